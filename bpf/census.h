@@ -1,0 +1,87 @@
+/* Counting a group's threads, and its use, on every CPU at once. */
+#pragma once
+
+#include "queue.h"
+
+#define SAMPLE_SLOTS 4096
+/* A census costs a few reads per CPU, so wider nodes take them less often. */
+#define SAMPLE_GAP_NS_PER_CPU 250000
+
+__u64 last_sampled[SAMPLE_SLOTS];
+
+__noinline int count_queue(group_t group, __u64 queues, __u32 cpu, __u32 context) {
+    union workspace *space = workspace_for(context);
+    if (!space)
+        return 0;
+    struct ts_census_record *record = &space->census;
+    queue_t queue = queue_among(queues, cpu);
+    __u32 runnable = queue ? runnable_under(queue) : 0;
+    record->queues[cpu & (TS_MAX_CPUS - 1)] = runnable & TS_CENSUS_COUNT;
+    if (!queue)
+        return 0;
+    record->reached++;
+    if (record->header.flags & TS_WITH_USAGE) {
+        __s64 balance = balance_of(queue);
+        record->debt += balance < 0 ? -balance : 0;
+        record->usage += READ(sched_entity, entity_of(group, queue, cpu), sum_exec_runtime);
+    }
+    return 0;
+}
+
+/*
+ * Other CPUs go on while they are read, so a thread that moves could be counted twice. The smaller
+ * of two readings cannot be too high at a moment between them, and the census is dated there.
+ */
+__noinline int recount_queue(__u64 queues, __u32 cpu, __u32 context) {
+    union workspace *space = workspace_for(context);
+    if (!space)
+        return 0;
+    __u16 *entry = &space->census.queues[cpu & (TS_MAX_CPUS - 1)];
+    if (*entry == 0)
+        return 0;
+    queue_t queue = queue_among(queues, cpu);
+    __u32 runnable = runnable_under(queue);
+    if (runnable < *entry)
+        *entry = runnable;
+    if (*entry && is_running(queue))
+        *entry |= TS_CENSUS_RUNNING;
+    return 0;
+}
+
+/* Returns the census's time, for the records that belong with it. */
+__noinline __u64 send_census(group_t group, __u32 flags, __u32 context) {
+    union workspace *space = workspace_for(context);
+    if (!space)
+        return 0;
+    struct ts_census_record *record = &space->census;
+    record->header = (struct ts_header){.group = id_of(group), .kind = TS_CENSUS, .flags = flags};
+    record->began = bpf_ktime_get_ns();
+    if (is_throttled_somewhere(group))
+        record->header.flags |= TS_FOLLOWED;
+    record->usage = record->debt = record->reached = 0;
+    record->cpus = cpu_span;
+
+    __u64 queues = READ(task_group, group, cfs_rq);
+#pragma nounroll
+    for (__u32 cpu = 0; cpu < possible_cpus && cpu < record->cpus; cpu++)
+        count_queue(group, queues, cpu, context);
+    record->header.time = bpf_ktime_get_ns();
+#pragma nounroll
+    for (__u32 cpu = 0; cpu < possible_cpus && cpu < record->cpus; cpu++)
+        recount_queue(queues, cpu, context);
+
+    __u64 size = __builtin_offsetof(struct ts_census_record, queues) + record->cpus * sizeof(__u16);
+    barrier_var(size);
+    if (size <= sizeof(*record))
+        submit(&record->header, size);
+    return record->header.time;
+}
+
+/* Outside a stall, this is how runnable threads are sampled. */
+static __always_inline void send_census_if_due(group_t group, __u64 now) {
+    __u64 *last = &last_sampled[slot_of(group) & (SAMPLE_SLOTS - 1)];
+    if (now < *last + (__u64)cpu_span * SAMPLE_GAP_NS_PER_CPU)
+        return;
+    *last = now;
+    send_census(group, 0, IN_HOOK);
+}

@@ -1,0 +1,28 @@
+/* Cgroups that are removed or renamed. */
+#pragma once
+
+#include "census.h"
+
+/* 0 if the cpu controller is not on this cgroup, as in the other hierarchies of v1. */
+static __always_inline group_t group_in(struct cgroup *cgroup) {
+    __u64 css = read64(address_of(cgroup) + OFFSET(cgroup, subsys) + cpu_controller * sizeof(css));
+    return css ? css - OFFSET(task_group, css) : 0;
+}
+
+SEC("tp_btf/cgroup_rmdir")
+int cgroup_rmdir(struct cgroup **arguments) {
+    group_t group = group_in(arguments[0]);
+    if (!group)
+        return 0;
+    struct ts_header record = {.time = send_census(group, TS_WITH_USAGE, IN_CGROUP_CHANGE),
+                               .group = id_of(group),
+                               .kind = TS_REMOVED};
+    submit(&record, sizeof(record));
+    return 0;
+}
+
+SEC("tp_btf/cgroup_rename")
+int cgroup_rename(struct cgroup **arguments) {
+    group_t group = group_in(arguments[0]);
+    return group ? send_name(group, bpf_ktime_get_ns(), IN_CGROUP_CHANGE) : 0;
+}

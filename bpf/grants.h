@@ -1,0 +1,154 @@
+/* Slices and returns. Refills show in the records of throttles.h and periods.h. */
+#pragma once
+
+#include "census.h"
+#include "hook.h"
+
+__noinline int send_slice(queue_t queue, __u64 time, __s64 before, __s64 after, __u64 charged) {
+    struct ts_queue_record record = queue_record(TS_SLICE, group_of(queue), cpu_of(queue), time);
+    record.balance = after;
+    record.charged = charged;
+    record.amount = after - before;
+    submit(&record.header, sizeof(record));
+    return 0;
+}
+
+/*
+ * A slice's size cannot be foretold on entry: ticks are aligned across CPUs, so they race for the
+ * end of the pool. An exit hook would tax every charge. So the request is noted, and settled by
+ * the next hook that runs under this run queue's lock, before anything more is charged.
+ */
+__noinline int settle_request(__u32 cpu) {
+    struct ts_request *request = &runqueue(cpu)->request;
+    queue_t queue = request->queue;
+    if (!queue)
+        return 0;
+    __s64 after = balance_of(queue);
+    __s64 expected = request->balance + request->pool;
+    if (expected > slice_ns || expected < TS_KEPT_NS)
+        expected = slice_ns;
+    /* The charge may have been a sleeping thread's last, and most of the slice has gone back. */
+    bool returned = after == TS_KEPT_NS && expected > TS_KEPT_NS &&
+                    request->balance + request->pool != TS_KEPT_NS;
+    send_slice(queue, request->time, request->balance, returned ? expected : after,
+               request->charged);
+    if (returned) {
+        struct ts_queue_record record =
+            queue_record(TS_BALANCE, group_of(queue), cpu, request->time);
+        record.balance = after;
+        record.charged = request->charged;
+        submit(&record.header, sizeof(record));
+    }
+    request->queue = 0;
+    return 0;
+}
+
+/* `uncounted` is the part of `charge` that the queue's current entity does not show yet. */
+__noinline int on_charge(queue_t queue, __u64 charge, __u64 uncounted) {
+    __u32 cpu = enter_runqueue(queue);
+    settle_request(cpu);
+    __s64 balance = balance_of(queue) - charge;
+    if (balance > 0 || is_throttled(queue))
+        return 0;
+
+    group_t group = group_of(queue);
+    struct ts_request *request = &runqueue(cpu)->request;
+    request->time = bpf_ktime_get_ns();
+    request->balance = balance;
+    request->charged = charged_to(group, queue, cpu) + uncounted;
+    request->pool = READ(task_group, group, cfs_bandwidth.runtime);
+    request->queue = queue;
+    send_census_if_due(group, request->time);
+    return 0;
+}
+
+/* This runs at every charge under a limit, about twice per switch, and nearly always leaves. */
+SEC("fentry/__account_cfs_rq_runtime")
+int fentry___account_cfs_rq_runtime(__u64 *arguments) {
+    struct cfs_rq *queue = (struct cfs_rq *)arguments[0];
+    __s64 charge = arguments[1];
+    if (queue->runtime_remaining > charge && !runqueue(queue->rq->cpu)->request.queue)
+        return 0;
+    return on_charge(address_of(queue), charge, 0);
+}
+
+SEC("kprobe")
+int kprobe___account_cfs_rq_runtime(struct registers *registers) {
+    queue_t queue = registers->first;
+    __s64 charge = registers->second;
+    if (balance_of(queue) > charge && !runqueue(cpu_of(queue))->request.queue)
+        return 0;
+    return on_charge(queue, charge, 0);
+}
+
+/* Where that function is inlined, its caller does, at a cost to every thread on the node. */
+static __always_inline int on_update_curr(queue_t queue) {
+    if (!is_enforced(queue))
+        return 0;
+    entity_t current = current_on(queue);
+    if (!current)
+        return 0;
+    __s64 charge =
+        READ(rq, READ(cfs_rq, queue, rq), clock_task) - READ(sched_entity, current, exec_start);
+    return charge > 0 ? on_charge(queue, charge, charge) : 0;
+}
+ON_ENTRY(update_curr, on_update_curr)
+
+/* A delayed sleeper keeps the queue from emptying, and leaves later with no hook of its own. */
+static __always_inline void await_return(queue_t queue, __u32 cpu) {
+    struct ts_runqueue *state = runqueue(cpu);
+    __u64 *vacancy = 0;
+#pragma unroll
+    for (int i = 0; i < TS_LINGER_SLOTS; i++) {
+        if (state->lingering[i] == queue)
+            return;
+        if (!state->lingering[i])
+            vacancy = &state->lingering[i];
+    }
+    if (!vacancy)
+        return; /* the queue's next record shows the return, late */
+    *vacancy = queue;
+    state->lingerers++;
+    state->attention = true;
+}
+
+/* Returns whether a return is still to come from this queue. */
+__noinline int check_return(queue_t queue, __u32 cpu) {
+    __s64 balance = balance_of(queue);
+    if (balance < TS_KEPT_NS || !is_enforced(queue))
+        return false;
+    if (balance == TS_KEPT_NS) {
+        send_balance(queue, cpu, bpf_ktime_get_ns());
+        return false;
+    }
+    return kernel_delays_dequeues() && runnable_under(queue) == 0 && entities_on(queue) > 0;
+}
+
+__noinline entity_t check_return_above(entity_t entity, __u32 cpu) {
+    entity_t parent = READ(sched_entity, entity, parent);
+    queue_t queue = READ(sched_entity, entity, cfs_rq);
+    if (parent && check_return(queue, cpu))
+        await_return(queue, cpu);
+    return parent;
+}
+
+/* After `task` has left its queue, which may have emptied that one and those above it. */
+__noinline int check_returns(task_t task, __u32 cpu) {
+    entity_t entity = task + OFFSET(task_struct, se);
+#pragma nounroll
+    for (int depth = 0; depth < TS_MAX_DEPTH && entity; depth++)
+        entity = check_return_above(entity, cpu);
+    return 0;
+}
+
+__noinline int check_lingering(__u32 cpu) {
+    struct ts_runqueue *state = runqueue(cpu);
+#pragma unroll
+    for (int i = 0; i < TS_LINGER_SLOTS; i++) {
+        if (state->lingering[i] && !check_return(state->lingering[i], cpu)) {
+            state->lingering[i] = 0;
+            state->lingerers--;
+        }
+    }
+    return 0;
+}

@@ -1,0 +1,78 @@
+/*
+ * Reading kernel memory by address. Beyond a hook's first few loads, objects are passed around as
+ * plain addresses: kprobes have no typed pointers, and 5.10 lets a global function, which the
+ * verifier checks once however often it is called, take only numbers.
+ */
+#pragma once
+
+#include "kernel_types.h"
+
+#include <linux/bpf.h>
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_helpers.h>
+
+typedef __u64 group_t;  /* struct task_group */
+typedef __u64 queue_t;  /* struct cfs_rq */
+typedef __u64 entity_t; /* struct sched_entity */
+typedef __u64 task_t;   /* struct task_struct */
+
+#define OFFSET(type, field) bpf_core_field_offset(((struct type *)0)->field)
+#define HAS(type, field) bpf_core_field_exists(((struct type *)0)->field)
+
+/* Each gives 0 for an address that cannot be read. */
+static __always_inline __u64 read64(__u64 address) {
+    __u64 value;
+    bpf_probe_read_kernel(&value, sizeof(value), (void *)address);
+    return value;
+}
+
+static __always_inline __u32 read32(__u64 address) {
+    __u32 value;
+    bpf_probe_read_kernel(&value, sizeof(value), (void *)address);
+    return value;
+}
+
+#define READ(type, address, field)                                                                 \
+    (sizeof(((struct type *)0)->field) == 8 ? read64((address) + OFFSET(type, field))              \
+                                            : read32((address) + OFFSET(type, field)))
+
+/* For a field whose width differs between kernels, or that is a bit in some. */
+#define READ_NARROW(type, address, field)                                                          \
+    BPF_CORE_READ_BITFIELD_PROBED((struct type *)(address), field)
+
+/*
+ * For a typed load that depends on HAS(). Left alone, clang merges the branches' loads and works
+ * out both offsets ahead of the test, though one of them does not exist.
+ */
+#define APART(load)                                                                                \
+    ({                                                                                             \
+        __u32 value = (load);                                                                      \
+        barrier_var(value);                                                                        \
+        value;                                                                                     \
+    })
+
+/* The verifier allows no arithmetic on pointers but this, which gives a plain number. */
+static __always_inline __u64 distance(const void *to, const void *from) {
+    __u64 bytes = (__u64)to;
+    asm("%0 -= %1" : "+r"(bytes) : "r"(from));
+    return bytes;
+}
+
+/* The verifier wants every argument of a global function set, and clang skips the unused. */
+#define KEEP(argument) asm volatile("" ::"r"(argument))
+
+/*
+ * Defines name(cursor, a, b), which calls `cursor = step(cursor, a, b)` until that gives 0, at most
+ * 32,768 times, and returns the last cursor. 5.10 has no bpf_loop; three nested global functions
+ * cost its verifier 96 iterations.
+ */
+#define DEFINE_WALK_LEVEL(name, step)                                                              \
+    __noinline __u64 name(__u64 cursor, __u64 a, __u64 b) {                                        \
+        _Pragma("nounroll") for (int i = 0; i < 32 && cursor; i++) cursor = step(cursor, a, b);    \
+        return cursor;                                                                             \
+    }
+#define DEFINE_WALK(name, step)                                                                    \
+    DEFINE_WALK_LEVEL(name##_32, step)                                                             \
+    DEFINE_WALK_LEVEL(name##_1024, name##_32)                                                      \
+    DEFINE_WALK_LEVEL(name, name##_1024)

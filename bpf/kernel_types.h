@@ -1,0 +1,126 @@
+/*
+ * The kernel structs that the probes read, and only the fields that they read. CO-RE finds each
+ * offset at load time, so order and completeness do not matter. A field that some kernels lack is
+ * read through an accessor in kernel_differences.h.
+ */
+#pragma once
+
+#include <linux/types.h>
+#include <stdbool.h>
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct list_head {
+    struct list_head *next;
+    struct list_head *prev;
+};
+
+struct kernfs_node {
+    const char *name;
+    __u64 id;
+};
+
+struct cgroup_subsys {
+    int id;
+};
+
+struct cgroup_subsys_state {
+    struct cgroup *cgroup;
+    struct cgroup_subsys *ss;
+    unsigned int flags;
+};
+
+struct cgroup {
+    struct cgroup_subsys_state self;
+    struct kernfs_node *kn;
+    struct cgroup_subsys_state *subsys[1];
+};
+
+struct hrtimer {
+    __u8 is_soft;
+};
+
+struct cfs_bandwidth {
+    __s64 period;
+    __u64 quota;
+    __u64 runtime;
+    __u64 burst;
+    __u8 period_active;
+    struct hrtimer period_timer;
+    struct hrtimer slack_timer;
+    struct list_head throttled_cfs_rq;
+    int nr_periods;
+    int nr_throttled;
+    __u64 throttled_time;
+};
+
+struct task_group {
+    struct cgroup_subsys_state css;
+    struct sched_entity **se;
+    struct cfs_rq **cfs_rq;
+    struct task_group *parent;
+    struct list_head siblings;
+    struct list_head children;
+    struct cfs_bandwidth cfs_bandwidth;
+};
+
+struct sched_entity {
+    __u64 exec_start;
+    __u64 sum_exec_runtime;
+    unsigned char sched_delayed;
+    struct sched_entity *parent;
+    struct cfs_rq *cfs_rq;
+};
+
+struct cfs_rq {
+    unsigned int nr_running;
+    unsigned int nr_queued;
+    unsigned int h_nr_running;
+    unsigned int h_nr_queued;
+    unsigned int h_nr_runnable;
+    unsigned int h_nr_delayed;
+    struct sched_entity *curr;
+    struct sched_entity *h_curr;
+    struct rq *rq;
+    struct task_group *tg;
+    int runtime_enabled;
+    __s64 runtime_remaining;
+    __u64 throttled_clock;
+    int throttled;
+    int throttle_count;
+    struct list_head throttled_list;
+    struct list_head throttled_limbo_list;
+};
+
+struct cfs_tg_state {
+    struct cfs_rq cfs_rq;
+    struct sched_entity se;
+};
+
+struct thread_info {
+    __u32 cpu;
+};
+
+struct task_struct {
+    struct thread_info thread_info;
+    unsigned int cpu;
+    int on_rq;
+    int prio;
+    int pid;
+    struct sched_entity se;
+    struct task_group *sched_task_group;
+    struct list_head throttle_node;
+    bool throttled;
+};
+
+struct rq {
+    struct task_struct *curr;
+    __u64 clock;
+    __u64 clock_task;
+    int cpu;
+};
+
+#pragma clang attribute pop
+
+#define CSS_ONLINE (1 << 1)
+#define MAX_RT_PRIO 100

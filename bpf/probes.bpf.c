@@ -1,0 +1,10 @@
+/* The one BPF object. docs/architecture.md says how its records become events. */
+#include "cgroups.h"
+#include "grants.h"
+#include "periods.h"
+#include "survey.h"
+#include "threads.h"
+#include "throttles.h"
+
+/* The kernel lets only GPL-compatible programs read its memory. */
+char LICENSE[] SEC("license") = "Dual BSD/GPL";

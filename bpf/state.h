@@ -1,0 +1,120 @@
+/* The probes' options and memory, and the way out to the reader. */
+#pragma once
+
+#include "kernel_read.h"
+#include "records.h"
+
+/* Set before loading. */
+const volatile __u32 possible_cpus = 1;
+const volatile __u64 wake_at_bytes = 0;
+
+/* The reader maps the rest: a bpf() call on a map would make the kernel skip kprobes meanwhile. */
+
+/*
+ * Non-zero where a group under a limit hashes to, which lets every other thread leave a hook after
+ * one look-up. The value is the survey that last found it so. A collision costs only time.
+ */
+__u8 watched[TS_WATCH_SLOTS] __attribute__((aligned(64)));
+struct ts_runqueue runqueues[TS_MAX_CPUS] __attribute__((aligned(64)));
+
+__u64 watched_address;
+__u64 root_group;
+__s64 slice_ns;
+__u32 cpu_span; /* the highest CPU that is present, plus one */
+__u32 cpu_controller;
+__u32 survey_number;
+__u32 drops;
+
+__u32 cgroups_found;
+__u32 cgroups_too_deep;
+struct ts_cgroup cgroups[TS_MAX_CGROUPS];
+
+struct {
+    __uint(type, BPF_MAP_TYPE_RINGBUF);
+    __uint(max_entries, 4096);
+} ring SEC(".maps");
+
+/*
+ * What an entry hook leaves for its exit hook, since a return kprobe gets no arguments. These
+ * functions run with interrupts off, and may nest in each other but never in themselves.
+ */
+struct calls {
+    struct {
+        queue_t queue;
+        __s64 balance;
+    } throttle;
+    struct {
+        queue_t queue;
+        __u64 stamp;
+        __u64 throttled_again;
+        __u64 nested_throttle;
+        struct ts_queue_record record;
+    } unthrottle;
+    struct {
+        group_t group;
+        struct ts_bandwidth_record record;
+    } period;
+    group_t slack;
+};
+
+/* Records that are too large for the stack. */
+union workspace {
+    struct ts_census_record census;
+    struct ts_name_record name;
+};
+
+struct {
+    __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+    __uint(max_entries, 1);
+    __type(key, __u32);
+    __type(value, struct calls);
+} saved_calls SEC(".maps");
+
+/* Code that runs with interrupts on has a workspace of its own, as a hook may interrupt it. */
+enum context { IN_HOOK, IN_CGROUP_CHANGE, IN_SURVEY, CONTEXTS };
+
+struct {
+    __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+    __uint(max_entries, CONTEXTS);
+    __type(key, __u32);
+    __type(value, union workspace);
+} workspaces SEC(".maps");
+
+static __always_inline struct calls *calls_here(void) {
+    __u32 key = 0;
+    return bpf_map_lookup_elem(&saved_calls, &key);
+}
+
+static __always_inline union workspace *workspace_for(__u32 context) {
+    return bpf_map_lookup_elem(&workspaces, &context);
+}
+
+static __always_inline struct ts_runqueue *runqueue(__u32 cpu) {
+    return &runqueues[cpu & (TS_MAX_CPUS - 1)];
+}
+
+static __always_inline __u64 address_of(const void *pointer) {
+    return distance(pointer, watched) + watched_address;
+}
+
+/* A task group takes over 256 bytes, so neighbours never share a slot. */
+static __always_inline __u32 slot_at(__u64 distance_from_watched) {
+    return (distance_from_watched >> 8) & (TS_WATCH_SLOTS - 1);
+}
+
+static __always_inline __u32 slot_of(group_t group) {
+    return slot_at(group - watched_address);
+}
+
+static __always_inline bool is_watched_directly(struct task_group *group) {
+    return watched[slot_at(distance(group, watched))] != 0;
+}
+
+/* The reader polls, and is woken early only as the ring passes a mark. */
+static __always_inline void submit(struct ts_header *record, __u64 size) {
+    __u64 unread = bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA);
+    bool at_mark = unread >= wake_at_bytes && unread < wake_at_bytes + sizeof(union workspace) + 8;
+    record->drops = drops;
+    if (bpf_ringbuf_output(&ring, record, size, at_mark ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
+        __sync_fetch_and_add(&drops, 1);
+}

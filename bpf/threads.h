@@ -1,0 +1,164 @@
+/* Threads that switch, wake or move. Every thread on the node passes the first lines of these. */
+#pragma once
+
+#include "grants.h"
+#include "parked.h"
+
+/* The tests below use typed pointers, whose loads are several times cheaper than a helper's. */
+
+static __noinline bool is_throttled_somewhere_above(struct task_group *group) {
+#pragma nounroll
+    for (int depth = 0; depth < TS_MAX_DEPTH; depth++) {
+        struct task_group *parent = group->parent;
+        if (!parent)
+            break;
+        struct list_head *list = &group->cfs_bandwidth.throttled_cfs_rq;
+        if (distance(list->next, list))
+            return true;
+        group = parent;
+    }
+    return false;
+}
+
+static __noinline bool may_have_returned(struct task_struct *task) {
+    struct sched_entity *entity = &task->se;
+#pragma nounroll
+    for (int depth = 0; depth < TS_MAX_DEPTH; depth++) {
+        struct cfs_rq *queue = entity->cfs_rq;
+        if (!may_be_vacant_directly(queue))
+            break;
+        if (queue->runtime_remaining >= TS_KEPT_NS)
+            return true;
+        entity = entity->parent;
+        if (!entity)
+            break;
+    }
+    return false;
+}
+
+__noinline int send_switch(task_t previous, group_t from, group_t to, __u32 cpu) {
+    __u64 time = bpf_ktime_get_ns();
+    send_occupancies(from, 0, cpu, time);
+    send_occupancies(to, from, cpu, time);
+    /* This, not the throttle, is the moment at which a task-based kernel stops a thread. */
+    if (is_parked(previous))
+        send_park(previous, cpu, time);
+    return 0;
+}
+
+static __noinline int on_switch(struct task_struct *previous, struct task_struct *next) {
+    __u32 cpu = task_cpu_directly(next);
+    struct ts_runqueue *state = runqueue(cpu);
+    struct task_group *from = previous->sched_task_group;
+    struct task_group *to = next->sched_task_group;
+    bool leaves_watched = is_watched_directly(from);
+    bool enters_watched = is_watched_directly(to);
+
+    if (state->request.queue)
+        settle_request(cpu);
+    if (state->lingerers)
+        check_lingering(cpu);
+    if (leaves_watched && may_have_returned(previous))
+        check_returns(address_of(previous), cpu);
+    if ((leaves_watched && is_throttled_somewhere_above(from)) ||
+        (enters_watched && distance(to, from) && is_throttled_somewhere_above(to)))
+        send_switch(address_of(previous), address_of(from), address_of(to), cpu);
+    state->attention = enters_watched | state->lingerers;
+    return 0;
+}
+
+SEC("tp_btf/sched_switch")
+int sched_switch(void **arguments) {
+    struct task_struct *next = arguments[2];
+    if (!is_watched_directly(next->sched_task_group) &&
+        !runqueue(task_cpu_directly(next))->attention)
+        return 0;
+    return on_switch(arguments[1], next);
+}
+
+static __noinline int on_wakeup(struct task_struct *task) {
+    struct task_group *group = task->sched_task_group;
+    if (is_throttled_somewhere_above(group))
+        send_occupancies(address_of(group), 0, task_cpu_directly(task), bpf_ktime_get_ns());
+    return 0;
+}
+
+/* A classic kernel queues a thread on a throttled queue with no other sign, and a stall begins. */
+SEC("tp_btf/sched_wakeup")
+int sched_wakeup(struct task_struct **arguments) {
+    struct task_struct *task = arguments[0];
+    return is_watched_directly(task->sched_task_group) ? on_wakeup(task) : 0;
+}
+
+/* A cgroup made under a limit gets its first thread by a fork or a move, and is watched from then. */
+static __always_inline bool watch_if_under_limit(group_t group) {
+    if (watched[slot_of(group)])
+        return true;
+    if (!nearest_limit(group))
+        return false;
+    watch(group);
+    return true;
+}
+
+SEC("tp_btf/sched_wakeup_new")
+int sched_wakeup_new(struct task_struct **arguments) {
+    struct task_struct *task = arguments[0];
+    return watch_if_under_limit(address_of(task->sched_task_group)) ? on_wakeup(task) : 0;
+}
+
+__noinline int any_throttled_above(group_t group) {
+#pragma nounroll
+    for (int depth = 0; depth < TS_MAX_DEPTH && group && group != root_group; depth++) {
+        if (is_throttled_somewhere(group))
+            return true;
+        group = parent_of(group);
+    }
+    return false;
+}
+
+/*
+ * The thread is off its old queue and not yet on the new one, and no hook fires when it gets
+ * there. So the old queue is read, and the reader adds one to the new.
+ */
+__noinline int on_move(task_t task, __u32 to_cpu) {
+    if (!is_queued(task) || READ(task_struct, task, prio) < MAX_RT_PRIO)
+        return 0;
+    queue_t queue = READ(task_struct, task, se.cfs_rq);
+    __u32 from_cpu = enter_runqueue(queue);
+    settle_request(from_cpu);
+    check_returns(task, from_cpu);
+
+    __u64 time = bpf_ktime_get_ns();
+    send_occupancies(group_of(queue), 0, from_cpu, time);
+    group_t to = READ(task_struct, task, sched_task_group);
+    bool parked = is_parked(task);
+    if (!parked && (is_delayed(task) || !any_throttled_above(to)))
+        return 0;
+    group_t limit = nearest_limit(to);
+    struct ts_thread_record record = {.header = {.time = time,
+                                                 .group = limit ? id_of(limit) : 0,
+                                                 .cpu = to_cpu,
+                                                 .kind = TS_MOVE,
+                                                 .flags = parked ? TS_WAS_PARKED : 0},
+                                      .tid = READ(task_struct, task, pid)};
+    submit(&record.header, sizeof(record));
+    return 0;
+}
+
+SEC("tp_btf/sched_migrate_task")
+int sched_migrate_task(__u64 *arguments) {
+    struct task_struct *task = (struct task_struct *)arguments[0];
+    if (!is_watched_directly(task->sched_task_group))
+        return 0;
+    return on_move(address_of(task), arguments[1]);
+}
+
+/* On entry `sched_task_group` is the new group, and `se.cfs_rq` still the old one's queue. */
+static __always_inline int on_group_change(task_t task) {
+    queue_t queue = READ(task_struct, task, se.cfs_rq);
+    if (watch_if_under_limit(READ(task_struct, task, sched_task_group)) ||
+        watched[slot_of(group_of(queue))])
+        on_move(task, cpu_of(queue));
+    return 0;
+}
+ON_ENTRY(task_change_group_fair, on_group_change)

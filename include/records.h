@@ -1,0 +1,156 @@
+/* What the probes and the reader share: the ring's records, and the memory that both map. */
+#ifndef THROTTLESCOPE_RECORDS_H
+#define THROTTLESCOPE_RECORDS_H
+
+#include <linux/types.h>
+
+#define TS_MAX_CPUS 1024
+#define TS_MAX_DEPTH 32
+#define TS_MAX_CGROUPS 16384
+#define TS_NAME_BYTES 256
+#define TS_WATCH_SLOTS 65536
+#define TS_LINGER_SLOTS 4
+
+/* The kernel's RUNTIME_INF. */
+#define TS_NO_QUOTA (~0ULL)
+/* What a queue keeps when it returns runtime: the kernel's min_cfs_rq_runtime. */
+#define TS_KEPT_NS 1000000
+
+enum ts_kind {
+    /* struct ts_queue_record */
+    TS_OCCUPANCY = 1, /* who is on the queue */
+    TS_BALANCE,       /* its balance, where a return or a partial refill may have changed it */
+    TS_SLICE,         /* it took `amount` from the pool */
+    TS_THROTTLE,
+    TS_UNTHROTTLE, /* a call to unthrottle it; `amount` is what cpu.stat gained */
+    TS_SURVEYED,   /* all of its state, read on the reader's request */
+    /* struct ts_thread_record */
+    TS_PARK,
+    TS_MOVE,
+    /* struct ts_census_record */
+    TS_CENSUS,
+    /* struct ts_bandwidth_record */
+    TS_PERIOD,
+    TS_LIMIT,
+    TS_READING, /* on the reader's request */
+    /* struct ts_name_record */
+    TS_NAME,
+    /* struct ts_header alone */
+    TS_REMOVED,
+};
+
+enum ts_flag {
+    /* Queue records. */
+    TS_THROTTLED = 1 << 0,
+    TS_RUNNING = 1 << 1,
+    TS_ALONE = 1 << 2,    /* no other queue of the group was throttled */
+    TS_RELEASED = 1 << 3, /* TS_UNTHROTTLE: the call did release the queue */
+    TS_INDIRECT = 1 << 4, /* TS_UNTHROTTLE from the fallback hook; `amount` is the group's total */
+    /* TS_MOVE */
+    TS_WAS_PARKED = 1 << 0,
+    /* TS_CENSUS */
+    TS_WITH_USAGE = 1 << 0,
+    TS_FOLLOWED = 1 << 1, /* a queue was throttled, so every later change is reported */
+    /* Bandwidth records. */
+    TS_TIMER_ACTIVE = 1 << 0,
+};
+
+/* Records that one hook sends for one moment share their time, and are applied together. */
+struct ts_header {
+    __u64 time;  /* CLOCK_MONOTONIC */
+    __u64 group; /* the cgroup's id */
+    __u32 drops; /* records dropped before this one, which places a loss in the stream */
+    __u16 cpu;   /* the run queue's CPU, not the one that ran the hook */
+    __u8 kind;
+    __u8 flags;
+};
+
+struct ts_queue_record {
+    struct ts_header header;
+    __u64 runnable; /* as the kernel counts: without parked threads or throttled descendants */
+    /* A TS_OCCUPANCY record ends here. */
+    __s64 balance;
+    __u64 charged; /* all the CPU time ever taken from the balance */
+    __u64 amount;
+};
+
+/* The header names the thread's nearest limited group and its CPU; for TS_MOVE, the new ones. */
+struct ts_thread_record {
+    struct ts_header header;
+    __u32 tid;
+    __u32 unused;
+};
+
+#define TS_CENSUS_RUNNING 0x8000
+#define TS_CENSUS_COUNT 0x7fff
+
+/* The group on every CPU at once. The record ends after `cpus` entries of `queues`. */
+struct ts_census_record {
+    struct ts_header header;
+    __u64 usage;   /* CPU time since the cgroup was made */
+    __u64 debt;    /* the negative balances, added up */
+    __u64 began;   /* when the first queue was read */
+    __u16 cpus;    /* entries that follow */
+    __u16 reached; /* how many of those could be read */
+    __u16 queues[TS_MAX_CPUS];
+};
+
+/* cpu.stat's three counters. */
+struct ts_counters {
+    __u64 throttled_time;
+    __u32 periods;
+    __u32 throttled_periods;
+};
+
+struct ts_bandwidth_record {
+    struct ts_header header;
+    __u64 address; /* of the task group, to ask about it later */
+    __u64 quota;
+    __u64 period;
+    __u64 burst;
+    __u64 pool;                /* after the refill, if there was one */
+    struct ts_counters before; /* TS_PERIOD: when the timer fired */
+    struct ts_counters after;
+};
+
+/* One component of a path. The record ends after the name's NUL. */
+struct ts_name_record {
+    struct ts_header header;
+    __u64 parent; /* 0 for the root */
+    char name[TS_NAME_BYTES];
+};
+
+/* A slice that was asked for, and whose size is read at the next hook on that run queue. */
+struct ts_request {
+    __u64 time;
+    __u64 queue;
+    __s64 balance;
+    __u64 charged;
+    __u64 pool;
+};
+
+/* Guarded by the CPU's run queue lock, and on cache lines of its own. */
+struct ts_runqueue {
+    __u64 attention; /* the next switch here must be looked at */
+    struct ts_request request;
+    __u64 lingerers; /* how many of `lingering` are in use */
+    __u64 percpu_offset;
+    __u64 lingering[TS_LINGER_SLOTS]; /* queues that hold only delayed sleepers */
+    __u64 unused[4];
+};
+
+struct ts_cgroup {
+    __u64 address;
+    __u64 id;
+    __u64 limited;
+};
+
+/* What the reader asks of the survey program, as its first argument. */
+enum ts_survey {
+    TS_SURVEY_PREPARE,  /* learn the addresses of this CPU and of the root group */
+    TS_SURVEY_LIST,     /* list every cgroup, and watch those under a limit */
+    TS_SURVEY_DESCRIBE, /* address, id: send its name, limit, queues and parked threads */
+    TS_SURVEY_COUNT,    /* address, id: send its usage and counters */
+};
+
+#endif

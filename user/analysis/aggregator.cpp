@@ -1,0 +1,167 @@
+#include "analysis/aggregator.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ts {
+
+void Aggregator::on_start(Time start, const Host& host) {
+    total_.host = host;
+    total_.start = start;
+    total_.wall_start = WallTime(start.time_since_epoch() + unix_offset_);
+    current_ = total_;
+}
+
+void Aggregator::on_loss(Time /*time*/, const Losses& lost) {
+    total_.lost += lost;
+    current_.lost += lost;
+}
+
+Time Aggregator::on_time(Time now) {
+    if (now > current_.start)
+        close_interval(now, false);
+    return now + interval_;
+}
+
+void Aggregator::on_end(Time end) {
+    close_interval(end, true);
+    total_.duration = end - total_.start;
+}
+
+Summary Aggregator::take_total() {
+    for (auto& [id, entry] : entries_)
+        total_.groups.push_back(std::move(entry.total));
+    entries_.clear();
+    std::ranges::sort(total_.groups, is_worse);
+    return std::move(total_);
+}
+
+void Aggregator::close(Entry& entry, Time time) {
+    const Duration present = time - std::exchange(entry.since, time);
+    entry.total.present += present;
+    entry.total.figures.merge(entry.interval);
+    entry.interval.merge(std::exchange(entry.open, {}));
+    current_.groups.push_back(
+        {entry.total.info, present, entry.total.removed, std::exchange(entry.interval, {})});
+}
+
+void Aggregator::close_interval(Time time, bool last) {
+    for (auto& [id, entry] : entries_)
+        close(entry, time);
+    std::ranges::sort(current_.groups, is_worse);
+    current_.duration = time - current_.start;
+    current_.wall_start = WallTime(current_.start.time_since_epoch() + unix_offset_);
+    handler_(current_, last);
+    current_.start = time;
+    current_.lost = {};
+    current_.groups.clear();
+}
+
+void Aggregator::trim(std::vector<GroupSummary>& groups, Losses& lost) {
+    if (groups.size() <= removed_groups_kept)
+        return;
+    std::swap(*std::ranges::max_element(groups, is_worse), groups.back());
+    groups.pop_back();
+    ++lost.groups;
+}
+
+void Aggregator::on_group(const GroupInfo& group, Time time) {
+    const auto [found, is_new] = entries_.try_emplace(group.id);
+    found->second.total.info = group;
+    if (is_new) {
+        found->second.since = time;
+        found->second.was_limited = group.limit.quota.has_value();
+    }
+}
+
+void Aggregator::on_removal(const GroupInfo& group, Time time) {
+    Entry entry = std::move(entries_.extract(group.id).mapped());
+    entry.total.removed = true;
+    close(entry, time);
+    total_.groups.push_back(std::move(entry.total));
+    trim(total_.groups, total_.lost);
+    trim(current_.groups, current_.lost);
+}
+
+void Aggregator::on_limit(const GroupInfo& group, Time /*time*/) {
+    Entry& entry = entries_.at(group.id);
+    // A new group's first limit is no change to anything measured.
+    const bool first = !std::exchange(entry.was_limited, true) &&
+                       (entry.total.figures.usage + entry.interval.usage).count() == 0;
+    if (!first && entry.total.info.limit != group.limit)
+        entry.interval.limit_changed = true;
+    entry.total.info.limit = group.limit;
+}
+
+void Aggregator::on_cpu_time(const GroupInfo& group, Duration used) {
+    figures(group).usage += used;
+}
+
+void Aggregator::on_runnable(const GroupInfo& group, std::uint32_t threads) {
+    std::uint32_t& most = figures(group).max_runnable;
+    most = std::max(most, threads);
+}
+
+void Aggregator::on_throttle(const GroupInfo& group, const Throttle& throttle) {
+    Traffic& traffic = figures(group).on(throttle.cpu);
+    ++traffic.throttles;
+    traffic.kernel_time += throttle.kernel_time;
+}
+
+Duration Aggregator::within_interval(Time start, Time end) const {
+    return end - std::max(start, current_.start);
+}
+
+void Aggregator::on_stall(const GroupInfo& group, const Stall& stall) {
+    Figures& interval = figures(group);
+    interval.count_stall(stall);
+    interval.stalls.total += within_interval(stall.start, stall.end);
+}
+
+void Aggregator::on_stop(const GroupInfo& group, const Stop& stop) {
+    Lengths& stops = figures(group).stops;
+    stops.count(stop.end - stop.start);
+    stops.total += within_interval(stop.start, stop.end);
+}
+
+void Aggregator::on_open_stall(const GroupInfo& group, const Stall& stall,
+                               const std::optional<Stop>& stop) {
+    Entry& entry = entries_.at(group.id);
+    entry.interval.stalls.total += within_interval(stall.start, stall.end);
+    entry.open.count_stall(stall);
+    entry.open.stalls.open = 1;
+    if (stop) {
+        entry.interval.stops.total += within_interval(stop->start, stop->end);
+        entry.open.stops.count(stop->end - stop->start);
+        entry.open.stops.open = 1;
+    }
+}
+
+void Aggregator::on_grant(const GroupInfo& group, const Grant& grant) {
+    Figures& interval = figures(group);
+    Traffic& traffic = interval.on(grant.cpu);
+    if (grant.kind == GrantKind::returned) {
+        ++traffic.returns;
+        traffic.returned += grant.amount;
+    } else {
+        ++(grant.kind == GrantKind::slice ? traffic.slices : traffic.refills);
+        traffic.granted += grant.amount;
+        interval.grant_sizes.add(duration_bucket(grant.amount));
+    }
+}
+
+void Aggregator::on_period(const GroupInfo& group, const Period& period) {
+    Figures& interval = figures(group);
+    interval.periods += period.kernel_periods;
+    interval.throttled_periods += period.kernel_throttled_periods;
+    interval.stalled_periods += period.kind != PeriodKind::ok ? period.kernel_periods : 0;
+    interval.starved_periods += period.kind == PeriodKind::starved ? period.kernel_periods : 0;
+    if (period.cut || !group.limit.quota)
+        return;
+    interval.period_use.add(share_bucket(period.used, *group.limit.quota));
+    if (period.dry_after)
+        interval.dry_after.add(
+            share_bucket(std::min(*period.dry_after, group.limit.period), group.limit.period));
+}
+
+} // namespace ts

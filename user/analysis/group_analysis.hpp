@@ -1,0 +1,42 @@
+// One group's events, turned into findings.
+#pragma once
+
+#include "analysis/periods.hpp"
+#include "analysis/stalls.hpp"
+
+namespace ts {
+
+class GroupAnalysis {
+public:
+    GroupAnalysis(const GroupState& state, Time time, Listener& listener);
+    GroupAnalysis(const GroupAnalysis&) = delete;
+    GroupAnalysis& operator=(const GroupAnalysis&) = delete;
+    ~GroupAnalysis() = default;
+
+    void apply(Time time, const event::Renamed& renamed);
+    void apply(Time time, const event::LimitSet& set);
+    void apply(Time time, const event::TimerFired& timer);
+    void apply(Time time, const event::CpuTime& cpu_time);
+    void apply(Time time, const event::Granted& granted);
+    void apply(Time time, const event::Throttled& throttled);
+    void apply(Time time, const event::Unthrottled& unthrottled);
+    void apply(Time time, const event::Runnable& runnable);
+    void apply(Time time, const event::Waiting& waiting);
+
+    // Ends what is open as cut.
+    void interrupt(Time time);
+    void report_open(Time now) const { stalls_.report_open(now); }
+
+    [[nodiscard]] const GroupInfo& info() const { return info_; }
+
+private:
+    std::optional<Throttle>& throttle_on(Cpu cpu);
+
+    GroupInfo info_;
+    Listener& listener_;
+    StallFinder stalls_;
+    PeriodFinder periods_;
+    std::vector<std::optional<Throttle>> throttles_; // the open ones, by CPU
+};
+
+} // namespace ts

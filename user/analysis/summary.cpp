@@ -1,0 +1,78 @@
+#include "analysis/summary.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace ts {
+
+void Lengths::count(Duration length) {
+    whole.add(static_cast<std::uint64_t>(length.count()));
+    buckets.add(duration_bucket(length));
+}
+
+void Lengths::merge(const Lengths& other) {
+    total += other.total;
+    whole.merge(other.whole);
+    buckets.merge(other.buckets);
+    open += other.open;
+}
+
+Duration Lengths::at(unsigned percent) const {
+    return Duration(static_cast<Duration::rep>(whole.at(percent)));
+}
+
+void Traffic::merge(const Traffic& other) {
+    slices += other.slices;
+    refills += other.refills;
+    returns += other.returns;
+    granted += other.granted;
+    returned += other.returned;
+    throttles += other.throttles;
+    kernel_time += other.kernel_time;
+}
+
+void Figures::count_stall(const Stall& stall) {
+    stalls.count(stall.end - stall.start);
+    runnable_at_stall.add(stall.runnable);
+    runnable_buckets.add(count_bucket(stall.runnable));
+    max_runnable = std::max(max_runnable, stall.runnable);
+}
+
+void Figures::merge(const Figures& other) {
+    usage += other.usage;
+    periods += other.periods;
+    throttled_periods += other.throttled_periods;
+    stalled_periods += other.stalled_periods;
+    starved_periods += other.starved_periods;
+    stalls.merge(other.stalls);
+    stops.merge(other.stops);
+    dry_after.merge(other.dry_after);
+    period_use.merge(other.period_use);
+    grant_sizes.merge(other.grant_sizes);
+    runnable_at_stall.merge(other.runnable_at_stall);
+    runnable_buckets.merge(other.runnable_buckets);
+    max_runnable = std::max(max_runnable, other.max_runnable);
+    for (Cpu cpu = 0; cpu < other.by_cpu.size(); ++cpu)
+        on(cpu).merge(other.by_cpu[cpu]);
+    limit_changed = limit_changed || other.limit_changed;
+}
+
+Traffic& Figures::on(Cpu cpu) {
+    if (cpu >= by_cpu.size())
+        by_cpu.resize(cpu + 1);
+    return by_cpu[cpu];
+}
+
+Traffic Figures::traffic() const {
+    Traffic all;
+    for (const Traffic& one : by_cpu)
+        all.merge(one);
+    return all;
+}
+
+bool is_worse(const GroupSummary& one, const GroupSummary& other) {
+    return std::tie(other.figures.stalls.total, other.figures.usage, one.info.id) <
+           std::tie(one.figures.stalls.total, one.figures.usage, other.info.id);
+}
+
+} // namespace ts

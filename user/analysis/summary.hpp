@@ -1,0 +1,88 @@
+// The figures for one stretch of time: an interval, or the whole trace.
+#pragma once
+
+#include "analysis/findings.hpp"
+#include "analysis/histogram.hpp"
+
+namespace ts {
+
+// Of stalls, or of stops.
+struct Lengths {
+    Duration total{};  // the time that fell within this stretch
+    Percentiles whole; // each one's whole length, which may reach back before it
+    Buckets buckets;
+    std::uint64_t open = 0; // of those counted, how many go on
+
+    void count(Duration length);
+    void merge(const Lengths& other);
+    [[nodiscard]] Duration at(unsigned percent) const;
+};
+
+struct Traffic {
+    std::uint64_t slices = 0;
+    std::uint64_t refills = 0;
+    std::uint64_t returns = 0;
+    Duration granted{};
+    Duration returned{};
+    std::uint64_t throttles = 0;
+    Duration kernel_time{};
+
+    void merge(const Traffic& other);
+    [[nodiscard]] std::uint64_t grants() const { return slices + refills + returns; }
+};
+
+struct Figures {
+    Duration usage{};
+    std::uint64_t periods = 0;
+    std::uint64_t throttled_periods = 0;
+    std::uint64_t stalled_periods = 0;
+    std::uint64_t starved_periods = 0;
+    Lengths stalls;
+    Lengths stops;
+    Buckets dry_after;   // by share of the period
+    Buckets period_use;  // by share of the quota
+    Buckets grant_sizes; // slices and refills
+    Percentiles runnable_at_stall;
+    Buckets runnable_buckets;
+    std::uint32_t max_runnable = 0;
+    std::vector<Traffic> by_cpu;
+    bool limit_changed = false;
+
+    void count_stall(const Stall& stall);
+    void merge(const Figures& other);
+    Traffic& on(Cpu cpu);
+    [[nodiscard]] Traffic traffic() const;
+};
+
+struct GroupSummary {
+    GroupInfo info;
+    Duration present{}; // how much of the stretch the group existed for
+    bool removed = false;
+    Figures figures;
+};
+
+struct CommandResult {
+    std::vector<std::string> arguments;
+    std::optional<int> exit_status;
+    std::optional<int> signal;
+    bool ended_by_tracer = false;
+
+    [[nodiscard]] bool failed() const { return !ended_by_tracer && exit_status != 0; }
+};
+
+struct Summary {
+    Host host;
+    Time start;
+    WallTime wall_start;
+    Duration duration{};
+    Losses lost;
+    std::vector<GroupSummary> groups; // worst first
+    std::optional<CommandResult> command;
+
+    [[nodiscard]] bool complete() const { return lost == Losses{}; }
+};
+
+// By time stalled, then by use.
+bool is_worse(const GroupSummary& one, const GroupSummary& other);
+
+} // namespace ts

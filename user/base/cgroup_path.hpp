@@ -1,0 +1,14 @@
+// Cgroup paths: from the cpu controller's mount, starting with a slash and not ending with one.
+#pragma once
+
+#include <string_view>
+
+namespace ts {
+
+// True also if the two are the same.
+inline bool is_within(std::string_view path, std::string_view ancestor) {
+    return ancestor == "/" || (path.starts_with(ancestor) &&
+                               (path.size() == ancestor.size() || path[ancestor.size()] == '/'));
+}
+
+} // namespace ts

@@ -1,0 +1,58 @@
+#include "base/file.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+namespace ts {
+
+Fd::~Fd() {
+    if (number_ < 0)
+        return;
+    const int saved = errno;
+    close(number_);
+    errno = saved;
+}
+
+std::optional<std::string> read_file(const std::string& path) {
+    const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file)
+        return std::nullopt;
+    std::string contents;
+    std::array<char, 16384> block; // NOLINT(cppcoreguidelines-pro-type-member-init)
+    for (;;) {
+        const ssize_t length = read(file.get(), block.data(), block.size());
+        if (length == 0)
+            return contents;
+        if (length > 0)
+            contents.append(block.data(), static_cast<std::size_t>(length));
+        else if (errno != EINTR)
+            return std::nullopt;
+    }
+}
+
+int write_all(int fd, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t length = write(fd, bytes.data(), bytes.size());
+        if (length >= 0) {
+            bytes.remove_prefix(static_cast<std::size_t>(length));
+        } else if (errno == EAGAIN) {
+            // Another program that shares the terminal or pipe has made it non-blocking.
+            pollfd writable{.fd = fd, .events = POLLOUT, .revents = 0};
+            poll(&writable, 1, -1);
+        } else if (errno != EINTR) {
+            return errno;
+        }
+    }
+    return 0;
+}
+
+int write_existing_file(const std::string& path, std::string_view bytes) {
+    const Fd file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    return file ? write_all(file.get(), bytes) : errno;
+}
+
+} // namespace ts

@@ -1,0 +1,38 @@
+// Descriptors, and whole small files.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace ts {
+
+class Fd {
+public:
+    Fd() = default;
+    explicit Fd(int number) : number_(number) {}
+    Fd(Fd&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+    Fd& operator=(Fd&& other) noexcept {
+        std::swap(number_, other.number_);
+        return *this;
+    }
+    Fd(const Fd&) = delete;
+    Fd& operator=(const Fd&) = delete;
+    ~Fd();
+
+    [[nodiscard]] int get() const { return number_; }
+    explicit operator bool() const { return number_ >= 0; }
+
+private:
+    int number_ = -1;
+};
+
+// Nothing if it cannot be read; errno says why.
+std::optional<std::string> read_file(const std::string& path);
+
+// These return 0, or the error's number.
+int write_all(int fd, std::string_view bytes);
+int write_existing_file(const std::string& path, std::string_view bytes);
+
+} // namespace ts

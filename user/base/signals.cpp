@@ -1,0 +1,37 @@
+#include "base/signals.hpp"
+
+#include "base/error.hpp"
+
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace ts {
+
+Signals::Signals() {
+    sigset_t wanted{};
+    sigemptyset(&wanted);
+    for (const int number : {SIGINT, SIGTERM, SIGCHLD, SIGPIPE})
+        sigaddset(&wanted, number);
+    // A blocked signal is queued even if it is ignored, which would undo nohup.
+    struct sigaction hangup {};
+    if (sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+        sigaddset(&wanted, SIGHUP);
+    // If the parent left this one ignored, a child's status would be thrown away.
+    (void)std::signal(SIGCHLD, SIG_DFL);
+
+    sigprocmask(SIG_BLOCK, &wanted, &original_mask_);
+    fd_ = Fd(signalfd(-1, &wanted, SFD_CLOEXEC | SFD_NONBLOCK));
+    if (!fd_)
+        throw Error(ExitStatus::failed, with_reason("cannot wait for signals", errno));
+}
+
+bool Signals::asked_to_end() {
+    signalfd_siginfo signal{};
+    while (read(fd_.get(), &signal, sizeof(signal)) == sizeof(signal))
+        asked_to_end_ = asked_to_end_ || (signal.ssi_signo != SIGCHLD && signal.ssi_signo != SIGPIPE);
+    return asked_to_end_;
+}
+
+} // namespace ts

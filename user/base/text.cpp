@@ -1,0 +1,108 @@
+#include "base/text.hpp"
+
+#include "base/format.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace ts {
+namespace {
+
+struct Character {
+    char32_t code = 0;
+    std::size_t length = 0; // 0 if the bytes are not UTF-8
+};
+
+Character first_character(std::string_view bytes) {
+    const auto lead = static_cast<unsigned char>(bytes[0]);
+    if (lead < 0x80)
+        return {lead, 1};
+    const std::size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+    if (lead < 0xc0 || lead > 0xf4 || bytes.size() < length)
+        return {};
+    char32_t code = lead & (0x7fU >> length);
+    for (std::size_t i = 1; i < length; ++i) {
+        const auto byte = static_cast<unsigned char>(bytes[i]);
+        if ((byte & 0xc0U) != 0x80)
+            return {};
+        code = code << 6U | (byte & 0x3fU);
+    }
+    constexpr std::array<char32_t, 5> smallest{0, 0, 0x80, 0x800, 0x10000};
+    if (code < smallest[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+        return {};
+    return {code, length};
+}
+
+bool acts_on_terminal(char32_t code) {
+    const bool control = code < 0x20 || (code >= 0x7f && code <= 0x9f);
+    const bool reorders = code == 0x61c || code == 0x200e || code == 0x200f ||
+                          (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return control || reorders;
+}
+
+std::string escape(std::string_view bytes, bool for_terminal) {
+    std::string text;
+    text.reserve(bytes.size());
+    while (!bytes.empty()) {
+        const Character character = first_character(bytes);
+        const std::string_view piece = bytes.substr(0, std::max<std::size_t>(character.length, 1));
+        if (character.length == 0 || (for_terminal && acts_on_terminal(character.code))) {
+            for (const char byte : piece)
+                text += format("\\x{:02x}", static_cast<unsigned char>(byte));
+        } else {
+            text += piece;
+        }
+        bytes.remove_prefix(piece.size());
+    }
+    return text;
+}
+
+} // namespace
+
+std::string valid_utf8(std::string_view bytes) {
+    return escape(bytes, false);
+}
+
+std::string printable(std::string_view bytes) {
+    return escape(bytes, true);
+}
+
+std::string quote(std::string_view bytes) {
+    return "'" + printable(bytes) + "'";
+}
+
+std::size_t columns(std::string_view utf8) {
+    return static_cast<std::size_t>(std::count_if(utf8.begin(), utf8.end(), [](char byte) {
+        return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80;
+    }));
+}
+
+std::string_view trim(std::string_view text) {
+    constexpr std::string_view blanks = " \t\r\n";
+    const std::size_t first = text.find_first_not_of(blanks);
+    if (first == std::string_view::npos)
+        return {};
+    return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string lower_case(std::string_view text) {
+    std::string lower(text);
+    for (char& letter : lower) {
+        if (letter >= 'A' && letter <= 'Z')
+            letter = static_cast<char>(letter - 'A' + 'a');
+    }
+    return lower;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+    std::vector<std::string_view> pieces;
+    while (!text.empty()) {
+        const std::size_t length = std::min(text.find(separator), text.size());
+        if (length > 0)
+            pieces.push_back(text.substr(0, length));
+        text.remove_prefix(std::min(length + 1, text.size()));
+    }
+    return pieces;
+}
+
+} // namespace ts

@@ -1,0 +1,38 @@
+// Handling text, and above all text that a container chose.
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ts {
+
+// Valid UTF-8, with each byte that was not written as \xNN.
+std::string valid_utf8(std::string_view bytes);
+
+// The same, and also for whatever a terminal would act on or reorder.
+std::string printable(std::string_view bytes);
+
+// 'printable(bytes)', for messages.
+std::string quote(std::string_view bytes);
+
+// Characters rather than bytes.
+std::size_t columns(std::string_view utf8);
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+
+// Empty pieces are left out.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+// Nothing unless all of the text is a number that fits.
+template <typename Integer> std::optional<Integer> to_integer(std::string_view text) {
+    Integer value{};
+    const char* end = text.data() + text.size();
+    const auto result = std::from_chars(text.data(), end, value);
+    return result.ec == std::errc{} && result.ptr == end ? std::optional(value) : std::nullopt;
+}
+
+} // namespace ts

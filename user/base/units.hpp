@@ -1,0 +1,46 @@
+// Values as people type them, and as they are shown. A bad one throws a usage Error.
+#pragma once
+
+#include "event.hpp"
+
+#include <string_view>
+
+namespace ts {
+
+// `100ms`, `1.5s`, `5m`, `1m30s`. A bare number other than 0 is ambiguous, and refused.
+Duration parse_duration(std::string_view text);
+
+// The same, but a bare number is seconds, as for sleep(1).
+Duration parse_seconds(std::string_view text);
+
+// `500m`, `0.5`, `2`, or systemd's `50%`.
+std::int64_t parse_millicores(std::string_view text);
+
+// `64K`, `4MiB`, `4096`. The multiples are powers of 1024.
+std::uint64_t parse_bytes(std::string_view text);
+
+// Three figures at most: `83 ms`, `1.25 s`.
+std::string show_duration(Duration duration);
+
+// `10.1%`; a share that is neither none nor all never rounds to 0% or 100%.
+std::string show_share(double share);
+
+// `1200m`, for that much CPU time in each `span`.
+std::string show_millicores(Duration cpu_time, Duration span);
+
+// `1200m (120 ms per 100 ms)`, or `none`.
+std::string show_limit(const Limit& limit);
+
+// `1 group`, `2 groups`.
+std::string show_count(std::uint64_t count, std::string_view noun);
+
+// In the local zone: `12:04:10`, with that many decimals.
+std::string show_time_of_day(WallTime time, int decimals = 0);
+
+inline double ratio(Duration part, Duration whole) {
+    return whole.count() > 0
+               ? static_cast<double>(part.count()) / static_cast<double>(whole.count())
+               : 0.0;
+}
+
+} // namespace ts

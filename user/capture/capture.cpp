@@ -1,0 +1,210 @@
+#include "capture/capture.hpp"
+
+#include "base/clock.hpp"
+#include "base/format.hpp"
+#include "node/system.hpp"
+
+#include <thread>
+#include <utility>
+
+namespace ts {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Records are held this long to be sorted. Hooks take microseconds, but a hypervisor can stop a
+// CPU in the middle of one.
+constexpr Duration sorting_delay = 100ms;
+// A slice's record waits for the next hook on its CPU, and the stream waits for that, up to here.
+constexpr Duration longest_delay = 1s;
+
+constexpr Duration snapshot_interval = 10s;
+constexpr Duration recovery_interval = 250ms;
+// A group with no limit has no timer to report its use.
+constexpr Duration reading_interval = 100ms;
+
+} // namespace
+
+Capture::Capture(Probes& probes, Host host, std::vector<GroupId> followed, EventSink& sink)
+    : probes_(probes), host_(std::move(host)), followed_(std::move(followed)), sink_(sink),
+      translator_(probes.model(), probes.plan().sees_every_slice, *this) {}
+
+Time Capture::start() {
+    // The second reading gives the reconciliation its baseline.
+    const std::vector<ts_cgroup> groups = list_groups();
+    ask(TS_SURVEY_DESCRIBE, groups);
+    ask(TS_SURVEY_COUNT, groups);
+    skipped_runs_ = probes_.skipped_runs();
+    unix_offset_ = unix_offset();
+
+    const Time start = last_survey_ = now();
+    at(start, [this] {
+        phase_ = Phase::during;
+        send_snapshot();
+        if (early_losses_ != Losses{})
+            accept({translator_.time(), 0, event::Loss{early_losses_}});
+    });
+    return start;
+}
+
+void Capture::poll() {
+    const Time polled = now();
+    const Time until = std::clamp(probes_.oldest_request().value_or(polled) - 1ns,
+                                  polled - longest_delay, polled - sorting_delay);
+    drain();
+    release(until);
+    // Two readings of the clocks never agree exactly, so only a real step is passed on.
+    if (const Duration offset = unix_offset(); std::chrono::abs(offset - unix_offset_) > 1ms)
+        at(polled, [this, offset] { unix_offset_ = offset; });
+    accept({translator_.time(), 0, event::Clock{unix_offset_}});
+    survey_if_due();
+}
+
+void Capture::finish(Time end) {
+    count_skipped_runs();
+    at(end, [this] {
+        phase_ = Phase::after;
+        end_ = translator_.time();
+    });
+    drain();
+    release(end - sorting_delay);
+    std::vector<ts_cgroup> groups = list_groups();
+    std::ranges::copy(translator_.unlimited_groups(), std::back_inserter(groups));
+    ask(TS_SURVEY_COUNT, groups);
+    // Long enough for a tick to settle every slice, and for calls under way to return.
+    std::this_thread::sleep_for(2 * host_.tick);
+    ask(TS_SURVEY_COUNT, groups);
+    release(now());
+    sink_.accept({end_, 0, event::End{}});
+}
+
+// The translator runs from the attach to the detach. Only what lies between start and end is passed
+// on, with the losses and the last of the usage, which come to light outside it.
+void Capture::accept(const Event& event) {
+    const auto* loss = std::get_if<event::Loss>(&event.what);
+    if (phase_ == Phase::during) {
+        sink_.accept(event);
+    } else if (phase_ == Phase::before) {
+        if (loss != nullptr)
+            early_losses_ += loss->lost;
+    } else if (loss != nullptr || (std::holds_alternative<event::CpuTime>(event.what) &&
+                                   usage_closed_.insert(event.group).second)) {
+        sink_.accept({end_, event.group, event.what});
+    }
+}
+
+void Capture::drain() {
+    // Read first, so that every record from before these drops is drained below.
+    const std::uint32_t drops = probes_.drops();
+    probes_.drain([this](RecordBytes record) {
+        const auto header = decode<ts_header>(record);
+        notice_drops(header.drops);
+        last_record_ = std::max(last_record_, time_of(header));
+        sorter_.add(record);
+    });
+    notice_drops(drops);
+}
+
+// A loss is dated from the last record that is known to have come before it.
+void Capture::notice_drops(std::uint32_t total) {
+    const std::uint32_t dropped = total - drops_;
+    if (static_cast<std::int32_t>(dropped) <= 0)
+        return;
+    drops_ = total;
+    lost_track_ = true;
+    at(last_record_, [this, dropped] { translator_.lose(dropped); });
+}
+
+void Capture::at(Time time, std::function<void()> action) {
+    actions_.emplace(time, std::move(action));
+}
+
+void Capture::release(Time until) {
+    const auto release_records = [this](Time time) {
+        sorter_.release(time, [this](RecordBytes record) { translator_.apply(record); });
+        translator_.advance_to(time);
+    };
+    while (!actions_.empty() && actions_.begin()->first <= until) {
+        const auto action = actions_.extract(actions_.begin());
+        release_records(action.key());
+        action.mapped()();
+    }
+    release_records(until);
+}
+
+// Gives the limited and the followed cgroups, and sees to those that have vanished or do not fit.
+std::vector<ts_cgroup> Capture::list_groups() {
+    const Time began = now();
+    const CgroupList list = probes_.list_cgroups();
+    std::unordered_set<GroupId> living;
+    std::vector<ts_cgroup> groups;
+    for (const ts_cgroup& cgroup : list.cgroups) {
+        living.insert(cgroup.id);
+        if (cgroup.limited != 0 || std::ranges::count(followed_, cgroup.id) > 0)
+            groups.push_back(cgroup);
+    }
+    out_of_reach_ = followed_;
+    std::erase_if(out_of_reach_, [&](GroupId id) { return living.contains(id); });
+
+    if (list.left_out == 0) {
+        at(now(), [this, living = std::move(living), began] { translator_.prune(living, began); });
+    } else if (list.left_out > left_out_) {
+        const Losses lost{.groups = list.left_out - std::exchange(left_out_, list.left_out)};
+        at(now(), [this, lost] { accept({translator_.time(), 0, event::Loss{lost}}); });
+    }
+    return groups;
+}
+
+void Capture::ask(ts_survey job, const std::vector<ts_cgroup>& cgroups) {
+    for (const ts_cgroup& cgroup : cgroups) {
+        probes_.survey(job, cgroup);
+        drain();
+    }
+}
+
+void Capture::survey_if_due() {
+    const Duration since = now() - last_survey_;
+    if (since >= (lost_track_ ? recovery_interval : snapshot_interval)) {
+        std::vector<ts_cgroup> groups = list_groups();
+        if (!std::exchange(lost_track_, false))
+            std::erase_if(groups, [&](const ts_cgroup& one) { return translator_.knows(one.id); });
+        ask(TS_SURVEY_DESCRIBE, groups);
+        count_skipped_runs();
+        last_survey_ = now();
+        at(last_survey_, [this] { send_snapshot(); });
+    }
+    const std::vector<ts_cgroup> doubtful = translator_.take_doubtful();
+    if (phase_ == Phase::during)
+        ask(TS_SURVEY_DESCRIBE, doubtful);
+    if (now() - last_reading_ >= reading_interval - poll_interval / 2) {
+        last_reading_ = now();
+        ask(TS_SURVEY_COUNT, translator_.unlimited_groups());
+    }
+}
+
+void Capture::count_skipped_runs() {
+    const std::uint64_t total = probes_.skipped_runs();
+    if (total > skipped_runs_) {
+        const Losses lost{.probe_misses = total - std::exchange(skipped_runs_, total)};
+        accept({translator_.time(), 0, event::Loss{lost}});
+    }
+}
+
+void Capture::send_snapshot() {
+    auto contents = std::make_shared<event::Snapshot::Contents>();
+    *contents = {host_, unix_offset_, translator_.states()};
+    accept({translator_.time(), 0, event::Snapshot{std::move(contents)}});
+}
+
+Host describe_host(const Probes& probes, int cgroup_version) {
+    Host host = describe_host();
+    host.model = probes.model();
+    host.cgroup_version = cgroup_version;
+    host.caveats = probes.plan().caveats;
+    for (const Hook& hook : probes.plan().hooks)
+        host.hooks.push_back(
+            format("{}:{}", hook.attach == Attach::fentry ? "fentry" : "kprobe", hook.symbol));
+    return host;
+}
+
+} // namespace ts

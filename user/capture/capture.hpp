@@ -1,0 +1,72 @@
+// The running kernel as a source of Events.
+#pragma once
+
+#include "capture/probes.hpp"
+#include "capture/sorter.hpp"
+#include "capture/translator.hpp"
+
+#include <map>
+
+namespace ts {
+
+class Capture : private EventSink {
+public:
+    // How often poll() is due, unless the probes' wake_fd() asks for it sooner.
+    static constexpr Duration poll_interval = std::chrono::milliseconds(50);
+
+    // `followed` are cgroups to report on even if they have no limit.
+    Capture(Probes& probes, Host host, std::vector<GroupId> followed, EventSink& sink);
+
+    // Surveys the node and returns the time at which the stream begins.
+    Time start();
+    void poll();
+    // Sends the rest, and an End at `end`, which has just passed.
+    void finish(Time end);
+
+    // Of the followed cgroups, those that the cpu controller is not enabled for.
+    [[nodiscard]] const std::vector<GroupId>& out_of_reach() const { return out_of_reach_; }
+
+private:
+    enum class Phase : std::uint8_t { before, during, after };
+
+    void accept(const Event& event) override;
+
+    void drain();
+    void notice_drops(std::uint32_t total);
+    void release(Time until);
+    void at(Time time, std::function<void()> action);
+
+    std::vector<ts_cgroup> list_groups();
+    void ask(ts_survey job, const std::vector<ts_cgroup>& cgroups);
+    void survey_if_due();
+    void count_skipped_runs();
+    void send_snapshot();
+
+    Probes& probes_;
+    Host host_;
+    std::vector<GroupId> followed_;
+    std::vector<GroupId> out_of_reach_;
+    EventSink& sink_;
+    Sorter sorter_;
+    Translator translator_;
+    std::multimap<Time, std::function<void()>> actions_;
+
+    Phase phase_ = Phase::before;
+    Time end_;
+    std::unordered_set<GroupId> usage_closed_;
+    Losses early_losses_;
+    Duration unix_offset_{};
+
+    Time last_record_;
+    std::uint32_t drops_ = 0;
+    std::uint64_t skipped_runs_ = 0;
+    std::uint64_t left_out_ = 0;
+    bool lost_track_ = false;
+    Time last_survey_;
+    Time last_reading_;
+};
+
+// The node, with the model and hooks that the probes found.
+Host describe_host(const Probes& probes, int cgroup_version);
+
+} // namespace ts

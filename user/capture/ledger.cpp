@@ -1,0 +1,36 @@
+#include "capture/ledger.hpp"
+
+#include "records.h"
+
+#include <utility>
+
+namespace ts {
+namespace {
+
+// While the scheduler looks for work to pull it drops the run queue's lock, and a remote wake-up
+// can then charge a group's entity for a moment and not its queue, or the reverse.
+constexpr Duration bookkeeping_slip = std::chrono::microseconds(50);
+
+} // namespace
+
+std::optional<Ledger::Movement> Ledger::observe(Duration balance, Duration charged, Since since) {
+    const auto last = std::exchange(last_, Sighting{balance, charged});
+    if (!last)
+        return std::nullopt;
+    const Duration moved = (balance - last->balance) + (charged - last->charged);
+
+    if (since == Since::throttled) {
+        const bool rose = balance > last->balance && moved.count() > 0;
+        if (rose || moved > bookkeeping_slip)
+            return Movement{GrantKind::refill, moved};
+        return std::nullopt;
+    }
+    const bool just_returned = balance == Duration(TS_KEPT_NS) && last->balance > balance;
+    if (moved < (just_returned ? Duration() : -bookkeeping_slip))
+        return Movement{GrantKind::returned, -moved};
+    if (since == Since::running_unhooked && moved > bookkeeping_slip)
+        return Movement{GrantKind::slice, moved};
+    return std::nullopt;
+}
+
+} // namespace ts

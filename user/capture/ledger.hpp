@@ -1,0 +1,42 @@
+// One run queue's account with the pool. The kernel's functions that move runtime are inlined, but
+// between two sightings of a queue, Δbalance + Δcharged = slices + refills − returns.
+#pragma once
+
+#include "event.hpp"
+
+namespace ts {
+
+class Ledger {
+public:
+    struct Movement {
+        GrantKind kind;
+        Duration amount;
+    };
+
+    // What the queue can have been doing since it was last seen.
+    enum class Since : std::uint8_t {
+        running,          // each slice has had its own record
+        running_unhooked, // some slices have not
+        throttled,
+    };
+
+    // Gives what has moved since the last sighting, if there was one.
+    std::optional<Movement> observe(Duration balance, Duration charged, Since since);
+
+    // After a movement that is known otherwise.
+    void set(Duration balance, Duration charged) { last_ = {balance, charged}; }
+
+    // After a loss, or a write to the limit, which resets every balance.
+    void forget() { last_.reset(); }
+
+    [[nodiscard]] Duration balance() const { return last_ ? last_->balance : Duration(); }
+
+private:
+    struct Sighting {
+        Duration balance;
+        Duration charged;
+    };
+    std::optional<Sighting> last_;
+};
+
+} // namespace ts

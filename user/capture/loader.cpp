@@ -1,0 +1,242 @@
+#include "capture/loader.hpp"
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "capture/kernel.hpp"
+#include "node/system.hpp"
+#include "probes.skel.h"
+
+#include <bpf/bpf.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdarg>
+#include <cstdio>
+
+namespace ts {
+namespace {
+
+// libbpf reports through one global callback. Its last words go into the error, if there is one.
+std::string& libbpf_log() {
+    static std::string log;
+    return log;
+}
+
+int keep_message(libbpf_print_level level, const char* pattern, va_list arguments) {
+    static const bool verbose = std::getenv("THROTTLESCOPE_DEBUG") != nullptr;
+    if (level == LIBBPF_DEBUG && !verbose)
+        return 0;
+    char* message = nullptr;
+    if (vasprintf(&message, pattern, arguments) < 0)
+        return 0;
+    const std::unique_ptr<char, decltype(&std::free)> owner(message, std::free);
+    if (verbose)
+        write_all(STDERR_FILENO, message);
+    if (level != LIBBPF_DEBUG)
+        libbpf_log() += message;
+    return 0;
+}
+
+// The kernel cannot do it this way, which is the one failure after which another way is tried.
+class Unsupported : public Error {
+public:
+    Unsupported(const std::string& message, std::string hint)
+        : Error(ExitStatus::untraceable, message, std::move(hint)) {}
+};
+
+[[noreturn]] void fail(const std::string& what, int reason) {
+    // The verifier, too, rejects with EACCES, but then it has a log to show.
+    const bool rejected = libbpf_log().find("BEGIN PROG LOAD LOG") != std::string::npos;
+    if (reason == EPERM || (reason == EACCES && !rejected)) {
+        const Denial denial = explain_denial();
+        throw Error(ExitStatus::untraceable,
+                    format("the kernel denied permission to {}: {}", what, denial.cause),
+                    denial.remedy + " Without tracing, a cgroup's cpu.stat still counts its "
+                                    "throttled periods.");
+    }
+    if (rejected && reason == EACCES)
+        throw Unsupported("the kernel's verifier rejected the probes",
+                          "That is a fault of throttlescope. Please report it, with what "
+                          "THROTTLESCOPE_DEBUG=1 throttlescope doctor prints.");
+    constexpr int kernel_enotsupp = 524;
+    throw Unsupported(with_reason("cannot " + what, reason == kernel_enotsupp ? ENOTSUP : reason),
+                      "Tracing needs Linux 5.10 or later with CONFIG_BPF_EVENTS, and either fentry "
+                      "(CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS) or CONFIG_KPROBE_EVENTS. Set "
+                      "THROTTLESCOPE_DEBUG=1 to see the kernel's own reasons.");
+}
+
+std::uint32_t choose_ring_bytes(std::uint64_t asked) {
+    constexpr std::uint64_t per_cpu = 128U << 10U;
+    constexpr std::uint64_t least = 1U << 20U;
+    const std::uint64_t bytes =
+        asked != 0 ? asked : std::max(least, per_cpu * cpus_that_are("online").size());
+    return static_cast<std::uint32_t>(
+        std::bit_ceil(std::max(bytes, static_cast<std::uint64_t>(getpagesize()))));
+}
+
+bpf_program* program_for(const probes_bpf& skeleton, const Hook& hook, bool exit) {
+    const char* kind = hook.attach == Attach::fentry ? (exit ? "fexit" : "fentry")
+                                                     : (exit ? "kretprobe" : "kprobe");
+    return bpf_object__find_program_by_name(skeleton.obj,
+                                            format("{}_{}", kind, hook.function).c_str());
+}
+
+bool is_tracepoint(const bpf_program* program) {
+    return bpf_program__expected_attach_type(program) == BPF_TRACE_RAW_TP;
+}
+
+std::shared_ptr<probes_bpf> load(const HookPlan& plan, const ProbeOptions& options) {
+    const Cpu possible = cpus_that_are("possible").back() + 1;
+    const Cpu present = cpus_that_are("present").back() + 1;
+    if (present > TS_MAX_CPUS)
+        throw Error(ExitStatus::untraceable,
+                    format("this node has {} CPUs, and the probes follow {}", present, TS_MAX_CPUS));
+
+    std::shared_ptr<probes_bpf> skeleton(probes_bpf__open(), probes_bpf__destroy);
+    if (!skeleton)
+        throw Error(ExitStatus::failed, with_reason("cannot open the built-in probes", errno));
+    bpf_program* program = nullptr;
+    bpf_object__for_each_program(program, skeleton->obj) {
+        bpf_program__set_autoload(program,
+                                  is_tracepoint(program) || program == skeleton->progs.survey);
+    }
+    for (const Hook& hook : plan.hooks) {
+        bpf_program__set_autoload(program_for(*skeleton, hook, false), true);
+        if (hook.with_exit)
+            bpf_program__set_autoload(program_for(*skeleton, hook, true), true);
+    }
+
+    const std::uint32_t ring_bytes = choose_ring_bytes(options.ring_bytes);
+    bpf_map__set_max_entries(skeleton->maps.ring, ring_bytes);
+    skeleton->rodata->wake_at_bytes = ring_bytes / 4;
+    skeleton->rodata->possible_cpus = std::min<Cpu>(possible, TS_MAX_CPUS);
+    if (const int result = probes_bpf__load(skeleton.get()); result != 0)
+        fail("load the probes", -result);
+    skeleton->bss->cpu_span = present;
+    skeleton->bss->slice_ns = bandwidth_slice().count();
+    skeleton->bss->survey_number = 1;
+    return skeleton;
+}
+
+void attach_all(LoadedObject& object) {
+    const auto keep = [&](bpf_link* link, std::string_view target) {
+        if (link == nullptr)
+            fail(format("attach to {}", target), errno);
+        object.links.emplace_back(link, bpf_link__destroy);
+    };
+    const auto attach = [&](const Hook& hook, bool exit) {
+        const bpf_program* program = program_for(*object.skeleton, hook, exit);
+        keep(hook.attach == Attach::fentry
+                 ? bpf_program__attach(program)
+                 : bpf_program__attach_kprobe(program, exit, hook.symbol.c_str()),
+             hook.symbol);
+    };
+    bpf_program* program = nullptr;
+    bpf_object__for_each_program(program, object.skeleton->obj) {
+        if (is_tracepoint(program))
+            keep(bpf_program__attach(program), bpf_program__name(program));
+    }
+    for (const Hook& hook : object.plan.hooks) {
+        // An exit with no entry does nothing, whereas an entry with no exit leaves a call open.
+        if (hook.with_exit)
+            attach(hook, true);
+        attach(hook, false);
+    }
+}
+
+LoadedObject load_with(KernelModel model, const HookFinder& find, const ProbeOptions& options) {
+    libbpf_log().clear();
+    LoadedObject object;
+    object.model = model;
+    object.plan = plan_hooks(model, [&](const std::string& function) {
+        return std::ranges::count(options.avoid, function) > 0 ? std::nullopt : find(function);
+    });
+    object.skeleton = load(object.plan, options);
+    for (const Cpu cpu : cpus_that_are("online")) {
+        // ENXIO: the CPU has just gone offline.
+        const int result = run_survey(*object.skeleton, TS_SURVEY_PREPARE, {}, cpu);
+        if (result < 0 && result != -ENXIO)
+            fail("run the survey program", -result);
+    }
+    attach_all(object);
+    return object;
+}
+
+// Reading the symbols takes long, so that waits until BTF alone has not been enough.
+class Finder {
+public:
+    explicit Finder(KernelTypes types) : types_(std::move(types)) {}
+
+    std::optional<Hook> by_symbol(const std::string& function, std::optional<Attach> only) {
+        if (!symbols_)
+            symbols_ = find_symbols(read_file("/proc/kallsyms").value_or(""), hookable_functions());
+        const auto found = symbols_->find(function);
+        if (found == symbols_->end())
+            return std::nullopt;
+        const bool typed = found->second == function && types_.has_function(function.c_str());
+        if (only == Attach::fentry && !typed)
+            return std::nullopt;
+        return Hook{function, found->second, only.value_or(typed ? Attach::fentry : Attach::kprobe)};
+    }
+
+    [[nodiscard]] std::optional<Hook> by_type(const std::string& function) const {
+        return types_.has_function(function.c_str()) ? std::optional(Hook{function, function})
+                                                     : std::nullopt;
+    }
+
+private:
+    KernelTypes types_;
+    std::optional<Symbols> symbols_;
+};
+
+} // namespace
+
+LoadedObject load_and_attach(const ProbeOptions& options) {
+    libbpf_set_print(keep_message);
+    const KernelTypes types = KernelTypes::load();
+    require_bandwidth_control(types);
+    const KernelModel model = detect_model(types);
+
+    Finder finder(types);
+    const auto by_symbol = [&](std::optional<Attach> only) -> HookFinder {
+        return [&finder, only](const std::string& name) { return finder.by_symbol(name, only); };
+    };
+    const HookFinder by_type_first = [&](const std::string& name) {
+        const auto hook = finder.by_type(name);
+        return hook ? hook : finder.by_symbol(name, options.attach);
+    };
+    // BTF may list a function whose symbol has a suffix, which fentry then cannot find.
+    std::vector<HookFinder> ways;
+    if (options.attach != Attach::kprobe)
+        ways = {by_type_first, by_symbol(options.attach)};
+    if (options.attach != Attach::fentry)
+        ways.push_back(by_symbol(Attach::kprobe));
+
+    for (std::size_t way = 0;; ++way) {
+        try {
+            return load_with(model, ways[way], options);
+        } catch (const Unsupported&) {
+            if (way + 1 == ways.size())
+                throw;
+        }
+    }
+}
+
+int run_survey(const probes_bpf& skeleton, ts_survey job, const ts_cgroup& cgroup,
+               std::optional<Cpu> cpu) {
+    const std::array<__u64, 3> request{job, cgroup.address, cgroup.id};
+    bpf_test_run_opts run{};
+    run.sz = sizeof(run);
+    run.ctx_in = request.data();
+    run.ctx_size_in = sizeof(request);
+    run.flags = cpu ? BPF_F_TEST_RUN_ON_CPU : 0;
+    run.cpu = cpu.value_or(0);
+    const int result = bpf_prog_test_run_opts(bpf_program__fd(skeleton.progs.survey), &run);
+    return result < 0 ? result : static_cast<int>(run.retval);
+}
+
+} // namespace ts

@@ -1,0 +1,166 @@
+#include "capture/occupancy.hpp"
+
+#include <utility>
+
+namespace ts {
+namespace {
+
+bool is_held(Node* node, Cpu cpu) {
+    for (; node != nullptr; node = node->parent) {
+        if (node->queue(cpu).throttled)
+            return true;
+    }
+    return false;
+}
+
+} // namespace
+
+void Occupancy::mark_changed(Node& node) {
+    if (node.group && !std::exchange(node.changed, true))
+        changed_.push_back(&node);
+}
+
+void Occupancy::hide(Node* from, Cpu cpu, std::uint32_t before, std::uint32_t after) {
+    for (Node* node = from; node != nullptr && before != after; node = node->parent) {
+        node->queue(cpu).hidden += after - before;
+        mark_changed(*node);
+    }
+}
+
+// A classic kernel takes a throttled queue's threads out of every ancestor's count.
+void Occupancy::update(Node& node, Cpu cpu) {
+    Queue& queue = node.queue(cpu);
+    const std::uint32_t hiding = queue.throttled && !parks_threads_ ? queue.counted : 0;
+    hide(node.parent, cpu, std::exchange(queue.hiding, hiding), hiding);
+    mark_changed(node);
+}
+
+template <typename Test> void Occupancy::unpark_if(Cpu cpu, Test test) {
+    if (cpu >= parked_.size())
+        return;
+    std::erase_if(parked_[cpu], [&](const Parked& thread) {
+        if (!test(thread))
+            return false;
+        hide(thread.node, cpu, 1, 0);
+        return true;
+    });
+}
+
+void Occupancy::set_count(Node& node, Cpu cpu, std::uint32_t runnable, bool running, Time time) {
+    Queue& queue = node.queue(cpu);
+    queue.counted = runnable;
+    queue.running = running;
+    queue.updated = time;
+    update(node, cpu);
+}
+
+void Occupancy::apply_census(Node& node, const ts_census_record& census) {
+    const Time began(to_duration(census.began));
+    for (Cpu cpu = 0; cpu < census.cpus; ++cpu) {
+        // A queue's own record, made under its lock, beats a reading from afar.
+        const __u16 entry = census.queues[cpu];
+        if (node.queue(cpu).updated < began)
+            set_count(node, cpu, entry & TS_CENSUS_COUNT, (entry & TS_CENSUS_RUNNING) != 0, {});
+    }
+    node.counts_live = has_flag(census.header, TS_FOLLOWED);
+    node.sampled = true;
+}
+
+void Occupancy::throttle(Node& node, Cpu cpu) {
+    node.queue(cpu).throttled = true;
+    update(node, cpu);
+}
+
+void Occupancy::release(Node& node, Cpu cpu) {
+    Queue& queue = node.queue(cpu);
+    queue.throttled = queue.told_throttled = false;
+    update(node, cpu);
+    unpark_if(cpu, [&](const Parked& thread) { return !is_held(thread.node, cpu); });
+}
+
+void Occupancy::park(Node* node, Cpu cpu, std::uint32_t tid) {
+    if (!is_held(node, cpu))
+        return;
+    unpark_if(cpu, [&](const Parked& thread) { return thread.tid == tid; });
+    if (cpu >= parked_.size())
+        parked_.resize(cpu + 1);
+    parked_[cpu].push_back({tid, node});
+    hide(node, cpu, 0, 1);
+}
+
+void Occupancy::arrive(Node* node, Cpu cpu, std::uint32_t tid, bool parked, Time time) {
+    if (parked) {
+        for (Cpu from = 0; from < parked_.size(); ++from)
+            unpark_if(from, [&](const Parked& thread) { return thread.tid == tid; });
+        if (is_held(node, cpu))
+            return park(node, cpu, tid);
+    }
+    for (; node != nullptr; node = node->parent) {
+        const Queue& queue = node->queue(cpu);
+        if (node->counts_live)
+            set_count(*node, cpu, queue.counted + 1, queue.running, time);
+        if (queue.throttled && !parks_threads_)
+            break;
+    }
+}
+
+void Occupancy::clear(Node& node) {
+    for (Cpu cpu = 0; cpu < node.queues.size(); ++cpu) {
+        unpark_if(cpu, [&](const Parked& thread) { return thread.node == &node; });
+        Queue& queue = node.queues[cpu];
+        queue.witnessed = false;
+        queue.told_waiting = 0;
+        if (queue.throttled)
+            release(node, cpu);
+    }
+    node.counts_live = node.sampled = false;
+    if (std::exchange(node.changed, false))
+        std::erase(changed_, &node);
+}
+
+void Occupancy::tell_changes(Time time) {
+    for (Node* node : changed_) {
+        node->changed = false;
+        tell(*node, time);
+    }
+    changed_.clear();
+}
+
+void Occupancy::tell(Node& node, Time time) {
+    event::Runnable runnable;
+    for (const Queue& queue : node.queues) {
+        runnable.threads += queue.counted + queue.hidden;
+        runnable.running += queue.running ? 1 : 0;
+    }
+    const auto& told = node.group->told_runnable;
+    const bool differs =
+        !told || told->threads != runnable.threads || told->running != runnable.running;
+    if ((std::exchange(node.sampled, false) || node.counts_live) && differs) {
+        node.group->told_runnable = runnable;
+        sink_.accept({time, node.id, runnable});
+    }
+
+    // A CPU that throttles just after the first one can get its record out before that one's
+    // census. It is told with the census, some microseconds late, rather than with stale counts.
+    const auto waiting_on = [&](const Queue& queue) {
+        return queue.told_throttled ? queue.hidden + (parks_threads_ ? 0 : queue.counted) : 0;
+    };
+    for (Cpu cpu = 0; cpu < node.queues.size(); ++cpu) {
+        Queue& queue = node.queues[cpu];
+        if (queue.throttled && node.counts_live && !std::exchange(queue.told_throttled, true))
+            sink_.accept({time, node.id, event::Throttled{cpu, !queue.witnessed}});
+    }
+    // Rises go first, so that a waiter that changes CPUs does not cut its stall in two.
+    for (const bool rises : {true, false}) {
+        for (Cpu cpu = 0; cpu < node.queues.size(); ++cpu) {
+            Queue& queue = node.queues[cpu];
+            const std::uint32_t waiting = waiting_on(queue);
+            if (waiting != queue.told_waiting && (waiting > queue.told_waiting) == rises) {
+                queue.told_waiting = waiting;
+                sink_.accept({time, node.id, event::Waiting{cpu, waiting}});
+            }
+        }
+    }
+}
+
+} // namespace ts

@@ -1,0 +1,48 @@
+// Who runs and who waits. The kernel's counts leave out different threads under each model; this
+// puts them back, and tells the changes as Runnable, Throttled and Waiting events.
+#pragma once
+
+#include "capture/record.hpp"
+#include "capture/tree.hpp"
+
+namespace ts {
+
+class Occupancy {
+public:
+    Occupancy(KernelModel model, EventSink& sink)
+        : parks_threads_(model != KernelModel::classic), sink_(sink) {}
+
+    void set_count(Node& node, Cpu cpu, std::uint32_t runnable, bool running, Time time);
+    void apply_census(Node& node, const ts_census_record& census);
+    void throttle(Node& node, Cpu cpu);
+    void release(Node& node, Cpu cpu);
+
+    // `node` is the thread's nearest limited group, if it has one.
+    void park(Node* node, Cpu cpu, std::uint32_t tid);
+    void arrive(Node* node, Cpu cpu, std::uint32_t tid, bool parked, Time time);
+
+    // Forgets the node's throttles and parked threads, and tells nothing.
+    void clear(Node& node);
+
+    // Call when every record of one moment has been applied.
+    void tell_changes(Time time);
+
+private:
+    struct Parked {
+        std::uint32_t tid;
+        Node* node;
+    };
+
+    void mark_changed(Node& node);
+    void hide(Node* from, Cpu cpu, std::uint32_t before, std::uint32_t after);
+    void update(Node& node, Cpu cpu);
+    template <typename Test> void unpark_if(Cpu cpu, Test test);
+    void tell(Node& node, Time time);
+
+    bool parks_threads_;
+    EventSink& sink_;
+    std::vector<std::vector<Parked>> parked_; // by CPU
+    std::vector<Node*> changed_;
+};
+
+} // namespace ts

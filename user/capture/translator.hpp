@@ -1,0 +1,62 @@
+// Turns the probes' records, in time order, into Events. No I/O and no clock.
+#pragma once
+
+#include "capture/occupancy.hpp"
+
+#include <unordered_set>
+
+namespace ts {
+
+class Translator {
+public:
+    Translator(KernelModel model, bool sees_every_slice, EventSink& sink)
+        : sees_every_slice_(sees_every_slice), sink_(sink), occupancy_(model, sink) {}
+
+    void apply(RecordBytes record);
+
+    // Tells what the records so far have left untold. Nothing earlier will be told after this.
+    void advance_to(Time time);
+
+    // Records were dropped just now.
+    void lose(std::uint64_t records);
+
+    // Forgets cgroups that were known at `began` and are not among the `living`.
+    void prune(const std::unordered_set<GroupId>& living, Time began);
+
+    [[nodiscard]] Time time() const { return time_; }
+    [[nodiscard]] bool knows(GroupId id);
+    std::vector<GroupState> states();
+    std::vector<ts_cgroup> unlimited_groups();
+
+    // The groups that only a survey can put right, since the last call.
+    std::vector<ts_cgroup> take_doubtful();
+
+private:
+    void on_name(const ts_name_record& record);
+    void on_census(Node& node, const ts_census_record& record);
+    void on_bandwidth(Node* node, const ts_bandwidth_record& record);
+    void on_queue(Node& node, const ts_queue_record& record);
+    void on_unthrottle(Node& node, const ts_queue_record& record);
+
+    void introduce(Node& node, const ts_bandwidth_record& record);
+    void set_limit(Node& node, const ts_bandwidth_record& record);
+    void dismiss(Node& node);
+    void interrupt(Node& node);
+    void miss(Node& node);
+    void observe(Node& node, Cpu cpu, Duration balance, Duration charged);
+    void grant(Node& node, Cpu cpu, GrantKind kind, Duration amount);
+
+    template <typename What> void tell(const Node& node, What what) {
+        sink_.accept({time_, node.id, std::move(what)});
+    }
+
+    bool sees_every_slice_;
+    EventSink& sink_;
+    Tree tree_;
+    Occupancy occupancy_;
+    Time time_;   // never goes back, even for a record that came too late to be sorted
+    Time moment_; // the last record's own time
+    std::unordered_map<GroupId, ts_cgroup> doubtful_;
+};
+
+} // namespace ts

@@ -1,0 +1,85 @@
+// The reader's picture of the kernel's cgroups: every group, and the ancestors that name it.
+#pragma once
+
+#include "capture/ledger.hpp"
+#include "capture/reconciler.hpp"
+
+#include <unordered_map>
+
+namespace ts {
+
+struct Queue {
+    Ledger ledger;
+    bool throttled = false;
+    bool witnessed = false; // `throttled` comes from a hook, not from a survey or a default
+    bool running = false;
+    std::uint32_t counted = 0; // runnable threads in the kernel's own count
+    std::uint32_t hidden = 0;  // those that it leaves out: parked, or under a throttled descendant
+    std::uint32_t hiding = 0;  // what this queue adds to its ancestors' `hidden`
+    Time updated;
+
+    // What the events have said so far.
+    bool told_throttled = false;
+    std::uint32_t told_waiting = 0;
+};
+
+struct Group {
+    std::uint64_t address = 0;
+    Identity identity;
+    Limit limit;
+    Duration pool{};
+    bool timer_active = false;
+    Reconciler reconciler;
+    Duration told_usage{};
+    std::optional<std::uint64_t> throttled_total; // for the unthrottle hook's stand-in
+    std::optional<event::Runnable> told_runnable;
+};
+
+struct Node {
+    GroupId id = 0;
+    Node* parent = nullptr;
+    std::size_t children = 0;
+    std::optional<std::string> name; // empty for the root
+    Time named_at;
+
+    bool counts_live = false; // a census has been taken since changes began to be reported
+    bool sampled = false;     // one has just been taken
+    bool changed = false;
+
+    // From the last census that read them.
+    Duration usage{};
+    Duration debt{};
+    std::uint32_t cpus_reached = 0;
+
+    std::vector<Queue> queues;
+    std::optional<Group> group;
+
+    Queue& queue(Cpu cpu) {
+        if (cpu >= queues.size())
+            queues.resize(cpu + 1);
+        return queues[cpu];
+    }
+};
+
+class Tree {
+public:
+    Node* find(GroupId id);
+
+    // A path's components may come in any order. Returns whether this changed a known name.
+    bool set_name(GroupId id, GroupId parent, std::string name, Time time);
+
+    // Keeps the node if others still hang from it.
+    void erase(Node& node);
+
+    [[nodiscard]] std::unordered_map<GroupId, Node>& nodes() { return nodes_; }
+
+private:
+    Node& find_or_add(GroupId id, Time time);
+
+    std::unordered_map<GroupId, Node> nodes_;
+};
+
+// Nothing if a component's record was lost.
+std::optional<Identity> identity_of(const Node& node);
+
+} // namespace ts

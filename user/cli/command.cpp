@@ -1,0 +1,130 @@
+#include "cli/command.hpp"
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "cli/help.hpp"
+#include "view/output.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+namespace ts {
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+ExitStatus print(const std::string& text) {
+    Output output("");
+    output.write(text);
+    output.flush();
+    return ExitStatus::done;
+}
+
+const Command* find_command(const std::vector<Command>& commands, std::string_view name) {
+    const auto found = std::ranges::find(commands, name, &Command::name);
+    return found == commands.end() ? nullptr : &*found;
+}
+
+const Command& require_command(const std::vector<Command>& commands, std::string_view name) {
+    if (const Command* command = find_command(commands, name))
+        return *command;
+    Arguments names;
+    for (const Command& command : commands)
+        names.push_back(command.name);
+    throw Error(ExitStatus::usage, format("there is no command {}", quote(name)),
+                format("The commands are {}. To run a program, put it after --.", join(names, ", ")));
+}
+
+[[noreturn]] void refuse_extra(const std::string& extra, const Command& command,
+                               const std::vector<Command>& commands) {
+    const std::string see = format("See throttlescope {} --help.", command.name);
+    if (find_command(commands, extra) != nullptr)
+        throw Error(ExitStatus::usage, format("the command {} must come first", quote(extra)));
+    if (extra.starts_with('-'))
+        throw Error(ExitStatus::usage, format("{} has no option {}", command.name, quote(extra)), see);
+    throw Error(ExitStatus::usage, format("{} does not take {}", command.name, quote(extra)),
+                (command.set_program ? "Select a cgroup with --cgroup, and put a program to run "
+                                       "after --. "
+                                     : "") +
+                    see);
+}
+
+void set_option(const Option& option, const std::string& value) {
+    const std::string_view name = split(option.names, ',').back();
+    if (value.starts_with("--"))
+        throw Error(ExitStatus::usage, format("{} needs a value before {}", name, quote(value)));
+    try {
+        option.set(value);
+    } catch (const Error& error) {
+        throw Error(error.status(), format("{}: {}", name, error.what()), error.hint());
+    }
+}
+
+void parse(Arguments arguments, const Command& command, const std::vector<Command>& commands) {
+    CLI::App app;
+    app.set_help_flag();
+    app.allow_extras();
+    std::vector<const CLI::Option*> parsed;
+    for (const Option& option : command.options)
+        parsed.push_back(option.value.empty() ? app.add_flag(option.names)
+                                              : app.add_option(option.names)
+                                                    ->type_name(option.value)
+                                                    ->take_all());
+    try {
+        std::ranges::reverse(arguments);
+        app.parse(arguments);
+    } catch (const CLI::ParseError& error) {
+        throw Error(ExitStatus::usage, printable(error.what()),
+                    format("See throttlescope {} --help.", command.name));
+    }
+    for (std::size_t i = 0; i < parsed.size(); ++i) {
+        for (const std::string& value : parsed[i]->results())
+            set_option(command.options[i], command.options[i].value.empty() ? "" : value);
+    }
+    if (const Arguments extras = app.remaining(); !extras.empty())
+        refuse_extra(extras.front(), command, commands);
+}
+
+} // namespace
+
+void Command::add(const std::string& section, std::vector<Option> more) {
+    for (Option& option : more) {
+        option.section = section;
+        options.push_back(std::move(option));
+    }
+}
+
+ExitStatus run_command_line(Arguments arguments, const std::vector<Command>& commands) {
+    std::optional<Arguments> program;
+    if (const auto dashes = std::ranges::find(arguments, "--"); dashes != arguments.end()) {
+        program.emplace(dashes + 1, arguments.end());
+        arguments.erase(dashes, arguments.end());
+    }
+    const auto given = [&](std::string_view flag) { return std::ranges::count(arguments, flag) > 0; };
+    bool help = given("--help") || given("-h");
+    if (!arguments.empty() && arguments.front() == "help") {
+        arguments.erase(arguments.begin());
+        help = true;
+    }
+    if (given("--version") || given("-V"))
+        return print("throttlescope " THROTTLESCOPE_VERSION "\n");
+
+    const bool named = !arguments.empty() && !arguments.front().starts_with('-');
+    const Command& command = named ? require_command(commands, arguments.front()) : commands.front();
+    if (help)
+        return print(named ? command_help(command) : general_help(commands));
+    if (named)
+        arguments.erase(arguments.begin());
+
+    parse(std::move(arguments), command, commands);
+    if (program && !command.set_program)
+        throw Error(ExitStatus::usage, format("{} does not run a program", command.name));
+    if (program && program->empty())
+        throw Error(ExitStatus::usage, "no program follows --");
+    if (program)
+        command.set_program(std::move(*program));
+    return command.run();
+}
+
+} // namespace ts

@@ -1,0 +1,45 @@
+// A command as data, so that one definition serves the parser and the help.
+#pragma once
+
+#include "base/error.hpp"
+
+#include <functional>
+#include <vector>
+
+namespace ts {
+
+struct Option {
+    std::string names; // "-o,--output"
+    std::string value; // its name in the help; empty for a flag
+    std::string help;
+    // Called once for each time it is given, with "" for a flag. Throws a usage Error.
+    std::function<void(const std::string&)> set;
+    std::string section = {};
+};
+
+struct Example {
+    std::string line;
+    std::string meaning;
+};
+
+struct Command {
+    std::string name;
+    std::string summary;
+    std::vector<Option> options;
+    std::vector<Example> examples;
+    // Takes what follows "--", if the command can run a program.
+    std::function<void(std::vector<std::string>)> set_program;
+    std::function<ExitStatus()> run;
+
+    void add(const std::string& section, std::vector<Option> more);
+};
+
+Command live_command();
+Command events_command();
+Command doctor_command();
+
+// Parses the arguments, without the program's name, and runs the command that they name.
+// The first command is the default.
+ExitStatus run_command_line(std::vector<std::string> arguments, const std::vector<Command>& commands);
+
+} // namespace ts

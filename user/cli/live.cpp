@@ -1,0 +1,103 @@
+#include "analysis/aggregator.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "cli/session.hpp"
+#include "view/json.hpp"
+#include "view/live_text.hpp"
+
+#include <algorithm>
+
+namespace ts {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct Settings {
+    TraceOptions trace;
+    OutputOptions output;
+    Duration interval = 1s;
+    LiveStyle style;
+};
+
+Duration parse_interval(const std::string& text) {
+    const Duration interval = parse_seconds(text);
+    if (interval < 10ms)
+        throw Error(ExitStatus::usage, format("{} is shorter than 10ms", quote(text)),
+                    "For single stalls, use throttlescope events.");
+    return interval;
+}
+
+void add_histograms(LiveStyle& style, const std::string& list) {
+    auto& kinds = style.histograms ? *style.histograms : style.histograms.emplace();
+    for (const std::size_t choice : parse_choices(list, histogram_names())) {
+        if (std::ranges::count(kinds, static_cast<HistogramKind>(choice)) == 0)
+            kinds.push_back(static_cast<HistogramKind>(choice));
+    }
+}
+
+ExitStatus run(const Settings& settings) {
+    Output output(settings.output.path);
+    const bool json = settings.output.format == Format::json;
+    const std::size_t top = settings.style.top.value_or(SIZE_MAX);
+    const auto style = [&] {
+        LiveStyle current = settings.style;
+        current.colour = output.wants_colour();
+        current.width = output.width();
+        return current;
+    };
+
+    bool after_short_line = false;
+    Aggregator aggregator(settings.interval, [&](const Summary& interval, bool last) {
+        // People get the totals next, but scripts get intervals that add up to them.
+        if (json) {
+            output.write(summary_json(interval, "interval", top));
+        } else if (!last || interval.duration == settings.interval) {
+            const std::string text = interval_text(interval, style());
+            after_short_line = !text.ends_with("\n\n");
+            output.write(text);
+        }
+    });
+    const auto command = trace_kernel(settings.trace, aggregator, output);
+    Summary total = aggregator.take_total();
+    total.command = command;
+    output.write(json ? summary_json(total, "summary", top)
+                      : (after_short_line ? "\n" : "") + total_text(total, style()));
+    output.flush();
+    return status_for(command);
+}
+
+} // namespace
+
+Command live_command() {
+    using Text = const std::string&;
+    const auto settings = std::make_shared<Settings>();
+    Command command;
+    command.name = "live";
+    command.summary = "Histograms of each limited cgroup's stalls, every interval and in total";
+    add_trace_options(command, settings->trace);
+    command.add(
+        "View",
+        {{"--interval", "TIME", "how often to print (default 1s)",
+          [=](Text text) { settings->interval = parse_interval(text); }},
+         {"--top", "N", "the N worst groups (default 3 an interval, 10 in total, all in JSON)",
+          [=](Text text) { settings->style.top = parse_positive(text); }},
+         {"--hist", "LIST",
+          "which histograms: stall, stop, dry (when the pool ran dry), use (per period), runnable, "
+          "grant, all or none (default stall,dry)",
+          [=](Text text) { add_histograms(settings->style, text); }},
+         {"--per-cpu", "", "grants and throttles for each run queue",
+          [=](Text /*none*/) { settings->style.per_cpu = true; }}});
+    add_output_options(command, settings->output);
+    add_probe_options(command, settings->trace.probes);
+    command.examples = {
+        {"throttlescope", "every limited cgroup on the node, until Ctrl-C"},
+        {"throttlescope --pid 4242 --hist all --per-cpu", "all about one process's cgroup"},
+        {"throttlescope --cgroup kubepods.slice --duration 30s --json -o pods.json",
+         "half a minute of the pods, for a script"},
+        {"throttlescope --limit 500m -- make -j8", "what half a CPU does to a command"}};
+    command.run = [=] { return run(*settings); };
+    return command;
+}
+
+} // namespace ts

@@ -1,0 +1,21 @@
+#include "cli/command.hpp"
+#include "view/output.hpp"
+
+int main(int count, char** arguments) {
+    using namespace ts;
+    ExitStatus status = ExitStatus::failed;
+    try {
+        status = run_command_line({arguments + std::min(count, 1), arguments + count},
+                                  {live_command(), events_command(), doctor_command()});
+    } catch (const OutputClosed&) {
+        status = ExitStatus::done;
+    } catch (const Error& error) {
+        warn(error.what());
+        if (!error.hint().empty())
+            tell_user(error.hint());
+        status = error.status();
+    } catch (const std::exception& error) {
+        warn(error.what());
+    }
+    return static_cast<int>(status);
+}

@@ -1,0 +1,42 @@
+// The options that commands share, so that each has the same form on all of them.
+#pragma once
+
+#include "capture/probes.hpp"
+#include "cli/command.hpp"
+#include "view/event_lines.hpp"
+
+namespace ts {
+
+struct OutputOptions {
+    Format format = Format::text;
+    std::string path;
+};
+
+struct TraceOptions {
+    std::vector<std::string> cgroups;
+    std::vector<int> pids;
+    std::optional<Duration> duration;
+    std::vector<std::string> program;
+    std::optional<std::int64_t> millicores;
+    std::optional<Duration> period;
+    std::optional<Duration> burst;
+    ProbeOptions probes;
+};
+
+// The options must outlive the command.
+void add_trace_options(Command& command, TraceOptions& options);
+void add_output_options(Command& command, OutputOptions& options);
+void add_probe_options(Command& command, ProbeOptions& options);
+
+// The limit for the temporary group, if one was asked for. Refuses options that do not go together.
+std::optional<Limit> requested_limit(const TraceOptions& options);
+
+// The position of `word` among `choices`, in any case and with or without a plural s.
+std::size_t parse_choice(std::string_view word, const std::vector<std::string>& choices);
+
+// The same for a list with commas, where `all` stands for every choice and `none` for none.
+std::vector<std::size_t> parse_choices(std::string_view list, std::vector<std::string> choices);
+
+int parse_positive(std::string_view text);
+
+} // namespace ts

@@ -1,0 +1,190 @@
+#include "node/cgroups.hpp"
+
+#include "base/cgroup_path.hpp"
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+#include <glob.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+
+namespace ts {
+namespace {
+
+bool lists(std::string_view list, char separator, std::string_view item) {
+    const auto items = split(trim(list), separator);
+    return std::find(items.begin(), items.end(), item) != items.end();
+}
+
+// mountinfo writes a space as \040, and so on.
+std::string unescape_mount_field(std::string_view field) {
+    std::string text;
+    for (std::size_t i = 0; i < field.size(); ++i) {
+        if (field[i] == '\\' && i + 3 < field.size()) {
+            text += static_cast<char>((field[i + 1] - '0') * 64 + (field[i + 2] - '0') * 8 +
+                                      (field[i + 3] - '0'));
+            i += 3;
+        } else {
+            text += field[i];
+        }
+    }
+    return text;
+}
+
+std::optional<CpuMount> as_cpu_mount(const std::string& root, std::string_view line) {
+    const auto fields = split(line, ' ');
+    const auto dash = std::find(fields.begin(), fields.end(), "-");
+    if (dash - fields.begin() < 6 || fields.end() - dash < 3)
+        return std::nullopt;
+    CpuMount mount{root, unescape_mount_field(fields[4]), unescape_mount_field(fields[3])};
+    if (dash[1] == "cgroup" && lists(fields.back(), ',', "cpu")) {
+        mount.version = 1;
+        return mount;
+    }
+    if (dash[1] == "cgroup2" &&
+        lists(read_file(root + mount.point + "/cgroup.controllers").value_or(""), ' ', "cpu"))
+        return mount;
+    return std::nullopt;
+}
+
+// /proc/cgroups has a line per controller: name, hierarchy, cgroups, enabled.
+bool cpu_controller_is_disabled(const std::string& root) {
+    const std::string table = read_file(root + "/proc/cgroups").value_or("");
+    const auto lines = split(table, '\n');
+    return std::any_of(lines.begin(), lines.end(), [](std::string_view line) {
+        return line.starts_with("cpu\t") && line.ends_with("\t0");
+    });
+}
+
+std::optional<Cgroup> existing_cgroup(const CpuMount& mount, const std::string& path) {
+    struct stat status {};
+    if (!is_within(path, mount.top)) {
+        errno = ENOENT;
+    } else if (stat(directory_of(mount, path).c_str(), &status) == 0) {
+        if (S_ISDIR(status.st_mode))
+            return Cgroup{status.st_ino, path};
+        errno = ENOTDIR;
+    }
+    return std::nullopt;
+}
+
+std::vector<Cgroup> matching_cgroups(const CpuMount& mount, const std::string& pattern) {
+    std::vector<Cgroup> found;
+    if (!is_within(pattern, mount.top))
+        return found;
+    // systemd's names are full of backslashes, which stand for themselves.
+    glob_t matches{};
+    if (glob(directory_of(mount, pattern).c_str(), GLOB_NOESCAPE, nullptr, &matches) == 0) {
+        for (std::size_t i = 0; i < matches.gl_pathc; ++i) {
+            const std::string_view directory = matches.gl_pathv[i];
+            const std::string path = normal_path(mount, directory.substr(mount.root.size()));
+            if (auto cgroup = existing_cgroup(mount, path))
+                found.push_back(std::move(*cgroup));
+        }
+    }
+    globfree(&matches);
+    return found;
+}
+
+std::string without_dots(std::string_view path) {
+    std::vector<std::string> parts;
+    for (const std::string_view part : split(path, '/')) {
+        if (part == ".." && !parts.empty())
+            parts.pop_back();
+        else if (part != "." && part != "..")
+            parts.emplace_back(part);
+    }
+    return "/" + join(parts, "/");
+}
+
+} // namespace
+
+CpuMount find_cpu_mount(const std::string& root) {
+    const std::string source = root + "/proc/self/mountinfo";
+    const auto mounts = read_file(source);
+    if (!mounts)
+        throw Error(ExitStatus::untraceable, with_reason("cannot read " + source, errno),
+                    "Mount proc on /proc.");
+    std::optional<CpuMount> widest;
+    for (const std::string_view line : split(*mounts, '\n')) {
+        auto mount = as_cpu_mount(root, line);
+        if (mount && (!widest || mount->top.size() < widest->top.size()))
+            widest = std::move(mount);
+    }
+    if (widest)
+        return *widest;
+    if (cpu_controller_is_disabled(root))
+        throw Error(ExitStatus::untraceable,
+                    "the cpu cgroup controller is disabled, so there is no CPU bandwidth control",
+                    "Take cgroup_disable=cpu off the kernel's command line, and reboot.");
+    throw Error(ExitStatus::untraceable,
+                "no mounted cgroup file system has the cpu controller, so no CPU bandwidth control "
+                "is in reach",
+                "Mount one (mount -t cgroup2 none /sys/fs/cgroup). In a container, mount the "
+                "host's. The kernel needs CONFIG_CGROUP_SCHED and CONFIG_CFS_BANDWIDTH.");
+}
+
+std::string directory_of(const CpuMount& mount, const std::string& path) {
+    return mount.root + mount.point + (mount.top == "/" ? path : path.substr(mount.top.size()));
+}
+
+std::string normal_path(const CpuMount& mount, std::string_view typed) {
+    // A line of /proc/PID/cgroup, pasted whole.
+    if (const std::size_t colon = typed.find(":/");
+        colon != std::string_view::npos && typed.find('/') == colon + 1)
+        typed.remove_prefix(colon + 1);
+    std::string path = without_dots(typed);
+    // On v1 the mount is reached under several names.
+    for (const std::string_view point :
+         {std::string_view(mount.point), std::string_view("/sys/fs/cgroup/cpu,cpuacct"),
+          std::string_view("/sys/fs/cgroup/cpuacct,cpu"), std::string_view("/sys/fs/cgroup/cpu"),
+          std::string_view("/sys/fs/cgroup")}) {
+        if (is_within(path, point))
+            return without_dots(mount.top + "/" + path.substr(point.size()));
+    }
+    return path;
+}
+
+std::vector<Cgroup> find_cgroups(const CpuMount& mount, std::string_view typed) {
+    if (trim(typed).empty())
+        throw Error(ExitStatus::usage, "the cgroup's path is empty", "For all cgroups, write /.");
+    const std::string path = normal_path(mount, typed);
+    if (auto cgroup = existing_cgroup(mount, path))
+        return {std::move(*cgroup)};
+    const int reason = errno;
+    std::vector<Cgroup> found = matching_cgroups(mount, path);
+    if (found.empty())
+        throw Error(ExitStatus::usage,
+                    with_reason(format("no cgroup {} under {}", quote(path), printable(mount.point)),
+                                reason),
+                    "A process's cgroup is in /proc/PID/cgroup, or select it with --pid. To catch "
+                    "one that is yet to be made, select its parent.");
+    return found;
+}
+
+Cgroup cgroup_of_process(const CpuMount& mount, int pid) {
+    const auto table = read_file(format("{}/proc/{}/cgroup", mount.root, pid));
+    if (!table)
+        throw Error(ExitStatus::usage, with_reason(format("no process {}", pid), errno),
+                    "Give the id that ps shows here, not the one inside its container.");
+    // Lines read "hierarchy:controllers:path", and the path may hold colons.
+    for (const std::string_view line : split(*table, '\n')) {
+        const std::size_t first = line.find(':');
+        const std::size_t second = line.find(':', first + 1);
+        if (second == std::string_view::npos)
+            continue;
+        const std::string_view controllers = line.substr(first + 1, second - first - 1);
+        if (mount.version == 2 ? !line.starts_with("0::") : !lists(controllers, ',', "cpu"))
+            continue;
+        if (auto cgroup = existing_cgroup(mount, std::string(line.substr(second + 1))))
+            return std::move(*cgroup);
+    }
+    throw Error(ExitStatus::usage, format("the cgroup of process {} is not under {}", pid,
+                                          printable(mount.point)));
+}
+
+} // namespace ts

@@ -1,0 +1,43 @@
+#include "view/words.hpp"
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+namespace ts {
+
+std::string_view name_of(KernelModel model) {
+    constexpr std::string_view names[] = {"classic", "task-based", "unified"};
+    return names[static_cast<std::size_t>(model)];
+}
+
+std::string_view name_of(GrantKind kind) {
+    constexpr std::string_view names[] = {"slice", "refill", "return"};
+    return names[static_cast<std::size_t>(kind)];
+}
+
+std::string_view name_of(PeriodKind kind) {
+    constexpr std::string_view names[] = {"ok", "exhausted", "starved"};
+    return names[static_cast<std::size_t>(kind)];
+}
+
+std::string show_losses(const Losses& lost) {
+    std::vector<std::string> parts;
+    if (lost.events > 0)
+        parts.push_back(show_count(lost.events, "event"));
+    if (lost.groups > 0)
+        parts.push_back(show_count(lost.groups, "group"));
+    if (lost.probe_misses > 0)
+        parts.push_back(show_count(lost.probe_misses, "probe run"));
+    return join(parts, " and ");
+}
+
+std::string show_command(const CommandResult& command) {
+    const std::string name = printable(command.arguments.front());
+    if (command.ended_by_tracer)
+        return name + " was ended with the trace";
+    return command.signal ? format("{} was killed by signal {}", name, *command.signal)
+                          : format("{} exited with status {}", name, *command.exit_status);
+}
+
+} // namespace ts

@@ -1,0 +1,20 @@
+// The names that every output uses for the same thing.
+#pragma once
+
+#include "analysis/summary.hpp"
+
+#include <string_view>
+
+namespace ts {
+
+std::string_view name_of(KernelModel model);
+std::string_view name_of(GrantKind kind);
+std::string_view name_of(PeriodKind kind);
+
+// `12 events and 1 probe run`
+std::string show_losses(const Losses& lost);
+
+// `make exited with status 2`
+std::string show_command(const CommandResult& command);
+
+} // namespace ts

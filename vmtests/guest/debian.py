@@ -1,0 +1,99 @@
+"""Unpacks Debian packages into a cache. Installs nothing, and leaves the system's apt alone."""
+
+import fcntl
+import functools
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
+
+
+class Unavailable(Exception):
+    """Something that a guest needs could not be fetched."""
+
+
+def cached(name: str, make: Callable[[Path], None]) -> Path:
+    """The cache's folder of that name. If it is missing, `make` fills it, all or nothing."""
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "throttlescope"
+    cache = Path(os.environ.get("THROTTLESCOPE_CACHE") or default).resolve()
+    cache.mkdir(parents=True, exist_ok=True)
+    folder = cache / name
+    with open(cache / f"{name}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            with tempfile.TemporaryDirectory(dir=cache) as scratch:
+                staged = Path(scratch) / name
+                staged.mkdir()
+                make(staged)
+                staged.rename(folder)
+    return folder
+
+
+def _run(*command: str | Path, folder: Path | None = None) -> str:
+    try:
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    except FileNotFoundError as error:
+        raise Unavailable(f"fetching needs {command[0]}, which is not installed") from error
+    if done.returncode != 0:
+        raise Unavailable(f"{command[0]} failed: {done.stderr.strip()}")
+    return done.stdout
+
+
+@functools.cache
+def _mirror() -> str:
+    if chosen := os.environ.get("THROTTLESCOPE_MIRROR"):
+        return chosen
+    known = _run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
+    if not known:
+        raise Unavailable(
+            "apt knows no Debian mirror: run apt-get update, or set THROTTLESCOPE_MIRROR to one"
+        )
+    return known[0]
+
+
+class Suite:
+    """One suite of the archive, with an apt state of its own in `scratch`."""
+
+    def __init__(self, name: str, scratch: Path) -> None:
+        self._name = name
+        self._scratch = scratch
+        for folder in ("lists/partial", "cache/archives/partial", "parts"):
+            (scratch / folder).mkdir(parents=True)
+        (scratch / "status").touch()
+        (scratch / "sources.list").write_text(
+            f"deb [arch=amd64 signed-by={KEYRING}] {_mirror()} {name} main\n"
+        )
+        self._apt("apt-get", "update", "--error-on=any")
+
+    def _apt(self, program: str, *arguments: str, folder: Path | None = None) -> str:
+        settings = {
+            "Dir::Etc::sourcelist": self._scratch / "sources.list",
+            "Dir::Etc::sourceparts": self._scratch / "parts",
+            "Dir::State::lists": self._scratch / "lists",
+            "Dir::State::status": self._scratch / "status",
+            "Dir::Cache": self._scratch / "cache",
+            "APT::Architecture": "amd64",
+            "Acquire::Languages": "none",
+        }
+        options = [f"-o{key}={value}" for key, value in settings.items()]
+        return _run(program, *options, *arguments, folder=folder)
+
+    def newest(self, pattern: str) -> str:
+        names = self._apt("apt-cache", "pkgnames").split()
+        matches = [name for name in names if re.fullmatch(pattern, name)]
+        if not matches:
+            raise Unavailable(f"Debian {self._name} has no package like {pattern}")
+        return max(matches, key=lambda name: [int(part) for part in re.findall(r"\d+", name)])
+
+    def unpack(self, packages: list[str], into: Path) -> None:
+        downloads = self._scratch / "downloads"
+        downloads.mkdir()
+        self._apt("apt-get", "download", *packages, folder=downloads)
+        for package in downloads.iterdir():
+            _run("dpkg-deb", "--extract", package, into)
+        shutil.rmtree(downloads)

@@ -1,0 +1,45 @@
+"""The guest's whole file system: busybox, the project's binaries and a script."""
+
+import re
+import shutil
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from .debian import Unavailable
+
+HERE = Path(__file__).resolve().parent
+BUILD = HERE.parent.parent / "build"
+
+
+def _add_program(program: Path, root: Path) -> None:
+    if not program.is_file():
+        raise Unavailable(f"{program} is missing: run scripts/build")
+    shutil.copy(program, root / "bin" / program.name)
+    needs = subprocess.run(["ldd", program], capture_output=True, text=True).stdout
+    for library in re.findall(r"/(\S+) \(0x", needs):
+        (root / library).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(f"/{library}", root / library)
+
+
+def make_initramfs(script: str, programs: Iterable[Path], scratch: Path) -> Path:
+    busybox = shutil.which("busybox")
+    if busybox is None:
+        raise Unavailable("busybox is not installed: run scripts/setup guests")
+    root = scratch / "root"
+    for folder in ("bin", "dev", "etc", "out", "proc", "sys", "tmp"):
+        (root / folder).mkdir(parents=True)
+    for program in (Path(busybox), BUILD / "throttlescope", BUILD / "workload", *programs):
+        _add_program(program, root)
+    shutil.copy(HERE / "init.sh", root / "init")
+    (root / "init").chmod(0o755)
+    shutil.copy(HERE / "helpers.sh", root / "etc")
+    (root / "etc/passwd").write_text("root:x:0:0::/:/bin/sh\nnobody:x:65534:65534::/:/bin/sh\n")
+    (root / "script").write_text(f". /etc/helpers.sh\n{script}\n")
+
+    archive = scratch / "initramfs.cpio"
+    names = "".join(f"{path.relative_to(root)}\n" for path in sorted(root.rglob("*")))
+    with archive.open("wb") as output:
+        command = ["cpio", "--create", "--format=newc", "--owner=0:0", "--quiet"]
+        subprocess.run(command, cwd=root, input=names.encode(), stdout=output, check=True)
+    return archive

@@ -1,0 +1,110 @@
+"""One boot: a script goes in, and its output and files come out."""
+
+import os
+import re
+import subprocess
+import tarfile
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from .initramfs import make_initramfs
+from .kernels import find_kernel
+from .qemu import qemu_command
+
+# Without cryptomgr.notests, self-tests take whole CPUs for seconds after the boot. With quiet,
+# only errors would reach the console, so loglevel lets warnings through.
+COMMAND_LINE = "console=ttyS0 loglevel=5 panic=-1 mitigations=off cryptomgr.notests"
+
+KERNEL_TROUBLE = re.compile(r"WARNING:|BUG:|Oops:|Kernel panic|detected stall|Call Trace:")
+
+
+class BrokenGuest(Exception):
+    """The guest did not get to its end, or its kernel complained. No verdict on the script."""
+
+
+@dataclass(frozen=True)
+class Guest:
+    kernel: str  # a series of the matrix, or an image's path
+    cpus: int = 2
+    cgroup: int = 2
+    # Counted, the guest's clock advances 2**shift ns with each instruction, whatever the host is
+    # doing. Only parallel CPUs run probes at the same time.
+    parallel: bool = False
+    shift: int = 3
+    real_pace: bool = False  # counted, but no faster than the wall clock when idle
+    kvm: bool = False
+    memory_mib: int = 512
+    kernel_arguments: str = ""
+    programs: tuple[Path, ...] = ()  # copied to /bin, with their libraries
+    timeout_s: float = 900
+
+
+@dataclass(frozen=True)
+class Result:
+    status: int  # the script's
+    output: str
+    files: dict[str, bytes]  # what it left in /out
+
+
+def _acceleration(guest: Guest) -> list[str]:
+    if guest.kvm:
+        return ["-accel", "kvm", "-cpu", "host"]
+    if guest.parallel:
+        return ["-accel", "tcg,thread=multi"]
+    sleep = "on" if guest.real_pace else "off"
+    return ["-accel", "tcg,thread=single", "-icount", f"shift={guest.shift},sleep={sleep}"]
+
+
+def _unpack(archive: Path) -> dict[str, bytes]:
+    files = {}
+    with tarfile.open(archive) as members:
+        for member in members:
+            if member.isfile() and (contents := members.extractfile(member)):
+                files[os.path.normpath(member.name)] = contents.read()
+    return files
+
+
+def run(guest: Guest, script: str, stream: IO[bytes] | None = None) -> Result:
+    """Runs `script` with `sh -e`, in /out. Its output goes to `stream` as it comes, if given."""
+    kernel = find_kernel(guest.kernel)
+    with tempfile.TemporaryDirectory(prefix="throttlescope-guest-") as name:
+        scratch = Path(name)
+        console, archive = scratch / "console", scratch / "out.tar"
+        console.touch()
+        command = [
+            *qemu_command(),
+            *_acceleration(guest),
+            *("-m", str(guest.memory_mib), "-smp", str(guest.cpus)),
+            *("-nodefaults", "-display", "none", "-no-reboot", "-kernel", str(kernel)),
+            *("-initrd", str(make_initramfs(script, guest.programs, scratch))),
+            *("-append", f"{COMMAND_LINE} CGROUP={guest.cgroup} {guest.kernel_arguments}"),
+            *("-serial", f"file:{console}", "-serial", "stdio", "-serial", f"file:{archive}"),
+        ]
+
+        def broken(reason: str, output: bytes | None) -> BrokenGuest:
+            log = console.read_text(errors="replace")[-6000:]
+            said = (output or b"").decode(errors="replace")[-3000:]
+            return BrokenGuest(f"the {guest.kernel} guest {reason}\n{log}\n{said}".strip())
+
+        try:
+            done = subprocess.run(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=stream or subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                timeout=guest.timeout_s,
+            )
+        except subprocess.TimeoutExpired as late:
+            raise broken(f"did not end within {guest.timeout_s:g} s", late.stdout) from None
+        if done.returncode != 0:
+            raise broken(f"could not run: {done.stderr.decode().strip()}", done.stdout)
+        if KERNEL_TROUBLE.search(console.read_text(errors="replace")):
+            raise broken("has a kernel warning", done.stdout)
+        try:
+            files = _unpack(archive)
+            status = int(files.pop(".status"))
+        except (tarfile.TarError, KeyError):
+            raise broken("ended before its script did", done.stdout) from None
+        return Result(status, (done.stdout or b"").decode(errors="replace"), files)

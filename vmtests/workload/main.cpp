@@ -1,0 +1,86 @@
+#include "patterns.hpp"
+
+#include "base/clock.hpp"
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <thread>
+
+namespace ts::workload {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string periods_so_far(const std::string& cgroup) {
+    const auto counters = read_file(cgroup + "/cpu.stat");
+    const std::size_t start = counters ? counters->find("nr_periods") : std::string::npos;
+    if (start == std::string::npos)
+        throw Error(ExitStatus::failed, "cannot read nr_periods from " + cgroup + "/cpu.stat");
+    return counters->substr(start, counters->find('\n', start) - start);
+}
+
+// The timer's phase differs from boot to boot, and shows only when nr_periods changes. Polling
+// uses enough CPU to keep the timer going, and is itself released by a refill if it is throttled.
+Time next_aligned_start(const Settings& settings) {
+    const std::string before = periods_so_far(settings.cgroup);
+    const Time deadline = now() + 20 * settings.period;
+    while (periods_so_far(settings.cgroup) == before) {
+        if (now() > deadline)
+            throw Error(ExitStatus::failed, "--align: no period ended; does the cgroup have a limit?");
+        std::this_thread::sleep_for(200us);
+    }
+    return now() + settings.period + *settings.align;
+}
+
+std::string to_json(const Stretch& stretch) {
+    return format(R"("start_ns":{},"end_ns":{})", stretch.start.time_since_epoch().count(),
+                  stretch.end.time_since_epoch().count());
+}
+
+std::string to_json(const std::vector<Stretch>& stretches) {
+    std::vector<std::string> objects;
+    objects.reserve(stretches.size());
+    for (const Stretch& stretch : stretches)
+        objects.push_back("{" + to_json(stretch) + "}");
+    return "[" + join(objects, ",") + "]";
+}
+
+std::string to_json(const ThreadLog& log) {
+    std::string name;
+    for (const char letter : printable(log.name))
+        name += (letter == '"' || letter == '\\' ? "\\" : "") + std::string(1, letter);
+    return format(R"({{"tid":{},"name":"{}",{},"cpu_ns":{},"gaps":{},"requests":{}}})", log.tid, name,
+                  to_json(log.life), log.cpu_time.count(), to_json(log.gaps), to_json(log.requests));
+}
+
+void run(const Settings& settings) {
+    if (!settings.cgroup.empty()) {
+        if (const int reason = write_existing_file(settings.cgroup + "/cgroup.procs", "0"))
+            throw Error(ExitStatus::failed, with_reason("cannot join " + settings.cgroup, reason));
+    }
+    const Time start = settings.align ? next_aligned_start(settings) : now();
+    std::vector<std::string> threads;
+    for (const ThreadLog& log : run_threads(settings, start))
+        threads.push_back(to_json(log));
+    const std::string report = format(R"({{"pid":{},"threads":[{}]}})", getpid(), join(threads, ","));
+    if (const int reason = write_all(STDOUT_FILENO, report + "\n"))
+        throw Error(ExitStatus::failed, with_reason("cannot write the report", reason));
+}
+
+} // namespace
+} // namespace ts::workload
+
+int main(int count, char** arguments) {
+    try {
+        ts::workload::run(ts::workload::parse_settings(count, arguments));
+        return 0;
+    } catch (const ts::Error& error) {
+        ts::write_all(STDERR_FILENO, ts::format("workload: {}\n{}\n", error.what(), error.hint()));
+        return static_cast<int>(error.status());
+    }
+}

@@ -1,0 +1,131 @@
+#include "patterns.hpp"
+
+#include "base/clock.hpp"
+
+#include <sched.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <random>
+#include <thread>
+
+namespace ts::workload {
+namespace {
+
+void require(bool succeeded, const char* what) {
+    if (!succeeded) {
+        perror(what);
+        _exit(1);
+    }
+}
+
+Duration thread_cpu_time() {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
+}
+
+// Computes until `amount` of time on the CPU is spent or the deadline passes. It makes no system
+// call, since asking for its CPU time would have the kernel charge it between ticks.
+void compute(Duration amount, Time deadline, const Settings& settings, ThreadLog& log) {
+    for (Time last = now(); amount.count() > 0 && last < deadline;) {
+        // An emulator is slow to read the clock, and quick at this.
+        for (int i = 0; i < 300; ++i)
+            asm volatile("");
+        const Time time = now();
+        if (time - last >= settings.shortest_gap)
+            log.gaps.push_back({last, time});
+        else
+            amount -= time - last;
+        last = time;
+    }
+}
+
+void serve(Time due, const Settings& settings, ThreadLog& log) {
+    std::this_thread::sleep_until(due);
+    compute(settings.work, Time::max(), settings, log);
+    log.requests.push_back({due, now()});
+}
+
+std::vector<Time> arrivals(const Settings& settings, Time start) {
+    std::vector<Time> times;
+    if (settings.pattern != Pattern::even && settings.pattern != Pattern::poisson)
+        return times;
+    std::mt19937 random(settings.seed);
+    std::exponential_distribution<double> exponential;
+    for (Time time = start; time < start + settings.duration;) {
+        times.insert(times.end(), settings.clump, time);
+        const double scale = settings.pattern == Pattern::even ? 1 : exponential(random);
+        time += std::chrono::duration_cast<Duration>(settings.every * scale);
+    }
+    return times;
+}
+
+void bounce(int from, int to, bool serves, unsigned rounds) {
+    char byte = 0;
+    for (unsigned round = 0; round < rounds; ++round) {
+        require(serves || read(from, &byte, 1) == 1, "read");
+        require(write(to, &byte, 1) == 1, "write");
+        require(!serves || read(from, &byte, 1) == 1, "read");
+    }
+}
+
+void set_up_thread(const Settings& settings, unsigned index, ThreadLog& log) {
+    log.tid = gettid();
+    log.name = settings.names.empty() ? "worker" : settings.names[index % settings.names.size()];
+    prctl(PR_SET_NAME, log.name.c_str());
+    prctl(PR_SET_TIMERSLACK, 1);
+    log.gaps.reserve(1024);
+    if (!settings.cpus.empty()) {
+        cpu_set_t set{};
+        CPU_SET(settings.cpus[index % settings.cpus.size()], &set);
+        require(sched_setaffinity(0, sizeof(set), &set) == 0, "--cpus");
+    }
+}
+
+} // namespace
+
+std::vector<ThreadLog> run_threads(const Settings& settings, Time start) {
+    const Time end = start + settings.duration;
+    const std::vector<Time> due = arrivals(settings, start);
+    std::atomic<std::size_t> next_request = 0;
+    std::array<std::array<int, 2>, 2> pipes{};
+    require(pipe(pipes[0].data()) == 0 && pipe(pipes[1].data()) == 0, "pipe");
+
+    std::vector<ThreadLog> logs(settings.pattern == Pattern::pingpong ? 2 : settings.threads);
+    const auto live = [&](unsigned index) {
+        ThreadLog& log = logs[index];
+        set_up_thread(settings, index, log);
+        std::this_thread::sleep_until(start);
+        log.life.start = now();
+        if (settings.pattern == Pattern::spin) {
+            compute(Duration::max(), end, settings, log);
+        } else if (settings.pattern == Pattern::pingpong) {
+            bounce(pipes[index][0], pipes[1 - index][1], index == 0, settings.rounds);
+        } else if (settings.pattern == Pattern::sleepy) {
+            for (Time time = start; time < end; time = now() + settings.every)
+                serve(time, settings, log);
+        } else {
+            // Idle threads each take a request and sleep until it is due, so that no dispatcher
+            // has to run, and be throttled, for one to arrive.
+            for (std::size_t request = 0; (request = next_request++) < due.size();)
+                serve(due[request], settings, log);
+        }
+        log.life.end = now();
+        log.cpu_time = thread_cpu_time();
+    };
+
+    // The main thread is one of the workers, so that the process has exactly --threads.
+    std::vector<std::thread> others;
+    for (unsigned index = 1; index < logs.size(); ++index)
+        others.emplace_back(live, index);
+    live(0);
+    for (std::thread& thread : others)
+        thread.join();
+    return logs;
+}
+
+} // namespace ts::workload

@@ -1,0 +1,24 @@
+// The threads, and what each saw by its own clock.
+#pragma once
+
+#include "settings.hpp"
+
+namespace ts::workload {
+
+struct Stretch {
+    Time start;
+    Time end;
+};
+
+struct ThreadLog {
+    int tid = 0;
+    std::string name;
+    Stretch life;
+    Duration cpu_time{};
+    std::vector<Stretch> gaps;     // between two readings of the clock in the middle of work
+    std::vector<Stretch> requests; // from when each was due until it was done
+};
+
+std::vector<ThreadLog> run_threads(const Settings& settings, Time start);
+
+} // namespace ts::workload

@@ -1,0 +1,109 @@
+#include "settings.hpp"
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+#include <getopt.h>
+
+#include <algorithm>
+#include <functional>
+
+namespace ts::workload {
+namespace {
+
+constexpr const char* help = R"(Usage: workload [OPTIONS]
+Uses CPU in a known pattern, and prints as JSON what its own threads saw.
+
+  --pattern spin      every thread runs all the time (the default)
+            even      requests of --work arrive --clump at a time, --every so long
+            poisson   the same, with random gaps of that mean, from --seed
+            sleepy    every thread does --work, sleeps for --every, and starts again
+            pingpong  two threads bounce a byte through pipes, --rounds times
+  --threads N         how many threads (1)
+  --names A,B         their names, in turn
+  --cpus 0,1          the CPU that each is pinned to, in turn
+  --duration TIME     how long threads spin, or requests arrive (1s)
+  --gap TIME          the shortest time off the CPU to report (500us)
+  --cgroup DIR        join this cgroup first
+  --align TIME        start this long after a refill of that cgroup's pool
+  --period TIME       that cgroup's period (100ms))";
+
+[[noreturn]] void refuse(const std::string& message) {
+    throw Error(ExitStatus::usage, message, help);
+}
+
+unsigned number(std::string_view text) {
+    const auto value = to_integer<unsigned>(text);
+    if (!value)
+        refuse(quote(text) + " is not a whole number");
+    return *value;
+}
+
+Pattern pattern(std::string_view text) {
+    const auto names = split("spin even poisson sleepy pingpong", ' ');
+    const auto found = std::ranges::find(names, text);
+    if (found == names.end())
+        refuse(quote(text) + " is not a pattern");
+    return static_cast<Pattern>(found - names.begin());
+}
+
+void check(const Settings& settings) {
+    const bool paced = settings.pattern != Pattern::spin && settings.pattern != Pattern::pingpong;
+    if (paced && (settings.work.count() == 0 || settings.every.count() == 0))
+        refuse("this pattern needs --work and --every");
+    if (settings.pattern == Pattern::pingpong && settings.rounds == 0)
+        refuse("pingpong needs --rounds");
+    if (settings.threads == 0 || settings.clump == 0 || settings.period.count() == 0)
+        refuse("--threads, --clump and --period must be above 0");
+    if (settings.align && settings.cgroup.empty())
+        refuse("--align needs --cgroup");
+}
+
+} // namespace
+
+Settings parse_settings(int count, char** arguments) {
+    using Text = std::string_view;
+    Settings settings;
+    const std::vector<std::pair<const char*, std::function<void(Text)>>> setters{
+        {"pattern", [&](Text text) { settings.pattern = pattern(text); }},
+        {"threads", [&](Text text) { settings.threads = number(text); }},
+        {"names",
+         [&](Text text) {
+             for (const Text name : split(text, ','))
+                 settings.names.emplace_back(name);
+         }},
+        {"cpus",
+         [&](Text text) {
+             for (const Text cpu : split(text, ','))
+                 settings.cpus.push_back(number(cpu));
+         }},
+        {"duration", [&](Text text) { settings.duration = parse_duration(text); }},
+        {"work", [&](Text text) { settings.work = parse_duration(text); }},
+        {"every", [&](Text text) { settings.every = parse_duration(text); }},
+        {"clump", [&](Text text) { settings.clump = number(text); }},
+        {"seed", [&](Text text) { settings.seed = number(text); }},
+        {"rounds", [&](Text text) { settings.rounds = number(text); }},
+        {"gap", [&](Text text) { settings.shortest_gap = parse_duration(text); }},
+        {"cgroup", [&](Text text) { settings.cgroup = text; }},
+        {"align", [&](Text text) { settings.align = parse_duration(text); }},
+        {"period", [&](Text text) { settings.period = parse_duration(text); }},
+    };
+    std::vector<option> options(setters.size() + 1);
+    for (std::size_t i = 0; i < setters.size(); ++i)
+        options[i] = {setters[i].first, required_argument, nullptr, 0};
+
+    opterr = 0;
+    int index = 0;
+    for (int found = 0; (found = getopt_long(count, arguments, "", options.data(), &index)) != -1;) {
+        if (found != 0)
+            refuse("cannot use " + quote(arguments[optind - 1]));
+        setters[static_cast<std::size_t>(index)].second(optarg);
+    }
+    if (optind < count)
+        refuse("cannot use " + quote(arguments[optind]));
+    check(settings);
+    return settings;
+}
+
+} // namespace ts::workload

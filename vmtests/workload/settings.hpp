@@ -1,0 +1,30 @@
+// What the workload is asked to do.
+#pragma once
+
+#include "event.hpp"
+
+namespace ts::workload {
+
+enum class Pattern : std::uint8_t { spin, even, poisson, sleepy, pingpong };
+
+struct Settings {
+    Pattern pattern = Pattern::spin;
+    unsigned threads = 1;
+    std::vector<std::string> names;
+    std::vector<unsigned> cpus;
+    Duration duration = std::chrono::seconds(1);
+    Duration work{};
+    Duration every{};
+    unsigned clump = 1;
+    unsigned seed = 1;
+    unsigned rounds = 0;
+    Duration shortest_gap = std::chrono::microseconds(500);
+    std::string cgroup;
+    std::optional<Duration> align;
+    Duration period = std::chrono::milliseconds(100);
+};
+
+// Throws a usage Error, whose hint is the help.
+Settings parse_settings(int count, char** arguments);
+
+} // namespace ts::workload
