@@ -20,6 +20,8 @@ __noinline int count_queue(group_t group, __u64 queues, __u32 cpu, __u32 context
     if (!queue)
         return 0;
     record->reached++;
+    if (runnable && (record->header.flags & TS_FOLLOWED))
+        call_attention(cpu);
     if (record->header.flags & TS_WITH_USAGE) {
         __s64 balance = balance_of(queue);
         record->debt += balance < 0 ? -balance : 0;

@@ -62,12 +62,17 @@ __noinline int on_charge(queue_t queue, __u64 charge, __u64 uncounted) {
     return 0;
 }
 
-/* This runs at every charge under a limit, about twice per switch, and nearly always leaves. */
+/* This runs at every charge under a limit, about twice per switch, and nearly always holds. */
+static __always_inline bool is_plain_charge(__u32 cpu, __s64 balance, __s64 charge) {
+    call_attention(cpu);
+    return balance > charge && !runqueue(cpu)->request.queue;
+}
+
 SEC("fentry/__account_cfs_rq_runtime")
 int fentry___account_cfs_rq_runtime(__u64 *arguments) {
     struct cfs_rq *queue = (struct cfs_rq *)arguments[0];
     __s64 charge = arguments[1];
-    if (queue->runtime_remaining > charge && !runqueue(queue->rq->cpu)->request.queue)
+    if (is_plain_charge(queue->rq->cpu, queue->runtime_remaining, charge))
         return 0;
     return on_charge(address_of(queue), charge, 0);
 }
@@ -76,7 +81,7 @@ SEC("kprobe")
 int kprobe___account_cfs_rq_runtime(struct registers *registers) {
     queue_t queue = registers->first;
     __s64 charge = registers->second;
-    if (balance_of(queue) > charge && !runqueue(cpu_of(queue))->request.queue)
+    if (is_plain_charge(cpu_of(queue), balance_of(queue), charge))
         return 0;
     return on_charge(queue, charge, 0);
 }
@@ -109,7 +114,7 @@ static __always_inline void await_return(queue_t queue, __u32 cpu) {
         return; /* the queue's next record shows the return, late */
     *vacancy = queue;
     state->lingerers++;
-    state->attention = true;
+    call_attention(cpu);
 }
 
 /* Returns whether a return is still to come from this queue. */

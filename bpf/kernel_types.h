@@ -114,6 +114,7 @@ struct task_struct {
 };
 
 struct rq {
+    unsigned int nr_running;
     struct task_struct *curr;
     __u64 clock;
     __u64 clock_task;

@@ -98,6 +98,6 @@ static __always_inline __u32 enter_runqueue(queue_t queue) {
     learn_percpu_offset(queue, cpu);
     if (cpu >= cpu_span)
         cpu_span = cpu + 1;
-    runqueue(cpu)->attention = true;
+    call_attention(cpu);
     return cpu;
 }

@@ -93,6 +93,12 @@ static __always_inline struct ts_runqueue *runqueue(__u32 cpu) {
     return &runqueues[cpu & (TS_MAX_CPUS - 1)];
 }
 
+/* Another CPU may be the caller, so the cache line is written only for a change. */
+static __always_inline void call_attention(__u32 cpu) {
+    if (!runqueue(cpu)->attention)
+        runqueue(cpu)->attention = true;
+}
+
 static __always_inline __u64 address_of(const void *pointer) {
     return distance(pointer, watched) + watched_address;
 }

@@ -6,7 +6,7 @@
 
 /* The tests below use typed pointers, whose loads are several times cheaper than a helper's. */
 
-static __noinline bool is_throttled_somewhere_above(struct task_group *group) {
+static __always_inline bool is_throttled_somewhere_above(struct task_group *group) {
 #pragma nounroll
     for (int depth = 0; depth < TS_MAX_DEPTH; depth++) {
         struct task_group *parent = group->parent;
@@ -20,7 +20,7 @@ static __noinline bool is_throttled_somewhere_above(struct task_group *group) {
     return false;
 }
 
-static __noinline bool may_have_returned(struct task_struct *task) {
+static __always_inline bool may_have_returned(struct task_struct *task) {
     struct sched_entity *entity = &task->se;
 #pragma nounroll
     for (int depth = 0; depth < TS_MAX_DEPTH; depth++) {
@@ -47,47 +47,74 @@ __noinline int send_switch(task_t previous, group_t from, group_t to, __u32 cpu)
 }
 
 static __noinline int on_switch(struct task_struct *previous, struct task_struct *next) {
-    __u32 cpu = task_cpu_directly(next);
+    __u32 cpu = task_cpu_directly(previous);
     struct ts_runqueue *state = runqueue(cpu);
-    struct task_group *from = previous->sched_task_group;
-    struct task_group *to = next->sched_task_group;
-    bool leaves_watched = is_watched_directly(from);
-    bool enters_watched = is_watched_directly(to);
-
     if (state->request.queue)
         settle_request(cpu);
     if (state->lingerers)
         check_lingering(cpu);
-    if (leaves_watched && may_have_returned(previous))
-        check_returns(address_of(previous), cpu);
-    if ((leaves_watched && is_throttled_somewhere_above(from)) ||
-        (enters_watched && distance(to, from) && is_throttled_somewhere_above(to)))
+
+    struct task_group *from = previous->sched_task_group;
+    struct task_group *to = next->sched_task_group;
+    bool watching = is_watched_directly(from);
+    bool stalling = false;
+    if (watching) {
+        if (may_have_returned(previous))
+            check_returns(address_of(previous), cpu);
+        stalling = is_throttled_somewhere_above(from);
+    }
+    if (distance(to, from)) {
+        watching = is_watched_directly(to);
+        stalling = stalling || (watching && is_throttled_somewhere_above(to));
+    }
+    if (stalling)
         send_switch(address_of(previous), address_of(from), address_of(to), cpu);
-    state->attention = enters_watched | state->lingerers;
+    state->attention = watching || state->lingerers ||
+                       (!kernel_parks_threads() && next->se.cfs_rq->rq->nr_running > 1);
     return 0;
 }
 
+/* The first test is kept apart from the rest, so that it has no registers to save. */
 SEC("tp_btf/sched_switch")
-int sched_switch(void **arguments) {
+int sched_switch(struct task_struct **arguments) {
     struct task_struct *next = arguments[2];
-    if (!is_watched_directly(next->sched_task_group) &&
-        !runqueue(task_cpu_directly(next))->attention)
-        return 0;
-    return on_switch(arguments[1], next);
+    if (is_watched_directly(next->sched_task_group) || runqueue(task_cpu_directly(next))->attention)
+        on_switch(arguments[1], next);
+    return 0;
+}
+
+/*
+ * A classic kernel pays for the wake-up hook as well, so it saves the look-up. Each charge calls
+ * for attention instead, and so does each way in which a thread of a stalling group can come to be
+ * queued. Attention then lasts until nothing else is queued on the CPU.
+ */
+SEC("tp_btf/sched_switch")
+int classic_switch(struct task_struct **arguments) {
+    struct task_struct *next = arguments[2];
+    if (runqueue(task_cpu_directly(next))->attention)
+        on_switch(arguments[1], next);
+    return 0;
 }
 
 static __noinline int on_wakeup(struct task_struct *task) {
     struct task_group *group = task->sched_task_group;
-    if (is_throttled_somewhere_above(group))
-        send_occupancies(address_of(group), 0, task_cpu_directly(task), bpf_ktime_get_ns());
-    return 0;
+    if (!is_throttled_somewhere_above(group))
+        return 0;
+    __u32 cpu = task_cpu_directly(task);
+    call_attention(cpu);
+    return send_occupancies(address_of(group), 0, cpu, bpf_ktime_get_ns());
 }
 
-/* A classic kernel queues a thread on a throttled queue with no other sign, and a stall begins. */
+/*
+ * A classic kernel queues a thread on a throttled queue with no other sign, and a stall begins.
+ * The others must run a thread to park it, so they do without this hook and its cost.
+ */
 SEC("tp_btf/sched_wakeup")
-int sched_wakeup(struct task_struct **arguments) {
+int classic_wakeup(struct task_struct **arguments) {
     struct task_struct *task = arguments[0];
-    return is_watched_directly(task->sched_task_group) ? on_wakeup(task) : 0;
+    if (is_watched_directly(task->sched_task_group))
+        on_wakeup(task);
+    return 0;
 }
 
 /* A cgroup made under a limit gets its first thread by a fork or a move, and is watched from then. */
@@ -134,6 +161,7 @@ __noinline int on_move(task_t task, __u32 to_cpu) {
     bool parked = is_parked(task);
     if (!parked && (is_delayed(task) || !any_throttled_above(to)))
         return 0;
+    call_attention(to_cpu);
     group_t limit = nearest_limit(to);
     struct ts_thread_record record = {.header = {.time = time,
                                                  .group = limit ? id_of(limit) : 0,

@@ -78,7 +78,7 @@ DEFINE_WALK(watch_walk, watch_step)
 __noinline int alert_every_cpu(void) {
 #pragma nounroll
     for (__u32 cpu = 0; cpu < possible_cpus; cpu++)
-        runqueue(cpu)->attention = true;
+        call_attention(cpu);
     return 0;
 }
 

@@ -20,8 +20,6 @@ constexpr Duration longest_delay = 1s;
 
 constexpr Duration snapshot_interval = 10s;
 constexpr Duration recovery_interval = 250ms;
-// A group with no limit has no timer to report its use.
-constexpr Duration reading_interval = 100ms;
 
 } // namespace
 
@@ -176,10 +174,8 @@ void Capture::survey_if_due() {
     const std::vector<ts_cgroup> doubtful = translator_.take_doubtful();
     if (phase_ == Phase::during)
         ask(TS_SURVEY_DESCRIBE, doubtful);
-    if (now() - last_reading_ >= reading_interval - poll_interval / 2) {
-        last_reading_ = now();
-        ask(TS_SURVEY_COUNT, translator_.unlimited_groups());
-    }
+    // A group with no limit has no timer to report its use.
+    ask(TS_SURVEY_COUNT, translator_.unlimited_groups());
 }
 
 void Capture::count_skipped_runs() {

@@ -12,7 +12,7 @@ namespace ts {
 class Capture : private EventSink {
 public:
     // How often poll() is due, unless the probes' wake_fd() asks for it sooner.
-    static constexpr Duration poll_interval = std::chrono::milliseconds(50);
+    static constexpr Duration poll_interval = std::chrono::milliseconds(100);
 
     // `followed` are cgroups to report on even if they have no limit.
     Capture(Probes& probes, Host host, std::vector<GroupId> followed, EventSink& sink);
@@ -63,7 +63,6 @@ private:
     std::uint64_t left_out_ = 0;
     bool lost_track_ = false;
     Time last_survey_;
-    Time last_reading_;
 };
 
 // The node, with the model and hooks that the probes found.

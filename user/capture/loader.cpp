@@ -89,7 +89,7 @@ bool is_tracepoint(const bpf_program* program) {
     return bpf_program__expected_attach_type(program) == BPF_TRACE_RAW_TP;
 }
 
-std::shared_ptr<probes_bpf> load(const HookPlan& plan, const ProbeOptions& options) {
+std::shared_ptr<probes_bpf> load(KernelModel model, const HookPlan& plan, const ProbeOptions& options) {
     const Cpu possible = cpus_that_are("possible").back() + 1;
     const Cpu present = cpus_that_are("present").back() + 1;
     if (present > TS_MAX_CPUS)
@@ -104,6 +104,10 @@ std::shared_ptr<probes_bpf> load(const HookPlan& plan, const ProbeOptions& optio
         bpf_program__set_autoload(program,
                                   is_tracepoint(program) || program == skeleton->progs.survey);
     }
+    const bool classic = model == KernelModel::classic;
+    bpf_program__set_autoload(skeleton->progs.sched_switch, !classic);
+    bpf_program__set_autoload(skeleton->progs.classic_switch, classic);
+    bpf_program__set_autoload(skeleton->progs.classic_wakeup, classic);
     for (const Hook& hook : plan.hooks) {
         bpf_program__set_autoload(program_for(*skeleton, hook, false), true);
         if (hook.with_exit)
@@ -137,7 +141,7 @@ void attach_all(LoadedObject& object) {
     };
     bpf_program* program = nullptr;
     bpf_object__for_each_program(program, object.skeleton->obj) {
-        if (is_tracepoint(program))
+        if (is_tracepoint(program) && bpf_program__autoload(program))
             keep(bpf_program__attach(program), bpf_program__name(program));
     }
     for (const Hook& hook : object.plan.hooks) {
@@ -155,7 +159,7 @@ LoadedObject load_with(KernelModel model, const HookFinder& find, const ProbeOpt
     object.plan = plan_hooks(model, [&](const std::string& function) {
         return std::ranges::count(options.avoid, function) > 0 ? std::nullopt : find(function);
     });
-    object.skeleton = load(object.plan, options);
+    object.skeleton = load(model, object.plan, options);
     for (const Cpu cpu : cpus_that_are("online")) {
         // ENXIO: the CPU has just gone offline.
         const int result = run_survey(*object.skeleton, TS_SURVEY_PREPARE, {}, cpu);

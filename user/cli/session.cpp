@@ -56,7 +56,7 @@ Time follow(Capture& capture, int wake_fd, Signals& signals, std::optional<Child
         const Time time = now();
         // A tracer that was stopped past its deadline cannot tell the usage up to it any more.
         if (time >= deadline)
-            return time - deadline < Capture::poll_interval ? deadline : time;
+            return time - deadline < std::chrono::milliseconds(20) ? deadline : time;
         if (signals.asked_to_end() || (child && child->status()))
             return time;
         capture.poll();

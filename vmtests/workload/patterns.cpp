@@ -65,6 +65,9 @@ std::vector<Time> arrivals(const Settings& settings, Time start) {
 }
 
 void bounce(int from, int to, bool serves, unsigned rounds) {
+    // With no preemption on wake-up, every round takes the same path through the scheduler.
+    const sched_param none{};
+    require(sched_setscheduler(0, SCHED_BATCH, &none) == 0, "sched_setscheduler");
     char byte = 0;
     for (unsigned round = 0; round < rounds; ++round) {
         require(serves || read(from, &byte, 1) == 1, "read");
