@@ -4,8 +4,15 @@
 #include "census.h"
 #include "hook.h"
 
+/* Queues are spaced by powers of two, so their addresses are mixed. */
+static __always_inline __u64 bit_for(queue_t queue) {
+    return 1ULL << (queue * 0x9e3779b97f4a7c15ULL >> 58);
+}
+
 __noinline int send_slice(queue_t queue, __u64 time, __s64 before, __s64 after, __u64 charged) {
-    struct ts_queue_record record = queue_record(TS_SLICE, group_of(queue), cpu_of(queue), time);
+    __u32 cpu = cpu_of(queue);
+    runqueue(cpu)->sliced |= bit_for(queue);
+    struct ts_queue_record record = queue_record(TS_SLICE, group_of(queue), cpu, time);
     record.balance = after;
     record.charged = charged;
     record.amount = after - before;
@@ -117,16 +124,24 @@ static __always_inline void await_return(queue_t queue, __u32 cpu) {
     call_attention(cpu);
 }
 
-/* Returns whether a return is still to come from this queue. */
+/*
+ * Reports a queue that has emptied and may have returned runtime, which leaves it exactly
+ * TS_KEPT_NS. It can hold less by now: changing a lone thread's affinity or priority takes it off
+ * the queue for an instant, with a return and no switch. Returns whether one is still to come.
+ */
 __noinline int check_return(queue_t queue, __u32 cpu) {
+    if (!is_enforced(queue))
+        return false;
     __s64 balance = balance_of(queue);
-    if (balance < TS_KEPT_NS || !is_enforced(queue))
+    if (balance != TS_KEPT_NS && runnable_under(queue) > 0)
         return false;
-    if (balance == TS_KEPT_NS) {
+    if (balance > TS_KEPT_NS)
+        return kernel_delays_dequeues() && entities_on(queue) > 0;
+    struct ts_runqueue *state = runqueue(cpu);
+    if (balance == TS_KEPT_NS || (state->sliced & bit_for(queue)))
         send_balance(queue, cpu, bpf_ktime_get_ns());
-        return false;
-    }
-    return kernel_delays_dequeues() && runnable_under(queue) == 0 && entities_on(queue) > 0;
+    state->sliced &= ~bit_for(queue);
+    return false;
 }
 
 __noinline entity_t check_return_above(entity_t entity, __u32 cpu) {

@@ -20,14 +20,14 @@ static __always_inline bool is_throttled_somewhere_above(struct task_group *grou
     return false;
 }
 
-static __always_inline bool may_have_returned(struct task_struct *task) {
+static __always_inline bool may_have_returned(struct task_struct *task, __u64 sliced) {
     struct sched_entity *entity = &task->se;
 #pragma nounroll
     for (int depth = 0; depth < TS_MAX_DEPTH; depth++) {
         struct cfs_rq *queue = entity->cfs_rq;
         if (!may_be_vacant_directly(queue))
             break;
-        if (queue->runtime_remaining >= TS_KEPT_NS)
+        if (queue->runtime_remaining >= TS_KEPT_NS || (sliced & bit_for(address_of(queue))))
             return true;
         entity = entity->parent;
         if (!entity)
@@ -59,7 +59,7 @@ static __noinline int on_switch(struct task_struct *previous, struct task_struct
     bool watching = is_watched_directly(from);
     bool stalling = false;
     if (watching) {
-        if (may_have_returned(previous))
+        if (may_have_returned(previous, state->sliced))
             check_returns(address_of(previous), cpu);
         stalling = is_throttled_somewhere_above(from);
     }

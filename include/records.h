@@ -134,9 +134,10 @@ struct ts_runqueue {
     __u64 attention; /* the next switch here must be looked at */
     struct ts_request request;
     __u64 lingerers; /* how many of `lingering` are in use */
+    __u64 sliced;    /* a bit for each queue that has taken a slice since it was last empty */
     __u64 percpu_offset;
     __u64 lingering[TS_LINGER_SLOTS]; /* queues that hold only delayed sleepers */
-    __u64 unused[4];
+    __u64 unused[3];
 };
 
 struct ts_cgroup {

@@ -68,3 +68,19 @@ attempt() {
     "$@" >"$name.out" 2>"$name.err" || status=$?
     echo $status >"$name.status"
 }
+
+# save_counters SUFFIX GROUP...: leaves GROUP.SUFFIX for each, with _ for /.
+save_counters() {
+    local suffix="$1" group
+    shift
+    for group; do cpu_stat "$group" >"$(echo "$group" | tr / _).$suffix"; done
+}
+
+# wait_until_idle GROUP...: until their period timers have stopped, and so their counters too.
+wait_until_idle() {
+    local group now before=
+    while now="$(for group; do cpu_stat "$group"; done)" && [ "$now" != "$before" ]; do
+        before="$now"
+        sleep 0.25
+    done
+}

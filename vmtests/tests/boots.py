@@ -1,0 +1,120 @@
+"""How a test asks for a boot, and reads what it left."""
+
+import json
+from dataclasses import dataclass
+
+import pytest
+from guest.runner import Guest
+
+US = 1_000
+MS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Boot:
+    name: str
+    guest: Guest
+    script: str
+
+
+def boot(kernel, script, attach="fentry", label="", **settings):
+    """In the script, $ATTACH is the kind of hook to ask for."""
+    guest = Guest(kernel, **settings)
+    parts = [kernel, f"v{guest.cgroup}", attach, "parallel" if guest.parallel else "", label]
+    return Boot("-".join(filter(None, parts)), guest, f"ATTACH={attach}\n{script}")
+
+
+def on(boots):
+    """Runs a test on each of these, as its argument `guest`."""
+    return pytest.mark.parametrize("guest", boots, ids=lambda one: one.name, indirect=True)
+
+
+def length(stretch):
+    return stretch["end_ns"] - stretch["start_ns"]
+
+
+class Findings:
+    def __init__(self, boot, result):
+        self.settings = boot.guest
+        self.result = result
+        self._parsed = {}
+
+    def text(self, name):
+        return self.result.files[name].decode()
+
+    def status(self, name):
+        return int(self.text(f"{name}.status"))
+
+    def records(self, name):
+        if name not in self._parsed:
+            self._parsed[name] = [json.loads(line) for line in self.text(name).splitlines()]
+        return self._parsed[name]
+
+    def summary(self, tracer="live"):
+        last = self.records(f"{tracer}.out")[-1]
+        assert last["type"] == "summary"
+        return last
+
+    def intervals(self, tracer="live"):
+        return self.records(f"{tracer}.out")[:-1]
+
+    def paths(self, tracer):
+        return {group["path"] for group in self.summary(tracer)["groups"]}
+
+    def group(self, name, tracer="live"):
+        [group] = [one for one in self.summary(tracer)["groups"] if one["path"] == f"/{name}"]
+        return group
+
+    def events(self, name, kind, tracer="events"):
+        return [
+            event
+            for event in self.records(f"{tracer}.out")
+            if event["type"] == kind and event["path"] == f"/{name}"
+        ]
+
+    def threads(self, name):
+        """What the workload's threads saw."""
+        return self.records(f"{name}.json")[0]["threads"]
+
+    def cpu_stat(self, name):
+        """The change between NAME.before, or a new group's zeros, and NAME.after."""
+
+        def read(file):
+            words = self.result.files.get(file, b"").decode().split()
+            counters = dict(zip(words[::2], map(int, words[1::2])))
+            return {
+                "periods": counters.get("nr_periods", 0),
+                "throttled_periods": counters.get("nr_throttled", 0),
+                "throttled_ns": counters.get(
+                    "throttled_time", counters.get("throttled_usec", 0) * US
+                ),
+                "usage_ns": counters.get("usage_ns", counters.get("usage_usec", 0) * US),
+            }
+
+        stem = name.replace("/", "_")
+        assert f"{stem}.after" in self.result.files
+        before, after = read(f"{stem}.before"), read(f"{stem}.after")
+        return {key: after[key] - before[key] for key in after}
+
+    def assert_equals_cpu_stat(self, name, tracer="live", must_throttle=True):
+        group, kernel = self.group(name, tracer), self.cpu_stat(name)
+        assert kernel["throttled_periods"] > 0 or not must_throttle, "the scenario did not throttle"
+        assert group["periods"] == kernel["periods"]
+        assert group["throttled_periods"] == kernel["throttled_periods"]
+        # v2 prints whole microseconds, and v1 nanoseconds.
+        rounding = US - 1 if self.settings.cgroup == 2 else 0
+        assert abs(group["throttles"]["kernel_ns"] - kernel["throttled_ns"]) <= rounding
+
+
+def assert_same_stretches(traced, seen, within=MS):
+    """Each of one list has its own partner in the other, at both ends."""
+    assert seen, "the thread saw nothing"
+    assert len(traced) == len(seen)
+    for ours, theirs in zip(traced, seen):
+        assert abs(ours["start_ns"] - theirs["start_ns"]) <= within
+        assert abs(ours["end_ns"] - theirs["end_ns"]) <= within
+
+
+def during(stretches, thread):
+    """Those that began while the thread was looking, and not as it started or exited."""
+    return [one for one in stretches if thread["start_ns"] <= one["start_ns"] < thread["end_ns"]]

@@ -1,0 +1,257 @@
+"""The tracer against the kernel's own counters, the workload's own clock, and arithmetic."""
+
+import pytest
+from boots import MS, assert_same_stretches, boot, during, length, on
+
+CPUS = 4
+# With two CPUs busy, one can wait up to a tick for its turn.
+TURN = 4 * MS
+
+# Counted CPUs take turns, so a thread sees a gap whenever another CPU is busy. Where gaps are
+# compared, the readers are therefore paused, and the records wait in the ring.
+SCRIPT = """
+taskset -p 1 $$ >/dev/null
+make_group spinner 33000
+make_group trio 150000
+make_group crowd 10000
+make_group sleepy 20000
+make_group debtor 1000 10000
+make_group woken 20000
+make_group split 60000
+make_group parent 50000
+make_group parent/one
+make_group parent/two
+make_group both 50000
+make_group both/tight 20000
+make_group both/loose 40000
+groups="spinner trio crowd sleepy debtor woken split parent both both/tight both/loose"
+# So that no counter starts from 0.
+work spinner --duration 150ms >/dev/null
+wait_until_idle $groups
+save_counters before $groups
+
+start_tracer live --attach $ATTACH --json --interval 250ms
+start_tracer events events --attach $ATTACH --json
+anywhere() { taskset -c 0-3 workload --cgroup "$CG/$@"; }
+
+anywhere trio --threads 3 --duration 500ms >trio.json
+anywhere crowd --threads 8 --align 0 --duration 1s >crowd.json
+anywhere sleepy --threads 5 --pattern sleepy --work 700us --every 1ms --duration 1s >sleepy.json
+for tracer in live events; do signal_tracer $tracer STOP; done
+work spinner --cpus 3 --duration 1s >spinner.json
+work debtor --cpus 3 --duration 500ms >debtor.json
+work woken --cpus 3 --pattern even --work 21ms --every 70ms --duration 2s >woken.json
+work split --threads 2 --cpus 2,3 --duration 1s --gap 4ms >split.json
+work parent/one --cpus 2 --duration 1s --gap 4ms >one.json &
+work parent/two --cpus 3 --duration 1s --gap 4ms >two.json
+wait $!
+work both/tight --cpus 2 --duration 1s --gap 4ms >tight.json &
+work both/loose --cpus 3 --duration 1s --gap 4ms >loose.json
+wait $!
+for tracer in live events; do signal_tracer $tracer CONT; done
+
+wait_until_idle $groups
+stop_tracers live events
+save_counters after $groups
+"""
+
+COUNTED = [
+    *(boot(kernel, SCRIPT, cpus=CPUS, shift=1) for kernel in ("5.10", "6.1", "6.12", "6.18", "7.3")),
+    boot("5.10", SCRIPT, "kprobe", cpus=CPUS, shift=1, cgroup=1),
+    boot("7.3", SCRIPT, "kprobe", cpus=CPUS, shift=1, cgroup=1),
+]
+# Here the host can hold up any CPU, so nothing is asserted about the threads' timing.
+PARALLEL = [
+    boot("6.1", SCRIPT, cpus=CPUS, parallel=True),
+    boot("6.18", SCRIPT, "kprobe", cpus=CPUS, parallel=True),
+    boot("7.3", SCRIPT, cpus=CPUS, parallel=True),
+]
+EVERY = COUNTED + PARALLEL
+
+GROUPS = "spinner trio crowd sleepy debtor woken split parent both both/tight both/loose".split()
+MODELS = {"6.18": "task-based", "7.3": "unified"}
+
+
+def union(stretches):
+    merged = []
+    for one in sorted(stretches, key=lambda stretch: stretch["start_ns"]):
+        if merged and one["start_ns"] <= merged[-1]["end_ns"]:
+            merged[-1]["end_ns"] = max(merged[-1]["end_ns"], one["end_ns"])
+        else:
+            merged.append({"start_ns": one["start_ns"], "end_ns": one["end_ns"]})
+    return merged
+
+
+def overlap(these, those):
+    return [
+        {"start_ns": start, "end_ns": end}
+        for one in these
+        for other in those
+        if (start := max(one["start_ns"], other["start_ns"]))
+        < (end := min(one["end_ns"], other["end_ns"]))
+    ]
+
+
+@on(EVERY)
+def test_the_trace_is_complete_and_names_the_model(guest):
+    summary = guest.summary()
+    assert summary["lost"] == {"events": 0, "groups": 0, "probe_misses": 0}
+    assert summary["complete"] and summary["caveats"] == []
+    assert summary["model"] == MODELS.get(guest.settings.kernel, "classic")
+    assert guest.paths("live") == {f"/{name}" for name in GROUPS}
+    assert guest.status("live") == guest.status("events") == 0
+
+
+@on(EVERY)
+@pytest.mark.parametrize("name", GROUPS)
+def test_the_kernels_three_counters_are_matched_exactly(guest, name):
+    guest.assert_equals_cpu_stat(name, must_throttle=name != "both/loose")
+
+
+@on(EVERY)
+@pytest.mark.parametrize("name", GROUPS)
+def test_usage_is_within_one_percent(guest, name):
+    assert guest.group(name)["usage_ns"] == pytest.approx(guest.cpu_stat(name)["usage_ns"], 0.01)
+
+
+@on(EVERY)
+@pytest.mark.parametrize("name", GROUPS)
+def test_runtime_is_conserved_over_the_periods_that_emptied_the_pool(guest, name):
+    # A period ended with an empty pool if nothing went back to it after it ran dry.
+    returns = [one["time_ns"] for one in guest.events(name, "grant") if one["kind"] == "return"]
+    emptied = [
+        period
+        for period in guest.events(name, "period")
+        if period["dry_after_ns"] is not None and period["throttled_periods"] > 0
+        and not any(period["start_ns"] + period["dry_after_ns"] <= time <= period["end_ns"]
+                    for time in returns)
+    ]
+    assert emptied or name in ("sleepy", "woken", "both/loose")
+    net = sum(period["granted_ns"] - period["returned_ns"] for period in emptied)
+    assert net == pytest.approx(sum(period["budget_ns"] for period in emptied), 0.01)
+
+
+@on(EVERY)
+@pytest.mark.parametrize("name", GROUPS)
+def test_what_was_granted_and_not_returned_was_used(guest, name):
+    # An empty queue is left with up to 1 ms, and had up to 1 ms from before the trace.
+    grants = guest.group(name)["grants"]
+    kept = grants["granted_ns"] - grants["returned_ns"] - guest.cpu_stat(name)["usage_ns"]
+    assert abs(kept) <= CPUS * MS
+
+
+@on(COUNTED)
+@pytest.mark.parametrize("name", ["spinner", "debtor"])
+def test_a_lone_spinners_stalls_are_the_gaps_that_it_saw(guest, name):
+    [thread] = guest.threads(name)
+    assert_same_stretches(during(guest.events(name, "stall"), thread), thread["gaps"])
+    assert_same_stretches(during(guest.events(name, "stop"), thread), thread["gaps"])
+
+
+@on(COUNTED)
+def test_a_debt_larger_than_the_quota_makes_one_stall_of_several_stalled_periods(guest):
+    [thread] = guest.threads("debtor")
+    longest = max(guest.events("debtor", "stall"), key=length)
+    assert length(longest) > 2 * 10 * MS
+    for period in during(guest.events("debtor", "period"), longest):
+        if period["end_ns"] < longest["end_ns"]:
+            assert (period["kind"], period["granted_ns"]) == ("exhausted", 1 * MS)
+    assert len(thread["gaps"]) < guest.group("debtor")["throttled_periods"] / 2
+
+
+@on(COUNTED)
+def test_a_thread_that_wakes_on_a_throttled_queue_stalls_from_then_and_not_before(guest):
+    # Whenever a request was due and the thread was not at work, it was the limit that held it.
+    [thread] = guest.threads("woken")
+    stalls = during(guest.events("woken", "stall"), thread)
+    busy = union(thread["requests"])
+    waited = sum(map(length, busy)) - len(thread["requests"]) * 21 * MS
+    assert sum(map(length, overlap(stalls, busy))) == pytest.approx(waited, 0.01)
+    assert sum(map(length, stalls)) == pytest.approx(waited, 0.01)
+
+
+@on(COUNTED)
+@pytest.mark.parametrize("name, files", [("split", ["split"]), ("parent", ["one", "two"])])
+def test_a_stall_is_any_threads_gap_and_a_stop_is_all_of_theirs(guest, name, files):
+    one, other = (thread for file in files for thread in guest.threads(file))
+    both_live = {
+        "start_ns": max(one["start_ns"], other["start_ns"]),
+        "end_ns": min(one["end_ns"], other["end_ns"]) - 100 * MS,
+    }
+    assert_same_stretches(
+        during(guest.events(name, "stall"), both_live),
+        during(union(one["gaps"] + other["gaps"]), both_live),
+        within=TURN,
+    )
+    assert_same_stretches(
+        during(guest.events(name, "stop"), both_live),
+        during(overlap(one["gaps"], other["gaps"]), both_live),
+        within=TURN,
+    )
+
+
+@on(COUNTED)
+@pytest.mark.parametrize("child, cpu", [("tight", 2), ("loose", 3)])
+def test_under_two_limits_each_gap_is_held_by_one_or_both(guest, child, cpu):
+    [thread] = guest.threads(child)
+    on_its_cpu = [one for one in guest.events("both", "throttle") if one["cpu"] == cpu]
+    held = guest.events(f"both/{child}", "stall")
+    held += overlap(guest.events("both", "stall"), on_its_cpu)
+    explained = sum(map(length, overlap(union(held), thread["gaps"])))
+    assert explained == pytest.approx(sum(map(length, thread["gaps"])), 0.01)
+    assert sum(map(length, during(union(held), thread))) == pytest.approx(explained, 0.01)
+
+
+@on(EVERY)
+@pytest.mark.parametrize(
+    "name, spinners",
+    [("spinner", 1), ("split", 2), ("trio", 3), ("crowd", 8), ("parent", 2), ("both", 2)],
+)
+def test_with_n_spinners_at_most_n_are_runnable_and_all_were_seen(guest, name, spinners):
+    assert guest.group(name)["runnable"]["max"] == spinners
+
+
+@on(COUNTED)
+@pytest.mark.parametrize("name, spinners", [("trio", 3), ("crowd", 8)])
+def test_every_spinner_is_runnable_whenever_a_throttle_or_stall_begins(guest, name, spinners):
+    threads = guest.threads(name)
+    all_live = {
+        "start_ns": max(one["start_ns"] for one in threads),
+        "end_ns": min(one["end_ns"] for one in threads),
+    }
+    beginnings = during(guest.events(name, "throttle") + guest.events(name, "stall"), all_live)
+    assert {one["runnable"] for one in beginnings} == {spinners}
+
+
+@on(EVERY)
+@pytest.mark.parametrize("name", GROUPS)
+def test_stalls_never_overlap_and_so_never_outlast_the_time(guest, name):
+    stalls = guest.events(name, "stall")
+    assert all(one["end_ns"] <= later["start_ns"] for one, later in zip(stalls, stalls[1:]))
+    assert sum(one["stopped_ns"] for one in stalls) == sum(map(length, guest.events(name, "stop")))
+    for stretch in guest.records("live.out"):
+        [group] = [one for one in stretch["groups"] if one["path"] == f"/{name}"]
+        assert group["stops"]["total_ns"] <= group["stalls"]["total_ns"] <= stretch["duration_ns"]
+
+
+@on(COUNTED)
+def test_the_kernels_counter_outruns_the_clock_and_stalls_do_not(guest):
+    threads = guest.threads("crowd")
+    lived = max(one["end_ns"] for one in threads) - min(one["start_ns"] for one in threads)
+    assert guest.cpu_stat("crowd")["throttled_ns"] > 2 * lived
+    # 10 ms of each 100 can be spent, on one CPU at worst.
+    assert 0.85 * lived < guest.group("crowd")["stalls"]["total_ns"] < lived + 200 * MS
+
+
+@on(EVERY)
+def test_intervals_add_up_to_the_summary(guest):
+    assert sum(one["duration_ns"] for one in guest.intervals()) == guest.summary()["duration_ns"]
+    for total in guest.summary()["groups"]:
+        parts = [one for part in guest.intervals() for one in part["groups"]
+                 if one["id"] == total["id"]]
+        assert sum(one["periods"] for one in parts) == total["periods"]
+        assert sum(one["usage_ns"] for one in parts) == total["usage_ns"]
+        for kind in ("stalls", "stops"):
+            assert sum(one[kind]["total_ns"] for one in parts) == total[kind]["total_ns"]
+            ended = sum(one[kind]["count"] - one[kind]["open"] for one in parts)
+            assert ended == total[kind]["count"]

@@ -1,0 +1,49 @@
+"""A ring that overflows."""
+
+from boots import MS, assert_same_stretches, boot, during, length, on
+
+SCRIPT = """
+make_group spinner 33000
+wait_until_idle spinner
+start_tracer live --ring-size 4K --json
+start_tracer events events --ring-size 4K --json
+start_tracer text --ring-size 4K
+work spinner --cpus 1 --duration 4s >spinner.json &
+sleep 0.5
+for tracer in live events text; do signal_tracer $tracer STOP; done
+sleep 1.5
+for tracer in live events text; do signal_tracer $tracer CONT; done
+wait $!
+stop_tracers live events text
+"""
+
+BOOTS = [boot(kernel, SCRIPT, shift=1) for kernel in ("5.10", "7.3")]
+
+
+@on(BOOTS)
+def test_the_loss_is_counted_and_the_summary_is_incomplete(guest):
+    summary = guest.summary()
+    assert not summary["complete"] and summary["lost"]["events"] > 0
+    assert sum(one["lost"]["events"] for one in guest.intervals()) == summary["lost"]["events"]
+    assert guest.intervals()[-1]["complete"]
+    assert guest.status("live") == 0
+
+
+@on(BOOTS)
+def test_the_loss_is_shown_to_people(guest):
+    assert "INCOMPLETE: lost" in guest.text("text.out").splitlines()[-1]
+    assert "incomplete: lost" in guest.text("events.err")
+
+
+@on(BOOTS)
+def test_no_stall_is_invented_across_the_loss_and_they_are_exact_again_after_it(guest):
+    [thread] = guest.threads("spinner")
+    gaps = [gap for gap in thread["gaps"] if length(gap) > 10 * MS]
+    stalls = during(guest.events("spinner", "stall"), thread)
+    assert any(one["type"] == "loss" for one in guest.records("events.out"))
+    assert len(stalls) < len(gaps)
+    for stall in stalls:
+        assert any(gap["start_ns"] <= stall["start_ns"] <= stall["end_ns"] <= gap["end_ns"]
+                   for gap in gaps)
+    # The readers are at work, and their CPU takes turns with the spinner's.
+    assert_same_stretches(stalls[-10:], gaps[-10:], within=4 * MS)

@@ -1,0 +1,72 @@
+"""What a period had, what it spent, and which kind that makes it."""
+
+import pytest
+from boots import MS, boot, during, on
+
+SCRIPT = """
+make_group banked 50000
+echo 50000 >$CG/banked/cpu.max.burst
+make_group plain 50000
+make_group starved 50000
+make_group calm 50000
+start_tracer events events --json
+signal_tracer events STOP
+
+clumps="--pattern even --align 5ms --every 500ms --duration 2s"
+work banked --cpus 1 $clumps --work 80ms >banked.json
+work plain --cpus 1 $clumps --work 80ms >plain.json
+work calm --cpus 1 $clumps --work 20ms >calm.json
+echo 50000 >/proc/sys/kernel/sched_cfs_bandwidth_slice_us
+work starved --threads 2 --cpus 1,2 --clump 2 $clumps --work 15ms >starved.json
+
+sleep 0.3
+signal_tracer events CONT
+stop_tracers events
+"""
+
+BOOTS = [boot(kernel, SCRIPT, cpus=3, shift=2) for kernel in ("6.1", "7.3")]
+
+
+def periods_with_an_arrival(guest, name):
+    """But for the first, which follows the workload's own start-up."""
+    arrivals = sorted({one["start_ns"] for t in guest.threads(name) for one in t["requests"]})
+    periods = [
+        period
+        for period in guest.events(name, "period")
+        if any(period["start_ns"] <= time < period["end_ns"] for time in arrivals[1:])
+    ]
+    assert len(periods) == 3
+    return periods
+
+
+@on(BOOTS)
+def test_a_period_that_stays_under_its_quota_is_ok(guest):
+    for period in periods_with_an_arrival(guest, "calm"):
+        assert (period["kind"], period["dry_after_ns"]) == ("ok", None)
+        assert period["used_ns"] == pytest.approx(20 * MS, abs=MS)
+    assert guest.events("calm", "stall") == []
+
+
+@on(BOOTS)
+def test_work_beyond_the_quota_exhausts_its_period_and_not_the_next(guest):
+    periods = guest.events("plain", "period")
+    for period in periods_with_an_arrival(guest, "plain"):
+        assert period["kind"] == "exhausted"
+        # The work starts 5 ms in, and the last slice is taken up to a slice before it is spent.
+        assert period["dry_after_ns"] == pytest.approx(55 * MS, abs=(5 + 1) * MS)
+        assert periods[periods.index(period) + 1]["kind"] == "ok"
+
+
+@on(BOOTS)
+def test_burst_doubles_the_budget_and_ends_the_stalls(guest):
+    for period in periods_with_an_arrival(guest, "banked"):
+        assert (period["kind"], period["budget_ns"]) == ("ok", 100 * MS)
+    assert during(guest.events("banked", "stall"), guest.threads("banked")[0]) == []
+
+
+@on(BOOTS)
+def test_a_slice_as_large_as_the_quota_starves_the_other_cpu(guest):
+    for period in periods_with_an_arrival(guest, "starved"):
+        assert period["kind"] == "starved"
+        # One thread did its 15 ms, and the other at most a tick's worth.
+        assert period["stranded_ns"] == pytest.approx(35 * MS, abs=(4 + 1) * MS)

@@ -1,0 +1,67 @@
+"""Nodes that cannot be traced, and requests that cannot be met."""
+
+import pytest
+from boots import boot, on
+
+SCRIPT = """
+echo precious >kept
+attempt unprivileged su nobody -c 'throttlescope --duration 1s'
+attempt unprivileged_doctor su nobody -c 'throttlescope doctor'
+attempt contained unshare -U -r throttlescope --duration 1s
+attempt no_such_cgroup throttlescope --cgroup /nowhere
+attempt no_such_process throttlescope --pid 99999
+attempt no_burst throttlescope --limit 500m --burst 10ms -- true
+echo -cpu >$CG/cgroup.subtree_control
+attempt not_enabled throttlescope --limit 500m -- true
+cat $CG/cgroup.subtree_control >controllers
+ls $CG | grep throttlescope >left_behind || true
+mount -t tmpfs tmpfs /sys/kernel/btf
+attempt no_btf throttlescope -o kept
+attempt no_btf_doctor throttlescope doctor --json
+"""
+
+OLD = [boot("5.10", SCRIPT, cpus=1)]
+DISABLED = [
+    boot("6.1", "attempt live throttlescope", cpus=1, kernel_arguments="cgroup_disable=cpu")
+]
+
+
+@on(OLD)
+@pytest.mark.parametrize(
+    "name, status, words",
+    [
+        ("unprivileged", 3, ["denied permission", "CAP_BPF", "sudo"]),
+        ("contained", 3, ["user namespace", "node's own root"]),
+        ("no_btf", 3, ["BTF", "CONFIG_DEBUG_INFO_BTF"]),
+        ("no_such_cgroup", 2, ["'/nowhere'", "No such file"]),
+        ("no_such_process", 2, ["no process 99999"]),
+        ("no_burst", 2, ["no CPU burst", "5.14"]),
+        ("not_enabled", 1, ["not enabled", "echo +cpu"]),
+    ],
+)
+def test_a_refusal_names_its_cause_and_remedy(guest, name, status, words):
+    assert guest.status(name) == status
+    assert guest.text(f"{name}.out") == ""
+    assert all(word in guest.text(f"{name}.err") for word in words), guest.text(f"{name}.err")
+
+
+@on(OLD)
+def test_a_refusal_changes_nothing(guest):
+    assert guest.text("kept") == "precious\n"
+    assert guest.text("controllers") == guest.text("left_behind") == ""
+
+
+@on(OLD)
+def test_doctor_says_what_fails(guest):
+    assert guest.status("unprivileged_doctor") == guest.status("no_btf_doctor") == 3
+    assert "sudo" in guest.text("unprivileged_doctor.out")
+    [report] = guest.records("no_btf_doctor.out")
+    assert not report["traceable"] and report["model"] is None
+    assert [one["name"] for one in report["checks"] if one["result"] == "failed"] == ["BTF"]
+
+
+@on(DISABLED)
+def test_without_bandwidth_control_there_is_nothing_to_trace(guest):
+    assert guest.status("live") == 3
+    assert "bandwidth control" in guest.text("live.err")
+    assert "cgroup_disable=cpu" in guest.text("live.err")

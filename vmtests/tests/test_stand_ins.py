@@ -1,0 +1,63 @@
+"""Kernels whose compiler has inlined a hook, played by ones that have not."""
+
+import pytest
+from boots import assert_same_stretches, boot, during, on
+
+AVOIDED = {
+    "6.1": "throttle_cfs_rq,unthrottle_cfs_rq,__account_cfs_rq_runtime",
+    "6.18": "__account_cfs_rq_runtime,__refill_cfs_bandwidth_runtime,task_change_group_fair",
+    "7.3": "throttle_cfs_rq,unthrottle_cfs_rq,sched_cfs_slack_timer",
+}
+
+SCRIPT = """
+make_group spinner 33000
+make_group crowd 30000
+wait_until_idle spinner crowd
+save_counters before spinner crowd
+start_tracer live --avoid {avoided} --json
+start_tracer events events --avoid {avoided} --json
+work crowd --threads 4 --duration 1s >crowd.json
+for tracer in live events; do signal_tracer $tracer STOP; done
+work spinner --cpus 1 --duration 1s >spinner.json
+for tracer in live events; do signal_tracer $tracer CONT; done
+make_group late 20000
+work late --duration 1s >/dev/null
+wait_until_idle spinner crowd
+stop_tracers live events
+save_counters after spinner crowd
+"""
+
+BOOTS = [boot(kernel, SCRIPT.format(avoided=names), shift=1) for kernel, names in AVOIDED.items()]
+
+
+@on(BOOTS)
+def test_the_output_says_what_is_less_exact(guest):
+    caveats = guest.summary()["caveats"]
+    assert {one.split()[0] for one in caveats} == set(AVOIDED[guest.settings.kernel].split(","))
+    for caveat in caveats:
+        assert f"less exact: {caveat}" in guest.text("events.err")
+
+
+@on(BOOTS)
+@pytest.mark.parametrize("name", ["spinner", "crowd"])
+def test_the_kernels_counters_are_still_matched(guest, name):
+    assert guest.summary()["complete"]
+    guest.assert_equals_cpu_stat(name)
+
+
+@on(BOOTS)
+def test_stalls_are_still_the_gaps(guest):
+    [thread] = guest.threads("spinner")
+    assert_same_stretches(during(guest.events("spinner", "stall"), thread), thread["gaps"])
+
+
+@on(BOOTS)
+def test_grants_still_cover_the_usage(guest):
+    grants = guest.group("spinner")["grants"]
+    net = grants["granted_ns"] - grants["returned_ns"]
+    assert net == pytest.approx(guest.cpu_stat("spinner")["usage_ns"], 0.02)
+
+
+@on(BOOTS)
+def test_a_new_limit_is_still_found(guest):
+    assert guest.group("late")["stalls"]["count"] >= 5
