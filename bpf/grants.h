@@ -50,22 +50,42 @@ __noinline int settle_request(__u32 cpu) {
     return 0;
 }
 
+/*
+ * A classic kernel dequeues a throttled group, looks for other work, and only then charges the
+ * outgoing thread for the search. The group's entity is off its queue by then, and misses that.
+ */
+__noinline int send_late_charge(queue_t queue, __u32 cpu, __s64 balance, __u64 uncounted) {
+    group_t group = group_of(queue);
+    struct ts_queue_record record = queue_record(TS_LATE_CHARGE, group, cpu, bpf_ktime_get_ns());
+    record.balance = balance;
+    record.amount = READ(sched_entity, current_on(queue), exec_start) + uncounted -
+                    READ(sched_entity, entity_of(group, queue, cpu), exec_start);
+    submit(&record.header, sizeof(record));
+    return 0;
+}
+
 /* `uncounted` is the part of `charge` that the queue's current entity does not show yet. */
 __noinline int on_charge(queue_t queue, __u64 charge, __u64 uncounted) {
     __u32 cpu = enter_runqueue(queue);
     settle_request(cpu);
     __s64 balance = balance_of(queue) - charge;
-    if (balance > 0 || is_throttled(queue))
+    if (balance > 0)
         return 0;
 
     group_t group = group_of(queue);
+    if (is_throttled(queue)) {
+        if (!kernel_parks_threads() && charge)
+            send_late_charge(queue, cpu, balance, uncounted);
+        return 0;
+    }
+    send_census_if_due(group, bpf_ktime_get_ns());
     struct ts_request *request = &runqueue(cpu)->request;
-    request->time = bpf_ktime_get_ns();
     request->balance = balance;
     request->charged = charged_to(group, queue, cpu) + uncounted;
     request->pool = READ(task_group, group, cfs_bandwidth.runtime);
+    /* As late as can be, to fall on the same side of a refill as the slice itself. */
+    request->time = bpf_ktime_get_ns();
     request->queue = queue;
-    send_census_if_due(group, request->time);
     return 0;
 }
 
@@ -152,9 +172,8 @@ __noinline entity_t check_return_above(entity_t entity, __u32 cpu) {
     return parent;
 }
 
-/* After `task` has left its queue, which may have emptied that one and those above it. */
-__noinline int check_returns(task_t task, __u32 cpu) {
-    entity_t entity = task + OFFSET(task_struct, se);
+/* After a thread or a group has left its queue, which may have emptied that and those above. */
+__noinline int check_returns(entity_t entity, __u32 cpu) {
 #pragma nounroll
     for (int depth = 0; depth < TS_MAX_DEPTH && entity; depth++)
         entity = check_return_above(entity, cpu);

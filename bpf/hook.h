@@ -29,9 +29,10 @@ struct registers {
         return handler(registers->first);                                                          \
     }
 
+/* The second argument is a `void *`, a number to some verifiers and a pointer to others. */
 #define ON_ENTRY2(function, handler)                                                               \
     SEC("fentry/" #function) int fentry_##function(void **arguments) {                             \
-        return handler(address_of(arguments[0]), address_of(arguments[1]));                        \
+        return handler(address_of(arguments[0]), read64((__u64)&arguments[1]));                    \
     }                                                                                              \
     SEC("kprobe") int kprobe_##function(struct registers *registers) {                             \
         return handler(registers->first, registers->second);                                       \

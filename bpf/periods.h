@@ -19,13 +19,15 @@ static __always_inline void read_limit(struct ts_bandwidth_record *record, group
 }
 
 static __always_inline void read_bandwidth(struct ts_bandwidth_record *record, enum ts_kind kind,
-                                           group_t group, __u64 time) {
-    record->header = (struct ts_header){.time = time, .group = id_of(group), .kind = kind};
+                                           group_t group) {
+    record->header = (struct ts_header){.group = id_of(group), .kind = kind};
     record->address = group;
-    record->pool = READ(task_group, group, cfs_bandwidth.runtime);
     read_limit(record, group);
     read_counters(&record->before, group);
     record->after = record->before;
+    /* Last, since other CPUs go on taking slices from the old pool until the refill. */
+    record->pool = READ(task_group, group, cfs_bandwidth.runtime);
+    record->header.time = bpf_ktime_get_ns();
 }
 
 /* The pool is handed out again before any hook could see it full, so its size is worked out. */
@@ -62,9 +64,9 @@ static __always_inline int on_period_entry(__u64 timer) {
     if (!calls)
         return 0;
     group_t group = timer - OFFSET(task_group, cfs_bandwidth.period_timer);
-    __u64 time = send_census(group, TS_WITH_USAGE, IN_HOOK);
+    send_census(group, TS_WITH_USAGE, IN_HOOK);
     calls->period.group = group;
-    read_bandwidth(&calls->period.record, TS_PERIOD, group, time);
+    read_bandwidth(&calls->period.record, TS_PERIOD, group);
     apply_refill(&calls->period.record);
     return 0;
 }
@@ -119,8 +121,9 @@ static __always_inline int on_refill(__u64 bandwidth) {
         return 0;
 
     send_path(group, bpf_ktime_get_ns(), IN_HOOK);
+    send_census(group, TS_WITH_USAGE, IN_HOOK);
     struct ts_bandwidth_record record;
-    read_bandwidth(&record, TS_LIMIT, group, send_census(group, TS_WITH_USAGE, IN_HOOK));
+    read_bandwidth(&record, TS_LIMIT, group);
     apply_refill(&record);
     record.header.flags = is_limited(group) ? TS_TIMER_ACTIVE : 0;
     submit(&record.header, sizeof(record));

@@ -47,8 +47,8 @@ __noinline __u64 charged_to(group_t group, queue_t queue, __u32 cpu) {
 
 static __always_inline void read_occupancy(struct ts_queue_record *record, queue_t queue) {
     record->runnable = runnable_under(queue);
-    record->header.flags |= (is_throttled(queue) ? TS_THROTTLED : 0) |
-                            (is_running(queue) ? TS_RUNNING : 0);
+    record->header.flags |=
+        (is_throttled(queue) ? TS_THROTTLED : 0) | (is_running(queue) ? TS_RUNNING : 0);
 }
 
 static __always_inline void read_ledger(struct ts_queue_record *record, group_t group,

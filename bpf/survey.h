@@ -62,8 +62,9 @@ __noinline int survey_queue(group_t group, __u32 cpu) {
 }
 
 __noinline int send_reading(group_t group) {
+    send_census(group, TS_WITH_USAGE, IN_SURVEY);
     struct ts_bandwidth_record record;
-    read_bandwidth(&record, TS_READING, group, send_census(group, TS_WITH_USAGE, IN_SURVEY));
+    read_bandwidth(&record, TS_READING, group);
     submit(&record.header, sizeof(record));
     return 0;
 }

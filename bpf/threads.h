@@ -60,7 +60,7 @@ static __noinline int on_switch(struct task_struct *previous, struct task_struct
     bool stalling = false;
     if (watching) {
         if (may_have_returned(previous, state->sliced))
-            check_returns(address_of(previous), cpu);
+            check_returns(address_of(previous) + OFFSET(task_struct, se), cpu);
         stalling = is_throttled_somewhere_above(from);
     }
     if (distance(to, from)) {
@@ -117,7 +117,8 @@ int classic_wakeup(struct task_struct **arguments) {
     return 0;
 }
 
-/* A cgroup made under a limit gets its first thread by a fork or a move, and is watched from then. */
+/* A cgroup made under a limit gets its first thread by a fork or a move, and is watched from then.
+ */
 static __always_inline bool watch_if_under_limit(group_t group) {
     if (watched[slot_of(group)])
         return true;
@@ -153,7 +154,7 @@ __noinline int on_move(task_t task, __u32 to_cpu) {
     queue_t queue = READ(task_struct, task, se.cfs_rq);
     __u32 from_cpu = enter_runqueue(queue);
     settle_request(from_cpu);
-    check_returns(task, from_cpu);
+    check_returns(task + OFFSET(task_struct, se), from_cpu);
 
     __u64 time = bpf_ktime_get_ns();
     send_occupancies(group_of(queue), 0, from_cpu, time);

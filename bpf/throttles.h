@@ -19,6 +19,8 @@ __noinline int send_throttle(queue_t queue, __u32 cpu) {
         record.runnable = 1;
     submit(&record.header, sizeof(record));
     send_occupancies(parent_of(group), 0, cpu, time);
+    if (!kernel_parks_threads())
+        check_returns(entity_of(group, queue, cpu), cpu);
     return 0;
 }
 
@@ -50,11 +52,11 @@ static __always_inline int on_throttle_exit(void) {
     queue_t queue = calls->throttle.queue;
     calls->throttle.queue = 0;
 
+    __u64 now = bpf_ktime_get_ns();
     __u32 cpu = cpu_of(queue);
     settle_request(cpu);
     group_t group = group_of(queue);
     __s64 balance = balance_of(queue);
-    __u64 now = bpf_ktime_get_ns();
     if (balance > calls->throttle.balance)
         send_slice(queue, now, calls->throttle.balance, balance, charged_to(group, queue, cpu));
     if (is_throttled(queue)) {
@@ -134,7 +136,8 @@ static __always_inline int on_unthrottle_walk(group_t group, __u64 rq) {
     struct ts_queue_record record = queue_record(TS_UNTHROTTLE, group, cpu, bpf_ktime_get_ns());
     read_ledger(&record, group, queue);
     record.runnable = runnable_under(queue);
-    record.header.flags = TS_RELEASED | TS_INDIRECT | (is_throttled_somewhere(group) ? 0 : TS_ALONE);
+    record.header.flags =
+        TS_RELEASED | TS_INDIRECT | (is_throttled_somewhere(group) ? 0 : TS_ALONE);
     record.amount = READ(task_group, group, cfs_bandwidth.throttled_time);
     submit(&record.header, sizeof(record));
     return 0;

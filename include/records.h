@@ -22,8 +22,9 @@ enum ts_kind {
     TS_BALANCE,       /* its balance, where a return or a partial refill may have changed it */
     TS_SLICE,         /* it took `amount` from the pool */
     TS_THROTTLE,
-    TS_UNTHROTTLE, /* a call to unthrottle it; `amount` is what cpu.stat gained */
-    TS_SURVEYED,   /* all of its state, read on the reader's request */
+    TS_LATE_CHARGE, /* it was charged `amount` that its usage does not show */
+    TS_UNTHROTTLE,  /* a call to unthrottle it; `amount` is what cpu.stat gained */
+    TS_SURVEYED,    /* all of its state, read on the reader's request */
     /* struct ts_thread_record */
     TS_PARK,
     TS_MOVE,

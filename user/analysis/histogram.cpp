@@ -29,7 +29,8 @@ std::size_t doublings_to_reach(std::uint64_t value) {
 }
 
 std::uint64_t divide_up(Duration part, Duration whole) {
-    return part.count() <= 0 ? 0 : static_cast<std::uint64_t>((part.count() - 1) / whole.count() + 1);
+    return part.count() <= 0 ? 0
+                             : static_cast<std::uint64_t>((part.count() - 1) / whole.count() + 1);
 }
 
 } // namespace

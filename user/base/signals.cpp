@@ -30,7 +30,8 @@ Signals::Signals() {
 bool Signals::asked_to_end() {
     signalfd_siginfo signal{};
     while (read(fd_.get(), &signal, sizeof(signal)) == sizeof(signal))
-        asked_to_end_ = asked_to_end_ || (signal.ssi_signo != SIGCHLD && signal.ssi_signo != SIGPIPE);
+        asked_to_end_ =
+            asked_to_end_ || (signal.ssi_signo != SIGCHLD && signal.ssi_signo != SIGPIPE);
     return asked_to_end_;
 }
 

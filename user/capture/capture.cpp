@@ -69,6 +69,7 @@ void Capture::finish(Time end) {
     std::vector<ts_cgroup> groups = list_groups();
     std::ranges::copy(translator_.unlimited_groups(), std::back_inserter(groups));
     ask(TS_SURVEY_COUNT, groups);
+    usage_read_ = now();
     // Long enough for a tick to settle every slice, and for calls under way to return.
     std::this_thread::sleep_for(2 * host_.tick);
     ask(TS_SURVEY_COUNT, groups);
@@ -85,8 +86,8 @@ void Capture::accept(const Event& event) {
     } else if (phase_ == Phase::before) {
         if (loss != nullptr)
             early_losses_ += loss->lost;
-    } else if (loss != nullptr || (std::holds_alternative<event::CpuTime>(event.what) &&
-                                   usage_closed_.insert(event.group).second)) {
+    } else if (loss != nullptr ||
+               (std::holds_alternative<event::CpuTime>(event.what) && event.time <= usage_read_)) {
         sink_.accept({end_, event.group, event.what});
     }
 }

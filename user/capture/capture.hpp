@@ -53,7 +53,7 @@ private:
 
     Phase phase_ = Phase::before;
     Time end_;
-    std::unordered_set<GroupId> usage_closed_;
+    Time usage_read_;
     Losses early_losses_;
     Duration unix_offset_{};
 

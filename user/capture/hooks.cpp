@@ -9,7 +9,7 @@ namespace {
 struct Need {
     const char* function;
     bool with_exit;
-    const char* stand_in; // hooked on entry only
+    const char* stand_in;   // hooked on entry only
     const char* less_exact; // null if tracing cannot do without
 };
 

@@ -17,9 +17,10 @@ std::optional<Ledger::Movement> Ledger::observe(Duration balance, Duration charg
     const auto last = std::exchange(last_, Sighting{balance, charged});
     if (!last)
         return std::nullopt;
-    const Duration moved = (balance - last->balance) + (charged - last->charged);
+    const Duration charges = since == Since::dequeued ? Duration() : charged - last->charged;
+    const Duration moved = balance - last->balance + charges;
 
-    if (since == Since::throttled) {
+    if (since == Since::throttled || since == Since::dequeued) {
         const bool rose = balance > last->balance && moved.count() > 0;
         if (rose || moved > bookkeeping_slip)
             return Movement{GrantKind::refill, moved};

@@ -17,7 +17,8 @@ public:
     enum class Since : std::uint8_t {
         running,          // each slice has had its own record
         running_unhooked, // some slices have not
-        throttled,
+        throttled,        // and its threads still charged for what they do in the kernel
+        dequeued,         // throttled by a classic kernel
     };
 
     // Gives what has moved since the last sighting, if there was one.

@@ -89,12 +89,14 @@ bool is_tracepoint(const bpf_program* program) {
     return bpf_program__expected_attach_type(program) == BPF_TRACE_RAW_TP;
 }
 
-std::shared_ptr<probes_bpf> load(KernelModel model, const HookPlan& plan, const ProbeOptions& options) {
+std::shared_ptr<probes_bpf> load(KernelModel model, const HookPlan& plan,
+                                 const ProbeOptions& options) {
     const Cpu possible = cpus_that_are("possible").back() + 1;
     const Cpu present = cpus_that_are("present").back() + 1;
     if (present > TS_MAX_CPUS)
-        throw Error(ExitStatus::untraceable,
-                    format("this node has {} CPUs, and the probes follow {}", present, TS_MAX_CPUS));
+        throw Error(
+            ExitStatus::untraceable,
+            format("this node has {} CPUs, and the probes follow {}", present, TS_MAX_CPUS));
 
     std::shared_ptr<probes_bpf> skeleton(probes_bpf__open(), probes_bpf__destroy);
     if (!skeleton)
@@ -184,7 +186,8 @@ public:
         const bool typed = found->second == function && types_.has_function(function.c_str());
         if (only == Attach::fentry && !typed)
             return std::nullopt;
-        return Hook{function, found->second, only.value_or(typed ? Attach::fentry : Attach::kprobe)};
+        return Hook{function, found->second,
+                    only.value_or(typed ? Attach::fentry : Attach::kprobe)};
     }
 
     [[nodiscard]] std::optional<Hook> by_type(const std::string& function) const {

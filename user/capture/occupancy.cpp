@@ -66,6 +66,12 @@ void Occupancy::apply_census(Node& node, const ts_census_record& census) {
     node.sampled = true;
 }
 
+void Occupancy::repeat_sample(Node& node) {
+    node.group->told_runnable.reset();
+    node.sampled = true;
+    mark_changed(node);
+}
+
 void Occupancy::throttle(Node& node, Cpu cpu) {
     node.queue(cpu).throttled = true;
     update(node, cpu);

@@ -14,6 +14,8 @@ public:
 
     void set_count(Node& node, Cpu cpu, std::uint32_t runnable, bool running, Time time);
     void apply_census(Node& node, const ts_census_record& census);
+    // Tells the last census again, so that the period that it also begins has a sample.
+    void repeat_sample(Node& node);
     void throttle(Node& node, Cpu cpu);
     void release(Node& node, Cpu cpu);
 

@@ -9,9 +9,9 @@
 namespace ts {
 
 struct ProbeOptions {
-    std::optional<Attach> attach;    // by default fentry, and kprobes where that is unsupported
-    std::vector<std::string> avoid;  // functions to treat as inlined
-    std::uint64_t ring_bytes = 0;    // 0 sizes it from the number of CPUs
+    std::optional<Attach> attach;   // by default fentry, and kprobes where that is unsupported
+    std::vector<std::string> avoid; // functions to treat as inlined
+    std::uint64_t ring_bytes = 0;   // 0 sizes it from the number of CPUs
 };
 
 struct CgroupList {

@@ -13,8 +13,9 @@ Limit limit_in(const ts_bandwidth_record& record) {
 GroupState state_of(const Node& node) {
     const Group& group = *node.group;
     const auto runnable = group.told_runnable.value_or(event::Runnable{});
-    GroupState state{node.id,          group.identity,   group.limit, group.pool, group.timer_active,
-                     runnable.threads, runnable.running, {}};
+    GroupState state{
+        node.id,          group.identity,   group.limit, group.pool, group.timer_active,
+        runnable.threads, runnable.running, {}};
     for (Cpu cpu = 0; cpu < node.queues.size(); ++cpu) {
         const Queue& queue = node.queues[cpu];
         if (queue.told_throttled || queue.ledger.balance().count() != 0)
@@ -25,6 +26,12 @@ GroupState state_of(const Node& node) {
 }
 
 } // namespace
+
+Translator::Translator(KernelModel model, bool sees_every_slice, EventSink& sink)
+    : while_throttled_(model == KernelModel::classic ? Ledger::Since::dequeued
+                                                     : Ledger::Since::throttled),
+      while_running_(sees_every_slice ? Ledger::Since::running : Ledger::Since::running_unhooked),
+      sink_(sink), occupancy_(model, sink) {}
 
 void Translator::advance_to(Time time) {
     occupancy_.tell_changes(time_);
@@ -122,8 +129,9 @@ void Translator::on_bandwidth(Node* node, const ts_bandwidth_record& record) {
         group.reconciler.add_periods(periods, throttled);
         group.pool = to_duration(record.pool);
         group.timer_active = has_flag(header, TS_TIMER_ACTIVE);
-        group.told_runnable.reset(); // so that each period has a sample
-        tell(*node, event::TimerFired{periods, throttled, node->debt, group.pool, group.timer_active});
+        occupancy_.repeat_sample(*node);
+        tell(*node,
+             event::TimerFired{periods, throttled, node->debt, group.pool, group.timer_active});
     }
     if (header.kind == TS_LIMIT ? limited || group.limit.quota : limit_in(record) != group.limit)
         set_limit(*node, record);
@@ -181,6 +189,13 @@ void Translator::on_queue(Node& node, const ts_queue_record& record) {
         observe(node, cpu, balance - to_duration(record.amount), charged);
         queue.ledger.set(balance, charged);
         return grant(node, cpu, GrantKind::slice, to_duration(record.amount));
+    case TS_LATE_CHARGE:
+        queue.ledger.set(balance, charged);
+        for (const Node* user = &node; user != nullptr; user = user->parent) {
+            if (user->group && to_duration(record.amount).count() > 0)
+                tell(*user, event::CpuTime{to_duration(record.amount)});
+        }
+        return;
     case TS_UNTHROTTLE:
         if (has_flag(header, TS_INDIRECT) && !queue.throttled)
             return;
@@ -236,11 +251,8 @@ void Translator::on_unthrottle(Node& node, const ts_queue_record& record) {
 }
 
 void Translator::observe(Node& node, Cpu cpu, Duration balance, Duration charged) {
-    using Since = Ledger::Since;
     Queue& queue = node.queue(cpu);
-    const Since since = queue.throttled     ? Since::throttled
-                        : sees_every_slice_ ? Since::running
-                                            : Since::running_unhooked;
+    const Ledger::Since since = queue.throttled ? while_throttled_ : while_running_;
     if (const auto movement = queue.ledger.observe(balance, charged, since))
         grant(node, cpu, movement->kind, movement->amount);
 }
@@ -250,7 +262,8 @@ void Translator::grant(Node& node, Cpu cpu, GrantKind kind, Duration amount) {
     // Just after a limit is lifted, a queue can still ask, and is given what no pool holds.
     if (amount.count() <= 0 || !group.limit.quota)
         return;
-    group.pool = std::max(Duration(), group.pool + (kind == GrantKind::returned ? amount : -amount));
+    group.pool =
+        std::max(Duration(), group.pool + (kind == GrantKind::returned ? amount : -amount));
     group.timer_active = group.timer_active || kind == GrantKind::slice;
     tell(node, event::Granted{cpu, kind, amount});
 }

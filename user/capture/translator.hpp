@@ -9,8 +9,7 @@ namespace ts {
 
 class Translator {
 public:
-    Translator(KernelModel model, bool sees_every_slice, EventSink& sink)
-        : sees_every_slice_(sees_every_slice), sink_(sink), occupancy_(model, sink) {}
+    Translator(KernelModel model, bool sees_every_slice, EventSink& sink);
 
     void apply(RecordBytes record);
 
@@ -50,7 +49,8 @@ private:
         sink_.accept({time_, node.id, std::move(what)});
     }
 
-    bool sees_every_slice_;
+    Ledger::Since while_throttled_;
+    Ledger::Since while_running_;
     EventSink& sink_;
     Tree tree_;
     Occupancy occupancy_;

@@ -32,8 +32,9 @@ const Command& require_command(const std::vector<Command>& commands, std::string
     Arguments names;
     for (const Command& command : commands)
         names.push_back(command.name);
-    throw Error(ExitStatus::usage, format("there is no command {}", quote(name)),
-                format("The commands are {}. To run a program, put it after --.", join(names, ", ")));
+    throw Error(
+        ExitStatus::usage, format("there is no command {}", quote(name)),
+        format("The commands are {}. To run a program, put it after --.", join(names, ", ")));
 }
 
 [[noreturn]] void refuse_extra(const std::string& extra, const Command& command,
@@ -42,7 +43,8 @@ const Command& require_command(const std::vector<Command>& commands, std::string
     if (find_command(commands, extra) != nullptr)
         throw Error(ExitStatus::usage, format("the command {} must come first", quote(extra)));
     if (extra.starts_with('-'))
-        throw Error(ExitStatus::usage, format("{} has no option {}", command.name, quote(extra)), see);
+        throw Error(ExitStatus::usage, format("{} has no option {}", command.name, quote(extra)),
+                    see);
     throw Error(ExitStatus::usage, format("{} does not take {}", command.name, quote(extra)),
                 (command.set_program ? "Select a cgroup with --cgroup, and put a program to run "
                                        "after --. "
@@ -67,10 +69,9 @@ void parse(Arguments arguments, const Command& command, const std::vector<Comman
     app.allow_extras();
     std::vector<const CLI::Option*> parsed;
     for (const Option& option : command.options)
-        parsed.push_back(option.value.empty() ? app.add_flag(option.names)
-                                              : app.add_option(option.names)
-                                                    ->type_name(option.value)
-                                                    ->take_all());
+        parsed.push_back(option.value.empty()
+                             ? app.add_flag(option.names)
+                             : app.add_option(option.names)->type_name(option.value)->take_all());
     try {
         std::ranges::reverse(arguments);
         app.parse(arguments);
@@ -101,7 +102,9 @@ ExitStatus run_command_line(Arguments arguments, const std::vector<Command>& com
         program.emplace(dashes + 1, arguments.end());
         arguments.erase(dashes, arguments.end());
     }
-    const auto given = [&](std::string_view flag) { return std::ranges::count(arguments, flag) > 0; };
+    const auto given = [&](std::string_view flag) {
+        return std::ranges::count(arguments, flag) > 0;
+    };
     bool help = given("--help") || given("-h");
     if (!arguments.empty() && arguments.front() == "help") {
         arguments.erase(arguments.begin());
@@ -111,7 +114,8 @@ ExitStatus run_command_line(Arguments arguments, const std::vector<Command>& com
         return print("throttlescope " THROTTLESCOPE_VERSION "\n");
 
     const bool named = !arguments.empty() && !arguments.front().starts_with('-');
-    const Command& command = named ? require_command(commands, arguments.front()) : commands.front();
+    const Command& command =
+        named ? require_command(commands, arguments.front()) : commands.front();
     if (help)
         return print(named ? command_help(command) : general_help(commands));
     if (named)

@@ -40,6 +40,7 @@ Command doctor_command();
 
 // Parses the arguments, without the program's name, and runs the command that they name.
 // The first command is the default.
-ExitStatus run_command_line(std::vector<std::string> arguments, const std::vector<Command>& commands);
+ExitStatus run_command_line(std::vector<std::string> arguments,
+                            const std::vector<Command>& commands);
 
 } // namespace ts

@@ -82,7 +82,8 @@ Command doctor_command() {
     const auto settings = std::make_shared<Settings>();
     Command command;
     command.name = "doctor";
-    command.summary = "Whether this node can be traced, with which hooks, and if not what to change";
+    command.summary =
+        "Whether this node can be traced, with which hooks, and if not what to change";
     add_output_options(command, settings->output);
     add_probe_options(command, settings->probes);
     command.examples = {{"throttlescope doctor", "check the node; status 3 if it cannot be traced"},

@@ -40,7 +40,8 @@ std::string parse_output_path(const std::string& path) {
         throw Error(ExitStatus::usage, "the file's name is empty");
     for (const char* name : {"json", "text", "csv", "yaml", "wide"}) {
         if (lower == name)
-            throw Error(ExitStatus::usage, format("takes a file's name, not a format like {}", lower),
+            throw Error(ExitStatus::usage,
+                        format("takes a file's name, not a format like {}", lower),
                         format("Use --format text or --format json. For a file of that name, "
                                "write -o ./{}.",
                                path));
@@ -57,7 +58,8 @@ std::uint64_t parse_ring_size(const std::string& text) {
 
 // `pgrep -d,` and `pidof` give several.
 void append_pids(std::vector<int>& pids, std::string list) {
-    std::ranges::replace_if(list, [](char one) { return one == ' ' || one == '\n'; }, ',');
+    std::ranges::replace_if(
+        list, [](char one) { return one == ' ' || one == '\n'; }, ',');
     const auto words = split(list, ',');
     if (words.empty())
         throw Error(ExitStatus::usage, "no process id was given");
@@ -76,10 +78,9 @@ void add_trace_options(Command& command, TraceOptions& options) {
           [&](Text text) { options.cgroups.push_back(text); }},
          {"--pid", "PID", "the same, for the cgroup of this process",
           [&](Text text) { append_pids(options.pids, text); }}});
-    command.add(
-        "Ending (by default on Ctrl-C, or when COMMAND exits)",
-        {{"--duration", "TIME", "end after this long: 30s, 5m",
-          [&](Text text) { options.duration = parse_run_time(text); }}});
+    command.add("Ending (by default on Ctrl-C, or when COMMAND exits)",
+                {{"--duration", "TIME", "end after this long: 30s, 5m",
+                  [&](Text text) { options.duration = parse_run_time(text); }}});
     command.add("Running COMMAND under a limit, in a temporary cgroup",
                 {{"--limit", "CPU", "the limit: 500m, 0.5, 2",
                   [&](Text text) { options.millicores = parse_millicores(text); }},
@@ -87,7 +88,9 @@ void add_trace_options(Command& command, TraceOptions& options) {
                   [&](Text text) { options.period = parse_period(text); }},
                  {"--burst", "TIME", "unused quota that it may save up: 50ms",
                   [&](Text text) { options.burst = parse_duration(text); }}});
-    command.set_program = [&](std::vector<std::string> words) { options.program = std::move(words); };
+    command.set_program = [&](std::vector<std::string> words) {
+        options.program = std::move(words);
+    };
 }
 
 void add_output_options(Command& command, OutputOptions& options) {
@@ -105,21 +108,21 @@ void add_output_options(Command& command, OutputOptions& options) {
 
 void add_probe_options(Command& command, ProbeOptions& options) {
     using Text = const std::string&;
-    command.add(
-        "Probes",
-        {{"--attach", "HOW", "fentry or kprobe; by default fentry, where the kernel has it",
-          [&](Text text) {
-              const std::size_t choice = parse_choice(text, {"fentry", "kprobe", "auto"});
-              options.attach = choice < 2 ? std::optional(static_cast<Attach>(choice)) : std::nullopt;
-          }},
-         {"--ring-size", "SIZE", "the ring buffer (default 128K a CPU, and at least 1M)",
-          [&](Text text) { options.ring_bytes = parse_ring_size(text); }},
-         {"--avoid", "FUNCTION", "do without this kernel function, as if it were inlined",
-          [&](Text text) {
-              const auto functions = hookable_functions();
-              for (const std::size_t choice : parse_choices(text, functions))
-                  options.avoid.push_back(functions[choice]);
-          }}});
+    command.add("Probes",
+                {{"--attach", "HOW", "fentry or kprobe; by default fentry, where the kernel has it",
+                  [&](Text text) {
+                      const std::size_t choice = parse_choice(text, {"fentry", "kprobe", "auto"});
+                      options.attach =
+                          choice < 2 ? std::optional(static_cast<Attach>(choice)) : std::nullopt;
+                  }},
+                 {"--ring-size", "SIZE", "the ring buffer (default 128K a CPU, and at least 1M)",
+                  [&](Text text) { options.ring_bytes = parse_ring_size(text); }},
+                 {"--avoid", "FUNCTION", "do without this kernel function, as if it were inlined",
+                  [&](Text text) {
+                      const auto functions = hookable_functions();
+                      for (const std::size_t choice : parse_choices(text, functions))
+                          options.avoid.push_back(functions[choice]);
+                  }}});
 }
 
 std::optional<Limit> requested_limit(const TraceOptions& options) {
@@ -159,10 +162,12 @@ std::optional<Limit> requested_limit(const TraceOptions& options) {
 
 std::size_t parse_choice(std::string_view word, const std::vector<std::string>& choices) {
     const std::string lower = lower_case(trim(word));
-    const auto found = std::ranges::find_if(
-        choices, [&](const std::string& choice) { return lower == choice || lower == choice + "s"; });
+    const auto found = std::ranges::find_if(choices, [&](const std::string& choice) {
+        return lower == choice || lower == choice + "s";
+    });
     if (found == choices.end())
-        throw Error(ExitStatus::usage, format("{} is not one of {}", quote(word), join(choices, ", ")));
+        throw Error(ExitStatus::usage,
+                    format("{} is not one of {}", quote(word), join(choices, ", ")));
     return static_cast<std::size_t>(found - choices.begin());
 }
 

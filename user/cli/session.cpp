@@ -85,7 +85,8 @@ CommandResult end_command(Child& child, const std::vector<std::string>& argument
 std::optional<CommandResult> trace_kernel(const TraceOptions& options, Listener& listener,
                                           Output& output) {
     const std::optional<Limit> limit = requested_limit(options);
-    const std::string program = options.program.empty() ? "" : find_program(options.program.front());
+    const std::string program =
+        options.program.empty() ? "" : find_program(options.program.front());
     const CpuMount mount = find_cpu_mount();
     std::vector<Cgroup> cgroups = selected_cgroups(options, mount);
 

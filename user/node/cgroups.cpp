@@ -158,11 +158,12 @@ std::vector<Cgroup> find_cgroups(const CpuMount& mount, std::string_view typed) 
     const int reason = errno;
     std::vector<Cgroup> found = matching_cgroups(mount, path);
     if (found.empty())
-        throw Error(ExitStatus::usage,
-                    with_reason(format("no cgroup {} under {}", quote(path), printable(mount.point)),
-                                reason),
-                    "A process's cgroup is in /proc/PID/cgroup, or select it with --pid. To catch "
-                    "one that is yet to be made, select its parent.");
+        throw Error(
+            ExitStatus::usage,
+            with_reason(format("no cgroup {} under {}", quote(path), printable(mount.point)),
+                        reason),
+            "A process's cgroup is in /proc/PID/cgroup, or select it with --pid. To catch "
+            "one that is yet to be made, select its parent.");
     return found;
 }
 
@@ -183,8 +184,8 @@ Cgroup cgroup_of_process(const CpuMount& mount, int pid) {
         if (auto cgroup = existing_cgroup(mount, std::string(line.substr(second + 1))))
             return std::move(*cgroup);
     }
-    throw Error(ExitStatus::usage, format("the cgroup of process {} is not under {}", pid,
-                                          printable(mount.point)));
+    throw Error(ExitStatus::usage,
+                format("the cgroup of process {} is not under {}", pid, printable(mount.point)));
 }
 
 } // namespace ts

@@ -10,7 +10,7 @@ namespace ts {
 // `root` is put before every path that is read; it is empty on the node itself.
 struct CpuMount {
     std::string root;
-    std::string point;    // where the controller is mounted
+    std::string point;     // where the controller is mounted
     std::string top = "/"; // the cgroup that is seen there
     int version = 2;
 };

@@ -55,7 +55,8 @@ std::string find_program(const std::string& name) {
         return name;
     }
     const char* search = std::getenv("PATH");
-    for (const std::string_view directory : split(search != nullptr ? search : "/usr/bin:/bin", ':')) {
+    for (const std::string_view directory :
+         split(search != nullptr ? search : "/usr/bin:/bin", ':')) {
         std::string path = format("{}/{}", directory, name);
         if (can_run(path) == 0)
             return path;
@@ -68,7 +69,8 @@ std::string find_program(const std::string& name) {
 
 Child::Child(const Launch& launch) : pid_(fork()) {
     if (pid_ < 0)
-        throw Error(ExitStatus::failed, with_reason("cannot start " + quote(launch.program), errno));
+        throw Error(ExitStatus::failed,
+                    with_reason("cannot start " + quote(launch.program), errno));
     if (pid_ == 0)
         become(launch);
 }

@@ -63,8 +63,9 @@ void TemporaryGroup::set(const std::string& file, const std::string& value) cons
                     "cannot set a limit: the cpu controller is not enabled below " + mount_.point,
                     format("Enable it: echo +cpu > {}/cgroup.subtree_control", mount_.point));
     if (reason != 0)
-        throw Error(ExitStatus::failed,
-                    with_reason(format("cannot write {} to {}/{}", value, directory_, file), reason));
+        throw Error(
+            ExitStatus::failed,
+            with_reason(format("cannot write {} to {}/{}", value, directory_, file), reason));
 }
 
 void TemporaryGroup::apply(const Limit& limit) const {

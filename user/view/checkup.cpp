@@ -19,10 +19,10 @@ std::string_view name_of(Check::Result result) {
 
 std::string checkup_text(const Checkup& checkup) {
     const Host& host = checkup.host;
-    std::string text = format("{}: Linux {}, {}, a tick of {}, slices of {}\n\n",
-                              printable(host.name), printable(host.kernel),
-                              show_count(host.cpus, "CPU"), show_duration(host.tick),
-                              show_duration(host.slice));
+    std::string text =
+        format("{}: Linux {}, {}, a tick of {}, slices of {}\n\n", printable(host.name),
+               printable(host.kernel), show_count(host.cpus, "CPU"), show_duration(host.tick),
+               show_duration(host.slice));
     for (const Check& check : checkup.checks) {
         text += format("  {:<8} {:<18} {}\n", name_of(check.result), check.name, check.detail);
         if (!check.remedy.empty())

@@ -165,7 +165,8 @@ Json command_json(const CommandResult& command) {
     Json json;
     for (const std::string& argument : command.arguments)
         json["argv"].push_back(valid_utf8(argument));
-    json["exit_status"] = if_known(command.exit_status.has_value(), command.exit_status.value_or(0));
+    json["exit_status"] =
+        if_known(command.exit_status.has_value(), command.exit_status.value_or(0));
     json["signal"] = if_known(command.signal.has_value(), command.signal.value_or(0));
     json["ended_by_tracer"] = command.ended_by_tracer;
     return json;

@@ -37,8 +37,9 @@ bool is_limited(const GroupSummary& group) {
 
 double share_of_limit(const GroupSummary& group) {
     const Limit& limit = group.info.limit;
-    return limit.quota ? ratio(group.figures.usage, group.present) / ratio(*limit.quota, limit.period)
-                       : 0;
+    return limit.quota
+               ? ratio(group.figures.usage, group.present) / ratio(*limit.quota, limit.period)
+               : 0;
 }
 
 std::string use_text(const GroupSummary& group) {
@@ -119,9 +120,9 @@ std::string per_cpu_text(const Figures& figures) {
 // Only an interval's groups have a `time`.
 std::string group_text(const GroupSummary& group, const Summary& summary, const std::string& time,
                        const LiveStyle& style) {
-    std::string text =
-        format("{}{}{}   limit {} {}\n", time, paint(printable(group.info.identity.name), bold, style),
-               group.removed ? " (removed)" : "", show_limit(group.info.limit), use_text(group));
+    std::string text = format(
+        "{}{}{}   limit {} {}\n", time, paint(printable(group.info.identity.name), bold, style),
+        group.removed ? " (removed)" : "", show_limit(group.info.limit), use_text(group));
     const std::string facts = flow(stall_facts(group, summary.duration), style.width);
     text += has_stalled(group) ? paint(facts, yellow, style) : facts;
     if (time.empty() && has_stalled(group))
@@ -150,7 +151,8 @@ std::string groups_text(const Summary& summary, const std::vector<const GroupSum
 }
 
 std::string calm_text(const Summary& summary) {
-    const auto limited = static_cast<std::size_t>(std::ranges::count_if(summary.groups, is_limited));
+    const auto limited =
+        static_cast<std::size_t>(std::ranges::count_if(summary.groups, is_limited));
     if (limited == 0)
         return summary.groups.empty() ? "no cgroup that is traced has a CPU limit"
                                       : "no stalls, and no CPU limit now";
@@ -184,7 +186,8 @@ std::string interval_text(const Summary& interval, const LiveStyle& style) {
     const std::string losses = interval.complete() ? "" : time + loss_text(interval, style);
     if (groups.empty())
         return losses + time + calm_text(interval) + "\n";
-    return losses + groups_text(interval, groups, style.top.value_or(groups_per_interval), time, style);
+    return losses +
+           groups_text(interval, groups, style.top.value_or(groups_per_interval), time, style);
 }
 
 std::string total_text(const Summary& total, const LiveStyle& style) {

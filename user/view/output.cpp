@@ -51,9 +51,9 @@ void Output::flush() {
     if (reason == EPIPE)
         throw OutputClosed();
     if (reason != 0)
-        throw Error(ExitStatus::failed,
-                    with_reason("cannot write to " + (file_ ? quote(path_) : "standard output"),
-                                reason));
+        throw Error(
+            ExitStatus::failed,
+            with_reason("cannot write to " + (file_ ? quote(path_) : "standard output"), reason));
 }
 
 bool Output::wants_colour() const {

@@ -37,7 +37,6 @@ def _parser() -> argparse.ArgumentParser:
     add("--parallel", action="store_true", help="run the CPUs at once, on the host's clock")
     add("--shift", type=int, default=Guest.shift, metavar="N",
         help="else, an instruction takes 2^N ns (%(default)s)")
-    add("--real-pace", action="store_true", help="and the guest waits out its idle time")
     add("--kvm", action="store_true", help="use KVM in place of emulation")
     add("--append", default="", metavar="TEXT", help="more for the kernel's command line")
     add("--program", type=Path, action="append", default=[], metavar="FILE",
@@ -60,7 +59,6 @@ def main() -> int:
         cgroup=int(options.cgroup[-1]),
         parallel=options.parallel,
         shift=options.shift,
-        real_pace=options.real_pace,
         kvm=options.kvm,
         memory_mib=options.memory,
         kernel_arguments=options.append,

@@ -13,9 +13,11 @@ from .initramfs import make_initramfs
 from .kernels import find_kernel
 from .qemu import qemu_command
 
-# Without cryptomgr.notests, self-tests take whole CPUs for seconds after the boot. With quiet,
-# only errors would reach the console, so loglevel lets warnings through.
-COMMAND_LINE = "console=ttyS0 loglevel=5 panic=-1 mitigations=off cryptomgr.notests"
+# The log level lets warnings through. The last two keep the guest quiet: crypto self-tests take
+# whole CPUs for seconds after the boot, and 6.18's memory monitor a millisecond ten times a second.
+COMMAND_LINE = (
+    "console=ttyS0 loglevel=5 panic=-1 mitigations=off cryptomgr.notests damon_stat.enabled=0"
+)
 
 KERNEL_TROUBLE = re.compile(r"WARNING:|BUG:|Oops:|Kernel panic|detected stall|Call Trace:")
 
@@ -33,7 +35,6 @@ class Guest:
     # doing. Only parallel CPUs run probes at the same time.
     parallel: bool = False
     shift: int = 3
-    real_pace: bool = False  # counted, but no faster than the wall clock when idle
     kvm: bool = False
     memory_mib: int = 512
     kernel_arguments: str = ""
@@ -53,8 +54,7 @@ def _acceleration(guest: Guest) -> list[str]:
         return ["-accel", "kvm", "-cpu", "host"]
     if guest.parallel:
         return ["-accel", "tcg,thread=multi"]
-    sleep = "on" if guest.real_pace else "off"
-    return ["-accel", "tcg,thread=single", "-icount", f"shift={guest.shift},sleep={sleep}"]
+    return ["-accel", "tcg,thread=single", "-icount", f"shift={guest.shift},sleep=off"]
 
 
 def _unpack(archive: Path) -> dict[str, bytes]:

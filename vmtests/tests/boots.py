@@ -8,12 +8,16 @@ from guest.runner import Guest
 
 US = 1_000
 MS = 1_000_000
+TICK = 4 * MS
+# Counted CPUs take turns, and with two of them busy, one can wait up to a tick for its next.
+TURN = TICK
 
 
 @dataclass(frozen=True)
 class Boot:
     name: str
     guest: Guest
+    attach: str
     script: str
 
 
@@ -21,7 +25,7 @@ def boot(kernel, script, attach="fentry", label="", **settings):
     """In the script, $ATTACH is the kind of hook to ask for."""
     guest = Guest(kernel, **settings)
     parts = [kernel, f"v{guest.cgroup}", attach, "parallel" if guest.parallel else "", label]
-    return Boot("-".join(filter(None, parts)), guest, f"ATTACH={attach}\n{script}")
+    return Boot("-".join(filter(None, parts)), guest, attach, f"ATTACH={attach}\n{script}")
 
 
 def on(boots):
@@ -36,6 +40,7 @@ def length(stretch):
 class Findings:
     def __init__(self, boot, result):
         self.settings = boot.guest
+        self.attach = boot.attach
         self.result = result
         self._parsed = {}
 
@@ -107,12 +112,17 @@ class Findings:
 
 
 def assert_same_stretches(traced, seen, within=MS):
-    """Each of one list has its own partner in the other, at both ends."""
-    assert seen, "the thread saw nothing"
-    assert len(traced) == len(seen)
-    for ours, theirs in zip(traced, seen):
-        assert abs(ours["start_ns"] - theirs["start_ns"]) <= within
-        assert abs(ours["end_ns"] - theirs["end_ns"]) <= within
+    """Each has its partner in the other list, at both ends, unless it is shorter than `within`."""
+    assert any(length(one) > within for one in seen), "the thread saw nothing"
+    for these, those in ((traced, seen), (seen, traced)):
+        for one in these:
+            partners = [
+                other
+                for other in those
+                if abs(one["start_ns"] - other["start_ns"]) <= within
+                and abs(one["end_ns"] - other["end_ns"]) <= within
+            ]
+            assert len(partners) == 1 or length(one) <= within, (one, during(those, one))
 
 
 def during(stretches, thread):

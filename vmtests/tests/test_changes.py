@@ -1,7 +1,7 @@
 """Groups that are made, resized, renamed or removed during a trace, or stalling as it starts."""
 
 import pytest
-from boots import MS, assert_same_stretches, boot, during, length, on
+from boots import MS, TICK, TURN, assert_same_stretches, boot, during, on
 
 SCRIPT = r"""
 # A long period, so that the trace both starts and ends within a stall.
@@ -35,6 +35,7 @@ sleep 0.3
 cat $CG/free/cgroup.procs >$CG/jail/cgroup.procs
 sleep 0.35
 cat $CG/jail/cgroup.procs >$CG/free/cgroup.procs
+workload --duration 0 >after_move.json
 wait $!
 
 make_group "$(printf 'a"b\\c\033[31m\377,\303\251 z')" 20000
@@ -72,7 +73,7 @@ def test_a_stall_that_spans_the_whole_trace_is_cut_at_both_ends_and_in_every_int
     for interval in guest.intervals():
         [group] = [one for one in interval["groups"] if one["path"] == "/standing"]
         # 1 ms a second, which can be spent a tick at a time.
-        assert interval["duration_ns"] - group["stops"]["total_ns"] < 2 * 4 * MS
+        assert interval["duration_ns"] - group["stops"]["total_ns"] < 2 * TICK
         assert group["stalls"]["count"] >= 1
 
 
@@ -84,7 +85,7 @@ def test_a_group_that_lived_200_ms_keeps_its_path_apart_from_its_successor(guest
     assert (second["removed"], second["quota_us"]) == (False, 40000)
     [thread] = guest.threads("brief")
     stalls = [one for one in guest.events("free/brief", "stall") if one["id"] == first["id"]]
-    assert_same_stretches(during(stalls, thread), [g for g in thread["gaps"] if length(g) > 4 * MS])
+    assert_same_stretches(during(stalls, thread), thread["gaps"])
     assert first["usage_ns"] == pytest.approx(thread["cpu_ns"], abs=2 * MS)
 
 
@@ -111,9 +112,10 @@ def test_the_kernels_counters_are_still_matched(guest, name):
         assert guest.group(name)["periods"] == guest.cpu_stat(name)["periods"] - 2
     else:
         guest.assert_equals_cpu_stat(name)
-    # cpu.stat also gives a group what a thread used in the tick before it was moved there.
+    # cpu.stat, unlike the quota, gives a group what a thread used in the tick before it came.
+    brought_along = TICK if name == "jail" else 0
     usage = guest.cpu_stat(name)["usage_ns"]
-    assert guest.group(name)["usage_ns"] == pytest.approx(usage, rel=0.01, abs=4 * MS)
+    assert guest.group(name)["usage_ns"] == pytest.approx(usage, abs=usage / 100 + brought_along)
 
 
 @on(BOOTS)
@@ -126,8 +128,14 @@ def test_a_cgroup_made_under_a_limit_is_held_by_it(guest):
 @on(BOOTS)
 def test_a_thread_that_is_moved_in_and_out_stalls_only_while_it_is_inside(guest):
     [thread] = guest.threads("moved")
-    gaps = [gap for gap in thread["gaps"] if length(gap) > 4 * MS]
-    assert_same_stretches(guest.events("jail", "stall"), gaps, within=4 * MS)
+    [moved_out] = guest.threads("after_move")
+    # 5.10 leaves the CPU idle after such a move, so the thread's last gap can go on.
+    gaps = [
+        {**gap, "end_ns": min(gap["end_ns"], moved_out["start_ns"])}
+        for gap in thread["gaps"]
+        if gap["start_ns"] < moved_out["start_ns"]
+    ]
+    assert_same_stretches(guest.events("jail", "stall"), gaps, within=2 * TURN)
 
 
 @on(BOOTS)

@@ -3,14 +3,14 @@
 import re
 
 import pytest
-from boots import MS, assert_same_stretches, boot, during, on
+from boots import MS, TURN, assert_same_stretches, boot, during, on
 
 RUNNING = r"""
 attempt nothing throttlescope --duration 1.5s
 attempt doctor throttlescope doctor --json
 make_group other 50000
 attempt limited throttlescope events --json --limit 0.25 --period 40ms -- \
-    workload --cpus 1 --gap 10ms --duration 500ms
+    workload --cpus 1 --duration 500ms
 attempt failing throttlescope --json -o failing.json --limit 1 -- \
     sh -c 'echo hello; sleep 100 >/dev/null & echo $! >orphan; exit 7'
 cat /proc/$(cat orphan)/cgroup >orphan
@@ -76,7 +76,7 @@ def test_a_command_runs_under_the_limit_asked_for_and_only_its_group_is_shown(gu
     guest.result.files["own.json"] = guest.result.files["limited.err"].splitlines()[-1]
     [thread] = guest.threads("own")
     stalls = during(guest.events(name, "stall", "limited"), thread)
-    assert_same_stretches(stalls[1:], thread["gaps"][1 - len(stalls):], within=4 * MS)
+    assert_same_stretches(stalls, thread["gaps"], within=TURN)
 
 
 @on(RUNS)

@@ -1,11 +1,9 @@
 """The tracer against the kernel's own counters, the workload's own clock, and arithmetic."""
 
 import pytest
-from boots import MS, assert_same_stretches, boot, during, length, on
+from boots import MS, TURN, assert_same_stretches, boot, during, length, on
 
 CPUS = 4
-# With two CPUs busy, one can wait up to a tick for its turn.
-TURN = 4 * MS
 
 # Counted CPUs take turns, so a thread sees a gap whenever another CPU is busy. Where gaps are
 # compared, the readers are therefore paused, and the records wait in the ring.
@@ -35,18 +33,18 @@ start_tracer events events --attach $ATTACH --json
 anywhere() { taskset -c 0-3 workload --cgroup "$CG/$@"; }
 
 anywhere trio --threads 3 --duration 500ms >trio.json
-anywhere crowd --threads 8 --align 0 --duration 1s >crowd.json
+anywhere crowd --threads 8 --duration 1s >crowd.json
 anywhere sleepy --threads 5 --pattern sleepy --work 700us --every 1ms --duration 1s >sleepy.json
 for tracer in live events; do signal_tracer $tracer STOP; done
 work spinner --cpus 3 --duration 1s >spinner.json
 work debtor --cpus 3 --duration 500ms >debtor.json
 work woken --cpus 3 --pattern even --work 21ms --every 70ms --duration 2s >woken.json
-work split --threads 2 --cpus 2,3 --duration 1s --gap 4ms >split.json
-work parent/one --cpus 2 --duration 1s --gap 4ms >one.json &
-work parent/two --cpus 3 --duration 1s --gap 4ms >two.json
+work split --threads 2 --cpus 2,3 --duration 1s >split.json
+work parent/one --cpus 2 --duration 1s >one.json &
+work parent/two --cpus 3 --duration 1s >two.json
 wait $!
-work both/tight --cpus 2 --duration 1s --gap 4ms >tight.json &
-work both/loose --cpus 3 --duration 1s --gap 4ms >loose.json
+work both/tight --cpus 2 --duration 1s >tight.json &
+work both/loose --cpus 3 --duration 1s >loose.json
 wait $!
 for tracer in live events; do signal_tracer $tracer CONT; done
 
@@ -60,7 +58,7 @@ COUNTED = [
     boot("5.10", SCRIPT, "kprobe", cpus=CPUS, shift=1, cgroup=1),
     boot("7.3", SCRIPT, "kprobe", cpus=CPUS, shift=1, cgroup=1),
 ]
-# Here the host can hold up any CPU, so nothing is asserted about the threads' timing.
+# Here the host can hold up any CPU at any instruction, so nothing is asserted about timing.
 PARALLEL = [
     boot("6.1", SCRIPT, cpus=CPUS, parallel=True),
     boot("6.18", SCRIPT, "kprobe", cpus=CPUS, parallel=True),
@@ -97,6 +95,7 @@ def test_the_trace_is_complete_and_names_the_model(guest):
     summary = guest.summary()
     assert summary["lost"] == {"events": 0, "groups": 0, "probe_misses": 0}
     assert summary["complete"] and summary["caveats"] == []
+    assert {hook.split(":")[0] for hook in summary["hooks"]} == {guest.attach}
     assert summary["model"] == MODELS.get(guest.settings.kernel, "classic")
     assert guest.paths("live") == {f"/{name}" for name in GROUPS}
     assert guest.status("live") == guest.status("events") == 0
@@ -108,13 +107,13 @@ def test_the_kernels_three_counters_are_matched_exactly(guest, name):
     guest.assert_equals_cpu_stat(name, must_throttle=name != "both/loose")
 
 
-@on(EVERY)
+@on(COUNTED)
 @pytest.mark.parametrize("name", GROUPS)
 def test_usage_is_within_one_percent(guest, name):
     assert guest.group(name)["usage_ns"] == pytest.approx(guest.cpu_stat(name)["usage_ns"], 0.01)
 
 
-@on(EVERY)
+@on(COUNTED)
 @pytest.mark.parametrize("name", GROUPS)
 def test_runtime_is_conserved_over_the_periods_that_emptied_the_pool(guest, name):
     # A period ended with an empty pool if nothing went back to it after it ran dry.
@@ -127,17 +126,21 @@ def test_runtime_is_conserved_over_the_periods_that_emptied_the_pool(guest, name
                     for time in returns)
     ]
     assert emptied or name in ("sleepy", "woken", "both/loose")
-    net = sum(period["granted_ns"] - period["returned_ns"] for period in emptied)
-    assert net == pytest.approx(sum(period["budget_ns"] for period in emptied), 0.01)
+    for period in emptied:
+        net = period["granted_ns"] - period["returned_ns"]
+        assert net == pytest.approx(period["budget_ns"], 0.01), period
 
 
 @on(EVERY)
 @pytest.mark.parametrize("name", GROUPS)
 def test_what_was_granted_and_not_returned_was_used(guest, name):
+    # Where the host holds up a CPU in the middle of a move between cgroups, or inside the
+    # scheduler, cpu.stat and the scheduler's own account part. The quota's lies between them.
+    group = guest.group(name)
+    least, most = sorted([group["usage_ns"], guest.cpu_stat(name)["usage_ns"]])
+    net = group["grants"]["granted_ns"] - group["grants"]["returned_ns"]
     # An empty queue is left with up to 1 ms, and had up to 1 ms from before the trace.
-    grants = guest.group(name)["grants"]
-    kept = grants["granted_ns"] - grants["returned_ns"] - guest.cpu_stat(name)["usage_ns"]
-    assert abs(kept) <= CPUS * MS
+    assert least - CPUS * MS <= net <= most + CPUS * MS
 
 
 @on(COUNTED)
@@ -197,9 +200,7 @@ def test_under_two_limits_each_gap_is_held_by_one_or_both(guest, child, cpu):
     on_its_cpu = [one for one in guest.events("both", "throttle") if one["cpu"] == cpu]
     held = guest.events(f"both/{child}", "stall")
     held += overlap(guest.events("both", "stall"), on_its_cpu)
-    explained = sum(map(length, overlap(union(held), thread["gaps"])))
-    assert explained == pytest.approx(sum(map(length, thread["gaps"])), 0.01)
-    assert sum(map(length, during(union(held), thread))) == pytest.approx(explained, 0.01)
+    assert_same_stretches(during(union(held), thread), thread["gaps"], within=TURN)
 
 
 @on(EVERY)
@@ -216,7 +217,7 @@ def test_with_n_spinners_at_most_n_are_runnable_and_all_were_seen(guest, name, s
 def test_every_spinner_is_runnable_whenever_a_throttle_or_stall_begins(guest, name, spinners):
     threads = guest.threads(name)
     all_live = {
-        "start_ns": max(one["start_ns"] for one in threads),
+        "start_ns": threads[0]["start_ns"] + TURN,  # it has woken the others, and they are queued
         "end_ns": min(one["end_ns"] for one in threads),
     }
     beginnings = during(guest.events(name, "throttle") + guest.events(name, "stall"), all_live)

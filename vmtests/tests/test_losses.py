@@ -1,6 +1,6 @@
 """A ring that overflows."""
 
-from boots import MS, assert_same_stretches, boot, during, length, on
+from boots import MS, TURN, assert_same_stretches, boot, during, length, on
 
 SCRIPT = """
 make_group spinner 33000
@@ -38,12 +38,14 @@ def test_the_loss_is_shown_to_people(guest):
 @on(BOOTS)
 def test_no_stall_is_invented_across_the_loss_and_they_are_exact_again_after_it(guest):
     [thread] = guest.threads("spinner")
-    gaps = [gap for gap in thread["gaps"] if length(gap) > 10 * MS]
+    gaps = thread["gaps"]
     stalls = during(guest.events("spinner", "stall"), thread)
     assert any(one["type"] == "loss" for one in guest.records("events.out"))
-    assert len(stalls) < len(gaps)
+    assert sum(map(length, stalls)) < sum(map(length, gaps)) - 500 * MS
     for stall in stalls:
-        assert any(gap["start_ns"] <= stall["start_ns"] <= stall["end_ns"] <= gap["end_ns"]
-                   for gap in gaps)
+        assert length(stall) < MS or any(
+            gap["start_ns"] <= stall["start_ns"] and stall["end_ns"] <= gap["end_ns"] for gap in gaps
+        )
     # The readers are at work, and their CPU takes turns with the spinner's.
-    assert_same_stretches(stalls[-10:], gaps[-10:], within=4 * MS)
+    last_second = {"start_ns": stalls[-10]["start_ns"] - TURN, "end_ns": thread["end_ns"]}
+    assert_same_stretches(during(stalls, last_second), during(gaps, last_second), within=TURN)

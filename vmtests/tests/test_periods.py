@@ -1,7 +1,7 @@
 """What a period had, what it spent, and which kind that makes it."""
 
 import pytest
-from boots import MS, boot, during, on
+from boots import MS, boot, during, length, on
 
 SCRIPT = """
 make_group banked 50000
@@ -12,7 +12,7 @@ make_group calm 50000
 start_tracer events events --json
 signal_tracer events STOP
 
-clumps="--pattern even --align 5ms --every 500ms --duration 2s"
+clumps="--pattern even --align 5ms --every 500ms --duration 2.5s"
 work banked --cpus 1 $clumps --work 80ms >banked.json
 work plain --cpus 1 $clumps --work 80ms >plain.json
 work calm --cpus 1 $clumps --work 20ms >calm.json
@@ -28,12 +28,12 @@ BOOTS = [boot(kernel, SCRIPT, cpus=3, shift=2) for kernel in ("6.1", "7.3")]
 
 
 def periods_with_an_arrival(guest, name):
-    """But for the first, which follows the workload's own start-up."""
+    """But for the first and the last, in which the workload also starts and exits."""
     arrivals = sorted({one["start_ns"] for t in guest.threads(name) for one in t["requests"]})
     periods = [
         period
         for period in guest.events(name, "period")
-        if any(period["start_ns"] <= time < period["end_ns"] for time in arrivals[1:])
+        if any(period["start_ns"] <= time < period["end_ns"] for time in arrivals[1:-1])
     ]
     assert len(periods) == 3
     return periods
@@ -43,7 +43,8 @@ def periods_with_an_arrival(guest, name):
 def test_a_period_that_stays_under_its_quota_is_ok(guest):
     for period in periods_with_an_arrival(guest, "calm"):
         assert (period["kind"], period["dry_after_ns"]) == ("ok", None)
-        assert period["used_ns"] == pytest.approx(20 * MS, abs=MS)
+        [request] = during(guest.threads("calm")[0]["requests"], period)
+        assert period["used_ns"] == pytest.approx(length(request), abs=MS)
     assert guest.events("calm", "stall") == []
 
 

@@ -34,6 +34,7 @@ BOOTS = [boot(kernel, SCRIPT.format(avoided=names), shift=1) for kernel, names i
 def test_the_output_says_what_is_less_exact(guest):
     caveats = guest.summary()["caveats"]
     assert {one.split()[0] for one in caveats} == set(AVOIDED[guest.settings.kernel].split(","))
+    assert all(hook.startswith("fentry:") for hook in guest.summary()["hooks"])
     for caveat in caveats:
         assert f"less exact: {caveat}" in guest.text("events.err")
 

@@ -31,7 +31,8 @@ Time next_aligned_start(const Settings& settings) {
     const Time deadline = now() + 20 * settings.period;
     while (periods_so_far(settings.cgroup) == before) {
         if (now() > deadline)
-            throw Error(ExitStatus::failed, "--align: no period ended; does the cgroup have a limit?");
+            throw Error(ExitStatus::failed,
+                        "--align: no period ended; does the cgroup have a limit?");
         std::this_thread::sleep_for(200us);
     }
     return now() + settings.period + *settings.align;
@@ -54,20 +55,38 @@ std::string to_json(const ThreadLog& log) {
     std::string name;
     for (const char letter : printable(log.name))
         name += (letter == '"' || letter == '\\' ? "\\" : "") + std::string(1, letter);
-    return format(R"({{"tid":{},"name":"{}",{},"cpu_ns":{},"gaps":{},"requests":{}}})", log.tid, name,
-                  to_json(log.life), log.cpu_time.count(), to_json(log.gaps), to_json(log.requests));
+    return format(R"({{"tid":{},"name":"{}",{},"cpu_ns":{},"gaps":{},"requests":{}}})", log.tid,
+                  name, to_json(log.life), log.cpu_time.count(), to_json(log.gaps),
+                  to_json(log.requests));
 }
 
-void run(const Settings& settings) {
+Time prepare(const Settings& settings) {
     if (!settings.cgroup.empty()) {
         if (const int reason = write_existing_file(settings.cgroup + "/cgroup.procs", "0"))
             throw Error(ExitStatus::failed, with_reason("cannot join " + settings.cgroup, reason));
     }
-    const Time start = settings.align ? next_aligned_start(settings) : now();
+    return settings.align ? next_aligned_start(settings) : now();
+}
+
+// Other threads may be waiting, so nothing is unwound.
+[[noreturn]] void fail(const Error& error) {
+    write_all(STDERR_FILENO, format("workload: {}\n{}\n", error.what(), error.hint()));
+    _exit(static_cast<int>(error.status()));
+}
+
+void run(const Settings& settings) {
+    const auto prepare_or_fail = [&] {
+        try {
+            return prepare(settings);
+        } catch (const Error& error) {
+            fail(error);
+        }
+    };
     std::vector<std::string> threads;
-    for (const ThreadLog& log : run_threads(settings, start))
+    for (const ThreadLog& log : run_threads(settings, prepare_or_fail))
         threads.push_back(to_json(log));
-    const std::string report = format(R"({{"pid":{},"threads":[{}]}})", getpid(), join(threads, ","));
+    const std::string report =
+        format(R"({{"pid":{},"threads":[{}]}})", getpid(), join(threads, ","));
     if (const int reason = write_all(STDOUT_FILENO, report + "\n"))
         throw Error(ExitStatus::failed, with_reason("cannot write the report", reason));
 }
@@ -80,7 +99,6 @@ int main(int count, char** arguments) {
         ts::workload::run(ts::workload::parse_settings(count, arguments));
         return 0;
     } catch (const ts::Error& error) {
-        ts::write_all(STDERR_FILENO, ts::format("workload: {}\n{}\n", error.what(), error.hint()));
-        return static_cast<int>(error.status());
+        ts::workload::fail(error);
     }
 }

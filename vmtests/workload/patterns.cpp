@@ -9,6 +9,7 @@
 #include <array>
 #include <atomic>
 #include <cstdio>
+#include <latch>
 #include <random>
 #include <thread>
 
@@ -50,13 +51,13 @@ void serve(Time due, const Settings& settings, ThreadLog& log) {
     log.requests.push_back({due, now()});
 }
 
-std::vector<Time> arrivals(const Settings& settings, Time start) {
-    std::vector<Time> times;
+std::vector<Duration> arrivals(const Settings& settings) {
+    std::vector<Duration> times;
     if (settings.pattern != Pattern::even && settings.pattern != Pattern::poisson)
         return times;
     std::mt19937 random(settings.seed);
     std::exponential_distribution<double> exponential;
-    for (Time time = start; time < start + settings.duration;) {
+    for (Duration time{}; time < settings.duration;) {
         times.insert(times.end(), settings.clump, time);
         const double scale = settings.pattern == Pattern::even ? 1 : exponential(random);
         time += std::chrono::duration_cast<Duration>(settings.every * scale);
@@ -91,17 +92,30 @@ void set_up_thread(const Settings& settings, unsigned index, ThreadLog& log) {
 
 } // namespace
 
-std::vector<ThreadLog> run_threads(const Settings& settings, Time start) {
-    const Time end = start + settings.duration;
-    const std::vector<Time> due = arrivals(settings, start);
+std::vector<ThreadLog> run_threads(const Settings& settings, const std::function<Time()>& prepare) {
+    const std::vector<Duration> due = arrivals(settings);
+    Time start;
     std::atomic<std::size_t> next_request = 0;
     std::array<std::array<int, 2>, 2> pipes{};
     require(pipe(pipes[0].data()) == 0 && pipe(pipes[1].data()) == 0, "pipe");
 
     std::vector<ThreadLog> logs(settings.pattern == Pattern::pingpong ? 2 : settings.threads);
+    std::latch ready(static_cast<std::ptrdiff_t>(logs.size()));
+    std::latch go(1);
     const auto live = [&](unsigned index) {
         ThreadLog& log = logs[index];
         set_up_thread(settings, index, log);
+        ready.count_down();
+        if (index == 0) {
+            ready.wait();
+            // Asking brings the kernel's account up to date, so a cgroup joined next starts at 0.
+            thread_cpu_time();
+            start = prepare();
+            go.count_down();
+        }
+        go.wait();
+        const Time end = start + settings.duration;
+        const Duration cpu_time_before = thread_cpu_time();
         std::this_thread::sleep_until(start);
         log.life.start = now();
         if (settings.pattern == Pattern::spin) {
@@ -115,10 +129,10 @@ std::vector<ThreadLog> run_threads(const Settings& settings, Time start) {
             // Idle threads each take a request and sleep until it is due, so that no dispatcher
             // has to run, and be throttled, for one to arrive.
             for (std::size_t request = 0; (request = next_request++) < due.size();)
-                serve(due[request], settings, log);
+                serve(start + due[request], settings, log);
         }
         log.life.end = now();
-        log.cpu_time = thread_cpu_time();
+        log.cpu_time = thread_cpu_time() - cpu_time_before;
     };
 
     // The main thread is one of the workers, so that the process has exactly --threads.

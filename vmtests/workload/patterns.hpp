@@ -3,6 +3,8 @@
 
 #include "settings.hpp"
 
+#include <functional>
+
 namespace ts::workload {
 
 struct Stretch {
@@ -19,6 +21,7 @@ struct ThreadLog {
     std::vector<Stretch> requests; // from when each was due until it was done
 };
 
-std::vector<ThreadLog> run_threads(const Settings& settings, Time start);
+// Makes the threads, calls `prepare`, and starts them at the time that it gives.
+std::vector<ThreadLog> run_threads(const Settings& settings, const std::function<Time()>& prepare);
 
 } // namespace ts::workload

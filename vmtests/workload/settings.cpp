@@ -95,7 +95,8 @@ Settings parse_settings(int count, char** arguments) {
 
     opterr = 0;
     int index = 0;
-    for (int found = 0; (found = getopt_long(count, arguments, "", options.data(), &index)) != -1;) {
+    for (int found = 0;
+         (found = getopt_long(count, arguments, "", options.data(), &index)) != -1;) {
         if (found != 0)
             refuse("cannot use " + quote(arguments[optind - 1]));
         setters[static_cast<std::size_t>(index)].second(optarg);

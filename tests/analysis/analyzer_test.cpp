@@ -1,0 +1,164 @@
+#include "stream.hpp"
+
+namespace ts {
+namespace {
+
+struct Findings : Listener {
+    void on_throttle(const GroupInfo&, const Throttle& one) override { throttles.push_back(one); }
+    void on_stall(const GroupInfo&, const Stall& one) override { stalls.push_back(one); }
+    void on_stop(const GroupInfo&, const Stop& one) override { stops.push_back(one); }
+    void on_period(const GroupInfo&, const Period& one) override { periods.push_back(one); }
+    void on_group(const GroupInfo& one, Time) override { paths.push_back(one.identity.path); }
+
+    std::vector<Throttle> throttles;
+    std::vector<Stall> stalls;
+    std::vector<Stop> stops;
+    std::vector<Period> periods;
+    std::vector<std::string> paths;
+};
+
+MATCHER_P2(Spans, start, end, "") {
+    return arg.start == at(start) && arg.end == at(end);
+}
+
+TEST(AStall, IsTheUnionOverCpusAndItsStopIsWhenNobodyRuns) {
+    Findings found;
+    Stream stream(found);
+    stream.hold(20ms, 0, 1);
+    stream.hold(30ms, 1, 0);
+    stream.release(100ms, 0);
+    stream.send(101ms, event::Runnable{2, 1});
+    stream.release(102ms, 1);
+    ASSERT_THAT(found.stalls, ElementsAre(Spans(20ms, 102ms)));
+    EXPECT_THAT(found.stops, ElementsAre(Spans(30ms, 101ms)));
+    EXPECT_EQ(found.stalls[0].stopped, 71ms);
+    EXPECT_EQ(found.stalls[0].cpus, 2U);
+}
+
+TEST(AThrottle, WithNobodyWaitingIsNoStall) {
+    Findings found;
+    Stream stream(found);
+    stream.send(20ms, event::Throttled{0});
+    stream.end_period(100ms, 50ms);
+    stream.release(100ms, 0, 80ms);
+    EXPECT_THAT(found.throttles, ElementsAre(Spans(20ms, 100ms)));
+    EXPECT_THAT(found.stalls, IsEmpty());
+    EXPECT_EQ(found.periods.at(0).kind, PeriodKind::ok);
+}
+
+TEST(ALoss, CutsWhatIsOpenAndAThrottleWhoseStartItTookStillCounts) {
+    Findings found;
+    Stream stream(found);
+    stream.hold(20ms, 0);
+    stream.send(50ms, event::Loss{{.events = 3}, true}, 0);
+    stream.end_period(900ms, 400ms);
+    stream.release(900ms, 0, 70ms);
+    ASSERT_THAT(found.stalls, ElementsAre(Spans(20ms, 50ms)));
+    EXPECT_TRUE(found.stalls[0].cut && found.stops.at(0).cut && found.periods.at(0).cut);
+    EXPECT_EQ(found.throttles.at(1).kernel_time, 70ms);
+}
+
+TEST(ASnapshot, StartsAnalysisInTheMiddleOfAStall) {
+    GroupState state = half_a_cpu();
+    state.timer_active = true;
+    state.runnable = 3;
+    state.queues = {{2, -1ms, true, 3}};
+    Findings found;
+    Stream stream(found, {state});
+    stream.end_period(40ms, 0ms);
+    stream.release(40ms, 2);
+    ASSERT_THAT(found.stalls, ElementsAre(Spans(0ms, 40ms)));
+    EXPECT_TRUE(found.stalls[0].cut);
+    EXPECT_EQ(found.stalls[0].runnable, 3U);
+    EXPECT_EQ(found.periods.at(0).kind, PeriodKind::exhausted); // it cannot be known to be starved
+}
+
+TEST(APeriod, IsNotStalledByAStallThatItsRefillEnds) {
+    Findings found;
+    Stream stream(found);
+    stream.send(10ms, event::Granted{0, GrantKind::slice, 30ms});
+    stream.send(40ms, event::Granted{0, GrantKind::slice, 20ms});
+    stream.hold(60ms, 0);
+    stream.end_period(100ms, 50ms);
+    stream.release(100ms + 20us, 0);
+    stream.end_period(200ms, 5ms);
+    ASSERT_THAT(found.periods, ElementsAre(Spans(0ms, 100ms), Spans(100ms, 200ms)));
+    EXPECT_EQ(found.periods[0].kind, PeriodKind::exhausted);
+    EXPECT_EQ(found.periods[0].dry_after, 40ms);
+    EXPECT_EQ(found.periods[1].kind, PeriodKind::ok);
+    EXPECT_EQ(found.periods[1].dry_after, std::nullopt);
+}
+
+TEST(APeriod, IsStarvedBelowThreeQuartersOfItsBudgetAndDebtRepaidCountsAsSpent) {
+    Findings found;
+    Stream stream(found);
+    stream.hold(10ms, 0);
+    stream.end_period(100ms, 37ms);
+    stream.end_period(200ms, 37500us, 30ms);
+    stream.end_period(300ms, 10ms);
+    ASSERT_EQ(found.periods.size(), 3U);
+    EXPECT_EQ(found.periods[0].kind, PeriodKind::starved);
+    EXPECT_EQ(found.periods[0].stranded, 13ms);
+    EXPECT_EQ(found.periods[1].kind, PeriodKind::exhausted);
+    EXPECT_EQ(found.periods[2].kind, PeriodKind::exhausted);
+}
+
+TEST(APeriod, WithALimitWriteHasWhatWasTakenBeforeAndTheNewPool) {
+    Findings found;
+    Stream stream(found);
+    stream.send(10ms, event::Granted{0, GrantKind::slice, 20ms});
+    stream.send(50ms, event::LimitSet{{150ms, 100ms, 0ms}, 150ms});
+    stream.end_period(100ms, 20ms);
+    EXPECT_EQ(found.periods.at(0).budget, 170ms);
+    EXPECT_TRUE(found.periods.at(0).limit_written);
+}
+
+TEST(ASelection, TakesTheGroupsBelowAndAboveButNotThoseWithALikeName) {
+    Findings found;
+    const Stream stream(found,
+                        {half_a_cpu(1, "/pod"), half_a_cpu(2, "/pod/app/inner"),
+                         half_a_cpu(3, "/pod/application"), half_a_cpu(4, "/po")},
+                        {{"/pod/app"}});
+    EXPECT_THAT(found.paths, ElementsAre("/pod", "/pod/app/inner"));
+}
+
+TEST(Intervals, EachHaveTheirPartOfALongStallAndTheTotalHasItOnce) {
+    Summaries summaries(1s);
+    Stream stream(summaries.aggregator);
+    stream.hold(600ms, 0);
+    stream.release(2250ms, 0);
+    stream.end(3s);
+    std::vector<Duration> parts;
+    std::vector<Duration> longest;
+    for (const Summary& interval : summaries.intervals) {
+        parts.push_back(interval.groups.at(0).figures.stalls.total);
+        longest.push_back(interval.groups.at(0).figures.stops.at(100));
+    }
+    EXPECT_THAT(parts, ElementsAre(400ms, 1s, 250ms));
+    EXPECT_THAT(longest, ElementsAre(400ms, 1400ms, 1650ms));
+    const Lengths total = summaries.aggregator.take_total().groups.at(0).figures.stalls;
+    EXPECT_EQ(total.whole.count(), 1U);
+    EXPECT_EQ(total.total, 1650ms);
+}
+
+TEST(RemovedGroups, AreKeptUpToACapTheWorstFirstAndTheRestCountedAsLost) {
+    Summaries summaries;
+    Stream stream(summaries.aggregator, {});
+    const GroupId made = Aggregator::removed_groups_kept + 10;
+    for (GroupId id = 1; id <= made; ++id) {
+        const Duration time = 1ms * static_cast<int>(id);
+        stream.send(time, event::Appeared{std::make_shared<GroupState>(half_a_cpu(id))}, id);
+        if (id == made)
+            stream.hold(time, 0, 0, id);
+        stream.send(time + 500us, event::Removed{}, id);
+    }
+    stream.end(1min);
+    const Summary total = summaries.aggregator.take_total();
+    EXPECT_EQ(total.groups.size(), made - 10);
+    EXPECT_EQ(total.groups[0].info.id, made);
+    EXPECT_EQ(total.lost.groups, 10U);
+    EXPECT_FALSE(total.complete());
+}
+
+} // namespace
+} // namespace ts

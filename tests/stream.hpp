@@ -1,0 +1,60 @@
+// A stream of events, written out by a test.
+#pragma once
+
+#include "analysis/aggregator.hpp"
+#include "analysis/analyzer.hpp"
+#include "support.hpp"
+
+namespace ts {
+
+// 50 ms in each 100, with a full pool and an idle timer.
+inline GroupState half_a_cpu(GroupId id = 1, const std::string& path = "/app") {
+    return {id, {path, path.substr(1)}, {50ms, 100ms, 0ms}, 50ms, false, 0, 0, {}};
+}
+
+class Stream {
+public:
+    explicit Stream(Listener& listener, std::vector<GroupState> groups = {half_a_cpu()},
+                    Selection selection = {})
+        : analyzer_(std::move(selection), listener) {
+        using Contents = event::Snapshot::Contents;
+        send(0ms, event::Snapshot{std::make_shared<Contents>(Contents{{}, {}, std::move(groups)})},
+             0);
+    }
+
+    template <typename What> void send(Duration time, What what, GroupId group = 1) {
+        analyzer_.accept({at(time), group, std::move(what)});
+    }
+
+    // One thread on `cpu` is throttled, and leaves `running` others at work.
+    void hold(Duration time, Cpu cpu, std::uint32_t running = 0, GroupId group = 1) {
+        send(time, event::Runnable{2, running}, group);
+        send(time, event::Throttled{cpu}, group);
+        send(time, event::Waiting{cpu, 1}, group);
+    }
+
+    void release(Duration time, Cpu cpu, Duration kernel_time = {}, GroupId group = 1) {
+        send(time, event::Unthrottled{cpu, kernel_time}, group);
+        send(time, event::Waiting{cpu, 0}, group);
+    }
+
+    void end_period(Duration time, Duration used, Duration debt = {}) {
+        send(time, event::CpuTime{used});
+        send(time, event::TimerFired{1, 0, debt, 50ms, true});
+    }
+
+    void end(Duration time) { send(time, event::End{}, 0); }
+
+private:
+    Analyzer analyzer_;
+};
+
+struct Summaries {
+    explicit Summaries(Duration interval = 1h)
+        : aggregator(interval, [this](const Summary& one, bool) { intervals.push_back(one); }) {}
+
+    std::vector<Summary> intervals;
+    Aggregator aggregator;
+};
+
+} // namespace ts
