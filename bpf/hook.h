@@ -39,9 +39,9 @@ struct registers {
     }
 
 #define ON_EXIT(function, handler)                                                                 \
-    SEC("fexit/" #function) int fexit_##function(void *unused) {                                   \
+    SEC("fexit/" #function) int fexit_##function(void) {                                           \
         return handler();                                                                          \
     }                                                                                              \
-    SEC("kretprobe") int kretprobe_##function(void *unused) {                                      \
+    SEC("kretprobe") int kretprobe_##function(void) {                                              \
         return handler();                                                                          \
     }

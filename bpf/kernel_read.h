@@ -19,6 +19,7 @@ typedef __u64 task_t;   /* struct task_struct */
 
 #define OFFSET(type, field) bpf_core_field_offset(((struct type *)0)->field)
 #define HAS(type, field) bpf_core_field_exists(((struct type *)0)->field)
+#define WIDTH(type, field) sizeof(__typeof__(((struct type *)0)->field)[1])
 
 /* Each gives 0 for an address that cannot be read. */
 static __always_inline __u64 read64(__u64 address) {
@@ -34,8 +35,8 @@ static __always_inline __u32 read32(__u64 address) {
 }
 
 #define READ(type, address, field)                                                                 \
-    (sizeof(((struct type *)0)->field) == 8 ? read64((address) + OFFSET(type, field))              \
-                                            : read32((address) + OFFSET(type, field)))
+    (WIDTH(type, field) == 8 ? read64((address) + OFFSET(type, field))                             \
+                             : read32((address) + OFFSET(type, field)))
 
 /* For a field whose width differs between kernels, or that is a bit in some. */
 #define READ_NARROW(type, address, field)                                                          \

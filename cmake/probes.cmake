@@ -18,12 +18,14 @@ file(GLOB probes_sources CONFIGURE_DEPENDS bpf/* include/records.h)
 list(JOIN probes_flags "\n" probes_flag_lines)
 file(WRITE ${probes_dir}/compile_flags.txt "${probes_flag_lines}\n")
 
-# `gen object` drops the DWARF and keeps the BTF.
+# `gen object` drops the DWARF and keeps the BTF. The header is not ours to lint.
 add_custom_command(
   OUTPUT ${probes_dir}/probes.skel.h
   COMMAND ${CLANG} ${probes_flags} -c ${CMAKE_SOURCE_DIR}/bpf/probes.bpf.c -o with_dwarf.o
   COMMAND ${BPFTOOL} gen object probes.bpf.o with_dwarf.o
-  COMMAND ${BPFTOOL} gen skeleton probes.bpf.o name probes_bpf > probes.skel.tmp
+  COMMAND echo "// NOLINTBEGIN" > probes.skel.tmp
+  COMMAND ${BPFTOOL} gen skeleton probes.bpf.o name probes_bpf >> probes.skel.tmp
+  COMMAND echo "// NOLINTEND" >> probes.skel.tmp
   COMMAND ${CMAKE_COMMAND} -E rename probes.skel.tmp probes.skel.h
   DEPENDS ${probes_sources}
   WORKING_DIRECTORY ${probes_dir}

@@ -2,6 +2,7 @@
 
 import pytest
 from boots import MS, TURN, assert_same_stretches, boot, during, length, on
+from guest.kernels import MATRIX
 
 CPUS = 4
 
@@ -54,7 +55,7 @@ save_counters after $groups
 """
 
 COUNTED = [
-    *(boot(kernel, SCRIPT, cpus=CPUS, shift=1) for kernel in ("5.10", "6.1", "6.12", "6.18", "7.3")),
+    *(boot(kernel, SCRIPT, cpus=CPUS, shift=1) for kernel in MATRIX),
     boot("5.10", SCRIPT, "kprobe", cpus=CPUS, shift=1, cgroup=1),
     boot("7.3", SCRIPT, "kprobe", cpus=CPUS, shift=1, cgroup=1),
 ]

@@ -44,7 +44,8 @@ def test_no_stall_is_invented_across_the_loss_and_they_are_exact_again_after_it(
     assert sum(map(length, stalls)) < sum(map(length, gaps)) - 500 * MS
     for stall in stalls:
         assert length(stall) < MS or any(
-            gap["start_ns"] <= stall["start_ns"] and stall["end_ns"] <= gap["end_ns"] for gap in gaps
+            gap["start_ns"] <= stall["start_ns"] and stall["end_ns"] <= gap["end_ns"]
+            for gap in gaps
         )
     # The readers are at work, and their CPU takes turns with the spinner's.
     last_second = {"start_ns": stalls[-10]["start_ns"] - TURN, "end_ns": thread["end_ns"]}
