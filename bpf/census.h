@@ -9,13 +9,21 @@
 
 __u64 last_sampled[SAMPLE_SLOTS];
 
+/* A thread that has just been parked is off the queue, and is reported only as it leaves the CPU.
+ */
+static __noinline __u32 threads_seen_on(queue_t queue) {
+    bool leaving = kernel_parks_threads() && current_on(queue) &&
+                   is_parked(READ(rq, READ(cfs_rq, queue, rq), curr));
+    return runnable_under(queue) + leaving;
+}
+
 __noinline int count_queue(group_t group, __u64 queues, __u32 cpu, __u32 context) {
     union workspace *space = workspace_for(context);
     if (!space)
         return 0;
     struct ts_census_record *record = &space->census;
     queue_t queue = queue_among(queues, cpu);
-    __u32 runnable = queue ? runnable_under(queue) : 0;
+    __u32 runnable = queue ? threads_seen_on(queue) : 0;
     record->queues[cpu & (TS_MAX_CPUS - 1)] = runnable & TS_CENSUS_COUNT;
     if (!queue)
         return 0;
@@ -42,7 +50,7 @@ __noinline int recount_queue(__u64 queues, __u32 cpu, __u32 context) {
     if (*entry == 0)
         return 0;
     queue_t queue = queue_among(queues, cpu);
-    __u32 runnable = runnable_under(queue);
+    __u32 runnable = threads_seen_on(queue);
     if (runnable < *entry)
         *entry = runnable;
     if (*entry && is_running(queue))
@@ -68,6 +76,8 @@ __noinline __u64 send_census(group_t group, __u32 flags, __u32 context) {
     for (__u32 cpu = 0; cpu < possible_cpus && cpu < record->cpus; cpu++)
         count_queue(group, queues, cpu, context);
     record->header.time = bpf_ktime_get_ns();
+    /* Another CPU may have made the first throttle, or the last unthrottle, meanwhile. */
+    record->header.flags = flags | (is_throttled_somewhere(group) ? TS_FOLLOWED : 0);
 #pragma nounroll
     for (__u32 cpu = 0; cpu < possible_cpus && cpu < record->cpus; cpu++)
         recount_queue(queues, cpu, context);

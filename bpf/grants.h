@@ -32,6 +32,9 @@ __noinline int settle_request(__u32 cpu) {
         return 0;
     __s64 after = balance_of(queue);
     __s64 expected = request->balance + request->pool;
+    /* A write to the limit has reset the balance, to 0 or 1, and wiped the slice out. */
+    if ((__u64)after <= 1 && after != request->balance)
+        after = expected < slice_ns ? expected : slice_ns;
     if (expected > slice_ns || expected < TS_KEPT_NS)
         expected = slice_ns;
     /* The charge may have been a sleeping thread's last, and most of the slice has gone back. */
@@ -160,7 +163,9 @@ __noinline int check_return(queue_t queue, __u32 cpu) {
     struct ts_runqueue *state = runqueue(cpu);
     if (balance == TS_KEPT_NS || (state->sliced & bit_for(queue)))
         send_balance(queue, cpu, bpf_ktime_get_ns());
-    state->sliced &= ~bit_for(queue);
+    /* Each thread that comes to be parked is charged a little, which is no part of the refill. */
+    if (!kernel_parks_threads() || !is_throttled(queue))
+        state->sliced &= ~bit_for(queue);
     return false;
 }
 

@@ -43,6 +43,7 @@ __noinline __u64 report_if_in_debt(__u64 node) {
     struct ts_queue_record record =
         queue_record(TS_BALANCE, group, cpu_of(queue), bpf_ktime_get_ns());
     read_ledger(&record, group, queue);
+    record.header.flags = TS_OFFERED;
     if (record.balance <= 0 && is_throttled(queue)) {
         submit(&record.header, sizeof(record));
         return 0; /* debts are paid in list order, so those behind it got nothing */

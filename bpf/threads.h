@@ -164,12 +164,14 @@ __noinline int on_move(task_t task, __u32 to_cpu) {
         return 0;
     call_attention(to_cpu);
     group_t limit = nearest_limit(to);
-    struct ts_thread_record record = {.header = {.time = time,
-                                                 .group = limit ? id_of(limit) : 0,
-                                                 .cpu = to_cpu,
-                                                 .kind = TS_MOVE,
-                                                 .flags = parked ? TS_WAS_PARKED : 0},
-                                      .tid = READ(task_struct, task, pid)};
+    bool running = READ(rq, READ(cfs_rq, queue, rq), curr) == task;
+    struct ts_thread_record record = {
+        .header = {.time = time,
+                   .group = limit ? id_of(limit) : 0,
+                   .cpu = to_cpu,
+                   .kind = TS_MOVE,
+                   .flags = (parked ? TS_WAS_PARKED : 0) | (running ? TS_RUNNING : 0)},
+        .tid = READ(task_struct, task, pid)};
     submit(&record.header, sizeof(record));
     return 0;
 }

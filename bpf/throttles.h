@@ -104,9 +104,21 @@ static __always_inline int on_unthrottle_exit(void) {
     }
     submit(&record->header, sizeof(*record));
     send_occupancies(parent_of(group), 0, record->header.cpu, record->header.time);
-    /* The reader takes an unthrottle to release every thread. A throttle within it stops short. */
-    if (calls->unthrottle.nested_throttle)
-        send_all_parked_under(queue, bpf_ktime_get_ns());
+    /* A thread that was finishing in the kernel, perhaps in a group below, now runs for good. */
+    if (kernel_parks_threads() && current_on(queue)) {
+        task_t task = READ(rq, READ(cfs_rq, queue, rq), curr);
+        send_occupancies(READ(task_struct, task, sched_task_group), group, record->header.cpu,
+                         record->header.time);
+    }
+    /*
+     * The reader takes an unthrottle to release every thread. A throttle within it stops short, and
+     * has reported counts that were half done.
+     */
+    if (calls->unthrottle.nested_throttle) {
+        __u64 now = bpf_ktime_get_ns();
+        send_occupancies(group, 0, record->header.cpu, now);
+        send_all_parked_under(queue, now);
+    }
     return 0;
 }
 ON_EXIT(unthrottle_cfs_rq, on_unthrottle_exit)
@@ -143,3 +155,13 @@ static __always_inline int on_unthrottle_walk(group_t group, __u64 rq) {
     return 0;
 }
 ON_ENTRY2(tg_unthrottle_up, on_unthrottle_walk)
+
+/* Unplugging a CPU, or rebuilding the scheduler's domains, sets balances with no grant. */
+static __always_inline int on_offline(__u64 rq) {
+    struct ts_header record = {.cpu = READ(rq, rq, cpu), .kind = TS_OFFLINE};
+    settle_request(record.cpu);
+    record.time = bpf_ktime_get_ns();
+    submit(&record, sizeof(record));
+    return 0;
+}
+ON_ENTRY(rq_offline_fair, on_offline)

@@ -38,6 +38,7 @@ enum ts_kind {
     TS_NAME,
     /* struct ts_header alone */
     TS_REMOVED,
+    TS_OFFLINE, /* the kernel is about to reset every balance on the CPU */
 };
 
 enum ts_flag {
@@ -47,7 +48,8 @@ enum ts_flag {
     TS_ALONE = 1 << 2,    /* no other queue of the group was throttled */
     TS_RELEASED = 1 << 3, /* TS_UNTHROTTLE: the call did release the queue */
     TS_INDIRECT = 1 << 4, /* TS_UNTHROTTLE from the fallback hook; `amount` is the group's total */
-    /* TS_MOVE */
+    TS_OFFERED = 1 << 5,  /* TS_BALANCE: a timer has just handed out the pool */
+    /* TS_MOVE, which also has TS_RUNNING */
     TS_WAS_PARKED = 1 << 0,
     /* TS_CENSUS */
     TS_WITH_USAGE = 1 << 0,

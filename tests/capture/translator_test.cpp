@@ -177,6 +177,16 @@ TEST(TaskBased, AnUnthrottleThatGivesUpIsARefillAndNoRelease) {
     EXPECT_THAT(kernel.told(), ElementsAre("3 refill 4000us"));
 }
 
+TEST(TaskBased, AChargeThatTheBalanceDoesNotShowIsNoRefill) {
+    Kernel kernel(KernelModel::task_based);
+    kernel.census(app, {1});
+    kernel.queue(TS_THROTTLE, app, 0, 1, TS_THROTTLED, -2ms, 10ms);
+    kernel.told();
+    kernel.queue(TS_BALANCE, app, 0, 0, 0, -3ms, 12ms);
+    kernel.queue(TS_BALANCE, app, 0, 0, TS_OFFERED, -1ms, 12ms);
+    EXPECT_THAT(kernel.told(), ElementsAre("3 refill 2000us"));
+}
+
 TEST(TheLedger, FindsAReturnEvenAfterMoreWasCharged) {
     Kernel kernel(KernelModel::classic);
     kernel.queue(TS_SLICE, app, 0, 0, 0, 5ms, 0ms, 5ms);
@@ -220,8 +230,22 @@ TEST(Groups, FollowARenamedAncestorAndVanishWhenASurveyMissesThem) {
     Kernel kernel(KernelModel::classic);
     kernel.name(pod, root, "new");
     EXPECT_THAT(kernel.told(), IsSupersetOf({"2 is now /new", "3 is now /new/app"}));
-    kernel.translator().prune({root}, kernel.translator().time());
+    kernel.translator().prune({{root, root}}, kernel.translator().time());
     EXPECT_THAT(kernel.told(), ElementsAre("3 removed", "2 removed"));
+}
+
+TEST(Groups, EndWhenTheControllerIsSwitchedOffAndOnAgain) {
+    Kernel kernel(KernelModel::classic);
+    kernel.translator().prune({{root, root}, {pod, pod}, {app, 99}}, kernel.translator().time());
+    EXPECT_THAT(kernel.told(), ElementsAre("3 removed"));
+}
+
+TEST(TheLedger, InventsNothingWhenACpuGoesOffline) {
+    Kernel kernel(KernelModel::classic);
+    kernel.queue(TS_SLICE, app, 0, 0, 0, 5ms, 0ms, 5ms);
+    kernel.queue(TS_OFFLINE, 0, 0, 0);
+    kernel.queue(TS_BALANCE, app, 0, 0, 0, 1ns, 1ms);
+    EXPECT_THAT(kernel.told(), ElementsAre("3 slice 5000us"));
 }
 
 TEST(TheSorter, ReleasesInTimeOrderAndKeepsTheOrderWithinAMoment) {

@@ -80,7 +80,7 @@ void GroupAnalysis::apply(Time time, const event::Waiting& waiting) {
     const bool began_earlier = throttle && throttle->cut && throttle->start == time;
     const bool was_stalled = stalls_.is_stalled();
     if (stalls_.set_waiting(time, waiting, began_earlier))
-        periods_.begin_wait();
+        periods_.begin_wait(was_stalled);
     else if (was_stalled && !stalls_.is_stalled())
         periods_.end_stall(time);
 }

@@ -39,6 +39,12 @@ void PeriodFinder::run_dry(Time time) {
         dry_at_ = time;
 }
 
+// A thread can wake on a queue that the refill is about to reach, and joins the last period's
+// stall.
+void PeriodFinder::begin_wait(bool in_open_stall) {
+    stalled_ = stalled_ || !in_open_stall || dry_at_;
+}
+
 // Every stall reaches some microseconds past the refill that ends it, which does not make the new
 // period a stalled one. One that the refill did not end lasts until the slack timer at least.
 void PeriodFinder::end_stall(Time time) {

@@ -14,7 +14,7 @@ public:
     void use(Duration cpu_time) { period_.used += cpu_time; }
     void see_runnable(std::uint32_t threads);
     void throttle(Time time) { run_dry(time); }
-    void begin_wait() { stalled_ = true; }
+    void begin_wait(bool in_open_stall);
     void end_stall(Time time);
 
     // `was_limited` is of the moment before.

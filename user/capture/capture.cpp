@@ -135,13 +135,15 @@ void Capture::release(Time until) {
 std::vector<ts_cgroup> Capture::list_groups() {
     const Time began = now();
     const CgroupList list = probes_.list_cgroups();
-    std::unordered_set<GroupId> living;
+    Translator::Addresses living;
     std::vector<ts_cgroup> groups;
     for (const ts_cgroup& cgroup : list.cgroups) {
-        living.insert(cgroup.id);
+        living[cgroup.id] = cgroup.address;
         if (cgroup.limited != 0 || std::ranges::count(followed_, cgroup.id) > 0)
             groups.push_back(cgroup);
     }
+    // A group's survey names the threads parked below it, so those below must be known by then.
+    std::ranges::reverse(groups);
     out_of_reach_ = followed_;
     std::erase_if(out_of_reach_, [&](GroupId id) { return living.contains(id); });
 
@@ -191,6 +193,23 @@ void Capture::send_snapshot() {
     auto contents = std::make_shared<event::Snapshot::Contents>();
     *contents = {host_, unix_offset_, translator_.states()};
     accept({translator_.time(), 0, event::Snapshot{std::move(contents)}});
+}
+
+std::optional<std::string> path_in_kernel(Probes& probes, GroupId id) {
+    const std::vector<ts_cgroup> cgroups = probes.list_cgroups().cgroups;
+    const auto found = std::ranges::find(cgroups, id, &ts_cgroup::id);
+    if (found == cgroups.end())
+        return std::nullopt;
+    probes.drain([](RecordBytes /*earlier*/) {});
+    probes.survey(TS_SURVEY_DESCRIBE, *found);
+    Tree tree;
+    probes.drain([&](RecordBytes record) {
+        if (decode<ts_header>(record).kind == TS_NAME)
+            tree.set_name(decode<ts_name_record>(record), {});
+    });
+    const Node* node = tree.find(id);
+    const auto identity = node != nullptr ? identity_of(*node) : std::nullopt;
+    return identity ? std::optional(identity->path) : std::nullopt;
 }
 
 Host describe_host(const Probes& probes, int cgroup_version) {

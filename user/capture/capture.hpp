@@ -65,6 +65,9 @@ private:
     Time last_survey_;
 };
 
+// The kernel's own path for a cgroup. This empties the ring, so call it before a capture starts.
+std::optional<std::string> path_in_kernel(Probes& probes, GroupId id);
+
 // The node, with the model and hooks that the probes found.
 Host describe_host(const Probes& probes, int cgroup_version);
 

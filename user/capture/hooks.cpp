@@ -32,6 +32,7 @@ constexpr Need needs[] = {
      "a new or changed limit is noticed up to a period late, and that period's grants are off"},
     {"task_change_group_fair", false, nullptr,
      "threads moved into a new cgroup under a limit are missed for up to 10 s"},
+    {"rq_offline_fair", false, nullptr, "a CPU that goes offline shows grants that did not happen"},
 };
 
 } // namespace

@@ -9,7 +9,8 @@ namespace ts {
 class Ledger {
 public:
     struct Movement {
-        GrantKind kind;
+        // None for time that the group's entity counted, and that no thread used or paid for.
+        std::optional<GrantKind> kind;
         Duration amount;
     };
 
@@ -18,6 +19,7 @@ public:
         running,          // each slice has had its own record
         running_unhooked, // some slices have not
         throttled,        // and its threads still charged for what they do in the kernel
+        offered,          // the same, and a timer has since handed out the pool
         dequeued,         // throttled by a classic kernel
     };
 

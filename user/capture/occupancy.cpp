@@ -94,8 +94,11 @@ void Occupancy::park(Node* node, Cpu cpu, std::uint32_t tid) {
     hide(node, cpu, 0, 1);
 }
 
-void Occupancy::arrive(Node* node, Cpu cpu, std::uint32_t tid, bool parked, Time time) {
-    if (parked) {
+void Occupancy::arrive(Node* node, const ts_thread_record& move, Time time) {
+    const Cpu cpu = move.header.cpu;
+    const std::uint32_t tid = move.tid;
+    const bool runs = has_flag(move.header, TS_RUNNING) && !is_held(node, cpu);
+    if (has_flag(move.header, TS_WAS_PARKED)) {
         for (Cpu from = 0; from < parked_.size(); ++from)
             unpark_if(from, [&](const Parked& thread) { return thread.tid == tid; });
         if (is_held(node, cpu))
@@ -104,7 +107,7 @@ void Occupancy::arrive(Node* node, Cpu cpu, std::uint32_t tid, bool parked, Time
     for (; node != nullptr; node = node->parent) {
         const Queue& queue = node->queue(cpu);
         if (node->counts_live)
-            set_count(*node, cpu, queue.counted + 1, queue.running, time);
+            set_count(*node, cpu, queue.counted + 1, queue.running || runs, time);
         if (queue.throttled && !parks_threads_)
             break;
     }

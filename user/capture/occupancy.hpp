@@ -21,7 +21,7 @@ public:
 
     // `node` is the thread's nearest limited group, if it has one.
     void park(Node* node, Cpu cpu, std::uint32_t tid);
-    void arrive(Node* node, Cpu cpu, std::uint32_t tid, bool parked, Time time);
+    void arrive(Node* node, const ts_thread_record& move, Time time);
 
     // Forgets the node's throttles and parked threads, and tells nothing.
     void clear(Node& node);

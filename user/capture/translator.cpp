@@ -28,8 +28,7 @@ GroupState state_of(const Node& node) {
 } // namespace
 
 Translator::Translator(KernelModel model, bool sees_every_slice, EventSink& sink)
-    : while_throttled_(model == KernelModel::classic ? Ledger::Since::dequeued
-                                                     : Ledger::Since::throttled),
+    : parks_threads_(model != KernelModel::classic),
       while_running_(sees_every_slice ? Ledger::Since::running : Ledger::Since::running_unhooked),
       sink_(sink), occupancy_(model, sink) {}
 
@@ -56,8 +55,11 @@ void Translator::apply(RecordBytes record) {
     case TS_PARK:
         return occupancy_.park(node, header.cpu, decode<ts_thread_record>(record).tid);
     case TS_MOVE:
-        return occupancy_.arrive(node, header.cpu, decode<ts_thread_record>(record).tid,
-                                 has_flag(header, TS_WAS_PARKED), time_);
+        return occupancy_.arrive(node, decode<ts_thread_record>(record), time_);
+    case TS_OFFLINE:
+        for (auto& [id, any] : tree_.nodes())
+            any.queue(header.cpu).ledger.forget();
+        return;
     case TS_CENSUS:
         if (node != nullptr)
             on_census(*node, decode<ts_census_record>(record));
@@ -75,8 +77,7 @@ void Translator::apply(RecordBytes record) {
 }
 
 void Translator::on_name(const ts_name_record& record) {
-    std::string name(record.name, strnlen(record.name, sizeof(record.name)));
-    if (!tree_.set_name(record.header.group, record.parent, std::move(name), time_))
+    if (!tree_.set_name(record, time_))
         return;
     for (auto& [id, node] : tree_.nodes()) {
         const auto identity = node.group ? identity_of(node) : std::nullopt;
@@ -184,7 +185,7 @@ void Translator::on_queue(Node& node, const ts_queue_record& record) {
 
     switch (header.kind) {
     case TS_BALANCE:
-        return observe(node, cpu, balance, charged);
+        return observe(node, cpu, balance, charged, has_flag(header, TS_OFFERED));
     case TS_SLICE:
         observe(node, cpu, balance - to_duration(record.amount), charged);
         queue.ledger.set(balance, charged);
@@ -231,7 +232,7 @@ void Translator::on_unthrottle(Node& node, const ts_queue_record& record) {
     Queue& queue = node.queue(cpu);
     if (!queue.throttled && queue.witnessed)
         miss(node);
-    observe(node, cpu, Duration(record.balance), to_duration(record.charged));
+    observe(node, cpu, Duration(record.balance), to_duration(record.charged), true);
     if (!has_flag(record.header, TS_RELEASED))
         return;
 
@@ -250,11 +251,17 @@ void Translator::on_unthrottle(Node& node, const ts_queue_record& record) {
         node.counts_live = false;
 }
 
-void Translator::observe(Node& node, Cpu cpu, Duration balance, Duration charged) {
+void Translator::observe(Node& node, Cpu cpu, Duration balance, Duration charged, bool offered) {
     Queue& queue = node.queue(cpu);
-    const Ledger::Since since = queue.throttled ? while_throttled_ : while_running_;
-    if (const auto movement = queue.ledger.observe(balance, charged, since))
-        grant(node, cpu, movement->kind, movement->amount);
+    const Ledger::Since since = !queue.throttled  ? while_running_
+                                : !parks_threads_ ? Ledger::Since::dequeued
+                                : offered         ? Ledger::Since::offered
+                                                  : Ledger::Since::throttled;
+    const auto movement = queue.ledger.observe(balance, charged, since);
+    if (movement && movement->kind)
+        grant(node, cpu, *movement->kind, movement->amount);
+    else if (movement)
+        node.group->told_usage += movement->amount;
 }
 
 void Translator::grant(Node& node, Cpu cpu, GrantKind kind, Duration amount) {
@@ -298,10 +305,13 @@ void Translator::lose(std::uint64_t records) {
     }
 }
 
-void Translator::prune(const std::unordered_set<GroupId>& living, Time began) {
+void Translator::prune(const Addresses& living, Time began) {
     std::vector<Node*> gone;
     for (auto& [id, node] : tree_.nodes()) {
-        if (node.named_at < began && !living.contains(id))
+        if (node.named_at >= began)
+            continue;
+        const auto found = living.find(id);
+        if (found == living.end() || (node.group && node.group->address != found->second))
             gone.push_back(&node);
     }
     // A child is made after its parent, so it has the higher id and goes first.

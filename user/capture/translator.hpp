@@ -3,8 +3,6 @@
 
 #include "capture/occupancy.hpp"
 
-#include <unordered_set>
-
 namespace ts {
 
 class Translator {
@@ -20,7 +18,8 @@ public:
     void lose(std::uint64_t records);
 
     // Forgets cgroups that were known at `began` and are not among the `living`.
-    void prune(const std::unordered_set<GroupId>& living, Time began);
+    using Addresses = std::unordered_map<GroupId, std::uint64_t>;
+    void prune(const Addresses& living, Time began);
 
     [[nodiscard]] Time time() const { return time_; }
     [[nodiscard]] bool knows(GroupId id);
@@ -42,14 +41,14 @@ private:
     void dismiss(Node& node);
     void interrupt(Node& node);
     void miss(Node& node);
-    void observe(Node& node, Cpu cpu, Duration balance, Duration charged);
+    void observe(Node& node, Cpu cpu, Duration balance, Duration charged, bool offered = false);
     void grant(Node& node, Cpu cpu, GrantKind kind, Duration amount);
 
     template <typename What> void tell(const Node& node, What what) {
         sink_.accept({time_, node.id, std::move(what)});
     }
 
-    Ledger::Since while_throttled_;
+    bool parks_threads_;
     Ledger::Since while_running_;
     EventSink& sink_;
     Tree tree_;

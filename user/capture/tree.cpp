@@ -1,5 +1,7 @@
 #include "capture/tree.hpp"
 
+#include <cstring>
+
 namespace ts {
 
 Node* Tree::find(GroupId id) {
@@ -14,13 +16,14 @@ Node& Tree::find_or_add(GroupId id, Time time) {
     return node;
 }
 
-bool Tree::set_name(GroupId id, GroupId parent, std::string name, Time time) {
-    Node& node = find_or_add(id, time);
-    if (parent == 0) {
+bool Tree::set_name(const ts_name_record& record, Time time) {
+    std::string name(record.name, strnlen(record.name, sizeof(record.name)));
+    Node& node = find_or_add(record.header.group, time);
+    if (record.parent == 0) {
         name.clear();
     } else if (node.parent == nullptr) {
         // A cgroup never changes parents.
-        node.parent = &find_or_add(parent, time);
+        node.parent = &find_or_add(record.parent, time);
         ++node.parent->children;
     }
     const bool renamed = node.name && *node.name != name;

@@ -66,7 +66,7 @@ public:
     Node* find(GroupId id);
 
     // A path's components may come in any order. Returns whether this changed a known name.
-    bool set_name(GroupId id, GroupId parent, std::string name, Time time);
+    bool set_name(const ts_name_record& record, Time time);
 
     // Keeps the node if others still hang from it.
     void erase(Node& node);

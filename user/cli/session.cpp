@@ -87,11 +87,17 @@ std::optional<CommandResult> trace_kernel(const TraceOptions& options, Listener&
     const std::optional<Limit> limit = requested_limit(options);
     const std::string program =
         options.program.empty() ? "" : find_program(options.program.front());
-    const CpuMount mount = find_cpu_mount();
-    std::vector<Cgroup> cgroups = selected_cgroups(options, mount);
+    CpuMount mount = find_cpu_mount();
+    // A wrong path is told first, even on a node that cannot be traced.
+    const std::optional<GroupId> top = partial_top(mount);
+    if (!top)
+        selected_cgroups(options, mount);
 
     Signals signals;
     Probes probes(options.probes);
+    if (const auto path = top ? path_in_kernel(probes, *top) : std::nullopt)
+        set_true_top(mount, *path);
+    std::vector<Cgroup> cgroups = selected_cgroups(options, mount);
     std::optional<TemporaryGroup> group;
     if (limit)
         cgroups = {group.emplace(mount, *limit).cgroup()};

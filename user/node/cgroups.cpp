@@ -8,6 +8,7 @@
 
 #include <glob.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -49,6 +50,12 @@ std::optional<CpuMount> as_cpu_mount(const std::string& root, std::string_view l
         lists(read_file(root + mount.point + "/cgroup.controllers").value_or(""), ' ', "cpu"))
         return mount;
     return std::nullopt;
+}
+
+// Negative above the root of the cgroup namespace.
+std::ptrdiff_t depth_of(std::string_view top) {
+    const auto parts = split(top, '/');
+    return std::ssize(parts) - 2 * std::ranges::count(parts, "..");
 }
 
 // /proc/cgroups has a line per controller: name, hierarchy, cgroups, enabled.
@@ -101,6 +108,37 @@ std::string without_dots(std::string_view path) {
     return "/" + join(parts, "/");
 }
 
+// Lines read "hierarchy:controllers:path", and the path may hold colons.
+std::optional<std::string> cpu_line(std::string_view table, int version) {
+    for (const std::string_view line : split(table, '\n')) {
+        const std::size_t first = line.find(':');
+        const std::size_t second = line.find(':', first + 1);
+        if (second == std::string_view::npos)
+            continue;
+        const std::string_view controllers = line.substr(first + 1, second - first - 1);
+        if (version == 2 ? line.starts_with("0::") : lists(controllers, ',', "cpu"))
+            return std::string(line.substr(second + 1));
+    }
+    return std::nullopt;
+}
+
+// From inside a cgroup namespace, the host's mount has a top like "/../..". The namespace's root is
+// then that many levels down, at the one cgroup under which this process is listed.
+void find_namespace_root(CpuMount& mount) {
+    const std::size_t depth = split(mount.top, '/').size();
+    mount.top = "/";
+    std::string pattern;
+    for (std::size_t level = 0; level < depth; ++level)
+        pattern += "/*";
+    const std::string table = read_file(mount.root + "/proc/self/cgroup").value_or("");
+    const std::string own = cpu_line(table, mount.version).value_or("/");
+    for (const Cgroup& candidate : matching_cgroups(mount, pattern)) {
+        const auto members = read_file(directory_of(mount, candidate.path) + own + "/cgroup.procs");
+        if (lists(members.value_or(""), '\n', std::to_string(getpid())))
+            mount.namespace_root = candidate.path;
+    }
+}
+
 } // namespace
 
 CpuMount find_cpu_mount(const std::string& root) {
@@ -112,9 +150,11 @@ CpuMount find_cpu_mount(const std::string& root) {
     std::optional<CpuMount> widest;
     for (const std::string_view line : split(*mounts, '\n')) {
         auto mount = as_cpu_mount(root, line);
-        if (mount && (!widest || mount->top.size() < widest->top.size()))
+        if (mount && (!widest || depth_of(mount->top) < depth_of(widest->top)))
             widest = std::move(mount);
     }
+    if (widest && depth_of(widest->top) < 0)
+        find_namespace_root(*widest);
     if (widest)
         return *widest;
     if (cpu_controller_is_disabled(root))
@@ -126,6 +166,20 @@ CpuMount find_cpu_mount(const std::string& root) {
                 "is in reach",
                 "Mount one (mount -t cgroup2 none /sys/fs/cgroup). In a container, mount the "
                 "host's. The kernel needs CONFIG_CGROUP_SCHED and CONFIG_CFS_BANDWIDTH.");
+}
+
+std::optional<GroupId> partial_top(const CpuMount& mount) {
+    constexpr GroupId root_id = 1;
+    const auto top = existing_cgroup(mount, mount.top);
+    return top && top->id != root_id ? std::optional(top->id) : std::nullopt;
+}
+
+void set_true_top(CpuMount& mount, const std::string& top) {
+    const std::string_view seen = mount.top == "/" ? "" : std::string_view(mount.top);
+    if (top.ends_with(seen))
+        mount.namespace_root =
+            without_dots(top.substr(0, top.size() - seen.size()) + mount.namespace_root);
+    mount.top = top;
 }
 
 std::string directory_of(const CpuMount& mount, const std::string& path) {
@@ -153,18 +207,20 @@ std::vector<Cgroup> find_cgroups(const CpuMount& mount, std::string_view typed) 
     if (trim(typed).empty())
         throw Error(ExitStatus::usage, "the cgroup's path is empty", "For all cgroups, write /.");
     const std::string path = normal_path(mount, typed);
-    if (auto cgroup = existing_cgroup(mount, path))
-        return {std::move(*cgroup)};
-    const int reason = errno;
-    std::vector<Cgroup> found = matching_cgroups(mount, path);
-    if (found.empty())
-        throw Error(
-            ExitStatus::usage,
-            with_reason(format("no cgroup {} under {}", quote(path), printable(mount.point)),
-                        reason),
-            "A process's cgroup is in /proc/PID/cgroup, or select it with --pid. To catch "
-            "one that is yet to be made, select its parent.");
-    return found;
+    int reason = 0;
+    // As the output shows it, or else as this cgroup namespace does.
+    for (const std::string& meant : {path, without_dots(mount.namespace_root + path)}) {
+        if (auto cgroup = existing_cgroup(mount, meant))
+            return {std::move(*cgroup)};
+        reason = errno;
+        if (std::vector<Cgroup> found = matching_cgroups(mount, meant); !found.empty())
+            return found;
+    }
+    throw Error(
+        ExitStatus::usage,
+        with_reason(format("no cgroup {} under {}", quote(path), printable(mount.point)), reason),
+        "A process's cgroup is in /proc/PID/cgroup, or select it with --pid. To catch one that is "
+        "yet to be made, select its parent.");
 }
 
 Cgroup cgroup_of_process(const CpuMount& mount, int pid) {
@@ -172,16 +228,8 @@ Cgroup cgroup_of_process(const CpuMount& mount, int pid) {
     if (!table)
         throw Error(ExitStatus::usage, with_reason(format("no process {}", pid), errno),
                     "Give the id that ps shows here, not the one inside its container.");
-    // Lines read "hierarchy:controllers:path", and the path may hold colons.
-    for (const std::string_view line : split(*table, '\n')) {
-        const std::size_t first = line.find(':');
-        const std::size_t second = line.find(':', first + 1);
-        if (second == std::string_view::npos)
-            continue;
-        const std::string_view controllers = line.substr(first + 1, second - first - 1);
-        if (mount.version == 2 ? !line.starts_with("0::") : !lists(controllers, ',', "cpu"))
-            continue;
-        if (auto cgroup = existing_cgroup(mount, std::string(line.substr(second + 1))))
+    if (const auto path = cpu_line(*table, mount.version)) {
+        if (auto cgroup = existing_cgroup(mount, without_dots(mount.namespace_root + *path)))
             return std::move(*cgroup);
     }
     throw Error(ExitStatus::usage,

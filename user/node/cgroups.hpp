@@ -13,10 +13,17 @@ struct CpuMount {
     std::string point;     // where the controller is mounted
     std::string top = "/"; // the cgroup that is seen there
     int version = 2;
+    std::string namespace_root = "/"; // what this process's /proc/PID/cgroup files start from
 };
 
 // Throws an `untraceable` Error if the controller is not mounted.
 CpuMount find_cpu_mount(const std::string& root = {});
+
+// In a cgroup namespace the files do not say where in the hierarchy the mount is. This gives the id
+// of the cgroup at its point, unless that is the root, and takes the path that the kernel has for
+// it.
+std::optional<GroupId> partial_top(const CpuMount& mount);
+void set_true_top(CpuMount& mount, const std::string& top);
 
 std::string directory_of(const CpuMount& mount, const std::string& path);
 

@@ -111,11 +111,11 @@ class Findings:
         assert abs(group["throttles"]["kernel_ns"] - kernel["throttled_ns"]) <= rounding
 
 
-def assert_same_stretches(traced, seen, within=MS):
+def assert_same_stretches(traced, seen, within=MS, window=None):
     """Each has its partner in the other list, at both ends, unless it is shorter than `within`."""
     assert any(length(one) > within for one in seen), "the thread saw nothing"
     for these, those in ((traced, seen), (seen, traced)):
-        for one in these:
+        for one in during(these, window) if window else these:
             partners = [
                 other
                 for other in those

@@ -1,7 +1,9 @@
 """The tracer against the kernel's own counters, the workload's own clock, and arithmetic."""
 
+import re
+
 import pytest
-from boots import MS, TURN, assert_same_stretches, boot, during, length, on
+from boots import MS, TURN, US, assert_same_stretches, boot, during, length, on
 from guest.kernels import MATRIX
 
 CPUS = 4
@@ -14,7 +16,8 @@ make_group spinner 33000
 make_group trio 150000
 make_group crowd 10000
 make_group sleepy 20000
-make_group debtor 1000 10000
+make_group packed 10000
+make_group debtor 1000 10300
 make_group woken 20000
 make_group split 60000
 make_group parent 50000
@@ -23,7 +26,7 @@ make_group parent/two
 make_group both 50000
 make_group both/tight 20000
 make_group both/loose 40000
-groups="spinner trio crowd sleepy debtor woken split parent both both/tight both/loose"
+groups="spinner trio crowd packed sleepy debtor woken split parent both both/tight both/loose"
 # So that no counter starts from 0.
 work spinner --duration 150ms >/dev/null
 wait_until_idle $groups
@@ -35,6 +38,7 @@ anywhere() { taskset -c 0-3 workload --cgroup "$CG/$@"; }
 
 anywhere trio --threads 3 --duration 500ms >trio.json
 anywhere crowd --threads 8 --duration 1s >crowd.json
+anywhere packed --threads 8 --cpus 0,1,2,3 --duration 1s >packed.json
 anywhere sleepy --threads 5 --pattern sleepy --work 700us --every 1ms --duration 1s >sleepy.json
 for tracer in live events; do signal_tracer $tracer STOP; done
 work spinner --cpus 3 --duration 1s >spinner.json
@@ -67,7 +71,9 @@ PARALLEL = [
 ]
 EVERY = COUNTED + PARALLEL
 
-GROUPS = "spinner trio crowd sleepy debtor woken split parent both both/tight both/loose".split()
+GROUPS = re.search(r'groups="(.*)"', SCRIPT)[1].split()
+# No multiple of half a tick, so that some refill comes just after one, and a whole tick is spent.
+DEBTORS_PERIOD = 10_300 * US
 MODELS = {"6.18": "task-based", "7.3": "unified"}
 
 
@@ -89,6 +95,14 @@ def overlap(these, those):
         if (start := max(one["start_ns"], other["start_ns"]))
         < (end := min(one["end_ns"], other["end_ns"]))
     ]
+
+
+def all_live(guest, name):
+    threads = guest.threads(name)
+    return {
+        "start_ns": threads[0]["start_ns"] + TURN,  # it has woken the others, and they are queued
+        "end_ns": min(one["end_ns"] for one in threads),
+    }
 
 
 @on(EVERY)
@@ -156,11 +170,11 @@ def test_a_lone_spinners_stalls_are_the_gaps_that_it_saw(guest, name):
 def test_a_debt_larger_than_the_quota_makes_one_stall_of_several_stalled_periods(guest):
     [thread] = guest.threads("debtor")
     longest = max(guest.events("debtor", "stall"), key=length)
-    assert length(longest) > 2 * 10 * MS
+    assert length(longest) > 2 * DEBTORS_PERIOD
     for period in during(guest.events("debtor", "period"), longest):
         if period["end_ns"] < longest["end_ns"]:
             assert (period["kind"], period["granted_ns"]) == ("exhausted", 1 * MS)
-    assert len(thread["gaps"]) < guest.group("debtor")["throttled_periods"] / 2
+    assert len(thread["gaps"]) < guest.group("debtor")["throttled_periods"]
 
 
 @on(COUNTED)
@@ -182,16 +196,9 @@ def test_a_stall_is_any_threads_gap_and_a_stop_is_all_of_theirs(guest, name, fil
         "start_ns": max(one["start_ns"], other["start_ns"]),
         "end_ns": min(one["end_ns"], other["end_ns"]) - 100 * MS,
     }
-    assert_same_stretches(
-        during(guest.events(name, "stall"), both_live),
-        during(union(one["gaps"] + other["gaps"]), both_live),
-        within=TURN,
-    )
-    assert_same_stretches(
-        during(guest.events(name, "stop"), both_live),
-        during(overlap(one["gaps"], other["gaps"]), both_live),
-        within=TURN,
-    )
+    any_gap, all_gaps = union(one["gaps"] + other["gaps"]), overlap(one["gaps"], other["gaps"])
+    assert_same_stretches(guest.events(name, "stall"), any_gap, TURN, both_live)
+    assert_same_stretches(guest.events(name, "stop"), all_gaps, TURN, both_live)
 
 
 @on(COUNTED)
@@ -214,15 +221,17 @@ def test_with_n_spinners_at_most_n_are_runnable_and_all_were_seen(guest, name, s
 
 
 @on(COUNTED)
+def test_every_pinned_spinner_is_runnable_whenever_a_throttle_or_stall_begins(guest):
+    beginnings = guest.events("packed", "throttle") + guest.events("packed", "stall")
+    assert {one["runnable"] for one in during(beginnings, all_live(guest, "packed"))} == {8}
+
+
+@on(COUNTED)
 @pytest.mark.parametrize("name, spinners", [("trio", 3), ("crowd", 8)])
-def test_every_spinner_is_runnable_whenever_a_throttle_or_stall_begins(guest, name, spinners):
-    threads = guest.threads(name)
-    all_live = {
-        "start_ns": threads[0]["start_ns"] + TURN,  # it has woken the others, and they are queued
-        "end_ns": min(one["end_ns"] for one in threads),
-    }
-    beginnings = during(guest.events(name, "throttle") + guest.events(name, "stall"), all_live)
-    assert {one["runnable"] for one in beginnings} == {spinners}
+def test_spinners_that_change_cpus_are_all_counted_in_every_period(guest, name, spinners):
+    # One that is between two queues as the first is throttled is counted when it next switches.
+    periods = during(guest.events(name, "period"), all_live(guest, name))
+    assert {one["peak_runnable"] for one in periods[:-1]} == {spinners}
 
 
 @on(EVERY)

@@ -1,7 +1,7 @@
 """What a period had, what it spent, and which kind that makes it."""
 
 import pytest
-from boots import MS, boot, during, length, on
+from boots import MS, TURN, boot, during, length, on
 
 SCRIPT = """
 make_group banked 50000
@@ -69,5 +69,10 @@ def test_burst_doubles_the_budget_and_ends_the_stalls(guest):
 def test_a_slice_as_large_as_the_quota_starves_the_other_cpu(guest):
     for period in periods_with_an_arrival(guest, "starved"):
         assert period["kind"] == "starved"
-        # One thread did its 15 ms, and the other at most a tick's worth.
-        assert period["stranded_ns"] == pytest.approx(35 * MS, abs=(4 + 1) * MS)
+        # One thread ran until its request was done, and the other until it was stopped.
+        used = 0
+        for thread in guest.threads("starved"):
+            [request] = during(thread["requests"], period)
+            stops = [gap["start_ns"] for gap in during(thread["gaps"], period) if length(gap) > TURN]
+            used += min([request["end_ns"], *stops]) - request["start_ns"]
+        assert period["stranded_ns"] == pytest.approx(50 * MS - used, abs=MS)
