@@ -3,6 +3,7 @@ project(throttlescope VERSION 0.1.0 LANGUAGES CXX)
 
 option(THROTTLESCOPE_TESTS "Build the unit tests" OFF)
 option(THROTTLESCOPE_SANITIZE "Build with ASan and UBSan, which rules out static linking" OFF)
+option(THROTTLESCOPE_FUZZ "The same, and for libFuzzer, which needs clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -14,9 +15,13 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_CXX_FLAGS_DEBUG "-g1")
 
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Werror -ffunction-sections)
+# A trace can hold any figures, so sums wrap rather than being undefined.
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Werror -ffunction-sections -fwrapv)
 add_link_options(-Wl,--gc-sections)
-if(THROTTLESCOPE_SANITIZE)
+if(THROTTLESCOPE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link -O1)
+endif()
+if(THROTTLESCOPE_SANITIZE OR THROTTLESCOPE_FUZZ)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
@@ -26,6 +31,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBBPF REQUIRED libbpf>=1.1)
+pkg_check_modules(ZLIB REQUIRED zlib)
 include(cmake/probes.cmake)
 
 # A library for each folder of user/. What each links is what it may include.
@@ -40,9 +46,10 @@ endfunction()
 add_layer(base)
 add_layer(node base)
 add_layer(capture node ${LIBBPF_STATIC_LDFLAGS})
+add_layer(trace base ${ZLIB_STATIC_LDFLAGS} pthread)
 add_layer(analysis base)
 add_layer(view analysis)
-add_layer(cli view capture)
+add_layer(cli view capture trace)
 add_dependencies(capture probes)
 target_include_directories(capture SYSTEM PRIVATE ${probes_dir} ${LIBBPF_INCLUDE_DIRS})
 set_property(SOURCE user/cli/command.cpp
@@ -54,6 +61,9 @@ target_link_libraries(throttlescope cli ${static_link})
 file(GLOB workload_sources CONFIGURE_DEPENDS vmtests/workload/*.cpp)
 add_executable(workload ${workload_sources})
 target_link_libraries(workload base pthread ${static_link})
+
+add_executable(trace_fuzzer EXCLUDE_FROM_ALL tests/fuzz/trace_fuzzer.cpp)
+target_link_libraries(trace_fuzzer view trace -fsanitize=fuzzer)
 
 if(THROTTLESCOPE_TESTS)
   enable_testing()

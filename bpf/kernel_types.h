@@ -107,6 +107,10 @@ struct task_struct {
     int on_rq;
     int prio;
     int pid;
+    int tgid;
+    int exit_state;
+    __u64 start_time;
+    char comm[16];
     struct sched_entity se;
     struct task_group *sched_task_group;
     struct list_head throttle_node;

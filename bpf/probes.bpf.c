@@ -3,6 +3,7 @@
 #include "grants.h"
 #include "periods.h"
 #include "survey.h"
+#include "switches.h"
 #include "threads.h"
 #include "throttles.h"
 

@@ -17,6 +17,8 @@ const volatile __u64 wake_at_bytes = 0;
 __u8 watched[TS_WATCH_SLOTS] __attribute__((aligned(64)));
 struct ts_runqueue runqueues[TS_MAX_CPUS] __attribute__((aligned(64)));
 
+struct ts_member members[TS_MEMBER_SLOTS];
+
 __u64 watched_address;
 __u64 root_group;
 __s64 slice_ns;

@@ -94,6 +94,8 @@ int survey(struct bpf_raw_tracepoint_args *request) {
         return 0;
     } else if (job == TS_SURVEY_DESCRIBE) {
         describe(group);
+    } else if (job == TS_SURVEY_FOLLOW) {
+        watch_all_under(group);
     } else {
         send_reading(group);
     }

@@ -117,15 +117,22 @@ int classic_wakeup(struct task_struct **arguments) {
     return 0;
 }
 
-/* A cgroup made under a limit gets its first thread by a fork or a move, and is watched from then.
+/*
+ * A cgroup made under a limit, or under one that is followed, gets its first thread by a fork or a
+ * move, and is watched from then.
  */
-static __always_inline bool watch_if_under_limit(group_t group) {
-    if (watched[slot_of(group)])
-        return true;
-    if (!nearest_limit(group))
-        return false;
-    watch(group);
-    return true;
+__noinline int watch_if_under_limit(group_t group) {
+    group_t above = group;
+#pragma nounroll
+    for (int depth = 0; depth < TS_MAX_DEPTH && above && above != root_group; depth++) {
+        if (watched[slot_of(above)] || is_limited(above)) {
+            if (!watched[slot_of(group)])
+                watch(group);
+            return true;
+        }
+        above = parent_of(above);
+    }
+    return false;
 }
 
 SEC("tp_btf/sched_wakeup_new")

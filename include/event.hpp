@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -28,14 +29,51 @@ struct Limit {
     bool operator==(const Limit&) const = default;
 };
 
+struct Label {
+    std::string key;
+    std::string value;
+    bool operator==(const Label&) const = default;
+};
+
 struct Identity {
     std::string path;
     std::string name;
+    std::vector<Label> labels = {};
     bool operator==(const Identity&) const = default;
+
+    // Empty if there is none.
+    [[nodiscard]] std::string_view label(std::string_view key) const {
+        for (const Label& one : labels) {
+            if (one.key == key)
+                return one.value;
+        }
+        return {};
+    }
 };
 
-enum class KernelModel : std::uint8_t { classic, task_based, unified };
+// Traces hold the numbers of these. `unknown` is a model that a later release has recorded.
+enum class KernelModel : std::uint8_t { classic, task_based, unified, unknown };
 enum class GrantKind : std::uint8_t { slice, refill, returned };
+enum class SwitchKind : std::uint8_t { woke, ran, preempted, slept, exited };
+
+// Ids are those of the node's own PID namespace, and get reused: `started` tells threads apart.
+struct Thread {
+    std::uint32_t pid = 0;
+    std::uint32_t tid = 0;
+    Time started;
+    std::string comm;
+    bool operator==(const Thread&) const = default;
+};
+
+struct CommandResult {
+    std::vector<std::string> arguments;
+    std::optional<int> exit_status;
+    std::optional<int> signal;
+    bool ended_by_tracer = false;
+
+    [[nodiscard]] bool failed() const { return !ended_by_tracer && exit_status != 0; }
+    bool operator==(const CommandResult&) const = default;
+};
 
 struct Host {
     std::string name;
@@ -47,18 +85,22 @@ struct Host {
     Duration tick{};
     std::vector<std::string> hooks;   // as "fentry:throttle_cfs_rq"
     std::vector<std::string> caveats; // what is less exact, since a better hook was missing
+    bool switches = false;            // whether the stream has Switched events
+    bool operator==(const Host&) const = default;
 };
 
 struct Losses {
     std::uint64_t events = 0;       // records that did not fit in the ring
     std::uint64_t groups = 0;       // groups past a stated limit
     std::uint64_t probe_misses = 0; // runs that the kernel skipped, or that its counters show
+    std::uint64_t unstored = 0;     // events missing from a trace: damaged, or never written
     bool operator==(const Losses&) const = default;
 
     Losses& operator+=(const Losses& more) {
         events += more.events;
         groups += more.groups;
         probe_misses += more.probe_misses;
+        unstored += more.unstored;
         return *this;
     }
 };
@@ -68,6 +110,7 @@ struct QueueState {
     Duration balance{}; // as last seen
     bool throttled = false;
     std::uint32_t waiting = 0;
+    bool operator==(const QueueState&) const = default;
 };
 
 struct GroupState {
@@ -79,6 +122,7 @@ struct GroupState {
     std::uint32_t runnable = 0;
     std::uint32_t running = 0;
     std::vector<QueueState> queues; // those that are throttled or hold runtime
+    bool operator==(const GroupState&) const = default;
 };
 
 namespace event {
@@ -91,38 +135,58 @@ struct Snapshot {
         Host host;
         Duration unix_offset{};
         std::vector<GroupState> groups;
+        bool operator==(const Contents&) const = default;
     };
     std::shared_ptr<const Contents> contents;
+    bool lead_in = false; // what follows only sets the scene, until a Begin
+    bool operator==(const Snapshot& other) const {
+        return *contents == *other.contents && lead_in == other.lead_in;
+    }
+};
+
+struct Begin {
+    bool operator==(const Begin&) const = default;
 };
 
 // Time has come this far. Adding the offset to a Time gives the wall clock.
 struct Clock {
     Duration unix_offset{};
+    bool operator==(const Clock&) const = default;
 };
 
 // If it `interrupts`, what was open is unknown from here: in the event's group, or in all if none.
 struct Loss {
     Losses lost;
     bool interrupts = false;
+    bool operator==(const Loss&) const = default;
 };
 
-struct End {};
+struct End {
+    std::optional<CommandResult> command = {};
+    bool truncated = false; // a trace that stops without its end
+    bool operator==(const End&) const = default;
+};
 
 // About one group.
 
 struct Appeared {
     std::shared_ptr<const GroupState> state;
+    bool operator==(const Appeared& other) const { return *state == *other.state; }
 };
 
 struct Renamed {
     std::shared_ptr<const Identity> identity;
+    bool operator==(const Renamed& other) const { return *identity == *other.identity; }
 };
 
-struct Removed {};
+struct Removed {
+    bool operator==(const Removed&) const = default;
+};
 
 struct LimitSet {
     Limit limit;
     Duration pool{};
+    bool operator==(const LimitSet&) const = default;
 };
 
 // The period timer fired. The first two are what cpu.stat gained.
@@ -132,39 +196,56 @@ struct TimerFired {
     Duration debt{};   // owed by the queues, before the refill
     Duration budget{}; // the pool after it
     bool stays_active = false;
+    bool operator==(const TimerFired&) const = default;
 };
 
 // CPU time used since the last such event. One comes before each TimerFired.
 struct CpuTime {
     Duration used{};
+    bool operator==(const CpuTime&) const = default;
 };
 
 struct Granted {
     Cpu cpu = 0;
     GrantKind kind = GrantKind::slice;
     Duration amount{};
+    bool operator==(const Granted&) const = default;
 };
 
 struct Throttled {
     Cpu cpu = 0;
     bool began_earlier = false;
+    bool operator==(const Throttled&) const = default;
 };
 
 struct Unthrottled {
     Cpu cpu = 0;
     Duration kernel_time{};
+    bool operator==(const Unthrottled&) const = default;
 };
 
 // Over all CPUs. Every change is sent while a queue is throttled; otherwise these are samples.
 struct Runnable {
     std::uint32_t threads = 0;
     std::uint32_t running = 0;
+    bool operator==(const Runnable&) const = default;
 };
 
 // How many threads this group's own limit now keeps off one CPU.
 struct Waiting {
     Cpu cpu = 0;
     std::uint32_t threads = 0;
+    bool operator==(const Waiting&) const = default;
+};
+
+// A thread of the group, or of a cgroup below it, woke, got a CPU or left one.
+struct Switched {
+    std::shared_ptr<const Thread> thread;
+    Cpu cpu = 0;
+    SwitchKind kind = SwitchKind::woke;
+    bool operator==(const Switched& other) const {
+        return *thread == *other.thread && cpu == other.cpu && kind == other.kind;
+    }
 };
 
 } // namespace event
@@ -172,11 +253,12 @@ struct Waiting {
 struct Event {
     Time time;
     GroupId group = 0;
-    std::variant<event::Snapshot, event::Clock, event::Loss, event::End, event::Appeared,
-                 event::Renamed, event::Removed, event::LimitSet, event::TimerFired, event::CpuTime,
-                 event::Granted, event::Throttled, event::Unthrottled, event::Runnable,
-                 event::Waiting>
+    std::variant<event::Snapshot, event::Begin, event::Clock, event::Loss, event::End,
+                 event::Appeared, event::Renamed, event::Removed, event::LimitSet,
+                 event::TimerFired, event::CpuTime, event::Granted, event::Throttled,
+                 event::Unthrottled, event::Runnable, event::Waiting, event::Switched>
         what;
+    bool operator==(const Event&) const = default;
 };
 
 class EventSink {

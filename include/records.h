@@ -10,6 +10,8 @@
 #define TS_NAME_BYTES 256
 #define TS_WATCH_SLOTS 65536
 #define TS_LINGER_SLOTS 4
+#define TS_MEMBER_SLOTS 4093
+#define TS_COMM_BYTES 16
 
 /* The kernel's RUNTIME_INF. */
 #define TS_NO_QUOTA (~0ULL)
@@ -36,6 +38,8 @@ enum ts_kind {
     TS_READING, /* on the reader's request */
     /* struct ts_name_record */
     TS_NAME,
+    /* struct ts_task_record */
+    TS_SWITCH,
     /* struct ts_header alone */
     TS_REMOVED,
     TS_OFFLINE, /* the kernel is about to reset every balance on the CPU */
@@ -82,6 +86,24 @@ struct ts_thread_record {
     struct ts_header header;
     __u32 tid;
     __u32 unused;
+};
+
+/* The flags of a TS_SWITCH record, in the order of SwitchKind. */
+enum ts_switch { TS_WOKE, TS_RAN, TS_PREEMPTED, TS_SLEPT, TS_EXITED };
+
+/* The header names the thread's own cgroup, whose path has been sent before. */
+struct ts_task_record {
+    struct ts_header header;
+    __u32 pid;
+    __u32 tid;
+    __u64 started;
+    char comm[TS_COMM_BYTES];
+};
+
+/* What is known of the cgroup whose id falls on this slot. Each holds the id's low half, or 0. */
+struct ts_member {
+    __u32 named; /* the probes have sent its path */
+    __u32 muted; /* the reader wants nothing about its threads */
 };
 
 #define TS_CENSUS_RUNNING 0x8000
@@ -155,6 +177,7 @@ enum ts_survey {
     TS_SURVEY_LIST,     /* list every cgroup, and watch those under a limit */
     TS_SURVEY_DESCRIBE, /* address, id: send its name, limit, queues and parked threads */
     TS_SURVEY_COUNT,    /* address, id: send its usage and counters */
+    TS_SURVEY_FOLLOW,   /* address, id: watch it and all below, though it may have no limit */
 };
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "analysis/aggregator.hpp"
 #include "analysis/analyzer.hpp"
+#include "analysis/selector.hpp"
 #include "support.hpp"
 
 namespace ts {
@@ -16,14 +17,14 @@ class Stream {
 public:
     explicit Stream(Listener& listener, std::vector<GroupState> groups = {half_a_cpu()},
                     Selection selection = {})
-        : analyzer_(std::move(selection), listener) {
+        : analyzer_(listener), selector_(std::move(selection), analyzer_) {
         using Contents = event::Snapshot::Contents;
         send(0ms, event::Snapshot{std::make_shared<Contents>(Contents{{}, {}, std::move(groups)})},
              0);
     }
 
     template <typename What> void send(Duration time, What what, GroupId group = 1) {
-        analyzer_.accept({at(time), group, std::move(what)});
+        selector_.accept({at(time), group, std::move(what)});
     }
 
     // One thread on `cpu` is throttled, and leaves `running` others at work.
@@ -47,7 +48,26 @@ public:
 
 private:
     Analyzer analyzer_;
+    Selector selector_;
 };
+
+struct Findings : Listener {
+    void on_throttle(const GroupInfo&, const Throttle& one) override { throttles.push_back(one); }
+    void on_stall(const GroupInfo&, const Stall& one) override { stalls.push_back(one); }
+    void on_stop(const GroupInfo&, const Stop& one) override { stops.push_back(one); }
+    void on_period(const GroupInfo&, const Period& one) override { periods.push_back(one); }
+    void on_group(const GroupInfo& one, Time) override { paths.push_back(one.identity.path); }
+
+    std::vector<Throttle> throttles;
+    std::vector<Stall> stalls;
+    std::vector<Stop> stops;
+    std::vector<Period> periods;
+    std::vector<std::string> paths;
+};
+
+MATCHER_P2(Spans, start, end, "") {
+    return arg.start == at(start) && arg.end == at(end);
+}
 
 struct Summaries {
     explicit Summaries(Duration interval = 1h)

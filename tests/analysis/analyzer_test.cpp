@@ -3,24 +3,6 @@
 namespace ts {
 namespace {
 
-struct Findings : Listener {
-    void on_throttle(const GroupInfo&, const Throttle& one) override { throttles.push_back(one); }
-    void on_stall(const GroupInfo&, const Stall& one) override { stalls.push_back(one); }
-    void on_stop(const GroupInfo&, const Stop& one) override { stops.push_back(one); }
-    void on_period(const GroupInfo&, const Period& one) override { periods.push_back(one); }
-    void on_group(const GroupInfo& one, Time) override { paths.push_back(one.identity.path); }
-
-    std::vector<Throttle> throttles;
-    std::vector<Stall> stalls;
-    std::vector<Stop> stops;
-    std::vector<Period> periods;
-    std::vector<std::string> paths;
-};
-
-MATCHER_P2(Spans, start, end, "") {
-    return arg.start == at(start) && arg.end == at(end);
-}
-
 TEST(AStall, IsTheUnionOverCpusAndItsStopIsWhenNobodyRuns) {
     Findings found;
     Stream stream(found);
@@ -118,7 +100,7 @@ TEST(ASelection, TakesTheGroupsBelowAndAboveButNotThoseWithALikeName) {
     const Stream stream(found,
                         {half_a_cpu(1, "/pod"), half_a_cpu(2, "/pod/app/inner"),
                          half_a_cpu(3, "/pod/application"), half_a_cpu(4, "/po")},
-                        {{"/pod/app"}});
+                        {{{"/pod/app"}}});
     EXPECT_THAT(found.paths, ElementsAre("/pod", "/pod/app/inner"));
 }
 

@@ -13,7 +13,7 @@ std::vector<std::string> words(std::string_view line) {
 
 // The real commands, up to the point at which they would trace.
 std::vector<Command> parsing_only() {
-    std::vector<Command> commands{live_command(), events_command(), doctor_command()};
+    std::vector<Command> commands = all_commands();
     for (Command& command : commands)
         command.run = [kept = command.run] { return ExitStatus::done; };
     return commands;
@@ -33,7 +33,9 @@ TEST(TheCommandLine, RefusesWhatIsWrongAndSaysWhy) {
              {"lvie", "no command 'lvie'"},
              {"--json events", "must come first"},
              {"live --colour", "no option '--colour'"},
-             {"live make", "after --"},
+             {"record make", "after --"},
+             {"report x --from yesterday", "--from: 'yesterday' is not a time"},
+             {"report --format csv", "one of text, json"},
              {"--duration", "--duration"},
              {"--cgroup --json", "--cgroup needs a value"},
              {"--duration 0s", "--duration: '0s'"},
@@ -62,6 +64,8 @@ TEST(TheCommandLine, TakesEveryExampleInItsOwnHelp) {
         for (const Example& example : command.examples) {
             std::vector<std::string> arguments = words(example.line);
             arguments.erase(arguments.begin());
+            for (std::string& word : arguments)
+                std::erase(word, '\'');
             EXPECT_EQ(run_command_line(arguments, parsing_only()), ExitStatus::done);
             EXPECT_THAT(command_help(command), HasSubstr(example.line));
         }

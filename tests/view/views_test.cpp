@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "stream.hpp"
-#include "view/json.hpp"
+#include "view/condition.hpp"
+#include "view/csv.hpp"
 #include "view/live_text.hpp"
 #include "view/output.hpp"
 
@@ -48,15 +49,63 @@ TEST(AName, CannotActOnATerminalOrBreakOutOfItsJsonString) {
 }
 
 TEST(Json, HasNullForWhatWasNotMeasured) {
-    const GroupInfo group{7, {"/a", "a"}, {std::nullopt, 100ms, 0ms}};
-    EXPECT_EQ(limit_json(group, at(5ns), 100ns),
-              R"({"schema":1,"type":"limit","path":"/a","id":7,"name":"a","unix_ns":105,)"
-              R"("time_ns":5,"quota_us":null,"period_us":100000,"burst_us":0})"
-              "\n");
+    const auto json_of = [](const auto& finding) {
+        Fields fields;
+        add_fields(fields, finding);
+        return event_json("some", fields);
+    };
+    EXPECT_EQ(
+        json_of(LimitWrite{at(5ns), {std::nullopt, 100ms, 0ms}}),
+        R"({"schema":1,"type":"some","time_ns":5,"quota_us":null,"period_us":100000,"burst_us":0})"
+        "\n");
     Period partial;
     partial.cut = true;
-    EXPECT_THAT(event_json(group, partial, {}), HasSubstr(R"("budget_ns":null)"));
+    EXPECT_THAT(json_of(partial), HasSubstr(R"("budget_ns":null)"));
     EXPECT_THAT(summary_json(one_stall(), "summary", 2), HasSubstr(R"("runnable":{"p50":null)"));
+}
+
+TEST(ACell, IsNeverAFormulaAndNeverTwoCells) {
+    EXPECT_EQ(csv_text("GC Thread#3"), "GC Thread#3");
+    EXPECT_EQ(csv_text("=1+1"), "'=1+1");
+    EXPECT_EQ(csv_text(" @SUM(A1)"), "' @SUM(A1)");
+    EXPECT_EQ(csv_text("a;-2"), R"("a;'-2")");
+    EXPECT_EQ(csv_text("a,\"b\""), R"("a,""b""")");
+    EXPECT_EQ(csv_text("\t=a\r\n\xff"), R"(\x09=a\x0d\x0a\xff)");
+}
+
+TEST(ACondition, TakesUnitsSharesAndEveryComparison) {
+    const auto fails = [](const char* text) {
+        return !gate_failures(one_stall(), {Condition(text)}).empty();
+    };
+    for (const char* text : {"stalls.p99>20ms", " stalls.max >= 0.075s", "stalls.total_ns=75000000",
+                             "stalled_share>7%", "stalled_share > 0.07", "periods<1", "quota<51ms",
+                             "duration<2s", "name==idle", "throttles.count!=0"})
+        EXPECT_TRUE(fails(text)) << text;
+    for (const char* text : {"stalls.p99>75ms", "stalled_share>8%", "periods>4", "quota_us<50000",
+                             "lost.events>0", "name=other"})
+        EXPECT_FALSE(fails(text)) << text;
+    EXPECT_THAT(gate_failures(one_stall(), {Condition("stalls.p99>20ms")}),
+                ElementsAre("stalls.p99>20ms: stalls.p99 is 75 ms in shop/app"));
+}
+
+TEST(AGate, FailsOnWhatCannotBeTold) {
+    const std::vector<Condition> lenient{Condition("stalls.max>1h")};
+    Summary cut_short = one_stall();
+    cut_short.truncated = true;
+    EXPECT_THAT(gate_failures(cut_short, lenient), ElementsAre(HasSubstr("incomplete")));
+    EXPECT_THAT(gate_failures({}, lenient), ElementsAre(HasSubstr("no group")));
+    EXPECT_THAT(gate_failures(one_stall(), {Condition("runnable.p50>9")}),
+                ElementsAre(HasSubstr("unknown in idle")));
+}
+
+TEST(ACondition, ThatIsAmbiguousOrMisspeltIsRefused) {
+    const auto why = [](const char* text) { return refusal([&] { (void)Condition(text); }); };
+    EXPECT_THAT(why("stalls.p99"), HasSubstr("in quotes"));
+    EXPECT_THAT(why("stalls.p99>20"), HasSubstr("has no unit"));
+    EXPECT_THAT(why("stall.p99>20ms"), HasSubstr("stalls.p99,"));
+    EXPECT_THAT(why("stalled_share>5"), HasSubstr("Write 5% or 0.05"));
+    EXPECT_THAT(why("periods=>5"), HasSubstr("'=>' is not one of"));
+    EXPECT_THAT(why("periods>5ms"), HasSubstr("not a number"));
 }
 
 TEST(AnOutputFile, IsUntouchedUntilThereIsSomethingToWrite) {

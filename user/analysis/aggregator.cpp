@@ -1,5 +1,7 @@
 #include "analysis/aggregator.hpp"
 
+#include "base/calendar.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -8,7 +10,7 @@ namespace ts {
 void Aggregator::on_start(Time start, const Host& host) {
     total_.host = host;
     total_.start = start;
-    total_.wall_start = WallTime(start.time_since_epoch() + unix_offset_);
+    total_.wall_start = on_the_wall(start, unix_offset_);
     current_ = total_;
 }
 
@@ -18,14 +20,18 @@ void Aggregator::on_loss(Time /*time*/, const Losses& lost) {
 }
 
 Time Aggregator::on_time(Time now) {
+    if (!handler_)
+        return Time::max();
     if (now > current_.start)
         close_interval(now, false);
     return now + interval_;
 }
 
-void Aggregator::on_end(Time end) {
-    close_interval(end, true);
-    total_.duration = end - total_.start;
+void Aggregator::on_end(Time time, const event::End& end) {
+    total_.truncated = current_.truncated = end.truncated;
+    close_interval(time, true);
+    total_.duration = time - total_.start;
+    total_.command = end.command;
 }
 
 Summary Aggregator::take_total() {
@@ -50,8 +56,9 @@ void Aggregator::close_interval(Time time, bool last) {
         close(entry, time);
     std::ranges::sort(current_.groups, is_worse);
     current_.duration = time - current_.start;
-    current_.wall_start = WallTime(current_.start.time_since_epoch() + unix_offset_);
-    handler_(current_, last);
+    current_.wall_start = on_the_wall(current_.start, unix_offset_);
+    if (handler_)
+        handler_(current_, last);
     current_.start = time;
     current_.lost = {};
     current_.groups.clear();
@@ -97,7 +104,7 @@ void Aggregator::on_cpu_time(const GroupInfo& group, Duration used) {
     figures(group).usage += used;
 }
 
-void Aggregator::on_runnable(const GroupInfo& group, std::uint32_t threads) {
+void Aggregator::on_runnable(const GroupInfo& group, Time /*time*/, std::uint32_t threads) {
     std::uint32_t& most = figures(group).max_runnable;
     most = std::max(most, threads);
 }

@@ -16,6 +16,7 @@ public:
     // The last interval ends with the trace, however short that makes it.
     using IntervalHandler = std::function<void(const Summary& interval, bool last)>;
 
+    Aggregator() = default; // for the total alone
     Aggregator(Duration interval, IntervalHandler handler)
         : interval_(interval), handler_(std::move(handler)) {}
 
@@ -25,14 +26,14 @@ public:
     void on_start(Time start, const Host& host) override;
     void on_clock(Duration unix_offset) override { unix_offset_ = unix_offset; }
     void on_loss(Time time, const Losses& lost) override;
-    void on_end(Time end) override;
+    void on_end(Time time, const event::End& end) override;
     Time on_time(Time now) override;
 
     void on_group(const GroupInfo& group, Time time) override;
     void on_removal(const GroupInfo& group, Time time) override;
     void on_limit(const GroupInfo& group, Time time) override;
     void on_cpu_time(const GroupInfo& group, Duration used) override;
-    void on_runnable(const GroupInfo& group, std::uint32_t threads) override;
+    void on_runnable(const GroupInfo& group, Time time, std::uint32_t threads) override;
     void on_throttle(const GroupInfo& group, const Throttle& throttle) override;
     void on_stall(const GroupInfo& group, const Stall& stall) override;
     void on_stop(const GroupInfo& group, const Stop& stop) override;
@@ -56,7 +57,7 @@ private:
     void close_interval(Time time, bool last);
     static void trim(std::vector<GroupSummary>& groups, Losses& lost);
 
-    Duration interval_;
+    Duration interval_{};
     IntervalHandler handler_;
     Duration unix_offset_{};
     Summary total_;   // its groups are the removed ones, until the end

@@ -1,16 +1,26 @@
 #include "analysis/analyzer.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace ts {
 
+GroupAnalysis* Analyzer::find(GroupId id) {
+    GroupAnalysis*& recent = recent_[id % recent_.size()];
+    if (recent == nullptr || recent->info().id != id) {
+        const auto found = groups_.find(id);
+        recent = found == groups_.end() ? nullptr : &found->second;
+    }
+    return recent;
+}
+
 template <typename AboutGroup> void Analyzer::apply(const Event& event, const AboutGroup& what) {
-    if (const auto found = groups_.find(event.group); found != groups_.end())
-        found->second.apply(event.time, what);
+    if (GroupAnalysis* group = find(event.group))
+        group->apply(event.time, what);
 }
 
 void Analyzer::accept(const Event& event) {
-    if (!started_ && !std::holds_alternative<event::Snapshot>(event.what))
+    if (!host_ && !std::holds_alternative<event::Snapshot>(event.what))
         return;
     while (event.time > listener_due_) {
         for (const auto& [id, group] : groups_)
@@ -20,52 +30,80 @@ void Analyzer::accept(const Event& event) {
     std::visit([&](const auto& what) { apply(event, what); }, event.what);
 }
 
-void Analyzer::adopt(const GroupState& state, Time time) {
-    if (selection_.includes(state.identity.path))
-        groups_.try_emplace(state.id, state, time, listener_);
+void Analyzer::apply(const Event& event, const event::Snapshot& snapshot) {
+    const event::Snapshot::Contents& contents = *snapshot.contents;
+    apply(event, event::Clock{contents.unix_offset});
+    unhealed_ = {};
+    if (!host_) {
+        host_ = contents.host;
+        if (!snapshot.lead_in)
+            apply(event, event::Begin{});
+    }
+
+    std::vector<GroupId> listed;
+    for (const GroupState& state : contents.groups) {
+        listed.push_back(state.id);
+        const auto [found, is_new] = groups_.try_emplace(state.id, state, event.time, audience_);
+        if (!is_new)
+            found->second.catch_up(event.time, state);
+    }
+    // Their removal was in a part of the trace that is missing.
+    std::ranges::sort(listed);
+    for (auto next = groups_.begin(); next != groups_.end();) {
+        if (const GroupId id = next++->first; !std::ranges::binary_search(listed, id))
+            remove(id, event.time);
+    }
 }
 
-void Analyzer::apply(const Event& event, const event::Snapshot& snapshot) {
-    listener_.on_clock(snapshot.contents->unix_offset);
-    if (!std::exchange(started_, true)) {
-        listener_.on_start(event.time, snapshot.contents->host);
-        listener_due_ = listener_.on_time(event.time);
-    }
-    for (const GroupState& state : snapshot.contents->groups)
-        adopt(state, event.time);
+void Analyzer::apply(const Event& event, const event::Begin& /*begin*/) {
+    audience_ = &listener_;
+    listener_.on_clock(unix_offset_);
+    listener_.on_start(event.time, *host_);
+    listener_due_ = listener_.on_time(event.time);
+    for (auto& [id, group] : groups_)
+        group.begin(event.time);
+    if (unhealed_ != Losses{})
+        listener_.on_loss(event.time, unhealed_);
 }
 
 void Analyzer::apply(const Event& /*event*/, const event::Clock& clock) {
-    listener_.on_clock(clock.unix_offset);
+    unix_offset_ = clock.unix_offset;
+    audience_->on_clock(unix_offset_);
 }
 
 void Analyzer::apply(const Event& event, const event::Loss& loss) {
-    if (event.group != 0 && !groups_.contains(event.group))
-        return;
-    for (auto& [id, group] : groups_) {
-        if (loss.interrupts && (event.group == 0 || event.group == id))
-            group.interrupt(event.time);
+    if (loss.interrupts) {
+        unhealed_ += loss.lost;
+        for (auto& [id, group] : groups_) {
+            if (event.group == 0 || event.group == id)
+                group.interrupt(event.time);
+        }
     }
-    listener_.on_loss(event.time, loss.lost);
+    audience_->on_loss(event.time, loss.lost);
 }
 
-void Analyzer::apply(const Event& event, const event::End& /*end*/) {
+void Analyzer::apply(const Event& event, const event::End& end) {
     for (auto& [id, group] : groups_)
         group.interrupt(event.time);
-    listener_.on_end(event.time);
+    audience_->on_end(event.time, end);
 }
 
 void Analyzer::apply(const Event& event, const event::Appeared& appeared) {
-    adopt(*appeared.state, event.time);
+    groups_.try_emplace(appeared.state->id, *appeared.state, event.time, audience_);
 }
 
 void Analyzer::apply(const Event& event, const event::Removed& /*removed*/) {
-    const auto found = groups_.find(event.group);
-    if (found == groups_.end())
+    remove(event.group, event.time);
+}
+
+void Analyzer::remove(GroupId id, Time time) {
+    GroupAnalysis* group = find(id);
+    if (group == nullptr)
         return;
-    found->second.interrupt(event.time);
-    listener_.on_removal(found->second.info(), event.time);
-    groups_.erase(found);
+    group->interrupt(time);
+    audience_->on_removal(group->info(), time);
+    recent_[id % recent_.size()] = nullptr;
+    groups_.erase(id);
 }
 
 } // namespace ts

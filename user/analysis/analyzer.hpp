@@ -1,23 +1,26 @@
-// The stream of events, turned into findings about the selected groups.
+// The stream of events, turned into findings.
 #pragma once
 
 #include "analysis/group_analysis.hpp"
-#include "analysis/selection.hpp"
 
+#include <array>
 #include <map>
 
 namespace ts {
 
 class Analyzer : public EventSink {
 public:
-    Analyzer(Selection selection, Listener& listener)
-        : selection_(std::move(selection)), listener_(listener) {}
+    explicit Analyzer(Listener& listener) : listener_(listener) {}
+    Analyzer(const Analyzer&) = delete;
+    Analyzer& operator=(const Analyzer&) = delete;
+    ~Analyzer() override = default;
 
     // Events before the first snapshot are passed over.
     void accept(const Event& event) override;
 
 private:
     void apply(const Event& event, const event::Snapshot& snapshot);
+    void apply(const Event& event, const event::Begin& begin);
     void apply(const Event& event, const event::Clock& clock);
     void apply(const Event& event, const event::Loss& loss);
     void apply(const Event& event, const event::End& end);
@@ -25,13 +28,20 @@ private:
     void apply(const Event& event, const event::Removed& removed);
     template <typename AboutGroup> void apply(const Event& event, const AboutGroup& what);
 
-    void adopt(const GroupState& state, Time time);
+    GroupAnalysis* find(GroupId id);
+    void remove(GroupId id, Time time);
 
-    Selection selection_;
     Listener& listener_;
-    std::map<GroupId, GroupAnalysis> groups_; // ordered, so that output is the same in each replay
-    bool started_ = false;
+    Listener nobody_;
+    Listener* audience_ = &nobody_;
     Time listener_due_ = Time::max();
+
+    std::map<GroupId, GroupAnalysis> groups_; // ordered, so that output is the same in each replay
+    std::array<GroupAnalysis*, 1021> recent_{}; // by id, in front of that
+
+    std::optional<Host> host_; // from the first snapshot on
+    Duration unix_offset_{};
+    Losses unhealed_; // in a lead-in: what has interrupted analysis since the last snapshot
 };
 
 } // namespace ts

@@ -42,6 +42,7 @@ struct Grant {
     Time time;
     GrantKind kind = GrantKind::slice;
     Duration amount{};
+    Duration pool{}; // after it
 };
 
 enum class PeriodKind : std::uint8_t { ok, exhausted, starved };
@@ -72,7 +73,7 @@ public:
     virtual void on_start(Time /*start*/, const Host& /*host*/) {}
     virtual void on_clock(Duration /*unix_offset*/) {}
     virtual void on_loss(Time /*time*/, const Losses& /*lost*/) {}
-    virtual void on_end(Time /*end*/) {}
+    virtual void on_end(Time /*time*/, const event::End& /*end*/) {}
 
     // Findings up to now have been told. Returns the time after which to be called again, so that
     // a listener can close an interval before the first finding of the next.
@@ -82,7 +83,12 @@ public:
     virtual void on_removal(const GroupInfo& /*group*/, Time /*time*/) {}
     virtual void on_limit(const GroupInfo& /*group*/, Time /*time*/) {}
     virtual void on_cpu_time(const GroupInfo& /*group*/, Duration /*used*/) {}
-    virtual void on_runnable(const GroupInfo& /*group*/, std::uint32_t /*threads*/) {}
+    virtual void on_runnable(const GroupInfo& /*group*/, Time /*time*/, std::uint32_t /*threads*/) {
+    }
+    virtual void on_pool(const GroupInfo& /*group*/, Time /*time*/, Duration /*pool*/) {
+    } // refilled
+    virtual void on_switch(const GroupInfo& /*group*/, Time /*time*/,
+                           const event::Switched& /*switched*/) {}
 
     virtual void on_throttle(const GroupInfo& /*group*/, const Throttle& /*throttle*/) {}
     virtual void on_stall(const GroupInfo& /*group*/, const Stall& /*stall*/) {}
@@ -94,5 +100,8 @@ public:
     virtual void on_open_stall(const GroupInfo& /*group*/, const Stall& /*stall*/,
                                const std::optional<Stop>& /*stop*/) {}
 };
+
+// Where findings go. The analyzer points it at nobody while events only set the scene.
+using Audience = Listener* const&;
 
 } // namespace ts

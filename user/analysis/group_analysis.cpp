@@ -4,15 +4,41 @@
 
 namespace ts {
 
-GroupAnalysis::GroupAnalysis(const GroupState& state, Time time, Listener& listener)
+GroupAnalysis::GroupAnalysis(const GroupState& state, Time time, Audience listener)
     : info_{state.id, state.identity, state.limit}, listener_(listener), stalls_(info_, listener),
       periods_(info_, listener, state) {
-    listener_.on_group(info_, time);
+    listener_->on_group(info_, time);
+    listener_->on_pool(info_, time, state.pool);
+    adopt_queues(time, state);
+}
+
+void GroupAnalysis::adopt_queues(Time time, const GroupState& state) {
     apply(time, event::Runnable{state.runnable, state.running});
     for (const QueueState& queue : state.queues) {
-        if (queue.throttled)
+        if (queue.throttled && !throttle_on(queue.cpu))
             apply(time, event::Throttled{queue.cpu, true});
         apply(time, event::Waiting{queue.cpu, queue.waiting});
+    }
+}
+
+void GroupAnalysis::catch_up(Time time, const GroupState& state) {
+    if (!std::exchange(interrupted_, false))
+        return;
+    if (std::exchange(info_.identity, state.identity) != state.identity)
+        listener_->on_group(info_, time);
+    if (state.limit != info_.limit)
+        apply(time, event::LimitSet{state.limit, state.pool});
+    adopt_queues(time, state);
+}
+
+void GroupAnalysis::begin(Time time) {
+    listener_->on_group(info_, time);
+    listener_->on_pool(info_, time, periods_.pool());
+    listener_->on_runnable(info_, time, stalls_.runnable());
+    stalls_.clip(time);
+    for (std::optional<Throttle>& open : throttles_) {
+        if (open)
+            open = {open->cpu, time, time, {}, stalls_.runnable(), true};
     }
 }
 
@@ -24,30 +50,33 @@ std::optional<Throttle>& GroupAnalysis::throttle_on(Cpu cpu) {
 
 void GroupAnalysis::apply(Time time, const event::Renamed& renamed) {
     info_.identity = *renamed.identity;
-    listener_.on_group(info_, time);
+    listener_->on_group(info_, time);
 }
 
 void GroupAnalysis::apply(Time time, const event::LimitSet& set) {
     const Limit before = std::exchange(info_.limit, set.limit);
     periods_.write_limit(time, set.pool, before.quota.has_value());
-    listener_.on_limit(info_, time);
+    listener_->on_limit(info_, time);
+    listener_->on_pool(info_, time, set.pool);
 }
 
 void GroupAnalysis::apply(Time time, const event::TimerFired& timer) {
     periods_.fire(time, timer, stalls_.is_stalled());
+    listener_->on_pool(info_, time, timer.budget);
     if (stalls_.is_stalled())
         periods_.see_runnable(stalls_.runnable());
 }
 
 void GroupAnalysis::apply(Time /*time*/, const event::CpuTime& cpu_time) {
     periods_.use(cpu_time.used);
-    listener_.on_cpu_time(info_, cpu_time.used);
+    listener_->on_cpu_time(info_, cpu_time.used);
 }
 
 void GroupAnalysis::apply(Time time, const event::Granted& granted) {
-    const Grant grant{granted.cpu, time, granted.kind, granted.amount};
+    Grant grant{granted.cpu, time, granted.kind, granted.amount};
     periods_.grant(grant);
-    listener_.on_grant(info_, grant);
+    grant.pool = periods_.pool();
+    listener_->on_grant(info_, grant);
 }
 
 void GroupAnalysis::apply(Time time, const event::Throttled& throttled) {
@@ -66,13 +95,13 @@ void GroupAnalysis::apply(Time time, const event::Unthrottled& unthrottled) {
     Throttle throttle = std::exchange(throttle_on(unthrottled.cpu), std::nullopt).value_or(unseen);
     throttle.end = time;
     throttle.kernel_time = unthrottled.kernel_time;
-    listener_.on_throttle(info_, throttle);
+    listener_->on_throttle(info_, throttle);
 }
 
 void GroupAnalysis::apply(Time time, const event::Runnable& runnable) {
     stalls_.set_runnable(time, runnable);
     periods_.see_runnable(runnable.threads);
-    listener_.on_runnable(info_, runnable.threads);
+    listener_->on_runnable(info_, time, runnable.threads);
 }
 
 void GroupAnalysis::apply(Time time, const event::Waiting& waiting) {
@@ -85,13 +114,18 @@ void GroupAnalysis::apply(Time time, const event::Waiting& waiting) {
         periods_.end_stall(time);
 }
 
+void GroupAnalysis::apply(Time time, const event::Switched& switched) {
+    listener_->on_switch(info_, time, switched);
+}
+
 void GroupAnalysis::interrupt(Time time) {
+    interrupted_ = true;
     for (std::optional<Throttle>& open : throttles_) {
         if (!open)
             continue;
         open->end = time;
         open->cut = true;
-        listener_.on_throttle(info_, *open);
+        listener_->on_throttle(info_, *open);
         open.reset();
     }
     stalls_.interrupt(time);

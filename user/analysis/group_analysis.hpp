@@ -8,7 +8,7 @@ namespace ts {
 
 class GroupAnalysis {
 public:
-    GroupAnalysis(const GroupState& state, Time time, Listener& listener);
+    GroupAnalysis(const GroupState& state, Time time, Audience listener);
     GroupAnalysis(const GroupAnalysis&) = delete;
     GroupAnalysis& operator=(const GroupAnalysis&) = delete;
     ~GroupAnalysis() = default;
@@ -22,21 +22,28 @@ public:
     void apply(Time time, const event::Unthrottled& unthrottled);
     void apply(Time time, const event::Runnable& runnable);
     void apply(Time time, const event::Waiting& waiting);
+    void apply(Time time, const event::Switched& switched);
 
     // Ends what is open as cut.
     void interrupt(Time time);
+    // Takes from a snapshot what an interruption has hidden.
+    void catch_up(Time time, const GroupState& state);
+    // Tells a new listener of the group, and has what is open begin here, as cut.
+    void begin(Time time);
     void report_open(Time now) const { stalls_.report_open(now); }
 
     [[nodiscard]] const GroupInfo& info() const { return info_; }
 
 private:
     std::optional<Throttle>& throttle_on(Cpu cpu);
+    void adopt_queues(Time time, const GroupState& state);
 
     GroupInfo info_;
-    Listener& listener_;
+    Audience listener_;
     StallFinder stalls_;
     PeriodFinder periods_;
     std::vector<std::optional<Throttle>> throttles_; // the open ones, by CPU
+    bool interrupted_ = false;
 };
 
 } // namespace ts

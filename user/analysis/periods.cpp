@@ -10,7 +10,7 @@ constexpr Duration slack_delay = std::chrono::milliseconds(5);
 
 } // namespace
 
-PeriodFinder::PeriodFinder(const GroupInfo& group, Listener& listener, const GroupState& state)
+PeriodFinder::PeriodFinder(const GroupInfo& group, Audience listener, const GroupState& state)
     : group_(group), listener_(listener) {
     begin(state.pool, {});
     period_.cut = state.timer_active;
@@ -74,7 +74,7 @@ void PeriodFinder::fire(Time time, const event::TimerFired& timer, bool stall_is
         period_.kind = starved ? PeriodKind::starved : PeriodKind::exhausted;
         period_.stranded = std::max(Duration(), period_.budget - spent);
     }
-    listener_.on_period(group_, period_);
+    listener_->on_period(group_, period_);
 
     begin(timer.budget, timer.debt);
     if (timer.stays_active)

@@ -8,7 +8,7 @@ namespace ts {
 class PeriodFinder {
 public:
     // Unless the timer idles, the first period began before this was made.
-    PeriodFinder(const GroupInfo& group, Listener& listener, const GroupState& state);
+    PeriodFinder(const GroupInfo& group, Audience listener, const GroupState& state);
 
     void grant(const Grant& grant);
     void use(Duration cpu_time) { period_.used += cpu_time; }
@@ -22,12 +22,16 @@ public:
     void fire(Time time, const event::TimerFired& timer, bool stall_is_open);
     void interrupt();
 
+    [[nodiscard]] Duration pool() const {
+        return std::max(Duration(), period_.budget - period_.granted + period_.returned);
+    }
+
 private:
     void run_dry(Time time);
     void begin(Duration budget, Duration debt);
 
     const GroupInfo& group_;
-    Listener& listener_;
+    Audience listener_;
     Period period_;
     std::optional<Time> began_; // unless the timer was idle, or its firing was not seen
     std::optional<Time> dry_at_;

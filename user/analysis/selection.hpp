@@ -1,26 +1,27 @@
 // Which groups the user asked for.
 #pragma once
 
-#include "base/cgroup_path.hpp"
-
-#include <algorithm>
-#include <string>
-#include <vector>
+#include "event.hpp"
 
 namespace ts {
 
-struct Selection {
-    // With none: every group. Else each of these cgroups and the groups below it.
-    std::vector<std::string> paths;
-    // And the groups above, whose limits also hold it back.
-    bool with_ancestors = true;
+// One --cgroup. The pattern is a name or a glob.
+struct Wish {
+    std::string pattern;
 
-    [[nodiscard]] bool includes(std::string_view path) const {
-        return paths.empty() || std::ranges::any_of(paths, [&](const std::string& selected) {
-                   return is_within(path, selected) ||
-                          (with_ancestors && is_within(selected, path));
-               });
-    }
+    // The cgroup itself, or one below it.
+    [[nodiscard]] bool matches(const Identity& identity) const;
+    // Whether that cgroup is above all that this can match, even if nothing has yet.
+    [[nodiscard]] bool lies_under(std::string_view path) const;
 };
+
+struct Selection {
+    std::vector<Wish> wishes; // with none, every group
+    // And the groups above those that match, whose limits also hold them back.
+    bool with_ancestors = true;
+};
+
+// systemd's names are full of backslashes, so those stand for themselves.
+bool matches_glob(std::string_view pattern, std::string_view text);
 
 } // namespace ts

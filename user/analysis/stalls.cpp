@@ -42,6 +42,17 @@ void StallFinder::interrupt(Time time) {
     end_stall(time);
 }
 
+void StallFinder::clip(Time time) {
+    if (!stall_)
+        return;
+    stall_ = {time, time, {}, cpus_waiting_, runnable_.threads, true};
+    ++stall_number_;
+    for (OnCpu& cpu : cpus_)
+        cpu.last_stall = cpu.waiting ? stall_number_ : 0;
+    if (stop_)
+        stop_ = {time, time, true};
+}
+
 void StallFinder::report_open(Time now) const {
     if (!stall_)
         return;
@@ -52,7 +63,7 @@ void StallFinder::report_open(Time now) const {
         stop->end = now;
         stall.stopped += now - stop->start;
     }
-    listener_.on_open_stall(group_, stall, stop);
+    listener_->on_open_stall(group_, stall, stop);
 }
 
 void StallFinder::update_stop(Time time, bool began_earlier) {
@@ -64,7 +75,7 @@ void StallFinder::update_stop(Time time, bool began_earlier) {
         stop_->end = time;
         stall_->stopped += time - stop_->start;
         if (time > stop_->start)
-            listener_.on_stop(group_, *stop_);
+            listener_->on_stop(group_, *stop_);
         stop_.reset();
     }
 }
@@ -73,7 +84,7 @@ void StallFinder::end_stall(Time time) {
     update_stop(time, false);
     stall_->end = time;
     if (time > stall_->start)
-        listener_.on_stall(group_, *stall_);
+        listener_->on_stall(group_, *stall_);
     stall_.reset();
 }
 

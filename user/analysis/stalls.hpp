@@ -7,7 +7,7 @@ namespace ts {
 
 class StallFinder {
 public:
-    StallFinder(const GroupInfo& group, Listener& listener) : group_(group), listener_(listener) {}
+    StallFinder(const GroupInfo& group, Audience listener) : group_(group), listener_(listener) {}
 
     void set_runnable(Time time, const event::Runnable& runnable);
 
@@ -16,6 +16,8 @@ public:
 
     // Ends what is open as cut.
     void interrupt(Time time);
+    // Has it begin here instead, as cut.
+    void clip(Time time);
 
     [[nodiscard]] bool is_stalled() const { return stall_.has_value(); }
     [[nodiscard]] std::uint32_t runnable() const { return runnable_.threads; }
@@ -31,7 +33,7 @@ private:
     void end_stall(Time time);
 
     const GroupInfo& group_;
-    Listener& listener_;
+    Audience listener_;
     event::Runnable runnable_;
     std::vector<OnCpu> cpus_;
     std::uint32_t cpus_waiting_ = 0;

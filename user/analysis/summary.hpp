@@ -61,25 +61,17 @@ struct GroupSummary {
     Figures figures;
 };
 
-struct CommandResult {
-    std::vector<std::string> arguments;
-    std::optional<int> exit_status;
-    std::optional<int> signal;
-    bool ended_by_tracer = false;
-
-    [[nodiscard]] bool failed() const { return !ended_by_tracer && exit_status != 0; }
-};
-
 struct Summary {
     Host host;
     Time start;
     WallTime wall_start;
     Duration duration{};
     Losses lost;
+    bool truncated = false;
     std::vector<GroupSummary> groups; // worst first
     std::optional<CommandResult> command;
 
-    [[nodiscard]] bool complete() const { return lost == Losses{}; }
+    [[nodiscard]] bool complete() const { return lost == Losses{} && !truncated; }
 };
 
 // By time stalled, then by use.

@@ -31,6 +31,10 @@ private:
 // Nothing if it cannot be read; errno says why.
 std::optional<std::string> read_file(const std::string& path);
 
+bool is_regular_file(int fd);
+// Under whatever names. False if either does not exist.
+bool is_same_file(const std::string& one, const std::string& other);
+
 // These return 0, or the error's number.
 int write_all(int fd, std::string_view bytes);
 int write_existing_file(const std::string& path, std::string_view bytes);

@@ -12,7 +12,7 @@ namespace ts {
 Signals::Signals() {
     sigset_t wanted{};
     sigemptyset(&wanted);
-    for (const int number : {SIGINT, SIGTERM, SIGCHLD, SIGPIPE})
+    for (const int number : {SIGINT, SIGTERM, SIGCHLD, SIGPIPE, SIGXFSZ})
         sigaddset(&wanted, number);
     // A blocked signal is queued even if it is ignored, which would undo nohup.
     struct sigaction hangup {};
@@ -30,9 +30,26 @@ Signals::Signals() {
 bool Signals::asked_to_end() {
     signalfd_siginfo signal{};
     while (read(fd_.get(), &signal, sizeof(signal)) == sizeof(signal))
-        asked_to_end_ =
-            asked_to_end_ || (signal.ssi_signo != SIGCHLD && signal.ssi_signo != SIGPIPE);
+        asked_to_end_ = asked_to_end_ || signal.ssi_signo == SIGINT ||
+                        signal.ssi_signo == SIGTERM || signal.ssi_signo == SIGHUP;
     return asked_to_end_;
+}
+
+void let_signals_kill() {
+    sigset_t ending{};
+    sigemptyset(&ending);
+    sigaddset(&ending, SIGINT);
+    sigaddset(&ending, SIGTERM);
+    pthread_sigmask(SIG_UNBLOCK, &ending, nullptr);
+}
+
+void survive_one_interrupt() {
+    struct sigaction action {};
+    if (sigaction(SIGINT, nullptr, &action) != 0 || action.sa_handler == SIG_IGN)
+        return;
+    action.sa_handler = [](int /*number*/) {};
+    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    sigaction(SIGINT, &action, nullptr);
 }
 
 } // namespace ts

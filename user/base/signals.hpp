@@ -26,4 +26,10 @@ private:
     bool asked_to_end_ = false;
 };
 
+// Undoes that, for a wait that might never end.
+void let_signals_kill();
+
+// Ctrl-C reaches every process of a pipeline. This lets the last one read on to the end.
+void survive_one_interrupt();
+
 } // namespace ts

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 #include <span>
 
 namespace ts {
@@ -195,16 +194,13 @@ std::string show_count(std::uint64_t count, std::string_view noun) {
     return format("{} {}{}", count, noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
 }
 
-std::string show_time_of_day(WallTime time, int decimals) {
-    const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
-    const std::time_t whole = seconds.time_since_epoch().count();
-    std::tm local{};
-    localtime_r(&whole, &local);
-    std::string text = format("{:02}:{:02}:{:02}", local.tm_hour, local.tm_min, local.tm_sec);
-    if (decimals > 0)
-        text += format(".{:09}", (time - seconds).count())
-                    .substr(0, static_cast<std::size_t>(decimals) + 1);
-    return text;
+std::string show_bytes(std::uint64_t bytes) {
+    const auto size = static_cast<double>(bytes);
+    if (size < 999.5)
+        return show_count(bytes, "byte");
+    if (size < 999.5e3)
+        return three_figures(size / 1e3) + " kB";
+    return size < 999.5e6 ? three_figures(size / 1e6) + " MB" : three_figures(size / 1e9) + " GB";
 }
 
 } // namespace ts

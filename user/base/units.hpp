@@ -34,8 +34,8 @@ std::string show_limit(const Limit& limit);
 // `1 group`, `2 groups`.
 std::string show_count(std::uint64_t count, std::string_view noun);
 
-// In the local zone: `12:04:10`, with that many decimals.
-std::string show_time_of_day(WallTime time, int decimals = 0);
+// `1.25 MB`, in powers of 1000.
+std::string show_bytes(std::uint64_t bytes);
 
 inline double ratio(Duration part, Duration whole) {
     return whole.count() > 0

@@ -56,11 +56,14 @@ void Capture::poll() {
         at(polled, [this, offset] { unix_offset_ = offset; });
     accept({translator_.time(), 0, event::Clock{unix_offset_}});
     survey_if_due();
+    mute_unwanted();
 }
 
-void Capture::finish(Time end) {
+Time Capture::finish(Time end) {
     count_skipped_runs();
     at(end, [this] {
+        // Should an earlier one be damaged in a trace, this has the names.
+        send_snapshot();
         phase_ = Phase::after;
         end_ = translator_.time();
     });
@@ -74,7 +77,7 @@ void Capture::finish(Time end) {
     std::this_thread::sleep_for(2 * host_.tick);
     ask(TS_SURVEY_COUNT, groups);
     release(now());
-    sink_.accept({end_, 0, event::End{}});
+    return end_;
 }
 
 // The translator runs from the attach to the detach. Only what lies between start and end is passed
@@ -139,7 +142,10 @@ std::vector<ts_cgroup> Capture::list_groups() {
     std::vector<ts_cgroup> groups;
     for (const ts_cgroup& cgroup : list.cgroups) {
         living[cgroup.id] = cgroup.address;
-        if (cgroup.limited != 0 || std::ranges::count(followed_, cgroup.id) > 0)
+        const bool followed = std::ranges::count(followed_, cgroup.id) > 0;
+        if (followed)
+            probes_.survey(TS_SURVEY_FOLLOW, cgroup);
+        if (cgroup.limited != 0 || followed)
             groups.push_back(cgroup);
     }
     // A group's survey names the threads parked below it, so those below must be known by then.
@@ -167,7 +173,9 @@ void Capture::survey_if_due() {
     const Duration since = now() - last_survey_;
     if (since >= (lost_track_ ? recovery_interval : snapshot_interval)) {
         std::vector<ts_cgroup> groups = list_groups();
-        if (!std::exchange(lost_track_, false))
+        if (std::exchange(lost_track_, false))
+            probes_.forget_members();
+        else
             std::erase_if(groups, [&](const ts_cgroup& one) { return translator_.knows(one.id); });
         ask(TS_SURVEY_DESCRIBE, groups);
         count_skipped_runs();
@@ -179,6 +187,19 @@ void Capture::survey_if_due() {
         ask(TS_SURVEY_DESCRIBE, doubtful);
     // A group with no limit has no timer to report its use.
     ask(TS_SURVEY_COUNT, translator_.unlimited_groups());
+}
+
+void Capture::mute_unwanted() {
+    const std::vector<GroupId> heard = translator_.take_members_heard();
+    if (!interest_.in_group || phase_ != Phase::during)
+        return;
+    if (std::exchange(interest_changes_, interest_.changes()) != interest_.changes())
+        probes_.forget_members();
+    for (const GroupId member : heard) {
+        const std::vector<GroupId> groups = translator_.groups_over(member);
+        if (!groups.empty() && std::ranges::none_of(groups, interest_.in_group))
+            probes_.mute(member);
+    }
 }
 
 void Capture::count_skipped_runs() {

@@ -20,8 +20,15 @@ public:
     // Surveys the node and returns the time at which the stream begins.
     Time start();
     void poll();
-    // Sends the rest, and an End at `end`, which has just passed.
-    void finish(Time end);
+    // Sends all but the End. `end` has just passed. Returns the time for the End.
+    Time finish(Time end);
+
+    // Lets the probes keep quiet about the threads of groups that nobody has asked for.
+    struct Interest {
+        std::function<bool(GroupId)> in_group;
+        std::function<std::uint64_t()> changes; // goes up when it has widened
+    };
+    void mute_unless(Interest interest) { interest_ = std::move(interest); }
 
     // Of the followed cgroups, those that the cpu controller is not enabled for.
     [[nodiscard]] const std::vector<GroupId>& out_of_reach() const { return out_of_reach_; }
@@ -39,6 +46,7 @@ private:
     std::vector<ts_cgroup> list_groups();
     void ask(ts_survey job, const std::vector<ts_cgroup>& cgroups);
     void survey_if_due();
+    void mute_unwanted();
     void count_skipped_runs();
     void send_snapshot();
 
@@ -47,6 +55,8 @@ private:
     std::vector<GroupId> followed_;
     std::vector<GroupId> out_of_reach_;
     EventSink& sink_;
+    Interest interest_;
+    std::uint64_t interest_changes_ = 0;
     Sorter sorter_;
     Translator translator_;
     std::multimap<Time, std::function<void()>> actions_;

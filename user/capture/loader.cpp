@@ -110,6 +110,9 @@ std::shared_ptr<probes_bpf> load(KernelModel model, const HookPlan& plan,
     bpf_program__set_autoload(skeleton->progs.sched_switch, !classic);
     bpf_program__set_autoload(skeleton->progs.classic_switch, classic);
     bpf_program__set_autoload(skeleton->progs.classic_wakeup, classic);
+    for (bpf_program* each : {skeleton->progs.each_switch, skeleton->progs.each_wakeup,
+                              skeleton->progs.each_wakeup_new})
+        bpf_program__set_autoload(each, options.switches);
     for (const Hook& hook : plan.hooks) {
         bpf_program__set_autoload(program_for(*skeleton, hook, false), true);
         if (hook.with_exit)

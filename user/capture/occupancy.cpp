@@ -141,9 +141,7 @@ void Occupancy::tell(Node& node, Time time) {
         runnable.threads += queue.counted + queue.hidden;
         runnable.running += queue.running ? 1 : 0;
     }
-    const auto& told = node.group->told_runnable;
-    const bool differs =
-        !told || told->threads != runnable.threads || told->running != runnable.running;
+    const bool differs = node.group->told_runnable != runnable;
     if ((std::exchange(node.sampled, false) || node.counts_live) && differs) {
         node.group->told_runnable = runnable;
         sink_.accept({time, node.id, runnable});

@@ -94,6 +94,18 @@ bool Probes::survey(ts_survey job, const ts_cgroup& cgroup) {
     return result != 0;
 }
 
+void Probes::mute(GroupId id) {
+    std::atomic_ref(state_->skeleton().bss->members[id % TS_MEMBER_SLOTS].muted)
+        .store(static_cast<__u32>(id));
+}
+
+void Probes::forget_members() {
+    for (ts_member& member : state_->skeleton().bss->members) {
+        std::atomic_ref(member.named).store(0, std::memory_order_relaxed);
+        std::atomic_ref(member.muted).store(0, std::memory_order_relaxed);
+    }
+}
+
 std::uint32_t Probes::drops() const {
     return peek(state_->skeleton().bss->drops);
 }

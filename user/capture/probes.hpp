@@ -12,6 +12,7 @@ struct ProbeOptions {
     std::optional<Attach> attach;   // by default fentry, and kprobes where that is unsupported
     std::vector<std::string> avoid; // functions to treat as inlined
     std::uint64_t ring_bytes = 0;   // 0 sizes it from the number of CPUs
+    bool switches = false;
 };
 
 struct CgroupList {
@@ -41,6 +42,11 @@ public:
     CgroupList list_cgroups();
     // Has the kernel send records about one. False if it has gone.
     bool survey(ts_survey job, const ts_cgroup& cgroup);
+
+    // Has the probes send nothing about the threads of this cgroup, until they forget that.
+    void mute(GroupId id);
+    // Also which paths they have sent.
+    void forget_members();
 
     [[nodiscard]] std::uint32_t drops() const;
     [[nodiscard]] std::uint64_t skipped_runs() const;

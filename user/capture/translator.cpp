@@ -64,6 +64,10 @@ void Translator::apply(RecordBytes record) {
         if (node != nullptr)
             on_census(*node, decode<ts_census_record>(record));
         return;
+    case TS_SWITCH:
+        if (node != nullptr)
+            on_switch(*node, decode<ts_task_record>(record));
+        return;
     case TS_REMOVED:
         if (node != nullptr) {
             dismiss(*node);
@@ -84,6 +88,34 @@ void Translator::on_name(const ts_name_record& record) {
         if (identity && std::exchange(node.group->identity, *identity) != *identity)
             tell(node, event::Renamed{std::make_shared<Identity>(*identity)});
     }
+}
+
+void Translator::on_switch(Node& member, const ts_task_record& record) {
+    if (!std::exchange(member.heard, true))
+        members_heard_.push_back(member.id);
+    const event::Switched switched{threads_.thread_of(record), record.header.cpu,
+                                   static_cast<SwitchKind>(record.header.flags)};
+    for (const Node* node = &member; node != nullptr; node = node->parent) {
+        if (node->group)
+            tell(*node, switched);
+    }
+}
+
+std::vector<GroupId> Translator::take_members_heard() {
+    for (const GroupId id : members_heard_) {
+        if (Node* member = tree_.find(id))
+            member->heard = false;
+    }
+    return std::exchange(members_heard_, {});
+}
+
+std::vector<GroupId> Translator::groups_over(GroupId member) {
+    std::vector<GroupId> groups;
+    for (const Node* node = tree_.find(member); node != nullptr; node = node->parent) {
+        if (node->group)
+            groups.push_back(node->id);
+    }
+    return groups;
 }
 
 void Translator::on_census(Node& node, const ts_census_record& record) {

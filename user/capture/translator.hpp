@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/occupancy.hpp"
+#include "capture/thread_cache.hpp"
 
 namespace ts {
 
@@ -29,11 +30,16 @@ public:
     // The groups that only a survey can put right, since the last call.
     std::vector<ts_cgroup> take_doubtful();
 
+    // The cgroups whose threads there has been word of, since the last call.
+    std::vector<GroupId> take_members_heard();
+    std::vector<GroupId> groups_over(GroupId member);
+
 private:
     void on_name(const ts_name_record& record);
     void on_census(Node& node, const ts_census_record& record);
     void on_bandwidth(Node* node, const ts_bandwidth_record& record);
     void on_queue(Node& node, const ts_queue_record& record);
+    void on_switch(Node& member, const ts_task_record& record);
     void on_unthrottle(Node& node, const ts_queue_record& record);
 
     void introduce(Node& node, const ts_bandwidth_record& record);
@@ -53,6 +59,8 @@ private:
     EventSink& sink_;
     Tree tree_;
     Occupancy occupancy_;
+    ThreadCache threads_;
+    std::vector<GroupId> members_heard_;
     Time time_;   // never goes back, even for a record that came too late to be sorted
     Time moment_; // the last record's own time
     std::unordered_map<GroupId, ts_cgroup> doubtful_;

@@ -45,6 +45,7 @@ struct Node {
     bool counts_live = false; // a census has been taken since changes began to be reported
     bool sampled = false;     // one has just been taken
     bool changed = false;
+    bool heard = false; // is among the members that there has been word of
 
     // From the last census that read them.
     Duration usage{};

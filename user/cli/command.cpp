@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "cli/help.hpp"
+#include "trace/scanner.hpp"
 #include "view/output.hpp"
 
 #include <CLI/App.hpp>
@@ -37,12 +38,22 @@ const Command& require_command(const std::vector<Command>& commands, std::string
         format("The commands are {}. To run a program, put it after --.", join(names, ", ")));
 }
 
+bool is_option(std::string_view word) {
+    return word.starts_with('-') && word != "-";
+}
+
+// A command's name that is out of place is more likely a slip than a file.
+bool names_a_file(const std::string& word, const std::vector<Command>& commands) {
+    return !is_option(word) &&
+           (find_command(commands, word) == nullptr || trace::is_trace_file(word));
+}
+
 [[noreturn]] void refuse_extra(const std::string& extra, const Command& command,
                                const std::vector<Command>& commands) {
     const std::string see = format("See throttlescope {} --help.", command.name);
     if (find_command(commands, extra) != nullptr)
         throw Error(ExitStatus::usage, format("the command {} must come first", quote(extra)));
-    if (extra.starts_with('-'))
+    if (is_option(extra))
         throw Error(ExitStatus::usage, format("{} has no option {}", command.name, quote(extra)),
                     see);
     throw Error(ExitStatus::usage, format("{} does not take {}", command.name, quote(extra)),
@@ -83,11 +94,18 @@ void parse(Arguments arguments, const Command& command, const std::vector<Comman
         for (const std::string& value : parsed[i]->results())
             set_option(command.options[i], command.options[i].value.empty() ? "" : value);
     }
-    if (const Arguments extras = app.remaining(); !extras.empty())
-        refuse_extra(extras.front(), command, commands);
+    for (const std::string& extra : app.remaining()) {
+        if (!command.add_file || !names_a_file(extra, commands))
+            refuse_extra(extra, command, commands);
+        command.add_file(extra);
+    }
 }
 
 } // namespace
+
+std::vector<Command> all_commands() {
+    return {live_command(), events_command(), report_command(), record_command(), doctor_command()};
+}
 
 void Command::add(const std::string& section, std::vector<Option> more) {
     for (Option& option : more) {
@@ -113,7 +131,13 @@ ExitStatus run_command_line(Arguments arguments, const std::vector<Command>& com
     if (given("--version") || given("-V"))
         return print("throttlescope " THROTTLESCOPE_VERSION "\n");
 
-    const bool named = !arguments.empty() && !arguments.front().starts_with('-');
+    // As in `throttlescope node.trace`.
+    const auto is_a_path = [&](const std::string& word) {
+        return find_command(commands, word) == nullptr &&
+               (word.find_first_of("./") != std::string::npos || trace::is_trace_file(word));
+    };
+    const bool named =
+        !arguments.empty() && !arguments.front().starts_with('-') && !is_a_path(arguments.front());
     const Command& command =
         named ? require_command(commands, arguments.front()) : commands.front();
     if (help)

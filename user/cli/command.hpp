@@ -27,6 +27,9 @@ struct Command {
     std::string summary;
     std::vector<Option> options;
     std::vector<Example> examples;
+    // Takes each trace that is named, if the command can read one. `operand` is for the help.
+    std::string operand;
+    std::function<void(const std::string&)> add_file;
     // Takes what follows "--", if the command can run a program.
     std::function<void(std::vector<std::string>)> set_program;
     std::function<ExitStatus()> run;
@@ -36,7 +39,12 @@ struct Command {
 
 Command live_command();
 Command events_command();
+Command report_command();
+Command record_command();
 Command doctor_command();
+
+// The default comes first.
+std::vector<Command> all_commands();
 
 // Parses the arguments, without the program's name, and runs the command that they name.
 // The first command is the default.

@@ -1,5 +1,7 @@
 #include "base/format.hpp"
-#include "cli/session.hpp"
+#include "cli/source.hpp"
+#include "view/event_lines.hpp"
+#include "view/perfetto.hpp"
 #include "view/words.hpp"
 
 namespace ts {
@@ -8,7 +10,7 @@ namespace {
 struct Settings {
     TraceOptions trace;
     OutputOptions output;
-    std::optional<std::set<EventType>> types;
+    std::optional<EventTypes> types;
 };
 
 void add_types(Settings& settings, const std::string& list) {
@@ -21,22 +23,36 @@ void add_types(Settings& settings, const std::string& list) {
     }
 }
 
-ExitStatus run(Settings settings) {
-    if (!settings.types)
-        add_types(settings, settings.output.format == Format::json ? "all" : "stall,limit");
-    Output output(settings.output.path);
-    EventLines lines(output, settings.output.format, *settings.types);
-    const auto command = trace_kernel(settings.trace, lines, output);
-    output.flush();
+void comment_on(const EventView::Tally& tally, const EventTypes& types) {
+    if (tally.lost != Losses{})
+        warn(format("incomplete: lost {}", show_losses(tally.lost)));
+    else if (tally.shown == 0 && !tally.saw_a_group)
+        warn("no cgroup that was traced had a CPU limit");
+    else if (tally.shown == 0)
+        warn(types == EventTypes{EventType::thread_switch} && !tally.has_switches
+                 ? "switches are traced only with --switches"
+                 : "nothing of the chosen types happened");
+    if (tally.end.command && tally.end.command->failed())
+        warn(show_command(*tally.end.command));
+}
 
-    if (lines.lost() != Losses{})
-        warn(format("incomplete: lost {}", show_losses(lines.lost())));
-    else if (lines.lines() == 0)
-        warn(lines.saw_a_group() ? "nothing of the chosen types happened"
-                                 : "no cgroup that was traced had a CPU limit");
-    if (command && command->failed())
-        warn(show_command(*command));
-    return status_for(command);
+ExitStatus run(Settings settings) {
+    check_source(settings.trace, settings.output);
+    const Format format = settings.output.format;
+    if (!settings.types)
+        add_types(settings, format != Format::text           ? "all"
+                            : settings.trace.probes.switches ? "stall,limit,switch"
+                                                             : "stall,limit");
+    Output output(settings.output.path);
+    std::unique_ptr<EventView> view;
+    if (format == Format::perfetto)
+        view = std::make_unique<Perfetto>(output, *settings.types);
+    else
+        view = std::make_unique<EventLines>(output, format, *settings.types);
+    const ExitStatus status = analyse(settings.trace, *view, output);
+    output.flush();
+    comment_on(view->tally(), *settings.types);
+    return status;
 }
 
 } // namespace
@@ -46,17 +62,20 @@ Command events_command() {
     Command command;
     command.name = "events";
     command.summary = "A line for each stall, stop, throttle, period, grant or limit";
-    add_trace_options(command, settings->trace);
+    add_source_options(command, settings->trace);
     command.add("View", {{"--type", "LIST",
-                          "which of stall, stop, throttle, period, grant and limit, or all "
-                          "(default stall,limit; all in JSON). Losses are always shown",
+                          "which of stall, stop, throttle, period, grant, limit and switch, or all "
+                          "(default stall,limit; all in other formats). Losses are always shown",
                           [=](const std::string& text) { add_types(*settings, text); }}});
-    add_output_options(command, settings->output);
+    add_output_options(command, settings->output,
+                       {Format::text, Format::json, Format::csv, Format::perfetto});
     add_probe_options(command, settings->trace.probes);
     command.examples = {
         {"throttlescope events --type stall,period", "each stall and period as it ends"},
         {"throttlescope events --pid 4242 --type grant,throttle", "the pool being handed out"},
-        {"throttlescope events --json --duration 10s -o events.json", "everything, for a script"}};
+        {"throttlescope events --json --duration 10s -o events.json", "everything, for a script"},
+        {"throttlescope events node.trace --format perfetto -o node.json",
+         "a timeline for Perfetto"}};
     command.run = [=] { return run(*settings); };
     return command;
 }

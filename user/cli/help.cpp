@@ -46,14 +46,16 @@ std::string examples_text(const std::vector<Example>& examples) {
 } // namespace
 
 std::string command_help(const Command& command) {
-    return format("Usage: throttlescope {} [OPTIONS]{}\n\n{}.\n", command.name,
+    return format("Usage: throttlescope {} {}[OPTIONS]{}\n\n{}.\n", command.name,
+                  command.operand.empty() ? "" : command.operand + " ",
                   command.set_program ? " [-- COMMAND ARGS]" : "", command.summary) +
            options_text(command) + examples_text(command.examples);
 }
 
 std::string general_help(const std::vector<Command>& commands) {
-    std::string text = "Usage: throttlescope [SUBCOMMAND] [OPTIONS] [-- COMMAND ARGS]\n\n"
-                       "Shows each stall that a CPU limit causes, as it happens. Needs root.\n\n"
+    std::string text = "Usage: throttlescope [SUBCOMMAND] [FILE] [OPTIONS] [-- COMMAND ARGS]\n\n"
+                       "Shows each stall that a CPU limit causes, as it happens or from a trace.\n"
+                       "Tracing needs root. Reading a FILE does not.\n\n"
                        "Subcommands (each has its own --help):\n";
     std::vector<Example> examples = commands.front().examples;
     for (const Command& command : commands) {
@@ -65,7 +67,7 @@ std::string general_help(const std::vector<Command>& commands) {
     return text + options_text(commands.front()) + "\nOther:\n" + row("-h, --help", "this help") +
            row("-V, --version", "the version") +
            "\nExit status: 0 done, 1 failed, 2 wrong usage, 3 this node cannot be traced,\n"
-           "5 the traced command failed.\n" +
+           "4 a --fail-if check failed, 5 the traced command failed.\n" +
            examples_text(examples);
 }
 

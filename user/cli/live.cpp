@@ -2,7 +2,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "cli/session.hpp"
+#include "cli/source.hpp"
 #include "view/json.hpp"
 #include "view/live_text.hpp"
 
@@ -18,6 +18,7 @@ struct Settings {
     OutputOptions output;
     Duration interval = 1s;
     LiveStyle style;
+    std::vector<Condition> gate;
 };
 
 Duration parse_interval(const std::string& text) {
@@ -37,6 +38,7 @@ void add_histograms(LiveStyle& style, const std::string& list) {
 }
 
 ExitStatus run(const Settings& settings) {
+    check_source(settings.trace, settings.output);
     Output output(settings.output.path);
     const bool json = settings.output.format == Format::json;
     const std::size_t top = settings.style.top.value_or(SIZE_MAX);
@@ -58,13 +60,12 @@ ExitStatus run(const Settings& settings) {
             output.write(text);
         }
     });
-    const auto command = trace_kernel(settings.trace, aggregator, output);
-    Summary total = aggregator.take_total();
-    total.command = command;
+    const ExitStatus status = analyse(settings.trace, aggregator, output);
+    const Summary total = aggregator.take_total();
     output.write(json ? summary_json(total, "summary", top)
                       : (after_short_line ? "\n" : "") + total_text(total, style()));
     output.flush();
-    return status_for(command);
+    return apply_gate(total, settings.gate, status);
 }
 
 } // namespace
@@ -75,7 +76,7 @@ Command live_command() {
     Command command;
     command.name = "live";
     command.summary = "Histograms of each limited cgroup's stalls, every interval and in total";
-    add_trace_options(command, settings->trace);
+    add_source_options(command, settings->trace);
     command.add(
         "View",
         {{"--interval", "TIME", "how often to print (default 1s)",
@@ -88,6 +89,7 @@ Command live_command() {
           [=](Text text) { add_histograms(settings->style, text); }},
          {"--per-cpu", "", "grants and throttles for each run queue",
           [=](Text /*none*/) { settings->style.per_cpu = true; }}});
+    add_gate_option(command, settings->gate);
     add_output_options(command, settings->output);
     add_probe_options(command, settings->trace.probes);
     command.examples = {
@@ -95,7 +97,9 @@ Command live_command() {
         {"throttlescope --pid 4242 --hist all --per-cpu", "all about one process's cgroup"},
         {"throttlescope --cgroup kubepods.slice --duration 30s --json -o pods.json",
          "half a minute of the pods, for a script"},
-        {"throttlescope --limit 500m -- make -j8", "what half a CPU does to a command"}};
+        {"throttlescope --limit 500m -- make -j8", "what half a CPU does to a command"},
+        {"throttlescope live node.trace --from 12:04 --duration 20s",
+         "part of a trace, second by second"}};
     command.run = [=] { return run(*settings); };
     return command;
 }

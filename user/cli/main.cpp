@@ -5,8 +5,8 @@ int main(int count, char** arguments) {
     using namespace ts;
     ExitStatus status = ExitStatus::failed;
     try {
-        status = run_command_line({arguments + std::min(count, 1), arguments + count},
-                                  {live_command(), events_command(), doctor_command()});
+        status =
+            run_command_line({arguments + std::min(count, 1), arguments + count}, all_commands());
     } catch (const OutputClosed&) {
         status = ExitStatus::done;
     } catch (const Error& error) {

@@ -11,6 +11,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// In the order of Format.
+constexpr std::string_view format_names[] = {"text", "json", "csv", "perfetto"};
+
 // The kernel's bounds.
 constexpr Duration shortest_quota = 1ms;
 constexpr Duration longest_quota = Duration((std::int64_t{1} << 44) - 1);
@@ -32,21 +35,6 @@ Duration parse_run_time(const std::string& text) {
         throw Error(ExitStatus::usage, format("{} is no time at all", quote(text)),
                     "Leave the option out to trace until Ctrl-C.");
     return duration;
-}
-
-std::string parse_output_path(const std::string& path) {
-    const std::string lower = lower_case(path);
-    if (path.empty())
-        throw Error(ExitStatus::usage, "the file's name is empty");
-    for (const char* name : {"json", "text", "csv", "yaml", "wide"}) {
-        if (lower == name)
-            throw Error(ExitStatus::usage,
-                        format("takes a file's name, not a format like {}", lower),
-                        format("Use --format text or --format json. For a file of that name, "
-                               "write -o ./{}.",
-                               path));
-    }
-    return path;
 }
 
 std::uint64_t parse_ring_size(const std::string& text) {
@@ -93,17 +81,54 @@ void add_trace_options(Command& command, TraceOptions& options) {
     };
 }
 
-void add_output_options(Command& command, OutputOptions& options) {
+std::vector<Option> recording_options(TraceOptions& options) {
     using Text = const std::string&;
+    return {{"--force", "", "replace the trace if it exists",
+             [&](Text /*none*/) { options.force = true; }},
+            {"--switches", "",
+             "add each wake-up and switch of the selected groups' threads; costs more",
+             [&](Text /*none*/) { options.probes.switches = true; }}};
+}
+
+void add_source_options(Command& command, TraceOptions& options) {
+    using Text = const std::string&;
+    add_trace_options(command, options);
+    command.operand = "[FILE]";
+    command.add_file = [&](Text path) { options.files.push_back(path); };
+    command.add(
+        "Reading a trace: FILE, or - for standard input",
+        {{"--from", "WHEN", "start here: 90s, -30s from the end, 12:04:10 or 2026-03-01T12:04:10Z",
+          [&](Text text) { options.from = parse_moment(text); }},
+         {"--to", "WHEN", "end here", [&](Text text) { options.to = parse_moment(text); }}});
+    std::vector<Option> saving = recording_options(options);
+    saving.insert(saving.begin(), {"--save", "FILE", "also record a trace, as record does",
+                                   [&](Text text) { options.save = parse_file_name(text); }});
+    command.add("Recording", std::move(saving));
+}
+
+void add_output_options(Command& command, OutputOptions& options,
+                        const std::vector<Format>& formats) {
+    using Text = const std::string&;
+    std::vector<std::string> names;
+    names.reserve(formats.size());
+    for (const Format one : formats)
+        names.emplace_back(format_names[static_cast<std::size_t>(one)]);
     command.add("Output",
-                {{"--format", "FORMAT", "text (the default), or json with one object a line",
-                  [&](Text text) {
-                      options.format = static_cast<Format>(parse_choice(text, {"text", "json"}));
+                {{"--format", "FORMAT", format("one of {} (default text)", join(names, ", ")),
+                  [&options, formats, names](Text text) {
+                      options.format = formats[parse_choice(text, names)];
                   }},
-                 {"--json", "", "short for --format json",
+                 {"--json", "", "short for --format json: one object a line",
                   [&](Text /*none*/) { options.format = Format::json; }},
                  {"-o,--output", "FILE", "write the results to FILE",
-                  [&](Text text) { options.path = parse_output_path(text); }}});
+                  [&](Text text) { options.path = parse_file_name(text); }}});
+}
+
+void add_gate_option(Command& command, std::vector<Condition>& conditions) {
+    command.add("Checking", {{"--fail-if", "TEST",
+                              "exit with 4 if any group meets this, such as 'stalls.p99>20ms', or "
+                              "if that cannot be told; repeats",
+                              [&](const std::string& text) { conditions.emplace_back(text); }}});
 }
 
 void add_probe_options(Command& command, ProbeOptions& options) {
@@ -163,7 +188,7 @@ std::optional<Limit> requested_limit(const TraceOptions& options) {
 std::size_t parse_choice(std::string_view word, const std::vector<std::string>& choices) {
     const std::string lower = lower_case(trim(word));
     const auto found = std::ranges::find_if(choices, [&](const std::string& choice) {
-        return lower == choice || lower == choice + "s";
+        return lower == choice || lower == choice + "s" || lower == choice + "es";
     });
     if (found == choices.end())
         throw Error(ExitStatus::usage,
@@ -186,6 +211,20 @@ std::vector<std::size_t> parse_choices(std::string_view list, std::vector<std::s
         }
     }
     return chosen;
+}
+
+std::string parse_file_name(const std::string& path) {
+    const std::string lower = lower_case(path);
+    if (path.empty())
+        throw Error(ExitStatus::usage, "the file's name is empty");
+    // kubectl has taught fingers the last two.
+    if (std::ranges::count(format_names, lower) > 0 || lower == "yaml" || lower == "wide")
+        throw Error(
+            ExitStatus::usage, format("takes a file's name, not a format like {}", lower),
+            format("For a format, use --format: --format json, say. For a file of that name, "
+                   "write ./{}.",
+                   path));
+    return path;
 }
 
 int parse_positive(std::string_view text) {

@@ -1,9 +1,11 @@
 // The options that commands share, so that each has the same form on all of them.
 #pragma once
 
+#include "base/moment.hpp"
 #include "capture/probes.hpp"
 #include "cli/command.hpp"
-#include "view/event_lines.hpp"
+#include "view/condition.hpp"
+#include "view/output.hpp"
 
 namespace ts {
 
@@ -21,11 +23,24 @@ struct TraceOptions {
     std::optional<Duration> period;
     std::optional<Duration> burst;
     ProbeOptions probes;
+
+    std::string save; // where to record to
+    bool force = false;
+
+    // In place of the kernel.
+    std::vector<std::string> files;
+    std::optional<Moment> from;
+    std::optional<Moment> to;
 };
 
 // The options must outlive the command.
 void add_trace_options(Command& command, TraceOptions& options);
-void add_output_options(Command& command, OutputOptions& options);
+// Those, and the ones for reading a FILE and for saving one.
+void add_source_options(Command& command, TraceOptions& options);
+std::vector<Option> recording_options(TraceOptions& options);
+void add_output_options(Command& command, OutputOptions& options,
+                        const std::vector<Format>& formats = {Format::text, Format::json});
+void add_gate_option(Command& command, std::vector<Condition>& conditions);
 void add_probe_options(Command& command, ProbeOptions& options);
 
 // The limit for the temporary group, if one was asked for. Refuses options that do not go together.
@@ -36,6 +51,8 @@ std::size_t parse_choice(std::string_view word, const std::vector<std::string>& 
 
 // The same for a list with commas, where `all` stands for every choice and `none` for none.
 std::vector<std::size_t> parse_choices(std::string_view list, std::vector<std::string> choices);
+
+std::string parse_file_name(const std::string& path);
 
 int parse_positive(std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "cli/session.hpp"
 
-#include "analysis/analyzer.hpp"
+#include "analysis/selector.hpp"
+#include "base/calendar.hpp"
 #include "base/clock.hpp"
 #include "base/format.hpp"
 #include "base/signals.hpp"
@@ -37,8 +38,9 @@ void announce(const TraceOptions& options, const Host& host, const std::vector<C
                               : options.program.empty() ? "until Ctrl-C"
                                                         : "until the command exits";
     const std::string& hook = host.hooks.front();
-    tell_user(format("Tracing {} {} (Linux {}, {} throttling, {}).", what, until,
-                     printable(host.kernel), name_of(host.model), hook.substr(0, hook.find(':'))));
+    tell_user(format("Tracing {} {}, from {} (Linux {}, {} throttling, {}).", what, until,
+                     show_date_and_time(on_the_wall(now(), unix_offset())), printable(host.kernel),
+                     name_of(host.model), hook.substr(0, hook.find(':'))));
     for (const std::string& caveat : host.caveats)
         warn("less exact: " + caveat);
     for (const Cgroup& cgroup : cgroups) {
@@ -51,7 +53,7 @@ void announce(const TraceOptions& options, const Host& host, const std::vector<C
 
 // Returns the time at which the trace ends.
 Time follow(Capture& capture, int wake_fd, Signals& signals, std::optional<Child>& child,
-            Time deadline, Output& output) {
+            Time deadline, const Consumer& consumer) {
     for (;;) {
         const Time time = now();
         // A tracer that was stopped past its deadline cannot tell the usage up to it any more.
@@ -60,7 +62,7 @@ Time follow(Capture& capture, int wake_fd, Signals& signals, std::optional<Child
         if (signals.asked_to_end() || (child && child->status()))
             return time;
         capture.poll();
-        output.flush();
+        consumer.on_poll();
 
         const Duration wait = std::clamp(deadline - now(), Duration(), Capture::poll_interval);
         const timespec timeout{.tv_sec = 0, .tv_nsec = wait.count()};
@@ -80,10 +82,22 @@ CommandResult end_command(Child& child, const std::vector<std::string>& argument
     return result;
 }
 
+class Tee : public EventSink {
+public:
+    explicit Tee(std::vector<EventSink*> sinks) : sinks_(std::move(sinks)) {}
+
+    void accept(const Event& event) override {
+        for (EventSink* sink : sinks_)
+            sink->accept(event);
+    }
+
+private:
+    std::vector<EventSink*> sinks_;
+};
+
 } // namespace
 
-std::optional<CommandResult> trace_kernel(const TraceOptions& options, Listener& listener,
-                                          Output& output) {
+ExitStatus trace_kernel(const TraceOptions& options, const Consumer& consumer) {
     const std::optional<Limit> limit = requested_limit(options);
     const std::string program =
         options.program.empty() ? "" : find_program(options.program.front());
@@ -102,34 +116,40 @@ std::optional<CommandResult> trace_kernel(const TraceOptions& options, Listener&
     if (limit)
         cgroups = {group.emplace(mount, *limit).cgroup()};
 
-    Selection selection{.paths = {}, .with_ancestors = !group};
+    Selection selection{.wishes = {}, .with_ancestors = !group};
     std::vector<GroupId> followed;
     for (const Cgroup& cgroup : cgroups) {
-        selection.paths.push_back(cgroup.path);
+        selection.wishes.push_back({cgroup.path});
         // The scheduler keeps no account for the root.
         if (cgroup.path != "/")
             followed.push_back(cgroup.id);
     }
-    Analyzer analyzer(std::move(selection), listener);
-    const Host host = describe_host(probes, mount.version);
-    Capture capture(probes, host, std::move(followed), analyzer);
+    // A glob also takes cgroups that are made later.
+    for (const std::string& typed : options.cgroups)
+        selection.wishes.push_back({normal_path(mount, typed)});
+    Tee tee(consumer.sinks);
+    Selector selector(std::move(selection), tee);
+    Host host = describe_host(probes, mount.version);
+    host.switches = options.probes.switches;
+    Capture capture(probes, host, std::move(followed), selector);
+    capture.mute_unless({[&](GroupId id) { return selector.is_selected(id); },
+                         [&] { return selector.late_selections(); }});
     const Time start = capture.start();
     announce(options, host, cgroups, capture.out_of_reach());
 
     std::optional<Child> child;
     if (!program.empty())
         child.emplace(Child::Launch{program, options.program, group ? group->entrance() : -1,
-                                    output.is_standard(), signals.original_mask()});
+                                    consumer.uses_standard_output, signals.original_mask()});
     const Time deadline = options.duration ? start + *options.duration : Time::max();
-    capture.finish(follow(capture, probes.wake_fd(), signals, child, deadline, output));
-    if (!child)
-        return std::nullopt;
+    const Time time =
+        capture.finish(follow(capture, probes.wake_fd(), signals, child, deadline, consumer));
+    event::End end;
     // Ctrl-C reaches the command too, and dying of it is no failure of its own.
-    return end_command(*child, options.program, signals.asked_to_end());
-}
-
-ExitStatus status_for(const std::optional<CommandResult>& command) {
-    return command && command->failed() ? ExitStatus::command_failed : ExitStatus::done;
+    if (child)
+        end.command = end_command(*child, options.program, signals.asked_to_end());
+    selector.accept({time, 0, end});
+    return end.command && end.command->failed() ? ExitStatus::command_failed : ExitStatus::done;
 }
 
 } // namespace ts

@@ -1,16 +1,17 @@
 // One live trace, from the options to its end: what every command that traces has in common.
 #pragma once
 
-#include "analysis/summary.hpp"
 #include "cli/options.hpp"
 
 namespace ts {
 
-// Tells the listener what it finds, and flushes the output as it goes. Gives the result of the
-// traced command, if there is one.
-std::optional<CommandResult> trace_kernel(const TraceOptions& options, Listener& listener,
-                                          Output& output);
+struct Consumer {
+    std::vector<EventSink*> sinks; // each gets the events of the selected groups
+    bool uses_standard_output = false;
+    std::function<void()> on_poll; // about ten times a second
+};
 
-ExitStatus status_for(const std::optional<CommandResult>& command);
+// Gives the status that the traced command calls for, if there is one.
+ExitStatus trace_kernel(const TraceOptions& options, const Consumer& consumer);
 
 } // namespace ts

@@ -1,8 +1,10 @@
 #include "view/event_lines.hpp"
 
+#include "base/calendar.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "view/csv.hpp"
 #include "view/json.hpp"
 #include "view/words.hpp"
 
@@ -45,47 +47,62 @@ std::string describe(const Period& period) {
     return text + format(" · up to {} runnable", period.peak_runnable);
 }
 
+std::string describe(const LimitWrite& write) {
+    return show_limit(write.limit);
+}
+
+std::string describe(const Switch& change) {
+    const Thread& thread = *change.what.thread;
+    return format("{} ({}) {} on CPU {}", printable(thread.comm), thread.tid,
+                  name_of(change.what.kind), change.what.cpu);
+}
+
+std::string describe(const LossAt& loss) {
+    return show_losses(loss.lost);
+}
+
 } // namespace
 
-const std::vector<std::string>& event_type_names() {
-    static const std::vector<std::string> names{"stall",  "stop",  "throttle",
-                                                "period", "grant", "limit"};
-    return names;
-}
-
-std::string EventLines::text(Time time, std::string_view type, std::string_view name,
-                             std::string_view detail) const {
-    return format("{}  {:<8}  {}  {}\n",
-                  show_time_of_day(WallTime(time.time_since_epoch() + unix_offset_), 6), type,
-                  printable(name), detail);
-}
-
-void EventLines::write(const std::string& line) {
-    ++lines_;
-    output_.write(line);
+template <typename Finding>
+void EventLines::write(std::string_view type, const GroupInfo* group, Time time,
+                       const Finding& finding) {
+    const WallTime wall = on_the_wall(time, unix_offset());
+    if (format_ == Format::text)
+        return output().write(format("{}  {:<8}  {}  {}\n", show_time_of_day(wall, 6), type,
+                                     group != nullptr ? printable(group->identity.name) : "-",
+                                     describe(finding)));
+    fields_.clear();
+    if (group != nullptr)
+        add_fields(fields_, *group);
+    fields_.push_back({"unix_ns", wall.time_since_epoch().count()});
+    add_fields(fields_, finding);
+    output().write(format_ == Format::json ? event_json(type, fields_)
+                                           : csv_row(type, wall, fields_));
 }
 
 template <typename Finding>
 void EventLines::show(EventType type, const GroupInfo& group, Time time, const Finding& finding) {
-    if (!types_.contains(type))
-        return;
-    write(format_ == Format::json ? event_json(group, finding, unix_offset_)
-                                  : text(time, event_type_names()[static_cast<std::size_t>(type)],
-                                         group.identity.name, describe(finding)));
+    if (takes(type))
+        write(event_type_names()[static_cast<std::size_t>(type)], &group, time, finding);
+}
+
+void EventLines::on_start(Time start, const Host& host) {
+    EventView::on_start(start, host);
+    if (format_ == Format::csv)
+        output().write(csv_header());
 }
 
 void EventLines::on_loss(Time time, const Losses& lost) {
-    lost_ += lost;
-    write(format_ == Format::json ? loss_json(time, lost, unix_offset_)
-                                  : text(time, "loss", "-", show_losses(lost)));
+    EventView::on_loss(time, lost);
+    write("loss", nullptr, time, LossAt{time, lost});
 }
 
 void EventLines::on_limit(const GroupInfo& group, Time time) {
-    if (!types_.contains(EventType::limit))
-        return;
-    write(format_ == Format::json
-              ? limit_json(group, time, unix_offset_)
-              : text(time, "limit", group.identity.name, show_limit(group.limit)));
+    show(EventType::limit, group, time, LimitWrite{time, group.limit});
+}
+
+void EventLines::on_switch(const GroupInfo& group, Time time, const event::Switched& switched) {
+    show(EventType::thread_switch, group, time, Switch{time, switched});
 }
 
 void EventLines::on_throttle(const GroupInfo& group, const Throttle& throttle) {

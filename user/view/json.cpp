@@ -6,6 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <span>
+
 namespace ts {
 namespace {
 
@@ -17,10 +19,6 @@ std::int64_t ns(Duration duration) {
 
 template <typename Clock> std::int64_t ns(std::chrono::time_point<Clock, Duration> time) {
     return time.time_since_epoch().count();
-}
-
-std::int64_t us(Duration duration) {
-    return std::chrono::duration_cast<std::chrono::microseconds>(duration).count();
 }
 
 template <typename Value> Json if_known(bool known, Value value) {
@@ -39,42 +37,28 @@ Json object(std::string_view type) {
     return json;
 }
 
-void add_identity(Json& json, const GroupInfo& group) {
-    json["path"] = valid_utf8(group.identity.path);
-    json["id"] = group.id;
-    json["name"] = valid_utf8(group.identity.name);
+struct ToJson {
+    Json operator()(std::monostate /*unknown*/) const { return {}; }
+    Json operator()(std::string_view text) const { return valid_utf8(text); }
+    Json operator()(auto value) const { return value; }
+};
+
+void add(Json& json, const Fields& fields) {
+    for (const Field& field : fields)
+        json[std::string(field.name)] = std::visit(ToJson(), field.value);
 }
 
-void add_limit(Json& json, const Limit& limit) {
-    json["quota_us"] = if_known(limit.quota.has_value(), us(limit.quota.value_or(Duration())));
-    json["period_us"] = us(limit.period);
-    json["burst_us"] = us(limit.burst);
+template <typename Part> void add(Json& json, const Part& part) {
+    Fields fields;
+    add_fields(fields, part);
+    add(json, fields);
 }
 
-void add_losses(Json& json, const Losses& lost) {
-    json["events"] = lost.events;
-    json["groups"] = lost.groups;
-    json["probe_misses"] = lost.probe_misses;
-}
-
-Json moment(std::string_view type, const GroupInfo* group, Time time, Duration unix_offset,
-            const char* field = "time_ns") {
-    Json json = object(type);
-    if (group != nullptr)
-        add_identity(json, *group);
-    json["unix_ns"] = ns(time + unix_offset);
-    json[field] = ns(time);
-    return json;
-}
-
-template <typename Finding>
-Json stretch(std::string_view type, const GroupInfo& group, const Finding& finding,
-             Duration unix_offset) {
-    Json json = moment(type, &group, finding.start, unix_offset, "start_ns");
-    json["end_ns"] = ns(finding.end);
-    if (finding.cut)
-        json["cut"] = true;
-    return json;
+Json texts_json(const std::vector<std::string>& texts) {
+    Json list = Json::array();
+    for (const std::string& text : texts)
+        list.push_back(valid_utf8(text));
+    return list;
 }
 
 template <typename Bound> Json buckets_json(const Buckets& buckets, const char* key, Bound bound) {
@@ -119,9 +103,11 @@ void add_traffic(Json& json, const Traffic& traffic) {
 Json group_json(const GroupSummary& group, Duration elapsed) {
     const Figures& figures = group.figures;
     Json json;
-    add_identity(json, group.info);
+    add(json, group.info);
     json["labels"] = Json::object();
-    add_limit(json, group.info.limit);
+    for (const Label& label : group.info.identity.labels)
+        json["labels"][valid_utf8(label.key)] = valid_utf8(label.value);
+    add(json, group.info.limit);
     json["removed"] = group.removed;
     json["usage_ns"] = ns(figures.usage);
     json["periods"] = figures.periods;
@@ -157,14 +143,13 @@ void add_host(Json& json, const Host& host, bool model_known = true) {
     json["kernel"] = valid_utf8(host.kernel);
     json["model"] = if_known(model_known, name_of(host.model));
     json["cpus"] = host.cpus;
-    json["hooks"] = host.hooks;
-    json["caveats"] = host.caveats;
+    json["hooks"] = texts_json(host.hooks);
+    json["caveats"] = texts_json(host.caveats);
 }
 
 Json command_json(const CommandResult& command) {
     Json json;
-    for (const std::string& argument : command.arguments)
-        json["argv"].push_back(valid_utf8(argument));
+    json["argv"] = texts_json(command.arguments);
     json["exit_status"] =
         if_known(command.exit_status.has_value(), command.exit_status.value_or(0));
     json["signal"] = if_known(command.signal.has_value(), command.signal.value_or(0));
@@ -172,22 +157,78 @@ Json command_json(const CommandResult& command) {
     return json;
 }
 
-} // namespace
-
-std::string summary_json(const Summary& summary, std::string_view type, std::size_t top) {
+Json summary_object(const Summary& summary, std::string_view type, std::size_t top) {
     Json json = object(type);
     add_host(json, summary.host);
     json["start_ns"] = ns(summary.start);
     json["start_unix_ns"] = ns(summary.wall_start);
     json["duration_ns"] = ns(summary.duration);
     json["complete"] = summary.complete();
-    add_losses(json["lost"], summary.lost);
+    json["truncated"] = summary.truncated;
+    add(json["lost"], summary.lost);
     if (summary.command)
         json["command"] = command_json(*summary.command);
     Json& groups = json["groups"] = Json::array();
     for (std::size_t i = 0; i < std::min(top, summary.groups.size()); ++i)
         groups.push_back(group_json(summary.groups[i], summary.duration));
+    return json;
+}
+
+Json side_json(const std::optional<Side>& side) {
+    if (!side)
+        return {};
+    Json json = group_json(side->merged, side->merged.present);
+    json["replicas"] = side->groups;
+    json["present_ns"] = ns(side->merged.present);
+    return json;
+}
+
+void flatten(const Json& json, const std::string& name, std::vector<Figure>& figures) {
+    if (json.is_object()) {
+        for (const auto& member : json.items())
+            flatten(member.value(), (name.empty() ? "" : name + ".") + member.key(), figures);
+    } else if (json.is_number()) {
+        figures.push_back({name, json.get<double>()});
+    } else if (json.is_string()) {
+        figures.push_back({name, json.get<std::string>()});
+    } else if (json.is_null()) {
+        figures.push_back({name, {}});
+    }
+}
+
+} // namespace
+
+std::string summary_json(const Summary& summary, std::string_view type, std::size_t top) {
+    return line(summary_object(summary, type, top));
+}
+
+std::string comparison_json(const Summary& before, const Summary& after,
+                            const std::vector<Pair>& pairs, std::size_t top) {
+    constexpr const char* ways[] = {"workload", "name", "path", "sole_group"};
+    Json json = summary_object(after, "summary", top);
+    json["against"] = summary_object(before, "summary", top);
+    Json& list = json["pairs"] = Json::array();
+    for (const Pair& pair : std::span(pairs).first(std::min(top, pairs.size()))) {
+        Json& entry = list.emplace_back();
+        entry["name"] = valid_utf8(pair.name);
+        entry["paired_by"] =
+            pair.by == Pair::By::nothing ? Json() : Json(ways[static_cast<std::size_t>(pair.by)]);
+        entry["before"] = side_json(pair.before);
+        entry["after"] = side_json(pair.after);
+    }
     return line(json);
+}
+
+std::vector<Figure> figures_of(const Summary& summary) {
+    std::vector<Figure> figures;
+    flatten(summary_object(summary, "summary", 0), "", figures);
+    return figures;
+}
+
+std::vector<Figure> figures_of(const GroupSummary& group, Duration elapsed) {
+    std::vector<Figure> figures;
+    flatten(group_json(group, elapsed), "", figures);
+    return figures;
 }
 
 std::string checkup_json(const Checkup& checkup) {
@@ -204,61 +245,20 @@ std::string checkup_json(const Checkup& checkup) {
     return line(json);
 }
 
-std::string event_json(const GroupInfo& group, const Throttle& throttle, Duration unix_offset) {
-    Json json = stretch("throttle", group, throttle, unix_offset);
-    json["cpu"] = throttle.cpu;
-    json["kernel_ns"] = ns(throttle.kernel_time);
-    json["runnable"] = if_known(throttle.runnable.has_value(), throttle.runnable.value_or(0));
+std::string event_json(std::string_view type, const Fields& fields) {
+    Json json = object(type);
+    add(json, fields);
     return line(json);
 }
 
-std::string event_json(const GroupInfo& group, const Stall& stall, Duration unix_offset) {
-    Json json = stretch("stall", group, stall, unix_offset);
-    json["stopped_ns"] = ns(stall.stopped);
-    json["cpus"] = stall.cpus;
-    json["runnable"] = stall.runnable;
-    return line(json);
+std::string fields_json(const Fields& fields) {
+    Json json = Json::object();
+    add(json, fields);
+    return json.dump(-1, ' ', true);
 }
 
-std::string event_json(const GroupInfo& group, const Stop& stop, Duration unix_offset) {
-    return line(stretch("stop", group, stop, unix_offset));
-}
-
-std::string event_json(const GroupInfo& group, const Grant& grant, Duration unix_offset) {
-    Json json = moment("grant", &group, grant.time, unix_offset);
-    json["cpu"] = grant.cpu;
-    json["kind"] = name_of(grant.kind);
-    json["amount_ns"] = ns(grant.amount);
-    return line(json);
-}
-
-std::string event_json(const GroupInfo& group, const Period& period, Duration unix_offset) {
-    Json json = stretch("period", group, period, unix_offset);
-    json["kind"] = name_of(period.kind);
-    json["budget_ns"] = if_known(!period.cut, ns(period.budget));
-    json["used_ns"] = ns(period.used);
-    json["granted_ns"] = ns(period.granted);
-    json["returned_ns"] = ns(period.returned);
-    json["stranded_ns"] = if_known(!period.cut, ns(period.stranded));
-    json["peak_runnable"] = period.peak_runnable;
-    json["dry_after_ns"] =
-        if_known(period.dry_after.has_value(), ns(period.dry_after.value_or(Duration())));
-    json["periods"] = period.kernel_periods;
-    json["throttled_periods"] = period.kernel_throttled_periods;
-    json["limit_written"] = period.limit_written;
-    return line(json);
-}
-
-std::string limit_json(const GroupInfo& group, Time time, Duration unix_offset) {
-    Json json = moment("limit", &group, time, unix_offset);
-    add_limit(json, group.limit);
-    return line(json);
-}
-
-std::string loss_json(Time time, const Losses& lost, Duration unix_offset) {
-    Json json = moment("loss", nullptr, time, unix_offset);
-    add_losses(json, lost);
-    return line(json);
+std::string json_text(std::string_view bytes) {
+    return Json(valid_utf8(bytes)).dump(-1, ' ', true);
 }
 
 } // namespace ts

@@ -1,8 +1,9 @@
 // The JSON objects of docs/json.md, each as one line.
 #pragma once
 
-#include "analysis/summary.hpp"
+#include "analysis/comparison.hpp"
 #include "view/checkup.hpp"
+#include "view/event_fields.hpp"
 
 namespace ts {
 
@@ -11,12 +12,22 @@ std::string summary_json(const Summary& summary, std::string_view type, std::siz
 
 std::string checkup_json(const Checkup& checkup);
 
-std::string event_json(const GroupInfo& group, const Throttle& throttle, Duration unix_offset);
-std::string event_json(const GroupInfo& group, const Stall& stall, Duration unix_offset);
-std::string event_json(const GroupInfo& group, const Stop& stop, Duration unix_offset);
-std::string event_json(const GroupInfo& group, const Grant& grant, Duration unix_offset);
-std::string event_json(const GroupInfo& group, const Period& period, Duration unix_offset);
-std::string limit_json(const GroupInfo& group, Time time, Duration unix_offset);
-std::string loss_json(Time time, const Losses& lost, Duration unix_offset);
+// The summary of `after`, with that of `before` and their groups in pairs.
+std::string comparison_json(const Summary& before, const Summary& after,
+                            const std::vector<Pair>& pairs, std::size_t top);
+
+std::string event_json(std::string_view type, const Fields& fields);
+
+// For other formats to hold: a bare object, and a string in its quotes.
+std::string fields_json(const Fields& fields);
+std::string json_text(std::string_view bytes);
+
+// The single values of a summary or of one of its groups, under names like `stalls.p99_ns`.
+struct Figure {
+    std::string name;
+    std::variant<std::monostate, double, std::string> value;
+};
+std::vector<Figure> figures_of(const Summary& summary);
+std::vector<Figure> figures_of(const GroupSummary& group, Duration elapsed);
 
 } // namespace ts

@@ -1,5 +1,6 @@
 #include "view/live_text.hpp"
 
+#include "base/calendar.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -166,10 +167,9 @@ std::string calm_text(const Summary& summary) {
 }
 
 std::string loss_text(const Summary& summary, const LiveStyle& style) {
-    return paint(format("INCOMPLETE: lost {}, so these figures are too low",
-                        show_losses(summary.lost)),
-                 red, style) +
-           (summary.lost.events > 0 ? "; raise --ring-size\n" : "\n");
+    const char* effect = summary.lost != Losses{} ? "; these figures are too low" : "";
+    return paint(format("INCOMPLETE: {}{}", show_gaps(summary), effect), red, style) +
+           (summary.lost.events > 0 ? ", so raise --ring-size\n" : "\n");
 }
 
 } // namespace
@@ -192,7 +192,7 @@ std::string interval_text(const Summary& interval, const LiveStyle& style) {
 
 std::string total_text(const Summary& total, const LiveStyle& style) {
     std::string text = paint(format("Total over {}, from {}", show_duration(total.duration),
-                                    show_time_of_day(total.wall_start)),
+                                    show_date_and_time(total.wall_start)),
                              bold, style);
     if (std::ranges::none_of(total.groups, has_stalled))
         text += ": " + calm_text(total);
@@ -205,7 +205,7 @@ std::string total_text(const Summary& total, const LiveStyle& style) {
     if (total.command)
         text += show_command(*total.command) + "\n";
     for (const std::string& caveat : total.host.caveats)
-        text += format("Less exact: {}\n", caveat);
+        text += format("Less exact: {}\n", printable(caveat));
     if (!total.complete())
         text += loss_text(total, style);
     text.erase(text.find_last_not_of('\n') + 1);

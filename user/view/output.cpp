@@ -1,37 +1,29 @@
 #include "view/output.hpp"
 
-#include "base/error.hpp"
 #include "base/format.hpp"
-#include "base/text.hpp"
 
-#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <utility>
 
 namespace ts {
+namespace {
 
-Output::Output(const std::string& path) : path_(path) {
-    if (path.empty() || path == "-")
-        return;
-    file_ = Fd(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-    created_ = static_cast<bool>(file_);
-    if (!file_ && errno == EEXIST)
-        file_ = Fd(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    if (!file_)
-        throw Error(ExitStatus::usage, with_reason("cannot write to " + quote(path), errno));
+bool status_is_shown = false;
+
+bool understands_codes(int descriptor) {
+    const char* terminal = std::getenv("TERM");
+    return isatty(descriptor) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
-Output::~Output() {
-    if (created_ && !begun_)
-        unlink(path_.c_str());
+std::size_t width_of(int descriptor) {
+    constexpr std::size_t usual = 100;
+    winsize size{};
+    return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : usual;
 }
 
-int Output::descriptor() const {
-    return file_ ? file_.get() : STDOUT_FILENO;
-}
+} // namespace
 
 void Output::write(std::string_view text) {
     constexpr std::size_t enough = 1U << 16U;
@@ -41,32 +33,18 @@ void Output::write(std::string_view text) {
 }
 
 void Output::flush() {
-    int reason = 0;
-    // EINVAL: a pipe or a device.
-    if (!std::exchange(begun_, true) && file_ && ftruncate(file_.get(), 0) != 0 && errno != EINVAL)
-        reason = errno;
-    if (reason == 0)
-        reason = write_all(descriptor(), buffer_);
-    buffer_.clear();
-    if (reason == EPIPE)
-        throw OutputClosed();
-    if (reason != 0)
-        throw Error(
-            ExitStatus::failed,
-            with_reason("cannot write to " + (file_ ? quote(path_) : "standard output"), reason));
+    if (status_is_shown && !buffer_.empty() && is_terminal())
+        clear_status();
+    destination_.write(std::exchange(buffer_, {}));
 }
 
 bool Output::wants_colour() const {
     const char* refusal = std::getenv("NO_COLOR");
-    const char* terminal = std::getenv("TERM");
-    return isatty(descriptor()) != 0 && (refusal == nullptr || *refusal == '\0') &&
-           (terminal == nullptr || std::string_view(terminal) != "dumb");
+    return understands_codes(destination_.descriptor()) && (refusal == nullptr || *refusal == '\0');
 }
 
 std::size_t Output::width() const {
-    constexpr std::size_t usual = 100;
-    winsize size{};
-    return ioctl(descriptor(), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : usual;
+    return width_of(destination_.descriptor());
 }
 
 void warn(std::string_view message) {
@@ -74,7 +52,22 @@ void warn(std::string_view message) {
 }
 
 void tell_user(std::string_view line) {
+    clear_status();
     write_all(STDERR_FILENO, format("{}\n", line));
+}
+
+void show_status(std::string_view line) {
+    if (!understands_codes(STDERR_FILENO))
+        return;
+    // With wrapping off, since a line that has wrapped cannot be replaced. The cursor goes back, so
+    // that a traced command's output writes over it.
+    write_all(STDERR_FILENO, format("\r\x1b[?7l{}\x1b[K\x1b[?7h\r", line));
+    status_is_shown = true;
+}
+
+void clear_status() {
+    if (std::exchange(status_is_shown, false))
+        write_all(STDERR_FILENO, "\r\x1b[K");
 }
 
 } // namespace ts

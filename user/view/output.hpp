@@ -1,42 +1,41 @@
-// Where results go: standard output, or a file.
+// Where results go, and where messages do.
 #pragma once
 
-#include "base/file.hpp"
+#include "base/destination.hpp"
 
 namespace ts {
 
-// The reader has gone, as when `head` has had enough. The trace ends, and that is no failure.
-struct OutputClosed : std::exception {};
+enum class Format : std::uint8_t { text, json, csv, perfetto };
 
 class Output {
 public:
-    // Empty or "-" is standard output. A file is checked at once, but what it holds is replaced
-    // only by the first flush, so a trace that cannot start destroys nothing.
-    explicit Output(const std::string& path);
-    Output(const Output&) = delete;
-    Output& operator=(const Output&) = delete;
-    ~Output();
+    explicit Output(const std::string& path) : destination_(path, Destination::Kind::results) {}
 
     void write(std::string_view text);
+    // The first replaces what the file held, even with nothing.
     void flush();
+    void flush_if_written() {
+        if (!buffer_.empty())
+            flush();
+    }
 
-    [[nodiscard]] bool is_standard() const { return !file_; }
+    [[nodiscard]] bool is_standard() const { return destination_.is_standard(); }
+    [[nodiscard]] bool is_terminal() const { return destination_.is_terminal(); }
     [[nodiscard]] bool wants_colour() const;
     // Of the terminal, or a default.
     [[nodiscard]] std::size_t width() const;
 
 private:
-    [[nodiscard]] int descriptor() const;
-
-    std::string path_;
-    Fd file_;
-    bool created_ = false;
-    bool begun_ = false;
+    Destination destination_;
     std::string buffer_;
 };
 
 // To standard error, as "throttlescope: ..." or bare.
 void warn(std::string_view message);
 void tell_user(std::string_view line);
+
+// A line on standard error, if that is a terminal, which the next output of any kind replaces.
+void show_status(std::string_view line);
+void clear_status();
 
 } // namespace ts

@@ -7,7 +7,7 @@
 namespace ts {
 
 std::string_view name_of(KernelModel model) {
-    constexpr std::string_view names[] = {"classic", "task-based", "unified"};
+    constexpr std::string_view names[] = {"classic", "task-based", "unified", "unknown"};
     return names[static_cast<std::size_t>(model)];
 }
 
@@ -21,15 +21,29 @@ std::string_view name_of(PeriodKind kind) {
     return names[static_cast<std::size_t>(kind)];
 }
 
+std::string_view name_of(SwitchKind kind) {
+    constexpr std::string_view names[] = {"woke", "ran", "preempted", "slept", "exited"};
+    return names[static_cast<std::size_t>(kind)];
+}
+
 std::string show_losses(const Losses& lost) {
     std::vector<std::string> parts;
-    if (lost.events > 0)
-        parts.push_back(show_count(lost.events, "event"));
+    if (lost.events + lost.unstored > 0)
+        parts.push_back(show_count(lost.events + lost.unstored, "event"));
     if (lost.groups > 0)
         parts.push_back(show_count(lost.groups, "group"));
     if (lost.probe_misses > 0)
         parts.push_back(show_count(lost.probe_misses, "probe run"));
     return join(parts, " and ");
+}
+
+std::string show_gaps(const Summary& summary) {
+    std::vector<std::string> parts;
+    if (summary.lost != Losses{})
+        parts.push_back("lost " + show_losses(summary.lost));
+    if (summary.truncated)
+        parts.emplace_back("the trace is cut short");
+    return join(parts, ", and ");
 }
 
 std::string show_command(const CommandResult& command) {

@@ -26,7 +26,8 @@ attempt own_root contained box/tracer/app "$own_mount; $trace --cgroup /"
 attempt true_path contained box/tracer/app "$own_mount; $trace --cgroup /box/tracer/app"
 attempt host_path contained box/tracer/self "$trace --cgroup outside"
 attempt host_pid contained box/tracer/self "$trace --pid $(cat $CG/outside/cgroup.procs)"
-attempt shifted /bin/unshare -T --monotonic 5000 -f throttlescope --json --duration 1s --cgroup outside
+attempt shifted /bin/unshare -T --monotonic 5000 -f \
+    throttlescope --json --duration 1s --cgroup outside
 """
 
 UNSHARE = (Path(shutil.which("unshare") or "/usr/bin/unshare"),)

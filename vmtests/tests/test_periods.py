@@ -73,6 +73,7 @@ def test_a_slice_as_large_as_the_quota_starves_the_other_cpu(guest):
         used = 0
         for thread in guest.threads("starved"):
             [request] = during(thread["requests"], period)
-            stops = [gap["start_ns"] for gap in during(thread["gaps"], period) if length(gap) > TURN]
+            gaps = during(thread["gaps"], period)
+            stops = [gap["start_ns"] for gap in gaps if length(gap) > TURN]
             used += min([request["end_ns"], *stops]) - request["start_ns"]
         assert period["stranded_ns"] == pytest.approx(50 * MS - used, abs=MS)

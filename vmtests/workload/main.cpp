@@ -16,12 +16,19 @@ namespace {
 
 using namespace std::chrono_literals;
 
+bool has_limit(const std::string& cgroup) {
+    return !read_file(cgroup + "/cpu.max").value_or("").starts_with("max") &&
+           read_file(cgroup + "/cpu.cfs_quota_us") != "-1\n";
+}
+
+// Of the nearest cgroup, from this one up, that has a limit.
 std::string periods_so_far(const std::string& cgroup) {
     const auto counters = read_file(cgroup + "/cpu.stat");
     const std::size_t start = counters ? counters->find("nr_periods") : std::string::npos;
     if (start == std::string::npos)
-        throw Error(ExitStatus::failed, "cannot read nr_periods from " + cgroup + "/cpu.stat");
-    return counters->substr(start, counters->find('\n', start) - start);
+        throw Error(ExitStatus::failed, "--align: found no cgroup with a limit, up to " + cgroup);
+    const std::string line = counters->substr(start, counters->find('\n', start) - start);
+    return has_limit(cgroup) ? line : periods_so_far(cgroup + "/..");
 }
 
 // The timer's phase differs from boot to boot, and shows only when nr_periods changes. Polling

@@ -1,14 +1,10 @@
 """Instructions that tracing adds to a context switch, beside runqlat in the same guest."""
 
-import argparse
 import json
 import shutil
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from guest.debian import Unavailable
-from guest.kernels import MATRIX
 from guest.runner import BrokenGuest, Guest, run
 
 ROUNDS = 70_000  # about a second, so the reader does all that it does in one
@@ -61,10 +57,7 @@ def measure(kernel: str, runqlat: Path) -> dict[str, dict[str, float]]:
     }
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument("--kernel", action="append", help="an image or a series; repeats (all)")
-    kernels = parser.parse_args().kernel or list(MATRIX)
+def main(kernels: list[str]) -> bool:
     runqlat = Path(shutil.which("runqlat") or "/usr/sbin/runqlat")
 
     print("Instructions per context switch, counted in an emulated guest: no cache misses.\n")
@@ -85,11 +78,4 @@ def main() -> int:
                       f"{fentry:>+8.0f} {fentry / peer:.3f}×{f'{budget}×' if budget else '':>8}"
                       f"{kprobe:>+8.0f} {kprobe / peer:.3f}×{'  over budget' if over else ''}",
                       flush=True)
-    return 0 if within_budget else 1
-
-
-if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except (Unavailable, BrokenGuest) as error:
-        sys.exit(f"scripts/bench: {error}")
+    return within_budget

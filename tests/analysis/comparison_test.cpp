@@ -1,0 +1,47 @@
+#include "analysis/comparison.hpp"
+#include "support.hpp"
+#include "view/comparison_text.hpp"
+
+namespace ts {
+namespace {
+
+GroupSummary group(const std::string& path, const std::string& name, Duration stalled,
+                   const std::string& workload = "") {
+    GroupSummary one{
+        {1, {path, name, {{"workload", workload}}}, {50ms, 100ms, 0ms}}, 10s, false, {}};
+    one.figures.stalls.total = stalled;
+    return one;
+}
+
+Summary of(std::vector<GroupSummary> groups) {
+    Summary summary;
+    summary.groups = std::move(groups);
+    return summary;
+}
+
+TEST(Groups, ArePairedByWorkloadThenNameThenPathAndReplicasAreAveraged) {
+    const Summary before =
+        of({group("/a", "web-1", 4s, "web"), group("/b", "web-2", 2s, "web"), group("/c", "db", 2s),
+            group("/d", "was", 1s), group("/e", "gone", 9s)});
+    const Summary after =
+        of({group("/f", "web-3", 1s, "web"), group("/g", "db", 0s), group("/d", "is", 0s)});
+    const std::vector<Pair> pairs = pair_groups(before, after);
+    std::vector<std::pair<std::string, Pair::By>> found;
+    found.reserve(pairs.size());
+    for (const Pair& pair : pairs)
+        found.emplace_back(pair.name, pair.by);
+    EXPECT_THAT(found,
+                ElementsAre(std::pair("web", Pair::By::workload), std::pair("db", Pair::By::name),
+                            std::pair("/d", Pair::By::path), std::pair("gone", Pair::By::nothing)));
+    EXPECT_THAT(comparison_text(before, after, pairs, 1),
+                testing::ContainsRegex("time stalled +30% +10% +-67%"));
+}
+
+TEST(TheOnlyGroupsOfTwoTraces, ArePairedWhateverTheirNames) {
+    const Summary before = of({group("/run-1", "run-1", 1s)});
+    EXPECT_EQ(pair_groups(before, of({group("/run-2", "run-2", 0s)})).size(), 1U);
+    EXPECT_EQ(pair_groups(before, of({group("/x", "x", 0s), group("/y", "y", 0s)})).size(), 3U);
+}
+
+} // namespace
+} // namespace ts

@@ -1,0 +1,140 @@
+"""The commands that read a trace, on the kept ones."""
+
+import csv
+import datetime
+import gzip
+import io
+import json
+import os
+import pty
+import shutil
+import subprocess
+from collections import Counter
+from decimal import Decimal
+
+import pytest
+from product import BINARY, KEPT, json_lines, throttlescope
+
+CLASSIC = KEPT / "classic.trace"
+TRACES = pytest.mark.parametrize("model", ["classic", "task-based", "unified"])
+
+
+def assert_has_all_of(found, expected, place="summary"):
+    """Later releases may add fields."""
+    if isinstance(expected, dict):
+        for key, value in expected.items():
+            assert_has_all_of(found[key], value, f"{place}.{key}")
+    elif isinstance(expected, list):
+        assert len(found) == len(expected), place
+        for index, value in enumerate(expected):
+            assert_has_all_of(found[index], value, f"{place}[{index}]")
+    else:
+        assert found == expected, place
+
+
+@TRACES
+def test_a_kept_trace_opens_to_the_totals_that_were_seen_live(model):
+    [summary] = json_lines("report", KEPT / f"{model}.trace")
+    assert summary["model"] == model
+    assert_has_all_of(summary, json.loads((KEPT / f"{model}.json").read_text()))
+
+
+def test_a_file_may_be_gzipped_piped_or_named_with_no_command(tmp_path):
+    zipped = gzip.compress(CLASSIC.read_bytes())
+    (tmp_path / "copy.gz").write_bytes(zipped)
+    expected = json_lines("report", CLASSIC)
+    assert json_lines("report", tmp_path / "copy.gz") == expected
+    assert json_lines("report", "-", stdin=zipped) == expected
+    assert json_lines(CLASSIC)[-1:] == expected
+
+
+def test_a_time_of_day_is_read_in_the_zone_that_is_shown():
+    [whole] = json_lines("report", CLASSIC)
+    second = whole["start_unix_ns"] // 10**9 + 1
+    delhi = datetime.timezone(datetime.timedelta(hours=5, minutes=30))
+    typed = datetime.datetime.fromtimestamp(second, delhi).strftime("%H:%M:%S")
+    options = ("report", CLASSIC, "--from", typed, "--duration", "500ms")
+    [part] = json_lines(*options, TZ="IST-5:30")
+    assert (part["start_unix_ns"], part["duration_ns"]) == (second * 10**9, 5 * 10**8)
+    assert f"{typed} IST (UTC+05:30)" in throttlescope(*options, TZ="IST-5:30").stdout
+    assert "TZ" in throttlescope(*options, status=2).stderr
+
+
+def test_csv_has_the_values_of_the_json():
+    events = json_lines("events", CLASSIC)
+    text = throttlescope("events", CLASSIC, "--format", "csv").stdout
+    rows = list(csv.DictReader(io.StringIO(text), strict=True))
+    assert len(rows) == len(events) > 500
+    for row, event in zip(rows, events):
+        del event["schema"]
+        for key, value in event.items():
+            assert row[key] == (value if isinstance(value, str) else json.dumps(value).replace("null", ""))
+        assert abs(datetime.datetime.fromisoformat(row["time"]).timestamp() - event["unix_ns"] / 1e9) < 1e-5
+
+
+@TRACES
+def test_perfetto_gets_named_tracks_on_which_nothing_overlaps(model):
+    trace = KEPT / f"{model}.trace"
+    text = throttlescope("events", trace, "--format", "perfetto").stdout
+    events = json.loads(text, parse_float=Decimal)["traceEvents"]
+    tracks = {one["tid"]: one["args"]["name"] for one in events if one["name"] == "thread_name"}
+    ends = {}
+    for one in (one for one in events if one["ph"] == "X"):
+        assert one["tid"] in tracks and one["ts"] >= ends.get(one["tid"], 0)
+        ends[one["tid"]] = one["ts"] + one["dur"]
+
+    groups = json_lines("report", trace)[0]["groups"]
+    stalls = [one["dur"] for one in events if one["name"] == "stall"]
+    assert sum(stalls) * 1000 == sum(group["stalls"]["total_ns"] for group in groups)
+    names = Counter(one["name"] for one in events)
+    assert names["slice"] == sum(group["grants"]["slices"] for group in groups)
+    assert all(names[name] for name in ("throttle", "pool", "runnable", "running", "waiting"))
+    assert {"CPU 0", "CPU 1", "stalls"} < set(tracks.values())
+
+
+def test_against_pairs_the_groups_and_leaves_each_side_as_it_is():
+    [after] = json_lines("report", KEPT / "unified.trace")
+    [both] = json_lines("report", KEPT / "unified.trace", "--against", CLASSIC)
+    assert both.pop("against") == json_lines("report", CLASSIC)[0]
+    assert {pair["name"] for pair in both.pop("pairs")} == {one["name"] for one in after["groups"]}
+    assert both == after
+
+
+def test_a_gate_fails_with_status_4_and_still_prints_the_results():
+    failed = throttlescope("report", CLASSIC, "--fail-if", "stalls.p99>20ms", status=4)
+    assert "stalls.p99 is" in failed.stderr and "stalls" in failed.stdout
+    lenient = ("--fail-if", "stalls.p99>1s")
+    throttlescope("report", CLASSIC, *lenient)
+    nothing = throttlescope("live", CLASSIC, *lenient, "--cgroup", "bach", status=4)
+    assert "the closest: /batch" in nothing.stderr
+    throttlescope("report", "-", *lenient, stdin=CLASSIC.read_bytes()[:-1], status=4)
+
+
+def test_a_slip_on_the_command_line_destroys_no_trace(tmp_path):
+    copy = shutil.copy(CLASSIC, tmp_path)
+    for slip in (("report", copy, "-o", copy), ("live", "-o", copy), ("record", "-o", copy),
+                 ("report", CLASSIC, "--against", copy, "-o", copy)):
+        throttlescope(*slip, status=2)
+    assert (tmp_path / CLASSIC.name).read_bytes() == CLASSIC.read_bytes()
+
+
+@pytest.mark.parametrize("arguments, reason", [
+    (("live", "make"), "after --"),
+    (("report", KEPT), "is a directory"),
+    (("report", CLASSIC, "--pid", 1), "--pid is for tracing the kernel"),
+    (("report", "--from", "5s"), "for reading a trace"),
+    (("report", CLASSIC, "--to", "1s", "--duration", "1s"), "both say where to end"),
+    (("record",), "needs -o FILE"),
+    (("live", "--save", "-"), "cannot both go to standard output"),
+])
+def test_options_that_do_not_go_together_are_refused(arguments, reason):
+    assert reason in throttlescope(*arguments, status=2).stderr
+
+
+def test_a_trace_is_neither_written_to_a_terminal_nor_read_from_one():
+    ours, theirs = pty.openpty()
+    for arguments in (["record", "-o", "-"], ["report", "-"]):
+        done = subprocess.run([BINARY, *arguments], stdin=theirs, stdout=theirs, stderr=subprocess.PIPE)
+        assert done.returncode == 2 and b"terminal" in done.stderr
+    os.close(ours)
+    os.close(theirs)

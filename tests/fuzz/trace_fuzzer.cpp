@@ -1,0 +1,74 @@
+// libFuzzer's target: any bytes, through the reader and analysis to the outputs.
+#include "analysis/aggregator.hpp"
+#include "analysis/analyzer.hpp"
+#include "analysis/selector.hpp"
+#include "base/error.hpp"
+#include "trace/replay.hpp"
+#include "view/event_lines.hpp"
+#include "view/json.hpp"
+#include "view/live_text.hpp"
+#include "view/perfetto.hpp"
+
+namespace ts::trace {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Checksums would stop nearly every mutation, so these bytes are taken as records and framed here.
+// A sync marker among them starts a new chunk, and a second one straight after leaves a gap.
+std::string framed(std::string_view records) {
+    std::string file = file_header();
+    ChunkHeader header;
+    header.events = 1;
+    while (!records.empty()) {
+        const std::string_view piece = records.substr(0, records.find(sync_marker));
+        records.remove_prefix(std::min(records.size(), piece.size() + sync_marker.size()));
+        header.first = header.last;
+        header.last += 10s;
+        header.starts_with_snapshot = piece.starts_with('\x02');
+        if (!piece.empty())
+            file += pack({header, std::string(piece)});
+        ++header.events_before;
+    }
+    return file;
+}
+
+void play(std::string_view file, unsigned choices, Listener& listener) {
+    Analyzer analyzer(listener);
+    Selector selector((choices & 2U) != 0 ? Selection{{{"/*/a*"}}} : Selection(), analyzer);
+    TimeRange range;
+    if ((choices & 4U) != 0)
+        range = {parse_moment("10.2s"), parse_moment("25s"), {}};
+    replay(Input::of(file), range, selector, {[](const std::string& /*warning*/) {}});
+}
+
+void exercise(std::string_view bytes, unsigned choices) {
+    const std::string file = (choices & 1U) != 0 ? framed(bytes) : std::string(bytes);
+    if ((choices & 8U) == 0) {
+        Aggregator aggregator;
+        play(file, choices, aggregator);
+        const Summary total = aggregator.take_total();
+        summary_json(total, "summary", 10);
+        total_text(total, {});
+        return;
+    }
+    using enum EventType;
+    const EventTypes types{stall, stop, throttle, period, grant, limit, thread_switch};
+    Output output("/dev/null");
+    EventLines lines(output, static_cast<Format>(choices >> 4U & 3U), types);
+    Perfetto timeline(output, types);
+    play(file, choices, (choices & 0x30U) == 0x30U ? static_cast<Listener&>(timeline) : lines);
+}
+
+} // namespace
+} // namespace ts::trace
+
+// The first byte chooses what is done with the rest.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    try {
+        if (size > 0)
+            ts::trace::exercise({reinterpret_cast<const char*>(data) + 1, size - 1}, data[0]);
+    } catch (const ts::Error&) { // NOLINT(bugprone-empty-catch): a refusal is a right answer
+    }
+    return 0;
+}

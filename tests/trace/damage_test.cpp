@@ -1,0 +1,134 @@
+#include "trace/tape.hpp"
+
+namespace ts::trace {
+namespace {
+
+// Where each chunk lies in the file, and what it holds.
+struct Extent {
+    std::size_t start;
+    std::size_t end;
+    std::uint64_t events;
+    std::uint64_t periods;
+};
+
+std::vector<Extent> extents_of(const Tape& tape, const std::vector<Event>& events) {
+    std::vector<Extent> extents;
+    std::size_t start = file_header_bytes;
+    for (const Chunk& chunk : tape.chunks) {
+        Extent extent{start, start + pack(chunk).size(), chunk.header.events, 0};
+        for (std::uint64_t i = 0; i < extent.events; ++i)
+            extent.periods += std::holds_alternative<event::TimerFired>(
+                events[chunk.header.events_before + i].what);
+        start = extents.emplace_back(extent).end;
+    }
+    return extents;
+}
+
+TEST(ATraceCutAtAnyByte, GivesAllItsWholeChunksAndSaysSo) {
+    const std::vector<Event> events = spinner(25);
+    const Tape tape(events);
+    const std::string bytes = tape.bytes();
+    const std::vector<Extent> extents = extents_of(tape, events);
+    for (std::size_t size = 1; size < bytes.size(); ++size) {
+        const std::string_view part = std::string_view(bytes).substr(0, size);
+        if (size < extents.front().end) {
+            EXPECT_THAT(refusal([&] { summarise(part); }, ExitStatus::failed),
+                        HasSubstr("cut short"));
+            continue;
+        }
+        std::uint64_t periods = 0;
+        for (const Extent& extent : extents)
+            periods += extent.end <= size ? extent.periods : 0;
+        std::string warnings;
+        const Summary summary = summarise(part, {}, &warnings);
+        ASSERT_EQ(summary.groups.at(0).figures.periods, periods) << size;
+        ASSERT_FALSE(summary.complete());
+        ASSERT_THAT(warnings, HasSubstr("is missing"));
+    }
+}
+
+TEST(ATraceWithAnyByteChanged, GivesAllItsOtherChunksAndCountsWhatThatOneHeld) {
+    const std::vector<Event> events = spinner(25);
+    const Tape tape(events);
+    const std::string sound = tape.bytes();
+    const std::vector<Extent> extents = extents_of(tape, events);
+    for (std::size_t place = 0; place < sound.size(); ++place) {
+        std::string bytes = sound;
+        bytes[place] = static_cast<char>(bytes[place] ^ (1 << place % 8));
+        Extent hit{};
+        for (const Extent& extent : extents)
+            hit = extent.start <= place ? extent : hit;
+
+        std::string warnings;
+        const Summary summary = summarise(bytes, {}, &warnings);
+        const GroupSummary& group = summary.groups.at(0);
+        ASSERT_EQ(group.figures.periods, 25 - hit.periods) << place;
+        ASSERT_EQ(group.info.identity.path, "/app");
+        ASSERT_EQ(summary.truncated, hit.end == sound.size());
+        ASSERT_EQ(summary.lost.unstored, summary.truncated ? 0 : hit.events);
+        ASSERT_THAT(warnings, HasSubstr("damaged"));
+    }
+}
+
+TEST(AfterAGap, TheNextSnapshotTellsWhatAppearedChangedAndWent) {
+    GroupState resized = half_a_cpu(1, "/resized");
+    const GroupState before = resized;
+    resized.limit.quota = 20ms;
+    const GroupState fresh = half_a_cpu(3, "/new");
+    Tape tape({snapshot_of(0s, {before, half_a_cpu(2, "/gone")}),
+               {at(100ms), 1, event::LimitSet{resized.limit, 20ms}},
+               {at(200ms), 2, event::Removed{}},
+               {at(700ms), 3, event::Appeared{std::make_shared<GroupState>(fresh)}},
+               {at(800ms), 3, event::CpuTime{7ms}},
+               snapshot_of(2s, {resized, fresh}),
+               {at(3s), 0, event::End{}}});
+    tape.chunks.erase(tape.chunks.begin() + 1);
+    const Summary summary = summarise(tape.bytes());
+    ASSERT_EQ(summary.groups.size(), 3U);
+    EXPECT_EQ(summary.groups[0].info.identity.path, "/new");
+    EXPECT_EQ(summary.groups[0].figures.usage, 7ms);
+    EXPECT_EQ(summary.groups[1].info.limit.quota, 20ms);
+    EXPECT_TRUE(summary.groups[2].removed);
+}
+
+TEST(WhatIsNoTrace, IsRefusedByName) {
+    const auto why = [](const std::string& bytes) {
+        return refusal([&] { summarise(bytes); }, ExitStatus::failed);
+    };
+    EXPECT_THAT(why(""), HasSubstr("is empty"));
+    EXPECT_THAT(why("hello\n"), HasSubstr("is not a trace"));
+    EXPECT_THAT(why(R"({"schema":1})"), HasSubstr("JSON output"));
+    EXPECT_THAT(why("\x28\xb5\x2f\xfd...."), HasSubstr("zstd"));
+    EXPECT_THAT(why(file_header({2, 0})),
+                HasSubstr("trace format 2, and this throttlescope reads format 1"));
+    EXPECT_THAT(refusal([] { Input::open("/"); }), HasSubstr("is a directory"));
+    EXPECT_THAT(refusal([] { Input::open("/no/such"); }), HasSubstr("No such file"));
+}
+
+TEST(SizesPastTheLimits, AreDamageEvenWithAGoodChecksum) {
+    using namespace std::string_literals;
+    ChunkHeader huge;
+    huge.raw_bytes = huge.stored_bytes = most_chunk_bytes + 1;
+    EXPECT_EQ(read_chunk_header(chunk_header(huge)).has_value(), false);
+
+    // A throttle on CPU 1024, a name of 2^28 bytes, and a list of 2^28 labels.
+    for (const std::string& record :
+         {"\x0d\x04\x00\x01\x80\x08"s, "\x07\x08\x00\x01\x05\x80\x80\x80\x80\x01"s,
+          "\x07\x0a\x00\x01\x07\x00\x00\x80\x80\x80\x80\x01"s}) {
+        Tape tape(spinner(1));
+        tape.chunks.at(1).bytes = record;
+        std::string warnings;
+        EXPECT_EQ(summarise(tape.bytes(), {}, &warnings).lost.unstored, 7U);
+        EXPECT_THAT(warnings, HasSubstr("breaks the format or its limits"));
+    }
+}
+
+TEST(TwoTracesInOneFile, GiveTheFirstAndAWarning) {
+    const std::string bytes = Tape(spinner(3)).bytes();
+    std::string warnings;
+    EXPECT_EQ(summarise(bytes + bytes, {}, &warnings).groups.at(0).figures.periods, 3U);
+    EXPECT_THAT(warnings, HasSubstr("goes on after the end"));
+}
+
+} // namespace
+} // namespace ts::trace

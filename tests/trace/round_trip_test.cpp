@@ -1,0 +1,146 @@
+#include "trace/spool.hpp"
+#include "trace/tape.hpp"
+
+#include <zlib.h>
+
+#include <future>
+#include <random>
+
+namespace ts::trace {
+namespace {
+
+// Values of every width. Each event is written out here, so a field that the schema forgets shows.
+class Dice {
+public:
+    explicit Dice(unsigned seed) : random_(seed) {}
+
+    std::uint64_t below(std::uint64_t bound) { return random_() % bound; }
+    std::uint64_t wide() { return random_() >> below(64); }
+    std::uint32_t narrow() { return static_cast<std::uint32_t>(wide()); }
+    bool flag() { return below(2) == 0; }
+    Cpu cpu() { return static_cast<Cpu>(below(most_cpus)); }
+    Duration length() { return Duration(static_cast<Duration::rep>(wide() >> 3U) + 1); }
+    Duration any_length() { return flag() ? length() : -length(); }
+    std::string text() {
+        std::string bytes(below(flag() ? 8 : 300), '\0');
+        for (char& byte : bytes)
+            byte = static_cast<char>(below(256));
+        return bytes;
+    }
+    Limit limit() { return {flag() ? std::optional(length()) : std::nullopt, length(), length()}; }
+    Identity identity() { return {text(), text(), {{text(), text()}}}; }
+    GroupState state(GroupId id) {
+        return {id,     identity(), limit(),  length(),
+                flag(), narrow(),   narrow(), {{cpu(), any_length(), flag(), narrow()}}};
+    }
+    event::Snapshot snapshot() {
+        const Host host{text(),   text(),   KernelModel::unified, 1,     cpu(), length(),
+                        length(), {text()}, {text(), text()},     flag()};
+        using Contents = event::Snapshot::Contents;
+        return {std::make_shared<Contents>(Contents{host, any_length(), {state(1), state(2)}})};
+    }
+    decltype(Event::what) what(GroupId group) {
+        if (below(4) == 0)
+            thread_ =
+                std::make_shared<Thread>(Thread{narrow(), narrow() % 4, Time(length()), text()});
+        const decltype(Event::what) choices[] = {
+            snapshot(),
+            event::Clock{any_length()},
+            event::Loss{{wide(), wide(), wide(), wide()}, flag()},
+            event::Appeared{std::make_shared<GroupState>(state(group))},
+            event::Renamed{std::make_shared<Identity>(identity())},
+            event::Removed{},
+            event::LimitSet{limit(), length()},
+            event::TimerFired{narrow(), narrow(), length(), length(), flag()},
+            event::CpuTime{length()},
+            event::Granted{cpu(), static_cast<GrantKind>(below(3)), length()},
+            event::Throttled{cpu(), flag()},
+            event::Unthrottled{cpu(), length()},
+            event::Runnable{narrow(), narrow()},
+            event::Waiting{cpu(), narrow()},
+            event::Switched{thread_, cpu(), static_cast<SwitchKind>(below(5))}};
+        return choices[below(std::size(choices))];
+    }
+
+private:
+    std::mt19937_64 random_;
+    std::shared_ptr<const Thread> thread_ = std::make_shared<Thread>();
+};
+
+TEST(ATrace, GivesBackEveryEventAsItWasWritten) {
+    for (unsigned seed = 1; seed <= 20; ++seed) {
+        Dice dice(seed);
+        std::vector<Event> events{{Time(dice.length()), 0, dice.snapshot()}};
+        for (int i = 0; i < 200; ++i) {
+            const GroupId group = dice.wide() | 1U;
+            events.push_back(
+                {events.back().time + Duration(dice.narrow() / 8), group, dice.what(group)});
+        }
+        events.push_back(
+            {events.back().time, 0, event::End{CommandResult{{dice.text()}, -7, 9, true}}});
+
+        Collector read;
+        EXPECT_EQ(play(Tape(events).bytes(), read), "");
+        ASSERT_EQ(read.events.size(), events.size()) << "seed " << seed;
+        for (std::size_t i = 0; i < events.size(); ++i)
+            ASSERT_TRUE(read.events[i] == events[i]) << "seed " << seed << ", event " << i;
+    }
+}
+
+TEST(AChunk, LeavesWithinASecondOfItsFirstEvent) {
+    for (const Chunk& chunk : Tape(spinner(50)).chunks)
+        EXPECT_LT(chunk.header.last - chunk.header.first, 600ms);
+}
+
+TEST(ALaterMinorVersion, OpensWithItsNewRecordsAndFieldsPassedOver) {
+    using namespace std::string_literals;
+    Tape tape(spinner(1));
+    // Type 99 takes 3 ns and is about group 1. Then a use of 4 ns, with a field too many.
+    tape.chunks.at(1).bytes = "\x63\x05\x03\x01xyz"s + "\x0b\x04\x00\x01\x08\x7f"s;
+    std::string bytes = tape.bytes();
+    bytes.replace(0, file_header_bytes, file_header({major_version, 7}));
+    Collector read;
+    EXPECT_EQ(play(bytes, read), "");
+    EXPECT_TRUE((read.events.at(1) == Event{at(1ms + 3ns), 1, event::CpuTime{4ns}}));
+}
+
+TEST(AGzippedTrace, OpensAlsoInSeveralMembersAndAsFarAsItGoes) {
+    const std::string bytes = Tape(spinner(3000)).bytes();
+    const FakeRoot root{};
+    const std::string path = root.path() + "/trace.gz";
+    for (const std::string& part : {bytes.substr(0, 1000), bytes.substr(1000)}) {
+        gzFile file = gzopen(path.c_str(), "ab");
+        gzwrite(file, part.data(), static_cast<unsigned>(part.size()));
+        gzclose(file);
+    }
+    const std::string zipped = read_file(path).value_or("");
+    EXPECT_EQ(summarise(zipped).groups.at(0).figures.periods, 3000U);
+    const Summary half = summarise(std::string_view(zipped).substr(0, zipped.size() / 2));
+    EXPECT_TRUE(half.truncated);
+    EXPECT_GT(half.groups.at(0).figures.periods, 1000U);
+}
+
+TEST(ADiskThatHangs, HoldsNobodyUpAndTheTraceCountsWhatItCost) {
+    std::promise<void> unblock;
+    std::string bytes = file_header();
+    Spool spool(
+        [&, unblocked = unblock.get_future().share()](const Chunk* raw) {
+            unblocked.wait();
+            bytes += raw != nullptr ? pack(*raw) : "";
+        },
+        1000);
+    const Tape tape(spinner(100));
+    for (const Chunk& chunk : tape.chunks)
+        spool.add(chunk, &chunk == &tape.chunks.back());
+    unblock.set_value();
+    ASSERT_TRUE(spool.close(1h));
+
+    std::string warnings;
+    const Summary summary = summarise(bytes, {}, &warnings);
+    EXPECT_GT(spool.dropped_events(), 0U);
+    EXPECT_EQ(summary.lost.unstored, spool.dropped_events());
+    EXPECT_THAT(warnings, HasSubstr("slow disk"));
+}
+
+} // namespace
+} // namespace ts::trace

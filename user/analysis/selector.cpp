@@ -1,0 +1,131 @@
+#include "analysis/selector.hpp"
+
+#include "analysis/mirror.hpp"
+#include "base/cgroup_path.hpp"
+
+#include <algorithm>
+
+namespace ts {
+namespace {
+
+constexpr std::size_t most_seen = 4096;
+
+} // namespace
+
+Selector::Selector(Selection selection, EventSink& sink)
+    : selection_(std::move(selection)), sink_(sink), met_(selection_.wishes.size()) {}
+
+bool Selector::is_selected(GroupId id) const {
+    const auto found = groups_.find(id);
+    return selection_.wishes.empty() || (found != groups_.end() && found->second.selected);
+}
+
+std::vector<Wish> Selector::unmet() const {
+    std::vector<Wish> wishes;
+    for (std::size_t i = 0; i < met_.size(); ++i) {
+        if (!met_[i])
+            wishes.push_back(selection_.wishes[i]);
+    }
+    return wishes;
+}
+
+void Selector::accept(const Event& event) {
+    if (selection_.wishes.empty())
+        return sink_.accept(event);
+    if (const auto* snapshot = std::get_if<event::Snapshot>(&event.what))
+        return on_snapshot(event, *snapshot);
+    if (const auto* appeared = std::get_if<event::Appeared>(&event.what))
+        return admit(learn(*appeared->state), event.time);
+    if (event.group == 0) {
+        if (std::holds_alternative<event::Loss>(event.what)) {
+            for (auto& [id, entry] : groups_)
+                mirror(entry.state, event);
+        }
+        return sink_.accept(event);
+    }
+
+    const auto found = groups_.find(event.group);
+    if (found == groups_.end())
+        return;
+    Entry& entry = found->second;
+    const bool renamed = std::holds_alternative<event::Renamed>(event.what);
+    if (entry.selected)
+        sink_.accept(event);
+    if (!entry.selected || renamed)
+        mirror(entry.state, event);
+    if (renamed) {
+        judge(entry);
+        admit(entry, event.time);
+    } else if (std::holds_alternative<event::Removed>(event.what)) {
+        groups_.erase(found);
+    }
+}
+
+void Selector::on_snapshot(const Event& event, const event::Snapshot& snapshot) {
+    const event::Snapshot::Contents& all = *snapshot.contents;
+    std::map<GroupId, Entry> listed;
+    for (const GroupState& state : all.groups) {
+        learn(state);
+        listed.insert(groups_.extract(state.id));
+    }
+    groups_ = std::move(listed);
+
+    auto chosen = std::make_shared<event::Snapshot::Contents>(
+        event::Snapshot::Contents{all.host, all.unix_offset, {}});
+    for (auto& [id, entry] : groups_) {
+        if (!entry.selected && is_wanted(entry)) {
+            entry.selected = true;
+            ++late_selections_;
+        }
+        if (entry.selected)
+            chosen->groups.push_back(entry.state);
+    }
+    sink_.accept({event.time, 0, event::Snapshot{std::move(chosen), snapshot.lead_in}});
+}
+
+Selector::Entry& Selector::learn(const GroupState& state) {
+    const auto [found, is_new] = groups_.try_emplace(state.id);
+    Entry& entry = found->second;
+    const bool same_name = !is_new && entry.state.identity == state.identity;
+    entry.state = state;
+    if (!same_name)
+        judge(entry);
+    return entry;
+}
+
+void Selector::judge(Entry& entry) {
+    if (seen_.size() < most_seen)
+        seen_.push_back(entry.state.identity);
+    for (std::size_t i = 0; i < met_.size(); ++i) {
+        if (selection_.wishes[i].matches(entry.state.identity))
+            met_[i] = entry.matches = true;
+    }
+}
+
+bool Selector::is_wanted(const Entry& entry) const {
+    if (entry.matches || !selection_.with_ancestors)
+        return entry.matches;
+    const std::string& path = entry.state.identity.path;
+    return std::ranges::any_of(selection_.wishes,
+                               [&](const Wish& wish) { return wish.lies_under(path); }) ||
+           std::ranges::any_of(groups_, [&](const auto& other) {
+               return other.second.matches && is_within(other.second.state.identity.path, path);
+           });
+}
+
+// With the groups above it. Those have the lower ids, and so go first.
+void Selector::admit(Entry& entry, Time time) {
+    if (!is_wanted(entry))
+        return;
+    const std::string& path = entry.state.identity.path;
+    for (auto& [id, other] : groups_) {
+        const bool above = selection_.with_ancestors && is_within(path, other.state.identity.path);
+        if (other.selected || !(above || &other == &entry))
+            continue;
+        other.selected = true;
+        ++late_selections_;
+        sink_.accept({time, id, event::Appeared{std::make_shared<GroupState>(other.state)}});
+    }
+}
+
+} // namespace ts

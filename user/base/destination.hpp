@@ -1,0 +1,47 @@
+// A file that the user asked to have written, or standard output.
+#pragma once
+
+#include "base/file.hpp"
+
+namespace ts {
+
+// The reader has gone, as when `head` has had enough. The trace ends, and that is no failure.
+struct OutputClosed : std::exception {};
+
+class Destination {
+public:
+    enum class Kind : std::uint8_t {
+        results,        // replaces what is there
+        trace,          // for its owner's eyes only, and refuses to
+        replacing_trace // the same, with --force
+    };
+
+    // Empty or "-" is standard output. A file is checked at once, but what it holds is replaced
+    // only by the first write, so a trace that cannot start destroys nothing.
+    Destination(const std::string& path, Kind kind);
+    Destination(const Destination&) = delete;
+    Destination& operator=(const Destination&) = delete;
+    ~Destination();
+
+    void write(std::string_view bytes);
+    // Some file systems tell only now that they are full.
+    void sync();
+
+    [[nodiscard]] bool is_standard() const { return !file_; }
+    [[nodiscard]] bool is_terminal() const;
+    [[nodiscard]] int descriptor() const;
+    // For messages.
+    [[nodiscard]] std::string name() const;
+
+private:
+    void begin();
+    void check(int reason) const;
+
+    std::string path_;
+    Kind kind_;
+    Fd file_;
+    bool created_ = false;
+    bool begun_ = false;
+};
+
+} // namespace ts

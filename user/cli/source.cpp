@@ -1,0 +1,153 @@
+#include "cli/source.hpp"
+
+#include "analysis/analyzer.hpp"
+#include "analysis/selector.hpp"
+#include "base/calendar.hpp"
+#include "base/clock.hpp"
+#include "base/format.hpp"
+#include "base/signals.hpp"
+#include "base/text.hpp"
+#include "cli/recording.hpp"
+#include "cli/session.hpp"
+#include "node/cgroups.hpp"
+#include "trace/replay.hpp"
+#include "view/near_misses.hpp"
+
+#include <cmath>
+
+namespace ts {
+namespace {
+
+using namespace std::chrono_literals;
+
+void refuse_if(bool wrong, const std::string& message, const std::string& hint = {}) {
+    if (wrong)
+        throw Error(ExitStatus::usage, message, hint);
+}
+
+void check_file_options(const TraceOptions& options) {
+    refuse_if(options.files.size() > 1,
+              format("one trace at a time: {} is a second", quote(options.files.back())),
+              "To run a program, put it after --.");
+    const ProbeOptions& probes = options.probes;
+    const std::pair<bool, const char*> for_the_kernel[] = {
+        {!options.program.empty(), "a command to run"},
+        {options.millicores || options.period || options.burst, "--limit, --period or --burst"},
+        {!options.pids.empty(), "--pid"},
+        {!options.save.empty() || options.force || probes.switches,
+         "--save, --force or --switches"},
+        {probes.attach || probes.ring_bytes != 0 || !probes.avoid.empty(),
+         "an option of the probes"}};
+    for (const auto& [given, what] : for_the_kernel)
+        refuse_if(given,
+                  format("{} is for tracing the kernel, and does not go with the trace {}", what,
+                         quote(options.files.front())),
+                  "To select in a trace, use --cgroup. To run a program, put it after --.");
+    refuse_if(options.to && options.duration, "--to and --duration both say where to end");
+}
+
+// Says once which trace this is, and in which zone its times are shown.
+class Herald : public EventSink {
+public:
+    Herald(std::string name, EventSink& sink) : name_(std::move(name)), sink_(sink) {}
+
+    void accept(const Event& event) override {
+        if (const auto* snapshot = std::get_if<event::Snapshot>(&event.what); snapshot && !told_) {
+            const Host& host = snapshot->contents->host;
+            told_ = true;
+            tell_user(format("Reading {}, from {} (Linux {}). Times are in {}.", name_,
+                             printable(host.name), printable(host.kernel),
+                             show_zone(on_the_wall(event.time, snapshot->contents->unix_offset))));
+        }
+        sink_.accept(event);
+    }
+
+private:
+    std::string name_;
+    EventSink& sink_;
+    bool told_ = false;
+};
+
+std::string progress_bar(double share) {
+    constexpr long cells = 30;
+    std::string bar;
+    for (long cell = 0; cell < cells; ++cell)
+        bar += cell < std::lround(share * cells) ? "█" : "·";
+    return format("{} {:3.0f}%", bar, 100 * share);
+}
+
+} // namespace
+
+void check_source(const TraceOptions& options, const OutputOptions& output) {
+    if (!options.files.empty())
+        check_file_options(options);
+    else
+        refuse_if(options.from || options.to, "--from and --to are for reading a trace",
+                  "Name its file. To end live tracing, use --duration.");
+    refuse_if(options.force && options.save.empty(), "--force is for --save");
+    refuse_if(options.save == "-" && (output.path.empty() || output.path == "-"),
+              "the trace and the results cannot both go to standard output", "Add -o FILE.");
+    refuse_if(!options.save.empty() && options.save != "-" && options.save == output.path,
+              "the trace and the results cannot both go to " + quote(output.path));
+    refuse_if(trace::is_trace_file(output.path) ||
+                  (!options.files.empty() && is_same_file(options.files.front(), output.path)),
+              format("-o: {} is a trace, which the results would replace", quote(output.path)),
+              "To read it, name it without -o.");
+}
+
+void analyse_file(const std::string& path, const TraceOptions& options, Listener& listener,
+                  const std::function<void()>& on_chunk) {
+    trace::Input input = trace::Input::open(path);
+    Selection selection;
+    for (const std::string& typed : options.cgroups)
+        selection.wishes.push_back({normal_path({{}, "/sys/fs/cgroup"}, typed)});
+    Analyzer analyzer(listener);
+    Selector selector(std::move(selection), analyzer);
+    Herald herald(input.name(), selector);
+
+    Time next_status = now() + 300ms;
+    trace::ReplayHooks hooks{warn, [&](std::optional<double> share) {
+                                 if (on_chunk)
+                                     on_chunk();
+                                 if (share && now() >= next_status) {
+                                     show_status(progress_bar(*share));
+                                     next_status = now() + 100ms;
+                                 }
+                             }};
+    if (!input.share_read())
+        survive_one_interrupt();
+    else if (path != "-")
+        hooks.open_again = [&] { return trace::Input::open(path); };
+    trace::replay(std::move(input), {options.from, options.to, options.duration}, herald, hooks);
+    clear_status();
+    for (const Wish& wish : selector.unmet())
+        warn(unmet_text(wish, selector.seen()));
+}
+
+ExitStatus analyse(const TraceOptions& options, Listener& listener, Output& output) {
+    if (!options.files.empty()) {
+        analyse_file(options.files.front(), options, listener, [&] { output.flush_if_written(); });
+        return ExitStatus::done;
+    }
+    Analyzer analyzer(listener);
+    Consumer consumer{{&analyzer}, output.is_standard(), [&] { output.flush(); }};
+    if (options.save.empty())
+        return trace_kernel(options, consumer);
+
+    Recording recording(options.save, options.force);
+    consumer.sinks.push_back(&recording);
+    consumer.uses_standard_output |= recording.destination().is_standard();
+    const ExitStatus status = trace_kernel(options, consumer);
+    recording.finish();
+    return status;
+}
+
+ExitStatus apply_gate(const Summary& summary, const std::vector<Condition>& conditions,
+                      ExitStatus status) {
+    const std::vector<std::string> failures = gate_failures(summary, conditions);
+    for (const std::string& failure : failures)
+        warn("check failed: " + failure);
+    return status == ExitStatus::done && !failures.empty() ? ExitStatus::check_failed : status;
+}
+
+} // namespace ts

@@ -1,0 +1,22 @@
+// Findings from the kernel or from a trace, whichever the options name.
+#pragma once
+
+#include "cli/options.hpp"
+
+namespace ts {
+
+// Refuses options that do not go together, or that would write over a trace. Call it first.
+void check_source(const TraceOptions& options, const OutputOptions& output);
+
+// Tells the listener what it finds, and flushes the output as it goes.
+ExitStatus analyse(const TraceOptions& options, Listener& listener, Output& output);
+
+// One file, with the options' selectors and time range.
+void analyse_file(const std::string& path, const TraceOptions& options, Listener& listener,
+                  const std::function<void()>& on_chunk = {});
+
+// Says why the summary fails any --fail-if, and gives the exit status for it all.
+ExitStatus apply_gate(const Summary& summary, const std::vector<Condition>& conditions,
+                      ExitStatus status);
+
+} // namespace ts

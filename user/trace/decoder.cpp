@@ -1,0 +1,212 @@
+#include "trace/decoder.hpp"
+
+#include "trace/schema.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace ts::trace {
+namespace {
+
+struct Malformed : std::exception {};
+
+void require(bool condition) {
+    if (!condition) [[unlikely]]
+        throw Malformed();
+}
+
+// What analysis and the views rely on, beyond the fields' types.
+
+template <typename Value> void check(Value& value) {
+    if constexpr (requires { value.cpu; })
+        require(value.cpu < most_cpus);
+    if constexpr (requires { value.thread; })
+        require(value.thread != nullptr);
+}
+
+void check(Limit& limit) {
+    require(limit.period.count() > 0 && limit.quota.value_or(limit.period).count() > 0);
+}
+
+void check(Host& host) {
+    require(host.cpus <= most_cpus);
+    host.model = std::min(host.model, KernelModel::unknown);
+}
+
+void check(CommandResult& command) {
+    require(!command.arguments.empty() && (command.exit_status || command.signal));
+}
+
+void check(GroupState& state) {
+    require(state.id != 0 && state.queues.size() <= most_cpus);
+    check(state.limit);
+}
+
+void check(event::Snapshot& snapshot) {
+    require(snapshot.contents && snapshot.contents->groups.size() <= most_groups);
+}
+
+void check(event::Appeared& appeared) {
+    require(appeared.state != nullptr);
+}
+
+void check(event::Renamed& renamed) {
+    require(renamed.identity != nullptr);
+}
+
+void check(event::LimitSet& set) {
+    check(set.limit);
+}
+
+void check(event::Granted& granted) {
+    require(granted.cpu < most_cpus && granted.kind <= GrantKind::returned);
+}
+
+void check(event::Switched& switched) {
+    require(switched.cpu < most_cpus && switched.thread && switched.kind <= SwitchKind::exited);
+}
+
+struct Context {
+    std::vector<std::shared_ptr<const Thread>> threads;
+    std::uint64_t list_items = 0;
+};
+
+class Fields {
+public:
+    Fields(const char* next, const char* end, Context& context)
+        : next_(next), end_(end), context_(context) {}
+
+    [[nodiscard]] bool empty() const { return next_ == end_; }
+
+    std::uint64_t number() {
+        std::uint64_t value = 0;
+        for (unsigned shift = 0;; shift += 7) {
+            require(!empty() && shift < 64);
+            const auto byte = static_cast<unsigned char>(*next_++);
+            value |= std::uint64_t{byte & 0x7fU} << shift;
+            if (byte < 0x80)
+                return value;
+        }
+    }
+
+    // The next so many bytes, after their length.
+    Fields part() {
+        const std::uint64_t length = number();
+        require(length <= static_cast<std::uint64_t>(end_ - next_));
+        next_ += length;
+        return {next_ - length, next_, context_};
+    }
+
+    // An older writer's record ends early, and a newer one's has more.
+    template <typename Value> void get_each(Value& value) {
+        std::apply([&](auto&... field) { ((empty() ? void() : get(field)), ...); }, fields(value));
+        check(value);
+    }
+
+private:
+    template <typename Value> void get(Value& value) {
+        if constexpr (Structure<Value>) {
+            part().get_each(value);
+        } else if constexpr (std::is_signed_v<Value>) {
+            const std::uint64_t folded = number();
+            const auto wide = static_cast<std::int64_t>(folded >> 1U ^ (0 - (folded & 1U)));
+            value = static_cast<Value>(wide);
+            require(value == wide);
+        } else {
+            const std::uint64_t wide = number();
+            value = static_cast<Value>(wide);
+            require(static_cast<std::uint64_t>(value) == wide);
+        }
+    }
+    void get(Duration& duration) {
+        Duration::rep count = 0;
+        get(count);
+        duration = Duration(count);
+        require(duration > -latest_time && duration < latest_time);
+    }
+    void get(Time& time) {
+        Duration since_boot{};
+        get(since_boot);
+        time = Time(since_boot);
+    }
+    void get(std::string& text) {
+        const Fields bytes = part();
+        require(static_cast<std::uint64_t>(bytes.end_ - bytes.next_) <= most_text_bytes);
+        text.assign(bytes.next_, bytes.end_);
+    }
+    template <typename Value> void get(std::optional<Value>& value) {
+        if (number() != 0)
+            get(value.emplace());
+    }
+    template <typename Value> void get(std::vector<Value>& list) {
+        const std::uint64_t count = number();
+        require(count <= most_groups && (context_.list_items += count) <= most_list_items);
+        for (std::uint64_t i = 0; i < count; ++i)
+            get(list.emplace_back());
+    }
+    template <typename Value> void get(std::shared_ptr<const Value>& shared) {
+        auto value = std::make_shared<Value>();
+        get(*value);
+        shared = std::move(value);
+    }
+    void get(std::shared_ptr<const Thread>& thread) {
+        const std::uint64_t index = number();
+        require(index < context_.threads.size());
+        thread = context_.threads[index];
+    }
+
+    const char* next_;
+    const char* end_;
+    Context& context_;
+};
+
+// False for a type that a later release has added.
+template <typename... Whats>
+bool read_what(std::uint64_t type, Fields& body, std::variant<Whats...>& what) {
+    const auto read_as = [&]<typename What>() {
+        if constexpr (record_of<What> != 0) {
+            if (type == record_of<What>) {
+                body.get_each(what.template emplace<What>());
+                return true;
+            }
+        }
+        return false;
+    };
+    return (read_as.template operator()<Whats>() || ...);
+}
+
+} // namespace
+
+std::optional<std::uint32_t> decode(const ChunkHeader& header, std::string_view raw,
+                                    EventSink& sink) {
+    Context context;
+    Fields records(raw.data(), raw.data() + raw.size(), context);
+    Event event{header.first, 0, event::Removed{}};
+    std::uint32_t events = 0;
+    try {
+        while (!records.empty()) {
+            const std::uint64_t type = records.number();
+            Fields body = records.part();
+            const std::uint64_t later = body.number();
+            require(later <= static_cast<std::uint64_t>((header.last - event.time).count()));
+            event.time += Duration(static_cast<Duration::rep>(later));
+            event.group = body.number();
+            context.list_items = 0;
+            if (type == thread_record) {
+                require(context.threads.size() < most_threads);
+                auto thread = std::make_shared<Thread>();
+                body.get_each(*thread);
+                context.threads.push_back(std::move(thread));
+                continue;
+            }
+            if (read_what(type, body, event.what))
+                sink.accept(event);
+            ++events;
+        }
+    } catch (const Malformed&) {
+        return events;
+    }
+    return std::nullopt;
+}
+
+} // namespace ts::trace

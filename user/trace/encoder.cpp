@@ -1,0 +1,117 @@
+#include "trace/encoder.hpp"
+
+#include "trace/schema.hpp"
+
+#include <utility>
+
+namespace ts::trace {
+namespace {
+
+void put_number(std::string& bytes, std::uint64_t value) {
+    for (; value >= 0x80; value >>= 7U)
+        bytes += static_cast<char>(value | 0x80U);
+    bytes += static_cast<char>(value);
+}
+
+// Puts before what has been added since `start` how long that is.
+void prefix_length(std::string& bytes, std::size_t start) {
+    std::string length;
+    put_number(length, bytes.size() - start);
+    bytes.insert(start, length);
+}
+
+} // namespace
+
+struct Encoder::Fields {
+    Encoder& encoder;
+    std::string bytes = {};
+
+    template <typename Value> void put(const Value& value) {
+        if constexpr (Structure<Value>) {
+            const std::size_t start = bytes.size();
+            put_each(value);
+            prefix_length(bytes, start);
+        } else if constexpr (std::is_signed_v<Value>) {
+            const std::int64_t wide = value;
+            put_number(bytes, static_cast<std::uint64_t>(wide) << 1U ^
+                                  static_cast<std::uint64_t>(wide >> 63U));
+        } else {
+            put_number(bytes, static_cast<std::uint64_t>(value));
+        }
+    }
+    void put(Duration duration) { put(duration.count()); }
+    void put(Time time) { put(time.time_since_epoch()); }
+    void put(const std::string& text) {
+        const std::string_view kept = std::string_view(text).substr(0, most_text_bytes);
+        put(kept.size());
+        bytes += kept;
+    }
+    template <typename Value> void put(const std::optional<Value>& value) {
+        put(value.has_value());
+        if (value)
+            put(*value);
+    }
+    template <typename Value> void put(const std::vector<Value>& list) {
+        put(list.size());
+        for (const Value& item : list)
+            put(item);
+    }
+    template <typename Value> void put(const std::shared_ptr<const Value>& value) { put(*value); }
+    void put(const std::shared_ptr<const Thread>& thread) { put(encoder.number_of(thread)); }
+
+    template <typename Value> void put_each(const Value& value) {
+        std::apply([&](const auto&... field) { (put(field), ...); }, fields(value));
+    }
+};
+
+template <typename What>
+void Encoder::add_record(std::uint64_t type, Time time, GroupId group, const What& what) {
+    // A thread's own record is added meanwhile, ahead of this one.
+    Fields body{*this};
+    body.put(static_cast<std::uint64_t>((time - chunk_.header.last).count()));
+    body.put(group);
+    body.put_each(what);
+    put_number(chunk_.bytes, type);
+    put_number(chunk_.bytes, body.bytes.size());
+    chunk_.bytes += body.bytes;
+    chunk_.header.last = time;
+}
+
+std::uint64_t Encoder::number_of(const std::shared_ptr<const Thread>& thread) {
+    Numbered& known = threads_[thread->tid];
+    if (!known.thread || (known.thread != thread && *known.thread != *thread)) {
+        known = {thread, threads_numbered_++};
+        add_record(thread_record, chunk_.header.last, 0, *thread);
+    }
+    return known.number;
+}
+
+void Encoder::add(const Event& event) {
+    ChunkHeader& header = chunk_.header;
+    std::visit(
+        [&]<typename What>(const What& what) {
+            if constexpr (record_of<What> != 0) {
+                if (header.events++ == 0) {
+                    header.first = header.last = event.time;
+                    header.starts_with_snapshot = std::is_same_v<What, event::Snapshot>;
+                }
+                add_record(record_of<What>, event.time, event.group, what);
+            }
+            if constexpr (std::is_same_v<What, event::Snapshot>)
+                header.unix_offset = what.contents->unix_offset;
+            if constexpr (std::is_same_v<What, event::Clock>)
+                header.unix_offset = what.unix_offset;
+        },
+        event.what);
+}
+
+Chunk Encoder::take() {
+    Chunk next;
+    next.header.events_before = events();
+    next.header.unix_offset = chunk_.header.unix_offset;
+    threads_.clear();
+    threads_numbered_ = 0;
+    return std::exchange(chunk_, std::move(next));
+}
+
+} // namespace ts::trace

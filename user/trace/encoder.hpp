@@ -1,0 +1,39 @@
+// Events to the records of one chunk.
+#pragma once
+
+#include "trace/format.hpp"
+
+#include <unordered_map>
+
+namespace ts::trace {
+
+class Encoder {
+public:
+    // No earlier than the last.
+    void add(const Event& event);
+
+    [[nodiscard]] const Chunk& chunk() const { return chunk_; }
+    [[nodiscard]] std::uint64_t events() const {
+        return chunk_.header.events_before + chunk_.header.events;
+    }
+
+    // Gives the raw chunk, and starts the next.
+    Chunk take();
+
+private:
+    struct Fields;
+    struct Numbered {
+        std::shared_ptr<const Thread> thread;
+        std::uint64_t number = 0;
+    };
+
+    template <typename What>
+    void add_record(std::uint64_t type, Time time, GroupId group, const What& what);
+    std::uint64_t number_of(const std::shared_ptr<const Thread>& thread);
+
+    Chunk chunk_;
+    std::unordered_map<std::uint32_t, Numbered> threads_; // by id
+    std::uint64_t threads_numbered_ = 0;
+};
+
+} // namespace ts::trace

@@ -1,0 +1,140 @@
+#include "trace/input.hpp"
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <cerrno>
+
+namespace ts::trace {
+namespace {
+
+constexpr std::size_t block_bytes = 64U << 10U;
+
+std::string hint_for(int reason) {
+    if (reason == EACCES)
+        return "Only its owner can read a trace. If root recorded it: sudo chown $USER FILE";
+    return reason == ENOENT ? "A bare word names a trace. Select a cgroup with --cgroup, and put a "
+                              "program to run after --."
+                            : "";
+}
+
+} // namespace
+
+// zlib's own gzread() waits to fill its buffer, which holds up a pipe from a running recorder, and
+// throws away what it has read on meeting damage.
+struct Input::Gzip {
+    z_stream stream{};
+    std::string block;
+
+    explicit Gzip(std::string first) : block(std::move(first)) {
+        constexpr int with_gzip_header = 16;
+        if (inflateInit2(&stream, MAX_WBITS + with_gzip_header) != Z_OK)
+            throw std::bad_alloc();
+        offer(block.size());
+    }
+    Gzip(const Gzip&) = delete;
+    Gzip& operator=(const Gzip&) = delete;
+    ~Gzip() { inflateEnd(&stream); }
+
+    void offer(std::size_t bytes) {
+        stream.next_in = reinterpret_cast<Bytef*>(block.data());
+        stream.avail_in = static_cast<uInt>(bytes);
+    }
+};
+
+Input Input::open(const std::string& path) {
+    const bool standard = path == "-";
+    const std::string name = standard ? "standard input" : quote(path);
+    const auto file = std::make_shared<Fd>(standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                                    : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    struct stat status {};
+    if (!*file || fstat(file->get(), &status) != 0)
+        throw Error(ExitStatus::usage, with_reason("cannot read " + name, errno), hint_for(errno));
+    if (S_ISDIR(status.st_mode))
+        throw Error(ExitStatus::usage, name + " is a directory, not a trace",
+                    "To trace a cgroup, select it with --cgroup.");
+    if (isatty(file->get()) != 0)
+        throw Error(ExitStatus::usage, name + " is a terminal, not a trace");
+
+    const auto source = [file, name](char* to, std::size_t room) {
+        for (;;) {
+            if (const ssize_t length = ::read(file->get(), to, room); length >= 0)
+                return static_cast<std::size_t>(length);
+            if (errno != EINTR)
+                throw Error(ExitStatus::failed, with_reason("cannot read " + name, errno));
+        }
+    };
+    return {name, source,
+            S_ISREG(status.st_mode) ? std::optional<std::uint64_t>(status.st_size) : std::nullopt};
+}
+
+Input Input::of(std::string_view contents) {
+    const auto source = [rest = contents](char* to, std::size_t room) mutable {
+        const std::size_t length = rest.copy(to, room);
+        rest.remove_prefix(length);
+        return length;
+    };
+    return {"the trace", source, contents.size()};
+}
+
+Input::Input(std::string name, Source source, std::optional<std::uint64_t> size)
+    : name_(std::move(name)), source_(std::move(source)), size_(size) {
+    if (peek(2).starts_with("\x1f\x8b")) {
+        gzip_ = std::make_shared<Gzip>(std::exchange(buffer_, {}));
+        ended_ = false;
+    }
+}
+
+std::size_t Input::read(char* to, std::size_t room) {
+    const std::size_t length = source_(to, room);
+    bytes_read_ += length;
+    return length;
+}
+
+// Damage ends it, as nothing after that can be inflated. The reader then finds the trace cut short.
+std::size_t Input::inflate(char* to, std::size_t room) {
+    z_stream& stream = gzip_->stream;
+    stream.next_out = reinterpret_cast<Bytef*>(to);
+    stream.avail_out = static_cast<uInt>(room);
+    for (;;) {
+        const int result = ::inflate(&stream, Z_SYNC_FLUSH);
+        if (result == Z_STREAM_END)
+            inflateReset(&stream); // another member may follow
+        if (stream.avail_out < room || (result < 0 && result != Z_BUF_ERROR) ||
+            result == Z_NEED_DICT)
+            return room - stream.avail_out;
+        if (stream.avail_in == 0) {
+            gzip_->block.resize(block_bytes);
+            gzip_->offer(read(gzip_->block.data(), block_bytes));
+            if (stream.avail_in == 0)
+                return 0;
+        }
+    }
+}
+
+std::string_view Input::peek(std::size_t bytes) {
+    while (buffer_.size() - start_ < bytes && !ended_) {
+        buffer_.erase(0, std::exchange(start_, 0));
+        const std::size_t held = buffer_.size();
+        buffer_.resize(held + block_bytes);
+        const std::size_t length =
+            gzip_ ? inflate(&buffer_[held], block_bytes) : read(&buffer_[held], block_bytes);
+        buffer_.resize(held + length);
+        ended_ = length == 0;
+    }
+    return std::string_view(buffer_).substr(start_);
+}
+
+std::optional<double> Input::share_read() const {
+    if (!size_)
+        return std::nullopt;
+    return bytes_read_ >= *size_ ? 1
+                                 : static_cast<double>(bytes_read_) / static_cast<double>(*size_);
+}
+
+} // namespace ts::trace

@@ -1,0 +1,210 @@
+#include "trace/reader.hpp"
+
+#include "base/calendar.hpp"
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/units.hpp"
+#include "trace/decoder.hpp"
+
+#include <utility>
+
+namespace ts::trace {
+namespace {
+
+// Ten seconds of a very busy node, as stored.
+constexpr std::size_t most_bytes_ahead = 16U << 20U;
+constexpr unsigned most_warnings = 10;
+
+// What later chunks tell about the groups that a gap hides.
+struct Foresight : EventSink {
+    std::shared_ptr<const event::Snapshot::Contents> snapshot;
+    std::unordered_set<GroupId> yet_to_appear;
+
+    void accept(const Event& event) override {
+        if (snapshot)
+            return;
+        if (const auto* found = std::get_if<event::Snapshot>(&event.what))
+            snapshot = found->contents;
+        else if (std::holds_alternative<event::Appeared>(event.what))
+            yet_to_appear.insert(event.group);
+    }
+};
+
+} // namespace
+
+Reader::Reader(Input input, Warn warn) : scanner_(std::move(input)), warn_(std::move(warn)) {
+    if (!look_ahead())
+        throw Error(ExitStatus::failed,
+                    scanner_.input().name() +
+                        " is cut short or damaged, and has not one sound chunk",
+                    "If it was copied, compare its size with the original's.");
+    first_ = ahead_.front().header;
+    time_ = first_.first;
+}
+
+bool Reader::look_ahead() {
+    auto chunk = bytes_ahead_ < most_bytes_ahead ? scanner_.next() : std::nullopt;
+    if (!chunk)
+        return false;
+    bytes_ahead_ += sizeof(*chunk) + chunk->bytes.size();
+    ahead_.push_back(std::move(*chunk));
+    return true;
+}
+
+FoundChunk Reader::take_chunk() {
+    FoundChunk chunk = std::move(ahead_.front());
+    ahead_.pop_front();
+    bytes_ahead_ -= sizeof(chunk) + chunk.bytes.size();
+    return chunk;
+}
+
+void Reader::skip_while(const std::function<bool(const ChunkHeader&)>& is_early) {
+    while (look_ahead() && is_early(ahead_.back().header)) {
+        if (!ahead_.back().header.starts_with_snapshot)
+            continue;
+        while (ahead_.size() > 1)
+            take_chunk();
+        ahead_.front().damaged_before = 0;
+        next_event_ = ahead_.front().header.events_before;
+    }
+}
+
+bool Reader::play_chunk(EventSink& sink) {
+    sink_ = &sink;
+    if (ahead_.empty() && !look_ahead()) {
+        end_without_end();
+        return false;
+    }
+    // Two recordings in one file, or a copy that has put chunks out of order.
+    if (ahead_.front().header.first < time_ || ahead_.front().header.events_before < next_event_) {
+        take_chunk();
+        warn_of(format("has a chunk out of order after {}, which is left out", clock_time(time_)));
+        return true;
+    }
+    unix_offset_ = ahead_.front().header.unix_offset;
+    notice_gap(ahead_.front());
+
+    const FoundChunk chunk = take_chunk();
+    const ChunkHeader& header = chunk.header;
+    const auto broken_after = unpack(chunk, raw_) ? decode(header, raw_, *this) : 0;
+    time_ = header.last;
+    next_event_ = header.events_before + header.events;
+    if (broken_after && !ended_) {
+        const std::uint32_t lost =
+            header.events > *broken_after ? header.events - *broken_after : 1;
+        warn_of(format("breaks the format or its limits before {}: {} left out", clock_time(time_),
+                       show_count(lost, "event")));
+        lose(lost);
+    }
+    if (ended_ && (!ahead_.empty() || !scanner_.at_end()))
+        warn_of("goes on after the end of its trace, and the rest is left out");
+    return !ended_;
+}
+
+void Reader::notice_gap(const FoundChunk& chunk) {
+    const ChunkHeader& header = chunk.header;
+    const std::uint64_t missing = header.events_before - next_event_;
+    const std::string damage = format("has {} damaged", show_bytes(chunk.damaged_before));
+    if (missing == 0 && chunk.damaged_before > 0)
+        warn_of(damage + ", which held no events");
+    if (missing > 0) {
+        const std::string when =
+            started_ ? format("between {} and {}", clock_time(time_), clock_time(header.first))
+                     : "before " + clock_time(header.first);
+        warn_of(format("{}: it lacks {} {}",
+                       chunk.damaged_before > 0 ? damage : "has a gap, as a slow disk leaves",
+                       show_count(missing, "event"), when));
+        lose(missing);
+    }
+    if ((missing > 0 || !started_) && !header.starts_with_snapshot)
+        name_unknown_groups();
+}
+
+void Reader::lose(std::uint64_t events) {
+    if (started_)
+        sink_->accept({time_, 0, event::Loss{{.unstored = events}, true}});
+    else
+        lost_before_start_ += events;
+}
+
+// The groups that appeared in a gap, or all if it was at the start, are taken from the next
+// snapshot, so that their events up to there still count.
+void Reader::name_unknown_groups() {
+    std::size_t count = 0;
+    while (count < ahead_.size() || look_ahead()) {
+        if (ahead_[count++].header.starts_with_snapshot)
+            break;
+    }
+    Foresight foresight;
+    if (ahead_[count - 1].header.starts_with_snapshot) {
+        for (std::size_t i = 0; i < count; ++i) {
+            if (unpack(ahead_[i], raw_))
+                decode(ahead_[i].header, raw_, foresight);
+        }
+    }
+    if (!foresight.snapshot)
+        return;
+
+    const Time time = ahead_.front().header.first;
+    if (!started_)
+        accept({time, 0,
+                event::Snapshot{std::make_shared<event::Snapshot::Contents>(
+                    event::Snapshot::Contents{foresight.snapshot->host, unix_offset_, {}})}});
+    for (const GroupState& later : foresight.snapshot->groups) {
+        if (groups_.contains(later.id) || foresight.yet_to_appear.contains(later.id))
+            continue;
+        // An active timer makes its first period a cut one.
+        const GroupState state{later.id, later.identity, later.limit, {}, true, 0, 0, {}};
+        accept({time, state.id, event::Appeared{std::make_shared<GroupState>(state)}});
+    }
+}
+
+void Reader::accept(const Event& event) {
+    if (const auto* snapshot = std::get_if<event::Snapshot>(&event.what); snapshot && !ended_) {
+        groups_.clear();
+        for (const GroupState& state : snapshot->contents->groups)
+            groups_.insert(state.id);
+        sink_->accept(event);
+        if (!std::exchange(started_, true) && lost_before_start_ > 0)
+            sink_->accept({event.time, 0, event::Loss{{.unstored = lost_before_start_}}});
+        return;
+    }
+    if (!started_ || ended_)
+        return;
+    if (const auto* appeared = std::get_if<event::Appeared>(&event.what)) {
+        if (groups_.size() >= most_groups || appeared->state->id != event.group)
+            return sink_->accept({event.time, 0, event::Loss{{.groups = 1}}});
+        groups_.insert(event.group);
+    } else if (std::holds_alternative<event::Removed>(event.what)) {
+        groups_.erase(event.group);
+    }
+    ended_ = std::holds_alternative<event::End>(event.what);
+    sink_->accept(event);
+}
+
+void Reader::end_without_end() {
+    if (!started_)
+        throw Error(ExitStatus::failed,
+                    input().name() +
+                        " has lost every snapshot, and with them all names and limits");
+    const std::uint64_t damaged = scanner_.damaged_bytes();
+    warn_(format("{} {}: all after {} is missing", input().name(),
+                 damaged > 0 ? format("ends in {} of a cut or damaged chunk", show_bytes(damaged))
+                             : "has no end, as when its recorder is killed or still runs",
+                 clock_time(time_)));
+    ended_ = true;
+    sink_->accept({time_, 0, event::End{.truncated = true}});
+}
+
+void Reader::warn_of(const std::string& trouble) {
+    if (++warnings_ <= most_warnings)
+        warn_(format("{} {}", input().name(), trouble));
+    else if (warnings_ == most_warnings + 1)
+        warn_(input().name() + " has more damage, which is counted and not listed");
+}
+
+std::string Reader::clock_time(Time time) const {
+    return show_time_of_day(on_the_wall(time, unix_offset_), 3);
+}
+
+} // namespace ts::trace

@@ -1,0 +1,164 @@
+#include "trace/replay.hpp"
+
+#include "base/calendar.hpp"
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+#include <utility>
+
+namespace ts::trace {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Analysis starts at least the longest period early, so that the first period in range is whole.
+constexpr Duration lead_in = 1s;
+
+// A wall-clock time is followed through steps of that clock.
+struct Bound {
+    Duration value = Duration::max();
+    bool on_the_wall = false;
+
+    [[nodiscard]] Time at(Duration unix_offset) const {
+        return Time(on_the_wall ? value - unix_offset : value);
+    }
+};
+
+class Bounds {
+public:
+    Bounds(const ChunkHeader& first, const ReplayHooks& hooks) : first_(first), hooks_(hooks) {}
+
+    Bound of(const Moment& moment) {
+        if (moment.kind == Moment::Kind::after_start)
+            return {(first_.first + moment.value).time_since_epoch()};
+        if (moment.kind == Moment::Kind::before_end) {
+            if (!hooks_.open_again)
+                throw Error(ExitStatus::usage,
+                            format("{} counts from the end, which a pipe does not show in time",
+                                   quote(moment.typed)),
+                            "Save the trace to a file first.");
+            return {(last().last - moment.value).time_since_epoch()};
+        }
+        const WallTime start = on_the_wall(first_.first, first_.unix_offset);
+        const bool needs_end = moment.kind == Moment::Kind::time_of_day || !moment.zone;
+        const WallTime end = !needs_end          ? start
+                             : hooks_.open_again ? on_the_wall(last().last, last().unix_offset)
+                                                 : start + 1s;
+        return {instant_of(moment, start, end).time_since_epoch(), true};
+    }
+
+private:
+    const ChunkHeader& last() {
+        if (!last_) {
+            Scanner scanner(hooks_.open_again());
+            last_ = first_;
+            while (const auto chunk = scanner.next())
+                last_ = chunk->header;
+        }
+        return *last_;
+    }
+
+    const ChunkHeader& first_;
+    const ReplayHooks& hooks_;
+    std::optional<ChunkHeader> last_;
+};
+
+class Clipper : public EventSink {
+public:
+    Clipper(Bound from, Bound to, const TimeRange& range, WallTime trace_start, EventSink& sink)
+        : from_(from), to_(to), range_(range), trace_start_(trace_start), sink_(sink) {}
+
+    [[nodiscard]] bool done() const { return phase_ == Phase::done; }
+
+    void accept(const Event& event) override {
+        const auto* clock = std::get_if<event::Clock>(&event.what);
+        const auto* snapshot = std::get_if<event::Snapshot>(&event.what);
+        if (clock != nullptr || snapshot != nullptr)
+            unix_offset_ = clock != nullptr ? clock->unix_offset : snapshot->contents->unix_offset;
+        if (phase_ == Phase::waiting && snapshot != nullptr)
+            return start(event.time, *snapshot);
+        if (phase_ == Phase::leading_in) {
+            if (event.time > from_.at(unix_offset_))
+                begin(std::max(time_, from_.at(unix_offset_)));
+            else if (std::holds_alternative<event::End>(event.what))
+                refuse("--from", *range_.from, "is not before the trace's end", event.time);
+        }
+        if (phase_ == Phase::playing && event.time > to_.at(unix_offset_)) {
+            phase_ = Phase::done;
+            sink_.accept({std::max(time_, to_.at(unix_offset_)), 0, event::End{}});
+        }
+        time_ = event.time;
+        if (phase_ != Phase::done)
+            sink_.accept(event);
+    }
+
+private:
+    enum class Phase : std::uint8_t { waiting, leading_in, playing, done };
+
+    void start(Time time, const event::Snapshot& snapshot) {
+        time_ = time;
+        const Time from = from_.at(unix_offset_);
+        if (range_.from && range_.to && to_.at(unix_offset_) <= from)
+            refuse("--to", *range_.to, "is not after --from " + quote(range_.from->typed));
+        if (to_.at(unix_offset_) <= time)
+            refuse(range_.to ? "--to" : "--from", range_.to ? *range_.to : *range_.from,
+                   "is before the trace's start");
+        phase_ = from > time ? Phase::leading_in : Phase::playing;
+        sink_.accept({time, 0, event::Snapshot{snapshot.contents, phase_ == Phase::leading_in}});
+    }
+
+    void begin(Time time) {
+        phase_ = Phase::playing;
+        time_ = time;
+        sink_.accept({time, 0, event::Begin{}});
+    }
+
+    [[noreturn]] void refuse(std::string_view option, const Moment& moment,
+                             std::string_view problem, std::optional<Time> end = {}) const {
+        std::string hint = "The trace starts at " + show_date_and_time(trace_start_);
+        if (end)
+            hint += format(" and lasts {}",
+                           show_duration(on_the_wall(*end, unix_offset_) - trace_start_));
+        hint += moment.is_offset() || moment.zone
+                    ? "."
+                    : ". For a time in another zone, add Z or +01:00 to it, or set TZ.";
+        throw Error(ExitStatus::usage, format("{} {} {}", option, quote(moment.typed), problem),
+                    hint);
+    }
+
+    Bound from_;
+    Bound to_;
+    const TimeRange& range_;
+    WallTime trace_start_;
+    EventSink& sink_;
+    Phase phase_ = Phase::waiting;
+    Time time_;
+    Duration unix_offset_{};
+};
+
+} // namespace
+
+void replay(Input input, const TimeRange& range, EventSink& sink, const ReplayHooks& hooks) {
+    Reader reader(std::move(input), hooks.warn);
+    const ChunkHeader first = reader.first_chunk();
+    Bounds bounds(first, hooks);
+    const Bound from = range.from ? bounds.of(*range.from) : Bound{first.first.time_since_epoch()};
+    Bound to;
+    if (range.to)
+        to = bounds.of(*range.to);
+    else if (range.duration)
+        to = {from.value + *range.duration, from.on_the_wall};
+
+    if (range.from)
+        reader.skip_while([&](const ChunkHeader& chunk) {
+            return chunk.first + lead_in <= from.at(chunk.unix_offset);
+        });
+    Clipper clipper(from, to, range, on_the_wall(first.first, first.unix_offset), sink);
+    const bool whole = !range.from && !range.to && !range.duration;
+    while (reader.play_chunk(whole ? sink : clipper) && !clipper.done())
+        hooks.progress(reader.input().share_read());
+}
+
+} // namespace ts::trace

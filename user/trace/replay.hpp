@@ -1,0 +1,27 @@
+// Playing a trace, or the part of it that --from and --to name.
+#pragma once
+
+#include "base/moment.hpp"
+#include "trace/reader.hpp"
+
+namespace ts::trace {
+
+struct TimeRange {
+    std::optional<Moment> from;
+    std::optional<Moment> to;
+    std::optional<Duration> duration; // from `from`, in place of `to`
+};
+
+struct ReplayHooks {
+    Reader::Warn warn;
+    // After each chunk, with the share of the file that has been read, unless it is a pipe.
+    std::function<void(std::optional<double>)> progress = [](std::optional<double> /*share*/) {};
+    // A second look at the same bytes, to find their end. A pipe has none.
+    std::function<Input()> open_again = {};
+};
+
+// The range holds what comes after `from`, up to and including `to`, so adjacent ones add up.
+// Throws a usage Error if it lies outside the trace.
+void replay(Input input, const TimeRange& range, EventSink& sink, const ReplayHooks& hooks);
+
+} // namespace ts::trace

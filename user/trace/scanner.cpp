@@ -1,0 +1,93 @@
+#include "trace/scanner.hpp"
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <utility>
+
+namespace ts::trace {
+namespace {
+
+// A file with no header is searched this far for a chunk, in case it is the tail of a trace.
+constexpr std::size_t search_bytes = 1U << 20U;
+
+std::string hint_for(std::string_view start) {
+    constexpr std::pair<std::string_view, std::string_view> packers[] = {
+        {"\x28\xb5\x2f\xfd", "zstd"},
+        {"\xfd"
+         "7zXZ",
+         "xz"},
+        {"BZh", "bzip2"},
+        {"PK\x03\x04", "zip"}};
+    for (const auto& [mark, name] : packers) {
+        if (start.starts_with(mark))
+            return format("It is packed with {}: unpack it first. Only gzip is read as it is.",
+                          name);
+    }
+    if (start.starts_with("{\"schema\""))
+        return "It is throttlescope's JSON output. A trace comes from throttlescope record -o "
+               "FILE.";
+    return "A trace comes from throttlescope record -o FILE.";
+}
+
+} // namespace
+
+Scanner::Scanner(Input input) : input_(std::move(input)) {
+    if (const auto version = read_file_header(input_.peek(file_header_bytes))) {
+        require_known(*version);
+        input_.skip(file_header_bytes);
+        return;
+    }
+    const std::string_view start = input_.peek(search_bytes);
+    if (start.empty())
+        throw Error(ExitStatus::failed, input_.name() + " is empty, not a trace");
+    if (!magic.starts_with(start.substr(0, magic.size())) &&
+        start.find(sync_marker) == std::string_view::npos)
+        throw Error(ExitStatus::failed, input_.name() + " is not a trace", hint_for(start));
+}
+
+void Scanner::require_known(Version version) const {
+    if (version.major != major_version)
+        throw Error(ExitStatus::failed,
+                    format("{} is in trace format {}, and this throttlescope reads format {}",
+                           input_.name(), version.major, major_version),
+                    "Open it with the release that recorded it, or a later one.");
+}
+
+void Scanner::pass_over(std::size_t bytes) {
+    input_.skip(bytes);
+    damaged_ += bytes;
+}
+
+std::optional<FoundChunk> Scanner::next() {
+    for (;;) {
+        std::string_view bytes = input_.peek(chunk_header_bytes);
+        if (bytes.size() < chunk_header_bytes) {
+            pass_over(bytes.size());
+            return std::nullopt;
+        }
+        if (const auto header = read_chunk_header(bytes)) {
+            require_known({header->major});
+            bytes = input_.peek(chunk_header_bytes + header->stored_bytes);
+            const std::string_view stored = bytes.substr(chunk_header_bytes, header->stored_bytes);
+            if (stored.size() == header->stored_bytes && checksum_of(stored) == header->checksum) {
+                input_.skip(chunk_header_bytes + stored.size());
+                return FoundChunk{{*header, std::string(stored)}, std::exchange(damaged_, 0)};
+            }
+        }
+        // Bytes may have been taken out as well as changed, so a bad chunk's length is not trusted.
+        pass_over(std::min(bytes.find(sync_marker, 1), bytes.size() - sync_marker.size() + 1));
+    }
+}
+
+bool is_trace_file(const std::string& path) {
+    const Fd file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    std::string start(magic.size(), '\0');
+    return file && is_regular_file(file.get()) &&
+           read(file.get(), start.data(), start.size()) > 0 && start == magic;
+}
+
+} // namespace ts::trace

@@ -1,0 +1,84 @@
+// Each record's number and fields, for the encoder and the decoder alike. Traces are a promise:
+// a number is never reused, and fields are only ever added at the end.
+#pragma once
+
+#include "event.hpp"
+
+#include <tuple>
+
+namespace ts::trace {
+
+// Gives a thread the next number in this chunk. It is no event.
+constexpr std::uint64_t thread_record = 1;
+
+// 0 for what is not stored.
+template <typename What> inline constexpr std::uint64_t record_of = 0;
+template <> inline constexpr std::uint64_t record_of<event::Snapshot> = 2;
+template <> inline constexpr std::uint64_t record_of<event::Clock> = 3;
+template <> inline constexpr std::uint64_t record_of<event::Loss> = 4;
+template <> inline constexpr std::uint64_t record_of<event::End> = 5;
+template <> inline constexpr std::uint64_t record_of<event::Appeared> = 6;
+template <> inline constexpr std::uint64_t record_of<event::Renamed> = 7;
+template <> inline constexpr std::uint64_t record_of<event::Removed> = 8;
+template <> inline constexpr std::uint64_t record_of<event::LimitSet> = 9;
+template <> inline constexpr std::uint64_t record_of<event::TimerFired> = 10;
+template <> inline constexpr std::uint64_t record_of<event::CpuTime> = 11;
+template <> inline constexpr std::uint64_t record_of<event::Granted> = 12;
+template <> inline constexpr std::uint64_t record_of<event::Throttled> = 13;
+template <> inline constexpr std::uint64_t record_of<event::Unthrottled> = 14;
+template <> inline constexpr std::uint64_t record_of<event::Runnable> = 15;
+template <> inline constexpr std::uint64_t record_of<event::Waiting> = 16;
+template <> inline constexpr std::uint64_t record_of<event::Switched> = 17;
+
+// Const or not.
+template <typename Given, typename Type>
+concept Is = std::is_same_v<std::remove_const_t<Given>, Type>;
+
+// clang-format off
+auto fields(Is<Limit> auto& x) { return std::tie(x.quota, x.period, x.burst); }
+auto fields(Is<Label> auto& x) { return std::tie(x.key, x.value); }
+auto fields(Is<Identity> auto& x) { return std::tie(x.path, x.name, x.labels); }
+auto fields(Is<Thread> auto& x) { return std::tie(x.pid, x.tid, x.started, x.comm); }
+auto fields(Is<Losses> auto& x) { return std::tie(x.events, x.groups, x.probe_misses, x.unstored); }
+auto fields(Is<QueueState> auto& x) { return std::tie(x.cpu, x.balance, x.throttled, x.waiting); }
+auto fields(Is<CommandResult> auto& x) {
+    return std::tie(x.arguments, x.exit_status, x.signal, x.ended_by_tracer);
+}
+auto fields(Is<Host> auto& x) {
+    return std::tie(x.name, x.kernel, x.model, x.cgroup_version, x.cpus, x.slice, x.tick, x.hooks,
+                    x.caveats, x.switches);
+}
+auto fields(Is<GroupState> auto& x) {
+    return std::tie(x.id, x.identity, x.limit, x.pool, x.timer_active, x.runnable, x.running,
+                    x.queues);
+}
+auto fields(Is<event::Snapshot::Contents> auto& x) {
+    return std::tie(x.host, x.unix_offset, x.groups);
+}
+
+auto fields(Is<event::Snapshot> auto& x) { return std::tie(x.contents); }
+auto fields(Is<event::Clock> auto& x) { return std::tie(x.unix_offset); }
+auto fields(Is<event::Loss> auto& x) { return std::tie(x.lost, x.interrupts); }
+auto fields(Is<event::End> auto& x) { return std::tie(x.command, x.truncated); }
+auto fields(Is<event::Appeared> auto& x) { return std::tie(x.state); }
+auto fields(Is<event::Renamed> auto& x) { return std::tie(x.identity); }
+auto fields(Is<event::Removed> auto& /*x*/) { return std::tie(); }
+auto fields(Is<event::LimitSet> auto& x) { return std::tie(x.limit, x.pool); }
+auto fields(Is<event::TimerFired> auto& x) {
+    return std::tie(x.periods, x.throttled_periods, x.debt, x.budget, x.stays_active);
+}
+auto fields(Is<event::CpuTime> auto& x) { return std::tie(x.used); }
+auto fields(Is<event::Granted> auto& x) { return std::tie(x.cpu, x.kind, x.amount); }
+auto fields(Is<event::Throttled> auto& x) { return std::tie(x.cpu, x.began_earlier); }
+auto fields(Is<event::Unthrottled> auto& x) { return std::tie(x.cpu, x.kernel_time); }
+auto fields(Is<event::Runnable> auto& x) { return std::tie(x.threads, x.running); }
+auto fields(Is<event::Waiting> auto& x) { return std::tie(x.cpu, x.threads); }
+auto fields(Is<event::Switched> auto& x) { return std::tie(x.thread, x.cpu, x.kind); }
+// clang-format on
+
+template <typename Type>
+concept Structure = requires(Type& value) {
+    fields(value);
+};
+
+} // namespace ts::trace

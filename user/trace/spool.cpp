@@ -1,0 +1,97 @@
+#include "trace/spool.hpp"
+
+#include <condition_variable>
+#include <csignal>
+#include <deque>
+#include <thread>
+
+namespace ts::trace {
+
+struct Spool::Shared {
+    std::mutex mutex;
+    std::condition_variable changed;
+    std::deque<Chunk> waiting;
+    std::size_t waiting_bytes = 0;
+    bool closed = false;
+    bool done = false;
+    std::exception_ptr failure;
+    std::thread thread;
+
+    std::optional<Chunk> next() {
+        std::unique_lock lock(mutex);
+        changed.wait(lock, [&] { return closed || !waiting.empty(); });
+        if (waiting.empty())
+            return std::nullopt;
+        Chunk chunk = std::move(waiting.front());
+        waiting.pop_front();
+        waiting_bytes -= chunk.bytes.size();
+        return chunk;
+    }
+
+    void run(const Store& store) {
+        std::exception_ptr thrown;
+        try {
+            while (const auto chunk = next())
+                store(&*chunk);
+            store(nullptr);
+        } catch (...) {
+            thrown = std::current_exception();
+        }
+        const std::lock_guard lock(mutex);
+        failure = thrown;
+        done = true;
+        changed.notify_all();
+    }
+
+    void close() {
+        const std::lock_guard lock(mutex);
+        closed = true;
+        changed.notify_all();
+    }
+};
+
+Spool::Spool(Store store, std::size_t backlog)
+    : shared_(std::make_unique<Shared>()), backlog_(backlog) {
+    // The thread inherits this mask. It takes no signal, and a closed pipe or a size limit comes to
+    // it as a failed write.
+    sigset_t all{};
+    sigset_t before{};
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    shared_->thread = std::thread([this, store = std::move(store)] { shared_->run(store); });
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+Spool::~Spool() {
+    shared_->close();
+    shared_->thread.join();
+}
+
+void Spool::add(Chunk chunk, bool is_last) {
+    check();
+    const std::lock_guard lock(shared_->mutex);
+    if (shared_->waiting_bytes >= backlog_ && !is_last) {
+        dropped_events_ += chunk.header.events;
+        return;
+    }
+    shared_->waiting_bytes += chunk.bytes.size();
+    shared_->waiting.push_back(std::move(chunk));
+    shared_->changed.notify_all();
+}
+
+void Spool::check() const {
+    const std::lock_guard lock(shared_->mutex);
+    if (shared_->failure)
+        std::rethrow_exception(shared_->failure);
+}
+
+bool Spool::close(Duration patience) {
+    shared_->close();
+    std::unique_lock lock(shared_->mutex);
+    const bool done = shared_->changed.wait_for(lock, patience, [&] { return shared_->done; });
+    lock.unlock();
+    check();
+    return done;
+}
+
+} // namespace ts::trace

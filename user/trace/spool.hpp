@@ -1,0 +1,40 @@
+// Compresses and writes chunks on a thread of its own, so that a slow disk never holds up the ring.
+#pragma once
+
+#include "trace/format.hpp"
+
+#include <functional>
+
+namespace ts::trace {
+
+class Spool {
+public:
+    // Past this many raw bytes waiting, chunks are dropped. A reader counts what they held from the
+    // next one's header.
+    static constexpr std::size_t usual_backlog = 8U << 20U;
+
+    // Is called on the spool's thread, with each chunk in turn, and then with none.
+    using Store = std::function<void(const Chunk* raw)>;
+
+    explicit Spool(Store store, std::size_t backlog = usual_backlog);
+    Spool(const Spool&) = delete;
+    Spool& operator=(const Spool&) = delete;
+    // Waits for what has been added.
+    ~Spool();
+
+    // These throw what storing has thrown. The last chunk is never dropped.
+    void add(Chunk chunk, bool is_last);
+    void check() const;
+    // Gives whether all has been stored by then.
+    bool close(Duration patience);
+
+    [[nodiscard]] std::uint64_t dropped_events() const { return dropped_events_; }
+
+private:
+    struct Shared;
+    std::unique_ptr<Shared> shared_;
+    std::size_t backlog_;
+    std::uint64_t dropped_events_ = 0;
+};
+
+} // namespace ts::trace

@@ -1,0 +1,39 @@
+#include "trace/writer.hpp"
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/units.hpp"
+
+namespace ts::trace {
+namespace {
+
+// Deflate looks back 32 KiB, so a larger chunk saves little, and damage to it costs more.
+constexpr std::size_t usual_chunk_bytes = 256U << 10U;
+
+} // namespace
+
+void Writer::accept(const Event& event) {
+    if (std::holds_alternative<event::Snapshot>(event.what))
+        flush();
+    encoder_.add(event);
+    // The first snapshot leaves at once, so that the file opens from then on.
+    const Chunk& chunk = encoder_.chunk();
+    if (events() == 1 || std::holds_alternative<event::End>(event.what) ||
+        chunk.bytes.size() >= usual_chunk_bytes ||
+        chunk.header.last - chunk.header.first >= longest_chunk)
+        flush();
+}
+
+void Writer::flush() {
+    if (encoder_.chunk().header.events == 0)
+        return;
+    Chunk chunk = encoder_.take();
+    if (chunk.bytes.size() > most_chunk_bytes)
+        throw Error(ExitStatus::failed,
+                    format("a snapshot of these groups takes {}, and a trace holds {} at most",
+                           show_bytes(chunk.bytes.size()), show_bytes(most_chunk_bytes)),
+                    "Select fewer groups.");
+    handler_(std::move(chunk));
+}
+
+} // namespace ts::trace

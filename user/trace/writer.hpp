@@ -1,0 +1,30 @@
+// Cuts a stream of events into chunks.
+#pragma once
+
+#include "trace/encoder.hpp"
+
+#include <functional>
+
+namespace ts::trace {
+
+class Writer : public EventSink {
+public:
+    // With the time that records are held to be sorted, a chunk leaves within a second.
+    static constexpr Duration longest_chunk = std::chrono::milliseconds(500);
+
+    // Is given each chunk, raw.
+    using ChunkHandler = std::function<void(Chunk)>;
+
+    explicit Writer(ChunkHandler handler) : handler_(std::move(handler)) {}
+
+    void accept(const Event& event) override;
+    void flush();
+
+    [[nodiscard]] std::uint64_t events() const { return encoder_.events(); }
+
+private:
+    ChunkHandler handler_;
+    Encoder encoder_;
+};
+
+} // namespace ts::trace

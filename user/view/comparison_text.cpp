@@ -1,0 +1,121 @@
+#include "view/comparison_text.hpp"
+
+#include "base/calendar.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "view/table.hpp"
+#include "view/words.hpp"
+
+#include <cmath>
+#include <span>
+
+namespace ts {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The traces may differ in length and in replicas, so every measure is a rate, a share or a length.
+struct Measure {
+    const char* name;
+    double (*of)(const GroupSummary&);
+    std::string (*show)(double);
+};
+
+double share(std::uint64_t part, std::uint64_t whole) {
+    return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
+}
+
+std::string as_duration(double seconds) {
+    return show_duration(std::chrono::duration_cast<Duration>(seconds * 1s));
+}
+
+using Group = const GroupSummary&;
+constexpr Measure measures[] = {
+    {"usage", [](Group one) { return ratio(one.figures.usage, one.present); },
+     [](double cpus) { return format("{:.0f}m", 1000 * cpus); }},
+    {"time stalled", [](Group one) { return ratio(one.figures.stalls.total, one.present); },
+     show_share},
+    {"time frozen", [](Group one) { return ratio(one.figures.stops.total, one.present); },
+     show_share},
+    {"stalls a second",
+     [](Group one) {
+         return static_cast<double>(one.figures.stalls.whole.count()) * ratio(1s, one.present);
+     },
+     [](double rate) { return format("{:.3g}", rate); }},
+    {"stall p50", [](Group one) { return ratio(one.figures.stalls.at(50), 1s); }, as_duration},
+    {"stall p99", [](Group one) { return ratio(one.figures.stalls.at(99), 1s); }, as_duration},
+    {"longest stop", [](Group one) { return ratio(one.figures.stops.at(100), 1s); }, as_duration},
+    {"periods throttled",
+     [](Group one) { return share(one.figures.throttled_periods, one.figures.periods); },
+     show_share},
+    {"most runnable", [](Group one) { return static_cast<double>(one.figures.max_runnable); },
+     [](double threads) { return format("{:.0f}", threads); }},
+};
+
+std::string change(double before, double after) {
+    if (std::abs(after - before) <= before / 200)
+        return {};
+    if (before == 0 || after == 0)
+        return after == 0 ? "gone" : "new";
+    return after >= 2 * before ? format("×{:.1f}", after / before)
+                               : format("{:+.0f}%", 100 * (after / before - 1));
+}
+
+std::string limit_of(const Side& side) {
+    return show_limit(side.merged.info.limit) +
+           (side.merged.figures.limit_changed ? ", and others" : "");
+}
+
+std::string pair_text(const Pair& pair) {
+    const Side& before = *pair.before;
+    const Side& after = *pair.after;
+    std::vector<Row> rows{{"", "before", "after", "change"},
+                          {"limit", limit_of(before), limit_of(after)}};
+    if (before.groups > 1 || after.groups > 1)
+        rows.push_back(
+            {"replicas, averaged", std::to_string(before.groups), std::to_string(after.groups)});
+    for (const Measure& measure : measures) {
+        const double was = measure.of(before.merged);
+        const double is = measure.of(after.merged);
+        rows.push_back({measure.name, measure.show(was), measure.show(is), change(was, is)});
+    }
+    const std::string former =
+        pair.by == Pair::By::sole_group ? printable(before.merged.info.identity.name) + " → " : "";
+    return format("\n{}{}\n{}", former, printable(pair.name), table_text(rows, "lrrr", "  "));
+}
+
+Row source_row(const char* side, const Summary& summary) {
+    return {side, printable(summary.host.name), show_duration(summary.duration),
+            "from " + show_date_and_time(summary.wall_start),
+            summary.complete() ? "" : "INCOMPLETE: " + show_gaps(summary)};
+}
+
+} // namespace
+
+std::string comparison_text(const Summary& before, const Summary& after,
+                            const std::vector<Pair>& pairs, std::size_t top) {
+    std::string text =
+        table_text({source_row("Before:", before), source_row("After:", after)}, "llrll");
+    std::vector<Row> unpaired;
+    for (const Pair& pair : std::span(pairs).first(std::min(top, pairs.size()))) {
+        if (pair.before && pair.after) {
+            text += pair_text(pair);
+            continue;
+        }
+        const GroupSummary& group = (pair.before ? pair.before : pair.after)->merged;
+        unpaired.push_back({pair.before ? "only before:" : "only after:", printable(pair.name),
+                            "limit " + show_limit(group.info.limit),
+                            format("stalled {} of the time",
+                                   show_share(ratio(group.figures.stalls.total, group.present)))});
+    }
+    if (!unpaired.empty())
+        text += "\n" + table_text(unpaired, "llll");
+    if (pairs.size() > top)
+        text += format("\nand {} more; --top {} shows them\n", pairs.size() - top, pairs.size());
+    if (pairs.empty())
+        text += "\nNeither trace has a group.\n";
+    return text;
+}
+
+} // namespace ts

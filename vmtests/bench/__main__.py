@@ -1,0 +1,38 @@
+"""Measures what throttlescope costs, beside a peer. Fails if a figure is over its budget."""
+
+import argparse
+import sys
+from collections.abc import Callable
+
+from guest.debian import Unavailable
+from guest.kernels import MATRIX
+from guest.runner import BrokenGuest
+
+from . import switch, trace
+
+
+def main() -> int:
+    benchmarks: dict[str, Callable[[], bool]] = {
+        "switch": lambda: switch.main(options.kernel or list(MATRIX)),
+        "trace": trace.main,
+    }
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(benchmarks)} (all)")
+    parser.add_argument("--kernel", action="append", help="an image or a series; repeats (all)")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(benchmarks):
+        parser.error(f"there is no benchmark {unknown.pop()}")
+    failed = []
+    for name in options.names or benchmarks:
+        if not benchmarks[name]():
+            failed.append(name)
+        print()
+    if failed:
+        print(f"Over budget: {', '.join(failed)}")
+    return 1 if failed else 0
+
+
+try:
+    sys.exit(main())
+except (Unavailable, BrokenGuest) as error:
+    sys.exit(f"scripts/bench: {error}")

@@ -1,0 +1,89 @@
+"""A second reader of traces, written from docs/trace-format.md, which it thereby tests."""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass
+
+MAGIC = b"\x89TSCOPE\n"
+SYNC = b"\xf5\x9c\x1b\xa7TSCK"
+FILE_HEADER_BYTES = 16
+CHUNK_HEADER = struct.Struct("<8sHHIQqqqIII")
+
+
+@dataclass(frozen=True)
+class Chunk:
+    major: int
+    flags: int
+    events: int
+    events_before: int
+    first_ns: int
+    last_ns: int
+    unix_offset_ns: int
+    raw_bytes: int
+    stored: bytes
+
+    def records(self) -> bytes:
+        return zlib.decompress(self.stored)
+
+    def packed(self) -> bytes:
+        fields = (*astuple(self)[:-1], len(self.stored), zlib.crc32(self.stored))
+        header = CHUNK_HEADER.pack(SYNC, *fields)
+        return header + struct.pack("<I", zlib.crc32(header)) + self.stored
+
+
+def chunks(trace: bytes) -> Iterator[Chunk]:
+    """Of a trace with no damage."""
+    if trace[:8] != MAGIC or struct.unpack_from("<HHI", trace, 8)[2] != zlib.crc32(trace[:12]):
+        raise ValueError("not a trace")
+    place = FILE_HEADER_BYTES
+    while place < len(trace):
+        _, *fields, size, _ = CHUNK_HEADER.unpack_from(trace, place)
+        start = place + CHUNK_HEADER.size + 4
+        fields.append(trace[start:start + size])
+        chunk = Chunk(*fields)
+        if chunk.packed() != trace[place:start + size]:
+            raise ValueError(f"the chunk at byte {place} is damaged")
+        yield chunk
+        place = start + size
+
+
+class Fields:
+    def __init__(self, contents: bytes) -> None:
+        self._contents = contents
+        self._place = 0
+
+    def __bool__(self) -> bool:
+        return self._place < len(self._contents)
+
+    def unsigned(self) -> int:
+        value = shift = 0
+        while True:
+            byte = self._contents[self._place]
+            self._place += 1
+            value |= (byte & 0x7F) << shift
+            shift += 7
+            if byte < 0x80:
+                return value
+
+    def signed(self) -> int:
+        folded = self.unsigned()
+        return (folded >> 1) ^ -(folded & 1)
+
+    def text(self) -> bytes:
+        length = self.unsigned()
+        self._place += length
+        return self._contents[self._place - length:self._place]
+
+    def struct(self) -> "Fields":
+        return Fields(self.text())
+
+
+def records(trace: bytes) -> Iterator[tuple[int, int, int, Fields]]:
+    """Each record's type, time and group, and the rest of its fields."""
+    for chunk in chunks(trace):
+        time, rest = chunk.first_ns, Fields(chunk.records())
+        while rest:
+            kind, fields = rest.unsigned(), rest.struct()
+            time += fields.unsigned()
+            yield kind, time, fields.unsigned(), fields
