@@ -113,7 +113,7 @@ def test_a_reader_written_from_the_specification_finds_the_kernels_counts(guest)
 @on(KERNELS)
 def test_two_halves_have_the_names_and_limits_of_their_time_and_add_up(guest):
     summary, whole = report(guest, "live")
-    gap = guest.threads("resized")[0]["gaps"][8]
+    gap = [one for one in guest.threads("resized")[0]["gaps"] if length(one) > 40 * MS][8]
     cut = f"{(gap['start_ns'] + gap['end_ns']) // 2 - summary['start_ns']}ns"
     (_, first), (_, second) = report(guest, "live", "--to", cut), report(guest, "live", "--from", cut)
     assert (first["/resized"]["quota_us"], second["/resized"]["quota_us"]) == (20_000, 40_000)
