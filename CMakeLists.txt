@@ -44,7 +44,7 @@ function(add_layer name)
 endfunction()
 
 add_layer(base)
-add_layer(node base)
+add_layer(node base pthread)
 add_layer(capture node ${LIBBPF_STATIC_LDFLAGS})
 add_layer(trace base ${ZLIB_STATIC_LDFLAGS} pthread)
 add_layer(analysis base)

@@ -35,10 +35,26 @@ struct Label {
     bool operator==(const Label&) const = default;
 };
 
+// A process whose language sizes its own pool of threads.
+struct Runtime {
+    std::string kind; // "go", "jvm" or "node"; "unknown" if the process could not be read
+    std::string version;
+    std::uint32_t pid = 0;
+    std::string comm;
+    std::optional<std::uint32_t> threads; // that it will run at once
+    std::string reason;                   // for that number, or for not knowing it
+    bool follows_limit = false;
+    std::uint32_t cpus = 0;      // that it may run on
+    std::vector<Label> settings; // only those that bear on `threads`
+    bool operator==(const Runtime&) const = default;
+};
+
+// What a group is called, and what runs in it.
 struct Identity {
     std::string path;
     std::string name;
     std::vector<Label> labels = {};
+    std::vector<Runtime> runtimes = {};
     bool operator==(const Identity&) const = default;
 
     // Empty if there is none.

@@ -20,6 +20,11 @@ inline Time at(Duration since_boot) {
     return Time(since_boot);
 }
 
+struct Collector : EventSink {
+    void accept(const Event& event) override { events.push_back(event); }
+    std::vector<Event> events;
+};
+
 // The message and hint of the Error that `action` must throw.
 template <typename Action>
 std::string refusal(const Action& action, ExitStatus status = ExitStatus::usage) {
@@ -39,17 +44,20 @@ public:
     FakeRoot(std::initializer_list<std::pair<std::string, std::string>> files)
         : path_(testing::TempDir() + "throttlescope-XXXXXX") {
         EXPECT_NE(mkdtemp(path_.data()), nullptr);
-        for (const auto& [name, contents] : files) {
-            std::filesystem::create_directories(std::filesystem::path(path_ + name).parent_path());
-            if (!name.ends_with('/'))
-                std::ofstream(path_ + name) << contents;
-        }
+        for (const auto& [name, contents] : files)
+            add(name, contents);
     }
     FakeRoot(const FakeRoot&) = delete;
     FakeRoot& operator=(const FakeRoot&) = delete;
     ~FakeRoot() {
         std::error_code ignored;
         std::filesystem::remove_all(path_, ignored);
+    }
+
+    void add(const std::string& name, const std::string& contents = "") const {
+        std::filesystem::create_directories(std::filesystem::path(path_ + name).parent_path());
+        if (!name.ends_with('/'))
+            std::ofstream(path_ + name) << contents;
     }
 
     [[nodiscard]] const std::string& path() const { return path_; }

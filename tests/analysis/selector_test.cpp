@@ -30,6 +30,31 @@ TEST(AGroupThatIsSelectedLate, AppearsWithItsOpenStallAndItsLatestLimit) {
     EXPECT_EQ(group.figures.stalls.total, 40ms);
 }
 
+TEST(AWish, TakesNamesAsKubectlDockerAndSystemctlPrintThem) {
+    const Identity app{"/kubepods/x",
+                       "shop/checkout-7d9f/app",
+                       {{"namespace", "shop"},
+                        {"workload", "checkout"},
+                        {"pod", "checkout-7d9f"},
+                        {"container", "app"},
+                        {"container_id", "02cb5a1f9d34"}}};
+    for (const char* pod :
+         {"checkout-7d9f", "shop/checkout-7d9f", "pod/checkout-7d9f", "checkout", "*/check*"})
+        EXPECT_TRUE((Wish{{}, {}, {}, pod}.matches(app))) << pod;
+    for (const char* container :
+         {"app", "/app", "02cb5a", "containerd://02cb5a1f9d34", "shop/*/app"})
+        EXPECT_TRUE((Wish{{}, {}, "sh*", {}, container}.matches(app))) << container;
+    for (const Wish& wish : {Wish{{}, {}, {}, "prod/checkout"},
+                             {{}, {}, {}, "check"},
+                             {{}, {}, "prod", {}, "app"},
+                             {{}, "*"}})
+        EXPECT_FALSE(wish.matches(app));
+
+    const Identity worker{R"(/system.slice/my-app@a\x20b.service/worker)", ""};
+    for (const char* unit : {"my-app@a b", R"(my-app@a\x20b.service)", "my-app@*", "system.slice"})
+        EXPECT_TRUE((Wish{{}, unit}.matches(worker))) << unit;
+}
+
 TEST(ASelectorThatMatchesNothing, ListsTheClosestNames) {
     const std::vector<Identity> seen{{"/system.slice/nginx.service", ""}, {"/docker/1234", ""}};
     EXPECT_EQ(

@@ -74,8 +74,8 @@ TEST(TheCommandLine, TakesEveryExampleInItsOwnHelp) {
 
 TEST(TheCommandLine, LeavesAllAfterTheDashesToTheProgram) {
     const TraceOptions options = parse("--pid=1,2 --pid 3 --cgroup [ab] -- ls --help -- --pid");
-    EXPECT_THAT(options.pids, ElementsAre(1, 2, 3));
-    EXPECT_THAT(options.cgroups, ElementsAre("[ab]"));
+    EXPECT_THAT(options.select.pids, ElementsAre(1, 2, 3));
+    EXPECT_THAT(options.select.cgroups, ElementsAre("[ab]"));
     EXPECT_THAT(options.program, ElementsAre("ls", "--help", "--", "--pid"));
 }
 

@@ -21,6 +21,7 @@ std::vector<std::string> paths(const std::vector<Cgroup>& cgroups) {
 
 TEST(CpuMount, IsTheV1OneBesideAV2MountWithoutTheController) {
     const FakeRoot root{{"/proc/self/mountinfo", hybrid},
+                        {"/sys/fs/cgroup/cpuacct,cpu/", ""},
                         {"/sys/fs/cgroup/unified/cgroup.controllers", "cpuset io\n"}};
     const CpuMount mount = find_cpu_mount(root.path());
     EXPECT_EQ(mount.point, "/sys/fs/cgroup/cpuacct,cpu");

@@ -28,7 +28,11 @@ public:
         return bytes;
     }
     Limit limit() { return {flag() ? std::optional(length()) : std::nullopt, length(), length()}; }
-    Identity identity() { return {text(), text(), {{text(), text()}}}; }
+    Identity identity() {
+        const Runtime runtime{text(), text(),   narrow(),          text(), narrow(), text(),
+                              flag(), narrow(), {{text(), text()}}};
+        return {text(), text(), {{text(), text()}}, {runtime}};
+    }
     GroupState state(GroupId id) {
         return {id,     identity(), limit(),  length(),
                 flag(), narrow(),   narrow(), {{cpu(), any_length(), flag(), narrow()}}};

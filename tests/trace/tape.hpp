@@ -7,11 +7,6 @@
 
 namespace ts::trace {
 
-struct Collector : EventSink {
-    void accept(const Event& event) override { events.push_back(event); }
-    std::vector<Event> events;
-};
-
 struct Tape {
     explicit Tape(const std::vector<Event>& events) {
         Writer writer([&](Chunk chunk) { chunks.push_back(std::move(chunk)); });

@@ -38,7 +38,7 @@ Summary Aggregator::take_total() {
     for (auto& [id, entry] : entries_)
         total_.groups.push_back(std::move(entry.total));
     entries_.clear();
-    std::ranges::sort(total_.groups, is_worse);
+    arrange(total_.groups);
     return std::move(total_);
 }
 
@@ -54,7 +54,7 @@ void Aggregator::close(Entry& entry, Time time) {
 void Aggregator::close_interval(Time time, bool last) {
     for (auto& [id, entry] : entries_)
         close(entry, time);
-    std::ranges::sort(current_.groups, is_worse);
+    arrange(current_.groups);
     current_.duration = time - current_.start;
     current_.wall_start = on_the_wall(current_.start, unix_offset_);
     if (handler_)
@@ -121,7 +121,7 @@ Duration Aggregator::within_interval(Time start, Time end) const {
 
 void Aggregator::on_stall(const GroupInfo& group, const Stall& stall) {
     Figures& interval = figures(group);
-    interval.count_stall(stall);
+    interval.count_stall(group, stall);
     interval.stalls.total += within_interval(stall.start, stall.end);
 }
 
@@ -135,7 +135,7 @@ void Aggregator::on_open_stall(const GroupInfo& group, const Stall& stall,
                                const std::optional<Stop>& stop) {
     Entry& entry = entries_.at(group.id);
     entry.interval.stalls.total += within_interval(stall.start, stall.end);
-    entry.open.count_stall(stall);
+    entry.open.count_stall(group, stall);
     entry.open.stalls.open = 1;
     if (stop) {
         entry.interval.stops.total += within_interval(stop->start, stop->end);

@@ -1,5 +1,7 @@
 #include "analysis/analyzer.hpp"
 
+#include "analysis/folding.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -43,9 +45,10 @@ void Analyzer::apply(const Event& event, const event::Snapshot& snapshot) {
     std::vector<GroupId> listed;
     for (const GroupState& state : contents.groups) {
         listed.push_back(state.id);
-        const auto [found, is_new] = groups_.try_emplace(state.id, state, event.time, audience_);
-        if (!is_new)
-            found->second.catch_up(event.time, state);
+        if (GroupAnalysis* known = find(state.id); known == nullptr)
+            adopt(state, event.time);
+        else if (known->catch_up(event.time, state))
+            refold(*known, event.time);
     }
     // Their removal was in a part of the trace that is missing.
     std::ranges::sort(listed);
@@ -89,7 +92,58 @@ void Analyzer::apply(const Event& event, const event::End& end) {
 }
 
 void Analyzer::apply(const Event& event, const event::Appeared& appeared) {
-    groups_.try_emplace(appeared.state->id, *appeared.state, event.time, audience_);
+    adopt(*appeared.state, event.time);
+}
+
+void Analyzer::apply(const Event& event, const event::Renamed& renamed) {
+    if (GroupAnalysis* group = find(event.group)) {
+        group->apply(event.time, renamed);
+        refold(*group, event.time);
+    }
+}
+
+void Analyzer::apply(const Event& event, const event::LimitSet& set) {
+    if (GroupAnalysis* group = find(event.group)) {
+        group->apply(event.time, set);
+        refold(*group, event.time);
+    }
+}
+
+void Analyzer::adopt(const GroupState& state, Time time) {
+    if (const auto [found, is_new] = groups_.try_emplace(state.id, state, time, audience_); is_new)
+        refold(found->second, time);
+}
+
+// A group stays in the family that it first had, so that no fold can outlive either of its ends.
+void Analyzer::refold(GroupAnalysis& changed, Time time, bool leaving) {
+    const GroupId id = changed.info().id;
+    if (const std::string key(family_of(changed.info().identity));
+        !key.empty() && family_keys_.emplace(id, key).second)
+        families_[key].push_back(&changed);
+    const auto key = family_keys_.find(id);
+    if (key == family_keys_.end())
+        return;
+    std::vector<GroupAnalysis*>& family = families_[key->second];
+    std::vector<Foldable> foldables;
+    for (const GroupAnalysis* group : family) {
+        if (!leaving || group != &changed)
+            foldables.push_back({group->info().id, &group->info().identity, group->info().limit});
+    }
+    const std::map<GroupId, GroupId> folds = folds_among(foldables);
+    for (GroupAnalysis* group : family) {
+        const auto fold = folds.find(group->info().id);
+        const bool is_pod = group->info().identity.label("container_id").empty();
+        group->fold_into(fold != folds.end() ? find(fold->second) : nullptr, is_pod ? 1 : 2, time,
+                         leaving);
+        group->set_has_limits_below(
+            has_limit_below({group->info().id, &group->info().identity, {}}, foldables));
+    }
+    if (leaving) {
+        std::erase(family, &changed);
+        if (family.empty())
+            families_.erase(key->second);
+        family_keys_.erase(key);
+    }
 }
 
 void Analyzer::apply(const Event& event, const event::Removed& /*removed*/) {
@@ -101,6 +155,7 @@ void Analyzer::remove(GroupId id, Time time) {
     if (group == nullptr)
         return;
     group->interrupt(time);
+    refold(*group, time, true);
     audience_->on_removal(group->info(), time);
     recent_[id % recent_.size()] = nullptr;
     groups_.erase(id);

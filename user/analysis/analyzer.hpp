@@ -26,9 +26,13 @@ private:
     void apply(const Event& event, const event::End& end);
     void apply(const Event& event, const event::Appeared& appeared);
     void apply(const Event& event, const event::Removed& removed);
+    void apply(const Event& event, const event::Renamed& renamed);
+    void apply(const Event& event, const event::LimitSet& set);
     template <typename AboutGroup> void apply(const Event& event, const AboutGroup& what);
 
     GroupAnalysis* find(GroupId id);
+    void adopt(const GroupState& state, Time time);
+    void refold(GroupAnalysis& changed, Time time, bool leaving = false);
     void remove(GroupId id, Time time);
 
     Listener& listener_;
@@ -38,6 +42,9 @@ private:
 
     std::map<GroupId, GroupAnalysis> groups_; // ordered, so that output is the same in each replay
     std::array<GroupAnalysis*, 1021> recent_{}; // by id, in front of that
+
+    std::map<std::string, std::vector<GroupAnalysis*>> families_; // see folding.hpp
+    std::map<GroupId, std::string> family_keys_;
 
     std::optional<Host> host_; // from the first snapshot on
     Duration unix_offset_{};

@@ -9,6 +9,8 @@ struct GroupInfo {
     GroupId id = 0;
     Identity identity;
     Limit limit;
+    GroupId shown_in = 0; // the group whose stalls and stops now cover this one's: see folding.hpp
+    bool has_limits_below = false; // known only for pods and containers
 };
 
 // `cut` marks what began before the trace, was open at its end, or was interrupted by a loss.

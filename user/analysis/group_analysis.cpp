@@ -21,14 +21,15 @@ void GroupAnalysis::adopt_queues(Time time, const GroupState& state) {
     }
 }
 
-void GroupAnalysis::catch_up(Time time, const GroupState& state) {
+bool GroupAnalysis::catch_up(Time time, const GroupState& state) {
     if (!std::exchange(interrupted_, false))
-        return;
+        return false;
     if (std::exchange(info_.identity, state.identity) != state.identity)
         listener_->on_group(info_, time);
     if (state.limit != info_.limit)
         apply(time, event::LimitSet{state.limit, state.pool});
     adopt_queues(time, state);
+    return true;
 }
 
 void GroupAnalysis::begin(Time time) {
@@ -61,7 +62,7 @@ void GroupAnalysis::apply(Time time, const event::LimitSet& set) {
 }
 
 void GroupAnalysis::apply(Time time, const event::TimerFired& timer) {
-    periods_.fire(time, timer, stalls_.is_stalled());
+    periods_.fire(time, timer, stalls_.is_held_by(0));
     listener_->on_pool(info_, time, timer.budget);
     if (stalls_.is_stalled())
         periods_.see_runnable(stalls_.runnable());
@@ -100,6 +101,8 @@ void GroupAnalysis::apply(Time time, const event::Unthrottled& unthrottled) {
 
 void GroupAnalysis::apply(Time time, const event::Runnable& runnable) {
     stalls_.set_runnable(time, runnable);
+    if (row_ != nullptr)
+        row_->stalls_.set_runnable(time, runnable, layer_);
     periods_.see_runnable(runnable.threads);
     listener_->on_runnable(info_, time, runnable.threads);
 }
@@ -107,11 +110,32 @@ void GroupAnalysis::apply(Time time, const event::Runnable& runnable) {
 void GroupAnalysis::apply(Time time, const event::Waiting& waiting) {
     const std::optional<Throttle>& throttle = throttle_on(waiting.cpu);
     const bool began_earlier = throttle && throttle->cut && throttle->start == time;
-    const bool was_stalled = stalls_.is_stalled();
+    const bool was_held = stalls_.is_held_by(0);
     if (stalls_.set_waiting(time, waiting, began_earlier))
-        periods_.begin_wait(was_stalled);
-    else if (was_stalled && !stalls_.is_stalled())
+        periods_.begin_wait(was_held);
+    else if (was_held && !stalls_.is_held_by(0))
         periods_.end_stall(time);
+    if (row_ != nullptr) {
+        const bool was_stalled = row_->stalls_.is_stalled();
+        if (row_->stalls_.set_waiting(time, waiting, began_earlier, layer_) && !was_stalled)
+            row_->periods_.stall_by_twin();
+    }
+}
+
+void GroupAnalysis::fold_into(GroupAnalysis* row, Layer layer, Time time, bool row_is_leaving) {
+    if (row == row_ && (row == nullptr || layer == layer_))
+        return;
+    if (row_ != nullptr)
+        row_->stalls_.set_layer(time, layer_, nullptr);
+    stalls_.hand_over(time);
+    row_ = row;
+    layer_ = layer;
+    info_.shown_in = row != nullptr ? row->info_.id : 0;
+    // A pod outlives its container by a moment, and listeners leave it in that one's row.
+    if (row_ != nullptr || !row_is_leaving)
+        listener_->on_group(info_, time);
+    if (row_ != nullptr)
+        row_->stalls_.set_layer(time, layer_, &stalls_);
 }
 
 void GroupAnalysis::apply(Time time, const event::Switched& switched) {
@@ -128,6 +152,8 @@ void GroupAnalysis::interrupt(Time time) {
         listener_->on_throttle(info_, *open);
         open.reset();
     }
+    if (row_ != nullptr && stalls_.is_stalled())
+        row_->stalls_.interrupt(time);
     stalls_.interrupt(time);
     periods_.interrupt();
 }

@@ -26,10 +26,13 @@ public:
 
     // Ends what is open as cut.
     void interrupt(Time time);
-    // Takes from a snapshot what an interruption has hidden.
-    void catch_up(Time time, const GroupState& state);
+    // Takes from a snapshot what an interruption has hidden. False if there was none.
+    bool catch_up(Time time, const GroupState& state);
     // Tells a new listener of the group, and has what is open begin here, as cut.
     void begin(Time time);
+    // Has `row` cover this group's stalls from now on; with none, it has its own again.
+    void fold_into(GroupAnalysis* row, Layer layer, Time time, bool row_is_leaving);
+    void set_has_limits_below(bool has) { info_.has_limits_below = has; }
     void report_open(Time now) const { stalls_.report_open(now); }
 
     [[nodiscard]] const GroupInfo& info() const { return info_; }
@@ -43,6 +46,8 @@ private:
     StallFinder stalls_;
     PeriodFinder periods_;
     std::vector<std::optional<Throttle>> throttles_; // the open ones, by CPU
+    GroupAnalysis* row_ = nullptr;
+    Layer layer_ = 0; // in that
     bool interrupted_ = false;
 };
 

@@ -16,6 +16,8 @@ public:
     void throttle(Time time) { run_dry(time); }
     void begin_wait(bool in_open_stall);
     void end_stall(Time time);
+    // A limit that is folded into this group's row has begun one, and that was exhausted.
+    void stall_by_twin() { period_.kind = PeriodKind::exhausted; }
 
     // `was_limited` is of the moment before.
     void write_limit(Time time, Duration pool, bool was_limited);

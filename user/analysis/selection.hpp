@@ -5,23 +5,28 @@
 
 namespace ts {
 
-// One --cgroup. The pattern is a name or a glob.
+// One thing that was asked for. Each part is a name or a glob, and all that are given must match.
 struct Wish {
-    std::string pattern;
+    std::string cgroup;
+    std::string unit = {};
+    std::string space = {}; // the namespace
+    std::string pod = {};
+    std::string container = {};
 
-    // The cgroup itself, or one below it.
+    // What was asked for, or a cgroup below it.
     [[nodiscard]] bool matches(const Identity& identity) const;
     // Whether that cgroup is above all that this can match, even if nothing has yet.
     [[nodiscard]] bool lies_under(std::string_view path) const;
+    // Whether it can match more than one fixed cgroup and what is below that.
+    [[nodiscard]] bool is_open() const;
 };
 
 struct Selection {
     std::vector<Wish> wishes; // with none, every group
     // And the groups above those that match, whose limits also hold them back.
     bool with_ancestors = true;
-};
 
-// systemd's names are full of backslashes, so those stand for themselves.
-bool matches_glob(std::string_view pattern, std::string_view text);
+    [[nodiscard]] bool matches(const Identity& identity) const;
+};
 
 } // namespace ts

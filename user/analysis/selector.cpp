@@ -58,6 +58,7 @@ void Selector::accept(const Event& event) {
         admit(entry, event.time);
     } else if (std::holds_alternative<event::Removed>(event.what)) {
         groups_.erase(found);
+        matches_.erase(event.group);
     }
 }
 
@@ -69,6 +70,7 @@ void Selector::on_snapshot(const Event& event, const event::Snapshot& snapshot) 
         listed.insert(groups_.extract(state.id));
     }
     groups_ = std::move(listed);
+    std::erase_if(matches_, [&](const auto& match) { return !groups_.contains(match.first); });
 
     auto chosen = std::make_shared<event::Snapshot::Contents>(
         event::Snapshot::Contents{all.host, all.unix_offset, {}});
@@ -97,30 +99,36 @@ void Selector::judge(Entry& entry) {
     if (seen_.size() < most_seen)
         seen_.push_back(entry.state.identity);
     for (std::size_t i = 0; i < met_.size(); ++i) {
-        if (selection_.wishes[i].matches(entry.state.identity))
-            met_[i] = entry.matches = true;
+        if (selection_.wishes[i].matches(entry.state.identity)) {
+            met_[i] = true;
+            matches_[entry.state.id] = entry.state.identity.path;
+        }
     }
 }
 
 bool Selector::is_wanted(const Entry& entry) const {
-    if (entry.matches || !selection_.with_ancestors)
-        return entry.matches;
     const std::string& path = entry.state.identity.path;
-    return std::ranges::any_of(selection_.wishes,
-                               [&](const Wish& wish) { return wish.lies_under(path); }) ||
-           std::ranges::any_of(groups_, [&](const auto& other) {
-               return other.second.matches && is_within(other.second.state.identity.path, path);
-           });
+    const auto is_related = [&](const auto& match) {
+        return is_within(path, match.second) ||
+               (selection_.with_ancestors && is_within(match.second, path));
+    };
+    return std::ranges::any_of(matches_, is_related) ||
+           (selection_.with_ancestors &&
+            std::ranges::any_of(selection_.wishes,
+                                [&](const Wish& wish) { return wish.lies_under(path); }));
 }
 
-// With the groups above it. Those have the lower ids, and so go first.
+// With the groups above and below it, if it is a match. Parents have the lower ids, and go first.
 void Selector::admit(Entry& entry, Time time) {
-    if (!is_wanted(entry))
+    const bool matches = matches_.contains(entry.state.id);
+    if (!matches && !is_wanted(entry))
         return;
     const std::string& path = entry.state.identity.path;
     for (auto& [id, other] : groups_) {
-        const bool above = selection_.with_ancestors && is_within(path, other.state.identity.path);
-        if (other.selected || !(above || &other == &entry))
+        const std::string& its = other.state.identity.path;
+        const bool related =
+            is_within(its, path) || (selection_.with_ancestors && is_within(path, its));
+        if (other.selected || !(&other == &entry || (matches && related)))
             continue;
         other.selected = true;
         ++late_selections_;

@@ -26,7 +26,6 @@ public:
 private:
     struct Entry {
         GroupState state; // kept up only until it is selected
-        bool matches = false;
         bool selected = false;
     };
 
@@ -39,6 +38,7 @@ private:
     Selection selection_;
     EventSink& sink_;
     std::map<GroupId, Entry> groups_;
+    std::map<GroupId, std::string> matches_; // with their paths
     std::vector<bool> met_;
     std::vector<Identity> seen_;
     std::uint64_t late_selections_ = 0;

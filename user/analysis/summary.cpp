@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <tuple>
+#include <unordered_map>
+#include <unordered_set>
 
 namespace ts {
 
@@ -31,11 +33,20 @@ void Traffic::merge(const Traffic& other) {
     kernel_time += other.kernel_time;
 }
 
-void Figures::count_stall(const Stall& stall) {
+void Figures::count_stall(const GroupInfo& group, const Stall& stall) {
+    stalled_over_limits = stalled_over_limits || group.has_limits_below;
     stalls.count(stall.end - stall.start);
     runnable_at_stall.add(stall.runnable);
     runnable_buckets.add(count_bucket(stall.runnable));
     max_runnable = std::max(max_runnable, stall.runnable);
+}
+
+void Figures::merge_stalls(const Figures& other) {
+    stalls.merge(other.stalls);
+    stops.merge(other.stops);
+    runnable_at_stall.merge(other.runnable_at_stall);
+    runnable_buckets.merge(other.runnable_buckets);
+    stalled_over_limits = stalled_over_limits || other.stalled_over_limits;
 }
 
 void Figures::merge(const Figures& other) {
@@ -44,13 +55,10 @@ void Figures::merge(const Figures& other) {
     throttled_periods += other.throttled_periods;
     stalled_periods += other.stalled_periods;
     starved_periods += other.starved_periods;
-    stalls.merge(other.stalls);
-    stops.merge(other.stops);
+    merge_stalls(other);
     dry_after.merge(other.dry_after);
     period_use.merge(other.period_use);
     grant_sizes.merge(other.grant_sizes);
-    runnable_at_stall.merge(other.runnable_at_stall);
-    runnable_buckets.merge(other.runnable_buckets);
     max_runnable = std::max(max_runnable, other.max_runnable);
     for (Cpu cpu = 0; cpu < other.by_cpu.size(); ++cpu)
         on(cpu).merge(other.by_cpu[cpu]);
@@ -68,6 +76,29 @@ Traffic Figures::traffic() const {
     for (const Traffic& one : by_cpu)
         all.merge(one);
     return all;
+}
+
+void arrange(std::vector<GroupSummary>& groups) {
+    std::unordered_map<GroupId, GroupSummary*> rows;
+    for (GroupSummary& group : groups)
+        rows[group.info.id] = &group;
+    std::unordered_set<GroupId> folded;
+    for (const GroupSummary& group : groups) {
+        const Figures& figures = group.figures;
+        const auto row = rows.find(group.info.shown_in);
+        if (row == rows.end() || figures.stalled_over_limits)
+            continue;
+        row->second->figures.merge_stalls(figures);
+        row->second->present = std::max(row->second->present, row->second->figures.stalls.total);
+        row->second->folded.push_back({group.info, figures.periods, figures.throttled_periods,
+                                       figures.traffic().kernel_time});
+        std::ranges::sort(row->second->folded, {},
+                          [](const FoldedLimit& one) { return one.info.id; });
+        folded.insert(group.info.id);
+    }
+    std::erase_if(groups,
+                  [&](const GroupSummary& group) { return folded.contains(group.info.id); });
+    std::ranges::sort(groups, is_worse);
 }
 
 bool is_worse(const GroupSummary& one, const GroupSummary& other) {

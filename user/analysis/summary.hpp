@@ -47,11 +47,21 @@ struct Figures {
     std::uint32_t max_runnable = 0;
     std::vector<Traffic> by_cpu;
     bool limit_changed = false;
+    bool stalled_over_limits = false; // at a time when a limit below could stall too
 
-    void count_stall(const Stall& stall);
+    void count_stall(const GroupInfo& group, const Stall& stall);
+    void merge_stalls(const Figures& other);
     void merge(const Figures& other);
     Traffic& on(Cpu cpu);
     [[nodiscard]] Traffic traffic() const;
+};
+
+// The kernel's counters for a limit that is shown in another group's row.
+struct FoldedLimit {
+    GroupInfo info;
+    std::uint64_t periods = 0;
+    std::uint64_t throttled_periods = 0;
+    Duration kernel_time{};
 };
 
 struct GroupSummary {
@@ -59,6 +69,7 @@ struct GroupSummary {
     Duration present{}; // how much of the stretch the group existed for
     bool removed = false;
     Figures figures;
+    std::vector<FoldedLimit> folded = {};
 };
 
 struct Summary {
@@ -73,6 +84,10 @@ struct Summary {
 
     [[nodiscard]] bool complete() const { return lost == Losses{} && !truncated; }
 };
+
+// Takes out each group that is shown in another's row, and puts the rest worst first. A pod that
+// stalled as it started, before it had a container, adds those stalls to the row.
+void arrange(std::vector<GroupSummary>& groups);
 
 // By time stalled, then by use.
 bool is_worse(const GroupSummary& one, const GroupSummary& other);

@@ -18,13 +18,16 @@ Fd::~Fd() {
     errno = saved;
 }
 
-std::optional<std::string> read_file(const std::string& path) {
-    const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+std::optional<std::string> read_file(const std::string& path, std::size_t most) {
+    return read_all(Fd(open(path.c_str(), O_RDONLY | O_CLOEXEC)), most);
+}
+
+std::optional<std::string> read_all(const Fd& file, std::size_t most) {
     if (!file)
         return std::nullopt;
     std::string contents;
     std::array<char, 16384> block; // NOLINT(cppcoreguidelines-pro-type-member-init)
-    for (;;) {
+    while (contents.size() < most) {
         const ssize_t length = read(file.get(), block.data(), block.size());
         if (length == 0)
             return contents;
@@ -33,6 +36,7 @@ std::optional<std::string> read_file(const std::string& path) {
         else if (errno != EINTR)
             return std::nullopt;
     }
+    return contents;
 }
 
 bool is_regular_file(int fd) {

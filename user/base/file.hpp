@@ -1,6 +1,7 @@
 // Descriptors, and whole small files.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,8 +29,9 @@ private:
     int number_ = -1;
 };
 
-// Nothing if it cannot be read; errno says why.
-std::optional<std::string> read_file(const std::string& path);
+// Nothing if it cannot be read; errno says why. Stops once it has `most` bytes or more.
+std::optional<std::string> read_file(const std::string& path, std::size_t most = SIZE_MAX);
+std::optional<std::string> read_all(const Fd& file, std::size_t most = SIZE_MAX);
 
 bool is_regular_file(int fd);
 // Under whatever names. False if either does not exist.

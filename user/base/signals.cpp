@@ -35,6 +35,12 @@ bool Signals::asked_to_end() {
     return asked_to_end_;
 }
 
+NoSignals::NoSignals() {
+    sigset_t all{};
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before_);
+}
+
 void let_signals_kill() {
     sigset_t ending{};
     sigemptyset(&ending);

@@ -26,7 +26,20 @@ private:
     bool asked_to_end_ = false;
 };
 
-// Undoes that, for a wait that might never end.
+// A thread that is started while this lives takes no signal. A closed pipe or a size limit comes to
+// it as a failed write.
+class NoSignals {
+public:
+    NoSignals();
+    NoSignals(const NoSignals&) = delete;
+    NoSignals& operator=(const NoSignals&) = delete;
+    ~NoSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+private:
+    sigset_t before_{};
+};
+
+// Undoes Signals, for a wait that might never end.
 void let_signals_kill();
 
 // Ctrl-C reaches every process of a pipeline. This lets the last one read on to the end.

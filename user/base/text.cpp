@@ -85,6 +85,18 @@ std::string_view trim(std::string_view text) {
     return text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
+std::string_view value_of(std::string_view lines, std::string_view key) {
+    for (const std::string_view line : split(lines, '\n')) {
+        if (line.starts_with(key) && line.find_first_of(": ", key.size()) == key.size())
+            return trim(line.substr(key.size() + 1));
+    }
+    return {};
+}
+
+bool is_hex(std::string_view text) {
+    return !text.empty() && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
 std::string lower_case(std::string_view text) {
     std::string lower(text);
     for (char& letter : lower) {

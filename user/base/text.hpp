@@ -27,6 +27,11 @@ std::string lower_case(std::string_view text);
 // Empty pieces are left out.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+// From the line that starts with `key` and then a colon or a blank, the rest. Empty if none does.
+std::string_view value_of(std::string_view lines, std::string_view key);
+
+bool is_hex(std::string_view text); // in lower case, and not empty
+
 // Nothing unless all of the text is a number that fits.
 template <typename Integer> std::optional<Integer> to_integer(std::string_view text) {
     Integer value{};

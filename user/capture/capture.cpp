@@ -59,6 +59,19 @@ void Capture::poll() {
     mute_unwanted();
 }
 
+void Capture::follow(std::vector<GroupId> followed) {
+    std::vector<GroupId> added = followed;
+    std::erase_if(added, [&](GroupId id) { return std::ranges::count(followed_, id) > 0; });
+    followed_ = std::move(followed);
+    if (added.empty())
+        return;
+    std::vector<ts_cgroup> groups = list_groups();
+    std::erase_if(groups, [&](const ts_cgroup& one) {
+        return one.limited != 0 || std::ranges::count(added, one.id) == 0;
+    });
+    ask(TS_SURVEY_DESCRIBE, groups);
+}
+
 Time Capture::finish(Time end) {
     count_skipped_runs();
     at(end, [this] {
@@ -233,8 +246,8 @@ std::optional<std::string> path_in_kernel(Probes& probes, GroupId id) {
     return identity ? std::optional(identity->path) : std::nullopt;
 }
 
-Host describe_host(const Probes& probes, int cgroup_version) {
-    Host host = describe_host();
+Host describe_host(const Probes& probes, int cgroup_version, const std::string& host_root) {
+    Host host = describe_host(host_root);
     host.model = probes.model();
     host.cgroup_version = cgroup_version;
     host.caveats = probes.plan().caveats;

@@ -20,6 +20,8 @@ public:
     // Surveys the node and returns the time at which the stream begins.
     Time start();
     void poll();
+    // In place of those given so far.
+    void follow(std::vector<GroupId> followed);
     // Sends all but the End. `end` has just passed. Returns the time for the End.
     Time finish(Time end);
 
@@ -79,6 +81,6 @@ private:
 std::optional<std::string> path_in_kernel(Probes& probes, GroupId id);
 
 // The node, with the model and hooks that the probes found.
-Host describe_host(const Probes& probes, int cgroup_version);
+Host describe_host(const Probes& probes, int cgroup_version, const std::string& host_root = {});
 
 } // namespace ts

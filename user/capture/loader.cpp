@@ -53,10 +53,11 @@ public:
     const bool rejected = libbpf_log().find("BEGIN PROG LOAD LOG") != std::string::npos;
     if (reason == EPERM || (reason == EACCES && !rejected)) {
         const Denial denial = explain_denial();
-        throw Error(ExitStatus::untraceable,
-                    format("the kernel denied permission to {}: {}", what, denial.cause),
-                    denial.remedy + " Without tracing, a cgroup's cpu.stat still counts its "
-                                    "throttled periods.");
+        throw Error(
+            ExitStatus::untraceable,
+            format("the kernel denied permission to {}: {}", what, denial.cause),
+            denial.remedy +
+                " Without tracing, throttlescope limits shows each limit and its counters.");
     }
     if (rejected && reason == EACCES)
         throw Unsupported("the kernel's verifier rejected the probes",

@@ -41,6 +41,7 @@ Command live_command();
 Command events_command();
 Command report_command();
 Command record_command();
+Command limits_command();
 Command doctor_command();
 
 // The default comes first.

@@ -17,6 +17,7 @@ namespace {
 struct Settings {
     OutputOptions output;
     ProbeOptions probes;
+    std::string host_root;
 };
 
 // The checks are the steps that a trace takes, so the two cannot disagree.
@@ -30,12 +31,12 @@ bool check(Checkup& checkup, const std::string& name, const std::function<std::s
     }
 }
 
-Checkup examine(const ProbeOptions& options) {
+Checkup examine(const ProbeOptions& options, const std::string& host_root) {
     Checkup checkup;
-    checkup.host = describe_host();
+    checkup.host = describe_host(host_root);
     int version = 0;
     check(checkup, "cpu controller", [&] {
-        const CpuMount mount = find_cpu_mount();
+        const CpuMount mount = find_host_mount(host_root);
         version = mount.version;
         return format("cgroup v{}, at {}", version, printable(mount.point));
     });
@@ -53,7 +54,7 @@ Checkup examine(const ProbeOptions& options) {
     };
     const auto takes_probes = [&] {
         Probes probes(options);
-        checkup.host = describe_host(probes, version);
+        checkup.host = describe_host(probes, version, host_root);
         const CgroupList list = probes.list_cgroups();
         const auto limited = std::ranges::count(list.cgroups, 1, &ts_cgroup::limited);
         return format("loaded and attached; they see {} with a CPU limit",
@@ -69,7 +70,7 @@ Checkup examine(const ProbeOptions& options) {
 
 ExitStatus run(const Settings& settings) {
     Output output(settings.output.path);
-    const Checkup checkup = examine(settings.probes);
+    const Checkup checkup = examine(settings.probes, settings.host_root);
     output.write(settings.output.format == Format::json ? checkup_json(checkup)
                                                         : checkup_text(checkup));
     output.flush();
@@ -84,6 +85,7 @@ Command doctor_command() {
     command.name = "doctor";
     command.summary =
         "Whether this node can be traced, with which hooks, and if not what to change";
+    command.add("Node", {host_root_option(settings->host_root)});
     add_output_options(command, settings->output);
     add_probe_options(command, settings->probes);
     command.examples = {{"throttlescope doctor", "check the node; status 3 if it cannot be traced"},

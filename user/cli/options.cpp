@@ -19,24 +19,6 @@ constexpr Duration shortest_quota = 1ms;
 constexpr Duration longest_quota = Duration((std::int64_t{1} << 44) - 1);
 constexpr Duration longest_period = 1s;
 
-Duration parse_period(const std::string& text) {
-    const Duration period = parse_duration(text);
-    if (period < shortest_quota || period > longest_period)
-        throw Error(ExitStatus::usage,
-                    format("{} is {}, and the kernel takes 1 ms to 1 s", quote(text),
-                           show_duration(period)),
-                    "The usual period is 100ms.");
-    return std::chrono::round<std::chrono::microseconds>(period);
-}
-
-Duration parse_run_time(const std::string& text) {
-    const Duration duration = parse_seconds(text);
-    if (duration.count() == 0)
-        throw Error(ExitStatus::usage, format("{} is no time at all", quote(text)),
-                    "Leave the option out to trace until Ctrl-C.");
-    return duration;
-}
-
 std::uint64_t parse_ring_size(const std::string& text) {
     const std::uint64_t bytes = parse_bytes(text);
     if (bytes < 4096 || bytes > (1U << 30U))
@@ -55,17 +37,50 @@ void append_pids(std::vector<int>& pids, std::string list) {
         pids.push_back(parse_positive(word));
 }
 
+// No name of these kinds has a comma, so one separates two.
+std::function<void(const std::string&)> append_names(std::vector<std::string>& names) {
+    return [&](const std::string& list) {
+        if (split(trim(list), ',').empty())
+            throw Error(ExitStatus::usage, "the name is empty");
+        for (const std::string_view name : split(trim(list), ','))
+            names.emplace_back(trim(name));
+    };
+}
+
 } // namespace
+
+Option host_root_option(std::string& host_root) {
+    return {"--host-root", "DIR", "in a container: where the host's files are mounted",
+            [&](const std::string& text) {
+                const std::unique_ptr<char, decltype(&std::free)> real(
+                    realpath((text + "/.").c_str(), nullptr), std::free);
+                if (text.empty() || !real)
+                    throw Error(ExitStatus::usage, with_reason("cannot use " + quote(text),
+                                                               text.empty() ? ENOENT : errno));
+                host_root = std::string_view(real.get()) == "/" ? "" : real.get();
+            }};
+}
+
+void add_selectors(Command& command, Selectors& select, std::string& host_root) {
+    using Text = const std::string&;
+    command.add("Selecting (by default every limited cgroup; these repeat, and take globs)",
+                {{"--pod", "[NS/]NAME", "this pod, or the pods of this workload",
+                  append_names(select.pods)},
+                 {"-n,--namespace", "NS", "the pods in this namespace; narrows --pod",
+                  append_names(select.spaces)},
+                 {"--container", "NAME", "this container, by name or id; narrows --pod",
+                  append_names(select.containers)},
+                 {"--unit", "NAME", "this systemd unit", append_names(select.units)},
+                 {"--cgroup", "PATH", "this cgroup, the groups below it and the limits above it",
+                  [&](Text text) { select.cgroups.push_back(text); }},
+                 {"--pid", "PID", "the cgroup of this process",
+                  [&](Text text) { append_pids(select.pids, text); }},
+                 host_root_option(host_root)});
+}
 
 void add_trace_options(Command& command, TraceOptions& options) {
     using Text = const std::string&;
-    command.add(
-        "Selecting (by default every limited cgroup, present or future)",
-        {{"--cgroup", "PATH",
-          "this cgroup, the groups below it and the limits above it; repeats, and takes globs",
-          [&](Text text) { options.cgroups.push_back(text); }},
-         {"--pid", "PID", "the same, for the cgroup of this process",
-          [&](Text text) { append_pids(options.pids, text); }}});
+    add_selectors(command, options.select, options.host_root);
     command.add("Ending (by default on Ctrl-C, or when COMMAND exits)",
                 {{"--duration", "TIME", "end after this long: 30s, 5m",
                   [&](Text text) { options.duration = parse_run_time(text); }}});
@@ -162,9 +177,9 @@ std::optional<Limit> requested_limit(const TraceOptions& options) {
         throw Error(ExitStatus::usage,
                     "--limit needs a command to run: throttlescope never changes an existing limit",
                     "For example: throttlescope --limit 500m -- COMMAND");
-    if (!options.cgroups.empty() || !options.pids.empty())
+    if (options.select != Selectors{})
         throw Error(ExitStatus::usage, "--limit shows only its own group, so it does not go with "
-                                       "--cgroup or --pid");
+                                       "a selector");
 
     const Duration period = options.period.value_or(100ms);
     if (*options.millicores > longest_quota * 1000 / period)
@@ -211,6 +226,24 @@ std::vector<std::size_t> parse_choices(std::string_view list, std::vector<std::s
         }
     }
     return chosen;
+}
+
+Duration parse_period(const std::string& text) {
+    const Duration period = parse_duration(text);
+    if (period < shortest_quota || period > longest_period)
+        throw Error(ExitStatus::usage,
+                    format("{} is {}, and the kernel takes 1 ms to 1 s", quote(text),
+                           show_duration(period)),
+                    "The usual period is 100ms.");
+    return std::chrono::round<std::chrono::microseconds>(period);
+}
+
+Duration parse_run_time(const std::string& text) {
+    const Duration duration = parse_seconds(text);
+    if (duration.count() == 0)
+        throw Error(ExitStatus::usage, format("{} is no time at all", quote(text)),
+                    "Leave the option out to trace until Ctrl-C.");
+    return duration;
 }
 
 std::string parse_file_name(const std::string& path) {

@@ -14,9 +14,19 @@ struct OutputOptions {
     std::string path;
 };
 
-struct TraceOptions {
+struct Selectors {
     std::vector<std::string> cgroups;
     std::vector<int> pids;
+    std::vector<std::string> units;
+    std::vector<std::string> spaces;
+    std::vector<std::string> pods;
+    std::vector<std::string> containers;
+    bool operator==(const Selectors&) const = default;
+};
+
+struct TraceOptions {
+    Selectors select;
+    std::string host_root;
     std::optional<Duration> duration;
     std::vector<std::string> program;
     std::optional<std::int64_t> millicores;
@@ -34,6 +44,7 @@ struct TraceOptions {
 };
 
 // The options must outlive the command.
+void add_selectors(Command& command, Selectors& select, std::string& host_root);
 void add_trace_options(Command& command, TraceOptions& options);
 // Those, and the ones for reading a FILE and for saving one.
 void add_source_options(Command& command, TraceOptions& options);
@@ -52,6 +63,10 @@ std::size_t parse_choice(std::string_view word, const std::vector<std::string>& 
 // The same for a list with commas, where `all` stands for every choice and `none` for none.
 std::vector<std::size_t> parse_choices(std::string_view list, std::vector<std::string> choices);
 
+Option host_root_option(std::string& host_root);
+
+Duration parse_period(const std::string& text);
+Duration parse_run_time(const std::string& text);
 std::string parse_file_name(const std::string& path);
 
 int parse_positive(std::string_view text);

@@ -8,7 +8,9 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "capture/capture.hpp"
+#include "cli/selecting.hpp"
 #include "node/child.hpp"
+#include "node/naming.hpp"
 #include "node/temporary_group.hpp"
 #include "view/words.hpp"
 
@@ -20,18 +22,21 @@
 namespace ts {
 namespace {
 
-std::vector<Cgroup> selected_cgroups(const TraceOptions& options, const CpuMount& mount) {
-    std::vector<Cgroup> cgroups;
-    for (const std::string& typed : options.cgroups)
-        std::ranges::copy(find_cgroups(mount, typed), std::back_inserter(cgroups));
-    for (const int pid : options.pids)
-        cgroups.push_back(cgroup_of_process(mount, pid));
-    return cgroups;
+// The scheduler keeps no account for the root.
+std::vector<GroupId> ids_of(const std::vector<Cgroup>& cgroups) {
+    std::vector<GroupId> ids;
+    for (const Cgroup& cgroup : cgroups) {
+        if (cgroup.path != "/")
+            ids.push_back(cgroup.id);
+    }
+    return ids;
 }
 
 void announce(const TraceOptions& options, const Host& host, const std::vector<Cgroup>& cgroups,
               const std::vector<GroupId>& out_of_reach) {
-    const std::string what = cgroups.empty()       ? "every limited cgroup"
+    const std::string what = cgroups.empty() && options.select == Selectors{}
+                                 ? "every limited cgroup"
+                             : cgroups.empty()     ? "what comes to match"
                              : cgroups.size() == 1 ? printable(cgroups.front().path)
                                                    : show_count(cgroups.size(), "cgroup");
     const std::string until = options.duration          ? "for " + show_duration(*options.duration)
@@ -53,7 +58,7 @@ void announce(const TraceOptions& options, const Host& host, const std::vector<C
 
 // Returns the time at which the trace ends.
 Time follow(Capture& capture, int wake_fd, Signals& signals, std::optional<Child>& child,
-            Time deadline, const Consumer& consumer) {
+            Time deadline, const std::function<void()>& on_poll) {
     for (;;) {
         const Time time = now();
         // A tracer that was stopped past its deadline cannot tell the usage up to it any more.
@@ -62,7 +67,7 @@ Time follow(Capture& capture, int wake_fd, Signals& signals, std::optional<Child
         if (signals.asked_to_end() || (child && child->status()))
             return time;
         capture.poll();
-        consumer.on_poll();
+        on_poll();
 
         const Duration wait = std::clamp(deadline - now(), Duration(), Capture::poll_interval);
         const timespec timeout{.tv_sec = 0, .tv_nsec = wait.count()};
@@ -101,49 +106,53 @@ ExitStatus trace_kernel(const TraceOptions& options, const Consumer& consumer) {
     const std::optional<Limit> limit = requested_limit(options);
     const std::string program =
         options.program.empty() ? "" : find_program(options.program.front());
-    CpuMount mount = find_cpu_mount();
+    CpuMount mount = find_host_mount(options.host_root);
     // A wrong path is told first, even on a node that cannot be traced.
     const std::optional<GroupId> top = partial_top(mount);
     if (!top)
-        selected_cgroups(options, mount);
+        named_cgroups(options.select, mount);
 
     Signals signals;
     Probes probes(options.probes);
     if (const auto path = top ? path_in_kernel(probes, *top) : std::nullopt)
         set_true_top(mount, *path);
-    std::vector<Cgroup> cgroups = selected_cgroups(options, mount);
+    Selection selection = selection_on_node(options.select, mount);
+    std::vector<Cgroup> cgroups = named_cgroups(options.select, mount);
     std::optional<TemporaryGroup> group;
-    if (limit)
+    if (limit) {
         cgroups = {group.emplace(mount, *limit).cgroup()};
-
-    Selection selection{.wishes = {}, .with_ancestors = !group};
-    std::vector<GroupId> followed;
-    for (const Cgroup& cgroup : cgroups) {
-        selection.wishes.push_back({cgroup.path});
-        // The scheduler keeps no account for the root.
-        if (cgroup.path != "/")
-            followed.push_back(cgroup.id);
+        selection = {{{group->cgroup().path}}, false};
     }
-    // A glob also takes cgroups that are made later.
-    for (const std::string& typed : options.cgroups)
-        selection.wishes.push_back({normal_path(mount, typed)});
+    Host host = describe_host(probes, mount.version, options.host_root);
+    host.switches = options.probes.switches;
+    Namer namer(options.host_root, host.name);
+    Following following(selection, cgroups, mount, namer);
+    std::vector<std::string> unmet;
+    cgroups = following.look(&unmet);
+
     Tee tee(consumer.sinks);
     Selector selector(std::move(selection), tee);
-    Host host = describe_host(probes, mount.version);
-    host.switches = options.probes.switches;
-    Capture capture(probes, host, std::move(followed), selector);
-    capture.mute_unless({[&](GroupId id) { return selector.is_selected(id); },
-                         [&] { return selector.late_selections(); }});
+    const auto is_selected = [&](GroupId id) { return selector.is_selected(id); };
+    Naming naming(namer, mount, is_selected, selector);
+    Capture capture(probes, host, ids_of(cgroups), naming);
+    capture.mute_unless({is_selected, [&] { return selector.late_selections(); }});
     const Time start = capture.start();
     announce(options, host, cgroups, capture.out_of_reach());
+    for (const std::string& sentence : unmet)
+        warn(sentence + ". It is traced if it starts.");
 
     std::optional<Child> child;
     if (!program.empty())
         child.emplace(Child::Launch{program, options.program, group ? group->entrance() : -1,
                                     consumer.uses_standard_output, signals.original_mask()});
     const Time deadline = options.duration ? start + *options.duration : Time::max();
+    const auto on_poll = [&] {
+        consumer.on_poll();
+        if (following.is_due())
+            capture.follow(ids_of(following.look()));
+    };
     const Time time =
-        capture.finish(follow(capture, probes.wake_fd(), signals, child, deadline, consumer));
+        capture.finish(follow(capture, probes.wake_fd(), signals, child, deadline, on_poll));
     event::End end;
     // Ctrl-C reaches the command too, and dying of it is no failure of its own.
     if (child)

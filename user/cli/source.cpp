@@ -8,8 +8,8 @@
 #include "base/signals.hpp"
 #include "base/text.hpp"
 #include "cli/recording.hpp"
+#include "cli/selecting.hpp"
 #include "cli/session.hpp"
-#include "node/cgroups.hpp"
 #include "trace/replay.hpp"
 #include "view/near_misses.hpp"
 
@@ -33,7 +33,8 @@ void check_file_options(const TraceOptions& options) {
     const std::pair<bool, const char*> for_the_kernel[] = {
         {!options.program.empty(), "a command to run"},
         {options.millicores || options.period || options.burst, "--limit, --period or --burst"},
-        {!options.pids.empty(), "--pid"},
+        {!options.select.pids.empty(), "--pid"},
+        {!options.host_root.empty(), "--host-root"},
         {!options.save.empty() || options.force || probes.switches,
          "--save, --force or --switches"},
         {probes.attach || probes.ring_bytes != 0 || !probes.avoid.empty(),
@@ -42,7 +43,8 @@ void check_file_options(const TraceOptions& options) {
         refuse_if(given,
                   format("{} is for tracing the kernel, and does not go with the trace {}", what,
                          quote(options.files.front())),
-                  "To select in a trace, use --cgroup. To run a program, put it after --.");
+                  "To select in a trace, use --pod, --container, --unit or --cgroup. To run a "
+                  "program, put it after --.");
     refuse_if(options.to && options.duration, "--to and --duration both say where to end");
 }
 
@@ -98,11 +100,8 @@ void check_source(const TraceOptions& options, const OutputOptions& output) {
 void analyse_file(const std::string& path, const TraceOptions& options, Listener& listener,
                   const std::function<void()>& on_chunk) {
     trace::Input input = trace::Input::open(path);
-    Selection selection;
-    for (const std::string& typed : options.cgroups)
-        selection.wishes.push_back({normal_path({{}, "/sys/fs/cgroup"}, typed)});
     Analyzer analyzer(listener);
-    Selector selector(std::move(selection), analyzer);
+    Selector selector(selection_for(options.select, {{}, "/sys/fs/cgroup"}), analyzer);
     Herald herald(input.name(), selector);
 
     Time next_status = now() + 300ms;

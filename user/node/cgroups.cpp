@@ -16,6 +16,11 @@
 namespace ts {
 namespace {
 
+// On v1 the mount is reached under several names.
+constexpr std::string_view usual_points[] = {"/sys/fs/cgroup/cpu,cpuacct",
+                                             "/sys/fs/cgroup/cpuacct,cpu", "/sys/fs/cgroup/cpu",
+                                             "/sys/fs/cgroup"};
+
 bool lists(std::string_view list, char separator, std::string_view item) {
     const auto items = split(trim(list), separator);
     return std::find(items.begin(), items.end(), item) != items.end();
@@ -42,7 +47,8 @@ std::optional<CpuMount> as_cpu_mount(const std::string& root, std::string_view l
     if (dash - fields.begin() < 6 || fields.end() - dash < 3)
         return std::nullopt;
     CpuMount mount{root, unescape_mount_field(fields[4]), unescape_mount_field(fields[3])};
-    if (dash[1] == "cgroup" && lists(fields.back(), ',', "cpu")) {
+    if (dash[1] == "cgroup" && lists(fields.back(), ',', "cpu") &&
+        access((root + mount.point).c_str(), F_OK) == 0) {
         mount.version = 1;
         return mount;
     }
@@ -139,7 +145,42 @@ void find_namespace_root(CpuMount& mount) {
     }
 }
 
+std::optional<CpuMount> widest_mount(const std::string& root, std::string_view mounts,
+                                     std::string_view under = "/") {
+    std::optional<CpuMount> widest;
+    for (const std::string_view line : split(mounts, '\n')) {
+        auto mount = as_cpu_mount(root, line);
+        if (mount && is_within(mount->point, under) &&
+            (!widest || depth_of(mount->top) < depth_of(widest->top)))
+            widest = std::move(mount);
+    }
+    if (widest && depth_of(widest->top) < 0)
+        find_namespace_root(*widest);
+    return widest;
+}
+
 } // namespace
+
+CpuMount find_host_mount(const std::string& host_root) {
+    if (host_root.empty())
+        return find_cpu_mount();
+    if (auto mount = widest_mount({}, read_file("/proc/self/mountinfo").value_or(""), host_root))
+        return *mount;
+    for (const char* process : {"1", "self"}) {
+        if (auto mount = widest_mount(
+                host_root,
+                read_file(format("{}/proc/{}/mountinfo", host_root, process)).value_or("")))
+            return *mount;
+    }
+    for (const std::string_view point : usual_points) {
+        const int version = point == "/sys/fs/cgroup" ? 2 : 1;
+        if (access(format("{}{}{}", host_root, point, version == 2 ? "/cgroup.controllers" : "")
+                       .c_str(),
+                   F_OK) == 0)
+            return {host_root, std::string(point), "/", version};
+    }
+    return find_cpu_mount();
+}
 
 CpuMount find_cpu_mount(const std::string& root) {
     const std::string source = root + "/proc/self/mountinfo";
@@ -147,16 +188,8 @@ CpuMount find_cpu_mount(const std::string& root) {
     if (!mounts)
         throw Error(ExitStatus::untraceable, with_reason("cannot read " + source, errno),
                     "Mount proc on /proc.");
-    std::optional<CpuMount> widest;
-    for (const std::string_view line : split(*mounts, '\n')) {
-        auto mount = as_cpu_mount(root, line);
-        if (mount && (!widest || depth_of(mount->top) < depth_of(widest->top)))
-            widest = std::move(mount);
-    }
-    if (widest && depth_of(widest->top) < 0)
-        find_namespace_root(*widest);
-    if (widest)
-        return *widest;
+    if (auto mount = widest_mount(root, *mounts))
+        return *mount;
     if (cpu_controller_is_disabled(root))
         throw Error(ExitStatus::untraceable,
                     "the cpu cgroup controller is disabled, so there is no CPU bandwidth control",
@@ -192,11 +225,9 @@ std::string normal_path(const CpuMount& mount, std::string_view typed) {
         colon != std::string_view::npos && typed.find('/') == colon + 1)
         typed.remove_prefix(colon + 1);
     std::string path = without_dots(typed);
-    // On v1 the mount is reached under several names.
-    for (const std::string_view point :
-         {std::string_view(mount.point), std::string_view("/sys/fs/cgroup/cpu,cpuacct"),
-          std::string_view("/sys/fs/cgroup/cpuacct,cpu"), std::string_view("/sys/fs/cgroup/cpu"),
-          std::string_view("/sys/fs/cgroup")}) {
+    std::vector<std::string_view> points{mount.point};
+    points.insert(points.end(), std::begin(usual_points), std::end(usual_points));
+    for (const std::string_view point : points) {
         if (is_within(path, point))
             return without_dots(mount.top + "/" + path.substr(point.size()));
     }

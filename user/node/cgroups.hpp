@@ -19,6 +19,9 @@ struct CpuMount {
 // Throws an `untraceable` Error if the controller is not mounted.
 CpuMount find_cpu_mount(const std::string& root = {});
 
+// For --host-root. That may hold the host's own mount, or a copy of its files, or neither.
+CpuMount find_host_mount(const std::string& host_root);
+
 // In a cgroup namespace the files do not say where in the hierarchy the mount is. This gives the id
 // of the cgroup at its point, unless that is the root, and takes the path that the kernel has for
 // it.

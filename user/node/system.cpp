@@ -4,6 +4,7 @@
 #include "base/file.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "node/root.hpp"
 
 #include <linux/capability.h>
 #include <sys/utsname.h>
@@ -14,16 +15,8 @@
 namespace ts {
 namespace {
 
-std::string_view field_of(std::string_view status, std::string_view name) {
-    for (const std::string_view line : split(status, '\n')) {
-        if (line.starts_with(name) && line.substr(name.size()).starts_with(':'))
-            return trim(line.substr(name.size() + 1));
-    }
-    return {};
-}
-
 bool may_trace(std::string_view status) {
-    const std::string_view digits = field_of(status, "CapEff");
+    const std::string_view digits = value_of(status, "CapEff");
     std::uint64_t effective = 0;
     std::from_chars(digits.data(), digits.data() + digits.size(), effective, 16);
     const auto has = [&](unsigned capability) { return (effective >> capability & 1U) != 0; };
@@ -68,7 +61,9 @@ Duration bandwidth_slice(const std::string& root) {
         to_integer<int>(trim(text.value_or(""))).value_or(kernel_default_us));
 }
 
-Host describe_host() {
+namespace {
+
+Host describe_own_host() {
     utsname names{};
     uname(&names);
     // The coarse clock advances once a tick.
@@ -80,6 +75,28 @@ Host describe_host() {
     host.cpus = static_cast<Cpu>(cpus_that_are("online").size());
     host.slice = bandwidth_slice();
     host.tick = Duration(tick.tv_nsec);
+    return host;
+}
+
+} // namespace
+
+Host describe_host(const std::string& host_root) {
+    Host host = describe_own_host();
+    if (host_root.empty())
+        return host;
+    // A container has a name of its own, and /proc gives that too.
+    const Root root(host_root);
+    const auto prefer = [&](std::string& value, const char* path) {
+        const std::string text = root.read(path, 256).value_or("");
+        if (!trim(text).empty())
+            value = trim(text);
+    };
+    prefer(host.name, "/etc/hostname");
+    prefer(host.kernel, "/proc/sys/kernel/osrelease");
+    if (const auto online =
+            parse_cpu_list(root.read("/sys/devices/system/cpu/online", 4096).value_or(""));
+        !online.empty())
+        host.cpus = static_cast<Cpu>(online.size());
     return host;
 }
 
@@ -95,7 +112,7 @@ Denial explain_denial(const std::string& root) {
         std::string::npos)
         return {"the kernel is locked down for confidentiality",
                 "Tracing needs a kernel booted with lockdown=integrity or none."};
-    if (field_of(status, "Seccomp") == "2")
+    if (value_of(status, "Seccomp") == "2")
         return {"a seccomp filter is in force, and may block bpf() or perf_event_open()",
                 "Run it under a profile that allows those two calls."};
     return {"this process has the capabilities, so a security policy of the kernel forbids it",

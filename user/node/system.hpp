@@ -16,7 +16,7 @@ std::vector<Cpu> cpus_that_are(std::string_view which, const std::string& root =
 Duration bandwidth_slice(const std::string& root = {});
 
 // Leaves the model and the hooks to the caller.
-Host describe_host();
+Host describe_host(const std::string& host_root = {});
 
 // The likeliest reason why the kernel denies tracing to this process, and its remedy.
 struct Denial {

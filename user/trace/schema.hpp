@@ -37,7 +37,11 @@ concept Is = std::is_same_v<std::remove_const_t<Given>, Type>;
 // clang-format off
 auto fields(Is<Limit> auto& x) { return std::tie(x.quota, x.period, x.burst); }
 auto fields(Is<Label> auto& x) { return std::tie(x.key, x.value); }
-auto fields(Is<Identity> auto& x) { return std::tie(x.path, x.name, x.labels); }
+auto fields(Is<Identity> auto& x) { return std::tie(x.path, x.name, x.labels, x.runtimes); }
+auto fields(Is<Runtime> auto& x) {
+    return std::tie(x.kind, x.version, x.pid, x.comm, x.threads, x.reason, x.follows_limit, x.cpus,
+                    x.settings);
+}
 auto fields(Is<Thread> auto& x) { return std::tie(x.pid, x.tid, x.started, x.comm); }
 auto fields(Is<Losses> auto& x) { return std::tie(x.events, x.groups, x.probe_misses, x.unstored); }
 auto fields(Is<QueueState> auto& x) { return std::tie(x.cpu, x.balance, x.throttled, x.waiting); }

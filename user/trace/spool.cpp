@@ -1,7 +1,8 @@
 #include "trace/spool.hpp"
 
+#include "base/signals.hpp"
+
 #include <condition_variable>
-#include <csignal>
 #include <deque>
 #include <thread>
 
@@ -52,14 +53,8 @@ struct Spool::Shared {
 
 Spool::Spool(Store store, std::size_t backlog)
     : shared_(std::make_unique<Shared>()), backlog_(backlog) {
-    // The thread inherits this mask. It takes no signal, and a closed pipe or a size limit comes to
-    // it as a failed write.
-    sigset_t all{};
-    sigset_t before{};
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const NoSignals for_the_thread;
     shared_->thread = std::thread([this, store = std::move(store)] { shared_->run(store); });
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 Spool::~Spool() {

@@ -2,28 +2,12 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "view/json_parts.hpp"
 #include "view/words.hpp"
-
-#include <nlohmann/json.hpp>
 
 #include <span>
 
-namespace ts {
-namespace {
-
-using Json = nlohmann::ordered_json;
-
-std::int64_t ns(Duration duration) {
-    return duration.count();
-}
-
-template <typename Clock> std::int64_t ns(std::chrono::time_point<Clock, Duration> time) {
-    return time.time_since_epoch().count();
-}
-
-template <typename Value> Json if_known(bool known, Value value) {
-    return known ? Json(value) : Json();
-}
+namespace ts::json {
 
 // All ASCII, so that no name can act on the terminal of someone who prints the line.
 std::string line(const Json& json) {
@@ -48,11 +32,39 @@ void add(Json& json, const Fields& fields) {
         json[std::string(field.name)] = std::visit(ToJson(), field.value);
 }
 
-template <typename Part> void add(Json& json, const Part& part) {
-    Fields fields;
-    add_fields(fields, part);
-    add(json, fields);
+Json group_object(const GroupInfo& group) {
+    const auto labels_json = [](const std::vector<Label>& labels) {
+        Json json = Json::object();
+        for (const Label& label : labels)
+            json[valid_utf8(label.key)] = valid_utf8(label.value);
+        return json;
+    };
+    Json json;
+    add(json, group);
+    json["labels"] = labels_json(group.identity.labels);
+    add(json, group.limit);
+    Json& runtimes = json["runtimes"] = Json::array();
+    for (const Runtime& runtime : group.identity.runtimes) {
+        Json& entry = runtimes.emplace_back();
+        entry["kind"] = valid_utf8(runtime.kind);
+        entry["version"] = if_known(!runtime.version.empty(), valid_utf8(runtime.version));
+        entry["pid"] = if_known(runtime.pid != 0, runtime.pid);
+        entry["comm"] = valid_utf8(runtime.comm);
+        entry["threads"] = if_known(runtime.threads.has_value(), runtime.threads.value_or(0));
+        entry["reason"] = valid_utf8(runtime.reason);
+        entry["follows_limit"] = if_known(runtime.threads.has_value(), runtime.follows_limit);
+        entry["cpus"] = if_known(runtime.cpus != 0, runtime.cpus);
+        entry["settings"] = labels_json(runtime.settings);
+    }
+    return json;
 }
+
+} // namespace ts::json
+
+namespace ts {
+namespace {
+
+using namespace json;
 
 Json texts_json(const std::vector<std::string>& texts) {
     Json list = Json::array();
@@ -102,12 +114,7 @@ void add_traffic(Json& json, const Traffic& traffic) {
 
 Json group_json(const GroupSummary& group, Duration elapsed) {
     const Figures& figures = group.figures;
-    Json json;
-    add(json, group.info);
-    json["labels"] = Json::object();
-    for (const Label& label : group.info.identity.labels)
-        json["labels"][valid_utf8(label.key)] = valid_utf8(label.value);
-    add(json, group.info.limit);
+    Json json = group_object(group.info);
     json["removed"] = group.removed;
     json["usage_ns"] = ns(figures.usage);
     json["periods"] = figures.periods;
@@ -126,6 +133,15 @@ Json group_json(const GroupSummary& group, Duration elapsed) {
     json["runnable"]["buckets"] = buckets_json(figures.runnable_buckets, "le", count_bound);
     json["dry_after"]["buckets"] = buckets_json(figures.dry_after, "le_share", share_bound);
     json["period_use"]["buckets"] = buckets_json(figures.period_use, "le_share", share_bound);
+
+    Json& folded = json["folded"] = Json::array();
+    for (const FoldedLimit& twin : group.folded) {
+        Json& entry = folded.emplace_back();
+        add(entry, twin.info);
+        entry["periods"] = twin.periods;
+        entry["throttled_periods"] = twin.throttled_periods;
+        entry["kernel_ns"] = ns(twin.kernel_time);
+    }
 
     Json& queues = json["per_cpu"] = Json::array();
     for (Cpu cpu = 0; cpu < figures.by_cpu.size(); ++cpu) {

@@ -100,6 +100,17 @@ std::string totals_text(const Figures& figures, std::size_t width) {
                 width);
 }
 
+std::string folded_text(const GroupSummary& group, std::size_t width) {
+    std::string text;
+    for (const FoldedLimit& twin : group.folded)
+        text +=
+            flow({format("the same limit on {}: {} of {} throttled", show_twin(twin.info.identity),
+                         twin.throttled_periods, show_count(twin.periods, "period")),
+                  show_duration(twin.kernel_time) + " throttled"},
+                 width);
+    return text;
+}
+
 std::string per_cpu_text(const Figures& figures) {
     constexpr auto layout = "  {:>3}  {:>7}  {:>7}  {:>7}  {:>9}  {:>9}  {:>9}  {:>9}\n";
     std::string rows;
@@ -127,7 +138,7 @@ std::string group_text(const GroupSummary& group, const Summary& summary, const 
     const std::string facts = flow(stall_facts(group, summary.duration), style.width);
     text += has_stalled(group) ? paint(facts, yellow, style) : facts;
     if (time.empty() && has_stalled(group))
-        text += totals_text(group.figures, style.width);
+        text += totals_text(group.figures, style.width) + folded_text(group, style.width);
     text += histograms_text(
         group, style.histograms.value_or(std::vector{HistogramKind::stall, HistogramKind::dry}),
         style.width);

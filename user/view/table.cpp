@@ -26,4 +26,15 @@ std::string table_text(const std::vector<Row>& rows, std::string_view alignment,
     return text;
 }
 
+void drop_empty_columns(std::vector<Row>& rows, std::string& alignment) {
+    for (std::size_t column = rows.front().size(); column-- > 0;) {
+        if (!std::all_of(rows.begin() + 1, rows.end(),
+                         [&](const Row& row) { return row[column] == "-"; }))
+            continue;
+        alignment.erase(column, 1);
+        for (Row& row : rows)
+            row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
+    }
+}
+
 } // namespace ts

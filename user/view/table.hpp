@@ -12,4 +12,7 @@ using Row = std::vector<std::string>;
 std::string table_text(const std::vector<Row>& rows, std::string_view alignment,
                        std::string_view indent = "");
 
+// Those that have only dashes under their heading.
+void drop_empty_columns(std::vector<Row>& rows, std::string& alignment);
+
 } // namespace ts

@@ -46,6 +46,31 @@ std::string show_gaps(const Summary& summary) {
     return join(parts, ", and ");
 }
 
+std::string show_runtime(const Runtime& runtime, const Limit& limit) {
+    const std::string kind = runtime.kind == "go"     ? "Go"
+                             : runtime.kind == "jvm"  ? "Java"
+                             : runtime.kind == "node" ? "Node.js"
+                                                      : runtime.kind;
+    return printable(format(
+        "{} ({}{}{}) runs {} at once{}: {}", runtime.comm, kind, runtime.version.empty() ? "" : " ",
+        runtime.version,
+        runtime.threads ? show_count(*runtime.threads, "thread") : "an unknown number of threads",
+        limit.quota ? format(", and the quota feeds {:.3g}", ratio(*limit.quota, limit.period))
+                    : "",
+        runtime.reason));
+}
+
+std::string_view show_twin(const Identity& twin) {
+    return twin.label("container_id").empty() ? "its pod" : "its scope";
+}
+
+std::string slice_expiry_warning(std::string_view kernel) {
+    return format(
+        "Linux {} throttles below the quota by expiring unused slices, as 4.18 to 5.3 do, "
+        "unless its vendor has the fix from 5.4.",
+        printable(kernel));
+}
+
 std::string show_command(const CommandResult& command) {
     const std::string name = printable(command.arguments.front());
     if (command.ended_by_tracer)

@@ -18,6 +18,15 @@ std::string show_losses(const Losses& lost);
 // `lost 12 events, and the trace is cut short`
 std::string show_gaps(const Summary& summary);
 
+// `api (Go 1.19) runs 64 threads at once, and the quota feeds 1.2: Go before 1.25 ignores the
+// limit`
+std::string show_runtime(const Runtime& runtime, const Limit& limit);
+
+// `its pod`, for a limit that is shown in a container's row.
+std::string_view show_twin(const Identity& twin);
+
+std::string slice_expiry_warning(std::string_view kernel);
+
 // `make exited with status 2`
 std::string show_command(const CommandResult& command);
 

@@ -8,13 +8,14 @@ from guest.debian import Unavailable
 from guest.kernels import MATRIX
 from guest.runner import BrokenGuest
 
-from . import switch, trace
+from . import limits, switch, trace
 
 
 def main() -> int:
     benchmarks: dict[str, Callable[[], bool]] = {
         "switch": lambda: switch.main(options.kernel or list(MATRIX)),
         "trace": trace.main,
+        "limits": limits.main,
     }
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(benchmarks)} (all)")

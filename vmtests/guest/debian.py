@@ -90,6 +90,10 @@ class Suite:
             raise Unavailable(f"Debian {self._name} has no package like {pattern}")
         return max(matches, key=lambda name: [int(part) for part in re.findall(r"\d+", name)])
 
+    def with_dependencies(self, packages: list[str]) -> list[str]:
+        plan = self._apt("apt-get", "install", "--simulate", "--no-install-recommends", *packages)
+        return re.findall(r"^Inst (\S+)", plan, re.MULTILINE)
+
     def unpack(self, packages: list[str], into: Path) -> None:
         downloads = self._scratch / "downloads"
         downloads.mkdir()

@@ -1,7 +1,6 @@
 #!/bin/busybox sh
 # shellcheck shell=dash
-# A guest's first process. The kernel's log leaves on the first serial port, the script's output on
-# the second, and all that it put in /out on the third. CGROUP comes from the kernel's command line.
+# A guest's first process. CGROUP and DISK come from the kernel's command line.
 
 /bin/busybox --install -s /bin
 export PATH=/bin
@@ -10,6 +9,16 @@ mount -t sysfs sysfs /sys
 mount -t devtmpfs devtmpfs /dev
 mkdir /dev/pts
 mount -t devpts devpts /dev/pts
+if [ -n "$DISK" ]; then
+    # A whole system, whose systemd mounts the cgroups and starts the script.
+    until [ -b "$DISK" ]; do sleep 0.1; done
+    mkdir /disk
+    mount "$DISK" /disk
+    find /bin -type f -exec cp {} /disk/usr/local/bin \;
+    cp /etc/*.sh /disk/etc
+    cp /script /disk
+    exec switch_root /disk /lib/systemd/systemd
+fi
 mount -t tracefs tracefs /sys/kernel/tracing
 chmod 1777 /tmp
 hostname guest
@@ -27,15 +36,4 @@ else
     echo +cpu >"$CG/cgroup.subtree_control"
 fi
 
-stty -F /dev/ttyS1 -opost 115200
-stty -F /dev/ttyS2 raw 115200
-cd /out || exit
-sh -e /script </dev/null >/dev/ttyS1 2>&1
-echo $? >.status
-# Leftovers would slow the way out, or write to the files as they are packed.
-kill -9 -1
-tar -c -f /dev/ttyS2 .
-# Setting a port waits until its output has gone.
-stty -F /dev/ttyS1 -opost
-stty -F /dev/ttyS2 raw
-poweroff -f
+exec /etc/run_script.sh

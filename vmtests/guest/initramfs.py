@@ -34,6 +34,8 @@ def make_initramfs(script: str, programs: Iterable[Path], scratch: Path) -> Path
     shutil.copy(HERE / "init.sh", root / "init")
     (root / "init").chmod(0o755)
     shutil.copy(HERE / "helpers.sh", root / "etc")
+    shutil.copy(HERE / "run_script.sh", root / "etc")
+    (root / "etc/run_script.sh").chmod(0o755)
     (root / "etc/passwd").write_text("root:x:0:0::/:/bin/sh\nnobody:x:65534:65534::/:/bin/sh\n")
     (root / "script").write_text(f". /etc/helpers.sh\n{script}\n")
 

@@ -5,6 +5,7 @@ import re
 import subprocess
 import tarfile
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -38,7 +39,10 @@ class Guest:
     kvm: bool = False
     memory_mib: int = 512
     kernel_arguments: str = ""
-    programs: tuple[Path, ...] = ()  # copied to /bin, with their libraries
+    # Copied to /bin, with their libraries. A function finds one that may not be there.
+    programs: tuple[Path | Callable[[], Path], ...] = ()
+    # Makes the image of a whole system, to be booted in place of busybox alone.
+    disk: Callable[[], Path] | None = None
     timeout_s: float = 900
 
 
@@ -57,6 +61,21 @@ def _acceleration(guest: Guest) -> list[str]:
     return ["-accel", "tcg,thread=single", "-icount", f"shift={guest.shift},sleep=off"]
 
 
+def _disk(guest: Guest) -> list[str]:
+    if guest.disk is None:
+        return []
+    # NVMe is the one disk that Debian's cloud kernels need no module for.
+    drive = f"file={guest.disk()},format=raw,if=none,id=root,snapshot=on"
+    return ["-drive", drive, "-device", "nvme,drive=root,serial=root"]
+
+
+def _kernel_arguments(guest: Guest) -> str:
+    words = [COMMAND_LINE, f"CGROUP={guest.cgroup}", guest.kernel_arguments]
+    if guest.disk is not None:
+        words += ["DISK=/dev/nvme0n1", f"systemd.unified_cgroup_hierarchy={guest.cgroup - 1}"]
+    return " ".join(words)
+
+
 def _unpack(archive: Path) -> dict[str, bytes]:
     files = {}
     with tarfile.open(archive) as members:
@@ -69,6 +88,7 @@ def _unpack(archive: Path) -> dict[str, bytes]:
 def run(guest: Guest, script: str, stream: IO[bytes] | None = None) -> Result:
     """Runs `script` with `sh -e`, in /out. Its output goes to `stream` as it comes, if given."""
     kernel = find_kernel(guest.kernel)
+    programs = [program() if callable(program) else program for program in guest.programs]
     with tempfile.TemporaryDirectory(prefix="throttlescope-guest-") as name:
         scratch = Path(name)
         console, archive = scratch / "console", scratch / "out.tar"
@@ -78,8 +98,9 @@ def run(guest: Guest, script: str, stream: IO[bytes] | None = None) -> Result:
             *_acceleration(guest),
             *("-m", str(guest.memory_mib), "-smp", str(guest.cpus)),
             *("-nodefaults", "-display", "none", "-no-reboot", "-kernel", str(kernel)),
-            *("-initrd", str(make_initramfs(script, guest.programs, scratch))),
-            *("-append", f"{COMMAND_LINE} CGROUP={guest.cgroup} {guest.kernel_arguments}"),
+            *("-initrd", str(make_initramfs(script, programs, scratch))),
+            *("-append", _kernel_arguments(guest)),
+            *_disk(guest),
             *("-serial", f"file:{console}", "-serial", "stdio", "-serial", f"file:{archive}"),
         ]
 

@@ -1,0 +1,30 @@
+// Kubernetes requests and limits, and the cgroup values that they become.
+#pragma once
+
+#include "event.hpp"
+
+namespace ts {
+
+Duration quota_for(std::int64_t millicores, Duration period);
+// What the kubelet's systemd driver makes of that.
+Duration systemd_quota_for(std::int64_t millicores, Duration period);
+std::uint32_t shares_for(std::int64_t millicores);
+
+enum class Formula : std::uint8_t {
+    shares, // cgroup v1
+    linear, // the kubelet, runc before 1.3.2 and crun before 1.23
+    newer,  // later runtimes
+};
+std::uint32_t weight_for(std::int64_t millicores, Formula formula);
+
+// Millicores, both ends included.
+struct Range {
+    std::int64_t min = 0;
+    std::int64_t max = 0;
+    bool operator==(const Range&) const = default;
+};
+
+// The requests that give this weight, if any do.
+std::optional<Range> requests_for(std::uint32_t weight, Formula formula);
+
+} // namespace ts

@@ -1,0 +1,33 @@
+// A cgroup's name and labels, from its path and the node's files.
+#pragma once
+
+#include "event.hpp"
+#include "node/name_sources.hpp"
+
+namespace ts {
+
+class Namer {
+public:
+    Namer(const std::string& host_root, std::string node)
+        : sources_(host_root), node_(std::move(node)) {}
+
+    struct Named {
+        Identity identity;
+        bool settled = true; // else a file may yet tell more
+    };
+    // A pod can get its name from a container's files, so name what is below it first.
+    Named name(const std::string& path);
+
+    // Lets files that have appeared since be seen.
+    void refresh();
+
+private:
+    std::optional<Names> container_names(const std::string& id, const std::string& pod_uid,
+                                         std::string_view path);
+
+    NameSources sources_;
+    std::string node_;
+    std::map<std::string, Names> known_; // by container id or pod UID
+};
+
+} // namespace ts

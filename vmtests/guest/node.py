@@ -1,0 +1,93 @@
+"""The disk of a real node: systemd, Docker, Podman, containerd, and Go, Java and Node.js programs.
+
+Debian's packages are unpacked and never configured, so making it needs no root. The little that
+their scripts would have done is in vmtests/node/root.
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from .debian import Suite, Unavailable, cached
+
+SOURCES = Path(__file__).resolve().parent.parent / "node"
+PACKAGES = """
+    base-files bash busybox-static coreutils dash grep libc-bin mount sed tar util-linux
+    systemd dbus docker.io podman containerd runc crun openjdk-17-jre-headless nodejs
+""".split()
+# Go follows the limit by itself from 1.25, and automaxprocs reads cgroup v2 from 1.5.
+GO = {"1.19": "bookworm", "1.25": "trixie-backports"}
+AUTOMAXPROCS = {"1.4.0": "bookworm", "1.5.0": "trixie"}
+# The compiler, what go.mod asks for, and the library if it is linked in.
+GO_PROGRAMS = {
+    "go-old": ("1.19", "1.19", ""),
+    "go-new": ("1.25", "1.25", ""),
+    "go-old-module": ("1.25", "1.24", ""),
+    "go-auto-old": ("1.19", "1.19", "1.4.0"),
+    "go-auto-new": ("1.25", "1.24", "1.5.0"),
+}
+
+
+def kubelet() -> Path:
+    if path := os.environ.get("THROTTLESCOPE_KUBELET") or shutil.which("kubelet"):
+        return Path(path)
+    raise Unavailable("set THROTTLESCOPE_KUBELET to a kubelet: see docs/testing.md")
+
+
+def _unpack(folder: Path, suite_name: str, packages: list[str], whole: bool = False) -> None:
+    print(f"Fetching {' '.join(packages)}", file=sys.stderr)
+    with tempfile.TemporaryDirectory() as scratch:
+        suite = Suite(suite_name, Path(scratch))
+        suite.unpack(suite.with_dependencies(packages) if whole else packages, folder)
+
+
+def _build_go_program(output: Path, version: str, asked: str, library: str) -> None:
+    packages = [f"golang-{version}-go", f"golang-{version}-src"]
+    go = cached(f"go-{version}", lambda folder: _unpack(folder, GO[version], packages))
+    module = f"module procs\ngo {asked}\n"
+    if library:
+        name, package = "go.uber.org/automaxprocs", "golang-uber-automaxprocs-dev"
+        files = cached(
+            f"automaxprocs-{library}", lambda into: _unpack(into, AUTOMAXPROCS[library], [package])
+        )
+        module += f"require {name} v{library}\n"
+        module += f"replace {name} => {files}/usr/share/gocode/src/{name}\n"
+    root = f"{go}/usr/lib/go-{version}"
+    settings = {"CGO_ENABLED": "0", "GOPROXY": "off", "GOROOT": root, "GOCACHE": f"{go}/cache"}
+    with tempfile.TemporaryDirectory() as scratch:
+        source = shutil.copytree(SOURCES / "go", Path(scratch) / "source")
+        (source / "go.mod").write_text(module)
+        command = [f"{root}/bin/go", "build", "-tags", "auto" if library else "", "-o", str(output)]
+        subprocess.run(command, cwd=source, env=os.environ | settings, check=True)
+
+
+def disk() -> Path:
+    def make(folder: Path) -> None:
+        packages = cached(
+            f"debian-{_digest(PACKAGES)}", lambda into: _unpack(into, "bookworm", PACKAGES, True)
+        )
+        root = folder / "root"
+        subprocess.run(["cp", "-al", packages, root], check=True)
+        subprocess.run(["cp", "-rT", "--remove-destination", SOURCES / "root", root], check=True)
+        for name in ("out", "usr/local/bin"):
+            (root / name).mkdir(parents=True, exist_ok=True)
+        (root / "etc/systemd/system/default.target").symlink_to("script.target")
+        (root / "var/run").rmdir()
+        (root / "var/run").symlink_to("/run")
+        for name, recipe in GO_PROGRAMS.items():
+            _build_go_program(root / "usr/local/bin" / name, *recipe)
+        mke2fs = [shutil.which("mke2fs") or "/sbin/mke2fs", "-q", "-t", "ext4", "-d", str(root)]
+        subprocess.run([*mke2fs, folder / "disk", "3G"], check=True, stdout=subprocess.DEVNULL)
+        shutil.rmtree(root)
+
+    files = sorted(path for path in SOURCES.rglob("*") if path.is_file())
+    recipe = [path.read_text() for path in (Path(__file__), *files)]
+    return cached(f"node-{_digest(recipe)}", make) / "disk"
+
+
+def _digest(texts: list[str]) -> str:
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:12]

@@ -1,0 +1,51 @@
+# shellcheck shell=dash
+# For scripts on the real node: images made from local files, and the software that runs them.
+
+export CG=/sys/fs/cgroup
+[ "$CGROUP" = 2 ] || CG=$CG/cpu,cpuacct
+
+# await COMMAND...: emulated daemons are slow to start.
+await() {
+    local tries=0
+    until "$@" >/tmp/await 2>&1; do
+        tries=$((tries + 1))
+        [ $tries -lt 240 ] || { echo "gave up on: $*"; cat /tmp/await; journalctl -n 60 --no-pager; return 1; }
+        sleep 1
+    done
+}
+
+# make_image NAME PROGRAM COMMAND_JSON: leaves /tmp/NAME.tar, as docker save would.
+make_image() {
+    mkdir -p "/tmp/$1"
+    (
+        cd "/tmp/$1" || exit
+        tar -c -f layer.tar -C /usr/local/bin "$2"
+        printf '{"architecture":"amd64","os":"linux","config":{"Entrypoint":%s},"rootfs":%s}' "$3" \
+            "{\"type\":\"layers\",\"diff_ids\":[\"sha256:$(sha256sum layer.tar | cut -c 1-64)\"]}" >config.json
+        printf '[{"Config":"config.json","RepoTags":["localhost/%s:1"],"Layers":["layer.tar"]}]' "$1" >manifest.json
+        tar -c -f "/tmp/$1.tar" layer.tar config.json manifest.json
+    )
+}
+
+# start_kubelet IMAGE...
+start_kubelet() {
+    local image
+    make_image pause busybox '["/busybox","sleep","100000"]'
+    systemctl start containerd
+    for image in pause "$@"; do
+        ctr -n k8s.io images import --snapshotter native "/tmp/$image.tar" >/dev/null
+    done
+    mkdir -p /etc/kubernetes/manifests
+    systemd-run --quiet --unit kubelet kubelet --config /etc/kubernetes/kubelet.yaml --node-ip 127.0.0.1
+}
+
+# add_pod NAME <MANIFEST
+add_pod() {
+    cat >/tmp/manifest
+    mv /tmp/manifest "/etc/kubernetes/manifests/$1.yaml"
+}
+
+# is_running COUNT NAME: at least that many processes of that name.
+is_running() {
+    [ "$(busybox pidof "$2" | wc -w)" -ge "$1" ]
+}

@@ -1,0 +1,83 @@
+"""What is worked out about a runtime from outside, against what it reports about itself."""
+
+import re
+
+import pytest
+import tracefile
+from boots import on
+from real_node import node_boot
+
+JAVA = ("/usr/lib/jvm/java-17-openjdk-amd64/bin/java -Xshare:off -Xint -XX:+UseG1GC -Xlog:gc+init "
+        "-showversion")
+# A server that the JDK brings, on any free port.
+MAIN = "-m java.rmi/sun.rmi.registry.RegistryImpl 0"
+FIVE = "env JAVA_TOOL_OPTIONS=-XX:ActiveProcessorCount=5"
+# The pool starts on first use.
+NODE = """node -e 'const threads = () => fs.readdirSync("/proc/self/task").length, before = threads();
+    fs.stat("/", () => console.log(process.version, threads() - before)); setInterval(() => {}, 1e6)'"""
+
+# The limit, in percent of one of six CPUs, and the command.
+CASES = {
+    "go_old": (150, "go-old"),
+    "go_old_set": (150, "env GOMAXPROCS=3 PASSWORD=hunter2 go-old"),
+    "go_old_pinned": (150, "taskset -c 1-4 go-old"),
+    "go_auto_old": (270, "go-auto-old"),
+    "go_auto_new": (270, "go-auto-new"),
+    "go_new": (270, "go-new"),
+    "go_new_small": (50, "go-new"),
+    "go_new_off": (270, "env GODEBUG=madvdontneed=1,containermaxprocs=0 go-new"),
+    "go_old_module": (270, "go-old-module"),
+    "go_old_module_on": (270, "env GODEBUG=containermaxprocs=1 go-old-module"),
+    "jvm": (150, f"{JAVA} -Dpassword=hunter2 {MAIN}"),
+    "jvm_off": (150, f"{JAVA} -XX:-UseContainerSupport {MAIN}"),
+    "jvm_tool": (150, f"{FIVE} {JAVA} {MAIN}"),
+    "jvm_both": (150, f"{FIVE} {JAVA} -XX:ActiveProcessorCount=3 {MAIN}"),
+    "node": (150, NODE),
+    "node_set": (150, f"env UV_THREADPOOL_SIZE=9 {NODE}"),
+}
+
+SCRIPT = "".join(
+    f"systemd-run --quiet --scope --unit {name} -p CPUQuota={limit}% {command} >{name}.said 2>&1 &\n"
+    f"await grep -E '^(go1|v[0-9]|openjdk)' {name}.said\n"
+    for name, (limit, command) in CASES.items()
+) + """
+attempt limits throttlescope limits --json
+attempt text throttlescope limits
+attempt nobody setpriv --reuid 65534 --regid 65534 --clear-groups throttlescope limits --json
+throttlescope record -o node.trace --duration 3s
+attempt traced throttlescope report node.trace --json
+"""
+BOOTS = [node_boot("6.12", SCRIPT, "runtimes", cpus=6)]
+
+
+def runtimes(guest, output, name):
+    [group] = [one for one in guest.records(f"{output}.out")[0]["groups"] if one["name"] == f"{name}.scope"]
+    return group["runtimes"]
+
+
+@on(BOOTS)
+@pytest.mark.parametrize("name", CASES)
+def test_version_and_threads_are_what_the_runtime_says(guest, name):
+    said = guest.text(f"{name}.said")
+    if name.startswith("jvm"):
+        version = re.search(r'version "(.*?)"', said)[1]
+        threads = re.search(r"CPUs: \d+ total, (\d+) available", said)[1]
+    else:
+        version, threads = said.splitlines()[-1].split()
+    [found] = runtimes(guest, "limits", name)
+    assert (found["kind"], found["threads"]) == (name.split("_")[0], int(threads))
+    assert found["version"] == version.removeprefix("go") or name.startswith("node")
+    assert runtimes(guest, "traced", name) == [found]
+
+
+@on(BOOTS)
+def test_nothing_but_the_named_settings_is_kept(guest):
+    for chunk in tracefile.chunks(guest.result.files["node.trace"]):
+        assert b"hunter2" not in chunk.records()
+    assert "hunter2" not in guest.text("limits.out") and "madvdontneed" not in guest.text("limits.out")
+
+
+@on(BOOTS)
+def test_what_cannot_be_read_is_unknown_and_not_unset(guest):
+    assert [(one["kind"], one["threads"]) for one in runtimes(guest, "nobody", "jvm_tool")] == [("jvm", None)]
+    assert [one["kind"] for one in runtimes(guest, "nobody", "go_old_set")] == ["unknown"]
