@@ -18,7 +18,7 @@ static __noinline __u32 threads_seen_on(queue_t queue) {
 }
 
 __noinline int count_queue(group_t group, __u64 queues, __u32 cpu, __u32 context) {
-    union workspace *space = workspace_for(context);
+    struct workspace *space = workspace_for(context);
     if (!space)
         return 0;
     struct ts_census_record *record = &space->census;
@@ -43,7 +43,7 @@ __noinline int count_queue(group_t group, __u64 queues, __u32 cpu, __u32 context
  * of two readings cannot be too high at a moment between them, and the census is dated there.
  */
 __noinline int recount_queue(__u64 queues, __u32 cpu, __u32 context) {
-    union workspace *space = workspace_for(context);
+    struct workspace *space = workspace_for(context);
     if (!space)
         return 0;
     __u16 *entry = &space->census.queues[cpu & (TS_MAX_CPUS - 1)];
@@ -60,7 +60,7 @@ __noinline int recount_queue(__u64 queues, __u32 cpu, __u32 context) {
 
 /* Returns the census's time, for the records that belong with it. */
 __noinline __u64 send_census(group_t group, __u32 flags, __u32 context) {
-    union workspace *space = workspace_for(context);
+    struct workspace *space = workspace_for(context);
     if (!space)
         return 0;
     struct ts_census_record *record = &space->census;

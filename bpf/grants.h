@@ -9,6 +9,10 @@ static __always_inline __u64 bit_for(queue_t queue) {
     return 1ULL << (queue * 0x9e3779b97f4a7c15ULL >> 58);
 }
 
+static __always_inline __u32 *requests_at(__u64 distance_from_watched) {
+    return &requests[(distance_from_watched >> 8) & (REQUEST_SLOTS - 1)];
+}
+
 __noinline int send_slice(queue_t queue, __u64 time, __s64 before, __s64 after, __u64 charged) {
     __u32 cpu = cpu_of(queue);
     runqueue(cpu)->sliced |= bit_for(queue);
@@ -50,6 +54,7 @@ __noinline int settle_request(__u32 cpu) {
         submit(&record.header, sizeof(record));
     }
     request->queue = 0;
+    __sync_fetch_and_add(requests_at(queue - watched_address), -1);
     return 0;
 }
 
@@ -89,20 +94,21 @@ __noinline int on_charge(queue_t queue, __u64 charge, __u64 uncounted) {
     /* As late as can be, to fall on the same side of a refill as the slice itself. */
     request->time = bpf_ktime_get_ns();
     request->queue = queue;
+    __sync_fetch_and_add(requests_at(queue - watched_address), 1);
     return 0;
 }
 
 /* This runs at every charge under a limit, about twice per switch, and nearly always holds. */
-static __always_inline bool is_plain_charge(__u32 cpu, __s64 balance, __s64 charge) {
-    call_attention(cpu);
-    return balance > charge && !runqueue(cpu)->request.queue;
+static __always_inline bool is_plain_charge(__u64 distance_from_watched, __s64 balance,
+                                            __s64 charge) {
+    return balance > charge && !*requests_at(distance_from_watched);
 }
 
 SEC("fentry/__account_cfs_rq_runtime")
 int fentry___account_cfs_rq_runtime(__u64 *arguments) {
     struct cfs_rq *queue = (struct cfs_rq *)arguments[0];
     __s64 charge = arguments[1];
-    if (is_plain_charge(queue->rq->cpu, queue->runtime_remaining, charge))
+    if (is_plain_charge(distance(queue, watched), queue->runtime_remaining, charge))
         return 0;
     return on_charge(address_of(queue), charge, 0);
 }
@@ -111,7 +117,7 @@ SEC("kprobe")
 int kprobe___account_cfs_rq_runtime(struct registers *registers) {
     queue_t queue = registers->first;
     __s64 charge = registers->second;
-    if (is_plain_charge(cpu_of(queue), balance_of(queue), charge))
+    if (is_plain_charge(queue - watched_address, balance_of(queue), charge))
         return 0;
     return on_charge(queue, charge, 0);
 }

@@ -27,6 +27,18 @@ static __always_inline bool is_queued(task_t task) {
     return READ_NARROW(task_struct, task, on_rq) != 0;
 }
 
+/* 5.14 renamed the field. */
+static __always_inline bool is_dead(task_t task) {
+    return (HAS(task_struct, __state) ? READ(task_struct, task, __state)
+                                      : READ(task_struct, task, state)) &
+           TASK_DEAD;
+}
+
+/* With CONFIG_SCHED_INFO, which distributions have. Time parked or throttled counts as waiting. */
+static __always_inline bool kernel_times_waits(void) {
+    return HAS(task_struct, sched_info);
+}
+
 /* 5.16 moved the field, on x86 and arm64 alike. */
 static __always_inline __u32 task_cpu_directly(struct task_struct *task) {
     return HAS(thread_info, cpu) ? APART(task->thread_info.cpu) : APART(task->cpu);

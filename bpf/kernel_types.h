@@ -67,6 +67,7 @@ struct task_group {
 struct sched_entity {
     __u64 exec_start;
     __u64 sum_exec_runtime;
+    __u64 prev_sum_exec_runtime;
     unsigned char sched_delayed;
     struct sched_entity *parent;
     struct cfs_rq *cfs_rq;
@@ -101,7 +102,23 @@ struct thread_info {
     __u32 cpu;
 };
 
+struct sched_info {
+    __u64 run_delay;
+    __u64 last_queued;
+};
+
+struct signal_struct {
+    struct list_head thread_head;
+};
+
 struct task_struct {
+    unsigned int __state; // NOLINT(bugprone-reserved-identifier): the kernel's name
+    long state;
+    struct sched_info sched_info;
+    struct list_head tasks;
+    struct list_head thread_node;
+    struct task_struct *group_leader;
+    struct signal_struct *signal;
     struct thread_info thread_info;
     unsigned int cpu;
     int on_rq;
@@ -129,3 +146,4 @@ struct rq {
 
 #define CSS_ONLINE (1 << 1)
 #define MAX_RT_PRIO 100
+#define TASK_DEAD 0x80

@@ -3,6 +3,7 @@
 
 #include "census.h"
 #include "hook.h"
+#include "usage.h"
 
 static __always_inline void read_counters(struct ts_counters *counters, group_t group) {
     counters->throttled_time = READ(task_group, group, cfs_bandwidth.throttled_time);
@@ -66,6 +67,7 @@ static __always_inline int on_period_entry(__u64 timer) {
         return 0;
     group_t group = timer - OFFSET(task_group, cfs_bandwidth.period_timer);
     send_census(group, TS_WITH_USAGE, IN_HOOK);
+    send_running_threads(group, IN_HOOK);
     calls->period.group = group;
     read_bandwidth(&calls->period.record, TS_PERIOD, group);
     apply_refill(&calls->period.record);

@@ -17,6 +17,10 @@ const volatile __u64 wake_at_bytes = 0;
 __u8 watched[TS_WATCH_SLOTS] __attribute__((aligned(64)));
 struct ts_runqueue runqueues[TS_MAX_CPUS] __attribute__((aligned(64)));
 
+/* How many of the queues that hash to each slot have a request that is not settled. */
+#define REQUEST_SLOTS 4096
+__u32 requests[REQUEST_SLOTS];
+
 struct ts_member members[TS_MEMBER_SLOTS];
 
 __u64 watched_address;
@@ -27,6 +31,7 @@ __u32 cpu_controller;
 __u32 survey_number;
 __u32 drops;
 
+__u32 threads_found;
 __u32 cgroups_found;
 __u32 cgroups_too_deep;
 struct ts_cgroup cgroups[TS_MAX_CGROUPS];
@@ -60,7 +65,7 @@ struct calls {
 };
 
 /* Records that are too large for the stack. */
-union workspace {
+struct workspace {
     struct ts_census_record census;
     struct ts_name_record name;
 };
@@ -79,7 +84,7 @@ struct {
     __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
     __uint(max_entries, CONTEXTS);
     __type(key, __u32);
-    __type(value, union workspace);
+    __type(value, struct workspace);
 } workspaces SEC(".maps");
 
 static __always_inline struct calls *calls_here(void) {
@@ -87,7 +92,7 @@ static __always_inline struct calls *calls_here(void) {
     return bpf_map_lookup_elem(&saved_calls, &key);
 }
 
-static __always_inline union workspace *workspace_for(__u32 context) {
+static __always_inline struct workspace *workspace_for(__u32 context) {
     return bpf_map_lookup_elem(&workspaces, &context);
 }
 
@@ -97,8 +102,8 @@ static __always_inline struct ts_runqueue *runqueue(__u32 cpu) {
 
 /* Another CPU may be the caller, so the cache line is written only for a change. */
 static __always_inline void call_attention(__u32 cpu) {
-    if (!runqueue(cpu)->attention)
-        runqueue(cpu)->attention = true;
+    if (!runqueue(cpu)->watching)
+        runqueue(cpu)->watching = true;
 }
 
 static __always_inline __u64 address_of(const void *pointer) {
@@ -121,7 +126,8 @@ static __always_inline bool is_watched_directly(struct task_group *group) {
 /* The reader polls, and is woken early only as the ring passes a mark. */
 static __always_inline void submit(struct ts_header *record, __u64 size) {
     __u64 unread = bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA);
-    bool at_mark = unread >= wake_at_bytes && unread < wake_at_bytes + sizeof(union workspace) + 8;
+    bool at_mark =
+        unread >= wake_at_bytes && unread < wake_at_bytes + sizeof(struct ts_census_record) + 8;
     record->drops = drops;
     if (bpf_ringbuf_output(&ring, record, size, at_mark ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
         __sync_fetch_and_add(&drops, 1);

@@ -63,6 +63,7 @@ __noinline int survey_queue(group_t group, __u32 cpu) {
 
 __noinline int send_reading(group_t group) {
     send_census(group, TS_WITH_USAGE, IN_SURVEY);
+    send_running_threads(group, IN_SURVEY);
     struct ts_bandwidth_record record;
     read_bandwidth(&record, TS_READING, group);
     submit(&record.header, sizeof(record));
@@ -90,6 +91,8 @@ int survey(struct bpf_raw_tracepoint_args *request) {
     } else if (job == TS_SURVEY_LIST) {
         cgroups_found = cgroups_too_deep = 0;
         return list_walk(root_group, root_group, 0) == 0;
+    } else if (job == TS_SURVEY_THREADS) {
+        send_all_threads(request->args[1], request->args[2]);
     } else if (id_of(group) != request->args[2] || !is_alive(group)) {
         return 0;
     } else if (job == TS_SURVEY_DESCRIBE) {

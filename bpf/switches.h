@@ -5,7 +5,7 @@
 
 __noinline int send_task_switch(task_t task, __u32 kind, __u32 cpu) {
     struct ts_task_record record;
-    if (!describe_task(&record, task, TS_SWITCH, cpu))
+    if (!describe_task(&record, task, TS_SWITCH, cpu, IN_HOOK))
         return 0;
     record.header.flags = kind;
     submit(&record.header, sizeof(record));

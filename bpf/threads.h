@@ -3,6 +3,12 @@
 
 #include "grants.h"
 #include "parked.h"
+#include "usage.h"
+
+/* A thread leaves one queue some microseconds before it reaches the next. */
+#define SWITCHES_TO_ARRIVE 8
+/* A thread that was stalled has got a CPU, or been moved, within this of its release. */
+#define RECENTLY_NS 50000000
 
 /* The tests below use typed pointers, whose loads are several times cheaper than a helper's. */
 
@@ -62,15 +68,21 @@ static __noinline int on_switch(struct task_struct *previous, struct task_struct
         if (may_have_returned(previous, state->sliced))
             check_returns(address_of(previous) + OFFSET(task_struct, se), cpu);
         stalling = is_throttled_somewhere_above(from);
+        account_departure(previous);
     }
-    if (distance(to, from)) {
+    bool from_elsewhere = distance(to, from);
+    if (from_elsewhere) {
         watching = is_watched_directly(to);
         stalling = stalling || (watching && is_throttled_somewhere_above(to));
     }
     if (stalling)
         send_switch(address_of(previous), address_of(from), address_of(to), cpu);
-    state->attention = watching || state->lingerers ||
-                       (!kernel_parks_threads() && next->se.cfs_rq->rq->nr_running > 1);
+    if (watching)
+        account_arrival(next, previous, from_elsewhere, state->released);
+    if (state->incoming)
+        state->incoming--;
+    state->watching = watching || state->lingerers ||
+                      (!kernel_parks_threads() && next->se.cfs_rq->rq->nr_running > 1);
     return 0;
 }
 
@@ -84,9 +96,9 @@ int sched_switch(struct task_struct **arguments) {
 }
 
 /*
- * A classic kernel pays for the wake-up hook as well, so it saves the look-up. Each charge calls
- * for attention instead, and so does each way in which a thread of a stalling group can come to be
- * queued. Attention then lasts until nothing else is queued on the CPU.
+ * A classic kernel pays for the wake-up hook as well, so it saves the look-up. Each way in which a
+ * watched thread can come to be queued calls for attention instead, which then lasts until nothing
+ * else is queued on the CPU.
  */
 SEC("tp_btf/sched_switch")
 int classic_switch(struct task_struct **arguments) {
@@ -98,10 +110,10 @@ int classic_switch(struct task_struct **arguments) {
 
 static __noinline int on_wakeup(struct task_struct *task) {
     struct task_group *group = task->sched_task_group;
-    if (!is_throttled_somewhere_above(group))
-        return 0;
     __u32 cpu = task_cpu_directly(task);
     call_attention(cpu);
+    if (!is_throttled_somewhere_above(group))
+        return 0;
     return send_occupancies(address_of(group), 0, cpu, bpf_ktime_get_ns());
 }
 
@@ -162,6 +174,7 @@ __noinline int on_move(task_t task, __u32 to_cpu) {
     __u32 from_cpu = enter_runqueue(queue);
     settle_request(from_cpu);
     check_returns(task + OFFSET(task_struct, se), from_cpu);
+    runqueue(to_cpu)->incoming = SWITCHES_TO_ARRIVE;
 
     __u64 time = bpf_ktime_get_ns();
     send_occupancies(group_of(queue), 0, from_cpu, time);
@@ -169,7 +182,6 @@ __noinline int on_move(task_t task, __u32 to_cpu) {
     bool parked = is_parked(task);
     if (!parked && (is_delayed(task) || !any_throttled_above(to)))
         return 0;
-    call_attention(to_cpu);
     group_t limit = nearest_limit(to);
     bool running = READ(rq, READ(cfs_rq, queue, rq), curr) == task;
     struct ts_thread_record record = {
@@ -183,20 +195,33 @@ __noinline int on_move(task_t task, __u32 to_cpu) {
     return 0;
 }
 
+/* The wait so far is told now, while the reader can still hold it against this CPU's throttles. */
+__noinline int on_migration(task_t task, __u32 to_cpu) {
+    if (!is_queued(task))
+        return 0;
+    queue_t queue = READ(task_struct, task, se.cfs_rq);
+    if (READ(cfs_rq, queue, throttle_count) ||
+        clock_of(task) - runqueue(cpu_of(queue))->released < RECENTLY_NS)
+        send_usage(task, TS_MIGRATED, 0, 0, IN_HOOK);
+    return on_move(task, to_cpu);
+}
+
 SEC("tp_btf/sched_migrate_task")
 int sched_migrate_task(__u64 *arguments) {
     struct task_struct *task = (struct task_struct *)arguments[0];
     if (!is_watched_directly(task->sched_task_group))
         return 0;
-    return on_move(address_of(task), arguments[1]);
+    return on_migration(address_of(task), arguments[1]);
 }
 
 /* On entry `sched_task_group` is the new group, and `se.cfs_rq` still the old one's queue. */
 static __always_inline int on_group_change(task_t task) {
     queue_t queue = READ(task_struct, task, se.cfs_rq);
     if (watch_if_under_limit(READ(task_struct, task, sched_task_group)) ||
-        watched[slot_of(group_of(queue))])
+        watched[slot_of(group_of(queue))]) {
+        send_usage(task, TS_REGROUPED | TS_MIGRATED, 0, 0, IN_HOOK);
         on_move(task, cpu_of(queue));
+    }
     return 0;
 }
 ON_ENTRY(task_change_group_fair, on_group_change)

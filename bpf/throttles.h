@@ -94,6 +94,7 @@ static __always_inline int on_unthrottle_exit(void) {
 
     struct ts_queue_record *record = &calls->unthrottle.record;
     group_t group = group_of(queue);
+    runqueue(record->header.cpu)->released = READ(rq, READ(cfs_rq, queue, rq), clock);
     read_occupancy(record, queue);
     /* From 6.18 the function gives up if threads still in the kernel have spent the refill. */
     if (calls->unthrottle.throttled_again || !(record->header.flags & TS_THROTTLED)) {
@@ -147,6 +148,8 @@ static __always_inline int on_unthrottle_walk(group_t group, __u64 rq) {
         return 0;
     struct ts_queue_record record = queue_record(TS_UNTHROTTLE, group, cpu, bpf_ktime_get_ns());
     read_ledger(&record, group, queue);
+    call_attention(cpu);
+    runqueue(cpu)->released = READ(rq, rq, clock);
     record.runnable = runnable_under(queue);
     record.header.flags =
         TS_RELEASED | TS_INDIRECT | (is_throttled_somewhere(group) ? 0 : TS_ALONE);

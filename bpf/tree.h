@@ -88,7 +88,7 @@ static __always_inline void watch_all_under(group_t top) {
 }
 
 __noinline int send_name(group_t group, __u64 time, __u32 context) {
-    union workspace *space = workspace_for(context);
+    struct workspace *space = workspace_for(context);
     if (!space)
         return 0;
     struct ts_name_record *record = &space->name;

@@ -102,6 +102,7 @@ struct Host {
     std::vector<std::string> hooks;   // as "fentry:throttle_cfs_rq"
     std::vector<std::string> caveats; // what is less exact, since a better hook was missing
     bool switches = false;            // whether the stream has Switched events
+    bool sees_waits = true;           // else each Usage has only its CPU time
     bool operator==(const Host&) const = default;
 };
 
@@ -141,6 +142,30 @@ struct GroupState {
     bool operator==(const GroupState&) const = default;
 };
 
+// A cgroup that need not be a group: a member of one, or a rival.
+struct NamedCgroup {
+    GroupId id = 0;
+    Identity identity;
+    bool operator==(const NamedCgroup&) const = default;
+};
+
+// Of one thread, or of several.
+struct Times {
+    Duration cpu{};
+    Duration stalled{}; // kept off the CPU by this group's limit
+    Duration held{};    // by another limit, and not by this
+    Duration queued{};  // waiting for a CPU, with no limit in the way
+    bool operator==(const Times&) const = default;
+
+    Times& operator+=(const Times& more) {
+        cpu += more.cpu;
+        stalled += more.stalled;
+        held += more.held;
+        queued += more.queued;
+        return *this;
+    }
+};
+
 namespace event {
 
 // About the whole stream.
@@ -151,6 +176,7 @@ struct Snapshot {
         Host host;
         Duration unix_offset{};
         std::vector<GroupState> groups;
+        std::vector<NamedCgroup> others = {};
         bool operator==(const Contents&) const = default;
     };
     std::shared_ptr<const Contents> contents;
@@ -181,6 +207,12 @@ struct End {
     std::optional<CommandResult> command = {};
     bool truncated = false; // a trace that stops without its end
     bool operator==(const End&) const = default;
+};
+
+// Comes before the first Usage or Rival that needs it, and again if the name changes.
+struct Named {
+    std::shared_ptr<const NamedCgroup> cgroup;
+    bool operator==(const Named& other) const { return *cgroup == *other.cgroup; }
 };
 
 // About one group.
@@ -264,6 +296,24 @@ struct Switched {
     }
 };
 
+// Since its last. These come before each TimerFired. Threads that have been folded together have 0
+// for the ids that they do not share.
+struct Usage {
+    std::shared_ptr<const Thread> thread;
+    GroupId member = 0; // the cgroup that it is in
+    Times times;
+    bool operator==(const Usage& other) const {
+        return *thread == *other.thread && member == other.member && times == other.times;
+    }
+};
+
+// About how much of the time queued, since the last of these, was behind that cgroup's threads.
+struct Rival {
+    GroupId cgroup = 0;
+    Duration queued{};
+    bool operator==(const Rival&) const = default;
+};
+
 } // namespace event
 
 struct Event {
@@ -272,7 +322,8 @@ struct Event {
     std::variant<event::Snapshot, event::Begin, event::Clock, event::Loss, event::End,
                  event::Appeared, event::Renamed, event::Removed, event::LimitSet,
                  event::TimerFired, event::CpuTime, event::Granted, event::Throttled,
-                 event::Unthrottled, event::Runnable, event::Waiting, event::Switched>
+                 event::Unthrottled, event::Runnable, event::Waiting, event::Switched, event::Named,
+                 event::Usage, event::Rival>
         what;
     bool operator==(const Event&) const = default;
 };

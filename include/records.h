@@ -13,6 +13,11 @@
 #define TS_MEMBER_SLOTS 4093
 #define TS_COMM_BYTES 16
 
+/* A thread is reported each time that its CPU time, or its time waiting, passes a multiple of
+ * 2^this. */
+#define TS_RUN_BITS 21
+#define TS_WAIT_BITS 22
+
 /* The kernel's RUNTIME_INF. */
 #define TS_NO_QUOTA (~0ULL)
 /* What a queue keeps when it returns runtime: the kernel's min_cfs_rq_runtime. */
@@ -40,6 +45,8 @@ enum ts_kind {
     TS_NAME,
     /* struct ts_task_record */
     TS_SWITCH,
+    /* struct ts_usage_record */
+    TS_USAGE,
     /* struct ts_header alone */
     TS_REMOVED,
     TS_OFFLINE, /* the kernel is about to reset every balance on the CPU */
@@ -58,6 +65,12 @@ enum ts_flag {
     /* TS_CENSUS */
     TS_WITH_USAGE = 1 << 0,
     TS_FOLLOWED = 1 << 1, /* a queue was throttled, so every later change is reported */
+    /* TS_USAGE */
+    TS_ENDED = 1 << 0, /* the thread's last */
+    TS_REGROUPED =
+        1 << 1, /* it has just come to the header's cgroup, which may be 0 for "another" */
+    TS_MIGRATED = 1 << 2, /* it is leaving the header's CPU, where it has just waited */
+    TS_SWEPT = 1 << 3,    /* from a survey of all threads, so its last run may be long past */
     /* Bandwidth records. */
     TS_TIMER_ACTIVE = 1 << 0,
 };
@@ -98,6 +111,16 @@ struct ts_task_record {
     __u32 tid;
     __u64 started;
     char comm[TS_COMM_BYTES];
+};
+
+/* The first two are the kernel's totals over the thread's life, so no record depends on another. */
+struct ts_usage_record {
+    struct ts_task_record task;
+    __u64 ran;
+    __u64 waited;
+    __u64 last_run;  /* how much of `ran` was in one go, just now */
+    __u64 last_wait; /* likewise */
+    __u64 rival;     /* the cgroup whose thread had the CPU before it, if this wait was sampled */
 };
 
 /* What is known of the cgroup whose id falls on this slot. Each holds the id's low half, or 0. */
@@ -156,13 +179,20 @@ struct ts_request {
 
 /* Guarded by the CPU's run queue lock, and on cache lines of its own. */
 struct ts_runqueue {
-    __u64 attention; /* the next switch here must be looked at */
+    union {
+        __u64 attention; /* the next switch here must be looked at */
+        struct {
+            __u8 watching;
+            __u8 incoming; /* for this many switches, a thread may be on its way here */
+        };
+    };
+    __u64 released; /* the run queue's clock at the last unthrottle here */
     struct ts_request request;
     __u64 lingerers; /* how many of `lingering` are in use */
     __u64 sliced;    /* a bit for each queue that has taken a slice since it was last empty */
     __u64 percpu_offset;
     __u64 lingering[TS_LINGER_SLOTS]; /* queues that hold only delayed sleepers */
-    __u64 unused[3];
+    __u64 unused[2];
 };
 
 struct ts_cgroup {
@@ -178,6 +208,8 @@ enum ts_survey {
     TS_SURVEY_DESCRIBE, /* address, id: send its name, limit, queues and parked threads */
     TS_SURVEY_COUNT,    /* address, id: send its usage and counters */
     TS_SURVEY_FOLLOW,   /* address, id: watch it and all below, though it may have no limit */
+    TS_SURVEY_THREADS,  /* count, turn: send the usage of each watched thread whose id % count is
+                           turn */
 };
 
 #endif

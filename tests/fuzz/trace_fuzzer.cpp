@@ -6,8 +6,8 @@
 #include "trace/replay.hpp"
 #include "view/event_lines.hpp"
 #include "view/json.hpp"
-#include "view/live_text.hpp"
 #include "view/perfetto.hpp"
+#include "view/report_text.hpp"
 
 namespace ts::trace {
 namespace {
@@ -50,6 +50,7 @@ void exercise(std::string_view bytes, unsigned choices) {
         const Summary total = aggregator.take_total();
         summary_json(total, "summary", 10);
         total_text(total, {});
+        report_text(total, {});
         return;
     }
     using enum EventType;

@@ -41,7 +41,8 @@ public:
         const Host host{text(),   text(),   KernelModel::unified, 1,     cpu(), length(),
                         length(), {text()}, {text(), text()},     flag()};
         using Contents = event::Snapshot::Contents;
-        return {std::make_shared<Contents>(Contents{host, any_length(), {state(1), state(2)}})};
+        return {std::make_shared<Contents>(
+            Contents{host, any_length(), {state(1), state(2)}, {{wide(), identity()}}})};
     }
     decltype(Event::what) what(GroupId group) {
         if (below(4) == 0)
@@ -62,6 +63,9 @@ public:
             event::Unthrottled{cpu(), length()},
             event::Runnable{narrow(), narrow()},
             event::Waiting{cpu(), narrow()},
+            event::Named{std::make_shared<NamedCgroup>(NamedCgroup{wide(), identity()})},
+            event::Usage{thread_, wide(), {length(), length(), length(), length()}},
+            event::Rival{wide(), length()},
             event::Switched{thread_, cpu(), static_cast<SwitchKind>(below(5))}};
         return choices[below(std::size(choices))];
     }

@@ -1,11 +1,35 @@
 #include "analysis/aggregator.hpp"
 
 #include "base/calendar.hpp"
+#include "base/units.hpp"
 
 #include <algorithm>
 #include <utility>
 
 namespace ts {
+
+using namespace std::chrono_literals;
+
+Aggregator::Entry& Aggregator::entry_of(const GroupInfo& group) {
+    if (last_entry_ == nullptr || last_entry_->total.info.id != group.id)
+        last_entry_ = &entries_.at(group.id);
+    return *last_entry_;
+}
+
+void Aggregator::allow(Entry& entry, Time time) {
+    const Limit& limit = entry.total.info.limit;
+    const Duration passed = time - std::exchange(entry.allowed_to, time);
+    if (limit.quota)
+        entry.interval.allowance += scaled(passed, ratio(*limit.quota, limit.period));
+}
+
+void Aggregator::end_spike(Entry& entry) {
+    if (const Times spike = std::exchange(entry.spike, {});
+        spike.stalled > Duration() && spike.cpu > Duration()) {
+        entry.interval.spike_cpu.add(static_cast<std::uint64_t>(spike.cpu.count()));
+        entry.interval.spike_delay.add(static_cast<std::uint64_t>(spike.stalled.count()));
+    }
+}
 
 void Aggregator::on_start(Time start, const Host& host) {
     total_.host = host;
@@ -29,6 +53,8 @@ Time Aggregator::on_time(Time now) {
 
 void Aggregator::on_end(Time time, const event::End& end) {
     total_.truncated = current_.truncated = end.truncated;
+    for (auto& [id, entry] : entries_)
+        end_spike(entry);
     close_interval(time, true);
     total_.duration = time - total_.start;
     total_.command = end.command;
@@ -38,12 +64,14 @@ Summary Aggregator::take_total() {
     for (auto& [id, entry] : entries_)
         total_.groups.push_back(std::move(entry.total));
     entries_.clear();
+    last_entry_ = nullptr;
     arrange(total_.groups);
     return std::move(total_);
 }
 
 void Aggregator::close(Entry& entry, Time time) {
     const Duration present = time - std::exchange(entry.since, time);
+    allow(entry, time);
     entry.total.present += present;
     entry.total.figures.merge(entry.interval);
     entry.interval.merge(std::exchange(entry.open, {}));
@@ -76,13 +104,15 @@ void Aggregator::on_group(const GroupInfo& group, Time time) {
     const auto [found, is_new] = entries_.try_emplace(group.id);
     found->second.total.info = group;
     if (is_new) {
-        found->second.since = time;
+        found->second.since = found->second.allowed_to = found->second.window_start = time;
         found->second.was_limited = group.limit.quota.has_value();
     }
 }
 
 void Aggregator::on_removal(const GroupInfo& group, Time time) {
     Entry entry = std::move(entries_.extract(group.id).mapped());
+    last_entry_ = nullptr;
+    end_spike(entry);
     entry.total.removed = true;
     close(entry, time);
     total_.groups.push_back(std::move(entry.total));
@@ -90,8 +120,10 @@ void Aggregator::on_removal(const GroupInfo& group, Time time) {
     trim(current_.groups, current_.lost);
 }
 
-void Aggregator::on_limit(const GroupInfo& group, Time /*time*/) {
-    Entry& entry = entries_.at(group.id);
+void Aggregator::on_limit(const GroupInfo& group, Time time) {
+    Entry& entry = entry_of(group);
+    allow(entry, time);
+    entry.window_start = time;
     // A new group's first limit is no change to anything measured.
     const bool first = !std::exchange(entry.was_limited, true) &&
                        (entry.total.figures.usage + entry.interval.usage).count() == 0;
@@ -100,8 +132,27 @@ void Aggregator::on_limit(const GroupInfo& group, Time /*time*/) {
     entry.total.info.limit = group.limit;
 }
 
-void Aggregator::on_cpu_time(const GroupInfo& group, Duration used) {
-    figures(group).usage += used;
+void Aggregator::on_cpu_time(const GroupInfo& group, Time time, Duration used) {
+    Entry& entry = entry_of(group);
+    entry.interval.usage += used;
+    if (group.limit.quota)
+        return;
+    // A reading with no use has no event, so one that follows idleness is still of 100 ms.
+    entry.window_cpu += used;
+    if (const Duration window = time - entry.window_start; window >= 90ms) {
+        entry.interval.rates.add(
+            millicores_of(std::exchange(entry.window_cpu, {}), window < 190ms ? window : 100ms));
+        entry.window_start = time;
+    }
+}
+
+void Aggregator::on_usage(const GroupInfo& group, Time /*time*/, const ThreadUse& use) {
+    figures(group).shares.add(group, use);
+}
+
+void Aggregator::on_rival(const GroupInfo& group, const event::Rival& rival,
+                          const std::shared_ptr<const Identity>& cgroup) {
+    figures(group).shares.rivals.add(rival.cgroup, cgroup, {{.queued = rival.queued}});
 }
 
 void Aggregator::on_runnable(const GroupInfo& group, Time /*time*/, std::uint32_t threads) {
@@ -120,8 +171,10 @@ Duration Aggregator::within_interval(Time start, Time end) const {
 }
 
 void Aggregator::on_stall(const GroupInfo& group, const Stall& stall) {
+    entry_of(group).spike.stalled += stall.end - stall.start;
     Figures& interval = figures(group);
     interval.count_stall(group, stall);
+    interval.consider({stall, on_the_wall(stall.start, unix_offset_)});
     interval.stalls.total += within_interval(stall.start, stall.end);
 }
 
@@ -163,8 +216,15 @@ void Aggregator::on_period(const GroupInfo& group, const Period& period) {
     interval.throttled_periods += period.kernel_throttled_periods;
     interval.stalled_periods += period.kind != PeriodKind::ok ? period.kernel_periods : 0;
     interval.starved_periods += period.kind == PeriodKind::starved ? period.kernel_periods : 0;
+    interval.active += period.end - period.start;
+    Entry& entry = entry_of(group);
+    entry.spike.cpu += period.used;
+    if (period.kind == PeriodKind::ok)
+        end_spike(entry);
     if (period.cut || !group.limit.quota)
         return;
+    if (period.used > Duration())
+        interval.rates.add(millicores_of(period.used, group.limit.period * period.kernel_periods));
     interval.period_use.add(share_bucket(period.used, *group.limit.quota));
     if (period.dry_after)
         interval.dry_after.add(

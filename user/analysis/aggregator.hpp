@@ -32,7 +32,10 @@ public:
     void on_group(const GroupInfo& group, Time time) override;
     void on_removal(const GroupInfo& group, Time time) override;
     void on_limit(const GroupInfo& group, Time time) override;
-    void on_cpu_time(const GroupInfo& group, Duration used) override;
+    void on_cpu_time(const GroupInfo& group, Time time, Duration used) override;
+    void on_usage(const GroupInfo& group, Time time, const ThreadUse& use) override;
+    void on_rival(const GroupInfo& group, const event::Rival& rival,
+                  const std::shared_ptr<const Identity>& cgroup) override;
     void on_runnable(const GroupInfo& group, Time time, std::uint32_t threads) override;
     void on_throttle(const GroupInfo& group, const Throttle& throttle) override;
     void on_stall(const GroupInfo& group, const Stall& stall) override;
@@ -49,9 +52,16 @@ private:
         Figures open; // shown in this interval, but counted in the total only when it ends
         Time since;   // when it appeared or the interval began, whichever is later
         bool was_limited = false;
+        Time allowed_to; // how far the allowance has been added up
+        Times spike;     // the one that is going on
+        Time window_start;
+        Duration window_cpu{};
     };
 
-    Figures& figures(const GroupInfo& group) { return entries_.at(group.id).interval; }
+    Entry& entry_of(const GroupInfo& group);
+    Figures& figures(const GroupInfo& group) { return entry_of(group).interval; }
+    static void allow(Entry& entry, Time time);
+    static void end_spike(Entry& entry);
     [[nodiscard]] Duration within_interval(Time start, Time end) const;
     void close(Entry& entry, Time time);
     void close_interval(Time time, bool last);
@@ -63,6 +73,7 @@ private:
     Summary total_;   // its groups are the removed ones, until the end
     Summary current_; // likewise
     std::unordered_map<GroupId, Entry> entries_;
+    Entry* last_entry_ = nullptr; // events come in runs
 };
 
 } // namespace ts

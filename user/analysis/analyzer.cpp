@@ -42,6 +42,10 @@ void Analyzer::apply(const Event& event, const event::Snapshot& snapshot) {
             apply(event, event::Begin{});
     }
 
+    former_names_ = std::exchange(names_, {});
+    for (const NamedCgroup& other : contents.others)
+        learn(other);
+
     std::vector<GroupId> listed;
     for (const GroupState& state : contents.groups) {
         listed.push_back(state.id);
@@ -109,6 +113,40 @@ void Analyzer::apply(const Event& event, const event::LimitSet& set) {
     }
 }
 
+void Analyzer::learn(const NamedCgroup& cgroup) {
+    constexpr std::size_t most_names = 1U << 16U;
+    if (names_.size() >= most_names)
+        former_names_ = std::exchange(names_, {});
+    const std::shared_ptr<const Identity>& known = name_of(cgroup.id);
+    names_[cgroup.id] =
+        known && *known == cgroup.identity ? known : std::make_shared<Identity>(cgroup.identity);
+}
+
+const std::shared_ptr<const Identity>& Analyzer::name_of(GroupId id) const {
+    static const std::shared_ptr<const Identity> unknown;
+    for (const Names* names : {&names_, &former_names_}) {
+        if (const auto found = names->find(id); found != names->end())
+            return found->second;
+    }
+    return unknown;
+}
+
+void Analyzer::apply(const Event& /*event*/, const event::Named& named) {
+    learn(*named.cgroup);
+}
+
+void Analyzer::apply(const Event& event, const event::Usage& usage) {
+    if (const GroupAnalysis* group = find(event.group))
+        audience_->on_usage(group->info(), event.time,
+                            {usage, name_of(usage.member == event.group ? 0 : usage.member),
+                             group->period_has_stalled()});
+}
+
+void Analyzer::apply(const Event& event, const event::Rival& rival) {
+    if (const GroupAnalysis* group = find(event.group))
+        audience_->on_rival(group->info(), rival, name_of(rival.cgroup));
+}
+
 void Analyzer::adopt(const GroupState& state, Time time) {
     if (const auto [found, is_new] = groups_.try_emplace(state.id, state, time, audience_); is_new)
         refold(found->second, time);
@@ -135,8 +173,9 @@ void Analyzer::refold(GroupAnalysis& changed, Time time, bool leaving) {
         const bool is_pod = group->info().identity.label("container_id").empty();
         group->fold_into(fold != folds.end() ? find(fold->second) : nullptr, is_pod ? 1 : 2, time,
                          leaving);
-        group->set_has_limits_below(
-            has_limit_below({group->info().id, &group->info().identity, {}}, foldables));
+        group->set_kin(std::ranges::any_of(
+                           folds, [&](const auto& one) { return one.second == group->info().id; }),
+                       has_limit_below({group->info().id, &group->info().identity, {}}, foldables));
     }
     if (leaving) {
         std::erase(family, &changed);

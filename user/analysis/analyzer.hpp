@@ -5,6 +5,7 @@
 
 #include <array>
 #include <map>
+#include <unordered_map>
 
 namespace ts {
 
@@ -28,9 +29,14 @@ private:
     void apply(const Event& event, const event::Removed& removed);
     void apply(const Event& event, const event::Renamed& renamed);
     void apply(const Event& event, const event::LimitSet& set);
+    void apply(const Event& event, const event::Named& named);
+    void apply(const Event& event, const event::Usage& usage);
+    void apply(const Event& event, const event::Rival& rival);
     template <typename AboutGroup> void apply(const Event& event, const AboutGroup& what);
 
     GroupAnalysis* find(GroupId id);
+    [[nodiscard]] const std::shared_ptr<const Identity>& name_of(GroupId id) const;
+    void learn(const NamedCgroup& cgroup);
     void adopt(const GroupState& state, Time time);
     void refold(GroupAnalysis& changed, Time time, bool leaving = false);
     void remove(GroupId id, Time time);
@@ -45,6 +51,11 @@ private:
 
     std::map<std::string, std::vector<GroupAnalysis*>> families_; // see folding.hpp
     std::map<GroupId, std::string> family_keys_;
+
+    // Of members and rivals. A period can end after the snapshot that no longer lists one.
+    using Names = std::unordered_map<GroupId, std::shared_ptr<const Identity>>;
+    Names names_;
+    Names former_names_;
 
     std::optional<Host> host_; // from the first snapshot on
     Duration unix_offset_{};

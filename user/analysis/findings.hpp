@@ -9,7 +9,8 @@ struct GroupInfo {
     GroupId id = 0;
     Identity identity;
     Limit limit;
-    GroupId shown_in = 0; // the group whose stalls and stops now cover this one's: see folding.hpp
+    GroupId shown_in = 0;  // the group whose stalls and stops now cover this one's: see folding.hpp
+    bool has_twin = false; // one is shown in this
     bool has_limits_below = false; // known only for pods and containers
 };
 
@@ -67,6 +68,13 @@ struct Period {
     bool cut = false;
 };
 
+// `cgroup` is null for the group itself, or if its name was lost.
+struct ThreadUse {
+    const event::Usage& usage;
+    const std::shared_ptr<const Identity>& cgroup;
+    bool in_stalled_period = false;
+};
+
 // Findings come in the order in which they end.
 class Listener {
 public:
@@ -84,7 +92,10 @@ public:
     virtual void on_group(const GroupInfo& /*group*/, Time /*time*/) {} // new, or renamed
     virtual void on_removal(const GroupInfo& /*group*/, Time /*time*/) {}
     virtual void on_limit(const GroupInfo& /*group*/, Time /*time*/) {}
-    virtual void on_cpu_time(const GroupInfo& /*group*/, Duration /*used*/) {}
+    virtual void on_cpu_time(const GroupInfo& /*group*/, Time /*time*/, Duration /*used*/) {}
+    virtual void on_usage(const GroupInfo& /*group*/, Time /*time*/, const ThreadUse& /*use*/) {}
+    virtual void on_rival(const GroupInfo& /*group*/, const event::Rival& /*rival*/,
+                          const std::shared_ptr<const Identity>& /*cgroup*/) {}
     virtual void on_runnable(const GroupInfo& /*group*/, Time /*time*/, std::uint32_t /*threads*/) {
     }
     virtual void on_pool(const GroupInfo& /*group*/, Time /*time*/, Duration /*pool*/) {

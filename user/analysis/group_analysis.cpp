@@ -68,9 +68,9 @@ void GroupAnalysis::apply(Time time, const event::TimerFired& timer) {
         periods_.see_runnable(stalls_.runnable());
 }
 
-void GroupAnalysis::apply(Time /*time*/, const event::CpuTime& cpu_time) {
+void GroupAnalysis::apply(Time time, const event::CpuTime& cpu_time) {
     periods_.use(cpu_time.used);
-    listener_->on_cpu_time(info_, cpu_time.used);
+    listener_->on_cpu_time(info_, time, cpu_time.used);
 }
 
 void GroupAnalysis::apply(Time time, const event::Granted& granted) {

@@ -32,9 +32,15 @@ public:
     void begin(Time time);
     // Has `row` cover this group's stalls from now on; with none, it has its own again.
     void fold_into(GroupAnalysis* row, Layer layer, Time time, bool row_is_leaving);
-    void set_has_limits_below(bool has) { info_.has_limits_below = has; }
+    void set_kin(bool has_twin, bool has_limits_below) {
+        info_.has_twin = has_twin;
+        info_.has_limits_below = has_limits_below;
+    }
     void report_open(Time now) const { stalls_.report_open(now); }
 
+    [[nodiscard]] bool period_has_stalled() const {
+        return periods_.has_stalled() || stalls_.is_held_by(0);
+    }
     [[nodiscard]] const GroupInfo& info() const { return info_; }
 
 private:

@@ -24,6 +24,7 @@ public:
     void fire(Time time, const event::TimerFired& timer, bool stall_is_open);
     void interrupt();
 
+    [[nodiscard]] bool has_stalled() const { return stalled_ || period_.kind != PeriodKind::ok; }
     [[nodiscard]] Duration pool() const {
         return std::max(Duration(), period_.budget - period_.granted + period_.returned);
     }

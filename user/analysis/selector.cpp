@@ -73,7 +73,7 @@ void Selector::on_snapshot(const Event& event, const event::Snapshot& snapshot) 
     std::erase_if(matches_, [&](const auto& match) { return !groups_.contains(match.first); });
 
     auto chosen = std::make_shared<event::Snapshot::Contents>(
-        event::Snapshot::Contents{all.host, all.unix_offset, {}});
+        event::Snapshot::Contents{all.host, all.unix_offset, {}, all.others});
     for (auto& [id, entry] : groups_) {
         if (!entry.selected && is_wanted(entry)) {
             entry.selected = true;

@@ -41,7 +41,18 @@ void Figures::count_stall(const GroupInfo& group, const Stall& stall) {
     max_runnable = std::max(max_runnable, stall.runnable);
 }
 
+void Figures::consider(const DatedStall& stall) {
+    const auto length = [](const DatedStall& one) { return one.stall.end - one.stall.start; };
+    if (worst_stalls.size() == worst_stalls_kept && length(stall) <= length(worst_stalls.back()))
+        return;
+    worst_stalls.insert(
+        std::ranges::upper_bound(worst_stalls, length(stall), std::greater(), length), stall);
+    worst_stalls.resize(std::min(worst_stalls.size(), worst_stalls_kept));
+}
+
 void Figures::merge_stalls(const Figures& other) {
+    for (const DatedStall& stall : other.worst_stalls)
+        consider(stall);
     stalls.merge(other.stalls);
     stops.merge(other.stops);
     runnable_at_stall.merge(other.runnable_at_stall);
@@ -56,6 +67,12 @@ void Figures::merge(const Figures& other) {
     stalled_periods += other.stalled_periods;
     starved_periods += other.starved_periods;
     merge_stalls(other);
+    shares.merge(other.shares);
+    allowance += other.allowance;
+    active += other.active;
+    rates.merge(other.rates);
+    spike_cpu.merge(other.spike_cpu);
+    spike_delay.merge(other.spike_delay);
     dry_after.merge(other.dry_after);
     period_use.merge(other.period_use);
     grant_sizes.merge(other.grant_sizes);
@@ -99,6 +116,17 @@ void arrange(std::vector<GroupSummary>& groups) {
     std::erase_if(groups,
                   [&](const GroupSummary& group) { return folded.contains(group.info.id); });
     std::ranges::sort(groups, is_worse);
+
+    std::vector<DatedStall*> stalls;
+    for (GroupSummary& group : groups) {
+        for (DatedStall& stall : group.figures.worst_stalls)
+            stalls.push_back(&stall);
+    }
+    std::ranges::stable_sort(stalls, std::greater(), [](const DatedStall* one) {
+        return one->stall.end - one->stall.start;
+    });
+    for (std::size_t i = 0; i < stalls.size(); ++i)
+        stalls[i]->number = i + 1;
 }
 
 bool is_worse(const GroupSummary& one, const GroupSummary& other) {

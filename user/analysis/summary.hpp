@@ -3,6 +3,7 @@
 
 #include "analysis/findings.hpp"
 #include "analysis/histogram.hpp"
+#include "analysis/shares.hpp"
 
 namespace ts {
 
@@ -31,7 +32,15 @@ struct Traffic {
     [[nodiscard]] std::uint64_t grants() const { return slices + refills + returns; }
 };
 
+struct DatedStall {
+    Stall stall;
+    WallTime wall_start;
+    std::size_t number = 0; // its place among those of the whole summary, from 1
+};
+
 struct Figures {
+    static constexpr std::size_t worst_stalls_kept = 10;
+
     Duration usage{};
     std::uint64_t periods = 0;
     std::uint64_t throttled_periods = 0;
@@ -46,10 +55,20 @@ struct Figures {
     Buckets runnable_buckets;
     std::uint32_t max_runnable = 0;
     std::vector<Traffic> by_cpu;
+    Shares shares;
+    std::vector<DatedStall> worst_stalls; // the longest first
+
+    Duration allowance{}; // the CPU time that the limit allowed, over all the time
+    Duration active{};    // the periods' lengths
+    Percentiles rates;    // in millicores, in each period, or each 100 ms if there is no limit
+    // A spike is a run of stalled periods and the one after it.
+    Percentiles spike_cpu;
+    Percentiles spike_delay;
     bool limit_changed = false;
     bool stalled_over_limits = false; // at a time when a limit below could stall too
 
     void count_stall(const GroupInfo& group, const Stall& stall);
+    void consider(const DatedStall& stall);
     void merge_stalls(const Figures& other);
     void merge(const Figures& other);
     Traffic& on(Cpu cpu);

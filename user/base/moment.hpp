@@ -6,10 +6,16 @@
 namespace ts {
 
 struct Moment {
-    enum class Kind : std::uint8_t { after_start, before_end, time_of_day, date_and_time };
+    enum class Kind : std::uint8_t {
+        after_start,
+        before_end,
+        time_of_day,
+        date_and_time,
+        on_the_node
+    };
 
     Kind kind = Kind::after_start;
-    Duration value{}; // the offset, or since midnight, or since 1970 on the zone's clock
+    Duration value{}; // the offset, a Time, or since midnight or 1970 on the zone's clock
     std::optional<Duration> zone; // ahead of UTC; by default the local one
     std::string typed;
 

@@ -3,6 +3,8 @@
 
 #include "event.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <string_view>
 
 namespace ts {
@@ -41,6 +43,18 @@ inline double ratio(Duration part, Duration whole) {
     return whole.count() > 0
                ? static_cast<double>(part.count()) / static_cast<double>(whole.count())
                : 0.0;
+}
+
+// Within what a Duration can hold.
+inline Duration scaled(Duration duration, double factor) {
+    return Duration(static_cast<Duration::rep>(
+        std::clamp(static_cast<double>(duration.count()) * factor, -4e18, 4e18)));
+}
+
+// Rounded up.
+inline std::uint64_t millicores_of(Duration cpu_time, Duration span) {
+    return static_cast<std::uint64_t>(
+        std::ceil(std::clamp(1000 * ratio(cpu_time, span) - 1e-6, 0.0, 1e12)));
 }
 
 } // namespace ts

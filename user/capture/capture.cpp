@@ -21,6 +21,13 @@ constexpr Duration longest_delay = 1s;
 constexpr Duration snapshot_interval = 10s;
 constexpr Duration recovery_interval = 250ms;
 
+bool is_about_usage(const Event& event) {
+    return std::holds_alternative<event::CpuTime>(event.what) ||
+           std::holds_alternative<event::Usage>(event.what) ||
+           std::holds_alternative<event::Rival>(event.what) ||
+           std::holds_alternative<event::Named>(event.what);
+}
+
 } // namespace
 
 Capture::Capture(Probes& probes, Host host, std::vector<GroupId> followed, EventSink& sink)
@@ -31,6 +38,7 @@ Time Capture::start() {
     // The second reading gives the reconciliation its baseline.
     const std::vector<ts_cgroup> groups = list_groups();
     ask(TS_SURVEY_DESCRIBE, groups);
+    survey_threads();
     ask(TS_SURVEY_COUNT, groups);
     skipped_runs_ = probes_.skipped_runs();
     unix_offset_ = unix_offset();
@@ -70,6 +78,7 @@ void Capture::follow(std::vector<GroupId> followed) {
         return one.limited != 0 || std::ranges::count(added, one.id) == 0;
     });
     ask(TS_SURVEY_DESCRIBE, groups);
+    threads_in_doubt_ = true;
 }
 
 Time Capture::finish(Time end) {
@@ -84,6 +93,7 @@ Time Capture::finish(Time end) {
     release(end - sorting_delay);
     std::vector<ts_cgroup> groups = list_groups();
     std::ranges::copy(translator_.unlimited_groups(), std::back_inserter(groups));
+    survey_threads();
     ask(TS_SURVEY_COUNT, groups);
     usage_read_ = now();
     // Long enough for a tick to settle every slice, and for calls under way to return.
@@ -102,8 +112,7 @@ void Capture::accept(const Event& event) {
     } else if (phase_ == Phase::before) {
         if (loss != nullptr)
             early_losses_ += loss->lost;
-    } else if (loss != nullptr ||
-               (std::holds_alternative<event::CpuTime>(event.what) && event.time <= usage_read_)) {
+    } else if (loss != nullptr || (is_about_usage(event) && event.time <= usage_read_)) {
         sink_.accept({end_, event.group, event.what});
     }
 }
@@ -156,7 +165,8 @@ std::vector<ts_cgroup> Capture::list_groups() {
     for (const ts_cgroup& cgroup : list.cgroups) {
         living[cgroup.id] = cgroup.address;
         const bool followed = std::ranges::count(followed_, cgroup.id) > 0;
-        if (followed)
+        // That takes in a group whose limit has been lifted.
+        if (cgroup.limited == 0 && (followed || translator_.knows(cgroup.id)))
             probes_.survey(TS_SURVEY_FOLLOW, cgroup);
         if (cgroup.limited != 0 || followed)
             groups.push_back(cgroup);
@@ -186,8 +196,15 @@ void Capture::survey_if_due() {
     const Duration since = now() - last_survey_;
     if (since >= (lost_track_ ? recovery_interval : snapshot_interval)) {
         std::vector<ts_cgroup> groups = list_groups();
-        if (std::exchange(lost_track_, false))
-            probes_.forget_members();
+        // Each survey of the threads costs a walk of them all, so one follows a loss only when the
+        // losses have ended. A thread whose end was missed is found out in the same way.
+        const bool after_loss = std::exchange(lost_track_, false);
+        if (!after_loss &&
+            (threads_in_doubt_ || translator_.accounts().size() > 2 * threads_surveyed_ + 4096))
+            survey_threads();
+        threads_in_doubt_ = after_loss;
+        if (after_loss)
+            unmute_all();
         else
             std::erase_if(groups, [&](const ts_cgroup& one) { return translator_.knows(one.id); });
         ask(TS_SURVEY_DESCRIBE, groups);
@@ -199,20 +216,45 @@ void Capture::survey_if_due() {
     if (phase_ == Phase::during)
         ask(TS_SURVEY_DESCRIBE, doubtful);
     // A group with no limit has no timer to report its use.
-    ask(TS_SURVEY_COUNT, translator_.unlimited_groups());
+    if (now() - last_count_ >= poll_interval) {
+        last_count_ = now();
+        ask(TS_SURVEY_COUNT, translator_.unlimited_groups());
+    }
+}
+
+// In as many turns as it takes for each to fit in a quarter of the ring.
+void Capture::survey_threads() {
+    const Time began = now();
+    const std::uint32_t drops = probes_.drops();
+    threads_surveyed_ = probes_.survey_threads(0, 0);
+    const auto turns = static_cast<std::uint32_t>(
+        threads_surveyed_ * sizeof(ts_usage_record) * 4 / probes_.ring_bytes() + 1);
+    for (std::uint32_t turn = 0; turn < turns; ++turn) {
+        probes_.survey_threads(turns, turn);
+        drain();
+    }
+    if (probes_.drops() == drops)
+        at(now(), [this, began] { translator_.accounts().forget_threads_unseen_since(began); });
+}
+
+void Capture::unmute_all() {
+    probes_.forget_members();
+    translator_.unmute_all();
 }
 
 void Capture::mute_unwanted() {
-    const std::vector<GroupId> heard = translator_.take_members_heard();
+    std::vector<GroupId> heard = translator_.take_members_heard();
     if (!interest_.in_group || phase_ != Phase::during)
         return;
     if (std::exchange(interest_changes_, interest_.changes()) != interest_.changes())
-        probes_.forget_members();
-    for (const GroupId member : heard) {
+        unmute_all();
+    std::erase_if(heard, [&](GroupId member) {
         const std::vector<GroupId> groups = translator_.groups_over(member);
-        if (!groups.empty() && std::ranges::none_of(groups, interest_.in_group))
-            probes_.mute(member);
-    }
+        return groups.empty() || std::ranges::any_of(groups, interest_.in_group);
+    });
+    for (const GroupId member : heard)
+        probes_.mute(member);
+    translator_.mute(heard);
 }
 
 void Capture::count_skipped_runs() {
@@ -225,7 +267,7 @@ void Capture::count_skipped_runs() {
 
 void Capture::send_snapshot() {
     auto contents = std::make_shared<event::Snapshot::Contents>();
-    *contents = {host_, unix_offset_, translator_.states()};
+    *contents = {host_, unix_offset_, translator_.states(), translator_.others()};
     accept({translator_.time(), 0, event::Snapshot{std::move(contents)}});
 }
 
@@ -250,6 +292,7 @@ Host describe_host(const Probes& probes, int cgroup_version, const std::string& 
     Host host = describe_host(host_root);
     host.model = probes.model();
     host.cgroup_version = cgroup_version;
+    host.sees_waits = probes.sees_waits();
     host.caveats = probes.plan().caveats;
     for (const Hook& hook : probes.plan().hooks)
         host.hooks.push_back(

@@ -48,7 +48,9 @@ private:
     std::vector<ts_cgroup> list_groups();
     void ask(ts_survey job, const std::vector<ts_cgroup>& cgroups);
     void survey_if_due();
+    void survey_threads();
     void mute_unwanted();
+    void unmute_all();
     void count_skipped_runs();
     void send_snapshot();
 
@@ -75,6 +77,9 @@ private:
     std::uint64_t left_out_ = 0;
     bool lost_track_ = false;
     Time last_survey_;
+    Time last_count_;
+    bool threads_in_doubt_ = false;
+    std::size_t threads_surveyed_ = 0;
 };
 
 // The kernel's own path for a cgroup. This empties the ring, so call it before a capture starts.

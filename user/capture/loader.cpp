@@ -229,7 +229,12 @@ LoadedObject load_and_attach(const ProbeOptions& options) {
 
     for (std::size_t way = 0;; ++way) {
         try {
-            return load_with(model, ways[way], options);
+            LoadedObject object = load_with(model, ways[way], options);
+            object.sees_waits = types.has_field("task_struct", "sched_info");
+            if (!object.sees_waits)
+                object.plan.caveats.emplace_back(
+                    "this kernel lacks CONFIG_SCHED_INFO, so who waited is unknown");
+            return object;
         } catch (const Unsupported&) {
             if (way + 1 == ways.size())
                 throw;

@@ -72,13 +72,26 @@ void Occupancy::repeat_sample(Node& node) {
     mark_changed(node);
 }
 
-void Occupancy::throttle(Node& node, Cpu cpu) {
-    node.queue(cpu).throttled = true;
+void Occupancy::throttle(Node& node, Cpu cpu, Time time) {
+    constexpr std::size_t most_throttles = 32;
+    Queue& queue = node.queue(cpu);
+    if (!std::exchange(queue.throttled, true)) {
+        // The oldest is moved up against the next, which keeps the time that they add up to.
+        if (queue.throttles.size() == most_throttles) {
+            queue.throttles[1].start = std::max(
+                queue.throttles[0].start,
+                queue.throttles[1].start - (queue.throttles[0].end - queue.throttles[0].start));
+            queue.throttles.erase(queue.throttles.begin());
+        }
+        queue.throttles.push_back({time, Time::max()});
+    }
     update(node, cpu);
 }
 
-void Occupancy::release(Node& node, Cpu cpu) {
+void Occupancy::release(Node& node, Cpu cpu, Time time) {
     Queue& queue = node.queue(cpu);
+    if (queue.throttled)
+        queue.throttles.back().end = time;
     queue.throttled = queue.told_throttled = false;
     update(node, cpu);
     unpark_if(cpu, [&](const Parked& thread) { return !is_held(thread.node, cpu); });
@@ -113,14 +126,14 @@ void Occupancy::arrive(Node* node, const ts_thread_record& move, Time time) {
     }
 }
 
-void Occupancy::clear(Node& node) {
+void Occupancy::clear(Node& node, Time time) {
     for (Cpu cpu = 0; cpu < node.queues.size(); ++cpu) {
         unpark_if(cpu, [&](const Parked& thread) { return thread.node == &node; });
         Queue& queue = node.queues[cpu];
         queue.witnessed = false;
         queue.told_waiting = 0;
         if (queue.throttled)
-            release(node, cpu);
+            release(node, cpu, time);
     }
     node.counts_live = node.sampled = false;
     if (std::exchange(node.changed, false))

@@ -16,15 +16,15 @@ public:
     void apply_census(Node& node, const ts_census_record& census);
     // Tells the last census again, so that the period that it also begins has a sample.
     void repeat_sample(Node& node);
-    void throttle(Node& node, Cpu cpu);
-    void release(Node& node, Cpu cpu);
+    void throttle(Node& node, Cpu cpu, Time time);
+    void release(Node& node, Cpu cpu, Time time);
 
     // `node` is the thread's nearest limited group, if it has one.
     void park(Node* node, Cpu cpu, std::uint32_t tid);
     void arrive(Node* node, const ts_thread_record& move, Time time);
 
     // Forgets the node's throttles and parked threads, and tells nothing.
-    void clear(Node& node);
+    void clear(Node& node, Time time);
 
     // Call when every record of one moment has been applied.
     void tell_changes(Time time);

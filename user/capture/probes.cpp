@@ -94,6 +94,15 @@ bool Probes::survey(ts_survey job, const ts_cgroup& cgroup) {
     return result != 0;
 }
 
+std::uint32_t Probes::survey_threads(std::uint32_t turns, std::uint32_t turn) {
+    survey(TS_SURVEY_THREADS, {turns, turn, 0});
+    return state_->skeleton().bss->threads_found;
+}
+
+bool Probes::sees_waits() const {
+    return state_->object.sees_waits;
+}
+
 void Probes::mute(GroupId id) {
     std::atomic_ref(state_->skeleton().bss->members[id % TS_MEMBER_SLOTS].muted)
         .store(static_cast<__u32>(id));

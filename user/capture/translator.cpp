@@ -30,7 +30,7 @@ GroupState state_of(const Node& node) {
 Translator::Translator(KernelModel model, bool sees_every_slice, EventSink& sink)
     : parks_threads_(model != KernelModel::classic),
       while_running_(sees_every_slice ? Ledger::Since::running : Ledger::Since::running_unhooked),
-      sink_(sink), occupancy_(model, sink) {}
+      sink_(sink), occupancy_(model, sink), accounts_(tree_, threads_, sink) {}
 
 void Translator::advance_to(Time time) {
     occupancy_.tell_changes(time_);
@@ -68,6 +68,9 @@ void Translator::apply(RecordBytes record) {
         if (node != nullptr)
             on_switch(*node, decode<ts_task_record>(record));
         return;
+    case TS_USAGE:
+        hear_of(node);
+        return accounts_.apply(decode<ts_usage_record>(record), time_);
     case TS_REMOVED:
         if (node != nullptr) {
             dismiss(*node);
@@ -88,34 +91,6 @@ void Translator::on_name(const ts_name_record& record) {
         if (identity && std::exchange(node.group->identity, *identity) != *identity)
             tell(node, event::Renamed{std::make_shared<Identity>(*identity)});
     }
-}
-
-void Translator::on_switch(Node& member, const ts_task_record& record) {
-    if (!std::exchange(member.heard, true))
-        members_heard_.push_back(member.id);
-    const event::Switched switched{threads_.thread_of(record), record.header.cpu,
-                                   static_cast<SwitchKind>(record.header.flags)};
-    for (const Node* node = &member; node != nullptr; node = node->parent) {
-        if (node->group)
-            tell(*node, switched);
-    }
-}
-
-std::vector<GroupId> Translator::take_members_heard() {
-    for (const GroupId id : members_heard_) {
-        if (Node* member = tree_.find(id))
-            member->heard = false;
-    }
-    return std::exchange(members_heard_, {});
-}
-
-std::vector<GroupId> Translator::groups_over(GroupId member) {
-    std::vector<GroupId> groups;
-    for (const Node* node = tree_.find(member); node != nullptr; node = node->parent) {
-        if (node->group)
-            groups.push_back(node->id);
-    }
-    return groups;
 }
 
 void Translator::on_census(Node& node, const ts_census_record& record) {
@@ -154,6 +129,7 @@ void Translator::on_bandwidth(Node* node, const ts_bandwidth_record& record) {
     if (!node->group)
         return;
 
+    accounts_.flush(*node, time_);
     Group& group = *node->group;
     const std::uint32_t periods = record.after.periods - record.before.periods;
     if (periods > 0) {
@@ -184,6 +160,7 @@ void Translator::introduce(Node& node, const ts_bandwidth_record& record) {
         return;
     }
     doubtful_.erase(node.id);
+    node.watched_since = std::min(node.watched_since, time_);
     Group& group = node.group.emplace();
     group.address = record.address;
     group.identity = *identity;
@@ -239,14 +216,14 @@ void Translator::on_queue(Node& node, const ts_queue_record& record) {
             miss(node);
         observe(node, cpu, balance, charged);
         queue.witnessed = true;
-        occupancy_.throttle(node, cpu);
+        occupancy_.throttle(node, cpu, time_);
         break;
     case TS_SURVEYED:
         if (queue.witnessed)
             return;
         queue.ledger.set(balance, charged);
         if (has_flag(header, TS_THROTTLED))
-            occupancy_.throttle(node, cpu);
+            occupancy_.throttle(node, cpu, time_);
         break;
     case TS_OCCUPANCY:
         if (queue.throttled && !has_flag(header, TS_THROTTLED))
@@ -278,7 +255,7 @@ void Translator::on_unthrottle(Node& node, const ts_queue_record& record) {
     group.reconciler.add_throttled_time(gained);
     tell(node, event::Unthrottled{cpu, to_duration(gained)});
     queue.witnessed = true;
-    occupancy_.release(node, cpu);
+    occupancy_.release(node, cpu, time_);
     if (has_flag(record.header, TS_ALONE))
         node.counts_live = false;
 }
@@ -308,15 +285,17 @@ void Translator::grant(Node& node, Cpu cpu, GrantKind kind, Duration amount) {
 }
 
 void Translator::dismiss(Node& node) {
-    occupancy_.clear(node);
+    occupancy_.clear(node, time_);
     doubtful_.erase(node.id);
-    if (node.group)
+    if (node.group) {
+        accounts_.flush(node, time_);
         tell(node, event::Removed{});
+    }
     node.group.reset();
 }
 
 void Translator::interrupt(Node& node) {
-    occupancy_.clear(node);
+    occupancy_.clear(node, time_);
     for (Queue& queue : node.queues)
         queue.ledger.forget();
     node.group->reconciler = {};
@@ -331,6 +310,7 @@ void Translator::miss(Node& node) {
 
 void Translator::lose(std::uint64_t records) {
     sink_.accept({time_, 0, event::Loss{{.events = records}, true}});
+    accounts_.doubt_waits(time_);
     for (auto& [id, node] : tree_.nodes()) {
         if (node.group)
             interrupt(node);

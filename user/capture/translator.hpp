@@ -1,8 +1,8 @@
 // Turns the probes' records, in time order, into Events. No I/O and no clock.
 #pragma once
 
+#include "capture/accounts.hpp"
 #include "capture/occupancy.hpp"
-#include "capture/thread_cache.hpp"
 
 namespace ts {
 
@@ -33,12 +33,18 @@ public:
     // The cgroups whose threads there has been word of, since the last call.
     std::vector<GroupId> take_members_heard();
     std::vector<GroupId> groups_over(GroupId member);
+    void mute(const std::vector<GroupId>& members);
+    void unmute_all();
+
+    std::vector<NamedCgroup> others();
+    Accounts& accounts() { return accounts_; }
 
 private:
     void on_name(const ts_name_record& record);
     void on_census(Node& node, const ts_census_record& record);
     void on_bandwidth(Node* node, const ts_bandwidth_record& record);
     void on_queue(Node& node, const ts_queue_record& record);
+    void hear_of(Node* member);
     void on_switch(Node& member, const ts_task_record& record);
     void on_unthrottle(Node& node, const ts_queue_record& record);
 
@@ -60,6 +66,7 @@ private:
     Tree tree_;
     Occupancy occupancy_;
     ThreadCache threads_;
+    Accounts accounts_;
     std::vector<GroupId> members_heard_;
     Time time_;   // never goes back, even for a record that came too late to be sorted
     Time moment_; // the last record's own time

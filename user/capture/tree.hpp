@@ -1,12 +1,23 @@
 // The reader's picture of the kernel's cgroups: every group, and the ancestors that name it.
 #pragma once
 
+#include "base/thread_table.hpp"
 #include "capture/ledger.hpp"
 #include "capture/reconciler.hpp"
 
+#include <map>
 #include <unordered_map>
 
 namespace ts {
+
+struct Stretch {
+    Time start;
+    Time end;
+};
+
+struct PendingTimes : Times {
+    [[nodiscard]] Duration weight() const { return cpu + stalled + held + queued; }
+};
 
 struct Queue {
     Ledger ledger;
@@ -17,6 +28,7 @@ struct Queue {
     std::uint32_t hidden = 0;  // those that it leaves out: parked, or under a throttled descendant
     std::uint32_t hiding = 0;  // what this queue adds to its ancestors' `hidden`
     Time updated;
+    std::vector<Stretch> throttles; // the latest, to hold waits against; an open one has no end
 
     // What the events have said so far.
     bool told_throttled = false;
@@ -33,6 +45,10 @@ struct Group {
     Duration told_usage{};
     std::optional<std::uint64_t> throttled_total; // for the unthrottle hook's stand-in
     std::optional<event::Runnable> told_runnable;
+
+    // Since the last period.
+    ThreadTable<PendingTimes> threads;
+    std::map<GroupId, Duration> rivals;
 };
 
 struct Node {
@@ -46,6 +62,10 @@ struct Node {
     bool sampled = false;     // one has just been taken
     bool changed = false;
     bool heard = false; // is among the members that there has been word of
+    bool told_name = false;
+    bool muted = false;
+    Time unmuted;
+    Time watched_since = Time::max(); // a thread that is older may have done things unseen
 
     // From the last census that read them.
     Duration usage{};

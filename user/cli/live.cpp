@@ -6,8 +6,6 @@
 #include "view/json.hpp"
 #include "view/live_text.hpp"
 
-#include <algorithm>
-
 namespace ts {
 namespace {
 
@@ -27,14 +25,6 @@ Duration parse_interval(const std::string& text) {
         throw Error(ExitStatus::usage, format("{} is shorter than 10ms", quote(text)),
                     "For single stalls, use throttlescope events.");
     return interval;
-}
-
-void add_histograms(LiveStyle& style, const std::string& list) {
-    auto& kinds = style.histograms ? *style.histograms : style.histograms.emplace();
-    for (const std::size_t choice : parse_choices(list, histogram_names())) {
-        if (std::ranges::count(kinds, static_cast<HistogramKind>(choice)) == 0)
-            kinds.push_back(static_cast<HistogramKind>(choice));
-    }
 }
 
 ExitStatus run(const Settings& settings) {
@@ -77,18 +67,15 @@ Command live_command() {
     command.name = "live";
     command.summary = "Histograms of each limited cgroup's stalls, every interval and in total";
     add_source_options(command, settings->trace);
-    command.add(
-        "View",
-        {{"--interval", "TIME", "how often to print (default 1s)",
-          [=](Text text) { settings->interval = parse_interval(text); }},
-         {"--top", "N", "the N worst groups (default 3 an interval, 10 in total, all in JSON)",
-          [=](Text text) { settings->style.top = parse_positive(text); }},
-         {"--hist", "LIST",
-          "which histograms: stall, stop, dry (when the pool ran dry), use (per period), runnable, "
-          "grant, all or none (default stall,dry)",
-          [=](Text text) { add_histograms(settings->style, text); }},
-         {"--per-cpu", "", "grants and throttles for each run queue",
-          [=](Text /*none*/) { settings->style.per_cpu = true; }}});
+    command.add("View", {{"--interval", "TIME", "how often to print (default 1s)",
+                          [=](Text text) { settings->interval = parse_interval(text); }},
+                         {"--top", "N",
+                          "the N worst groups (default 3 an interval, 10 in total, all in JSON)",
+                          [=](Text text) { settings->style.top = parse_positive(text); }},
+                         histogram_option(settings->style, "stall,dry"),
+                         per_thread_option(settings->style),
+                         {"--per-cpu", "", "grants and throttles for each run queue",
+                          [=](Text /*none*/) { settings->style.per_cpu = true; }}});
     add_gate_option(command, settings->gate);
     add_output_options(command, settings->output);
     add_probe_options(command, settings->trace.probes);

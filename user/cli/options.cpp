@@ -47,7 +47,28 @@ std::function<void(const std::string&)> append_names(std::vector<std::string>& n
     };
 }
 
+void add_histograms(LiveStyle& style, const std::string& list) {
+    auto& kinds = style.histograms ? *style.histograms : style.histograms.emplace();
+    for (const std::size_t choice : parse_choices(list, histogram_names())) {
+        if (std::ranges::count(kinds, static_cast<HistogramKind>(choice)) == 0)
+            kinds.push_back(static_cast<HistogramKind>(choice));
+    }
+}
+
 } // namespace
+
+Option histogram_option(LiveStyle& style, std::string_view usual) {
+    return {"--hist", "LIST",
+            format("which histograms: stall, stop, dry (when the pool ran dry), use (per period), "
+                   "runnable, grant, all or none (default {})",
+                   usual),
+            [&](const std::string& text) { add_histograms(style, text); }};
+}
+
+Option per_thread_option(LiveStyle& style) {
+    return {"--per-thread", "", "the threads that spent the quota, and those that waited",
+            [&](const std::string& /*none*/) { style.per_thread = true; }};
+}
 
 Option host_root_option(std::string& host_root) {
     return {"--host-root", "DIR", "in a container: where the host's files are mounted",

@@ -5,6 +5,7 @@
 #include "capture/probes.hpp"
 #include "cli/command.hpp"
 #include "view/condition.hpp"
+#include "view/live_text.hpp"
 #include "view/output.hpp"
 
 namespace ts {
@@ -41,6 +42,7 @@ struct TraceOptions {
     std::vector<std::string> files;
     std::optional<Moment> from;
     std::optional<Moment> to;
+    bool quiet = false; // for a second reading
 };
 
 // The options must outlive the command.
@@ -63,6 +65,8 @@ std::size_t parse_choice(std::string_view word, const std::vector<std::string>& 
 // The same for a list with commas, where `all` stands for every choice and `none` for none.
 std::vector<std::size_t> parse_choices(std::string_view list, std::vector<std::string> choices);
 
+Option histogram_option(LiveStyle& style, std::string_view usual);
+Option per_thread_option(LiveStyle& style);
 Option host_root_option(std::string& host_root);
 
 Duration parse_period(const std::string& text);

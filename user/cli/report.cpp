@@ -1,8 +1,9 @@
 #include "analysis/aggregator.hpp"
+#include "base/format.hpp"
 #include "cli/source.hpp"
 #include "view/comparison_text.hpp"
 #include "view/json.hpp"
-#include "view/live_text.hpp"
+#include "view/report_text.hpp"
 
 namespace ts {
 namespace {
@@ -10,7 +11,8 @@ namespace {
 struct Settings {
     TraceOptions trace;
     OutputOptions output;
-    std::optional<std::size_t> top;
+    LiveStyle style;
+    std::optional<std::size_t> stall;
     std::string against;
     std::vector<Condition> gate;
 };
@@ -29,21 +31,60 @@ Summary summarise_other(const Settings& settings) {
     return aggregator.take_total();
 }
 
+// Reads the trace again, just around that stall.
+CloseUp look_closer(const Settings& settings, const Summary& total) {
+    std::size_t kept = 0;
+    for (const GroupSummary& group : total.groups) {
+        for (const DatedStall& worst : group.figures.worst_stalls) {
+            ++kept;
+            if (worst.number != settings.stall)
+                continue;
+            CloseUpFinder finder(group.info, worst);
+            const auto at = [](Time time) {
+                return Moment{Moment::Kind::on_the_node, time.time_since_epoch(), {}, {}};
+            };
+            TraceOptions around = settings.trace;
+            around.from = at(worst.stall.start - finder.margin());
+            around.to = at(worst.stall.end + finder.margin());
+            around.duration.reset();
+            around.quiet = true;
+            analyse_file(around.files.front(), around, finder);
+            return finder.take();
+        }
+    }
+    throw Error(
+        ExitStatus::usage,
+        format("--stall: there is no stall {}; the report numbers {}", *settings.stall, kept),
+        "It numbers the ten longest of each group. For others, narrow it with --from and --to.");
+}
+
 std::string results(const Settings& settings, const std::optional<Summary>& before,
                     const Summary& total, const Output& output) {
     const bool json = settings.output.format == Format::json;
-    const std::size_t top = settings.top.value_or(json ? SIZE_MAX : 10);
+    const std::size_t top = settings.style.top.value_or(json ? SIZE_MAX : 10);
+    LiveStyle style = settings.style;
+    style.colour = output.wants_colour();
+    style.width = output.width();
+    if (settings.stall) {
+        const CloseUp close_up = look_closer(settings, total);
+        return json ? close_up_json(close_up, total.host.sees_waits)
+                    : close_up_text(close_up, style);
+    }
     if (before) {
         const std::vector<Pair> pairs = pair_groups(*before, total);
         return (json ? comparison_json : comparison_text)(*before, total, pairs, top);
     }
     if (json)
         return summary_json(total, "summary", top);
-    return total_text(total, {top, {}, false, output.wants_colour(), output.width()});
+    return report_text(total, style);
 }
 
 ExitStatus run(const Settings& settings) {
     check_source(settings.trace, settings.output);
+    if (settings.stall && (settings.trace.files.empty() || settings.trace.files[0] == "-" ||
+                           !settings.against.empty()))
+        throw Error(ExitStatus::usage, "--stall needs one trace, in a file",
+                    "To have one of a live run, add --save FILE.");
     if (is_same_file(settings.against, settings.output.path))
         throw Error(ExitStatus::usage, "-o names the trace of --against");
     Output output(settings.output.path);
@@ -64,11 +105,18 @@ Command report_command() {
     const auto settings = std::make_shared<Settings>();
     Command command;
     command.name = "report";
-    command.summary = "The totals for each group, of a trace or of the running kernel";
+    command.summary =
+        "Why each group stalls and what to change, from a trace or the running kernel";
     add_source_options(command, settings->trace);
     command.add("View",
-                {{"--top", "N", "the N worst groups (default 10, and all in JSON)",
-                  [=](Text text) { settings->top = parse_positive(text); }},
+                {{"--top", "N", "explain the N worst groups (default 3, and all in JSON)",
+                  [=](Text text) { settings->style.top = parse_positive(text); }},
+                 {"--stall", "N", "instead, stall number N of the report in close-up",
+                  [=](Text text) {
+                      settings->stall = parse_positive(text.substr(text.starts_with('#') ? 1 : 0));
+                  }},
+                 per_thread_option(settings->style),
+                 histogram_option(settings->style, "none"),
                  {"--against", "OTHER", "side by side with this trace, which is taken as before",
                   [=](Text text) { settings->against = parse_file_name(text); }}});
     add_gate_option(command, settings->gate);

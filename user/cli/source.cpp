@@ -117,7 +117,11 @@ void analyse_file(const std::string& path, const TraceOptions& options, Listener
         survive_one_interrupt();
     else if (path != "-")
         hooks.open_again = [&] { return trace::Input::open(path); };
-    trace::replay(std::move(input), {options.from, options.to, options.duration}, herald, hooks);
+    const trace::TimeRange range{options.from, options.to, options.duration};
+    if (options.quiet)
+        return trace::replay(std::move(input), range, selector,
+                             {[](const std::string& /*told*/) {}});
+    trace::replay(std::move(input), range, herald, hooks);
     clear_status();
     for (const Wish& wish : selector.unmet())
         warn(unmet_text(wish, selector.seen()));

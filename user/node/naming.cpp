@@ -32,6 +32,10 @@ void Naming::accept(const Event& event) {
         state->identity = learn(state->id, state->identity.path, event.time).identity;
         return sink_.accept({event.time, event.group, event::Appeared{std::move(state)}});
     }
+    if (const auto* named = std::get_if<event::Named>(&event.what))
+        return sink_.accept({event.time, 0,
+                             event::Named{std::make_shared<NamedCgroup>(
+                                 NamedCgroup{named->cgroup->id, name_other(*named->cgroup)})}});
     if (const auto* renamed = std::get_if<event::Renamed>(&event.what)) {
         const Entry& entry = learn(event.group, renamed->identity->path, event.time);
         return sink_.accept(
@@ -48,10 +52,17 @@ void Naming::accept(const Event& event) {
     }
 }
 
+// A name that comes late is picked up at the next snapshot, and there is one at the end.
+Identity Naming::name_other(const NamedCgroup& cgroup) {
+    return namer_.name(cgroup.identity.path).identity;
+}
+
 void Naming::on_snapshot(const Event& event, const event::Snapshot& snapshot) {
     auto contents = std::make_shared<event::Snapshot::Contents>(*snapshot.contents);
     for (auto state = contents->groups.rbegin(); state != contents->groups.rend(); ++state)
         state->identity = learn(state->id, state->identity.path, event.time).identity;
+    for (NamedCgroup& other : contents->others)
+        other.identity = name_other(other);
     sink_.accept({event.time, 0, event::Snapshot{std::move(contents)}});
     look_again(event.time);
 }

@@ -26,6 +26,7 @@ private:
     };
 
     Entry& learn(GroupId id, const std::string& path, Time time);
+    Identity name_other(const NamedCgroup& cgroup);
     void on_snapshot(const Event& event, const event::Snapshot& snapshot);
     void look_again(Time time);
     void rename(GroupId id, Entry& entry, Identity identity, Time time);

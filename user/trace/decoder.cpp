@@ -54,6 +54,10 @@ void check(event::Renamed& renamed) {
     require(renamed.identity != nullptr);
 }
 
+void check(event::Named& named) {
+    require(named.cgroup != nullptr);
+}
+
 void check(event::LimitSet& set) {
     check(set.limit);
 }

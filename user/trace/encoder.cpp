@@ -78,7 +78,9 @@ void Encoder::add_record(std::uint64_t type, Time time, GroupId group, const Wha
 }
 
 std::uint64_t Encoder::number_of(const std::shared_ptr<const Thread>& thread) {
-    Numbered& known = threads_[thread->tid];
+    Numbered& known =
+        threads_[thread->tid != 0 ? thread->tid
+                                  : std::hash<std::string>()(thread->comm) + thread->pid];
     if (!known.thread || (known.thread != thread && *known.thread != *thread)) {
         known = {thread, threads_numbered_++};
         add_record(thread_record, chunk_.header.last, 0, *thread);

@@ -32,7 +32,7 @@ private:
     std::uint64_t number_of(const std::shared_ptr<const Thread>& thread);
 
     Chunk chunk_;
-    std::unordered_map<std::uint32_t, Numbered> threads_; // by id
+    std::unordered_map<std::uint64_t, Numbered> threads_; // by id, or a hash if it has none
     std::uint64_t threads_numbered_ = 0;
 };
 

@@ -147,9 +147,10 @@ void Reader::name_unknown_groups() {
 
     const Time time = ahead_.front().header.first;
     if (!started_)
-        accept({time, 0,
-                event::Snapshot{std::make_shared<event::Snapshot::Contents>(
-                    event::Snapshot::Contents{foresight.snapshot->host, unix_offset_, {}})}});
+        accept(
+            {time, 0,
+             event::Snapshot{std::make_shared<event::Snapshot::Contents>(event::Snapshot::Contents{
+                 foresight.snapshot->host, unix_offset_, {}, foresight.snapshot->others})}});
     for (const GroupState& later : foresight.snapshot->groups) {
         if (groups_.contains(later.id) || foresight.yet_to_appear.contains(later.id))
             continue;

@@ -31,6 +31,8 @@ public:
     Bounds(const ChunkHeader& first, const ReplayHooks& hooks) : first_(first), hooks_(hooks) {}
 
     Bound of(const Moment& moment) {
+        if (moment.kind == Moment::Kind::on_the_node)
+            return {moment.value};
         if (moment.kind == Moment::Kind::after_start)
             return {(first_.first + moment.value).time_since_epoch()};
         if (moment.kind == Moment::Kind::before_end) {

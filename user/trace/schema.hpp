@@ -29,6 +29,9 @@ template <> inline constexpr std::uint64_t record_of<event::Unthrottled> = 14;
 template <> inline constexpr std::uint64_t record_of<event::Runnable> = 15;
 template <> inline constexpr std::uint64_t record_of<event::Waiting> = 16;
 template <> inline constexpr std::uint64_t record_of<event::Switched> = 17;
+template <> inline constexpr std::uint64_t record_of<event::Named> = 18;
+template <> inline constexpr std::uint64_t record_of<event::Usage> = 19;
+template <> inline constexpr std::uint64_t record_of<event::Rival> = 20;
 
 // Const or not.
 template <typename Given, typename Type>
@@ -45,19 +48,20 @@ auto fields(Is<Runtime> auto& x) {
 auto fields(Is<Thread> auto& x) { return std::tie(x.pid, x.tid, x.started, x.comm); }
 auto fields(Is<Losses> auto& x) { return std::tie(x.events, x.groups, x.probe_misses, x.unstored); }
 auto fields(Is<QueueState> auto& x) { return std::tie(x.cpu, x.balance, x.throttled, x.waiting); }
+auto fields(Is<NamedCgroup> auto& x) { return std::tie(x.id, x.identity); }
 auto fields(Is<CommandResult> auto& x) {
     return std::tie(x.arguments, x.exit_status, x.signal, x.ended_by_tracer);
 }
 auto fields(Is<Host> auto& x) {
     return std::tie(x.name, x.kernel, x.model, x.cgroup_version, x.cpus, x.slice, x.tick, x.hooks,
-                    x.caveats, x.switches);
+                    x.caveats, x.switches, x.sees_waits);
 }
 auto fields(Is<GroupState> auto& x) {
     return std::tie(x.id, x.identity, x.limit, x.pool, x.timer_active, x.runnable, x.running,
                     x.queues);
 }
 auto fields(Is<event::Snapshot::Contents> auto& x) {
-    return std::tie(x.host, x.unix_offset, x.groups);
+    return std::tie(x.host, x.unix_offset, x.groups, x.others);
 }
 
 auto fields(Is<event::Snapshot> auto& x) { return std::tie(x.contents); }
@@ -78,6 +82,11 @@ auto fields(Is<event::Unthrottled> auto& x) { return std::tie(x.cpu, x.kernel_ti
 auto fields(Is<event::Runnable> auto& x) { return std::tie(x.threads, x.running); }
 auto fields(Is<event::Waiting> auto& x) { return std::tie(x.cpu, x.threads); }
 auto fields(Is<event::Switched> auto& x) { return std::tie(x.thread, x.cpu, x.kind); }
+auto fields(Is<event::Named> auto& x) { return std::tie(x.cgroup); }
+auto fields(Is<event::Usage> auto& x) {
+    return std::tie(x.thread, x.member, x.times.cpu, x.times.stalled, x.times.held, x.times.queued);
+}
+auto fields(Is<event::Rival> auto& x) { return std::tie(x.cgroup, x.queued); }
 // clang-format on
 
 template <typename Type>

@@ -4,6 +4,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "view/explanation.hpp"
 #include "view/table.hpp"
 #include "view/words.hpp"
 
@@ -67,10 +68,13 @@ std::string limit_of(const Side& side) {
            (side.merged.figures.limit_changed ? ", and others" : "");
 }
 
-std::string pair_text(const Pair& pair) {
+std::string pair_text(const Pair& pair, bool before_complete, bool after_complete) {
     const Side& before = *pair.before;
     const Side& after = *pair.after;
     std::vector<Row> rows{{"", "before", "after", "change"},
+                          {"verdict",
+                           std::string(name_of(verdict_of(before.merged, before_complete))),
+                           std::string(name_of(verdict_of(after.merged, after_complete)))},
                           {"limit", limit_of(before), limit_of(after)}};
     if (before.groups > 1 || after.groups > 1)
         rows.push_back(
@@ -100,7 +104,7 @@ std::string comparison_text(const Summary& before, const Summary& after,
     std::vector<Row> unpaired;
     for (const Pair& pair : std::span(pairs).first(std::min(top, pairs.size()))) {
         if (pair.before && pair.after) {
-            text += pair_text(pair);
+            text += pair_text(pair, before.complete(), after.complete());
             continue;
         }
         const GroupSummary& group = (pair.before ? pair.before : pair.after)->merged;

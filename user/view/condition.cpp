@@ -4,6 +4,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "view/explanation.hpp"
 #include "view/words.hpp"
 
 #include <algorithm>
@@ -39,6 +40,16 @@ const Figure* find_figure(const std::vector<Figure>& figures, std::string_view t
     }
     throw Error(ExitStatus::usage, format("a summary has no figure {}", quote(typed)),
                 format("A group has {}.", join(names, ", ")));
+}
+
+// A misspelt one would never be met, and so pass every gate.
+void require_verdict(std::string_view typed) {
+    std::vector<std::string> names;
+    for (int verdict = 0; verdict <= static_cast<int>(Verdict::bursty); ++verdict)
+        names.emplace_back(name_of(static_cast<Verdict>(verdict)));
+    if (std::ranges::count(names, typed) == 0)
+        throw Error(ExitStatus::usage,
+                    format("{} is not one of {}", quote(typed), join(names, ", ")));
 }
 
 double parse_number(std::string_view text) {
@@ -84,7 +95,9 @@ Condition::Condition(std::string_view text) : text_(trim(text)) {
     when_equal_ = sign.ends_with('=') && sign[0] != '!';
 
     typed_name_ = lower_case(trim(text.substr(0, start)));
-    const std::vector<Figure> of_group = figures_of(GroupSummary(), Duration());
+    if (typed_name_ == "verdict")
+        typed_name_ = "verdict.kind";
+    const std::vector<Figure> of_group = figures_of(GroupSummary(), Summary());
     const std::vector<Figure> of_summary = figures_of(Summary());
     const Figure* figure = find_figure(of_group, typed_name_);
     about_groups_ = figure != nullptr;
@@ -101,6 +114,8 @@ Condition::Condition(std::string_view text) : text_(trim(text)) {
         throw Error(ExitStatus::usage, format("{} is text, and takes only == and !=", name_));
     else
         bound_ = std::string(bound);
+    if (name_ == "verdict.kind")
+        require_verdict(bound);
 }
 
 decltype(Figure::value) Condition::value_in(const std::vector<Figure>& figures) const {
@@ -110,7 +125,8 @@ decltype(Figure::value) Condition::value_in(const std::vector<Figure>& figures) 
 
 std::optional<bool> Condition::holds(const std::vector<Figure>& figures) const {
     const auto value = value_in(figures);
-    if (value.index() != bound_.index())
+    if (value.index() != bound_.index() ||
+        (name_ == "verdict.kind" && std::get<std::string>(value) == "unknown"))
         return std::nullopt;
     return value < bound_ ? when_less_ : value == bound_ ? when_equal_ : when_greater_;
 }
@@ -143,8 +159,7 @@ std::vector<std::string> gate_failures(const Summary& summary,
     };
     judge(false, figures_of(summary), "");
     for (const GroupSummary& group : summary.groups)
-        judge(true, figures_of(group, summary.duration),
-              " in " + printable(group.info.identity.name));
+        judge(true, figures_of(group, summary), " in " + printable(group.info.identity.name));
     if (summary.groups.empty())
         failures.emplace_back("there was no group to check");
     if (!summary.complete())

@@ -112,7 +112,7 @@ void add_traffic(Json& json, const Traffic& traffic) {
     grants["returned_ns"] = ns(traffic.returned);
 }
 
-Json group_json(const GroupSummary& group, Duration elapsed) {
+Json group_json(const GroupSummary& group, const Summary& summary, Duration elapsed) {
     const Figures& figures = group.figures;
     Json json = group_object(group.info);
     json["removed"] = group.removed;
@@ -151,6 +151,7 @@ Json group_json(const GroupSummary& group, Duration elapsed) {
         queues.emplace_back()["cpu"] = cpu;
         add_traffic(queues.back(), traffic);
     }
+    add_explanation(json, group, summary);
     return json;
 }
 
@@ -186,14 +187,14 @@ Json summary_object(const Summary& summary, std::string_view type, std::size_t t
         json["command"] = command_json(*summary.command);
     Json& groups = json["groups"] = Json::array();
     for (std::size_t i = 0; i < std::min(top, summary.groups.size()); ++i)
-        groups.push_back(group_json(summary.groups[i], summary.duration));
+        groups.push_back(group_json(summary.groups[i], summary, summary.duration));
     return json;
 }
 
-Json side_json(const std::optional<Side>& side) {
+Json side_json(const std::optional<Side>& side, const Summary& summary) {
     if (!side)
         return {};
-    Json json = group_json(side->merged, side->merged.present);
+    Json json = group_json(side->merged, summary, side->merged.present);
     json["replicas"] = side->groups;
     json["present_ns"] = ns(side->merged.present);
     return json;
@@ -229,8 +230,8 @@ std::string comparison_json(const Summary& before, const Summary& after,
         entry["name"] = valid_utf8(pair.name);
         entry["paired_by"] =
             pair.by == Pair::By::nothing ? Json() : Json(ways[static_cast<std::size_t>(pair.by)]);
-        entry["before"] = side_json(pair.before);
-        entry["after"] = side_json(pair.after);
+        entry["before"] = side_json(pair.before, before);
+        entry["after"] = side_json(pair.after, after);
     }
     return line(json);
 }
@@ -241,9 +242,9 @@ std::vector<Figure> figures_of(const Summary& summary) {
     return figures;
 }
 
-std::vector<Figure> figures_of(const GroupSummary& group, Duration elapsed) {
+std::vector<Figure> figures_of(const GroupSummary& group, const Summary& summary) {
     std::vector<Figure> figures;
-    flatten(group_json(group, elapsed), "", figures);
+    flatten(group_json(group, summary, summary.duration), "", figures);
     return figures;
 }
 

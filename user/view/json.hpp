@@ -1,6 +1,7 @@
 // The JSON objects of docs/json.md, each as one line.
 #pragma once
 
+#include "analysis/close_up.hpp"
 #include "analysis/comparison.hpp"
 #include "view/checkup.hpp"
 #include "view/event_fields.hpp"
@@ -16,6 +17,8 @@ std::string checkup_json(const Checkup& checkup);
 std::string comparison_json(const Summary& before, const Summary& after,
                             const std::vector<Pair>& pairs, std::size_t top);
 
+std::string close_up_json(const CloseUp& close_up, bool sees_waits);
+
 std::string event_json(std::string_view type, const Fields& fields);
 
 // For other formats to hold: a bare object, and a string in its quotes.
@@ -28,6 +31,6 @@ struct Figure {
     std::variant<std::monostate, double, std::string> value;
 };
 std::vector<Figure> figures_of(const Summary& summary);
-std::vector<Figure> figures_of(const GroupSummary& group, Duration elapsed);
+std::vector<Figure> figures_of(const GroupSummary& group, const Summary& summary);
 
 } // namespace ts

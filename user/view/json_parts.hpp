@@ -1,6 +1,7 @@
 // What the files that write JSON share. Only they include this, since it is slow to compile.
 #pragma once
 
+#include "analysis/summary.hpp"
 #include "view/event_fields.hpp"
 
 #include <nlohmann/json.hpp>
@@ -33,5 +34,8 @@ template <typename Part> void add(Json& json, const Part& part) {
 
 // Its path, id, name, labels, runtimes and limit.
 Json group_object(const GroupInfo& group);
+
+// Who spent and waited, and the verdict.
+void add_explanation(Json& json, const GroupSummary& group, const Summary& summary);
 
 } // namespace ts::json

@@ -4,6 +4,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "view/shares_text.hpp"
 #include "view/words.hpp"
 
 #include <algorithm>
@@ -16,13 +17,7 @@ namespace {
 constexpr std::size_t groups_per_interval = 3;
 constexpr std::size_t groups_in_total = 10;
 
-constexpr std::string_view bold = "1";
-constexpr std::string_view red = "1;31";
-constexpr std::string_view yellow = "33";
-
-std::string paint(std::string_view text, std::string_view colour, const LiveStyle& style) {
-    return style.colour ? format("\x1b[{}m{}\x1b[0m", colour, text) : std::string(text);
-}
+using namespace colour;
 
 bool has_stalled(const GroupSummary& group) {
     return group.figures.stalls.whole.count() > 0;
@@ -49,18 +44,6 @@ std::string use_text(const GroupSummary& group) {
         return format("(changed)   using {}", millicores);
     return is_limited(group) ? format("  using {:.0f}% of it", 100 * share_of_limit(group))
                              : "  using " + millicores;
-}
-
-// Breaks between the parts where the line would be too long.
-std::string flow(const std::vector<std::string>& parts, std::size_t width) {
-    std::string text;
-    std::string line;
-    for (const std::string& part : parts) {
-        if (!line.empty() && columns(line) + 3 + columns(part) > width)
-            text += std::exchange(line, {}) + "\n";
-        line += (line.empty() ? "  " : " · ") + part;
-    }
-    return text + line + "\n";
 }
 
 std::vector<std::string> stall_facts(const GroupSummary& group, Duration elapsed) {
@@ -142,6 +125,8 @@ std::string group_text(const GroupSummary& group, const Summary& summary, const 
     text += histograms_text(
         group, style.histograms.value_or(std::vector{HistogramKind::stall, HistogramKind::dry}),
         style.width);
+    if (style.per_thread)
+        text += threads_text(group.figures.shares, summary.host.sees_waits);
     if (style.per_cpu)
         text += per_cpu_text(group.figures);
     return text + "\n";
@@ -177,7 +162,7 @@ std::string calm_text(const Summary& summary) {
     return text;
 }
 
-std::string loss_text(const Summary& summary, const LiveStyle& style) {
+std::string loss_text(const Summary& summary, const Style& style) {
     const char* effect = summary.lost != Losses{} ? "; these figures are too low" : "";
     return paint(format("INCOMPLETE: {}{}", show_gaps(summary), effect), red, style) +
            (summary.lost.events > 0 ? ", so raise --ring-size\n" : "\n");
@@ -188,7 +173,8 @@ std::string loss_text(const Summary& summary, const LiveStyle& style) {
 std::string interval_text(const Summary& interval, const LiveStyle& style) {
     const std::string time = show_time_of_day(interval.wall_start + interval.duration) + "  ";
     // Use and grants tell something about a group that does not stall, but only if asked for.
-    const bool asked = style.per_cpu || (style.histograms && !style.histograms->empty());
+    const bool asked =
+        style.per_cpu || style.per_thread || (style.histograms && !style.histograms->empty());
     std::vector<const GroupSummary*> groups;
     for (const GroupSummary& group : interval.groups) {
         if (has_stalled(group) || (is_active(group) && (asked || !is_limited(group))))
@@ -213,6 +199,10 @@ std::string total_text(const Summary& total, const LiveStyle& style) {
     for (const GroupSummary& group : total.groups)
         groups.push_back(&group);
     text += groups_text(total, groups, style.top.value_or(groups_in_total), "", style);
+    return with_footnotes(text, total, style);
+}
+
+std::string with_footnotes(std::string text, const Summary& total, const Style& style) {
     if (total.command)
         text += show_command(*total.command) + "\n";
     for (const std::string& caveat : total.host.caveats)

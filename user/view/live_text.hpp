@@ -2,18 +2,21 @@
 #pragma once
 
 #include "view/histogram_text.hpp"
+#include "view/style.hpp"
 
 namespace ts {
 
-struct LiveStyle {
+struct LiveStyle : Style {
     std::optional<std::size_t> top;
     std::optional<std::vector<HistogramKind>> histograms;
     bool per_cpu = false;
-    bool colour = false;
-    std::size_t width = 100;
+    bool per_thread = false;
 };
 
 std::string interval_text(const Summary& interval, const LiveStyle& style);
 std::string total_text(const Summary& total, const LiveStyle& style);
+
+// Adds how the command ended, and what is less exact or lost.
+std::string with_footnotes(std::string text, const Summary& total, const Style& style);
 
 } // namespace ts

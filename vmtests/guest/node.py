@@ -17,7 +17,7 @@ from .debian import Suite, Unavailable, cached
 SOURCES = Path(__file__).resolve().parent.parent / "node"
 PACKAGES = """
     base-files bash busybox-static coreutils dash grep libc-bin mount sed tar util-linux
-    systemd dbus docker.io podman containerd runc crun openjdk-17-jre-headless nodejs
+    systemd dbus apparmor docker.io podman containerd runc crun openjdk-17-jre-headless nodejs
 """.split()
 # Go follows the limit by itself from 1.25, and automaxprocs reads cgroup v2 from 1.5.
 GO = {"1.19": "bookworm", "1.25": "trixie-backports"}

@@ -18,7 +18,8 @@ docker run -d --network none --name free localhost/work:1 --pattern sleepy --wor
 sleep 4
 attempt limits throttlescope limits --json
 attempt text throttlescope limits
-attempt nobody setpriv --reuid 65534 --regid 65534 --clear-groups throttlescope limits --json
+attempt nobody /usr/bin/setpriv --reuid 65534 --regid 65534 --clear-groups \
+    throttlescope limits --json
 
 make_image tracer throttlescope '["/throttlescope"]'
 docker load --quiet -i /tmp/tracer.tar >/dev/null

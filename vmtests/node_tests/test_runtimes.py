@@ -43,7 +43,8 @@ SCRIPT = "".join(
 ) + """
 attempt limits throttlescope limits --json
 attempt text throttlescope limits
-attempt nobody setpriv --reuid 65534 --regid 65534 --clear-groups throttlescope limits --json
+attempt nobody /usr/bin/setpriv --reuid 65534 --regid 65534 --clear-groups \
+    throttlescope limits --json
 throttlescope record -o node.trace --duration 3s
 attempt traced throttlescope report node.trace --json
 """

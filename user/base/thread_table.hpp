@@ -1,0 +1,93 @@
+// Totals for each thread, in bounded memory. When there are too many the lightest are folded: first
+// with the like-named threads of their process, then with those of every process, then into one.
+#pragma once
+
+#include "event.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace ts {
+
+// `GC Thread#3` as `GC Thread`, and `pool-2-thread-17` as `pool-thread`.
+std::string name_stem(std::string_view comm);
+
+// What the thread is folded into next. The last has no ids, and is called `other`.
+Thread coarser(const Thread& thread);
+
+// `Totals` has += and weight().
+template <typename Totals> class ThreadTable {
+public:
+    struct Entry {
+        std::shared_ptr<const Thread> thread; // with its latest name
+        GroupId member = 0;
+        Totals totals;
+    };
+
+    // It holds up to twice this many.
+    static constexpr std::size_t kept = 128;
+
+    void add(const std::shared_ptr<const Thread>& thread, GroupId member, const Totals& totals) {
+        insert(thread, member, totals);
+        if (entries_.size() > 2 * kept)
+            fold();
+    }
+
+    void merge(const ThreadTable& other) {
+        for (const Entry& entry : other.entries_)
+            add(entry.thread, entry.member, entry.totals);
+    }
+
+    // In the order in which they came.
+    [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+
+    void clear() {
+        entries_.clear();
+        places_.clear();
+    }
+
+private:
+    static bool is_same(const Entry& entry, const Thread& thread, GroupId member) {
+        const Thread& known = *entry.thread;
+        return entry.member == member && known.tid == thread.tid && known.pid == thread.pid &&
+               known.started == thread.started && (thread.tid != 0 || known.comm == thread.comm);
+    }
+
+    void insert(const std::shared_ptr<const Thread>& thread, GroupId member, const Totals& totals) {
+        const std::size_t key =
+            thread->tid != 0 ? thread->tid : std::hash<std::string>()(thread->comm) + thread->pid;
+        for (auto [place, end] = places_.equal_range(key); place != end; ++place) {
+            if (Entry& entry = entries_[place->second]; is_same(entry, *thread, member)) {
+                if (entry.thread->comm != thread->comm)
+                    entry.thread = thread;
+                entry.totals += totals;
+                return;
+            }
+        }
+        places_.emplace(key, entries_.size());
+        entries_.push_back({thread, member, totals});
+    }
+
+    void fold() {
+        while (entries_.size() > kept) {
+            std::vector<Entry> all = std::move(entries_);
+            clear();
+            std::ranges::stable_sort(all, std::greater(),
+                                     [](const Entry& one) { return one.totals.weight(); });
+            for (std::size_t i = 0; i < all.size(); ++i) {
+                const Entry& entry = all[i];
+                if (i < kept / 2) {
+                    insert(entry.thread, entry.member, entry.totals);
+                } else {
+                    const auto folded = std::make_shared<const Thread>(coarser(*entry.thread));
+                    insert(folded, *folded == *entry.thread ? 0 : entry.member, entry.totals);
+                }
+            }
+        }
+    }
+
+    std::vector<Entry> entries_;
+    std::unordered_multimap<std::size_t, std::size_t> places_;
+};
+
+} // namespace ts

@@ -1,0 +1,16 @@
+// Spenders, waiters, members and rivals, as text.
+#pragma once
+
+#include "analysis/shares.hpp"
+
+namespace ts {
+
+// A table of the busiest threads, after a blank line.
+std::string threads_text(const Shares& shares, bool sees_waits);
+
+// The largest few, as `gc ×2 95%`, by thread name and with their share of `measure`.
+std::vector<std::string> party_shares(const Shares& shares, Duration Share::*measure);
+
+std::string name_of(GroupId id, const CgroupShares::Entry& cgroup);
+
+} // namespace ts

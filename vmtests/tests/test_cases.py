@@ -1,0 +1,313 @@
+"""Situations that people meet, and what the report must say of each.
+
+A boot makes one recording, and each case is read from it on the host, over its workload's own time.
+Limits are per 100 ms unless a period is given. Counted CPUs take turns, so where several are busy,
+--gap has the workload count those turns as work, as the kernel does.
+"""
+
+import json
+
+import pytest
+from boots import MS, TICK, TURN, boot, length, on
+from product import throttlescope
+
+RECORD = """
+start_tracer record record -o cases.trace --cgroup / --cgroup light --cgroup heavy
+"""
+
+NARROW = """
+make_group light
+make_group heavy
+""" + RECORD + r"""
+make_group long 25000
+work long --cpus 1 --pattern even --work 300ms --every 1s --align 1ms >long.json
+make_group parallel 50000
+work parallel --cpus 0,1,2,3 --threads 4 --pattern even --clump 4 --work 30ms --every 1s \
+    --align 1ms --gap 10ms >parallel.json
+make_group more 10000
+work more --threads 8 --cpus 0,1,2,3 --duration 1500ms >more.json
+make_group rare 8000
+work rare --cpus 1 --pattern even --work 40ms --every 3s --duration 10s --align 5ms >rare.json
+make_group short 5000 10000
+work short --cpus 1 --duration 600ms >short.json
+make_group near 97000
+work near --cpus 1 --duration 1500ms >near.json
+
+echo 50000 >/proc/sys/kernel/sched_cfs_bandwidth_slice_us
+sleep 11 # until the tracer has read that
+make_group starved 50000
+work starved --cpus 1,2 --threads 2 --pattern even --clump 2 --work 15ms --every 400ms \
+    --duration 4s --align 5ms --gap 10ms >starved.json
+echo 5000 >/proc/sys/kernel/sched_cfs_bandwidth_slice_us
+
+make_group collector 50000
+work collector --names heartbeat --cpus 1 --pattern sleepy --work 20us --every 5ms \
+    --duration 6s >collector.json &
+work collector --names gc-0,gc-1 --threads 2 --cpus 1,2 --pattern even --clump 2 --work 100ms \
+    --every 2s --duration 6s --gap 10ms >gc.json
+wait $!
+
+pair() {
+    work $1/one --names one --cpus 1 --duration 1500ms >$1.json &
+    work $1/two --names two --cpus 2 --duration 1500ms >$1_two.json
+    wait $!
+}
+make_group parent 50000
+make_group parent/one
+make_group parent/two
+pair parent
+save_counters after parent/one parent/two
+make_group both 50000
+make_group both/one 20000
+make_group both/two 40000
+pair both
+
+make_group resize 50000
+work resize --threads 2 --cpus 1,2 --duration 2s >resize.json &
+for quota in 150000 max 50000; do
+    sleep 0.5
+    set_limit resize $quota
+done
+wait $!
+
+for name in burst no_burst; do
+    make_group $name 50000
+    [ $name = no_burst ] || echo 50000 >$CG/$name/cpu.max.burst
+    work $name --cpus 1 --pattern even --work 80ms --every 500ms --duration 2s --align 5ms >$name.json
+done
+
+echo 100 >$CG/light/cpu.weight
+echo 300 >$CG/heavy/cpu.weight
+work heavy --cpus 1 --duration 1500ms >heavy.json &
+work light --cpus 1 --duration 1500ms >light.json
+wait $!
+work light --cpus 1 --duration 600ms >alone.json
+sleep 0.3
+stop_tracers record
+"""
+
+WIDE = """
+make_group light
+make_group heavy
+""" + RECORD + r"""
+all=$(seq -s , 0 15)
+clumps() {
+    make_group $1 120000
+    echo $2 >$CG/$1/cpu.weight
+    work $1 --threads $3 --cpus $all --pattern even --clump 12 --work 16ms --every 500ms \
+        --duration 2s --align 5ms --gap 10ms >$1.json
+}
+clumps clumps 100 12
+clumps one_thread 100 1
+clumps lowest 1 12
+clumps highest 10000 12
+make_group wide 50000
+work wide --threads 16 --cpus $all --pattern even --clump 16 --work 10ms --every 1s \
+    --duration 3s --align 5ms --gap 10ms >wide.json
+sleep 0.3
+stop_tracers record
+"""
+
+FOUR = [boot(kernel, NARROW, label="cases", cpus=4, shift=2) for kernel in ("6.1", "7.3")]
+SIXTEEN = [boot(kernel, WIDE, label="wide", cpus=16, shift=1) for kernel in ("6.12", "7.3")]
+
+
+class Case:
+    """One workload's group, from its start to its end, or for a given time."""
+
+    def __init__(self, guest, workload, group=None, time=None):
+        self.guest = guest
+        self.threads = guest.threads(workload)
+        self.path = f"/{group or workload}"
+        start = min(thread["start_ns"] for thread in self.threads)
+        end = start + time if time else max(thread["end_ns"] for thread in self.threads)
+        self.elapsed = end - start
+        origin = self.read("report", "--duration", "1ms")[0]["start_ns"]
+        self.options = ["--cgroup", self.path, "--from", f"{start - origin}ns", "--to", f"{end - origin}ns"]
+        [summary] = self.read("report", *self.options)
+        assert summary["complete"]
+        self.groups = {one["path"]: one for one in summary["groups"]}
+        self.group = self.groups[self.path]
+        self.verdict = self.group["verdict"]["kind"]
+
+    def text(self, command, *options):
+        return throttlescope(command, "-", *options, stdin=self.guest.result.files["cases.trace"]).stdout
+
+    def read(self, command, *options):
+        return [json.loads(line) for line in self.text(command, "--json", *options).splitlines()]
+
+    def events(self, kind, path=None):
+        events = self.read("events", "--type", kind, *self.options)
+        return [one for one in events if one["path"] == (path or self.path)]
+
+    def lengths(self, kind):
+        return [length(one) for one in self.events(kind)]
+
+
+def near(value, within):
+    return pytest.approx(value, abs=within)
+
+
+@on(FOUR)
+def test_a_long_request_is_frozen_eleven_times(guest):
+    case = Case(guest, "long")
+    # It has 25 ms of each period, and the last one's end moves by a tick's debt.
+    assert case.elapsed == near(1125 * MS, TICK + MS) or case.elapsed == near(1200 * MS, TICK + MS)
+    assert case.lengths("stop") == [near(75 * MS, TICK + MS)] * round((case.elapsed - 25 * MS) / (100 * MS))
+    assert case.verdict == "saturated"
+
+
+@on(FOUR)
+def test_a_parallel_request_takes_three_periods_in_place_of_30_ms(guest):
+    assert Case(guest, "parallel").elapsed == near(205 * MS, 2 * TICK + TURN)
+
+
+@on(FOUR)
+def test_cpu_stat_counts_more_than_all_the_time_and_stalls_do_not(guest):
+    case = Case(guest, "more")
+    assert case.group["throttles"]["kernel_ns"] > 2 * case.elapsed
+    assert 0.9 * case.elapsed < case.group["stalls"]["total_ns"] <= case.elapsed
+
+
+@on(FOUR)
+def test_a_rare_spike_throttles_most_periods_at_tiny_usage(guest):
+    case = Case(guest, "rare")
+    group = case.group
+    assert group["throttled_periods"] > group["periods"] / 2
+    assert group["usage_ns"] < 0.02 * case.elapsed and case.verdict == "bursty"
+    delays = sorted(length(request) - 40 * MS for request in case.threads[0]["requests"])
+    assert group["spikes"]["count"] == len(delays) == 4
+    assert group["spikes"]["delay_max_ns"] == near(delays[-1], TICK)
+    assert "held up by" in group["verdict"]["evidence"][0]
+
+
+@on(FOUR)
+def test_a_quota_of_one_slice_stalls_unspent(guest):
+    case = Case(guest, "starved", time=4000 * MS)
+    assert case.group["stalls"]["count"] >= 10 and case.verdict == "starved"
+    stalled = [one for one in case.events("period") if one["kind"] != "ok"]
+    assert len(stalled) >= 10 and all(one["used_ns"] < 0.75 * one["budget_ns"] for one in stalled)
+
+
+@on(FOUR)
+def test_short_stalls_that_take_half_the_time_are_not_brushing(guest):
+    case = Case(guest, "short")
+    assert case.group["stalls"]["p50_ns"] == near(5 * MS, TICK)
+    assert case.group["stalled_share"] == near(0.5, 0.02) and case.verdict == "saturated"
+
+
+@on(FOUR)
+def test_near_the_ceiling_most_periods_are_throttled_and_it_hardly_matters(guest):
+    case = Case(guest, "near")
+    group = case.group
+    assert group["throttled_periods"] > group["periods"] / 2 and case.verdict == "brushing"
+    assert group["stalls"]["total_ns"] / group["periods"] == near(3 * MS, MS)
+
+
+@on(FOUR)
+def test_the_collector_spends_and_the_heartbeat_waits(guest):
+    case = Case(guest, "collector", time=6200 * MS)
+    gc, heartbeat = case.group["by_name"][:2]
+    assert (gc["comm"], gc["threads"], heartbeat["comm"]) == ("gc", 2, "heartbeat")
+    assert gc["cpu_in_stalled_periods_ns"] > 50 * heartbeat["cpu_in_stalled_periods_ns"]
+    late = sum(length(one) for one in case.threads[0]["requests"] if length(one) > 2 * TURN)
+    assert heartbeat["stalled_ns"] == pytest.approx(late, rel=0.05) and late > 500 * MS
+
+
+@on(FOUR)
+def test_a_parents_limit_holds_back_children_whose_own_counters_show_nothing(guest):
+    case = Case(guest, "parent")
+    assert list(case.groups) == ["/parent"]
+    members = {one["path"]: one for one in case.group["members"]}
+    for name in ("parent/one", "parent/two"):
+        assert guest.cpu_stat(name)["throttled_periods"] == 0
+        assert members[f"/{name}"]["stalled_ns"] > case.elapsed / 2
+
+
+@on(FOUR)
+def test_each_wait_is_put_down_to_the_limits_that_held_the_thread(guest):
+    case = Case(guest, "both", time=1800 * MS)
+    for name, workload, cpu in (("one", "both", 1), ("two", "both_two", 2)):
+        [thread] = guest.threads(workload)
+        waits = {}
+        for path in ("/both", f"/both/{name}"):
+            [waits[path]] = [one for one in case.groups[path]["spenders"] if one["tid"] == thread["tid"]]
+            # It is the only thread on its CPU, so it waited just when that queue was throttled.
+            throttled = sum(length(one) for one in case.events("throttle", path) if one["cpu"] == cpu and one["start_ns"] < thread["end_ns"])
+            assert waits[path]["stalled_ns"] == near(throttled, 0.05 * case.elapsed)
+        once = {one["stalled_ns"] + one["held_ns"] for one in waits.values()}
+        assert len(once) == 1
+        assert once.pop() == pytest.approx(length(thread) - thread["cpu_ns"], rel=0.05)
+    assert case.group["stalls"]["count"] > 0 < case.groups["/both/one"]["stalls"]["count"]
+
+
+@on(FOUR)
+def test_each_write_is_an_event_and_periods_are_judged_by_the_limit_then_in_force(guest):
+    case = Case(guest, "resize")
+    writes = case.events("limit")
+    assert [one["quota_us"] for one in writes] == [150_000, None, 50_000]
+    budgets = set()
+    for period in case.events("period"):
+        quota = ([50_000] + [one["quota_us"] for one in writes if one["time_ns"] < period["start_ns"]])[-1]
+        if quota and not period["limit_written"] and not period.get("cut"):
+            assert period["budget_ns"] == quota * 1000
+            budgets.add(quota)
+    assert budgets == {50_000, 150_000}
+    assert not [one for one in case.events("stall") if writes[1]["time_ns"] < one["start_ns"] < writes[2]["time_ns"]]
+
+
+@on(FOUR)
+def test_burst_ends_the_stalls_and_is_advised_without_it(guest):
+    banked, plain = Case(guest, "burst"), Case(guest, "no_burst")
+    assert banked.group["stalls"]["count"] == 0 and banked.verdict == "healthy"
+    assert max(one["budget_ns"] or 0 for one in banked.events("period")) == 100 * MS
+    assert plain.group["stalls"]["count"] == 4 and plain.verdict == "bursty"
+    assert any("Allow a burst" in advice for advice in plain.group["verdict"]["advice"])
+
+
+@on(FOUR)
+def test_weights_divide_only_a_contended_cpu(guest):
+    light, heavy, alone = Case(guest, "light"), Case(guest, "heavy"), Case(guest, "alone", "light")
+    # Use with no limit is read every 100 ms, so each end of the range can be off by that much of it.
+    for case, share in ((light, 0.25), (heavy, 0.75), (alone, 1)):
+        assert case.group["usage_ns"] == near(share * case.elapsed, share * 110 * MS)
+        assert case.group["millicores"]["p50"] == near(1000 * share, 50)
+        assert case.group["throttles"]["count"] == 0
+    assert (light.verdict, alone.verdict) == ("contended", "healthy")
+    rival = light.group["rivals"][0]
+    assert rival["path"] == "/heavy"
+    assert rival["queued_ns"] == pytest.approx(light.group["threads"]["queued_ns"], rel=0.2)
+
+
+@on(FOUR)
+def test_single_periods_overshoot_and_the_long_run_does_not(guest):
+    used = [one["used_ns"] for one in Case(guest, "long").events("period")[1:-1]]
+    assert max(used) > 25 * MS
+    assert sum(used) == near(25 * MS * len(used), TICK)
+
+
+@on(SIXTEEN)
+@pytest.mark.parametrize("name", ["clumps", "lowest", "highest"])
+def test_clumps_stall_at_a_third_of_the_limit_whatever_the_request(guest, name):
+    case = Case(guest, name, time=2000 * MS)
+    assert case.group["usage_ns"] / (1.2 * case.elapsed) == near(0.32, 0.05)
+    # The pool lasts 10 ms, and up to a tick more on debt.
+    assert case.lengths("stall") == [near(85 * MS, TICK + TURN)] * 4
+    assert case.verdict == "bursty"
+    text = case.text("report", *case.options)
+    assert text.startswith(f"{name} is bursty") and len(text.splitlines()) <= 24
+
+
+@on(SIXTEEN)
+def test_the_same_work_on_one_thread_is_never_throttled(guest):
+    case = Case(guest, "one_thread")
+    assert case.group["throttles"]["count"] == 0 and case.verdict == "healthy"
+
+
+@on(SIXTEEN)
+def test_a_wide_wake_up_stalls_with_slices_unspent_and_then_uses_them(guest):
+    case = Case(guest, "wide", time=3000 * MS)
+    periods = [one for one in case.events("period") if one["kind"] != "ok"]
+    # Ten CPUs take the whole pool at once, long before any has spent its 5 ms.
+    assert periods[0]["dry_after_ns"] < 5 * MS + TURN
+    assert {one["kind"] for one in periods} == {"exhausted"} and case.verdict == "bursty"
