@@ -25,6 +25,7 @@ struct ts_member members[TS_MEMBER_SLOTS];
 
 __u64 watched_address;
 __u64 root_group;
+__u64 root_distance; /* from `watched` */
 __s64 slice_ns;
 __u32 cpu_span; /* the highest CPU that is present, plus one */
 __u32 cpu_controller;

@@ -16,6 +16,7 @@ __noinline int prepare(void) {
         root_group = group;
         group = parent_of(group);
     }
+    root_distance = root_group - watched_address;
     cpu_controller = READ(cgroup_subsys, READ(task_group, root_group, css.ss), id);
     return 0;
 }

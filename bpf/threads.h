@@ -15,13 +15,12 @@
 static __always_inline bool is_throttled_somewhere_above(struct task_group *group) {
 #pragma nounroll
     for (int depth = 0; depth < TS_MAX_DEPTH; depth++) {
-        struct task_group *parent = group->parent;
-        if (!parent)
-            break;
         struct list_head *list = &group->cfs_bandwidth.throttled_cfs_rq;
         if (distance(list->next, list))
             return true;
-        group = parent;
+        group = group->parent;
+        if (!group || distance(group, watched) == root_distance)
+            break;
     }
     return false;
 }
@@ -52,8 +51,7 @@ __noinline int send_switch(task_t previous, group_t from, group_t to, __u32 cpu)
     return 0;
 }
 
-static __noinline int on_switch(struct task_struct *previous, struct task_struct *next) {
-    __u32 cpu = task_cpu_directly(previous);
+static __noinline int on_switch(struct task_struct *previous, struct task_struct *next, __u32 cpu) {
     struct ts_runqueue *state = runqueue(cpu);
     if (state->request.queue)
         settle_request(cpu);
@@ -90,8 +88,9 @@ static __noinline int on_switch(struct task_struct *previous, struct task_struct
 SEC("tp_btf/sched_switch")
 int sched_switch(struct task_struct **arguments) {
     struct task_struct *next = arguments[2];
-    if (is_watched_directly(next->sched_task_group) || runqueue(task_cpu_directly(next))->attention)
-        on_switch(arguments[1], next);
+    __u32 cpu = task_cpu_directly(next);
+    if (is_watched_directly(next->sched_task_group) || runqueue(cpu)->attention)
+        on_switch(arguments[1], next, cpu);
     return 0;
 }
 
@@ -103,8 +102,9 @@ int sched_switch(struct task_struct **arguments) {
 SEC("tp_btf/sched_switch")
 int classic_switch(struct task_struct **arguments) {
     struct task_struct *next = arguments[2];
-    if (runqueue(task_cpu_directly(next))->attention)
-        on_switch(arguments[1], next);
+    __u32 cpu = task_cpu_directly(next);
+    if (runqueue(cpu)->attention)
+        on_switch(arguments[1], next, cpu);
     return 0;
 }
 
@@ -217,9 +217,13 @@ int sched_migrate_task(__u64 *arguments) {
 /* On entry `sched_task_group` is the new group, and `se.cfs_rq` still the old one's queue. */
 static __always_inline int on_group_change(task_t task) {
     queue_t queue = READ(task_struct, task, se.cfs_rq);
-    if (watch_if_under_limit(READ(task_struct, task, sched_task_group)) ||
-        watched[slot_of(group_of(queue))]) {
-        send_usage(task, TS_REGROUPED | TS_MIGRATED, 0, 0, IN_HOOK);
+    group_t from = group_of(queue);
+    bool was_watched = watched[slot_of(from)] && from != root_group;
+    if (watch_if_under_limit(READ(task_struct, task, sched_task_group)) || was_watched) {
+        __u64 id = was_watched ? id_of(from) : 0;
+        if (id)
+            introduce(from, id, IN_HOOK);
+        send_usage(task, TS_REGROUPED | TS_MIGRATED, 0, id, IN_HOOK);
         on_move(task, cpu_of(queue));
     }
     return 0;

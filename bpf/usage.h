@@ -8,7 +8,7 @@
 #include "tasks.h"
 
 /* `clock` is a run queue's, to measure a wait that has not ended. */
-__noinline int send_usage(task_t task, __u32 flags, __u64 clock, __u64 rival, __u32 context) {
+__noinline int send_usage(task_t task, __u32 flags, __u64 clock, __u64 other, __u32 context) {
     /* Real-time threads are not charged to the quota. */
     if (READ(task_struct, task, prio) < MAX_RT_PRIO)
         return 0;
@@ -20,7 +20,7 @@ __noinline int send_usage(task_t task, __u32 flags, __u64 clock, __u64 rival, __
     record.ran = READ(task_struct, task, se.sum_exec_runtime);
     record.last_run = record.ran - READ(task_struct, task, se.prev_sum_exec_runtime);
     record.waited = record.last_wait = 0;
-    record.rival = rival;
+    record.other = other;
     if (kernel_times_waits()) {
         /* In this order, a wait that ends meanwhile on another CPU is not counted twice. */
         record.waited = READ(task_struct, task, sched_info.run_delay);

@@ -120,7 +120,9 @@ struct ts_usage_record {
     __u64 waited;
     __u64 last_run;  /* how much of `ran` was in one go, just now */
     __u64 last_wait; /* likewise */
-    __u64 rival;     /* the cgroup whose thread had the CPU before it, if this wait was sampled */
+    /* If this wait was sampled, the cgroup that had the CPU. With TS_REGROUPED, the one it has
+     * left. */
+    __u64 other;
 };
 
 /* What is known of the cgroup whose id falls on this slot. Each holds the id's low half, or 0. */

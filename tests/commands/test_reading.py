@@ -138,3 +138,25 @@ def test_a_trace_is_neither_written_to_a_terminal_nor_read_from_one():
         assert done.returncode == 2 and b"terminal" in done.stderr
     os.close(ours)
     os.close(theirs)
+
+
+def test_a_report_leads_with_the_answer_and_fits_one_screen():
+    lines = throttlescope("report", CLASSIC, "--cgroup", "shop").stdout.splitlines()
+    assert lines[0].startswith("shop is bursty") and len(lines) <= 24
+    assert max(map(len, lines)) <= 100
+    throttlescope("report", CLASSIC, "--fail-if", "verdict==saturated", status=4)
+    throttlescope("report", CLASSIC, "--fail-if", "verdict==saturted", status=2)
+
+
+@TRACES
+def test_a_close_up_is_of_the_stall_with_that_number(model):
+    options = ("report", KEPT / f"{model}.trace", "--cgroup", "shop")
+    stall = json_lines(*options)[0]["groups"][0]["worst_stalls"][1]
+    [close_up] = json_lines(*options, "--stall", stall["number"])
+    assert close_up["stall"] == stall
+    assert min(grant["pool_ns"] for grant in close_up["grants"]) == 0
+    spent = sum(one["cpu_ns"] for one in close_up["spenders"])
+    assert spent == pytest.approx(close_up["periods"][0]["used_ns"], abs=6 * 2**21)
+    assert {one["comm"] for one in close_up["waiters"]} == {"worker"}
+    assert "CPU 2" in throttlescope(*options, "--stall", "#1").stdout
+    assert "there is no stall 99" in throttlescope(*options, "--stall", 99, status=2).stderr

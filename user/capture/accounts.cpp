@@ -54,16 +54,17 @@ Time watched_since(const Node& member) {
 } // namespace
 
 // Of a thread that is older than the watch on it, only this run and this wait are known to be ours.
-Accounts::Account& Accounts::account_for(const ts_usage_record& record, const Node* member,
-                                         Time time) {
+Accounts::Account& Accounts::account_for(const ts_usage_record& record, Time time) {
     const Time started(to_duration(record.task.started));
     const auto [found, is_new] = accounts_.try_emplace(record.task.tid);
     Account& account = found->second;
     if (!is_new && account.started == started)
         return account;
     account = {started, started,
-               has_flag(record.task.header, TS_REGROUPED) ? 0 : record.task.header.group};
-    if (member != nullptr && started < watched_since(*member)) {
+               has_flag(record.task.header, TS_REGROUPED) ? record.other
+                                                          : record.task.header.group};
+    if (const Node* member = tree_.find(account.member);
+        member != nullptr && started < watched_since(*member)) {
         const Duration watched = time - std::min(time, watched_since(*member));
         account.seen = time - watched;
         account.ran = to_duration(record.ran) -
@@ -84,7 +85,7 @@ void Accounts::apply(const ts_usage_record& record, Time time) {
             accounts_.erase(found);
     }
     const Node* now_in = tree_.find(header.group);
-    Account& account = account_for(record, now_in, time);
+    Account& account = account_for(record, time);
     const Duration ran = std::max(Duration(), to_duration(record.ran) - account.ran);
     const Duration waited = std::max(Duration(), to_duration(record.waited) - account.waited);
     // The kernel has closed the wait of a thread that it is moving, and no longer knows its length.
@@ -122,7 +123,9 @@ void Accounts::charge(Node& member, const ts_usage_record& record, Duration ran,
     const Duration behind = length >= step || length == Duration()
                                 ? length - held
                                 : (length - held) * step.count() / length.count();
-    Node* rival = behind > Duration() ? tree_.find(record.rival) : nullptr;
+    Node* rival = behind > Duration() && !has_flag(record.task.header, TS_REGROUPED)
+                      ? tree_.find(record.other)
+                      : nullptr;
 
     for (Node* node = &member; node != nullptr; node = node->parent) {
         if (!node->group)

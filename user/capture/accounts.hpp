@@ -34,7 +34,7 @@ private:
         Duration waited{};
     };
 
-    Account& account_for(const ts_usage_record& record, const Node* member, Time time);
+    Account& account_for(const ts_usage_record& record, Time time);
     void charge(Node& member, const ts_usage_record& record, Duration ran, Duration waited,
                 Stretch wait);
     void tell_name(Node& node, Time time);

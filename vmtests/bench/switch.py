@@ -26,7 +26,8 @@ measure() {{
 sleep 5 # for the work that the kernel puts off while it boots
 measure nothing
 for how in fentry kprobe; do
-    start_tracer $how --attach $how --json
+    start_tracer $how --attach $how
+    sleep 105 # until it has done looking at its new groups
     measure $how
     stop_tracers $how
 done

@@ -81,6 +81,7 @@ echo 300 >$CG/heavy/cpu.weight
 work heavy --cpus 1 --duration 1500ms >heavy.json &
 work light --cpus 1 --duration 1500ms >light.json
 wait $!
+sleep 0.3
 work light --cpus 1 --duration 600ms >alone.json
 sleep 0.3
 stop_tracers record
@@ -153,7 +154,9 @@ def test_a_long_request_is_frozen_eleven_times(guest):
     case = Case(guest, "long")
     # It has 25 ms of each period, and the last one's end moves by a tick's debt.
     assert case.elapsed == near(1125 * MS, TICK + MS) or case.elapsed == near(1200 * MS, TICK + MS)
-    assert case.lengths("stop") == [near(75 * MS, TICK + MS)] * round((case.elapsed - 25 * MS) / (100 * MS))
+    first, *others = case.lengths("stop")
+    assert first == near(74 * MS, TICK + MS)  # it began 1 ms into its period
+    assert others == [near(75 * MS, TICK + MS)] * (round(case.elapsed / (100 * MS)) - 1)
     assert case.verdict == "saturated"
 
 
@@ -209,7 +212,8 @@ def test_the_collector_spends_and_the_heartbeat_waits(guest):
     case = Case(guest, "collector", time=6200 * MS)
     gc, heartbeat = case.group["by_name"][:2]
     assert (gc["comm"], gc["threads"], heartbeat["comm"]) == ("gc", 2, "heartbeat")
-    assert gc["cpu_in_stalled_periods_ns"] > 50 * heartbeat["cpu_in_stalled_periods_ns"]
+    assert gc["cpu_ns"] == pytest.approx(sum(one["cpu_ns"] for one in guest.threads("gc")), rel=0.02)
+    assert gc["cpu_in_stalled_periods_ns"] > 0.9 * case.group["threads"]["cpu_in_stalled_periods_ns"]
     late = sum(length(one) for one in case.threads[0]["requests"] if length(one) > 2 * TURN)
     assert heartbeat["stalled_ns"] == pytest.approx(late, rel=0.05) and late > 500 * MS
 
@@ -308,6 +312,9 @@ def test_the_same_work_on_one_thread_is_never_throttled(guest):
 def test_a_wide_wake_up_stalls_with_slices_unspent_and_then_uses_them(guest):
     case = Case(guest, "wide", time=3000 * MS)
     periods = [one for one in case.events("period") if one["kind"] != "ok"]
-    # Ten CPUs take the whole pool at once, long before any has spent its 5 ms.
-    assert periods[0]["dry_after_ns"] < 5 * MS + TURN
+    # Ten CPUs take the whole pool, and the others wait while those have yet to spend it.
+    assert case.events("stall")[0]["start_ns"] < case.events("stop")[0]["start_ns"]
+    first = periods[0]
+    served = {one["cpu"] for one in case.events("grant") if first["start_ns"] < one["time_ns"] < first["end_ns"]}
+    assert len(served) < 16
     assert {one["kind"] for one in periods} == {"exhausted"} and case.verdict == "bursty"
