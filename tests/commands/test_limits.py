@@ -29,14 +29,22 @@ def limits(node, *options):
 def test_the_tree_has_every_limit_once_and_adds_them_up(node):
     tree, groups = limits(node)
     assert {name: (one["depth"], one["limit_millicores"]) for name, one in groups.items()} == {
-        "batch.slice": (0, 300), "loose.service": (1, 2000), "shop/old-x2x9k/app": (0, 1200),
-        "shop/new-x2x9k": (0, 1500), "shop/new-x2x9k/app": (1, 1000), "shop/new-x2x9k/proxy": (1, 500),
+        "batch.slice": (0, 300),
+        "loose.service": (1, 2000),
+        "shop/old-x2x9k/app": (0, 1200),
+        "shop/new-x2x9k": (0, 1500),
+        "shop/new-x2x9k/app": (1, 1000),
+        "shop/new-x2x9k/proxy": (1, 500),
         "shop/fixed-0/app": (0, 500),
     }
     assert groups["loose.service"]["tighter_ancestor"]["name"] == "batch.slice"
     assert (tree["host"], tree["cpus"], tree["limit_millicores"]) == ("node-7", 4, 3500)
     assert (tree["pods"], tree["pods_without_limit"]) == (4, 1)
-    assert tree["request_millicores"]["min"] <= 250 + 350 + 500 + 500 <= tree["request_millicores"]["max"]
+    assert (
+        tree["request_millicores"]["min"]
+        <= 250 + 350 + 500 + 500
+        <= tree["request_millicores"]["max"]
+    )
 
 
 def test_the_pods_weight_tells_which_formula_its_runtime_used(node):
@@ -49,14 +57,20 @@ def test_the_pods_weight_tells_which_formula_its_runtime_used(node):
 
 
 def test_selectors_narrow_each_other_and_show_a_match_with_no_limit(node):
-    assert list(limits(node, "--pod", "new", "--container", "proxy")[1]) == ["shop/new-x2x9k", "shop/new-x2x9k/proxy"]
+    assert list(limits(node, "--pod", "new", "--container", "proxy")[1]) == [
+        "shop/new-x2x9k",
+        "shop/new-x2x9k/proxy",
+    ]
     assert limits(node, "-n", "shop", "--pod", "free-0")[1]["shop/free-0"]["quota_us"] is None
     assert list(limits(node, "--unit", "loose")[1]) == ["batch.slice", "loose.service"]
     missed = throttlescope("limits", "--host-root", node.root, "--pod", "fxed-0")
     assert "--pod 'fxed-0' matched nothing; the closest: shop/fixed-0" in missed.stderr
 
 
-@pytest.mark.parametrize("kernel, warns", [("4.17.9", False), ("4.18.0-553.el8", True), ("5.3.18", True), ("5.4.0", False)])
+@pytest.mark.parametrize(
+    "kernel, warns",
+    [("4.17.9", False), ("4.18.0-553.el8", True), ("5.3.18", True), ("5.4.0", False)],
+)
 def test_kernels_that_expire_slices_get_a_warning(tmp_path, kernel, warns):
     FakeNode(tmp_path, kernel)
     assert ("WARNING" in throttlescope("limits", "--host-root", tmp_path).stdout) == warns
@@ -65,7 +79,9 @@ def test_kernels_that_expire_slices_get_a_warning(tmp_path, kernel, warns):
 def test_inside_a_container_its_own_limit_is_the_root(tmp_path):
     FakeNode(tmp_path).cgroup("", 120000, 10)
     text = throttlescope("limits", "--host-root", tmp_path, "--interval", "10ms").stdout
-    assert "/ (this container)  1200m" in text and "cannot be seen" in text and "sum over CPUs" in text
+    assert (
+        "/ (this container)  1200m" in text and "cannot be seen" in text and "sum over CPUs" in text
+    )
 
 
 def test_cgroups_may_vanish_as_they_are_read(node):
@@ -89,8 +105,19 @@ def test_cgroups_may_vanish_as_they_are_read(node):
 
 def test_a_request_and_a_limit_are_converted_for_both_versions():
     text = throttlescope("limits", "--request", "0.25", "--limit", "1200m").stdout
-    words = [line.replace("cgroup v1", "").replace("cgroup v2", "").split()[:2] for line in text.splitlines()]
-    for expected in (["cpu.max", "120000"], ["cpu.weight", "10"], ["cpu.weight", "35"],
-                     ["cpu.cfs_quota_us", "120000"], ["cpu.shares", "256"]):
+    words = [
+        line.replace("cgroup v1", "").replace("cgroup v2", "").split()[:2]
+        for line in text.splitlines()
+    ]
+    for expected in (
+        ["cpu.max", "120000"],
+        ["cpu.weight", "10"],
+        ["cpu.weight", "35"],
+        ["cpu.cfs_quota_us", "120000"],
+        ["cpu.shares", "256"],
+    ):
         assert expected in words
-    assert "above the limit" in throttlescope("limits", "--request", "2", "--limit", "1", status=2).stderr
+    assert (
+        "above the limit"
+        in throttlescope("limits", "--request", "2", "--limit", "1", status=2).stderr
+    )

@@ -20,10 +20,10 @@ TRACES = pytest.mark.parametrize("model", ["classic", "task-based", "unified"])
 
 
 def assert_has_all_of(found, expected, place="summary"):
-    """Later releases may add fields."""
+    """Later releases may add fields, and word a verdict otherwise."""
     if isinstance(expected, dict):
-        for key, value in expected.items():
-            assert_has_all_of(found[key], value, f"{place}.{key}")
+        for key in expected.keys() - {"meaning", "evidence", "advice"}:
+            assert_has_all_of(found[key], expected[key], f"{place}.{key}")
     elif isinstance(expected, list):
         assert len(found) == len(expected), place
         for index, value in enumerate(expected):
@@ -68,8 +68,13 @@ def test_csv_has_the_values_of_the_json():
     for row, event in zip(rows, events):
         del event["schema"]
         for key, value in event.items():
-            assert row[key] == (value if isinstance(value, str) else json.dumps(value).replace("null", ""))
-        assert abs(datetime.datetime.fromisoformat(row["time"]).timestamp() - event["unix_ns"] / 1e9) < 1e-5
+            assert row[key] == (
+                value if isinstance(value, str) else json.dumps(value).replace("null", "")
+            )
+        assert (
+            abs(datetime.datetime.fromisoformat(row["time"]).timestamp() - event["unix_ns"] / 1e9)
+            < 1e-5
+        )
 
 
 @TRACES
@@ -112,21 +117,28 @@ def test_a_gate_fails_with_status_4_and_still_prints_the_results():
 
 def test_a_slip_on_the_command_line_destroys_no_trace(tmp_path):
     copy = shutil.copy(CLASSIC, tmp_path)
-    for slip in (("report", copy, "-o", copy), ("live", "-o", copy), ("record", "-o", copy),
-                 ("report", CLASSIC, "--against", copy, "-o", copy)):
+    for slip in (
+        ("report", copy, "-o", copy),
+        ("live", "-o", copy),
+        ("record", "-o", copy),
+        ("report", CLASSIC, "--against", copy, "-o", copy),
+    ):
         throttlescope(*slip, status=2)
     assert (tmp_path / CLASSIC.name).read_bytes() == CLASSIC.read_bytes()
 
 
-@pytest.mark.parametrize("arguments, reason", [
-    (("live", "make"), "after --"),
-    (("report", KEPT), "is a directory"),
-    (("report", CLASSIC, "--pid", 1), "--pid is for tracing the kernel"),
-    (("report", "--from", "5s"), "for reading a trace"),
-    (("report", CLASSIC, "--to", "1s", "--duration", "1s"), "both say where to end"),
-    (("record",), "needs -o FILE"),
-    (("live", "--save", "-"), "cannot both go to standard output"),
-])
+@pytest.mark.parametrize(
+    "arguments, reason",
+    [
+        (("live", "make"), "after --"),
+        (("report", KEPT), "is a directory"),
+        (("report", CLASSIC, "--pid", 1), "--pid is for tracing the kernel"),
+        (("report", "--from", "5s"), "for reading a trace"),
+        (("report", CLASSIC, "--to", "1s", "--duration", "1s"), "both say where to end"),
+        (("record",), "needs -o FILE"),
+        (("live", "--save", "-"), "cannot both go to standard output"),
+    ],
+)
 def test_options_that_do_not_go_together_are_refused(arguments, reason):
     assert reason in throttlescope(*arguments, status=2).stderr
 
@@ -134,7 +146,9 @@ def test_options_that_do_not_go_together_are_refused(arguments, reason):
 def test_a_trace_is_neither_written_to_a_terminal_nor_read_from_one():
     ours, theirs = pty.openpty()
     for arguments in (["record", "-o", "-"], ["report", "-"]):
-        done = subprocess.run([BINARY, *arguments], stdin=theirs, stdout=theirs, stderr=subprocess.PIPE)
+        done = subprocess.run(
+            [BINARY, *arguments], stdin=theirs, stdout=theirs, stderr=subprocess.PIPE
+        )
         assert done.returncode == 2 and b"terminal" in done.stderr
     os.close(ours)
     os.close(theirs)

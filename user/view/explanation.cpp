@@ -174,8 +174,8 @@ private:
             1000 * most_at_once(),
             millicores_of(figures_.usage,
                           std::max<Duration>(group_.present - figures_.stalls.total, 1ms)));
-        advise("Raise the limit. It runs at about {}m while it may, and the trace cannot show how "
-               "long it would.",
+        advise("Raise the limit, up to {}m: it runs that fast while it may. Its full demand is "
+               "hidden.",
                round_up(pace));
         advise("Or remove the limit, and let its {} guard the neighbours. It may then take any "
                "idle CPU.",
@@ -190,8 +190,7 @@ private:
             format("it uses only {} of its limit, but spends it too fast", use_of_limit());
         const Duration spike = at(figures_.spike_cpu, 90);
         if (figures_.spike_cpu.count() > 0)
-            show("Work came in {}, each of about {} of CPU against a quota of {}, and held up by "
-                 "{}.",
+            show("{} of about {} of CPU met a quota of {}, and each was held up by about {}.",
                  show_count(figures_.spike_cpu.count(), "spike"),
                  show_duration(at(figures_.spike_cpu, 50)), show_duration(quota()),
                  show_duration(at(figures_.spike_delay, 50)));

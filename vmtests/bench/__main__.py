@@ -18,7 +18,9 @@ def main() -> int:
         "limits": limits.main,
     }
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(benchmarks)} (all)")
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help=f"of {', '.join(benchmarks)} (all)"
+    )
     parser.add_argument("--kernel", action="append", help="an image or a series; repeats (all)")
     options = parser.parse_args()
     if unknown := set(options.names) - set(benchmarks):

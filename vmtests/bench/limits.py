@@ -33,7 +33,9 @@ def main() -> bool:
     result = run(Guest("6.12", cpus=1, shift=0, memory_mib=1024), SCRIPT)
     if result.status != 0 or result.files["table"].count(b"shop/web-") != 2000:
         raise BrokenGuest(f"the benchmark failed:\n{result.output}")
-    marks = [json.loads(line)["threads"][0]["start_ns"] for line in result.files["marks"].splitlines()]
+    marks = [
+        json.loads(line)["threads"][0]["start_ns"] for line in result.files["marks"].splitlines()
+    ]
     ours, peer = (marks[1] - marks[0]) / 1e9, (marks[2] - marks[1]) / 1e9
     print("2,000 cgroups in a guest that runs an instruction a nanosecond.\n")
     print(f"limits        {ours:.2f} s\nfind and cat  {peer:.2f} s")

@@ -25,7 +25,9 @@ def cost_of(*command: str | Path, runs: int = 3) -> Cost:
         # A child of this process would start with its peak memory.
         with tempfile.NamedTemporaryFile("r") as figures:
             timed = ["taskset", "-c", core, "/usr/bin/time", "-f", "%e %M", "-o", figures.name]
-            subprocess.run([*timed, *command], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            subprocess.run(
+                [*timed, *command], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            )
             seconds, kib = figures.read().split()
         costs.append(Cost(float(seconds), int(kib) / 1024))
     return min(costs, key=lambda cost: cost.seconds)

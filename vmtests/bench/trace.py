@@ -20,9 +20,12 @@ for group in $(seq 50); do
 done
 sleep 1
 """
-RECORDING = BUSY_NODE + """
+RECORDING = (
+    BUSY_NODE
+    + """
 throttlescope report --save busy.trace --duration 5s --fail-if 'lost.events>0' >/dev/null
 """
+)
 
 STALL_TOTALS = """reduce (inputs | select(.type == "stall")) as $stall
     ({}; .[$stall.path] += $stall.end_ns - $stall.start_ns)"""
@@ -41,11 +44,13 @@ def write_repeated(trace: bytes, times: int, path: Path) -> int:
     span = end.last_ns - body[0].first_ns
     events = 0
     with path.open("wb") as file:
-        file.write(trace[:tracefile.FILE_HEADER_BYTES])
+        file.write(trace[: tracefile.FILE_HEADER_BYTES])
         for turn in range(times):
             for chunk in body + [end] * (turn == times - 1):
                 first, last = chunk.first_ns + turn * span, chunk.last_ns + turn * span
-                file.write(replace(chunk, events_before=events, first_ns=first, last_ns=last).packed())
+                file.write(
+                    replace(chunk, events_before=events, first_ns=first, last_ns=last).packed()
+                )
                 events += chunk.events
     return events
 
@@ -60,17 +65,23 @@ def main() -> bool:
         size, peer_size = len(trace) / few, len(gzip.compress(exported.read_bytes())) / few
         peer = cost_of("jq", "-n", STALL_TOTALS, exported)
 
-        print("A trace of 50 groups that stall on 8 CPUs, repeated to length; one core of this host.\n")
+        print(
+            "A trace of 50 groups that stall on 8 CPUs, repeated to length; one core of this host.\n"
+        )
         print(f"{'':<24}{'events':>12}{'bytes each':>12}{'events/s':>12}{'peak MiB':>10}")
-        print(f"{'gzipped JSON, and jq':<24}{few:>12,}{peer_size:>12.1f}"
-              f"{few / peer.seconds / 1e6:>10.2f} M{peer.peak_mib:>10.1f}")
+        print(
+            f"{'gzipped JSON, and jq':<24}{few:>12,}{peer_size:>12.1f}"
+            f"{few / peer.seconds / 1e6:>10.2f} M{peer.peak_mib:>10.1f}"
+        )
         peaks, speeds = [], []
         for wanted in (5_000_000, 50_000_000):
             events = write_repeated(trace, wanted // few + 1, path)
             cost = cost_of(THROTTLESCOPE, "report", path)
             peaks.append(cost.peak_mib)
             speeds.append(events / cost.seconds)
-            print(f"{'trace, and report':<24}{events:>12,}{size:>12.1f}"
-                  f"{speeds[-1] / 1e6:>10.2f} M{cost.peak_mib:>10.1f}")
+            print(
+                f"{'trace, and report':<24}{events:>12,}{size:>12.1f}"
+                f"{speeds[-1] / 1e6:>10.2f} M{cost.peak_mib:>10.1f}"
+            )
     # The peak moves by some pages from run to run.
     return size <= 10 and min(speeds) >= 5e6 and peaks[1] < min(64, peaks[0] + 0.5)

@@ -58,9 +58,14 @@ for pid in $(busybox pidof workload); do cat /proc/$pid/cgroup; done >cgroups
 stop_tracers live
 """
 
-DOCKERS = [node_boot("6.12", CONTAINERS, "containers"), node_boot("6.1", CONTAINERS, "containers", cgroup=1)]
-KUBELETS = [node_boot("6.12", PODS, "pods", with_kubelet=True),
-            node_boot("6.1", PODS, "pods", with_kubelet=True, cgroup=1)]
+DOCKERS = [
+    node_boot("6.12", CONTAINERS, "containers"),
+    node_boot("6.1", CONTAINERS, "containers", cgroup=1),
+]
+KUBELETS = [
+    node_boot("6.12", PODS, "pods", with_kubelet=True),
+    node_boot("6.1", PODS, "pods", with_kubelet=True, cgroup=1),
+]
 
 
 def by_name(guest, tracer):
@@ -76,7 +81,10 @@ def test_a_service_and_containers_have_their_names_and_limits(guest):
         for name, runtime, quota in (("cache", "podman", 6000), ("web", "docker", 7000)):
             assert groups[name]["quota_us"] == quota and groups[name]["throttled_periods"] > 0
             assert groups[name]["labels"] == {
-                "container": name, "container_id": guest.text(f"{name}.id").strip(), "runtime": runtime}
+                "container": name,
+                "container_id": guest.text(f"{name}.id").strip(),
+                "runtime": runtime,
+            }
     assert by_name(guest, "live")["web"]["removed"]
 
 
@@ -103,15 +111,28 @@ def test_with_the_hosts_root_a_container_traces_and_names_another(guest):
 
 @on(KUBELETS)
 def test_pods_have_their_names_and_one_with_one_container_is_one_row(guest):
-    shop = {"shop/checkout-guest/app", "shop/search-guest", "shop/search-guest/index", "shop/search-guest/proxy"}
+    shop = {
+        "shop/checkout-guest/app",
+        "shop/search-guest",
+        "shop/search-guest/index",
+        "shop/search-guest/proxy",
+    }
     assert set(by_name(guest, "live")) == shop
     assert set(by_name(guest, "limits")) == shop | {"default/other-guest/app"}
     for tracer in ("live", "limits"):
         app = by_name(guest, tracer)["shop/checkout-guest/app"]
         assert f":{app['path']}\n" in guest.text("cgroups")
-        assert app["labels"].items() >= {
-            "namespace": "shop", "workload": "checkout", "pod": "checkout-guest", "container": "app",
-            "qos": "Burstable", "runtime": "containerd"}.items()
+        assert (
+            app["labels"].items()
+            >= {
+                "namespace": "shop",
+                "workload": "checkout",
+                "pod": "checkout-guest",
+                "container": "app",
+                "qos": "Burstable",
+                "runtime": "containerd",
+            }.items()
+        )
         assert by_name(guest, tracer)["shop/search-guest"]["labels"]["qos"] == "Guaranteed"
 
 

@@ -7,8 +7,10 @@ import tracefile
 from boots import on
 from real_node import node_boot
 
-JAVA = ("/usr/lib/jvm/java-17-openjdk-amd64/bin/java -Xshare:off -Xint -XX:+UseG1GC -Xlog:gc+init "
-        "-showversion")
+JAVA = (
+    "/usr/lib/jvm/java-17-openjdk-amd64/bin/java -Xshare:off -Xint -XX:+UseG1GC -Xlog:gc+init "
+    "-showversion"
+)
 # A server that the JDK brings, on any free port.
 MAIN = "-m java.rmi/sun.rmi.registry.RegistryImpl 0"
 FIVE = "env JAVA_TOOL_OPTIONS=-XX:ActiveProcessorCount=5"
@@ -36,11 +38,13 @@ CASES = {
     "node_set": (150, f"env UV_THREADPOOL_SIZE=9 {NODE}"),
 }
 
-SCRIPT = "".join(
-    f"systemd-run --quiet --scope --unit {name} -p CPUQuota={limit}% {command} >{name}.said 2>&1 &\n"
-    f"await grep -E '^(go1|v[0-9]|openjdk)' {name}.said\n"
-    for name, (limit, command) in CASES.items()
-) + """
+SCRIPT = (
+    "".join(
+        f"systemd-run --quiet --scope --unit {name} -p CPUQuota={limit}% {command} >{name}.said 2>&1 &\n"
+        f"await grep -E '^(go1|v[0-9]|openjdk)' {name}.said\n"
+        for name, (limit, command) in CASES.items()
+    )
+    + """
 attempt limits throttlescope limits --json
 attempt text throttlescope limits
 attempt nobody /usr/bin/setpriv --reuid 65534 --regid 65534 --clear-groups \
@@ -48,11 +52,14 @@ attempt nobody /usr/bin/setpriv --reuid 65534 --regid 65534 --clear-groups \
 throttlescope record -o node.trace --duration 3s
 attempt traced throttlescope report node.trace --json
 """
+)
 BOOTS = [node_boot("6.12", SCRIPT, "runtimes", cpus=6)]
 
 
 def runtimes(guest, output, name):
-    [group] = [one for one in guest.records(f"{output}.out")[0]["groups"] if one["name"] == f"{name}.scope"]
+    [group] = [
+        one for one in guest.records(f"{output}.out")[0]["groups"] if one["name"] == f"{name}.scope"
+    ]
     return group["runtimes"]
 
 
@@ -75,10 +82,14 @@ def test_version_and_threads_are_what_the_runtime_says(guest, name):
 def test_nothing_but_the_named_settings_is_kept(guest):
     for chunk in tracefile.chunks(guest.result.files["node.trace"]):
         assert b"hunter2" not in chunk.records()
-    assert "hunter2" not in guest.text("limits.out") and "madvdontneed" not in guest.text("limits.out")
+    assert "hunter2" not in guest.text("limits.out") and "madvdontneed" not in guest.text(
+        "limits.out"
+    )
 
 
 @on(BOOTS)
 def test_what_cannot_be_read_is_unknown_and_not_unset(guest):
-    assert [(one["kind"], one["threads"]) for one in runtimes(guest, "nobody", "jvm_tool")] == [("jvm", None)]
+    assert [(one["kind"], one["threads"]) for one in runtimes(guest, "nobody", "jvm_tool")] == [
+        ("jvm", None)
+    ]
     assert [one["kind"] for one in runtimes(guest, "nobody", "go_old_set")] == ["unknown"]

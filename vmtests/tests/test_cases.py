@@ -15,10 +15,13 @@ RECORD = """
 start_tracer record record -o cases.trace --cgroup / --cgroup light --cgroup heavy
 """
 
-NARROW = """
+NARROW = (
+    """
 make_group light
 make_group heavy
-""" + RECORD + r"""
+"""
+    + RECORD
+    + r"""
 make_group long 25000
 work long --cpus 1 --pattern even --work 300ms --every 1s --align 1ms >long.json
 make_group parallel 50000
@@ -86,11 +89,15 @@ work light --cpus 1 --duration 600ms >alone.json
 sleep 0.3
 stop_tracers record
 """
+)
 
-WIDE = """
+WIDE = (
+    """
 make_group light
 make_group heavy
-""" + RECORD + r"""
+"""
+    + RECORD
+    + r"""
 all=$(seq -s , 0 15)
 clumps() {
     make_group $1 120000
@@ -108,6 +115,7 @@ work wide --threads 16 --cpus $all --pattern even --clump 16 --work 10ms --every
 sleep 0.3
 stop_tracers record
 """
+)
 
 FOUR = [boot(kernel, NARROW, label="cases", cpus=4, shift=2) for kernel in ("6.1", "7.3")]
 SIXTEEN = [boot(kernel, WIDE, label="wide", cpus=16, shift=1) for kernel in ("6.12", "7.3")]
@@ -124,7 +132,14 @@ class Case:
         end = start + time if time else max(thread["end_ns"] for thread in self.threads)
         self.elapsed = end - start
         origin = self.read("report", "--duration", "1ms")[0]["start_ns"]
-        self.options = ["--cgroup", self.path, "--from", f"{start - origin}ns", "--to", f"{end - origin}ns"]
+        self.options = [
+            "--cgroup",
+            self.path,
+            "--from",
+            f"{start - origin}ns",
+            "--to",
+            f"{end - origin}ns",
+        ]
         [summary] = self.read("report", *self.options)
         assert summary["complete"]
         self.groups = {one["path"]: one for one in summary["groups"]}
@@ -132,7 +147,9 @@ class Case:
         self.verdict = self.group["verdict"]["kind"]
 
     def text(self, command, *options):
-        return throttlescope(command, "-", *options, stdin=self.guest.result.files["cases.trace"]).stdout
+        return throttlescope(
+            command, "-", *options, stdin=self.guest.result.files["cases.trace"]
+        ).stdout
 
     def read(self, command, *options):
         return [json.loads(line) for line in self.text(command, "--json", *options).splitlines()]
@@ -212,8 +229,12 @@ def test_the_collector_spends_and_the_heartbeat_waits(guest):
     case = Case(guest, "collector", time=6200 * MS)
     gc, heartbeat = case.group["by_name"][:2]
     assert (gc["comm"], gc["threads"], heartbeat["comm"]) == ("gc", 2, "heartbeat")
-    assert gc["cpu_ns"] == pytest.approx(sum(one["cpu_ns"] for one in guest.threads("gc")), rel=0.02)
-    assert gc["cpu_in_stalled_periods_ns"] > 0.9 * case.group["threads"]["cpu_in_stalled_periods_ns"]
+    assert gc["cpu_ns"] == pytest.approx(
+        sum(one["cpu_ns"] for one in guest.threads("gc")), rel=0.02
+    )
+    assert (
+        gc["cpu_in_stalled_periods_ns"] > 0.9 * case.group["threads"]["cpu_in_stalled_periods_ns"]
+    )
     late = sum(length(one) for one in case.threads[0]["requests"] if length(one) > 2 * TURN)
     assert heartbeat["stalled_ns"] == pytest.approx(late, rel=0.05) and late > 500 * MS
 
@@ -235,9 +256,15 @@ def test_each_wait_is_put_down_to_the_limits_that_held_the_thread(guest):
         [thread] = guest.threads(workload)
         waits = {}
         for path in ("/both", f"/both/{name}"):
-            [waits[path]] = [one for one in case.groups[path]["spenders"] if one["tid"] == thread["tid"]]
+            [waits[path]] = [
+                one for one in case.groups[path]["spenders"] if one["tid"] == thread["tid"]
+            ]
             # It is the only thread on its CPU, so it waited just when that queue was throttled.
-            throttled = sum(length(one) for one in case.events("throttle", path) if one["cpu"] == cpu and one["start_ns"] < thread["end_ns"])
+            throttled = sum(
+                length(one)
+                for one in case.events("throttle", path)
+                if one["cpu"] == cpu and one["start_ns"] < thread["end_ns"]
+            )
             assert waits[path]["stalled_ns"] == near(throttled, 0.05 * case.elapsed)
         once = {one["stalled_ns"] + one["held_ns"] for one in waits.values()}
         assert len(once) == 1
@@ -252,12 +279,18 @@ def test_each_write_is_an_event_and_periods_are_judged_by_the_limit_then_in_forc
     assert [one["quota_us"] for one in writes] == [150_000, None, 50_000]
     budgets = set()
     for period in case.events("period"):
-        quota = ([50_000] + [one["quota_us"] for one in writes if one["time_ns"] < period["start_ns"]])[-1]
+        quota = (
+            [50_000] + [one["quota_us"] for one in writes if one["time_ns"] < period["start_ns"]]
+        )[-1]
         if quota and not period["limit_written"] and not period.get("cut"):
             assert period["budget_ns"] == quota * 1000
             budgets.add(quota)
     assert budgets == {50_000, 150_000}
-    assert not [one for one in case.events("stall") if writes[1]["time_ns"] < one["start_ns"] < writes[2]["time_ns"]]
+    assert not [
+        one
+        for one in case.events("stall")
+        if writes[1]["time_ns"] < one["start_ns"] < writes[2]["time_ns"]
+    ]
 
 
 @on(FOUR)
@@ -315,6 +348,10 @@ def test_a_wide_wake_up_stalls_with_slices_unspent_and_then_uses_them(guest):
     # Ten CPUs take the whole pool, and the others wait while those have yet to spend it.
     assert case.events("stall")[0]["start_ns"] < case.events("stop")[0]["start_ns"]
     first = periods[0]
-    served = {one["cpu"] for one in case.events("grant") if first["start_ns"] < one["time_ns"] < first["end_ns"]}
+    served = {
+        one["cpu"]
+        for one in case.events("grant")
+        if first["start_ns"] < one["time_ns"] < first["end_ns"]
+    }
     assert len(served) < 16
     assert {one["kind"] for one in periods} == {"exhausted"} and case.verdict == "bursty"

@@ -43,12 +43,18 @@ def test_limits_counts_a_spinner_at_half_a_cpu_with_no_root(guest):
     [idle] = [one for one in guest.records("limits.out")[0]["groups"] if one["name"] == "idle"]
     assert abs(idle["periods"] - 20) <= 1 and idle["throttled_periods"] == idle["periods"]
     # The interval can hold a period's worth more or less of each.
-    assert abs(idle["usage_ns"] - 1000 * MS) <= 50 * MS and abs(idle["kernel_ns"] - 1000 * MS) <= 50 * MS
+    assert (
+        abs(idle["usage_ns"] - 1000 * MS) <= 50 * MS
+        and abs(idle["kernel_ns"] - 1000 * MS) <= 50 * MS
+    )
 
 
 @on(BOOTS)
 def test_watch_samples_once_a_period_and_says_that_it_samples(guest):
     samples = guest.records("samples.out")
     assert len(samples) == 20 and abs(sum(one["throttled_periods"] for one in samples) - 20) <= 1
-    assert guest.text("one.err").startswith("Sampled") and guest.text("one.out").count("throttled") >= 9
+    assert (
+        guest.text("one.err").startswith("Sampled")
+        and guest.text("one.out").count("throttled") >= 9
+    )
     assert "!!!!!!!!" in guest.text("many.out")

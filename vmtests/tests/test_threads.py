@@ -47,7 +47,9 @@ def by_tid(group, figures):
 def test_spenders_add_up_to_the_usage(guest, name):
     group = guest.group(name, "across" if name == "early" else "live")
     for figures in ("spenders", "by_process", "by_name"):
-        assert sum(one["cpu_ns"] for one in group[figures]) == pytest.approx(group["usage_ns"], rel=0.01)
+        assert sum(one["cpu_ns"] for one in group[figures]) == pytest.approx(
+            group["usage_ns"], rel=0.01
+        )
 
 
 @on(BOOTS)
@@ -67,7 +69,11 @@ def test_a_spinner_waited_all_the_time_that_it_did_not_run(guest, name):
         waiter = waiters[thread["tid"]]
         off_cpu = length(thread) - thread["cpu_ns"]
         # It can also wait a period before it first looks at its clock, and after it last does.
-        assert 0.95 * off_cpu <= waiter["stalled_ns"] + waiter["queued_ns"] <= 1.05 * off_cpu + 200 * MS
+        assert (
+            0.95 * off_cpu
+            <= waiter["stalled_ns"] + waiter["queued_ns"]
+            <= 1.05 * off_cpu + 200 * MS
+        )
 
 
 @on(BOOTS)

@@ -115,7 +115,9 @@ def test_two_halves_have_the_names_and_limits_of_their_time_and_add_up(guest):
     summary, whole = report(guest, "live")
     gap = [one for one in guest.threads("resized")[0]["gaps"] if length(one) > 40 * MS][8]
     cut = f"{(gap['start_ns'] + gap['end_ns']) // 2 - summary['start_ns']}ns"
-    (_, first), (_, second) = report(guest, "live", "--to", cut), report(guest, "live", "--from", cut)
+    (_, first), (_, second) = report(guest, "live", "--to", cut), report(
+        guest, "live", "--from", cut
+    )
     assert (first["/resized"]["quota_us"], second["/resized"]["quota_us"]) == (20_000, 40_000)
     assert "/late" not in first and second["/late"] == whole["/late"] | {
         "stalled_share": second["/late"]["stalled_share"]
@@ -123,8 +125,13 @@ def test_two_halves_have_the_names_and_limits_of_their_time_and_add_up(guest):
     one, other, both = first["/resized"], second["/resized"], whole["/resized"]
     for figure in ("usage_ns", "periods", "throttled_periods", "stalled_periods"):
         assert one[figure] + other[figure] == both[figure]
-    for part, figure in (("stalls", "total_ns"), ("stops", "total_ns"), ("throttles", "kernel_ns"),
-                         ("grants", "granted_ns"), ("grants", "count")):
+    for part, figure in (
+        ("stalls", "total_ns"),
+        ("stops", "total_ns"),
+        ("throttles", "kernel_ns"),
+        ("grants", "granted_ns"),
+        ("grants", "count"),
+    ):
         assert one[part][figure] + other[part][figure] == both[part][figure]
     assert one["stalls"]["count"] + other["stalls"]["count"] == both["stalls"]["count"] + 1
 
@@ -143,13 +150,18 @@ def test_switches_are_those_that_the_selected_threads_made(guest):
 
     for thread in guest.threads("app"):
         own = [one for one in events if one.get("tid") == thread["tid"] and one["path"] == "/pod"]
-        off_cpu = [(left["time_ns"], back["time_ns"]) for left, back in zip(own, own[1:])
-                   if (left["kind"], back["kind"]) == ("preempted", "ran")]
+        off_cpu = [
+            (left["time_ns"], back["time_ns"])
+            for left, back in zip(own, own[1:])
+            if (left["kind"], back["kind"]) == ("preempted", "ran")
+        ]
         stalls = [gap for gap in thread["gaps"] if length(gap) > 4 * TICK]
         assert stalls
         for gap in stalls:
-            covered = sum(max(0, min(back, gap["end_ns"]) - max(left, gap["start_ns"]))
-                          for left, back in off_cpu)
+            covered = sum(
+                max(0, min(back, gap["end_ns"]) - max(left, gap["start_ns"]))
+                for left, back in off_cpu
+            )
             assert covered >= length(gap) - 2 * TURN
 
 
@@ -162,8 +174,12 @@ def test_hostile_names_stay_text_in_every_output(guest):
     for text in outputs.values():
         assert "xff" in text and not re.search("[\x00-\x09\x0b-\x1f]", text)
     rows = list(csv.DictReader(io.StringIO(outputs["csv"])))
-    assert ("'=\\x1b[2J,\"\\xff", "'=\\x1b]0;\"\\xff") in {(row["name"], row["comm"]) for row in rows}
-    assert '=\x1b]0;"\\xff' in {json.loads(line).get("comm") for line in outputs["json"].splitlines()}
+    assert ("'=\\x1b[2J,\"\\xff", "'=\\x1b]0;\"\\xff") in {
+        (row["name"], row["comm"]) for row in rows
+    }
+    assert '=\x1b]0;"\\xff' in {
+        json.loads(line).get("comm") for line in outputs["json"].splitlines()
+    }
     assert json.loads(outputs["perfetto"])["traceEvents"]
 
 
@@ -197,7 +213,9 @@ def test_a_live_report_is_a_gate_too(guest):
 
 @on(ACCIDENTS)
 def test_a_terminal_shows_how_the_recording_goes(guest):
-    lines = set(re.findall(r"[\d.]+ s · \d+ events · [\d.]+ \w+ · \d+ stalls", guest.text("terminal.out")))
+    lines = set(
+        re.findall(r"[\d.]+ s · \d+ events · [\d.]+ \w+ · \d+ stalls", guest.text("terminal.out"))
+    )
     assert len(lines) >= 5
 
 
