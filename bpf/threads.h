@@ -200,8 +200,10 @@ __noinline int on_migration(task_t task, __u32 to_cpu) {
     if (!is_queued(task))
         return 0;
     queue_t queue = READ(task_struct, task, se.cfs_rq);
-    if (READ(cfs_rq, queue, throttle_count) ||
-        clock_of(task) - runqueue(cpu_of(queue))->released < RECENTLY_NS)
+    if (is_delayed(task))
+        send_usage(task, TS_ASLEEP, 0, 0, IN_HOOK);
+    else if (READ(cfs_rq, queue, throttle_count) ||
+             clock_of(task) - runqueue(cpu_of(queue))->released < RECENTLY_NS)
         send_usage(task, TS_MIGRATED, 0, 0, IN_HOOK);
     return on_move(task, to_cpu);
 }

@@ -96,6 +96,7 @@ static __always_inline int on_unthrottle_exit(void) {
     group_t group = group_of(queue);
     runqueue(record->header.cpu)->released = READ(rq, READ(cfs_rq, queue, rq), clock);
     read_occupancy(record, queue);
+    record->ended = bpf_ktime_get_ns();
     /* From 6.18 the function gives up if threads still in the kernel have spent the refill. */
     if (calls->unthrottle.throttled_again || !(record->header.flags & TS_THROTTLED)) {
         record->header.flags |= TS_RELEASED | (is_throttled_somewhere(group) ? 0 : TS_ALONE);

@@ -10,6 +10,7 @@ endif()
 set(probes_dir ${CMAKE_BINARY_DIR}/probes)
 set(probes_flags -target bpf -mcpu=v3 -O2 -g -Wall -Werror -D__TARGET_ARCH_${probes_arch}
     -I${CMAKE_SOURCE_DIR}/include -idirafter /usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
+    -idirafter /usr/${CMAKE_LIBRARY_ARCHITECTURE}/include
     -fdebug-prefix-map=${CMAKE_SOURCE_DIR}=. ${LIBBPF_CFLAGS})
 file(MAKE_DIRECTORY ${probes_dir})
 file(GLOB probes_sources CONFIGURE_DEPENDS bpf/* include/records.h)

@@ -257,6 +257,7 @@ struct Granted {
     Cpu cpu = 0;
     GrantKind kind = GrantKind::slice;
     Duration amount{};
+    Duration balance{}; // of the queue, when it was next seen
     bool operator==(const Granted&) const = default;
 };
 

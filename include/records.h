@@ -71,6 +71,7 @@ enum ts_flag {
         1 << 1, /* it has just come to the header's cgroup, which may be 0 for "another" */
     TS_MIGRATED = 1 << 2, /* it is leaving the header's CPU, where it has just waited */
     TS_SWEPT = 1 << 3,    /* from a survey of all threads, so its last run may be long past */
+    TS_ASLEEP = 1 << 4,   /* the kernel is about to count the rest of its sleep as waiting */
     /* Bandwidth records. */
     TS_TIMER_ACTIVE = 1 << 0,
 };
@@ -92,6 +93,7 @@ struct ts_queue_record {
     __s64 balance;
     __u64 charged; /* all the CPU time ever taken from the balance */
     __u64 amount;
+    __u64 ended; /* TS_UNTHROTTLE: when the call returned, and so when `runnable` was read */
 };
 
 /* The header names the thread's nearest limited group and its CPU; for TS_MOVE, the new ones. */

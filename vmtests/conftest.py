@@ -4,7 +4,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from boots import Findings
+from boots import Findings, not_tested
 from guest.debian import Unavailable
 from guest.runner import run
 
@@ -29,8 +29,6 @@ def guest(request, running_boots):
     try:
         findings = running_boots[request.param].result()
     except Unavailable as error:
-        if os.environ.get("CI"):
-            raise
-        pytest.skip(f"NOT TESTED on {request.param.guest.kernel}: {error}")
+        not_tested(request.param.guest.kernel, error)
     assert findings.result.status == 0, f"the script failed:\n{findings.result.output}"
     return findings

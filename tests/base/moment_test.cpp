@@ -52,6 +52,8 @@ TEST_F(InBerlin, ATimeThatComesTwiceOrNeverIsRefused) {
 
 TEST(AnOffset, CountsFromTheStartOrWithAMinusFromTheEnd) {
     EXPECT_EQ(parse_moment("1m30s").value, 90s);
+    EXPECT_EQ(parse_moment("2000030204ns").value, 2000030204ns);
+    EXPECT_EQ(parse_moment("20260301 us").value, 20260301us);
     EXPECT_EQ(parse_moment("+90").kind, Moment::Kind::after_start);
     EXPECT_EQ(parse_moment("-30s").kind, Moment::Kind::before_end);
     for (const char* text :

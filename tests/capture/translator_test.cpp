@@ -54,7 +54,7 @@ public:
                Duration balance = {}, Duration charged = {}, Duration amount = {}) {
         translator_.apply(
             bytes_of(ts_queue_record{header(kind, id, cpu, flags), runnable, balance.count(),
-                                     __u64(charged.count()), __u64(amount.count())}));
+                                     __u64(charged.count()), __u64(amount.count()), 0}));
     }
 
     void thread(ts_kind kind, GroupId id, __u16 cpu, __u32 tid, int flags = 0) {

@@ -174,3 +174,21 @@ def test_a_close_up_is_of_the_stall_with_that_number(model):
     assert {one["comm"] for one in close_up["waiters"]} == {"worker"}
     assert "CPU 2" in throttlescope(*options, "--stall", "#1").stdout
     assert "there is no stall 99" in throttlescope(*options, "--stall", 99, status=2).stderr
+
+
+def test_a_member_selects_the_limit_above_it_and_a_miss_fails_a_gate():
+    for pattern in ("shop/checkout", "*/checkout"):
+        done = throttlescope("report", CLASSIC, "--cgroup", pattern)
+        assert done.stdout.startswith("shop is bursty") and "matched nothing" not in done.stderr
+    gate = ("report", CLASSIC, "--cgroup", "cache", "--fail-if")
+    throttlescope(*gate, "millicores.max>500m")
+    throttlescope(*gate, "millicores.max>500m", "--cgroup", "shopp", status=4)
+    assert "m means minutes" in throttlescope(*gate, "usage>100m", status=2).stderr
+
+
+def test_damage_never_makes_a_spinner_look_bursty():
+    sound = CLASSIC.read_bytes()
+    for place in range(100, len(sound), len(sound) // 20):
+        damaged = sound[:place] + bytes([sound[place] ^ 1]) + sound[place + 1:]
+        [summary] = json_lines("report", "-", "--cgroup", "batch", stdin=damaged)
+        assert summary["groups"][0]["verdict"]["kind"] in ("saturated", "unknown")

@@ -58,7 +58,7 @@ public:
             event::LimitSet{limit(), length()},
             event::TimerFired{narrow(), narrow(), length(), length(), flag()},
             event::CpuTime{length()},
-            event::Granted{cpu(), static_cast<GrantKind>(below(3)), length()},
+            event::Granted{cpu(), static_cast<GrantKind>(below(3)), length(), any_length()},
             event::Throttled{cpu(), flag()},
             event::Unthrottled{cpu(), length()},
             event::Runnable{narrow(), narrow()},

@@ -115,6 +115,13 @@ void Aggregator::on_removal(const GroupInfo& group, Time time) {
     end_spike(entry);
     entry.total.removed = true;
     close(entry, time);
+    // On a node that runs jobs there is no end to these, so most keep only their heaviest threads.
+    constexpr std::size_t kept_whole = 64;
+    constexpr std::size_t few_threads = 12;
+    if (!handler_)
+        current_.groups.pop_back();
+    if (total_.groups.size() >= kept_whole)
+        entry.total.figures.shares.threads.fold_to(few_threads);
     total_.groups.push_back(std::move(entry.total));
     trim(total_.groups, total_.lost);
     trim(current_.groups, current_.lost);
@@ -137,11 +144,10 @@ void Aggregator::on_cpu_time(const GroupInfo& group, Time time, Duration used) {
     entry.interval.usage += used;
     if (group.limit.quota)
         return;
-    // A reading with no use has no event, so one that follows idleness is still of 100 ms.
     entry.window_cpu += used;
     if (const Duration window = time - entry.window_start; window >= 90ms) {
-        entry.interval.rates.add(
-            millicores_of(std::exchange(entry.window_cpu, {}), window < 190ms ? window : 100ms));
+        if (entry.window_cpu > Duration())
+            entry.interval.rates.add(millicores_of(std::exchange(entry.window_cpu, {}), window));
         entry.window_start = time;
     }
 }

@@ -45,7 +45,8 @@ struct Grant {
     Time time;
     GrantKind kind = GrantKind::slice;
     Duration amount{};
-    Duration pool{}; // after it
+    Duration balance{}; // the queue's, after it
+    Duration pool{};    // likewise
 };
 
 enum class PeriodKind : std::uint8_t { ok, exhausted, starved };
@@ -56,6 +57,7 @@ struct Period {
     Time end;
     PeriodKind kind = PeriodKind::ok;
     Duration budget{};
+    Duration debt{}; // that the queues owed as it began
     Duration used{};
     Duration granted{};
     Duration returned{};

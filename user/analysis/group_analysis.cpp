@@ -74,7 +74,7 @@ void GroupAnalysis::apply(Time time, const event::CpuTime& cpu_time) {
 }
 
 void GroupAnalysis::apply(Time time, const event::Granted& granted) {
-    Grant grant{granted.cpu, time, granted.kind, granted.amount};
+    Grant grant{granted.cpu, time, granted.kind, granted.amount, granted.balance};
     periods_.grant(grant);
     grant.pool = periods_.pool();
     listener_->on_grant(info_, grant);

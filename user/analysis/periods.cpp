@@ -19,7 +19,7 @@ PeriodFinder::PeriodFinder(const GroupInfo& group, Audience listener, const Grou
 void PeriodFinder::begin(Duration budget, Duration debt) {
     period_ = {};
     period_.budget = budget;
-    opening_debt_ = std::min(debt, budget);
+    period_.debt = debt;
     began_ = dry_at_ = std::nullopt;
     stalled_ = false;
 }
@@ -69,7 +69,7 @@ void PeriodFinder::fire(Time time, const event::TimerFired& timer, bool stall_is
     if (dry_at_)
         period_.dry_after = std::max(Duration(), *dry_at_ - period_.start);
     if (stalled_ || stall_is_open) {
-        const Duration spent = period_.used + opening_debt_;
+        const Duration spent = period_.used + std::min(period_.debt, period_.budget);
         const bool starved = !period_.cut && spent * 4 < period_.budget * 3;
         period_.kind = starved ? PeriodKind::starved : PeriodKind::exhausted;
         period_.stranded = std::max(Duration(), period_.budget - spent);

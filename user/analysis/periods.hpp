@@ -38,7 +38,6 @@ private:
     Period period_;
     std::optional<Time> began_; // unless the timer was idle, or its firing was not seen
     std::optional<Time> dry_at_;
-    Duration opening_debt_{};
     bool stalled_ = false;
 };
 

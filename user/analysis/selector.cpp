@@ -36,6 +36,13 @@ void Selector::accept(const Event& event) {
         return on_snapshot(event, *snapshot);
     if (const auto* appeared = std::get_if<event::Appeared>(&event.what))
         return admit(learn(*appeared->state), event.time);
+    if (const auto* named = std::get_if<event::Named>(&event.what);
+        named && judge(named->cgroup->id, named->cgroup->identity)) {
+        for (auto& [id, entry] : groups_) {
+            if (!entry.selected)
+                admit(entry, event.time);
+        }
+    }
     if (event.group == 0) {
         if (std::holds_alternative<event::Loss>(event.what)) {
             for (auto& [id, entry] : groups_)
@@ -54,7 +61,7 @@ void Selector::accept(const Event& event) {
     if (!entry.selected || renamed)
         mirror(entry.state, event);
     if (renamed) {
-        judge(entry);
+        judge(event.group, entry.state.identity);
         admit(entry, event.time);
     } else if (std::holds_alternative<event::Removed>(event.what)) {
         groups_.erase(found);
@@ -71,6 +78,9 @@ void Selector::on_snapshot(const Event& event, const event::Snapshot& snapshot) 
     }
     groups_ = std::move(listed);
     std::erase_if(matches_, [&](const auto& match) { return !groups_.contains(match.first); });
+    // A member with no limit is no group, but the limits above it are wanted for its sake.
+    for (const NamedCgroup& other : all.others)
+        judge(other.id, other.identity);
 
     auto chosen = std::make_shared<event::Snapshot::Contents>(
         event::Snapshot::Contents{all.host, all.unix_offset, {}, all.others});
@@ -91,19 +101,20 @@ Selector::Entry& Selector::learn(const GroupState& state) {
     const bool same_name = !is_new && entry.state.identity == state.identity;
     entry.state = state;
     if (!same_name)
-        judge(entry);
+        judge(state.id, state.identity);
     return entry;
 }
 
-void Selector::judge(Entry& entry) {
-    if (seen_.size() < most_seen)
-        seen_.push_back(entry.state.identity);
+bool Selector::judge(GroupId id, const Identity& identity) {
+    if (seen_.size() < most_seen && seen_names_.emplace(id, identity.name).second)
+        seen_.push_back(identity);
     for (std::size_t i = 0; i < met_.size(); ++i) {
-        if (selection_.wishes[i].matches(entry.state.identity)) {
+        if (selection_.wishes[i].matches(identity)) {
             met_[i] = true;
-            matches_[entry.state.id] = entry.state.identity.path;
+            matches_[id] = identity.path;
         }
     }
+    return matches_.contains(id);
 }
 
 bool Selector::is_wanted(const Entry& entry) const {

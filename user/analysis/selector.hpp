@@ -6,6 +6,7 @@
 #include "analysis/selection.hpp"
 
 #include <map>
+#include <set>
 
 namespace ts {
 
@@ -31,7 +32,7 @@ private:
 
     void on_snapshot(const Event& event, const event::Snapshot& snapshot);
     Entry& learn(const GroupState& state);
-    void judge(Entry& entry);
+    bool judge(GroupId id, const Identity& identity);
     [[nodiscard]] bool is_wanted(const Entry& entry) const;
     void admit(Entry& entry, Time time);
 
@@ -41,6 +42,7 @@ private:
     std::map<GroupId, std::string> matches_; // with their paths
     std::vector<bool> met_;
     std::vector<Identity> seen_;
+    std::set<std::pair<GroupId, std::string>> seen_names_;
     std::uint64_t late_selections_ = 0;
 };
 

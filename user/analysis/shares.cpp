@@ -62,7 +62,8 @@ std::vector<Party> roll_up(const Shares& shares, RollUp by, Duration Share::*mea
         if (by == RollUp::process &&
             (party.who.comm.empty() || entry.thread->tid == entry.thread->pid))
             party.who.comm = entry.thread->comm;
-        ++party.threads;
+        party.threads = party.threads && entry.thread->tid != 0 ? std::optional(*party.threads + 1)
+                                                                : std::nullopt;
         party.share += entry.totals;
     }
     std::vector<Party> list;

@@ -47,8 +47,8 @@ struct Shares {
 
 // Some threads together.
 struct Party {
-    Thread who;              // with 0 for the ids that they do not share
-    std::size_t threads = 0; // at least, since some may have been folded
+    Thread who;                             // with 0 for the ids that they do not share
+    std::optional<std::size_t> threads = 0; // unknown if some were folded
     Share share;
 };
 

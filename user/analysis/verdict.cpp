@@ -10,7 +10,8 @@ Verdict verdict_of(const GroupSummary& group, bool complete) {
     if (group.present < threshold::fewest_periods * group.info.limit.period)
         return Verdict::unknown;
     if (waits.queued >=
-            std::max(threshold::least_queued, scaled(figures.usage, threshold::contended_share)) &&
+            std::max({threshold::least_queued, scaled(group.present, threshold::least_queued_share),
+                      scaled(figures.usage, threshold::contended_share)}) &&
         waits.queued > waits.stalled + waits.held)
         return Verdict::contended;
     if (figures.stalls.whole.count() == 0)
@@ -21,9 +22,13 @@ Verdict verdict_of(const GroupSummary& group, bool complete) {
     if (figures.stalls.at(99) <= threshold::brushing_p99 &&
         figures.stalls.total < scaled(figures.active, threshold::brushing_share))
         return Verdict::brushing;
-    return ratio(figures.usage, figures.allowance) >= threshold::saturated_share
-               ? Verdict::saturated
-               : Verdict::bursty;
+    if (ratio(figures.usage, figures.allowance) >= threshold::saturated_share)
+        return Verdict::saturated;
+    // If it was pinned in the periods that were seen, it may have been in those that were lost.
+    const double use_when_active =
+        ratio(figures.usage, figures.allowance) / ratio(figures.active, group.present);
+    return !complete && use_when_active >= threshold::saturated_share ? Verdict::unknown
+                                                                      : Verdict::bursty;
 }
 
 } // namespace ts

@@ -56,7 +56,9 @@ std::optional<Duration> take_date(std::string_view& text) {
     if (!year || !month || !day || *year < 1970 || *year > 2200)
         return std::nullopt;
     const auto date = std::chrono::year(*year) / *month / *day;
-    if (!date.ok())
+    // 2000030204ns is an offset.
+    if (!date.ok() || !(rest.empty() || rest.find_first_of("t _") == 0) ||
+        (!apart && rest.starts_with(' ') && rest.find(':') == std::string_view::npos))
         return std::nullopt;
     text = rest;
     return std::chrono::sys_days(date).time_since_epoch();

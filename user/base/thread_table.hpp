@@ -30,7 +30,7 @@ public:
     void add(const std::shared_ptr<const Thread>& thread, GroupId member, const Totals& totals) {
         insert(thread, member, totals);
         if (entries_.size() > 2 * kept)
-            fold();
+            fold_to(kept);
     }
 
     void merge(const ThreadTable& other) {
@@ -40,6 +40,26 @@ public:
 
     // In the order in which they came.
     [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+
+    void fold_to(std::size_t most) {
+        while (entries_.size() > most) {
+            std::vector<Entry> all = std::move(entries_);
+            clear();
+            std::ranges::stable_sort(all, std::greater(),
+                                     [](const Entry& one) { return one.totals.weight(); });
+            for (std::size_t i = 0; i < all.size(); ++i) {
+                const Entry& entry = all[i];
+                if (i < most / 2) {
+                    insert(entry.thread, entry.member, entry.totals);
+                } else {
+                    const auto folded = std::make_shared<const Thread>(coarser(*entry.thread));
+                    insert(folded, *folded == *entry.thread ? 0 : entry.member, entry.totals);
+                }
+            }
+        }
+        entries_.shrink_to_fit();
+        places_.rehash(0);
+    }
 
     void clear() {
         entries_.clear();
@@ -66,24 +86,6 @@ private:
         }
         places_.emplace(key, entries_.size());
         entries_.push_back({thread, member, totals});
-    }
-
-    void fold() {
-        while (entries_.size() > kept) {
-            std::vector<Entry> all = std::move(entries_);
-            clear();
-            std::ranges::stable_sort(all, std::greater(),
-                                     [](const Entry& one) { return one.totals.weight(); });
-            for (std::size_t i = 0; i < all.size(); ++i) {
-                const Entry& entry = all[i];
-                if (i < kept / 2) {
-                    insert(entry.thread, entry.member, entry.totals);
-                } else {
-                    const auto folded = std::make_shared<const Thread>(coarser(*entry.thread));
-                    insert(folded, *folded == *entry.thread ? 0 : entry.member, entry.totals);
-                }
-            }
-        }
     }
 
     std::vector<Entry> entries_;

@@ -92,11 +92,12 @@ void Accounts::apply(const ts_usage_record& record, Time time) {
     const Duration last_wait =
         has_flag(header, TS_MIGRATED) ? waited : std::min(waited, to_duration(record.last_wait));
     if (Node* member = tree_.find(account.member); member != nullptr && !member->muted) {
-        const bool doubtful =
-            time - last_wait < waits_known_since_ || account.seen < waits_known_since_;
+        const bool doubtful = account.asleep || time - last_wait < waits_known_since_ ||
+                              account.seen < waits_known_since_;
         charge(*member, record, ran, doubtful ? Duration() : waited,
                {doubtful ? time : time - last_wait, time});
     }
+    account.asleep = has_flag(header, TS_ASLEEP) || (account.asleep && ran == Duration());
     account.ran += ran;
     account.waited += waited;
     account.seen = time;

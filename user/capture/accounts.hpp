@@ -32,6 +32,7 @@ private:
         GroupId member = 0; // 0 once it has gone
         Duration ran{};
         Duration waited{};
+        bool asleep = false; // it was moved as a delayed sleeper, and has not run since
     };
 
     Account& account_for(const ts_usage_record& record, Time time);

@@ -59,7 +59,11 @@ void Occupancy::apply_census(Node& node, const ts_census_record& census) {
     for (Cpu cpu = 0; cpu < census.cpus; ++cpu) {
         // A queue's own record, made under its lock, beats a reading from afar.
         const __u16 entry = census.queues[cpu];
-        if (node.queue(cpu).updated < began)
+        const Queue& queue = node.queue(cpu);
+        // A thread that is being parked is in no count for a moment. Its switch tells of it.
+        const bool parking = parks_threads_ && queue.throttled && node.counts_live &&
+                             (entry & TS_CENSUS_COUNT) < queue.counted;
+        if (queue.updated < began && !parking)
             set_count(node, cpu, entry & TS_CENSUS_COUNT, (entry & TS_CENSUS_RUNNING) != 0, {});
     }
     node.counts_live = has_flag(census.header, TS_FOLLOWED);

@@ -101,8 +101,14 @@ void Translator::on_census(Node& node, const ts_census_record& record) {
     node.debt = to_duration(record.debt);
     // A CPU that comes into reach brings its whole past with it.
     const bool same_cpus = std::exchange(node.cpus_reached, record.reached) == record.reached;
-    if (!node.group || node.usage <= node.group->told_usage)
+    if (!node.group)
         return;
+    if (node.usage <= node.group->told_usage) {
+        // With no periods, these readings are what marks off a cgroup's time.
+        if (!node.group->limit.quota)
+            tell(node, event::CpuTime{});
+        return;
+    }
     const Duration used = node.usage - std::exchange(node.group->told_usage, node.usage);
     if (same_cpus)
         tell(node, event::CpuTime{used});
@@ -232,8 +238,11 @@ void Translator::on_queue(Node& node, const ts_queue_record& record) {
     default:
         return;
     }
+    // An unthrottle puts threads back one by one, and a census that looks on meanwhile finds too
+    // few.
     occupancy_.set_count(node, cpu, static_cast<std::uint32_t>(record.runnable),
-                         has_flag(header, TS_RUNNING), time_);
+                         has_flag(header, TS_RUNNING),
+                         std::max(time_, Time(to_duration(record.ended))));
 }
 
 void Translator::on_unthrottle(Node& node, const ts_queue_record& record) {
@@ -281,7 +290,7 @@ void Translator::grant(Node& node, Cpu cpu, GrantKind kind, Duration amount) {
     group.pool =
         std::max(Duration(), group.pool + (kind == GrantKind::returned ? amount : -amount));
     group.timer_active = group.timer_active || kind == GrantKind::slice;
-    tell(node, event::Granted{cpu, kind, amount});
+    tell(node, event::Granted{cpu, kind, amount, node.queue(cpu).ledger.balance()});
 }
 
 void Translator::dismiss(Node& node) {

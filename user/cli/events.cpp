@@ -27,7 +27,7 @@ void comment_on(const EventView::Tally& tally, const EventTypes& types) {
     if (tally.lost != Losses{})
         warn(format("incomplete: lost {}", show_losses(tally.lost)));
     else if (tally.shown == 0 && !tally.saw_a_group)
-        warn("no cgroup that was traced had a CPU limit");
+        warn("no selected cgroup had a CPU limit");
     else if (tally.shown == 0)
         warn(types == EventTypes{EventType::thread_switch} && !tally.has_switches
                  ? "switches are traced only with --switches"
@@ -49,7 +49,7 @@ ExitStatus run(Settings settings) {
         view = std::make_unique<Perfetto>(output, *settings.types);
     else
         view = std::make_unique<EventLines>(output, format, *settings.types);
-    const ExitStatus status = analyse(settings.trace, *view, output);
+    const ExitStatus status = analyse(settings.trace, *view, output).status;
     output.flush();
     comment_on(view->tally(), *settings.types);
     return status;

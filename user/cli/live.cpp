@@ -50,12 +50,12 @@ ExitStatus run(const Settings& settings) {
             output.write(text);
         }
     });
-    const ExitStatus status = analyse(settings.trace, aggregator, output);
+    const Ending ending = analyse(settings.trace, aggregator, output);
     const Summary total = aggregator.take_total();
     output.write(json ? summary_json(total, "summary", top)
                       : (after_short_line ? "\n" : "") + total_text(total, style()));
     output.flush();
-    return apply_gate(total, settings.gate, status);
+    return apply_gate(total, settings.gate, ending);
 }
 
 } // namespace

@@ -37,7 +37,7 @@ public:
 
     void comment() const {
         if (!saw_a_group_)
-            warn("no cgroup that was traced had a CPU limit");
+            warn("no selected cgroup had a CPU limit");
         if (command_ && command_->failed())
             warn(show_command(*command_));
     }
@@ -59,8 +59,10 @@ ExitStatus run(const TraceOptions& options) {
     Progress progress;
     Analyzer analyzer(progress);
     const auto show_progress = [&] { show_status(progress.text(recording)); };
-    const ExitStatus status = trace_kernel(
-        options, {{&recording, &analyzer}, recording.destination().is_standard(), show_progress});
+    const ExitStatus status = trace_kernel(options, {{&recording, &analyzer},
+                                                     recording.destination().is_standard(),
+                                                     show_progress})
+                                  .status;
     recording.finish();
     tell_user(format("Wrote {}: {}", recording.destination().name(), progress.text(recording)));
     progress.comment();

@@ -91,11 +91,11 @@ ExitStatus run(const Settings& settings) {
     const auto before =
         settings.against.empty() ? std::nullopt : std::optional(summarise_other(settings));
     Aggregator aggregator;
-    const ExitStatus status = analyse(settings.trace, aggregator, output);
+    const Ending ending = analyse(settings.trace, aggregator, output);
     const Summary total = aggregator.take_total();
     output.write(results(settings, before, total, output));
     output.flush();
-    return apply_gate(total, settings.gate, status);
+    return apply_gate(total, settings.gate, ending);
 }
 
 } // namespace

@@ -102,7 +102,7 @@ private:
 
 } // namespace
 
-ExitStatus trace_kernel(const TraceOptions& options, const Consumer& consumer) {
+Ending trace_kernel(const TraceOptions& options, const Consumer& consumer) {
     const std::optional<Limit> limit = requested_limit(options);
     const std::string program =
         options.program.empty() ? "" : find_program(options.program.front());
@@ -158,7 +158,8 @@ ExitStatus trace_kernel(const TraceOptions& options, const Consumer& consumer) {
     if (child)
         end.command = end_command(*child, options.program, signals.asked_to_end());
     selector.accept({time, 0, end});
-    return end.command && end.command->failed() ? ExitStatus::command_failed : ExitStatus::done;
+    return {end.command && end.command->failed() ? ExitStatus::command_failed : ExitStatus::done,
+            !selector.unmet().empty()};
 }
 
 } // namespace ts

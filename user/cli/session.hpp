@@ -11,7 +11,11 @@ struct Consumer {
     std::function<void()> on_poll; // about ten times a second
 };
 
-// Gives the status that the traced command calls for, if there is one.
-ExitStatus trace_kernel(const TraceOptions& options, const Consumer& consumer);
+struct Ending {
+    ExitStatus status = ExitStatus::done; // that the traced command calls for
+    bool selector_unmet = false;
+};
+
+Ending trace_kernel(const TraceOptions& options, const Consumer& consumer);
 
 } // namespace ts

@@ -97,8 +97,8 @@ void check_source(const TraceOptions& options, const OutputOptions& output) {
               "To read it, name it without -o.");
 }
 
-void analyse_file(const std::string& path, const TraceOptions& options, Listener& listener,
-                  const std::function<void()>& on_chunk) {
+Ending analyse_file(const std::string& path, const TraceOptions& options, Listener& listener,
+                    const std::function<void()>& on_chunk) {
     trace::Input input = trace::Input::open(path);
     Analyzer analyzer(listener);
     Selector selector(selection_for(options.select, {{}, "/sys/fs/cgroup"}), analyzer);
@@ -118,20 +118,21 @@ void analyse_file(const std::string& path, const TraceOptions& options, Listener
     else if (path != "-")
         hooks.open_again = [&] { return trace::Input::open(path); };
     const trace::TimeRange range{options.from, options.to, options.duration};
-    if (options.quiet)
-        return trace::replay(std::move(input), range, selector,
-                             {[](const std::string& /*told*/) {}});
+    if (options.quiet) {
+        trace::replay(std::move(input), range, selector, {[](const std::string& /*told*/) {}});
+        return {};
+    }
     trace::replay(std::move(input), range, herald, hooks);
     clear_status();
     for (const Wish& wish : selector.unmet())
         warn(unmet_text(wish, selector.seen()));
+    return {ExitStatus::done, !selector.unmet().empty()};
 }
 
-ExitStatus analyse(const TraceOptions& options, Listener& listener, Output& output) {
-    if (!options.files.empty()) {
-        analyse_file(options.files.front(), options, listener, [&] { output.flush_if_written(); });
-        return ExitStatus::done;
-    }
+Ending analyse(const TraceOptions& options, Listener& listener, Output& output) {
+    if (!options.files.empty())
+        return analyse_file(options.files.front(), options, listener,
+                            [&] { output.flush_if_written(); });
     Analyzer analyzer(listener);
     Consumer consumer{{&analyzer}, output.is_standard(), [&] { output.flush(); }};
     if (options.save.empty())
@@ -140,14 +141,17 @@ ExitStatus analyse(const TraceOptions& options, Listener& listener, Output& outp
     Recording recording(options.save, options.force);
     consumer.sinks.push_back(&recording);
     consumer.uses_standard_output |= recording.destination().is_standard();
-    const ExitStatus status = trace_kernel(options, consumer);
+    const Ending ending = trace_kernel(options, consumer);
     recording.finish();
-    return status;
+    return ending;
 }
 
 ExitStatus apply_gate(const Summary& summary, const std::vector<Condition>& conditions,
-                      ExitStatus status) {
-    const std::vector<std::string> failures = gate_failures(summary, conditions);
+                      const Ending& ending) {
+    const ExitStatus status = ending.status;
+    std::vector<std::string> failures = gate_failures(summary, conditions);
+    if (ending.selector_unmet && !conditions.empty())
+        failures.emplace_back("a selector matched nothing");
     for (const std::string& failure : failures)
         warn("check failed: " + failure);
     return status == ExitStatus::done && !failures.empty() ? ExitStatus::check_failed : status;

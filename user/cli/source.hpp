@@ -1,7 +1,7 @@
 // Findings from the kernel or from a trace, whichever the options name.
 #pragma once
 
-#include "cli/options.hpp"
+#include "cli/session.hpp"
 
 namespace ts {
 
@@ -9,14 +9,14 @@ namespace ts {
 void check_source(const TraceOptions& options, const OutputOptions& output);
 
 // Tells the listener what it finds, and flushes the output as it goes.
-ExitStatus analyse(const TraceOptions& options, Listener& listener, Output& output);
+Ending analyse(const TraceOptions& options, Listener& listener, Output& output);
 
 // One file, with the options' selectors and time range.
-void analyse_file(const std::string& path, const TraceOptions& options, Listener& listener,
-                  const std::function<void()>& on_chunk = {});
+Ending analyse_file(const std::string& path, const TraceOptions& options, Listener& listener,
+                    const std::function<void()>& on_chunk = {});
 
 // Says why the summary fails any --fail-if, and gives the exit status for it all.
 ExitStatus apply_gate(const Summary& summary, const std::vector<Condition>& conditions,
-                      ExitStatus status);
+                      const Ending& ending);
 
 } // namespace ts

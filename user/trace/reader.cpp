@@ -60,6 +60,9 @@ FoundChunk Reader::take_chunk() {
 
 void Reader::skip_while(const std::function<bool(const ChunkHeader&)>& is_early) {
     while (look_ahead() && is_early(ahead_.back().header)) {
+        // A second recording, in the same file.
+        if (ahead_.back().header.events_before <= ahead_[ahead_.size() - 2].header.events_before)
+            return;
         if (!ahead_.back().header.starts_with_snapshot)
             continue;
         while (ahead_.size() > 1)

@@ -56,7 +56,9 @@ private:
         if (!last_) {
             Scanner scanner(hooks_.open_again());
             last_ = first_;
-            while (const auto chunk = scanner.next())
+            for (auto chunk = scanner.next();
+                 chunk && chunk->header.events_before >= last_->events_before;
+                 chunk = scanner.next())
                 last_ = chunk->header;
         }
         return *last_;

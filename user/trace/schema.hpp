@@ -76,7 +76,7 @@ auto fields(Is<event::TimerFired> auto& x) {
     return std::tie(x.periods, x.throttled_periods, x.debt, x.budget, x.stays_active);
 }
 auto fields(Is<event::CpuTime> auto& x) { return std::tie(x.used); }
-auto fields(Is<event::Granted> auto& x) { return std::tie(x.cpu, x.kind, x.amount); }
+auto fields(Is<event::Granted> auto& x) { return std::tie(x.cpu, x.kind, x.amount, x.balance); }
 auto fields(Is<event::Throttled> auto& x) { return std::tie(x.cpu, x.began_earlier); }
 auto fields(Is<event::Unthrottled> auto& x) { return std::tie(x.cpu, x.kernel_time); }
 auto fields(Is<event::Runnable> auto& x) { return std::tie(x.threads, x.running); }

@@ -62,7 +62,17 @@ double parse_number(std::string_view text) {
 }
 
 double parse_bound(std::string_view text, std::string_view name, bool unit_was_typed) {
+    if (name.starts_with("millicores."))
+        return text.ends_with('m') ? static_cast<double>(parse_millicores(text))
+                                   : parse_number(text);
     if (const double unit = unit_of(name); unit > 0) {
+        if (text.ends_with('m'))
+            throw Error(ExitStatus::usage,
+                        format("{} is ambiguous: {} is a time, in which m means minutes",
+                               quote(text), without_unit(name)),
+                        format("Write {}in for those. For an amount of CPU, use millicores.p99 or "
+                               "millicores.max.",
+                               text));
         if (unit_was_typed && text.find_first_not_of("0123456789.e") == std::string_view::npos)
             return parse_number(text);
         return static_cast<double>(parse_duration(text).count()) / unit;

@@ -25,7 +25,8 @@ constexpr auto column_names =
                                      "limit_written", "quota_us",    "period_us",
                                      "burst_us",      "pid",         "tid",
                                      "comm",          "events",      "groups",
-                                     "probe_misses"});
+                                     "probe_misses",  "balance_ns",  "pool_ns",
+                                     "debt_ns"});
 
 struct Cell {
     std::string operator()(std::monostate /*unknown*/) const { return {}; }

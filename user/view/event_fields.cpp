@@ -57,13 +57,16 @@ void add_fields(Fields& fields, const Grant& grant) {
     add(fields, {{"time_ns", ns(grant.time)},
                  {"cpu", count(grant.cpu)},
                  {"kind", name_of(grant.kind)},
-                 {"amount_ns", ns(grant.amount)}});
+                 {"amount_ns", ns(grant.amount)},
+                 {"balance_ns", ns(grant.balance)},
+                 {"pool_ns", ns(grant.pool)}});
 }
 
 void add_fields(Fields& fields, const Period& period) {
     add_stretch(fields, period);
     add(fields, {{"kind", name_of(period.kind)},
                  {"budget_ns", period.cut ? Value() : ns(period.budget)},
+                 {"debt_ns", period.cut ? Value() : ns(period.debt)},
                  {"used_ns", ns(period.used)},
                  {"granted_ns", ns(period.granted)},
                  {"returned_ns", ns(period.returned)},

@@ -34,12 +34,10 @@ public:
         constexpr void (Explainer::*cases[])() = {
             &Explainer::unknown,  &Explainer::contended, &Explainer::healthy, &Explainer::starved,
             &Explainer::brushing, &Explainer::saturated, &Explainer::bursty};
-        if (!limit_.quota && result_.verdict > Verdict::healthy)
-            lifted();
+        if ((!limit_.quota || figures_.limit_changed) && result_.verdict > Verdict::healthy)
+            changed();
         else
             (this->*cases[static_cast<std::size_t>(result_.verdict)])();
-        if (figures_.limit_changed && limit_.quota)
-            show("Its limit changed meanwhile. To judge one alone, use --from and --to.");
         return std::move(result_);
     }
 
@@ -67,8 +65,9 @@ private:
 
     void unknown() {
         const bool too_short = group_.present < threshold::fewest_periods * limit_.period;
-        result_.meaning = too_short ? "it was seen for too short a time to tell"
-                                    : "no stall was seen, but part of the trace is missing";
+        result_.meaning = too_short
+                              ? "it was seen for too short a time to tell"
+                              : "the part of the trace that is missing could change the answer";
         show("It was seen for {}, with {}.", show_duration(group_.present),
              show_count(figures_.stalls.whole.count(), "stall"));
         advise("Trace it again, for some seconds at least, while it is under load.");
@@ -82,7 +81,7 @@ private:
         Duration behind_others{};
         for (const auto& [id, rival] : figures_.shares.rivals.entries())
             behind_others += rival.share.queued;
-        if (behind_others * 4 < waits_.queued) {
+        if (behind_others * 4 < waits_.queued && figures_.max_runnable > 1) {
             show("They mostly wait for each other: up to {} were runnable, and the node has {}.",
                  figures_.max_runnable, show_count(summary_.host.cpus, "CPU"));
             advise("Give it more CPUs (a wider cpuset or a bigger node), or run fewer threads at "
@@ -129,11 +128,13 @@ private:
         }
     }
 
-    void lifted() {
-        result_.meaning = "it stalled under a limit that has since been lifted";
+    // Figures of one limit would be held against another.
+    void changed() {
+        result_.meaning = "it stalled, but not all under the limit that it has now";
         show("It had {}, {} in all.", show_count(figures_.stalls.whole.count(), "stall"),
              show_duration(figures_.stalls.total));
-        advise("For a verdict on one limit alone, choose its time with --from and --to.");
+        advise("For advice, choose one limit's time with --from and --to. events --type limit "
+               "lists them.");
     }
 
     void starved() {
@@ -176,7 +177,7 @@ private:
                           std::max<Duration>(group_.present - figures_.stalls.total, 1ms)));
         advise("Raise the limit, up to {}m: it runs that fast while it may. Its full demand is "
                "hidden.",
-               round_up(pace));
+               round_up(std::max(pace, millicores_of(scaled(quota(), 1.1), limit_.period))));
         advise("Or remove the limit, and let its {} guard the neighbours. It may then take any "
                "idle CPU.",
                in_pod_ ? "request" : "weight");
@@ -197,6 +198,14 @@ private:
         show("{} runnable as a stall began, and the quota feeds {:.3g}.",
              show_count(figures_.runnable_at_stall.at(50), "thread"), quota_cpus());
 
+        // No burst or thread count helps with a spike that lasts this many periods.
+        constexpr int longest_spike = 10;
+        if (spike > longest_spike * quota()) {
+            advise("While a spike lasts it is saturated: raise the limit, remove it, or spread the "
+                   "work.");
+            return advise(
+                "Will not help: a bigger node, a higher request, burst or a shorter period.");
+        }
         advise_on_threads();
         if (spike > quota() + limit_.burst && spike <= 2 * quota())
             advise(
@@ -206,8 +215,9 @@ private:
                     std::chrono::ceil<std::chrono::milliseconds>(scaled(spike, 1.1) - quota()))),
                 in_pod_ ? "; not in the pod spec" : "");
         const std::uint64_t enough =
-            round_up(std::min(millicores_of(scaled(std::max(spike, quota()), 1.1), limit_.period),
-                              1000 * most_at_once() + 100));
+            round_up(std::max(millicores_of(scaled(quota(), 1.1), limit_.period),
+                              std::min(millicores_of(scaled(spike, 1.1), limit_.period),
+                                       1000 * most_at_once() + 100)));
         advise("Raise the limit to {}m, or remove it. It may then use that much{}.", enough,
                group_.info.identity.label("qos") == "Guaranteed" ? ", and is Guaranteed no more"
                                                                  : "");

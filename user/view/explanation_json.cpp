@@ -24,7 +24,7 @@ Json parties_json(const Shares& shares, RollUp by, Duration Share::*measure, boo
         if (by == RollUp::thread)
             entry["tid"] = if_known(party.who.tid != 0, party.who.tid);
         else
-            entry["threads"] = party.threads;
+            entry["threads"] = if_known(party.threads.has_value(), party.threads.value_or(0));
         entry["comm"] = valid_utf8(party.who.comm);
         add_share(entry, party.share, sees_waits);
     }
@@ -100,8 +100,6 @@ std::string ts::close_up_json(const CloseUp& close_up, bool sees_waits) {
     json["stall"] = stall_json(close_up.stall);
     json["periods"] = list_json(close_up.periods);
     json["grants"] = list_json(close_up.grants);
-    for (std::size_t i = 0; i < close_up.grants.size(); ++i)
-        json["grants"][i]["pool_ns"] = ns(close_up.grants[i].pool);
     json["throttles"] = list_json(close_up.throttles);
     json["spenders"] = parties_json(close_up.ran, RollUp::thread, &Share::cpu, sees_waits);
     json["waiters"] = parties_json(close_up.waited, RollUp::thread, &Share::stalled, sees_waits);

@@ -160,6 +160,8 @@ void add_host(Json& json, const Host& host, bool model_known = true) {
     json["kernel"] = valid_utf8(host.kernel);
     json["model"] = if_known(model_known, name_of(host.model));
     json["cpus"] = host.cpus;
+    json["tick_ns"] = ns(host.tick);
+    json["slice_ns"] = ns(host.slice);
     json["hooks"] = texts_json(host.hooks);
     json["caveats"] = texts_json(host.caveats);
 }
@@ -216,7 +218,16 @@ void flatten(const Json& json, const std::string& name, std::vector<Figure>& fig
 } // namespace
 
 std::string summary_json(const Summary& summary, std::string_view type, std::size_t top) {
-    return line(summary_object(summary, type, top));
+    // A group at a time, since the tree takes many times the memory of its text. They come last.
+    std::string text = line(summary_object(summary, type, 0));
+    text.resize(text.rfind(']'));
+    for (std::size_t i = 0; i < std::min(top, summary.groups.size()); ++i) {
+        text += i > 0 ? "," : "";
+        text += line(group_json(summary.groups[i], summary, summary.duration));
+        text.pop_back();
+    }
+    text += "]}\n";
+    return text;
 }
 
 std::string comparison_json(const Summary& before, const Summary& after,

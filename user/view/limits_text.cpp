@@ -136,7 +136,7 @@ std::string foot_text(const LimitTree& tree) {
 
 std::string limits_text(const LimitTree& tree) {
     if (tree.rows.empty())
-        return "No cgroup that was looked at has a CPU limit.\n" + foot_text(tree);
+        return "No selected cgroup has a CPU limit.\n" + foot_text(tree);
     std::vector<Row> rows{{"name", "limit", "quota/period", "burst", "weight", "request", "QoS"}};
     if (tree.interval.count() > 0)
         rows[0].insert(rows[0].end(), {"usage", "of limit", "of request", "throttled", "for*"});

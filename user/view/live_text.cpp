@@ -151,7 +151,7 @@ std::string calm_text(const Summary& summary) {
     const auto limited =
         static_cast<std::size_t>(std::ranges::count_if(summary.groups, is_limited));
     if (limited == 0)
-        return summary.groups.empty() ? "no cgroup that is traced has a CPU limit"
+        return summary.groups.empty() ? "no selected cgroup has a CPU limit"
                                       : "no stalls, and no CPU limit now";
     std::string text = format("no stalls{} in {}", summary.complete() ? "" : " seen",
                               show_count(limited, "limited group"));

@@ -27,6 +27,10 @@ std::size_t width_of(int descriptor) {
 
 void Output::write(std::string_view text) {
     constexpr std::size_t enough = 1U << 16U;
+    if (text.size() >= enough) {
+        flush();
+        return destination_.write(text);
+    }
     buffer_ += text;
     if (buffer_.size() >= enough)
         flush();

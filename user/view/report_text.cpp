@@ -116,6 +116,11 @@ std::string group_text(const GroupSummary& group, const Summary& total, const Li
     add(stalled ? "spent it" : "ran",
         party_shares(shares, stalled ? &Share::cpu_in_stalled_periods : &Share::cpu));
     add("waited", party_shares(shares, &Share::stalled));
+    const bool is_cut = std::ranges::any_of(group.figures.worst_stalls, [&](const DatedStall& one) {
+        return one.stall.cut && 20 * (one.stall.end - one.stall.start) > group.figures.stalls.total;
+    });
+    if (is_cut)
+        add("", {"(a wait counts whole, where it ends, and a stall spans an end of this time)"});
     add("members", cgroup_parts(shares.members, group, true));
     if (shares.total.queued * 100 > group.figures.usage) {
         std::vector<std::string> parts = cgroup_parts(shares.rivals, group, false);
@@ -165,7 +170,7 @@ std::string report_text(const Summary& total, const LiveStyle& style) {
                               }) -
         groups.begin());
 
-    std::string text = groups.empty() ? "No cgroup that was traced had a CPU limit.\n" : "";
+    std::string text = groups.empty() ? "No selected cgroup had a CPU limit.\n" : "";
     if (groups.size() > 1)
         text += overview(groups, total, style.top.value_or(groups_listed));
     const std::size_t explained = style.top.value_or(groups.size() <= groups_explained

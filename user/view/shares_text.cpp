@@ -38,7 +38,9 @@ std::vector<std::string> party_shares(const Shares& shares, Duration Share::*mea
     for (std::size_t i = 0; i < std::min(most, parties.size()); ++i) {
         const Party& party = parties[i];
         parts.push_back(format("{}{} {} ({})", printable(party.who.comm),
-                               party.threads > 1 ? format(" ×{}", party.threads) : "",
+                               !party.threads       ? " ×many"
+                               : party.threads > 1U ? format(" ×{}", *party.threads)
+                                                    : "",
                                show_duration(party.share.*measure),
                                show_share(ratio(party.share.*measure, shares.total.*measure))));
     }

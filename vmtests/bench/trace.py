@@ -66,7 +66,7 @@ def main() -> bool:
         peer = cost_of("jq", "-n", STALL_TOTALS, exported)
 
         print(
-            "A trace of 50 groups that stall on 8 CPUs, repeated to length; one core of this host.\n"
+            "A trace of 50 groups that stall on 8 CPUs, repeated to length; one host core.\n"
         )
         print(f"{'':<24}{'events':>12}{'bytes each':>12}{'events/s':>12}{'peak MiB':>10}")
         print(

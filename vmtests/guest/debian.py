@@ -59,14 +59,15 @@ def _mirror() -> str:
 class Suite:
     """One suite of the archive, with an apt state of its own in `scratch`."""
 
-    def __init__(self, name: str, scratch: Path) -> None:
+    def __init__(self, name: str, scratch: Path, architecture: str = "amd64") -> None:
+        self._architecture = architecture
         self._name = name
         self._scratch = scratch
         for folder in ("lists/partial", "cache/archives/partial", "parts"):
             (scratch / folder).mkdir(parents=True)
         (scratch / "status").touch()
         (scratch / "sources.list").write_text(
-            f"deb [arch=amd64 signed-by={KEYRING}] {_mirror()} {name} main\n"
+            f"deb [arch={architecture} signed-by={KEYRING}] {_mirror()} {name} main\n"
         )
         self._apt("apt-get", "update", "--error-on=any")
 
@@ -77,7 +78,7 @@ class Suite:
             "Dir::State::lists": self._scratch / "lists",
             "Dir::State::status": self._scratch / "status",
             "Dir::Cache": self._scratch / "cache",
-            "APT::Architecture": "amd64",
+            "APT::Architecture": self._architecture,
             "Acquire::Languages": "none",
         }
         options = [f"-o{key}={value}" for key, value in settings.items()]
@@ -101,3 +102,18 @@ class Suite:
         for package in downloads.iterdir():
             _run("dpkg-deb", "--extract", package, into)
         shutil.rmtree(downloads)
+
+
+def arm64_root() -> Path:
+    """The libraries that a cross build links, and a guest's busybox."""
+
+    def fetch(folder: Path) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            packages = ["libbpf-dev", "libelf-dev", "zlib1g-dev", "busybox-static"]
+            Suite("bookworm", Path(scratch), "arm64").unpack(packages, folder)
+
+    return cached("arm64", fetch)
+
+
+if __name__ == "__main__":
+    print(arm64_root())

@@ -84,3 +84,16 @@ wait_until_idle() {
         sleep 0.25
     done
 }
+
+# start_work GROUP [OPTIONS]: in the background, until it is killed. $! is its process.
+start_work() {
+    local group="$1"
+    shift
+    workload --cgroup "$CG/$group" --duration 1000h --gap 1h "$@" >/dev/null &
+}
+
+# kill_work: ends every workload, and waits until they have gone.
+kill_work() {
+    killall -q -9 workload || true
+    while pidof workload >/dev/null; do sleep 0.1; done
+}

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
-from .debian import Unavailable
+from .debian import Unavailable, arm64_root
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE.parent.parent / "build"
@@ -22,14 +22,16 @@ def _add_program(program: Path, root: Path) -> None:
         shutil.copy(f"/{library}", root / library)
 
 
-def make_initramfs(script: str, programs: Iterable[Path], scratch: Path) -> Path:
-    busybox = shutil.which("busybox")
+def make_initramfs(script: str, programs: Iterable[Path], scratch: Path, architecture: str) -> Path:
+    busybox, build = shutil.which("busybox"), BUILD
+    if architecture == "arm64":
+        busybox, build = str(arm64_root() / "bin/busybox"), BUILD / "arm64"
     if busybox is None:
         raise Unavailable("busybox is not installed: run scripts/setup guests")
     root = scratch / "root"
     for folder in ("bin", "dev", "etc", "out", "proc", "sys", "tmp"):
         (root / folder).mkdir(parents=True)
-    for program in (Path(busybox), BUILD / "throttlescope", BUILD / "workload", *programs):
+    for program in (Path(busybox), build / "throttlescope", build / "workload", *programs):
         _add_program(program, root)
     shutil.copy(HERE / "init.sh", root / "init")
     (root / "init").chmod(0o755)

@@ -14,20 +14,28 @@ def _read_matrix() -> dict[str, tuple[str, str]]:
     return {series: (suite, package) for series, suite, package in rows}
 
 
-MATRIX = _read_matrix()
+SERIES = _read_matrix()
+MATRIX = [series for series in SERIES if not series.endswith("-arm64")]
+
+
+def architecture_of(image: Path) -> str:
+    """In Debian's words."""
+    with image.open("rb") as file:
+        return "arm64" if file.read(60)[56:] == b"ARM\x64" else "amd64"
 
 
 def find_kernel(name: str) -> Path:
     """The image for a series of the matrix, or at a path."""
-    if name not in MATRIX:
+    if name not in SERIES:
         if not Path(name).is_file():
-            raise Unavailable(f"kernel {name!r} is neither a file nor one of {', '.join(MATRIX)}")
+            raise Unavailable(f"kernel {name!r} is neither a file nor one of {', '.join(SERIES)}")
         return Path(name)
 
     def fetch(folder: Path) -> None:
-        suite_name, pattern = MATRIX[name]
+        suite_name, pattern = SERIES[name]
+        package_architecture = pattern.rsplit("-", 1)[1]
         with tempfile.TemporaryDirectory() as scratch:
-            suite = Suite(suite_name, Path(scratch))
+            suite = Suite(suite_name, Path(scratch), package_architecture)
             package = suite.newest(pattern)
             print(f"Fetching {package}", file=sys.stderr)
             files = Path(scratch) / "files"

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from .initramfs import make_initramfs
-from .kernels import find_kernel
+from .kernels import architecture_of, find_kernel
 from .qemu import qemu_command
 
 # The log level lets warnings through. The last two keep the guest quiet: crypto self-tests take
@@ -69,6 +69,15 @@ def _disk(guest: Guest) -> list[str]:
     return ["-drive", drive, "-device", "nvme,drive=root,serial=root"]
 
 
+def _serial_ports(architecture: str, ends: list[str]) -> list[str]:
+    device = "pci-serial" if architecture == "arm64" else "isa-serial"
+    return [
+        word
+        for number, end in enumerate(ends)
+        for word in ("-chardev", f"{end},id=s{number}", "-device", f"{device},chardev=s{number}")
+    ]
+
+
 def _kernel_arguments(guest: Guest) -> str:
     words = [COMMAND_LINE, f"CGROUP={guest.cgroup}", guest.kernel_arguments]
     if guest.disk is not None:
@@ -88,20 +97,21 @@ def _unpack(archive: Path) -> dict[str, bytes]:
 def run(guest: Guest, script: str, stream: IO[bytes] | None = None) -> Result:
     """Runs `script` with `sh -e`, in /out. Its output goes to `stream` as it comes, if given."""
     kernel = find_kernel(guest.kernel)
+    architecture = architecture_of(kernel)
     programs = [program() if callable(program) else program for program in guest.programs]
     with tempfile.TemporaryDirectory(prefix="throttlescope-guest-") as name:
         scratch = Path(name)
         console, archive = scratch / "console", scratch / "out.tar"
         console.touch()
         command = [
-            *qemu_command(),
+            *qemu_command(architecture),
             *_acceleration(guest),
             *("-m", str(guest.memory_mib), "-smp", str(guest.cpus)),
             *("-nodefaults", "-display", "none", "-no-reboot", "-kernel", str(kernel)),
-            *("-initrd", str(make_initramfs(script, programs, scratch))),
+            *("-initrd", str(make_initramfs(script, programs, scratch, architecture))),
             *("-append", _kernel_arguments(guest)),
             *_disk(guest),
-            *("-serial", f"file:{console}", "-serial", "stdio", "-serial", f"file:{archive}"),
+            *_serial_ports(architecture, [f"file,path={console}", "stdio", f"file,path={archive}"]),
         ]
 
         def broken(reason: str, output: bytes | None) -> BrokenGuest:

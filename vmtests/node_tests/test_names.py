@@ -14,7 +14,8 @@ podman run -d --network none --cpus 0.06 --name cache localhost/work:1 >cache.id
 systemctl start docker
 docker load --quiet -i /tmp/work.tar >/dev/null
 docker run -d --network none --cpus 0.07 --name web localhost/work:1 >web.id
-docker run -d --network none --name free localhost/work:1 --pattern sleepy --work 1ms --every 50ms >/dev/null
+docker run -d --network none --name free localhost/work:1 \
+    --pattern sleepy --work 1ms --every 50ms >/dev/null
 sleep 4
 attempt limits throttlescope limits --json
 attempt text throttlescope limits
@@ -40,7 +41,8 @@ pod() {
     printf 'spec:\n  hostNetwork: true\n  containers:\n'
 }
 container() {
-    printf '  - {name: %s, image: "localhost/work:1", imagePullPolicy: Never, resources: %s}\n' "$@"
+    printf '  - {name: %s, image: "localhost/work:1", imagePullPolicy: Never, resources: %s}\n' \
+        "$@"
 }
 { pod checkout shop; container app '{requests: {cpu: 100m}, limits: {cpu: 120m}}'; } | add_pod checkout
 {

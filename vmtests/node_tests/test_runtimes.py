@@ -15,8 +15,10 @@ JAVA = (
 MAIN = "-m java.rmi/sun.rmi.registry.RegistryImpl 0"
 FIVE = "env JAVA_TOOL_OPTIONS=-XX:ActiveProcessorCount=5"
 # The pool starts on first use.
-NODE = """node -e 'const threads = () => fs.readdirSync("/proc/self/task").length, before = threads();
-    fs.stat("/", () => console.log(process.version, threads() - before)); setInterval(() => {}, 1e6)'"""
+NODE = """node -e 'const threads = () => fs.readdirSync("/proc/self/task").length;
+    const before = threads();
+    fs.stat("/", () => console.log(process.version, threads() - before));
+    setInterval(() => {}, 1e6)'"""
 
 # The limit, in percent of one of six CPUs, and the command.
 CASES = {
@@ -40,7 +42,8 @@ CASES = {
 
 SCRIPT = (
     "".join(
-        f"systemd-run --quiet --scope --unit {name} -p CPUQuota={limit}% {command} >{name}.said 2>&1 &\n"
+        f"systemd-run --quiet --scope --unit {name} -p CPUQuota={limit}% {command} "
+        f">{name}.said 2>&1 &\n"
         f"await grep -E '^(go1|v[0-9]|openjdk)' {name}.said\n"
         for name, (limit, command) in CASES.items()
     )

@@ -1,6 +1,7 @@
 """How a test asks for a boot, and reads what it left."""
 
 import json
+import os
 from dataclasses import dataclass
 
 import pytest
@@ -31,6 +32,12 @@ def boot(kernel, script, attach="fentry", label="", **settings):
 def on(boots):
     """Runs a test on each of these, as its argument `guest`."""
     return pytest.mark.parametrize("guest", boots, ids=lambda one: one.name, indirect=True)
+
+
+def not_tested(kernel, error):
+    if os.environ.get("CI"):
+        raise error
+    pytest.skip(f"NOT TESTED on {kernel}: {error}")
 
 
 def length(stretch):

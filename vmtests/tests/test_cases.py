@@ -76,7 +76,8 @@ wait $!
 for name in burst no_burst; do
     make_group $name 50000
     [ $name = no_burst ] || echo 50000 >$CG/$name/cpu.max.burst
-    work $name --cpus 1 --pattern even --work 80ms --every 500ms --duration 2s --align 5ms >$name.json
+    work $name --cpus 1 --pattern even --work 80ms --every 500ms --duration 2s \
+        --align 5ms >$name.json
 done
 
 echo 100 >$CG/light/cpu.weight
@@ -305,7 +306,7 @@ def test_burst_ends_the_stalls_and_is_advised_without_it(guest):
 @on(FOUR)
 def test_weights_divide_only_a_contended_cpu(guest):
     light, heavy, alone = Case(guest, "light"), Case(guest, "heavy"), Case(guest, "alone", "light")
-    # Use with no limit is read every 100 ms, so each end of the range can be off by that much of it.
+    # Use with no limit is read every 100 ms, so the range's ends can be off by that much of it.
     for case, share in ((light, 0.25), (heavy, 0.75), (alone, 1)):
         assert case.group["usage_ns"] == near(share * case.elapsed, share * 110 * MS)
         assert case.group["millicores"]["p50"] == near(1000 * share, 50)

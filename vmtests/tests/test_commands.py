@@ -55,7 +55,7 @@ SELECTIONS = [boot("6.1", SELECTING, label="selecting")]
 def test_it_says_so_when_nothing_is_limited(guest):
     assert guest.status("nothing") == 0
     assert guest.text("nothing.err").startswith("Tracing")
-    assert guest.text("nothing.out").count("no cgroup that is traced has a CPU limit") == 2
+    assert guest.text("nothing.out").count("no selected cgroup has a CPU limit") == 2
 
 
 @on(RUNS)

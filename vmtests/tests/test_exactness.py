@@ -1,5 +1,6 @@
 """The tracer against the kernel's own counters, the workload's own clock, and arithmetic."""
 
+import os
 import re
 
 import pytest
@@ -69,6 +70,13 @@ PARALLEL = [
     boot("6.18", SCRIPT, "kprobe", cpus=CPUS, parallel=True),
     boot("7.3", SCRIPT, cpus=CPUS, parallel=True),
 ]
+if os.environ.get("THROTTLESCOPE_ARM64"):
+    # Its fentry came with 6.4.
+    ARM64 = {"6.1-arm64": "kprobe", "6.12-arm64": "fentry"}
+    COUNTED = [boot(kernel, SCRIPT, how, cpus=CPUS, shift=1) for kernel, how in ARM64.items()]
+    PARALLEL = [
+        boot(kernel, SCRIPT, how, cpus=CPUS, parallel=True) for kernel, how in ARM64.items()
+    ]
 EVERY = COUNTED + PARALLEL
 
 GROUPS = re.search(r'groups="(.*)"', SCRIPT)[1].split()
@@ -136,9 +144,12 @@ def test_runtime_is_conserved_over_the_periods_that_emptied_the_pool(guest, name
     emptied = [
         period
         for period in guest.events(name, "period")
-        if period["dry_after_ns"] is not None and period["throttled_periods"] > 0
-        and not any(period["start_ns"] + period["dry_after_ns"] <= time <= period["end_ns"]
-                    for time in returns)
+        if period["dry_after_ns"] is not None
+        and period["throttled_periods"] > 0
+        and not any(
+            period["start_ns"] + period["dry_after_ns"] <= time <= period["end_ns"]
+            for time in returns
+        )
     ]
     assert emptied or name in ("sleepy", "woken", "both/loose")
     for period in emptied:
@@ -258,8 +269,9 @@ def test_the_kernels_counter_outruns_the_clock_and_stalls_do_not(guest):
 def test_intervals_add_up_to_the_summary(guest):
     assert sum(one["duration_ns"] for one in guest.intervals()) == guest.summary()["duration_ns"]
     for total in guest.summary()["groups"]:
-        parts = [one for part in guest.intervals() for one in part["groups"]
-                 if one["id"] == total["id"]]
+        parts = [
+            one for part in guest.intervals() for one in part["groups"] if one["id"] == total["id"]
+        ]
         assert sum(one["periods"] for one in parts) == total["periods"]
         assert sum(one["usage_ns"] for one in parts) == total["usage_ns"]
         for kind in ("stalls", "stops"):

@@ -15,7 +15,8 @@ sleep 0.3
 mkdir -p /var/log/pods/shop_checkout-x2x9k_$uid /var/log/containers
 touch /var/log/containers/checkout-x2x9k_shop_app-$id.log
 sleep 1
-work kubepods/pod$uid/$id --cpus 1 --pattern poisson --work 45ms --every 150ms --duration 3s >app.json
+work kubepods/pod$uid/$id --cpus 1 --pattern poisson --work 45ms --every 150ms \
+    --duration 3s >app.json
 stop_tracers live events
 
 work idle --cpus 1 --duration 1h >/dev/null &

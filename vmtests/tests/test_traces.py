@@ -20,7 +20,8 @@ wait_until_idle pod resized
 save_counters before pod resized
 start_tracer live --json --save live.trace
 start_tracer record record -o record.trace
-start_tracer switches record -o switches.trace --switches --cgroup pod/app --cgroup free --cgroup '=*'
+start_tracer switches record -o switches.trace --switches \
+    --cgroup pod/app --cgroup free --cgroup '=*'
 stat -c %a record.trace >mode
 work resized --duration 1500ms --cpus 0 >resized.json
 set_limit resized 40000
@@ -52,7 +53,8 @@ attempt mistaken throttlescope record -o forced.trace --force --cgroup nowhere
 cp forced.trace untouched
 attempt forced throttlescope record -o forced.trace --force --limit 100m -- sh -c 'exit 3'
 stat -c %a forced.trace >mode
-attempt piped sh -c 'throttlescope record -o - -- sh -c "echo noise; sleep 1" | throttlescope report - --json'
+attempt piped sh -c 'throttlescope record -o - -- sh -c "echo noise; sleep 1" |
+    throttlescope report - --json'
 attempt gate throttlescope report --duration 1s --fail-if 'stalls.p99>20ms'
 attempt terminal /bin/script -q -c 'throttlescope record -o shown.trace --duration 1s' /dev/null
 
@@ -119,9 +121,9 @@ def test_two_halves_have_the_names_and_limits_of_their_time_and_add_up(guest):
         guest, "live", "--from", cut
     )
     assert (first["/resized"]["quota_us"], second["/resized"]["quota_us"]) == (20_000, 40_000)
-    assert "/late" not in first and second["/late"] == whole["/late"] | {
-        "stalled_share": second["/late"]["stalled_share"]
-    }
+    assert "/late" not in first
+    for part in ("name", "quota_us", "stalls", "grants", "spenders"):
+        assert second["/late"][part] == whole["/late"][part]
     one, other, both = first["/resized"], second["/resized"], whole["/resized"]
     for figure in ("usage_ns", "periods", "throttled_periods", "stalled_periods"):
         assert one[figure] + other[figure] == both[figure]

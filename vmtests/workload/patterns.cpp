@@ -1,6 +1,7 @@
 #include "patterns.hpp"
 
 #include "base/clock.hpp"
+#include "base/file.hpp"
 
 #include <sched.h>
 #include <sys/prctl.h>
@@ -49,6 +50,10 @@ void serve(Time due, const Settings& settings, ThreadLog& log) {
     std::this_thread::sleep_until(due);
     compute(settings.work, Time::max(), settings, log);
     log.requests.push_back({due, now()});
+    if (!settings.rewrite.empty())
+        require(write_existing_file(settings.rewrite,
+                                    std::to_string(1000 + log.requests.size() % 9 * 1000)) == 0,
+                "--rewrite");
 }
 
 std::vector<Duration> arrivals(const Settings& settings) {

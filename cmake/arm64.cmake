@@ -1,0 +1,5 @@
+# A toolchain file for cross builds. ARM64_ROOT holds the target's static libraries.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
+set(CMAKE_EXE_LINKER_FLAGS_INIT "-L${ARM64_ROOT}/usr/lib/aarch64-linux-gnu")

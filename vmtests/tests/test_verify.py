@@ -1,0 +1,102 @@
+"""Each check of vmtests/verify passes on a real kernel, and fails once its evidence is doctored."""
+
+import copy
+import json
+from xml.etree import ElementTree
+
+import pytest
+from boots import MS, not_tested
+from guest.debian import Unavailable
+from verification import tables
+from verification.checking import BEHAVIOURS, judge
+from verification.cli import examine
+
+
+def change(scenario, kind, field, how, /, **values):
+    def doctor(evidence):
+        for event in evidence[scenario].of(kind, **values):
+            event[field] = how(event[field])
+
+    return doctor
+
+
+def change_threads(scenario, how):
+    return lambda evidence: [how(thread) for thread in evidence[scenario].threads]
+
+
+def resume_late(thread):
+    for gap in thread["gaps"]:
+        gap["end_ns"] += 2 * MS
+
+
+def take_a_slice_at_each_wake_up(evidence):
+    dozer = evidence["dozer"]
+    dozer.events += dozer.of("grant", kind="slice")[:1] * len(dozer.threads[0]["requests"])
+
+
+def release_a_period_late(scenario):
+    def doctor(evidence):
+        for event in evidence[scenario].events:
+            if event["type"] == "throttle":
+                event["end_ns"] += 100 * MS
+
+    return doctor
+
+
+def swap(one, other):
+    return lambda evidence: evidence.update({one: evidence[other], other: evidence[one]})
+
+
+DOCTORS = {
+    "average": change("spinner", "period", "used_ns", lambda used: used * 1.03),
+    "overshoot": change("spinner", "period", "used_ns", lambda used: used + 5 * MS),
+    "refill_spacing": change("spinner", "period", "start_ns", lambda start: start + MS),
+    "resumption": change_threads("spinner", resume_late),
+    "slice_size": change("sleeper", "grant", "balance_ns", lambda _: 4 * MS, kind="slice"),
+    "returns": change("sleeper", "grant", "balance_ns", lambda _: 0, kind="return"),
+    "no_expiry": take_a_slice_at_each_wake_up,
+    "burst": change("banker", "period", "budget_ns", lambda budget: budget + 20 * MS),
+    "nesting": change("parent", "period", "used_ns", lambda used: used * 2),
+    "versions": swap("spinner_v1", "short_period"),
+    "contended_weights": change_threads("contest", lambda one: one.update(cpu_ns=300 * MS)),
+    "idle_weight": change_threads("unopposed", lambda one: one.update(cpu_ns=one["cpu_ns"] / 2)),
+    "weights_and_stalls": swap("lightest", "one_cpu"),
+    "more_cpus": swap("heaviest", "one_cpu"),
+    "shorter_stalls": swap("short_period", "spinner_v1"),
+    "more_stalls": swap("short_period", "spinner_v1"),
+    "release_on_write": release_a_period_late("rewritten"),
+    "stopped_in_kernel": change("in_kernel", "period", "used_ns", lambda _: 20 * MS),
+    "release_on_refill": release_a_period_late("debtors"),
+}
+
+
+@pytest.fixture(scope="module", params=["6.12", "7.3"])
+def kernel(request, running_boots):
+    # After the other boots, which have every core.
+    for boot in running_boots.values():
+        boot.exception()
+    try:
+        return examine(request.param)
+    except Unavailable as error:
+        not_tested(request.param, error)
+
+
+@pytest.mark.parametrize("checked", BEHAVIOURS, ids=lambda one: one.name)
+def test_a_check_passes_as_it_is_and_fails_when_doctored(kernel, checked):
+    differs = checked.name == "stopped_in_kernel" and kernel.model == "unified"
+    outcome = judge(checked, kernel)
+    assert outcome.result == ("differs" if differs else "ok"), outcome
+    doctored = copy.deepcopy(kernel)
+    DOCTORS[checked.name](doctored.evidence)
+    assert judge(checked, doctored).result == "failed"
+
+
+def test_every_format_has_each_figure_and_the_failure(kernel):
+    doctored = copy.deepcopy(kernel)
+    DOCTORS["burst"](doctored.evidence)
+    outcomes = [(one, [judge(one, doctored)]) for one in BEHAVIOURS]
+    assert "1.33 FAILED" in tables.as_text([doctored], outcomes)
+    figures = json.loads(tables.as_json([doctored], outcomes))["behaviours"]
+    assert [one["name"] for one in figures if one["result"] == "failed"] == ["burst"]
+    [suite] = ElementTree.fromstring(tables.as_junit([doctored], outcomes))
+    assert (len(suite), len(suite.findall("*/failure"))) == (len(BEHAVIOURS), 1)

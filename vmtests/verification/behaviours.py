@@ -1,0 +1,210 @@
+"""The scenarios, and the behaviours that are measured in them. docs/kernels.md says how to add one.
+
+Counted CPUs take turns of up to a tick, so a bound that involves two busy CPUs allows for that.
+"""
+
+from math import inf
+from statistics import mean, median
+
+from .checking import behaviour
+from .evidence import MS, Evidence, Scenario, length_ms
+
+SPIN = "work $G --cpus 1 --duration 1500ms"
+CLUMPS = (
+    "work $G --pattern even --threads 3 --clump 3 --work 25ms --every 400ms --duration 1200ms"
+    " --align 5ms --gap 10ms --cpus"
+)
+WEIGHT = "echo {} >$CG/$G/cpu.weight"
+
+SCENARIOS = {
+    "spinner": Scenario(33, SPIN),
+    "spinner_v1": Scenario(33, SPIN, cgroup=1),
+    "short_period": Scenario(6.6, SPIN, period_ms=20),
+    "sleeper": Scenario(50, "work $G --cpus 1 --pattern sleepy --work 2ms --every 10ms"),
+    "dozer": Scenario(
+        50, "work $G --cpus 1 --pattern even --work 20us --every 110ms --duration 3s"
+    ),
+    "banker": Scenario(
+        40,
+        "echo 20000 >$CG/$G/cpu.max.burst 2>/dev/null"
+        " && work $G --cpus 1 --pattern even --work 50ms --every 500ms --duration 1600ms || true",
+    ),
+    "parent": Scenario(
+        40,
+        "make_group $G/a; make_group $G/b; work $G/a --cpus 1 --duration 1500ms >/dev/null &"
+        " work $G/b --cpus 2 --duration 1500ms; wait $!",
+    ),
+    "contest": Scenario(
+        None,
+        "make_group $G/light; make_group $G/heavy; echo 300 >$CG/$G/heavy/cpu.weight;"
+        " work $G/light --names light --cpus 1 --duration 600ms &"
+        " work $G/heavy --names heavy --cpus 1 --duration 600ms; wait $!",
+    ),
+    "unopposed": Scenario(None, f"{WEIGHT.format(1)}; work $G --cpus 1 --duration 300ms"),
+    "lightest": Scenario(50, f"{WEIGHT.format(1)}; {CLUMPS} 1,2,3"),
+    "heaviest": Scenario(50, f"{WEIGHT.format(10000)}; {CLUMPS} 1,2,3"),
+    "one_cpu": Scenario(50, f"{CLUMPS.replace('10ms', '30ms')} 1"),
+    "rewritten": Scenario(
+        1,
+        "work $G --cpus 1 --duration 300ms & sleep 0.2; set_limit $G 900000 1000000; wait $!",
+        period_ms=1000,
+    ),
+    # One system call that computes for much longer than the quota.
+    "in_kernel": Scenario(
+        10, "taskset -c 1 sh -c \"echo 0 >$CG/$G/cgroup.procs;"
+        " exec dd if=/dev/urandom of=/dev/null bs=2M count=1 2>/dev/null\"",
+    ),
+    "debtors": Scenario(12, "work $G --threads 3 --cpus 1,2,3 --duration 1500ms"),
+}
+
+
+def stalls_ms(evidence: Evidence) -> list[float]:
+    return [length_ms(stall) for stall in evidence.of("stall")]
+
+
+def share_used(evidence: Evidence) -> float:
+    periods = evidence.of("period")
+    return float(sum(one["used_ns"] for one in periods) / sum(one["budget_ns"] for one in periods))
+
+
+def running_share(evidence: Evidence, name: str = "worker") -> float:
+    [thread] = [one for one in evidence.threads if one["name"] == name]
+    return float(thread["cpu_ns"] / MS / length_ms(thread))
+
+
+@behaviour("The long-run average holds to the quota", "× quota", (0.99, 1.01))
+def average(spinner: Evidence) -> float:
+    return share_used(spinner)
+
+
+@behaviour("One period overshoots by a tick at most", "ticks", (0, 1.05))
+def overshoot(spinner: Evidence) -> float:
+    most = max(one["used_ns"] - one["budget_ns"] for one in spinner.of("period"))
+    return float(most / MS / spinner.tick_ms)
+
+
+@behaviour("Refills come a period apart", "ms off", (0, 0.5))
+def refill_spacing(spinner: Evidence) -> float:
+    return max(abs(length_ms(period) - 100) for period in spinner.of("period"))
+
+
+@behaviour("Threads resume at once after a refill", "ms late", (0, 1))
+def resumption(spinner: Evidence) -> float:
+    refills = [period["end_ns"] for period in spinner.of("period")]
+    gaps = [gap for gap in spinner.threads[0]["gaps"] if refills[0] < gap["end_ns"] < refills[-1]]
+    return float(
+        max(
+            gap["end_ns"] - max(refill for refill in refills if refill <= gap["end_ns"])
+            for gap in gaps
+            if length_ms(gap) > 20
+        )
+        / MS
+    )
+
+
+@behaviour("A slice brings the balance up to its size", "% do", (100, 100))
+def slice_size(spinner: Evidence, sleeper: Evidence) -> float:
+    # Unless the pool is short, or all that was asked for was enough not to be throttled.
+    slices = spinner.of("grant", kind="slice") + sleeper.of("grant", kind="slice")
+    free = [one for one in slices if one["pool_ns"] > 0 and one["balance_ns"] != 1]
+    return 100 * [one["balance_ns"] for one in free].count(spinner.slice_ms * MS) / len(free)
+
+
+@behaviour("Unused runtime is returned, down to 1 ms", "ms kept", (1, 1))
+def returns(sleeper: Evidence) -> float:
+    return float(median(one["balance_ns"] for one in sleeper.of("grant", kind="return")) / MS)
+
+
+@behaviour("Slices outlive their period", "slices a wake-up", (0, 0.5))
+def no_expiry(dozer: Evidence) -> float:
+    return len(dozer.of("grant", kind="slice")) / len(dozer.threads[0]["requests"])
+
+
+@behaviour("Burst is banked, and capped", "× quota + burst", (1, 1))
+def burst(banker: Evidence) -> float:
+    if not banker.threads:
+        raise NotImplementedError("this kernel has no burst")
+    return float(max(period["budget_ns"] for period in banker.of("period")) / (60 * MS))
+
+
+@behaviour("A parent's limit binds its children", "× quota", (0.97, 1.03))
+def nesting(parent: Evidence) -> float:
+    return share_used(parent)
+
+
+@behaviour("Cgroup v1 and v2 agree", "× stall", (0.98, 1.02))
+def versions(spinner_v1: Evidence, spinner: Evidence) -> float:
+    return mean(stalls_ms(spinner_v1)[1:]) / mean(stalls_ms(spinner)[1:])
+
+
+@behaviour("Weights of 1 and 3 divide a contended CPU", "% to the first", (23, 27))
+def contended_weights(contest: Evidence) -> float:
+    return 100 * running_share(contest, "light")
+
+
+@behaviour("The lowest weight gets all of an idle CPU", "%", (98, 100.5))
+def idle_weight(unopposed: Evidence) -> float:
+    return 100 * running_share(unopposed)
+
+
+@behaviour("Weights change no stall", "× stall", (0.9, 1.1))
+def weights_and_stalls(lightest: Evidence, heaviest: Evidence) -> float:
+    return max(stalls_ms(lightest)) / max(stalls_ms(heaviest))
+
+
+@behaviour("More CPUs do not cure a stall", "× stall", (1, inf))
+def more_cpus(heaviest: Evidence, one_cpu: Evidence) -> float:
+    return max(stalls_ms(heaviest)) / max(stalls_ms(one_cpu))
+
+
+@behaviour("A fifth of the period gives shorter stalls", "× stall", (0.15, 0.25))
+def shorter_stalls(short_period: Evidence, spinner: Evidence) -> float:
+    return mean(stalls_ms(short_period)) / mean(stalls_ms(spinner))
+
+
+@behaviour("A fifth of the period gives more stalls", "× count", (4.5, 5.5))
+def more_stalls(short_period: Evidence, spinner: Evidence) -> float:
+    return len(stalls_ms(short_period)) / len(stalls_ms(spinner))
+
+
+@behaviour("Writing the limit releases throttled queues", "ms late", (0, 1))
+def release_on_write(rewritten: Evidence) -> float:
+    written = [one for one in rewritten.events if one["type"] == "limit"][-1]["time_ns"]
+    throttles = [one for one in rewritten.events if one["type"] == "throttle"]
+    [held] = [one for one in throttles if one["start_ns"] < written <= one["end_ns"]]
+    return float((held["end_ns"] - written) / MS)
+
+
+ON_RETURN = ((2, inf), "it is stopped only on its return to user mode")
+
+
+@behaviour(
+    "A thread is stopped inside the kernel",
+    "× quota + tick",
+    (0, 1.05),
+    {"task-based": ON_RETURN, "unified": ON_RETURN},
+)
+def stopped_in_kernel(in_kernel: Evidence) -> float:
+    most = max(period["used_ns"] for period in in_kernel.of("period"))
+    return float(most / MS / (10 + in_kernel.tick_ms))
+
+
+@behaviour("A refill that covers the debts releases every queue", "ticks late", (0, 2))
+def release_on_refill(debtors: Evidence) -> float:
+    covered = [one["start_ns"] for one in debtors.of("period") if one["debt_ns"] < one["budget_ns"]]
+    # A queue that has been paid is due, whatever those behind it owe.
+    due = [(None, time) for time in covered] + [
+        (one["cpu"], one["time_ns"])
+        for one in debtors.of("grant", kind="refill")
+        if one["balance_ns"] > 0
+    ]
+    return float(
+        max(
+            throttle["end_ns"] - time
+            for throttle in debtors.of("throttle")
+            for cpu, time in due
+            if cpu in (None, throttle["cpu"]) and throttle["start_ns"] < time <= throttle["end_ns"]
+        )
+        / MS
+        / debtors.tick_ms
+    )

@@ -1,0 +1,62 @@
+"""What a behaviour is, and how one is judged."""
+
+import inspect
+import statistics
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from .evidence import Kernel
+
+Bounds = tuple[float, float]
+Measure = Callable[..., float]
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    name: str
+    claim: str
+    unit: str
+    bounds: Bounds
+    # Where a kernel model is known to differ: its own bounds, and what it does instead.
+    differences: Mapping[str, tuple[Bounds, str]]
+    measure: Measure
+
+    @property
+    def scenarios(self) -> list[str]:
+        """Each parameter of the measure is given the evidence of the scenario of that name."""
+        return list(inspect.signature(self.measure).parameters)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: str  # "ok", "differs", "failed" or "skipped"
+    figure: float | None
+    detail: str = ""
+
+
+BEHAVIOURS: list[Behaviour] = []
+
+
+def behaviour(
+    claim: str, unit: str, bounds: Bounds, differences: Mapping[str, tuple[Bounds, str]] = {}
+) -> Callable[[Measure], Measure]:
+    def add(measure: Measure) -> Measure:
+        BEHAVIOURS.append(Behaviour(measure.__name__, claim, unit, bounds, differences, measure))
+        return measure
+
+    return add
+
+
+def judge(checked: Behaviour, kernel: Kernel) -> Outcome:
+    if not set(checked.scenarios) <= set(kernel.evidence):
+        return Outcome("skipped", None, "this kernel lacks cgroup v1")
+    try:
+        figure = checked.measure(*(kernel.evidence[name] for name in checked.scenarios))
+    except NotImplementedError as lack:
+        return Outcome("skipped", None, str(lack))
+    except (ValueError, IndexError, ZeroDivisionError, statistics.StatisticsError):
+        return Outcome("failed", None, "what was to be measured never happened")
+    (low, high), instead = checked.differences.get(kernel.model, (checked.bounds, ""))
+    if not low <= figure <= high:
+        return Outcome("failed", figure, f"expected {low:g} to {high:g} {checked.unit}")
+    return Outcome("differs" if instead else "ok", figure, instead)

@@ -1,0 +1,84 @@
+"""Boots each kernel, and prints a table of how its CPU bandwidth control behaves."""
+
+import argparse
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from guest.cli import BROKEN_GUEST
+from guest.debian import Unavailable
+from guest.kernels import MATRIX, SERIES
+from guest.runner import BrokenGuest, Guest
+
+from . import tables
+from .behaviours import SCENARIOS
+from .checking import BEHAVIOURS, judge
+from .evidence import Kernel, gather
+
+FORMATS = {"text": tables.as_text, "json": tables.as_json, "junit": tables.as_junit}
+EPILOG = f"""\
+The exit status is 1 if a behaviour failed, and {BROKEN_GUEST} if a guest could not be had or broke.
+A known difference between kernel models is no failure.
+
+examples:
+  vmtests/verify
+  vmtests/verify --kernel 6.12 --kernel arch/x86/boot/bzImage --junit results.xml
+"""
+
+
+def examine(image: str, names: list[str] | None = None, append: str = "") -> Kernel:
+    chosen = [one for one in BEHAVIOURS if not names or one.name in names]
+    needed = {name for one in chosen for name in one.scenarios}
+    scenarios = {name: one for name, one in SCENARIOS.items() if name in needed}
+    return gather(Guest(image, cpus=4, shift=2, kernel_arguments=append), scenarios)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="vmtests/verify",
+        description=__doc__,
+        epilog=EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("--kernel", action="append", metavar="IMAGE",
+        help=f"an image with BTF, or one of {', '.join(MATRIX)}; repeats (all of those)")
+    add("--only", action="append", metavar="NAME", choices=[one.name for one in BEHAVIOURS],
+        help="just this behaviour; repeats: %(choices)s")
+    add("--append", default="", metavar="TEXT", help="more for the kernel's command line")
+    add("--format", choices=FORMATS, default="text", help="of standard output (%(default)s)")
+    add("--json", dest="format", action="store_const", const="json", help="short for that format")
+    add("--junit", type=Path, metavar="FILE", help="also write JUnit XML there")
+    return parser
+
+
+def main() -> int:
+    parser = _parser()
+    options = parser.parse_args()
+    images = options.kernel or list(MATRIX)
+    for image in images:
+        if image not in SERIES and not Path(image).is_file():
+            parser.error(f"kernel {image!r} is neither a file nor one of {', '.join(MATRIX)}")
+    if options.junit and not options.junit.parent.is_dir():
+        parser.error(f"--junit: there is no folder {str(options.junit.parent)!r}")
+
+    kernels, status = [], 0
+    print(f"Booting {', '.join(images)}. Each takes about a minute.", file=sys.stderr)
+    with ThreadPoolExecutor(min(4, len(os.sched_getaffinity(0)))) as pool:
+        for boot in [pool.submit(examine, image, options.only, options.append) for image in images]:
+            try:
+                kernels.append(boot.result())
+            except (Unavailable, BrokenGuest) as error:
+                print(f"vmtests/verify: {error}", file=sys.stderr)
+                status = BROKEN_GUEST
+    outcomes = [
+        (one, [judge(one, kernel) for kernel in kernels])
+        for one in BEHAVIOURS
+        if not options.only or one.name in options.only
+    ]
+    if kernels:
+        sys.stdout.write(FORMATS[options.format](kernels, outcomes))
+    if options.junit:
+        options.junit.write_text(tables.as_junit(kernels, outcomes))
+    return status or int(any(cell.result == "failed" for _, cells in outcomes for cell in cells))

@@ -1,0 +1,103 @@
+"""Running the behaviours' scenarios on a kernel, and what they leave to be measured."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from guest.runner import BrokenGuest, Guest, run
+
+MS = 1_000_000
+Event = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """One group under one limit, and a line of shell that runs work in it as $G."""
+
+    quota_ms: float | None
+    script: str
+    period_ms: float = 100
+    cgroup: int = 2
+
+
+@dataclass
+class Evidence:
+    """What the tracer and the threads saw of one scenario."""
+
+    events: list[Event]
+    threads: list[Event]
+    tick_ms: float
+    slice_ms: float
+
+    def of(self, kind: str, /, **values: Any) -> list[Event]:
+        """The whole events of that type and with those values, while the threads ran."""
+        start = min((thread["start_ns"] for thread in self.threads), default=0)
+        end = max((thread["end_ns"] for thread in self.threads), default=2**63)
+        return [
+            event
+            for event in self.events
+            if event["type"] == kind
+            and values.items() <= event.items()
+            and not event.get("cut")
+            and start <= event.get("start_ns", event.get("time_ns"))
+            and event.get("end_ns", event.get("time_ns")) <= end
+        ]
+
+
+@dataclass
+class Kernel:
+    name: str
+    release: str = ""
+    model: str = ""
+    evidence: dict[str, Evidence] = field(default_factory=dict)
+
+
+def length_ms(stretch: Event) -> float:
+    return float(stretch["end_ns"] - stretch["start_ns"]) / MS
+
+
+def _script(scenarios: Mapping[str, Scenario]) -> str:
+    # The reader sleeps meanwhile, so that nothing but the scenario takes turns with its threads.
+    lines = [
+        "taskset -p 1 $$ >/dev/null",
+        "throttlescope doctor --json >doctor || { throttlescope doctor; exit 1; }",
+        "start_tracer events events --json --ring-size 16M --cgroup '/verify*'",
+        "signal_tracer events STOP",
+    ]
+    for name, one in scenarios.items():
+        quota = "max" if one.quota_ms is None else round(one.quota_ms * 1000)
+        lines += [
+            f"G=verify/{name}",
+            f"make_group $G {quota} {round(one.period_ms * 1000)}",
+            f"{{ {one.script}; }} >{name}.json",
+        ]
+    lines += ["sleep 0.3", "signal_tracer events CONT", "stop_tracers events"]
+    return "make_group verify\n" + "\n".join(lines)
+
+
+def gather(guest: Guest, scenarios: Mapping[str, Scenario]) -> Kernel:
+    kernel = Kernel(guest.kernel)
+    for version in sorted({one.cgroup for one in scenarios.values()}, reverse=True):
+        chosen = {name: one for name, one in scenarios.items() if one.cgroup == version}
+        # A kernel may be built without cgroup v1, which then leaves only that part unchecked.
+        guard = "[ -e $CG/cpu.cfs_quota_us ] || exit 0\n" if version == 1 else ""
+        result = run(replace(guest, cgroup=version), guard + _script(chosen))
+        if result.status != 0:
+            raise BrokenGuest(f"the scenarios failed on {guest.kernel}:\n{result.output}")
+        if "doctor" not in result.files:
+            continue
+        host = json.loads(result.files["doctor"])
+        kernel.release, kernel.model = host["kernel"], host["model"]
+        events = [json.loads(line) for line in result.files["events.out"].splitlines()]
+        if losses := [event for event in events if event["type"] == "loss"]:
+            raise BrokenGuest(f"the tracer lost track on {guest.kernel}: {losses[0]}")
+        for name in chosen:
+            reports = [json.loads(line) for line in result.files[f"{name}.json"].splitlines()]
+            kernel.evidence[name] = Evidence(
+                [event for event in events if event["path"] == f"/verify/{name}"],
+                [thread for report in reports for thread in report["threads"]],
+                host["tick_ns"] / MS,
+                host["slice_ns"] / MS,
+            )
+    return kernel
