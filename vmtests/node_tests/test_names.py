@@ -44,7 +44,8 @@ container() {
     printf '  - {name: %s, image: "localhost/work:1", imagePullPolicy: Never, resources: %s}\n' \
         "$@"
 }
-{ pod checkout shop; container app '{requests: {cpu: 100m}, limits: {cpu: 120m}}'; } | add_pod checkout
+{ pod checkout shop; container app '{requests: {cpu: 100m}, limits: {cpu: 120m}}'; } |
+    add_pod checkout
 {
     pod search shop
     container index '{limits: {cpu: 50m, memory: 64Mi}}'

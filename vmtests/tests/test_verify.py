@@ -2,6 +2,7 @@
 
 import copy
 import json
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import pytest
@@ -70,13 +71,19 @@ DOCTORS = {
 }
 
 
-@pytest.fixture(scope="module", params=["6.12", "7.3"])
-def kernel(request, running_boots):
-    # After the other boots, which have every core.
-    for boot in running_boots.values():
-        boot.exception()
+KERNELS = ["6.12", "7.3"]
+
+
+@pytest.fixture(scope="module")
+def examinations():
+    with ThreadPoolExecutor() as pool:
+        yield {name: pool.submit(examine, name) for name in KERNELS}
+
+
+@pytest.fixture(params=KERNELS)
+def kernel(request, examinations):
     try:
-        return examine(request.param)
+        return examinations[request.param].result()
     except Unavailable as error:
         not_tested(request.param, error)
 

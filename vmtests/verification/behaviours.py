@@ -43,7 +43,7 @@ SCENARIOS = {
     "unopposed": Scenario(None, f"{WEIGHT.format(1)}; work $G --cpus 1 --duration 300ms"),
     "lightest": Scenario(50, f"{WEIGHT.format(1)}; {CLUMPS} 1,2,3"),
     "heaviest": Scenario(50, f"{WEIGHT.format(10000)}; {CLUMPS} 1,2,3"),
-    "one_cpu": Scenario(50, f"{CLUMPS.replace('10ms', '30ms')} 1"),
+    "one_cpu": Scenario(50, f"{CLUMPS} 1 --threads 1"),
     "rewritten": Scenario(
         1,
         "work $G --cpus 1 --duration 300ms & sleep 0.2; set_limit $G 900000 1000000; wait $!",
