@@ -52,8 +52,9 @@ void walk(const Fd& folder, const std::string& path, const CgroupVisitor& visit)
     if (!folder || fstat(folder.get(), &status) != 0 || !visit({status.st_ino, path}, folder) ||
         status.st_nlink == 2)
         return;
+    const std::string prefix = path == "/" ? path : path + "/";
     for (const std::string& name : folders_in(folder))
-        walk(open_folder(folder.get(), name), (path == "/" ? path : path + "/") + name, visit);
+        walk(open_folder(folder.get(), name), prefix + name, visit);
 }
 
 } // namespace

@@ -109,9 +109,10 @@ private:
              figures_.rates.at(50), figures_.rates.at(99), figures_.rates.max());
         // A burst that straddled two readings was up to twice what either shows.
         advise("A limit of {}m would be safe for this load. One below {}m would have stalled it.",
-               round_up(std::min<std::uint64_t>(2 * figures_.rates.max(),
-                                                1000 * std::max(summary_.host.cpus, 1U)) +
-                        100),
+               round_up(
+                   std::min<std::uint64_t>(2 * figures_.rates.max(),
+                                           std::uint64_t{1000} * std::max(summary_.host.cpus, 1U)) +
+                   100),
                figures_.rates.max());
     }
 
