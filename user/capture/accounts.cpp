@@ -38,6 +38,18 @@ Duration length_of_union(std::vector<Stretch>& stretches) {
     return sum;
 }
 
+// When a sleeper woke is unknown if the kernel has run its sleep and its wait together. One that
+// gets a CPU just after a release is taken to have waited for that throttle, and for nothing else.
+Time start_of_fresh_throttle(const Node& member, Cpu cpu, Time time) {
+    Time start = time;
+    for (const Node* node = &member; node != nullptr; node = node->parent) {
+        if (cpu < node->queues.size() && !node->queues[cpu].throttles.empty() &&
+            node->queues[cpu].throttles.back().end > time - 20ms)
+            start = std::min(start, node->queues[cpu].throttles.back().start);
+    }
+    return start;
+}
+
 bool is_within(const Node* node, const Node& ancestor) {
     while (node != nullptr && node != &ancestor)
         node = node->parent;
@@ -92,10 +104,13 @@ void Accounts::apply(const ts_usage_record& record, Time time) {
     const Duration last_wait =
         has_flag(header, TS_MIGRATED) ? waited : std::min(waited, to_duration(record.last_wait));
     if (Node* member = tree_.find(account.member); member != nullptr && !member->muted) {
-        const bool doubtful = account.asleep || time - last_wait < waits_known_since_ ||
-                              account.seen < waits_known_since_;
-        charge(*member, record, ran, doubtful ? Duration() : waited,
-               {doubtful ? time : time - last_wait, time});
+        Stretch wait{time - last_wait, time};
+        if (account.asleep)
+            wait.start = std::max(wait.start, start_of_fresh_throttle(*member, header.cpu, time));
+        if (wait.start < waits_known_since_ || account.seen < waits_known_since_)
+            charge(*member, record, ran, {}, {time, time});
+        else
+            charge(*member, record, ran, account.asleep ? time - wait.start : waited, wait);
     }
     account.asleep = has_flag(header, TS_ASLEEP) || (account.asleep && ran == Duration());
     account.ran += ran;

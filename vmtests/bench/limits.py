@@ -8,6 +8,7 @@ from guest.runner import BrokenGuest, Guest, run
 SCRIPT = r"""
 mkdir -p /var/log/pods /var/log/containers
 make_group kubepods
+echo +cpu >$CG/kubepods/cgroup.subtree_control
 for number in $(seq 1000 1999); do
     uid=1b2c3d4e-0000-4000-8000-12345678$number
     id=02cb5a1f9d3402cb5a1f9d3402cb5a1f9d3402cb5a1f9d3402cb5a1f9d34$number

@@ -355,4 +355,9 @@ def test_a_wide_wake_up_stalls_with_slices_unspent_and_then_uses_them(guest):
         if first["start_ns"] < one["time_ns"] < first["end_ns"]
     }
     assert len(served) < 16
-    assert {one["kind"] for one in periods} == {"exhausted"} and case.verdict == "bursty"
+    # A spike's last period, with few threads left, can end with slices stranded.
+    wakings = {request["start_ns"] for thread in case.threads for request in thread["requests"]}
+    kinds = [
+        one["kind"] for one in periods for at in wakings if one["start_ns"] < at < one["end_ns"]
+    ]
+    assert kinds == ["exhausted"] * 3 and case.verdict == "bursty"
