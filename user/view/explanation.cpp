@@ -31,13 +31,10 @@ public:
 
     Explanation explain() {
         result_.verdict = verdict_of(group_, summary_.complete());
-        constexpr void (Explainer::*cases[])() = {
-            &Explainer::unknown,  &Explainer::contended, &Explainer::healthy, &Explainer::starved,
-            &Explainer::brushing, &Explainer::saturated, &Explainer::bursty};
         if ((!limit_.quota || figures_.limit_changed) && result_.verdict > Verdict::healthy)
             changed();
         else
-            (this->*cases[static_cast<std::size_t>(result_.verdict)])();
+            explain_verdict();
         return std::move(result_);
     }
 
@@ -61,6 +58,25 @@ private:
         const std::uint64_t threads = std::max<std::uint64_t>(figures_.max_runnable, 1);
         return summary_.host.cpus > 0 ? std::min<std::uint64_t>(threads, summary_.host.cpus)
                                       : threads;
+    }
+
+    void explain_verdict() {
+        switch (result_.verdict) {
+        case Verdict::unknown:
+            return unknown();
+        case Verdict::contended:
+            return contended();
+        case Verdict::healthy:
+            return healthy();
+        case Verdict::starved:
+            return starved();
+        case Verdict::brushing:
+            return brushing();
+        case Verdict::saturated:
+            return saturated();
+        case Verdict::bursty:
+            return bursty();
+        }
     }
 
     void unknown() {
