@@ -41,6 +41,9 @@ function(add_layer name)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC include user)
   target_link_libraries(${name} PUBLIC ${ARGN})
+  if(NOT name STREQUAL base)
+    target_precompile_headers(${name} REUSE_FROM base)
+  endif()
 endfunction()
 
 add_layer(base)
@@ -50,6 +53,10 @@ add_layer(trace base ${ZLIB_STATIC_LDFLAGS} pthread)
 add_layer(analysis base)
 add_layer(view analysis)
 add_layer(cli view capture trace)
+# Every file reads these, which takes longer than compiling most of them.
+set(common_headers <algorithm> <chrono> <cmath> <functional> <map> <memory> <optional> <span>
+    <string> <unordered_map> <variant> <vector> <fmt/core.h>)
+target_precompile_headers(base PRIVATE ${common_headers})
 add_dependencies(capture probes)
 target_include_directories(capture SYSTEM PRIVATE ${probes_dir} ${LIBBPF_INCLUDE_DIRS})
 set_property(SOURCE user/cli/command.cpp

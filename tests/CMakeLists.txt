@@ -7,3 +7,4 @@ target_link_libraries(unit_tests cli GTest::gmock GTest::gtest_main)
 # The tests take longer to optimise than to run.
 target_compile_options(unit_tests PRIVATE -O0)
 add_test(NAME unit_tests COMMAND unit_tests)
+target_precompile_headers(unit_tests PRIVATE ${common_headers} <gmock/gmock.h> <gtest/gtest.h>)

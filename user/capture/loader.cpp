@@ -9,6 +9,7 @@
 #include "probes.skel.h"
 
 #include <bpf/bpf.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -90,6 +91,21 @@ bool is_tracepoint(const bpf_program* program) {
     return bpf_program__expected_attach_type(program) == BPF_TRACE_RAW_TP;
 }
 
+// libbpf would fill the probes' memory with zeros by a map update. For as long as that takes, the
+// kernel skips every kprobe program on the CPU, and those of another tracer too.
+void use_blank_memory(probes_bpf& skeleton) {
+    bpf_map_create_opts options{};
+    options.sz = sizeof(options);
+    options.map_flags = BPF_F_MMAPABLE;
+    const std::uint32_t bytes = bpf_map__value_size(skeleton.maps.bss);
+    const Fd map(
+        bpf_map_create(BPF_MAP_TYPE_ARRAY, "throttlescope", sizeof(int), bytes, 1, &options));
+    if (map.get() < 0 || bpf_map__reuse_fd(skeleton.maps.bss, map.get()) != 0 ||
+        mmap(skeleton.bss, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, map.get(), 0) ==
+            MAP_FAILED)
+        fail("load the probes", errno);
+}
+
 std::shared_ptr<probes_bpf> load(KernelModel model, const HookPlan& plan,
                                  const ProbeOptions& options) {
     const Cpu possible = cpus_that_are("possible").back() + 1;
@@ -124,6 +140,7 @@ std::shared_ptr<probes_bpf> load(KernelModel model, const HookPlan& plan,
     bpf_map__set_max_entries(skeleton->maps.ring, ring_bytes);
     skeleton->rodata->wake_at_bytes = ring_bytes / 4;
     skeleton->rodata->possible_cpus = std::min<Cpu>(possible, TS_MAX_CPUS);
+    use_blank_memory(*skeleton);
     if (const int result = probes_bpf__load(skeleton.get()); result != 0)
         fail("load the probes", -result);
     skeleton->bss->cpu_span = present;

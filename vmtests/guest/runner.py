@@ -16,8 +16,10 @@ from .qemu import qemu_command
 
 # The log level lets warnings through. The last two keep the guest quiet: crypto self-tests take
 # whole CPUs for seconds after the boot, and 6.18's memory monitor a millisecond ten times a second.
+# The clock is the one that real nodes use, and the quickest to emulate.
 COMMAND_LINE = (
     "console=ttyS0 loglevel=5 panic=-1 mitigations=off cryptomgr.notests damon_stat.enabled=0"
+    " tsc=reliable clocksource=tsc"
 )
 
 KERNEL_TROUBLE = re.compile(r"WARNING:|BUG:|Oops:|Kernel panic|detected stall|Call Trace:")

@@ -170,10 +170,12 @@ def near(value, within):
 @on(FOUR)
 def test_a_long_request_is_frozen_eleven_times(guest):
     case = Case(guest, "long")
-    # It has 25 ms of each period, and the last one's end moves by a tick's debt.
-    assert case.elapsed == near(1125 * MS, TICK + MS) or case.elapsed == near(1200 * MS, TICK + MS)
+    late = case.threads[0]["start_ns"] - (case.events("period")[0]["end_ns"] - 100 * MS)
+    # It has 25 ms of each period, and is ahead by the 1 ms that its queue kept and a tick's debt.
+    ahead = (MS + TICK) / 2
+    assert case.elapsed + late in (near(1125 * MS - ahead, ahead + MS), near(1200 * MS, TICK + MS))
     first, *others = case.lengths("stop")
-    assert first == near(74 * MS, TICK + MS)  # it began 1 ms into its period
+    assert first + late == near(75 * MS - ahead, ahead + MS)
     assert others == [near(75 * MS, TICK + MS)] * (round(case.elapsed / (100 * MS)) - 1)
     assert case.verdict == "saturated"
 

@@ -7,7 +7,7 @@ from math import inf
 from statistics import mean, median
 
 from .checking import behaviour
-from .evidence import MS, Evidence, Scenario, length_ms
+from .evidence import MS, Event, Evidence, Scenario, length_ms
 
 SPIN = "work $G --cpus 1 --duration 1500ms"
 CLUMPS = (
@@ -62,8 +62,13 @@ def stalls_ms(evidence: Evidence) -> list[float]:
     return [length_ms(stall) for stall in evidence.of("stall")]
 
 
+def steady_periods(evidence: Evidence) -> list[Event]:
+    """The first may also spend a slice that was taken before it."""
+    return evidence.of("period")[1:]
+
+
 def share_used(evidence: Evidence) -> float:
-    periods = evidence.of("period")
+    periods = steady_periods(evidence)
     return float(sum(one["used_ns"] for one in periods) / sum(one["budget_ns"] for one in periods))
 
 
@@ -79,7 +84,7 @@ def average(spinner: Evidence) -> float:
 
 @behaviour("One period overshoots by a tick at most", "ticks", (0, 1.05))
 def overshoot(spinner: Evidence) -> float:
-    most = max(one["used_ns"] - one["budget_ns"] for one in spinner.of("period"))
+    most = max(one["used_ns"] - one["budget_ns"] for one in steady_periods(spinner))
     return float(most / MS / spinner.tick_ms)
 
 
@@ -180,13 +185,13 @@ ON_RETURN = ((2, inf), "it is stopped only on its return to user mode")
 
 @behaviour(
     "A thread is stopped inside the kernel",
-    "× quota + tick",
-    (0, 1.05),
+    "× quota + slice + tick",
+    (0, 1),
     {"task-based": ON_RETURN, "unified": ON_RETURN},
 )
 def stopped_in_kernel(in_kernel: Evidence) -> float:
     most = max(period["used_ns"] for period in in_kernel.of("period"))
-    return float(most / MS / (10 + in_kernel.tick_ms))
+    return float(most / MS / (10 + in_kernel.slice_ms + in_kernel.tick_ms))
 
 
 @behaviour("A refill that covers the debts releases every queue", "ticks late", (0, 2))

@@ -34,9 +34,8 @@ Duration thread_cpu_time() {
 // call, since asking for its CPU time would have the kernel charge it between ticks.
 void compute(Duration amount, Time deadline, const Settings& settings, ThreadLog& log) {
     for (Time last = now(); amount.count() > 0 && last < deadline;) {
-        // An emulator is slow to read the clock, and quick at this.
-        for (int i = 0; i < 300; ++i)
-            asm volatile("");
+        // An emulator is slow to read the clock, and counts these without running them.
+        asm volatile(".rept 1500\n nop\n .endr");
         const Time time = now();
         if (time - last >= settings.shortest_gap)
             log.gaps.push_back({last, time});
