@@ -51,7 +51,9 @@ add_layer(node base pthread)
 add_layer(capture node ${LIBBPF_STATIC_LDFLAGS})
 add_layer(trace base ${ZLIB_STATIC_LDFLAGS} pthread)
 add_layer(analysis base)
-add_layer(view analysis)
+add_layer(model base)
+add_layer(predict model analysis node)
+add_layer(view predict)
 add_layer(cli view capture trace)
 # Every file reads these, which takes longer than compiling most of them.
 set(common_headers <algorithm> <chrono> <cmath> <functional> <map> <memory> <optional> <span>

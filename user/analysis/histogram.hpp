@@ -44,6 +44,9 @@ public:
 
     // The smallest value that `percent` of all do not exceed, or 0 if there are none.
     [[nodiscard]] std::uint64_t at(unsigned percent) const;
+    [[nodiscard]] Duration time_at(unsigned percent) const {
+        return Duration(static_cast<Duration::rep>(at(percent)));
+    }
 
 private:
     Buckets buckets_;

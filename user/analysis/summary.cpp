@@ -19,10 +19,6 @@ void Lengths::merge(const Lengths& other) {
     open += other.open;
 }
 
-Duration Lengths::at(unsigned percent) const {
-    return Duration(static_cast<Duration::rep>(whole.at(percent)));
-}
-
 void Traffic::merge(const Traffic& other) {
     slices += other.slices;
     refills += other.refills;

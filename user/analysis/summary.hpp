@@ -16,7 +16,7 @@ struct Lengths {
 
     void count(Duration length);
     void merge(const Lengths& other);
-    [[nodiscard]] Duration at(unsigned percent) const;
+    [[nodiscard]] Duration at(unsigned percent) const { return whole.time_at(percent); }
 };
 
 struct Traffic {
@@ -73,6 +73,10 @@ struct Figures {
     void merge(const Figures& other);
     Traffic& on(Cpu cpu);
     [[nodiscard]] Traffic traffic() const;
+    [[nodiscard]] double throttled_share() const {
+        return periods > 0 ? static_cast<double>(throttled_periods) / static_cast<double>(periods)
+                           : 0;
+    }
 };
 
 // The kernel's counters for a limit that is shown in another group's row.
@@ -83,12 +87,21 @@ struct FoldedLimit {
     Duration kernel_time{};
 };
 
+// How long work took, which only the model knows. What is unfinished counts as the least it can.
+struct Service {
+    Percentiles latency;
+    Percentiles delay; // the latency without the work itself
+    std::uint64_t unfinished = 0;
+    Duration backlog{};
+};
+
 struct GroupSummary {
     GroupInfo info;
     Duration present{}; // how much of the stretch the group existed for
     bool removed = false;
     Figures figures;
     std::vector<FoldedLimit> folded = {};
+    std::optional<Service> service = {};
 };
 
 struct Summary {

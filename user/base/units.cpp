@@ -142,6 +142,22 @@ std::int64_t parse_millicores(std::string_view text) {
     return millicores;
 }
 
+double parse_rate(std::string_view text) {
+    const std::string typed = lower_case(trim(text));
+    double number = 0;
+    const char* end = std::from_chars(typed.data(), typed.data() + typed.size(), number).ptr;
+    const std::string_view unit = trim(end);
+    constexpr std::pair<std::string_view, double> units[] = {
+        {"", 1},   {"/s", 1},   {"/sec", 1}, {"rps", 1},   {"qps", 1},
+        {"hz", 1}, {"k", 1e-3}, {"/m", 60},  {"/min", 60}, {"/h", 3600}};
+    for (const auto& [name, seconds] : units) {
+        if (unit == name && number / seconds >= 1e-6 && number / seconds <= 1e9)
+            return number / seconds;
+    }
+    throw Error(ExitStatus::usage, format("{} is not a rate above 0", quote(text)),
+                "Write it like 30, 0.5 or 90/min.");
+}
+
 std::uint64_t parse_bytes(std::string_view text) {
     const auto quantity = only_quantity(text);
     std::optional<double> size;

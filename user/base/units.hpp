@@ -18,6 +18,9 @@ Duration parse_seconds(std::string_view text);
 // `500m`, `0.5`, `2`, or systemd's `50%`.
 std::int64_t parse_millicores(std::string_view text);
 
+// In a second: `30`, `0.5`, `30/s`, `90/min`.
+double parse_rate(std::string_view text);
+
 // `64K`, `4MiB`, `4096`. The multiples are powers of 1024.
 std::uint64_t parse_bytes(std::string_view text);
 

@@ -104,8 +104,8 @@ void parse(Arguments arguments, const Command& command, const std::vector<Comman
 } // namespace
 
 std::vector<Command> all_commands() {
-    return {live_command(),   events_command(), report_command(),
-            record_command(), limits_command(), doctor_command()};
+    return {live_command(),   events_command(),   report_command(), record_command(),
+            whatif_command(), simulate_command(), limits_command(), doctor_command()};
 }
 
 void Command::add(const std::string& section, std::vector<Option> more) {

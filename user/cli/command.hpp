@@ -41,6 +41,8 @@ Command live_command();
 Command events_command();
 Command report_command();
 Command record_command();
+Command whatif_command();
+Command simulate_command();
 Command limits_command();
 Command doctor_command();
 

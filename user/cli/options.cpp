@@ -1,6 +1,7 @@
 #include "cli/options.hpp"
 
 #include "base/format.hpp"
+#include "base/limit.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 
@@ -9,15 +10,8 @@
 namespace ts {
 namespace {
 
-using namespace std::chrono_literals;
-
 // In the order of Format.
 constexpr std::string_view format_names[] = {"text", "json", "csv", "perfetto"};
-
-// The kernel's bounds.
-constexpr Duration shortest_quota = 1ms;
-constexpr Duration longest_quota = Duration((std::int64_t{1} << 44) - 1);
-constexpr Duration longest_period = 1s;
 
 std::uint64_t parse_ring_size(const std::string& text) {
     const std::uint64_t bytes = parse_bytes(text);
@@ -126,16 +120,25 @@ std::vector<Option> recording_options(TraceOptions& options) {
              [&](Text /*none*/) { options.probes.switches = true; }}};
 }
 
-void add_source_options(Command& command, TraceOptions& options) {
+void add_file_options(Command& command, TraceOptions& options) {
     using Text = const std::string&;
-    add_trace_options(command, options);
-    command.operand = "[FILE]";
     command.add_file = [&](Text path) { options.files.push_back(path); };
     command.add(
         "Reading a trace: FILE, or - for standard input",
         {{"--from", "WHEN", "start here: 90s, -30s from the end, 12:04:10 or 2026-03-01T12:04:10Z",
           [&](Text text) { options.from = parse_moment(text); }},
          {"--to", "WHEN", "end here", [&](Text text) { options.to = parse_moment(text); }}});
+}
+
+void add_source_options(Command& command, TraceOptions& options) {
+    add_trace_options(command, options);
+    command.operand = "[FILE]";
+    add_file_options(command, options);
+    add_saving_options(command, options);
+}
+
+void add_saving_options(Command& command, TraceOptions& options) {
+    using Text = const std::string&;
     std::vector<Option> saving = recording_options(options);
     saving.insert(saving.begin(), {"--save", "FILE", "also record a trace, as record does",
                                    [&](Text text) { options.save = parse_file_name(text); }});
@@ -160,11 +163,13 @@ void add_output_options(Command& command, OutputOptions& options,
                   [&](Text text) { options.path = parse_file_name(text); }}});
 }
 
-void add_gate_option(Command& command, std::vector<Condition>& conditions) {
+void add_gate_option(Command& command, std::vector<Condition>& conditions, bool modelled) {
     command.add("Checking", {{"--fail-if", "TEST",
                               "exit with 4 if any group meets this, such as 'stalls.p99>20ms', or "
                               "if that cannot be told; repeats",
-                              [&](const std::string& text) { conditions.emplace_back(text); }}});
+                              [&, modelled](const std::string& text) {
+                                  conditions.emplace_back(text, modelled);
+                              }}});
 }
 
 void add_probe_options(Command& command, ProbeOptions& options) {
@@ -202,23 +207,8 @@ std::optional<Limit> requested_limit(const TraceOptions& options) {
         throw Error(ExitStatus::usage, "--limit shows only its own group, so it does not go with "
                                        "a selector");
 
-    const Duration period = options.period.value_or(100ms);
-    if (*options.millicores > longest_quota * 1000 / period)
-        throw Error(ExitStatus::usage, "--limit: that is more than the kernel takes");
-    const Duration quota =
-        std::chrono::floor<std::chrono::microseconds>(period * *options.millicores / 1000);
-    if (quota < shortest_quota)
-        throw Error(ExitStatus::usage,
-                    format("--limit: {}m is {} per {}, and the kernel takes no less than 1 ms",
-                           *options.millicores, show_duration(quota), show_duration(period)),
-                    format("Raise the limit to {}m, or lengthen --period.",
-                           (shortest_quota * 1000 + period - 1ns) / period));
-    const Duration burst = options.burst.value_or(Duration());
-    if (burst > quota)
-        throw Error(ExitStatus::usage,
-                    format("--burst: {} is more than the quota of {}, which the kernel refuses",
-                           show_duration(burst), show_duration(quota)));
-    return Limit{quota, period, burst};
+    return make_limit(*options.millicores, options.period.value_or(usual_period),
+                      options.burst.value_or(Duration()));
 }
 
 std::size_t parse_choice(std::string_view word, const std::vector<std::string>& choices) {
@@ -247,6 +237,20 @@ std::vector<std::size_t> parse_choices(std::string_view list, std::vector<std::s
         }
     }
     return chosen;
+}
+
+std::optional<std::int64_t> parse_limit(const std::string& text) {
+    if (std::ranges::count(split("none max unlimited off -1", ' '), lower_case(trim(text))) > 0)
+        return std::nullopt;
+    return parse_millicores(text);
+}
+
+std::uint32_t parse_threads(const std::string& text) {
+    constexpr int most = 4096;
+    const int threads = parse_positive(text);
+    if (threads > most)
+        throw Error(ExitStatus::usage, format("the model takes up to {} threads", most));
+    return static_cast<std::uint32_t>(threads);
 }
 
 Duration parse_period(const std::string& text) {

@@ -48,12 +48,14 @@ struct TraceOptions {
 // The options must outlive the command.
 void add_selectors(Command& command, Selectors& select, std::string& host_root);
 void add_trace_options(Command& command, TraceOptions& options);
-// Those, and the ones for reading a FILE and for saving one.
+void add_file_options(Command& command, TraceOptions& options);
+void add_saving_options(Command& command, TraceOptions& options);
+// Those three.
 void add_source_options(Command& command, TraceOptions& options);
 std::vector<Option> recording_options(TraceOptions& options);
 void add_output_options(Command& command, OutputOptions& options,
                         const std::vector<Format>& formats = {Format::text, Format::json});
-void add_gate_option(Command& command, std::vector<Condition>& conditions);
+void add_gate_option(Command& command, std::vector<Condition>& conditions, bool modelled = false);
 void add_probe_options(Command& command, ProbeOptions& options);
 
 // The limit for the temporary group, if one was asked for. Refuses options that do not go together.
@@ -69,6 +71,9 @@ Option histogram_option(LiveStyle& style, std::string_view usual);
 Option per_thread_option(LiveStyle& style);
 Option host_root_option(std::string& host_root);
 
+// Millicores, or nothing for `none`.
+std::optional<std::int64_t> parse_limit(const std::string& text);
+std::uint32_t parse_threads(const std::string& text);
 Duration parse_period(const std::string& text);
 Duration parse_run_time(const std::string& text);
 std::string parse_file_name(const std::string& path);

@@ -10,10 +10,14 @@ namespace ts {
 
 using namespace std::chrono_literals;
 
-Recording::Recording(const std::string& path, bool force)
+Recording::Recording(const std::string& path, bool force, bool patient)
     : destination_(path, force ? Destination::Kind::replacing_trace : Destination::Kind::trace),
       spool_([this](const trace::Chunk* raw) { store(raw); }),
-      writer_([this](trace::Chunk chunk) { spool_.add(std::move(chunk), ending_); }) {
+      writer_([this, patient](trace::Chunk chunk) {
+          if (patient)
+              spool_.wait_for_room();
+          spool_.add(std::move(chunk), ending_);
+      }) {
     if (destination_.is_terminal())
         throw Error(ExitStatus::usage, "a trace is binary, and is not written to a terminal",
                     "Name a file, or pipe it on.");

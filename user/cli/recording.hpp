@@ -11,7 +11,8 @@ namespace ts {
 
 class Recording : public EventSink {
 public:
-    Recording(const std::string& path, bool force);
+    // The kernel cannot wait for a slow disk, and a source that is `patient` can.
+    Recording(const std::string& path, bool force, bool patient = false);
     Recording(const Recording&) = delete;
     Recording& operator=(const Recording&) = delete;
     ~Recording() override;

@@ -1,5 +1,6 @@
 #include "analysis/aggregator.hpp"
 #include "base/format.hpp"
+#include "cli/goals.hpp"
 #include "cli/source.hpp"
 #include "view/comparison_text.hpp"
 #include "view/json.hpp"
@@ -15,6 +16,8 @@ struct Settings {
     std::optional<std::size_t> stall;
     std::string against;
     std::vector<Condition> gate;
+    bool predict = false;
+    std::vector<Condition> goals;
 };
 
 // The time range is of FILE alone, unless it is counted from the start or the end.
@@ -58,8 +61,27 @@ CloseUp look_closer(const Settings& settings, const Summary& total) {
         "It numbers the ten longest of each group. For others, narrow it with --from and --to.");
 }
 
+// For each group that the report explains.
+Forecasts forecasts_for(const Settings& settings, const Recovered& recovered,
+                        const Summary& total) {
+    const std::vector<Condition> usual{Condition("stalled_share<0.1%")};
+    Forecasts forecasts;
+    for (const GroupSummary* group : groups_to_explain(total, settings.style.top)) {
+        const Limit& limit = group->info.limit;
+        if (group->figures.usage == Duration())
+            continue;
+        const Predictor predictor(recovered, total, *group);
+        Forecast& forecast = forecasts[group->info.id] = predictor.check();
+        seek(settings.goals.empty() ? usual : settings.goals, predictor, {}, forecast);
+        if (limit.quota && group->figures.stalls.whole.count() > 0)
+            forecast.predictions.push_back(
+                predictor.predict({.millicores = std::optional<std::int64_t>()}));
+    }
+    return forecasts;
+}
+
 std::string results(const Settings& settings, const std::optional<Summary>& before,
-                    const Summary& total, const Output& output) {
+                    const Summary& total, const Forecasts& forecasts, const Output& output) {
     const bool json = settings.output.format == Format::json;
     const std::size_t top = settings.style.top.value_or(json ? SIZE_MAX : 10);
     LiveStyle style = settings.style;
@@ -75,8 +97,8 @@ std::string results(const Settings& settings, const std::optional<Summary>& befo
         return (json ? comparison_json : comparison_text)(*before, total, pairs, top);
     }
     if (json)
-        return summary_json(total, "summary", top);
-    return report_text(total, style);
+        return summary_json(total, "summary", top, forecasts);
+    return report_text(total, style, forecasts);
 }
 
 ExitStatus run(const Settings& settings) {
@@ -87,13 +109,20 @@ ExitStatus run(const Settings& settings) {
                     "To have one of a live run, add --save FILE.");
     if (is_same_file(settings.against, settings.output.path))
         throw Error(ExitStatus::usage, "-o names the trace of --against");
+    const bool predict = settings.predict || !settings.goals.empty();
+    if (predict && (settings.stall || !settings.against.empty()))
+        throw Error(ExitStatus::usage, "--predict does not go with --stall or --against");
     Output output(settings.output.path);
     const auto before =
         settings.against.empty() ? std::nullopt : std::optional(summarise_other(settings));
     Aggregator aggregator;
-    const Ending ending = analyse(settings.trace, aggregator, output);
+    Recovery recovery;
+    const Ending ending =
+        analyse(settings.trace, aggregator, output, predict ? &recovery : nullptr);
     const Summary total = aggregator.take_total();
-    output.write(results(settings, before, total, output));
+    const Forecasts forecasts =
+        predict ? forecasts_for(settings, recovery.recovered(), total) : Forecasts();
+    output.write(results(settings, before, total, forecasts, output));
     output.flush();
     return apply_gate(total, settings.gate, ending);
 }
@@ -119,6 +148,10 @@ Command report_command() {
                  histogram_option(settings->style, "none"),
                  {"--against", "OTHER", "side by side with this trace, which is taken as before",
                   [=](Text text) { settings->against = parse_file_name(text); }}});
+    command.add("Predicting",
+                {{"--predict", "", "add what another limit, burst or number of threads would do",
+                  [=](Text /*none*/) { settings->predict = true; }},
+                 goal_option(settings->goals, "what to aim for (default 'stalled_share<0.1%')")});
     add_gate_option(command, settings->gate);
     add_output_options(command, settings->output);
     add_probe_options(command, settings->trace.probes);

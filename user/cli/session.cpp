@@ -5,6 +5,7 @@
 #include "base/clock.hpp"
 #include "base/format.hpp"
 #include "base/signals.hpp"
+#include "base/tee.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "capture/capture.hpp"
@@ -86,19 +87,6 @@ CommandResult end_command(Child& child, const std::vector<std::string>& argument
         result.signal = WTERMSIG(status);
     return result;
 }
-
-class Tee : public EventSink {
-public:
-    explicit Tee(std::vector<EventSink*> sinks) : sinks_(std::move(sinks)) {}
-
-    void accept(const Event& event) override {
-        for (EventSink* sink : sinks_)
-            sink->accept(event);
-    }
-
-private:
-    std::vector<EventSink*> sinks_;
-};
 
 } // namespace
 

@@ -6,6 +6,7 @@
 #include "base/clock.hpp"
 #include "base/format.hpp"
 #include "base/signals.hpp"
+#include "base/tee.hpp"
 #include "base/text.hpp"
 #include "cli/recording.hpp"
 #include "cli/selecting.hpp"
@@ -86,6 +87,10 @@ void check_source(const TraceOptions& options, const OutputOptions& output) {
     else
         refuse_if(options.from || options.to, "--from and --to are for reading a trace",
                   "Name its file. To end live tracing, use --duration.");
+    check_destinations(options, output);
+}
+
+void check_destinations(const TraceOptions& options, const OutputOptions& output) {
     refuse_if(options.force && options.save.empty(), "--force is for --save");
     refuse_if(options.save == "-" && (output.path.empty() || output.path == "-"),
               "the trace and the results cannot both go to standard output", "Add -o FILE.");
@@ -98,11 +103,12 @@ void check_source(const TraceOptions& options, const OutputOptions& output) {
 }
 
 Ending analyse_file(const std::string& path, const TraceOptions& options, Listener& listener,
-                    const std::function<void()>& on_chunk) {
+                    const std::function<void()>& on_chunk, EventSink* tap) {
     trace::Input input = trace::Input::open(path);
     Analyzer analyzer(listener);
     Selector selector(selection_for(options.select, {{}, "/sys/fs/cgroup"}), analyzer);
-    Herald herald(input.name(), selector);
+    Tee tapped({&selector, tap});
+    Herald herald(input.name(), tap != nullptr ? static_cast<EventSink&>(tapped) : selector);
 
     Time next_status = now() + 300ms;
     trace::ReplayHooks hooks{warn, [&](std::optional<double> share) {
@@ -129,12 +135,14 @@ Ending analyse_file(const std::string& path, const TraceOptions& options, Listen
     return {ExitStatus::done, !selector.unmet().empty()};
 }
 
-Ending analyse(const TraceOptions& options, Listener& listener, Output& output) {
+Ending analyse(const TraceOptions& options, Listener& listener, Output& output, EventSink* tap) {
     if (!options.files.empty())
-        return analyse_file(options.files.front(), options, listener,
-                            [&] { output.flush_if_written(); });
+        return analyse_file(
+            options.files.front(), options, listener, [&] { output.flush_if_written(); }, tap);
     Analyzer analyzer(listener);
     Consumer consumer{{&analyzer}, output.is_standard(), [&] { output.flush(); }};
+    if (tap != nullptr)
+        consumer.sinks.push_back(tap);
     if (options.save.empty())
         return trace_kernel(options, consumer);
 

@@ -7,13 +7,17 @@ namespace ts {
 
 // Refuses options that do not go together, or that would write over a trace. Call it first.
 void check_source(const TraceOptions& options, const OutputOptions& output);
+// The second part of that.
+void check_destinations(const TraceOptions& options, const OutputOptions& output);
 
-// Tells the listener what it finds, and flushes the output as it goes.
-Ending analyse(const TraceOptions& options, Listener& listener, Output& output);
+// Tells the listener what it finds, and flushes the output as it goes. `tap` is given the events
+// too: of a trace, even those that are not selected.
+Ending analyse(const TraceOptions& options, Listener& listener, Output& output,
+               EventSink* tap = nullptr);
 
 // One file, with the options' selectors and time range.
 Ending analyse_file(const std::string& path, const TraceOptions& options, Listener& listener,
-                    const std::function<void()>& on_chunk = {});
+                    const std::function<void()>& on_chunk = {}, EventSink* tap = nullptr);
 
 // Says why the summary fails any --fail-if, and gives the exit status for it all.
 ExitStatus apply_gate(const Summary& summary, const std::vector<Condition>& conditions,

@@ -122,16 +122,30 @@ bool jvm_reads_limit(Version version, int cgroup_version) {
     return version[0] >= 15 || since(11, 16) || since(8, 372);
 }
 
+bool has_working_library(const Runtime& go, int cgroup_version) {
+    return std::ranges::any_of(go.settings, [&](const Label& setting) {
+        return setting.key == "automaxprocs" &&
+               (cgroup_version == 1 || version_in(setting.value, false) >= Version{1, 5, 0});
+    });
+}
+
 } // namespace
+
+std::uint32_t threads_under(const Runtime& runtime, const Limit& limit, int cgroup_version) {
+    if (!limit.quota)
+        return runtime.cpus;
+    if (has_working_library(runtime, cgroup_version))
+        return std::max(1U, cpus_rounded(limit, false));
+    return std::min(runtime.cpus,
+                    std::max(runtime.kind == "go" ? 2U : 1U, cpus_rounded(limit, true)));
+}
 
 Runtime go_runtime(const GoBuild& build, const Surroundings& around) {
     Runtime go = started("go", build.version, around);
     const bool has_library = !build.automaxprocs.empty();
-    const bool library_works =
-        has_library &&
-        (around.cgroup_version == 1 || version_in(build.automaxprocs, false) >= Version{1, 5, 0});
     if (has_library)
         go.settings.push_back({"automaxprocs", build.automaxprocs});
+    const bool library_works = has_working_library(go, around.cgroup_version);
     if (!around.environment)
         return decided(go, {}, unreadable);
     if (const auto set = to_integer<std::int32_t>(variable(around, "GOMAXPROCS").value_or(""));
@@ -141,7 +155,7 @@ Runtime go_runtime(const GoBuild& build, const Surroundings& around) {
     }
     const bool limited = around.limit.quota.has_value();
     if (library_works && limited)
-        return decided(go, std::max(1U, cpus_rounded(around.limit, false)),
+        return decided(go, threads_under(go, around.limit, around.cgroup_version),
                        "automaxprocs follows the limit", true);
     if (build.version.empty())
         return decided(go, {}, "its version is unknown");
@@ -163,7 +177,7 @@ Runtime go_runtime(const GoBuild& build, const Surroundings& around) {
                              : "its go.mod is from before 1.25, so it ignores the limit");
     if (!limited)
         return decided(go, around.cpus, "its own cgroup has no limit", true);
-    return decided(go, std::min(around.cpus, std::max(2U, cpus_rounded(around.limit, true))),
+    return decided(go, threads_under(go, around.limit, around.cgroup_version),
                    "it follows the limit", true);
 }
 
@@ -196,7 +210,7 @@ Runtime jvm_runtime(const std::string& version, const Surroundings& around) {
                        format("this release does not read cgroup v{}", around.cgroup_version));
     if (!around.limit.quota)
         return decided(jvm, around.cpus, "its own cgroup has no limit", true);
-    return decided(jvm, std::min(around.cpus, cpus_rounded(around.limit, true)),
+    return decided(jvm, threads_under(jvm, around.limit, around.cgroup_version),
                    "it follows the limit", true);
 }
 

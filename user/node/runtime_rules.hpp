@@ -20,4 +20,7 @@ Runtime go_runtime(const GoBuild& build, const Surroundings& around);
 Runtime jvm_runtime(const std::string& version, const Surroundings& around);
 Runtime node_runtime(const std::string& version, const Surroundings& around);
 
+// For one that follows its limit.
+std::uint32_t threads_under(const Runtime& runtime, const Limit& limit, int cgroup_version);
+
 } // namespace ts

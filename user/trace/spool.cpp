@@ -26,6 +26,7 @@ struct Spool::Shared {
         Chunk chunk = std::move(waiting.front());
         waiting.pop_front();
         waiting_bytes -= chunk.bytes.size();
+        changed.notify_all();
         return chunk;
     }
 
@@ -72,6 +73,11 @@ void Spool::add(Chunk chunk, bool is_last) {
     shared_->waiting_bytes += chunk.bytes.size();
     shared_->waiting.push_back(std::move(chunk));
     shared_->changed.notify_all();
+}
+
+void Spool::wait_for_room() {
+    std::unique_lock lock(shared_->mutex);
+    shared_->changed.wait(lock, [&] { return shared_->done || shared_->waiting_bytes < backlog_; });
 }
 
 void Spool::check() const {

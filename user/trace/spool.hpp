@@ -25,6 +25,8 @@ public:
     // These throw what storing has thrown. The last chunk is never dropped.
     void add(Chunk chunk, bool is_last);
     void check() const;
+    // For a source that can wait: until the next chunk would not be dropped.
+    void wait_for_room();
     // Gives whether all has been stored by then.
     bool close(Duration patience);
 

@@ -90,7 +90,7 @@ double parse_bound(std::string_view text, std::string_view name, bool unit_was_t
 
 } // namespace
 
-Condition::Condition(std::string_view text) : text_(trim(text)) {
+Condition::Condition(std::string_view text, bool modelled) : text_(trim(text)) {
     const std::size_t start = text.find_first_of("<>=!");
     const std::size_t end = text.find_first_not_of("<>=!", start);
     if (end == std::string_view::npos)
@@ -107,7 +107,10 @@ Condition::Condition(std::string_view text) : text_(trim(text)) {
     typed_name_ = lower_case(trim(text.substr(0, start)));
     if (typed_name_ == "verdict")
         typed_name_ = "verdict.kind";
-    const std::vector<Figure> of_group = figures_of(GroupSummary(), Summary());
+    GroupSummary any;
+    if (modelled)
+        any.service.emplace();
+    const std::vector<Figure> of_group = figures_of(any, Summary());
     const std::vector<Figure> of_summary = figures_of(Summary());
     const Figure* figure = find_figure(of_group, typed_name_);
     about_groups_ = figure != nullptr;

@@ -7,12 +7,14 @@ namespace ts {
 
 class Condition {
 public:
-    // Throws a usage Error.
-    explicit Condition(std::string_view text);
+    // Throws a usage Error. What is `modelled` also has latency and delay.
+    explicit Condition(std::string_view text, bool modelled = false);
 
     [[nodiscard]] const std::string& text() const { return text_; }
     // Else it is about the summary as a whole.
     [[nodiscard]] bool is_about_groups() const { return about_groups_; }
+
+    [[nodiscard]] bool asks_for_more() const { return when_greater_ && !when_less_; }
 
     // Nothing if the figure is unknown.
     [[nodiscard]] std::optional<bool> holds(const std::vector<Figure>& figures) const;

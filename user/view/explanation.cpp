@@ -4,6 +4,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "view/words.hpp"
 
 namespace ts {
 namespace {
@@ -16,10 +17,6 @@ std::uint64_t round_up(std::uint64_t value) {
     while (value > 100 * step)
         step *= 10;
     return (value + step - 1) / step * step;
-}
-
-Duration at(const Percentiles& percentiles, unsigned percent) {
-    return Duration(static_cast<Duration::rep>(percentiles.at(percent)));
 }
 
 class Explainer {
@@ -206,12 +203,12 @@ private:
     void bursty() {
         result_.meaning =
             format("it uses only {} of its limit, but spends it too fast", use_of_limit());
-        const Duration spike = at(figures_.spike_cpu, 90);
+        const Duration spike = figures_.spike_cpu.time_at(90);
         if (figures_.spike_cpu.count() > 0)
             show("{} of about {} of CPU met a quota of {}, and each was held up by about {}.",
                  show_count(figures_.spike_cpu.count(), "spike"),
-                 show_duration(at(figures_.spike_cpu, 50)), show_duration(quota()),
-                 show_duration(at(figures_.spike_delay, 50)));
+                 show_duration(figures_.spike_cpu.time_at(50)), show_duration(quota()),
+                 show_duration(figures_.spike_delay.time_at(50)));
         show("{} runnable as a stall began, and the quota feeds {:.3g}.",
              show_count(figures_.runnable_at_stall.at(50), "thread"), quota_cpus());
 
@@ -254,13 +251,10 @@ private:
             return;
         const auto fed = static_cast<std::uint32_t>(std::min(quota_cpus(), 1e6));
         for (const Runtime& runtime : group_.info.identity.runtimes) {
-            const char* setting = runtime.kind == "go"    ? "GOMAXPROCS"
-                                  : runtime.kind == "jvm" ? "-XX:ActiveProcessorCount"
-                                                          : "UV_THREADPOOL_SIZE";
             if (runtime.threads > fed)
                 return advise("{0} is {1} and the quota feeds {2:.3g}: set {0}={3}. Spikes then "
                               "queue instead.",
-                              setting, *runtime.threads, quota_cpus(), fed);
+                              pool_setting(runtime), *runtime.threads, quota_cpus(), fed);
         }
         advise("Run {} at once. Spikes then queue instead of stalling, and may take as long.",
                show_count(fed, "thread"));

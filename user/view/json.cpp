@@ -124,6 +124,7 @@ Json group_json(const GroupSummary& group, const Summary& summary, Duration elap
     json["stalled_share"] = ratio(figures.stalls.total, elapsed);
     json["stalls"] = lengths_json(figures.stalls);
     json["stops"] = lengths_json(figures.stops);
+    add_service(json, group);
     add_traffic(json, figures.traffic());
     json["grants"]["buckets"] = duration_buckets(figures.grant_sizes);
 
@@ -176,23 +177,6 @@ Json command_json(const CommandResult& command) {
     return json;
 }
 
-Json summary_object(const Summary& summary, std::string_view type, std::size_t top) {
-    Json json = object(type);
-    add_host(json, summary.host);
-    json["start_ns"] = ns(summary.start);
-    json["start_unix_ns"] = ns(summary.wall_start);
-    json["duration_ns"] = ns(summary.duration);
-    json["complete"] = summary.complete();
-    json["truncated"] = summary.truncated;
-    add(json["lost"], summary.lost);
-    if (summary.command)
-        json["command"] = command_json(*summary.command);
-    Json& groups = json["groups"] = Json::array();
-    for (std::size_t i = 0; i < std::min(top, summary.groups.size()); ++i)
-        groups.push_back(group_json(summary.groups[i], summary, summary.duration));
-    return json;
-}
-
 Json side_json(const std::optional<Side>& side, const Summary& summary) {
     if (!side)
         return {};
@@ -217,13 +201,34 @@ void flatten(const Json& json, const std::string& name, std::vector<Figure>& fig
 
 } // namespace
 
-std::string summary_json(const Summary& summary, std::string_view type, std::size_t top) {
+Json json::summary_object(const Summary& summary, std::string_view type, std::size_t top) {
+    Json json = object(type);
+    add_host(json, summary.host);
+    json["start_ns"] = ns(summary.start);
+    json["start_unix_ns"] = ns(summary.wall_start);
+    json["duration_ns"] = ns(summary.duration);
+    json["complete"] = summary.complete();
+    json["truncated"] = summary.truncated;
+    add(json["lost"], summary.lost);
+    if (summary.command)
+        json["command"] = command_json(*summary.command);
+    Json& groups = json["groups"] = Json::array();
+    for (std::size_t i = 0; i < std::min(top, summary.groups.size()); ++i)
+        groups.push_back(group_json(summary.groups[i], summary, summary.duration));
+    return json;
+}
+
+std::string summary_json(const Summary& summary, std::string_view type, std::size_t top,
+                         const Forecasts& forecasts) {
     // A group at a time, since the tree takes many times the memory of its text. They come last.
     std::string text = line(summary_object(summary, type, 0));
     text.resize(text.rfind(']'));
     for (std::size_t i = 0; i < std::min(top, summary.groups.size()); ++i) {
         text += i > 0 ? "," : "";
-        text += line(group_json(summary.groups[i], summary, summary.duration));
+        Json group = group_json(summary.groups[i], summary, summary.duration);
+        if (const auto found = forecasts.find(summary.groups[i].info.id); found != forecasts.end())
+            add_forecast(group, found->second);
+        text += line(group);
         text.pop_back();
     }
     text += "]}\n";

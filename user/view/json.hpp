@@ -3,13 +3,18 @@
 
 #include "analysis/close_up.hpp"
 #include "analysis/comparison.hpp"
+#include "predict/forecast.hpp"
 #include "view/checkup.hpp"
 #include "view/event_fields.hpp"
 
 namespace ts {
 
 // `type` is "interval" or "summary".
-std::string summary_json(const Summary& summary, std::string_view type, std::size_t top);
+std::string summary_json(const Summary& summary, std::string_view type, std::size_t top,
+                         const Forecasts& forecasts = {});
+
+// A summary for each prediction, or with none for the replay.
+std::string forecast_json(const Forecast& forecast);
 
 std::string checkup_json(const Checkup& checkup);
 

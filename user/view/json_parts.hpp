@@ -1,7 +1,7 @@
 // What the files that write JSON share. Only they include this, since it is slow to compile.
 #pragma once
 
-#include "analysis/summary.hpp"
+#include "predict/forecast.hpp"
 #include "view/event_fields.hpp"
 
 #include <nlohmann/json.hpp>
@@ -37,5 +37,11 @@ Json group_object(const GroupInfo& group);
 
 // Who spent and waited, and the verdict.
 void add_explanation(Json& json, const GroupSummary& group, const Summary& summary);
+
+// Latency and delay, if the model has given them.
+void add_service(Json& json, const GroupSummary& group);
+void add_forecast(Json& group, const Forecast& forecast);
+
+Json summary_object(const Summary& summary, std::string_view type, std::size_t top);
 
 } // namespace ts::json

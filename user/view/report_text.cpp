@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "view/explanation.hpp"
+#include "view/forecast_text.hpp"
 #include "view/shares_text.hpp"
 #include "view/table.hpp"
 #include "view/words.hpp"
@@ -59,6 +60,19 @@ std::vector<std::string> truth(const GroupSummary& group) {
             "p50 " + show_duration(stalls.at(50)), "p99 " + show_duration(stalls.at(99))};
 }
 
+std::vector<std::string> latency_parts(const GroupSummary& group) {
+    if (!group.service)
+        return {};
+    const Service& service = *group.service;
+    std::vector<std::string> parts{"p50 " + show_duration(service.latency.time_at(50)),
+                                   "p99 " + show_duration(service.latency.time_at(99)),
+                                   "max " + show_duration(service.latency.time_at(100)),
+                                   show_count(service.latency.count(), "request")};
+    if (service.unfinished > 0)
+        parts.back() += format(", {} unfinished", service.unfinished);
+    return parts;
+}
+
 std::vector<std::string> cgroup_parts(const CgroupShares& cgroups, const GroupSummary& group,
                                       bool are_members) {
     const auto all = ranked(cgroups);
@@ -88,7 +102,8 @@ std::vector<std::string> worst_parts(const Figures& figures) {
     return parts;
 }
 
-std::string group_text(const GroupSummary& group, const Summary& total, const LiveStyle& style) {
+std::string group_text(const GroupSummary& group, const Summary& total, const LiveStyle& style,
+                       const Forecasts& forecasts) {
     const Explanation explanation = explain(group, total);
     const Shares& shares = group.figures.shares;
     const std::string_view tint = is_trouble(explanation.verdict)           ? colour::red
@@ -103,6 +118,8 @@ std::string group_text(const GroupSummary& group, const Summary& total, const Li
     text += explanation.advice.empty() ? "" : "\n";
     for (const std::string& sentence : explanation.advice)
         text += wrap(sentence, style.width, sentence.starts_with("Will not") ? "  ✗ " : "  → ");
+    if (const auto found = forecasts.find(group.info.id); found != forecasts.end())
+        text += "\n" + forecast_text(found->second, style);
 
     text += "\n";
     const auto add = [&](std::string_view title, const std::vector<std::string>& parts) {
@@ -112,6 +129,7 @@ std::string group_text(const GroupSummary& group, const Summary& total, const Li
     add("limit", {show_limit(group.info.limit) + (group.removed ? ", since removed" : "")});
     add("dashboards", dashboard(group));
     add("in truth", truth(group));
+    add("latency", latency_parts(group));
     const bool stalled = shares.total.cpu_in_stalled_periods > Duration();
     add(stalled ? "spent it" : "ran",
         party_shares(shares, stalled ? &Share::cpu_in_stalled_periods : &Share::cpu));
@@ -156,28 +174,35 @@ std::string overview(const std::vector<const GroupSummary*>& groups, const Summa
                                              : "\n");
 }
 
-} // namespace
-
-std::string report_text(const Summary& total, const LiveStyle& style) {
+// With how many of them are in trouble, which come first.
+std::pair<std::vector<const GroupSummary*>, std::size_t> in_order(const Summary& total) {
     std::vector<const GroupSummary*> groups;
     groups.reserve(total.groups.size());
     for (const GroupSummary& group : total.groups)
         groups.push_back(&group);
-    const auto troubled = static_cast<std::size_t>(
-        std::stable_partition(groups.begin(), groups.end(),
-                              [&](const GroupSummary* group) {
-                                  return is_trouble(verdict_of(*group, total.complete()));
-                              }) -
-        groups.begin());
+    const auto others = std::ranges::stable_partition(groups, [&](const GroupSummary* group) {
+        return is_trouble(verdict_of(*group, total.complete()));
+    });
+    return {groups, groups.size() - others.size()};
+}
 
-    std::string text = groups.empty() ? "No selected cgroup had a CPU limit.\n" : "";
-    if (groups.size() > 1)
-        text += overview(groups, total, style.top.value_or(groups_listed));
-    const std::size_t explained = style.top.value_or(groups.size() <= groups_explained
-                                                         ? groups_explained
-                                                         : std::min(troubled, groups_explained));
-    for (std::size_t i = 0; i < std::min(explained, groups.size()); ++i)
-        text += group_text(*groups[i], total, style);
+} // namespace
+
+std::vector<const GroupSummary*> groups_to_explain(const Summary& total,
+                                                   std::optional<std::size_t> top) {
+    auto [groups, troubled] = in_order(total);
+    const std::size_t usual =
+        groups.size() <= groups_explained ? groups_explained : std::min(troubled, groups_explained);
+    groups.resize(std::min(groups.size(), top.value_or(usual)));
+    return groups;
+}
+
+std::string report_text(const Summary& total, const LiveStyle& style, const Forecasts& forecasts) {
+    std::string text = total.groups.empty() ? "No selected cgroup had a CPU limit.\n" : "";
+    if (total.groups.size() > 1)
+        text += overview(in_order(total).first, total, style.top.value_or(groups_listed));
+    for (const GroupSummary* group : groups_to_explain(total, style.top))
+        text += group_text(*group, total, style, forecasts);
     text += format("{} on {}, from {}.\n", show_duration(total.duration),
                    printable(total.host.name), show_date_and_time(total.wall_start));
     return with_footnotes(text, total, style);

@@ -2,12 +2,18 @@
 #pragma once
 
 #include "analysis/close_up.hpp"
+#include "predict/forecast.hpp"
 #include "view/live_text.hpp"
 
 namespace ts {
 
 // Of the style, `top`, `per_thread` and `histograms` are used.
-std::string report_text(const Summary& total, const LiveStyle& style);
+std::string report_text(const Summary& total, const LiveStyle& style,
+                        const Forecasts& forecasts = {});
+
+// Those that a report explains, in its order.
+std::vector<const GroupSummary*> groups_to_explain(const Summary& total,
+                                                   std::optional<std::size_t> top);
 
 std::string close_up_text(const CloseUp& close_up, const Style& style);
 

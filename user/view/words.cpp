@@ -60,6 +60,12 @@ std::string show_runtime(const Runtime& runtime, const Limit& limit) {
         runtime.reason));
 }
 
+std::string_view pool_setting(const Runtime& runtime) {
+    return runtime.kind == "go"    ? "GOMAXPROCS"
+           : runtime.kind == "jvm" ? "-XX:ActiveProcessorCount"
+                                   : "UV_THREADPOOL_SIZE";
+}
+
 std::string_view show_twin(const Identity& twin) {
     return twin.label("container_id").empty() ? "its pod" : "its scope";
 }

@@ -22,6 +22,9 @@ std::string show_gaps(const Summary& summary);
 // limit`
 std::string show_runtime(const Runtime& runtime, const Limit& limit);
 
+// What sets the size of its pool: `GOMAXPROCS`.
+std::string_view pool_setting(const Runtime& runtime);
+
 // `its pod`, for a limit that is shown in a container's row.
 std::string_view show_twin(const Identity& twin);
 

@@ -8,7 +8,7 @@ from guest.debian import Unavailable
 from guest.kernels import MATRIX
 from guest.runner import BrokenGuest
 
-from . import limits, switch, trace
+from . import limits, predict, switch, trace
 
 
 def main() -> int:
@@ -16,6 +16,8 @@ def main() -> int:
         "switch": lambda: switch.main(options.kernel or list(MATRIX)),
         "trace": trace.main,
         "limits": limits.main,
+        "predictions": predict.accuracy,
+        "whatif": predict.speed,
     }
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument(

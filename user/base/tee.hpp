@@ -1,0 +1,21 @@
+#pragma once
+
+#include "event.hpp"
+
+namespace ts {
+
+// Gives each event to several sinks.
+class Tee : public EventSink {
+public:
+    explicit Tee(std::vector<EventSink*> sinks) : sinks_(std::move(sinks)) {}
+
+    void accept(const Event& event) override {
+        for (EventSink* sink : sinks_)
+            sink->accept(event);
+    }
+
+private:
+    std::vector<EventSink*> sinks_;
+};
+
+} // namespace ts

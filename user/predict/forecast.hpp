@@ -1,0 +1,75 @@
+// What a prediction gives, as plain results.
+#pragma once
+
+#include "analysis/summary.hpp"
+
+#include <map>
+
+namespace ts {
+
+struct Setting {
+    Limit limit;
+    std::uint32_t threads = 0;
+    bool operator==(const Setting&) const = default;
+};
+
+// Ways in which a real change would do more than it says. The prediction allows for each.
+struct SideEffects {
+    std::optional<Runtime> resized; // with its new number of threads
+    std::optional<Limit> pod_limit;
+    bool ends_guaranteed = false;
+    bool divides_work = false;     // among more threads than were recorded
+    std::vector<Identity> held_by; // limits above it that stay, and stall it
+};
+
+struct Prediction {
+    Setting setting;
+    SideEffects effects;
+    Summary summary; // its group comes first
+
+    [[nodiscard]] const GroupSummary& group() const { return summary.groups.front(); }
+};
+
+enum class Lever : std::uint8_t { limit, burst, threads };
+
+// If the goal is not `met`, the prediction is of the most that this lever can do.
+struct Answer {
+    Lever lever = Lever::limit;
+    bool met = false;
+    Prediction prediction;
+};
+
+// What a trace cannot show.
+enum class Doubt : std::uint8_t {
+    saturated,
+    closed_loop,
+    no_switches,
+    no_limit,
+    contended,
+    limit_changed,
+    limits_below,
+    unseen_neighbours,
+    incomplete
+};
+
+// The share of periods throttled, and the time stalled, may be this far off and still be close.
+namespace closeness {
+constexpr double throttled_share = 0.05; // or one period
+constexpr double stall_time = 0.2;
+constexpr double of_the_run = 0.01; // if that is more
+} // namespace closeness
+
+struct Forecast {
+    GroupSummary recorded;
+    Prediction replay; // under what was recorded
+    bool replay_is_close = false;
+    std::vector<Doubt> doubts;
+
+    std::vector<Prediction> predictions;
+    std::string goal;
+    std::vector<Answer> answers;
+};
+
+using Forecasts = std::map<GroupId, Forecast>;
+
+} // namespace ts

@@ -1,0 +1,260 @@
+#include "predict/predictor.hpp"
+
+#include "analysis/folding.hpp"
+#include "analysis/verdict.hpp"
+#include "base/cgroup_path.hpp"
+#include "base/error.hpp"
+#include "base/limit.hpp"
+#include "base/units.hpp"
+#include "node/runtime_rules.hpp"
+#include "predict/outcome.hpp"
+
+#include <numeric>
+
+namespace ts {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::uint32_t most_threads = 1U << 16U;
+
+// A trace can hold any figures, and the model needs ones that a kernel could have.
+Limit within_bounds(Limit limit) {
+    limit.period = std::clamp(limit.period, shortest_quota, longest_period);
+    if (limit.quota)
+        limit.quota = std::clamp<Duration>(*limit.quota, shortest_quota, 1h);
+    limit.burst = std::clamp(limit.burst, Duration(), limit.quota.value_or(Duration()));
+    return limit;
+}
+
+Host within_bounds(Host host, const Demand& demand) {
+    host.cpus = std::max(host.cpus, demand.cpus.empty() ? 1 : demand.cpus.back() + 1);
+    host.slice = host.slice > Duration() ? std::clamp<Duration>(host.slice, 1us, 1s) : 5ms;
+    host.tick = std::clamp<Duration>(host.tick, Duration(), 10ms);
+    host.switches = false;
+    host.sees_waits = true;
+    return host;
+}
+
+bool is_below(const Demand& inner, const Demand& outer) {
+    return inner.identity.path != outer.identity.path &&
+           is_within(inner.identity.path, outer.identity.path) && inner.start < outer.end &&
+           outer.start < inner.end;
+}
+
+bool is_close(const GroupSummary& recorded, const GroupSummary& replayed) {
+    const Duration stalled = recorded.figures.stalls.total;
+    const double one_period =
+        1.0 / static_cast<double>(std::max<std::uint64_t>(recorded.figures.periods, 2) - 1);
+    return std::abs(recorded.figures.throttled_share() - replayed.figures.throttled_share()) <=
+               std::max(closeness::throttled_share, one_period) &&
+           std::chrono::abs(replayed.figures.stalls.total - stalled) <=
+               std::max(scaled(stalled, closeness::stall_time),
+                        scaled(recorded.present, closeness::of_the_run));
+}
+
+} // namespace
+
+Predictor::Predictor(const Recovered& recovered, const Summary& recorded, const GroupSummary& group)
+    : recorded_(recorded), group_(group), demand_(recovered.groups.at(group.info.id)) {
+    setup_.host = within_bounds(recovered.host, demand_);
+    setup_.a_tick = recovered.a_tick;
+    setup_.start = demand_.start;
+    setup_.begin = std::min(std::max(demand_.start, recovered.begin), demand_.end - 1ns);
+    setup_.end = std::max(demand_.end, demand_.start);
+    setup_.unix_offset = recovered.unix_offset;
+    // Threads that shared CPUs, and never used the others, were not allowed to.
+    if (std::max(demand_.at_once, group.figures.max_runnable) > demand_.cpus.size() + 1)
+        setup_.cpus = demand_.cpus;
+    add_family(recovered);
+}
+
+void Predictor::add_tenant(const Demand& demand, std::optional<std::size_t> parent,
+                           bool with_jobs) {
+    model::Tenant tenant{demand.id, demand.identity, within_bounds(demand.first_limit)};
+    for (const model::LimitChange& change : demand.changes)
+        tenant.changes.push_back({change.time, within_bounds(change.limit)});
+    tenant.a_refill = demand.a_refill.value_or(demand.start);
+    tenant.parent = parent;
+    if (with_jobs) {
+        const auto first =
+            std::ranges::lower_bound(demand.jobs, setup_.start, {}, &model::Job::arrival);
+        tenant.jobs = {first, demand.jobs.end()};
+        tenant.threads = std::min(demand.threads, most_threads);
+    }
+    setup_.tenants.push_back(std::move(tenant));
+}
+
+// The limits above it, and the other groups that spend their quota.
+void Predictor::add_family(const Recovered& recovered) {
+    std::vector<const Demand*> line{&demand_};
+    for (const auto& [id, other] : recovered.groups) {
+        if (other.limit().quota && is_below(demand_, other))
+            line.push_back(&other);
+        else if (other.limit().quota && is_below(other, demand_) && doubts_.empty())
+            doubts_.push_back(Doubt::limits_below);
+    }
+    std::ranges::sort(line, {}, [](const Demand* one) { return one->identity.path.size(); });
+    for (place_ = 0; place_ < line.size(); ++place_)
+        add_tenant(*line[place_], place_ > 0 ? std::optional(place_ - 1) : std::nullopt,
+                   line[place_] == &demand_);
+    place_ = line.size() - 1;
+
+    Duration replayed = demand_.work;
+    std::vector<const Demand*> others;
+    for (const auto& [id, other] : recovered.groups) {
+        if (is_below(other, *line.front()) && std::ranges::count(line, &other) == 0 &&
+            !is_below(other, demand_) && !is_below(demand_, other))
+            others.push_back(&other);
+    }
+    for (const Demand* other : others) {
+        if (std::ranges::any_of(others, [&](const Demand* one) { return is_below(*other, *one); }))
+            continue;
+        const auto above =
+            std::ranges::count_if(line, [&](const Demand* one) { return is_below(*other, *one); });
+        add_tenant(*other, static_cast<std::size_t>(above - 1), true);
+        replayed += other->work;
+    }
+    if (line.front()->work > scaled(replayed, 1.1) + 10ms)
+        doubts_.push_back(Doubt::unseen_neighbours);
+}
+
+void Predictor::run(const model::Setup& setup, Prediction& prediction) const {
+    Summary& summary = prediction.summary = summarise(setup);
+    summary.lost = recorded_.lost;
+    summary.truncated = recorded_.truncated;
+    std::erase_if(summary.groups, [&](const GroupSummary& group) {
+        return !is_within(demand_.identity.path, group.info.identity.path);
+    });
+    std::ranges::stable_partition(
+        summary.groups, [&](const GroupSummary& group) { return group.info.id == demand_.id; });
+    for (const GroupSummary& above : std::span(summary.groups).subspan(1)) {
+        if (above.figures.stalls.whole.count() > 0)
+            prediction.effects.held_by.push_back(above.info.identity);
+    }
+}
+
+Forecast Predictor::check() const {
+    Forecast forecast{
+        group_, {{within_bounds(demand_.limit()), demand_.threads}, {}, {}}, false, doubts_, {}, {},
+        {}};
+    run(setup_, forecast.replay);
+    forecast.replay_is_close = is_close(group_, forecast.replay.group());
+
+    const Verdict verdict = verdict_of(group_, recorded_.complete());
+    const std::pair<bool, Doubt> reasons[] = {
+        {verdict == Verdict::saturated, Doubt::saturated},
+        {verdict != Verdict::saturated && group_.figures.stalls.whole.count() > 0,
+         Doubt::closed_loop},
+        {demand_.detail == Detail::grants, Doubt::no_switches},
+        {demand_.detail == Detail::readings, Doubt::no_limit},
+        {verdict == Verdict::contended, Doubt::contended},
+        {group_.figures.limit_changed, Doubt::limit_changed},
+        {!recorded_.complete(), Doubt::incomplete}};
+    for (const auto& [applies, doubt] : reasons) {
+        if (applies)
+            forecast.doubts.push_back(doubt);
+    }
+    std::ranges::sort(forecast.doubts);
+    return forecast;
+}
+
+Limit Predictor::limit_after(const Change& change) const {
+    const Limit now = within_bounds(demand_.limit());
+    const Duration period = change.period.value_or(now.period);
+    const std::optional<std::int64_t> millicores = change.millicores.value_or(
+        now.quota ? std::optional(static_cast<std::int64_t>(millicores_of(*now.quota, now.period)))
+                  : std::nullopt);
+    if (!millicores) {
+        if (!change.millicores && (change.period || change.burst))
+            throw Error(ExitStatus::usage,
+                        "it has no limit, so --period and --burst need --limit too");
+        return {{}, period, {}};
+    }
+    Limit limit = make_limit(*millicores, period, change.burst.value_or(Duration()));
+    if (!change.millicores && period == now.period)
+        limit.quota = now.quota;
+    if (!change.burst)
+        limit.burst = std::min(now.burst, limit.quota.value_or(Duration()));
+    return limit;
+}
+
+// A pod's limit is the sum of its containers', and it has none unless they all do.
+void Predictor::move_pod(model::Setup& setup, Prediction& prediction) const {
+    const Limit before = within_bounds(demand_.limit());
+    const Limit& after = prediction.setting.limit;
+    const std::string_view family = family_of(demand_.identity);
+    for (std::size_t index = 0; index < setup.tenants.size() && !family.empty(); ++index) {
+        model::Tenant& tenant = setup.tenants[index];
+        Limit& limit = tenant.limit;
+        if (index == place_ || family_of(tenant.identity) != family || !limit.quota ||
+            !before.quota || after == before)
+            continue;
+        // A kubelet has one period for all.
+        limit.quota = scaled(*limit.quota, ratio(after.period, limit.period));
+        limit.period = after.period;
+        if (index < place_) {
+            const Duration others =
+                *limit.quota - scaled(*before.quota, ratio(after.period, before.period));
+            limit.quota = after.quota ? std::optional(others + *after.quota) : std::nullopt;
+            limit.burst += after.burst - before.burst;
+        }
+        limit = within_bounds(limit);
+        if (index < place_ && tenant.identity.label("container_id").empty())
+            prediction.effects.pod_limit = limit;
+    }
+    const auto size = [](const Limit& limit) {
+        return limit.quota ? millicores_of(*limit.quota, limit.period) : UINT64_MAX;
+    };
+    prediction.effects.ends_guaranteed =
+        demand_.identity.label("qos") == "Guaranteed" && size(after) != size(before);
+}
+
+void Predictor::resize(model::Setup& setup, const Change& change, Prediction& prediction) const {
+    std::int64_t threads = change.threads.value_or(demand_.threads);
+    for (const Runtime& runtime : demand_.identity.runtimes) {
+        if (change.threads || !change.millicores || !runtime.follows_limit || !runtime.threads)
+            continue;
+        const std::uint32_t after =
+            threads_under(runtime, prediction.setting.limit, setup.host.cgroup_version);
+        threads += std::int64_t{after} - *runtime.threads;
+        if (after != runtime.threads) {
+            Runtime& resized = prediction.effects.resized.emplace(runtime);
+            resized.threads = after;
+        }
+    }
+    model::Tenant& tenant = setup.tenants[place_];
+    const std::uint32_t recorded = tenant.threads;
+    tenant.threads = static_cast<std::uint32_t>(std::clamp<std::int64_t>(threads, 1, most_threads));
+    tenant.keeps_cpus = tenant.threads == recorded;
+    if (tenant.threads > recorded && demand_.crowded_share > 0) {
+        // So that they come out even, if a few pieces will do for that.
+        tenant.pieces = std::min(tenant.threads / std::gcd(tenant.threads, recorded),
+                                 4 * (tenant.threads / recorded + 1));
+        prediction.effects.divides_work = true;
+    }
+    prediction.setting.threads = tenant.threads;
+}
+
+Prediction Predictor::predict(const Change& change) const {
+    Prediction prediction{{limit_after(change), 0}, {}, {}};
+    model::Setup setup = setup_;
+    for (model::Tenant& tenant : setup.tenants) {
+        tenant.limit = tenant.changes.empty() ? tenant.limit : tenant.changes.back().limit;
+        tenant.changes.clear();
+    }
+    setup.tenants[place_].limit = prediction.setting.limit;
+    move_pod(setup, prediction);
+    resize(setup, change, prediction);
+    run(setup, prediction);
+    return prediction;
+}
+
+// Each CPU may use the whole period, hold a slice besides, and run a tick into debt.
+std::int64_t Predictor::most_millicores(Duration period) const {
+    const Host& host = setup_.host;
+    return static_cast<std::int64_t>(
+        millicores_of((period + host.slice + host.tick) * host.cpus, period));
+}
+
+} // namespace ts

@@ -1,0 +1,264 @@
+#include "view/forecast_words.hpp"
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "view/words.hpp"
+
+namespace ts {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string millicores_text(const Limit& limit) {
+    return limit.quota ? show_millicores(*limit.quota, limit.period) : "none";
+}
+
+std::string delay_text(const GroupSummary& group, unsigned percent) {
+    return group.service ? show_duration(group.service->delay.time_at(percent)) : "-";
+}
+
+Row row_of(std::string name, const GroupSummary& group) {
+    const Figures& figures = group.figures;
+    return {std::move(name),
+            show_share(figures.throttled_share()),
+            std::to_string(figures.stalls.whole.count()),
+            show_duration(figures.stalls.total),
+            show_duration(figures.stalls.at(100)),
+            std::to_string(figures.stops.whole.count()),
+            show_duration(figures.stops.total),
+            delay_text(group, 50),
+            delay_text(group, 99)};
+}
+
+std::vector<const Prediction*> predictions_in(const Forecast& forecast) {
+    std::vector<const Prediction*> all;
+    all.reserve(forecast.predictions.size() + forecast.answers.size());
+    for (const Answer& answer : forecast.answers)
+        all.push_back(&answer.prediction);
+    for (const Prediction& prediction : forecast.predictions)
+        all.push_back(&prediction);
+    return all;
+}
+
+// A container chooses its cgroups' names, and this is pasted into a root shell.
+std::string shell_word(std::string_view bytes) {
+    const std::string text = printable(bytes);
+    if (std::ranges::all_of(text, [](char one) {
+            return std::isalnum(static_cast<unsigned char>(one)) != 0 ||
+                   std::string_view("-_./@:").find(one) != std::string_view::npos;
+        }))
+        return text;
+    std::string word = "'";
+    for (const char one : text)
+        word += one == '\'' ? "'\\''" : std::string(1, one);
+    return word + "'";
+}
+
+std::string or_else(std::string_view label, const char* placeholder) {
+    return label.empty() ? placeholder : shell_word(label);
+}
+
+Paste cgroup_write(const Prediction& prediction, const std::string& value, const char* v1,
+                   const char* v2) {
+    const bool old = prediction.summary.host.cgroup_version == 1;
+    return {"cgroup",
+            format("echo {} >{}", value,
+                   shell_word(format("/sys/fs/cgroup{}{}/{}", old ? "/cpu" : "",
+                                     prediction.group().info.identity.path, old ? v1 : v2)))};
+}
+
+std::vector<Paste> limit_pastes(const Prediction& prediction) {
+    const Identity& identity = prediction.group().info.identity;
+    const Limit& limit = prediction.setting.limit;
+    const Duration quota = limit.quota.value_or(Duration());
+    const auto millicores = static_cast<double>(millicores_of(quota, limit.period));
+    const bool in_pod = !identity.label("pod_uid").empty();
+    const bool in_container = !identity.label("container_id").empty();
+    const bool usual = limit.period == 100ms;
+    return {
+        {"Kubernetes",
+         format("resources: {{{}limits: {{cpu: {}m}}}}",
+                prediction.effects.ends_guaranteed ? format("requests: {{cpu: {}m}}, ", millicores)
+                                                   : "",
+                millicores),
+         in_pod},
+        {"Docker",
+         format("{} update {} {}", identity.label("runtime") == "podman" ? "podman" : "docker",
+                usual ? format("--cpus {}", millicores / 1000)
+                      : format("--cpu-period {} --cpu-quota {}", limit.period / 1us, quota / 1us),
+                or_else(identity.label("container_id").substr(0, 12), "CONTAINER")),
+         in_container && !in_pod},
+        {"systemd",
+         format("systemctl set-property {} CPUQuota={}%{}", or_else(identity.label("unit"), "UNIT"),
+                millicores / 10,
+                usual ? "" : format(" CPUQuotaPeriodSec={}us", limit.period / 1us)),
+         !in_container && !in_pod && !identity.label("unit").empty()}};
+}
+
+} // namespace
+
+std::string_view name_of(Lever lever) {
+    constexpr std::string_view names[] = {"limit", "burst", "threads"};
+    return names[static_cast<std::size_t>(lever)];
+}
+
+std::string_view name_of(Doubt doubt) {
+    constexpr std::string_view names[] = {"saturated",    "closed_loop",       "no_switches",
+                                          "no_limit",     "contended",         "limit_changed",
+                                          "limits_below", "unseen_neighbours", "incomplete"};
+    return names[static_cast<std::size_t>(doubt)];
+}
+
+std::string show_change(const Setting& setting, const Setting& recorded) {
+    const Limit& limit = setting.limit;
+    std::vector<std::string> parts;
+    if (millicores_text(limit) != millicores_text(recorded.limit))
+        parts.push_back(limit.quota ? "limit " + millicores_text(limit) : "no limit");
+    if (limit.quota && limit.period != recorded.limit.period)
+        parts.push_back("period " + show_duration(limit.period));
+    if (limit.quota && limit.burst != recorded.limit.burst)
+        parts.push_back(limit.burst > 0ns ? "burst " + show_duration(limit.burst) : "no burst");
+    if (setting.threads != recorded.threads)
+        parts.push_back(show_count(setting.threads, "thread"));
+    return parts.empty() ? "no change" : join(parts, ", ");
+}
+
+std::vector<Row> forecast_rows(const Forecast& forecast) {
+    std::vector<Row> rows{{"setting", "throttled", "stalls", "stalled", "longest", "stops",
+                           "frozen", "delay p50", "delay p99"},
+                          row_of("recorded", forecast.recorded),
+                          row_of("replayed", forecast.replay.group())};
+    for (const Prediction* prediction : predictions_in(forecast))
+        rows.push_back(
+            row_of(show_change(prediction->setting, forecast.replay.setting), prediction->group()));
+    return rows;
+}
+
+std::string check_sentence(const Forecast& forecast) {
+    const Figures& recorded = forecast.recorded.figures;
+    const Figures& replayed = forecast.replay.group().figures;
+    if (recorded.stalls.total + replayed.stalls.total == Duration())
+        return "Neither the trace nor its replay stalled, so the model could not be checked on it.";
+    return format(
+        "The replay is {}: {:.1f} points from the trace in periods throttled, and {} "
+        "{} in time stalled.",
+        forecast.replay_is_close ? "close" : "NOT CLOSE, so trust only the directions",
+        100 * std::abs(replayed.throttled_share() - recorded.throttled_share()),
+        recorded.stalls.total > Duration()
+            ? show_share(ratio(std::chrono::abs(replayed.stalls.total - recorded.stalls.total),
+                               recorded.stalls.total))
+            : show_duration(replayed.stalls.total),
+        replayed.stalls.total >= recorded.stalls.total ? "over" : "under");
+}
+
+std::string doubt_sentence(Doubt doubt) {
+    constexpr const char* sentences[] = {
+        "It was saturated, which hides its demand: the trace has only the work that the limit let "
+        "it do. With more quota it will do more, so these figures are too good.",
+        "Work is replayed as it arrived. A client that waits for its answers sends more once it is "
+        "served faster.",
+        "Arrivals are inferred from grants. A trace with --switches has each one.",
+        "With no limit, its use was seen only every 100 ms, and each thread's is taken to come at "
+        "once. A trace with --switches shows the real bursts.",
+        "It waited for CPUs that others had, and the model has no others.",
+        "Its limit changed in the trace. Changes are from the last one, and hold throughout.",
+        "The limits below it are not modelled, so what they held back is taken to arrive late.",
+        "Cgroups that are not in the trace also spend the quota above it.",
+        "The trace is incomplete, and the work in its gaps is missing."};
+    return sentences[static_cast<std::size_t>(doubt)];
+}
+
+std::vector<std::string> effect_sentences(const Prediction& prediction) {
+    const SideEffects& effects = prediction.effects;
+    const std::string limit = prediction.setting.limit.quota
+                                  ? "At " + millicores_text(prediction.setting.limit)
+                                  : "With no limit";
+    std::vector<std::string> sentences;
+    if (effects.resized)
+        sentences.push_back(format("{}, {} sizes its pool to {}, which is allowed for.", limit,
+                                   printable(effects.resized->comm),
+                                   show_count(effects.resized->threads.value_or(0), "thread")));
+    if (effects.pod_limit)
+        sentences.push_back(
+            format("The pod's limit moves with its container's{}, which is allowed for.",
+                   effects.pod_limit->burst > 0ns ? ", and needs the burst too" : ""));
+    if (effects.ends_guaranteed)
+        sentences.emplace_back(
+            "The pod is Guaranteed, and stays so only if its request is changed with its limit.");
+    if (effects.divides_work)
+        sentences.emplace_back(
+            "Work that kept all of its threads busy is taken to divide among more.");
+    for (const Identity& above : effects.held_by)
+        sentences.push_back(
+            format("{}, the limit of {} above it stalls too, which shows in the delay.", limit,
+                   printable(above.name)));
+    if (const auto& service = prediction.group().service;
+        service && service->backlog * 20 > prediction.group().figures.usage)
+        sentences.push_back(format(
+            "{} and {}, {} of work is left at the end, so delay would go on growing.", limit,
+            show_count(prediction.setting.threads, "thread"), show_duration(service->backlog)));
+    return sentences;
+}
+
+std::string answer_sentence(const Answer& answer, const Forecast& forecast) {
+    const Setting& setting = answer.prediction.setting;
+    const std::string delays =
+        format("Delay p99 {} {}, from {}.", answer.met ? "is then" : "would be",
+               delay_text(answer.prediction.group(), 99), delay_text(forecast.replay.group(), 99));
+    const bool hidden = std::ranges::count(forecast.doubts, Doubt::saturated) > 0;
+    switch (answer.lever) {
+    case Lever::limit:
+        return answer.met ? format("A limit of {}{} meets it. {}", hidden ? "no less than " : "",
+                                   millicores_text(setting.limit), delays)
+                          : "No limit meets it, however high. " + delays;
+    case Lever::burst:
+        if (answer.met && setting.limit.burst == 0ns)
+            return "It needs no burst.";
+        return answer.met ? format("A burst of {} meets it. {}", show_duration(setting.limit.burst),
+                                   delays)
+                          : format("No burst meets it, up to the kernel's most of {}.",
+                                   show_duration(setting.limit.burst));
+    case Lever::threads:
+        return answer.met ? format("{} at once meets it. {}", show_count(setting.threads, "thread"),
+                                   delays)
+                          : format("Fewer threads do not meet it. Their least delay is with {}.",
+                                   setting.threads);
+    }
+    return {};
+}
+
+std::vector<std::string> notes_of(const Forecast& forecast) {
+    std::vector<std::string> notes;
+    for (const Prediction* prediction : predictions_in(forecast)) {
+        for (std::string& sentence : effect_sentences(*prediction)) {
+            if (std::ranges::count(notes, sentence) == 0)
+                notes.push_back(std::move(sentence));
+        }
+    }
+    for (const Doubt doubt : forecast.doubts)
+        notes.push_back(doubt_sentence(doubt));
+    return notes;
+}
+
+std::vector<Paste> pastes_for(const Answer& answer) {
+    const Prediction& prediction = answer.prediction;
+    const Duration burst = prediction.setting.limit.burst;
+    if (!answer.met)
+        return {};
+    if (answer.lever == Lever::limit)
+        return limit_pastes(prediction);
+    std::vector<Paste> pastes;
+    if (answer.lever == Lever::burst && burst > 0ns)
+        pastes.push_back(cgroup_write(prediction, std::to_string(burst / 1us), "cpu.cfs_burst_us",
+                                      "cpu.max.burst"));
+    for (const Runtime& runtime : prediction.group().info.identity.runtimes) {
+        if (answer.lever == Lever::threads && runtime.threads && pastes.empty())
+            pastes.push_back(
+                {"environment", format("{}{}={}", runtime.kind == "jvm" ? "JAVA_TOOL_OPTIONS=" : "",
+                                       pool_setting(runtime), prediction.setting.threads)});
+    }
+    return pastes;
+}
+
+} // namespace ts
