@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,6 +14,7 @@ KERNELS = ["6.1", "7.3"]
 WORKLOADS = {
     "even": "--pattern even --clump 4 --work 35ms --every 430ms",
     "poisson": "--pattern poisson --clump 4 --work 25ms --every 300ms",
+    "poisson-pairs": "--pattern poisson --clump 2 --work 45ms --every 200ms --seed 7",
 }
 
 
@@ -46,11 +47,13 @@ make_group {group} {setting.limit * setting.period} {setting.period * 1000}
 echo {setting.burst * 1000} >$CG/{group}/cpu.max.burst
 sleep 0.3
 work {group} {WORKLOADS[workload]} --threads {setting.threads} --duration {SECONDS}s \\
-    --period {setting.period}ms --align 5ms --gap 10ms >{group}.json
+    --period {setting.period}ms --align 5ms --gap 2ms --cpus 0,1,2,3 >{group}.json
 """
 
 
+# Counted CPUs take turns up to the next timer, so one that is always near keeps the turns short.
 SCRIPT = (
+    "start_work . --pattern sleepy --work 1us --every 1ms --cpus 4\n"
     "start_tracer switches record -o switches.trace --switches\n"
     "start_tracer plain record -o plain.trace\n"
     + "".join(_run(workload, *run) for workload in WORKLOADS for run in RUNS.items())
@@ -59,7 +62,7 @@ SCRIPT = (
 
 
 def guest_for(kernel: str) -> Guest:
-    return Guest(kernel, cpus=4, shift=2)
+    return Guest(kernel, cpus=5, shift=2)
 
 
 @dataclass(frozen=True)
@@ -80,34 +83,45 @@ class Pair:
         return f"{self.workload}, {self.lever} {' to '.join(values)}"
 
 
-def pairs() -> Iterator[Pair]:
-    for workload in WORKLOADS:
+def pairs(workloads: Iterable[str] = WORKLOADS) -> Iterator[Pair]:
+    for workload in workloads:
         for lever in LEVERS:
             yield Pair(workload, lever, "base", lever)
             yield Pair(workload, lever, lever, "base")
 
 
-def _ask(trace: bytes, *words: str) -> Any:
-    command = [str(BUILD / "throttlescope"), *words, "-", "--json"]
-    return json.loads(subprocess.run(command, input=trace, capture_output=True, check=True).stdout)
+@dataclass(frozen=True)
+class Recording:
+    trace: bytes
+    starts: dict[str, int]  # of each run
+
+    def _ask(self, *words: str) -> Any:
+        command = [str(BUILD / "throttlescope"), *words, "-", "--json"]
+        done = subprocess.run(command, input=self.trace, capture_output=True, check=True)
+        return json.loads(done.stdout)
+
+    def _figures(self, group: str, *command: str) -> Figures:
+        offset = self.starts[group] - self._ask("report", "--duration", "1ms")["start_ns"]
+        scope = ["--cgroup", group, "--from", f"{offset - 10**6}ns", "--duration", f"{SECONDS}s"]
+        [found] = self._ask(*command, *scope)["groups"]
+        share = found["throttled_periods"] / found["periods"]
+        return Figures(share, found["stalls"]["total_ns"] / 1e9)
+
+    def measured(self, pair: Pair) -> Figures:
+        return self._figures(f"{pair.workload}-{pair.after}", "report")
+
+    def predicted(self, pair: Pair) -> Figures:
+        change = f"--{pair.lever}={RUNS[pair.after].show(pair.lever)}"
+        return self._figures(f"{pair.workload}-{pair.before}", "whatif", change)
 
 
-def _figures(files: dict[str, bytes], trace: str, group: str, *command: str) -> Figures:
-    contents = files[f"{trace}.trace"]
-    origin = _ask(contents, "report", "--duration", "1ms")["start_ns"]
-    start = min(one["start_ns"] for one in json.loads(files[f"{group}.json"])["threads"])
-    scope = ["--cgroup", group, "--from", f"{start - origin - 10**6}ns", f"--duration={SECONDS}s"]
-    [found] = _ask(contents, *command, *scope)["groups"]
-    return Figures(found["throttled_periods"] / found["periods"], found["stalls"]["total_ns"] / 1e9)
-
-
-def measured(files: dict[str, bytes], pair: Pair) -> Figures:
-    return _figures(files, "plain", f"{pair.workload}-{pair.after}", "report")
-
-
-def predicted(files: dict[str, bytes], pair: Pair, trace: str) -> Figures:
-    change = f"--{pair.lever}={RUNS[pair.after].show(pair.lever)}"
-    return _figures(files, trace, f"{pair.workload}-{pair.before}", "whatif", change)
+def recording_in(files: dict[str, bytes], trace: str) -> Recording:
+    starts = {
+        name.removesuffix(".json"): min(one["start_ns"] for one in json.loads(report)["threads"])
+        for name, report in files.items()
+        if name.endswith(".json")
+    }
+    return Recording(files[f"{trace}.trace"], starts)
 
 
 def is_close(guess: Figures, truth: Figures) -> bool:

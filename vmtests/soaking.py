@@ -72,13 +72,11 @@ def script(seed: int, seconds: float) -> str:
     everything = " ".join(GROUPS)
     lines = [PREAMBLE, *(f"make_group {group} {dice.choice(LIMITS[1:5])}" for group in GROUPS)]
     # More than there is time for, so that a seed means the same faults on any host.
-    lines += ["uptime() { cut -d . -f 1 /proc/uptime; }", f"end=$(($(uptime) + {seconds:.0f}))"]
-    lines += ["faults() {"]
-    for number in range(round(seconds * 30)):
-        lines.append(f"{{ {fault(dice)}; }} 2>/dev/null || true")
-        if number % 10 == 9:
-            lines.append('read -r now _ </proc/uptime; [ "${now%.*}" -lt $end ] || return 0')
-    lines += ["}", "faults"]
+    lines += ["clock() { read -r now _ </proc/uptime; now=${now%.*}; }", "clock"]
+    lines += [f"end=$((now + {seconds:.0f}))"]
+    for _ in range(round(seconds * 3)):
+        faults = (f"{{ {fault(dice)}; }} 2>/dev/null || true" for _ in range(10))
+        lines += ["if [ $now -lt $end ]; then", *faults, "clock", "fi"]
     lines += [f"for group in {' '.join(LEAVES)}; do empty $group 2>/dev/null; done"]
     lines += [f"settle {everything}", "stop_tracers soak"]
     return "\n".join([*lines, f"for group in {everything}; do save $group; done"])

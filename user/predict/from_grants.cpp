@@ -94,9 +94,13 @@ void FromGrants::flush() {
     work_ = {};
 }
 
-void FromGrants::interrupt() {
-    if (const auto throttled_at = std::exchange(throttled_at_, std::nullopt))
+void FromGrants::interrupt(Time time) {
+    if (const auto throttled_at = std::exchange(throttled_at_, std::nullopt)) {
         spend(balance_.value_or(Duration()), *throttled_at);
+    } else if (running_) {
+        const Duration tail = std::min(balance_.value_or(kept) - kept, time - worked_to_);
+        spend(tail, worked_to_ + std::max(tail, Duration()));
+    }
     flush();
     balance_.reset();
     running_ = false;

@@ -19,7 +19,7 @@ public:
     // That limit, the group's own or one above it, now holds so many threads here.
     void hold(Time time, GroupId limit, std::uint32_t threads);
     // The balance is about to be reset, or is lost sight of.
-    void interrupt();
+    void interrupt(Time time);
 
 private:
     struct Hold {

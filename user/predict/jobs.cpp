@@ -32,6 +32,39 @@ std::uint32_t pool_size(const Identity& identity, std::uint32_t busy_threads) {
     return allowed > 0 ? std::min(allowed, busy_threads) : busy_threads;
 }
 
+// A quarter of the work comes in episodes up to this long, which neither many tiny ones nor a few
+// that have run together can move.
+Duration usual_request(const Episodes& episodes, Duration total) {
+    std::vector<Duration> works(episodes.size());
+    std::ranges::transform(episodes, works.begin(), &Episode::work);
+    std::ranges::sort(works);
+    Duration sum{};
+    const auto found =
+        std::ranges::find_if(works, [&](Duration work) { return (sum += work) >= total / 4; });
+    return found != works.end() ? *found : Duration();
+}
+
+// A thread that is held up while no other is free goes from one request to the next with no sleep.
+// As many are taken off the episode's end as the group's rate makes plausible, to within two
+// standard deviations, and they arrive evenly until the last was begun.
+void add_unseen_arrivals(std::vector<model::Job>& jobs, std::size_t index, Time end,
+                         Duration request, double load_per_thread) {
+    const model::Job whole = jobs[index];
+    const Duration length = end - whole.arrival;
+    const double expected = load_per_thread * ratio(length, request);
+    const auto unseen = static_cast<Duration::rep>(std::clamp(
+        std::min(std::round(ratio(whole.work, request)) - 1, expected + 2 * std::sqrt(expected)),
+        0.0, 1e4));
+    if (length - whole.work < request / 2)
+        return;
+    const Duration until_the_last = scaled(length, 1 - ratio(request, whole.work));
+    for (Duration::rep number = 1; number <= unseen; ++number) {
+        jobs[index].work -= request;
+        jobs.push_back(
+            {whole.arrival + until_the_last / (unseen + 1) * number, request, whole.cpu, true});
+    }
+}
+
 } // namespace
 
 void set_jobs(Demand& demand, Episodes episodes, std::uint32_t busy_threads) {
@@ -62,7 +95,16 @@ void set_jobs(Demand& demand, Episodes episodes, std::uint32_t busy_threads) {
             seen[episode.cpu] = true;
         }
     }
-    demand.crowded_share = ratio(crowded, demand.work);
+    demand.can_divide = crowded > Duration();
+    if (demand.can_divide) {
+        const Duration request = usual_request(episodes, demand.work);
+        const double load = ratio(demand.work, demand.end - demand.start) / pool;
+        for (std::size_t i = 0; i < episodes.size(); ++i) {
+            if (demand.jobs[i].divisible)
+                add_unseen_arrivals(demand.jobs, i, episodes[i].end, request, load);
+        }
+        std::ranges::stable_sort(demand.jobs, {}, &model::Job::arrival);
+    }
     for (Cpu cpu = 0; cpu < seen.size(); ++cpu) {
         if (seen[cpu])
             demand.cpus.push_back(cpu);

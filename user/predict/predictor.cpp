@@ -227,7 +227,7 @@ void Predictor::resize(model::Setup& setup, const Change& change, Prediction& pr
     const std::uint32_t recorded = tenant.threads;
     tenant.threads = static_cast<std::uint32_t>(std::clamp<std::int64_t>(threads, 1, most_threads));
     tenant.keeps_cpus = tenant.threads == recorded;
-    if (tenant.threads > recorded && demand_.crowded_share > 0) {
+    if (tenant.threads > recorded && demand_.can_divide) {
         // So that they come out even, if a few pieces will do for that.
         tenant.pieces = std::min(tenant.threads / std::gcd(tenant.threads, recorded),
                                  4 * (tenant.threads / recorded + 1));

@@ -28,7 +28,7 @@ public:
         demand.identity = *renamed.identity;
     }
     void apply(Time time, const event::LimitSet& set) {
-        interrupt_lanes();
+        interrupt_lanes(time);
         read_at_ = window_start_ = time;
         demand.changes.push_back({time, set.limit});
     }
@@ -66,7 +66,7 @@ public:
 
     void interrupt(Time time) {
         switches_.interrupt(time);
-        interrupt_lanes();
+        interrupt_lanes(time);
     }
 
     Demand finish(Time time) {
@@ -90,9 +90,9 @@ private:
     FromGrants& lane(Cpu cpu) {
         return lanes_.try_emplace(cpu, episodes_, cpu, host_.tick).first->second;
     }
-    void interrupt_lanes() {
+    void interrupt_lanes(Time time) {
         for (auto& [cpu, lane] : lanes_)
-            lane.interrupt();
+            lane.interrupt(time);
     }
 
     const Host& host_;

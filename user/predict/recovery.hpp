@@ -24,7 +24,7 @@ struct Demand {
     std::vector<model::Job> jobs;
     std::uint32_t threads = 0; // that the jobs can use
     std::uint32_t at_once = 0; // that they were seen to use
-    double crowded_share = 0;  // of the work: that done while all of the threads were busy
+    bool can_divide = false;   // some work was done while all of the threads were busy
     Duration work{};
     std::vector<Cpu> cpus;
 

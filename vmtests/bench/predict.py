@@ -33,9 +33,10 @@ def accuracy() -> bool:
     all_close = True
     with ThreadPoolExecutor() as pool:
         for kernel, files in zip(predictions.KERNELS, pool.map(record, predictions.KERNELS)):
+            traces = [predictions.recording_in(files, name) for name in ("switches", "plain")]
             for pair in predictions.pairs():
-                truth = predictions.measured(files, pair)
-                best, plain = (predictions.predicted(files, pair, t) for t in ("switches", "plain"))
+                truth = traces[1].measured(pair)
+                best, plain = (trace.predicted(pair) for trace in traces)
                 cells = [kernel, str(pair), *(show(one, truth) for one in (truth, best, plain))]
                 print(f"| {' | '.join(cells)} |")
                 all_close = all_close and predictions.is_close(best, truth)

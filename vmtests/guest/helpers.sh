@@ -38,10 +38,21 @@ start_tracer() {
     shift
     throttlescope "$@" >"$name.out" 2>"$name.err" &
     echo $! >"/tmp/$name.pid"
-    until grep -qs ^Tracing "$name.err"; do
+    until is_tracing "$name"; do
         kill -0 $! 2>/dev/null || { cat "$name.err"; return 1; }
-        sleep 0.05
+        # shellcheck disable=SC3045
+        read -r -t 0.05 _ <>/tmp/never || true
     done
+}
+
+# It waits with the shell's own commands, since a fork is slow to emulate.
+[ -p /tmp/never ] || mkfifo -m 666 /tmp/never
+is_tracing() {
+    local word
+    [ -e "$1.err" ] && while read -r word _; do
+        [ "$word" != Tracing ] || return 0
+    done <"$1.err"
+    return 1
 }
 
 signal_tracer() {

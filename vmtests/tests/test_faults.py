@@ -22,6 +22,7 @@ attempt within throttlescope events --json --type stall --cgroup straddled --dur
 
 start_tracer live --attach $ATTACH --json --ring-size 32M
 start_tracer second --attach $ATTACH --json --ring-size 32M
+set_limit straddled max # or its threads would take minutes to pay for their exit
 kill_work
 
 for life in 1 2 3; do

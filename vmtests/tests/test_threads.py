@@ -22,7 +22,8 @@ work sleepy --threads 4 --pattern sleepy --work 300us --every 700us --duration 2
 make_group probes 200000
 (
     echo 0 >$CG/probes/cgroup.procs
-    for probe in $(seq 600); do /bin/true; done
+    for probe in $(seq 20); do /bin/true; done
+    for probe in $(seq 300); do (:); done
     workload --names probe --duration 20ms >probes.json
 )
 wait_until_idle spin roaming sleepy probes
@@ -100,4 +101,4 @@ def test_short_processes_are_counted_and_hundreds_are_folded_by_name(guest):
     [probe] = guest.threads("probes")
     assert by_tid(group, "spenders")[probe["tid"]]["cpu_ns"] >= probe["cpu_ns"] > 0
     assert len(group["spenders"]) <= 256
-    assert any(one["comm"] == "true" and one["pid"] is None for one in group["spenders"])
+    assert any(one["comm"] == "sh" and one["pid"] is None for one in group["spenders"])
