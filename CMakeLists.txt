@@ -32,7 +32,9 @@ endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBBPF REQUIRED libbpf>=1.1)
 pkg_check_modules(ZLIB REQUIRED zlib)
+pkg_check_modules(NCURSES REQUIRED ncursesw)
 include(cmake/probes.cmake)
+include(cmake/page.cmake)
 
 # A library for each folder of user/. What each links is what it may include.
 function(add_layer name)
@@ -53,7 +55,7 @@ add_layer(trace base ${ZLIB_STATIC_LDFLAGS} pthread)
 add_layer(analysis base)
 add_layer(model base)
 add_layer(predict model analysis node)
-add_layer(view predict)
+add_layer(view predict ${NCURSES_STATIC_LDFLAGS})
 add_layer(cli view capture trace)
 # Every file reads these, which takes longer than compiling most of them.
 set(common_headers <algorithm> <chrono> <cmath> <functional> <map> <memory> <optional> <span>
@@ -61,6 +63,10 @@ set(common_headers <algorithm> <chrono> <cmath> <functional> <map> <memory> <opt
 target_precompile_headers(base PRIVATE ${common_headers})
 add_dependencies(capture probes)
 target_include_directories(capture SYSTEM PRIVATE ${probes_dir} ${LIBBPF_INCLUDE_DIRS})
+target_include_directories(view SYSTEM PRIVATE ${assets_dir} ${NCURSES_INCLUDE_DIRS})
+execute_process(COMMAND infocmp -0 -q -Q2 xterm OUTPUT_VARIABLE xterm COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCH "b64:[^\n]+" xterm "${xterm}")
+set_property(SOURCE user/view/terminal.cpp PROPERTY COMPILE_DEFINITIONS BUILT_IN_XTERM="${xterm}")
 set_property(SOURCE user/cli/command.cpp
              PROPERTY COMPILE_DEFINITIONS THROTTLESCOPE_VERSION="${PROJECT_VERSION}")
 

@@ -2,19 +2,17 @@
 #pragma once
 
 #include "analysis/summary.hpp"
+#include "analysis/timeline.hpp"
 
 namespace ts {
 
 struct CloseUp {
     GroupInfo group;
     DatedStall stall;
-    Time start; // of the period in which it began
-    std::vector<Period> periods;
-    std::vector<std::pair<Time, Duration>> pool; // from before `start` on
-    std::vector<Grant> grants;
-    std::vector<Throttle> throttles; // a twin's too
-    Shares ran;                      // up to the refill that ended it
-    Shares waited;                   // a wait is told in the period in which it ends
+    Time start;      // of the period in which it began
+    Moments moments; // its pool is from before `start` on
+    Shares ran;      // up to the refill that ended it
+    Shares waited;   // a wait is told in the period in which it ends
 };
 
 // Listen from `margin()` before the stall to as long after it.

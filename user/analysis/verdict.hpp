@@ -30,6 +30,11 @@ constexpr double saturated_share = 0.85; // of what the limit allowed
 
 } // namespace threshold
 
+inline bool is_trouble(Verdict verdict) {
+    return verdict != Verdict::healthy && verdict != Verdict::unknown &&
+           verdict != Verdict::brushing;
+}
+
 // With something lost, no stalls seen is not no stalls.
 Verdict verdict_of(const GroupSummary& group, bool complete);
 

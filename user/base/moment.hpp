@@ -31,4 +31,8 @@ Moment parse_moment(std::string_view text);
 // or else the nearest. Throws a usage Error if several lie between.
 WallTime instant_of(const Moment& moment, WallTime first, WallTime last);
 
+inline Moment moment_at(Time time) {
+    return {Moment::Kind::on_the_node, time.time_since_epoch(), {}, {}};
+}
+
 } // namespace ts

@@ -8,11 +8,7 @@
 namespace ts {
 namespace {
 
-struct Character {
-    char32_t code = 0;
-    std::size_t length = 0; // 0 if the bytes are not UTF-8
-};
-
+// Of no length, if the bytes are not UTF-8.
 Character first_character(std::string_view bytes) {
     const auto lead = static_cast<unsigned char>(bytes[0]);
     if (lead < 0x80)
@@ -58,6 +54,15 @@ std::string escape(std::string_view bytes, bool for_terminal) {
 }
 
 } // namespace
+
+std::vector<Character> characters_of(std::string_view bytes) {
+    std::vector<Character> characters;
+    for (; !bytes.empty(); bytes.remove_prefix(characters.back().length)) {
+        const Character character = first_character(bytes);
+        characters.push_back(character.length > 0 ? character : Character{'?', 1});
+    }
+    return characters;
+}
 
 std::string valid_utf8(std::string_view bytes) {
     return escape(bytes, false);

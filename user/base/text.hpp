@@ -9,6 +9,13 @@
 
 namespace ts {
 
+struct Character {
+    char32_t code = 0;
+    std::size_t length = 0; // in bytes
+};
+// A byte that is not UTF-8 is a question mark.
+std::vector<Character> characters_of(std::string_view bytes);
+
 // Valid UTF-8, with each byte that was not written as \xNN.
 std::string valid_utf8(std::string_view bytes);
 

@@ -197,6 +197,10 @@ std::string show_millicores(Duration cpu_time, Duration span) {
     return format("{:.0f}m", 1000 * ratio(cpu_time, span));
 }
 
+std::string show_size(const Limit& limit) {
+    return limit.quota ? show_millicores(*limit.quota, limit.period) : "none";
+}
+
 std::string show_limit(const Limit& limit) {
     if (!limit.quota)
         return "none";

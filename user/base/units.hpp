@@ -33,6 +33,9 @@ std::string show_share(double share);
 // `1200m`, for that much CPU time in each `span`.
 std::string show_millicores(Duration cpu_time, Duration span);
 
+// `1200m`, or `none`.
+std::string show_size(const Limit& limit);
+
 // `1200m (120 ms per 100 ms)`, or `none`.
 std::string show_limit(const Limit& limit);
 

@@ -104,8 +104,9 @@ void parse(Arguments arguments, const Command& command, const std::vector<Comman
 } // namespace
 
 std::vector<Command> all_commands() {
-    return {live_command(),   events_command(),   report_command(), record_command(),
-            whatif_command(), simulate_command(), limits_command(), doctor_command()};
+    return {live_command(),     top_command(),    events_command(),
+            report_command(),   record_command(), whatif_command(),
+            simulate_command(), limits_command(), doctor_command()};
 }
 
 void Command::add(const std::string& section, std::vector<Option> more) {
@@ -113,6 +114,11 @@ void Command::add(const std::string& section, std::vector<Option> more) {
         option.section = section;
         options.push_back(std::move(option));
     }
+}
+
+void Command::remove(const std::vector<std::string_view>& names) {
+    std::erase_if(options,
+                  [&](const Option& one) { return std::ranges::count(names, one.names) > 0; });
 }
 
 ExitStatus run_command_line(Arguments arguments, const std::vector<Command>& commands) {

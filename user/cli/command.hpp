@@ -35,9 +35,11 @@ struct Command {
     std::function<ExitStatus()> run;
 
     void add(const std::string& section, std::vector<Option> more);
+    void remove(const std::vector<std::string_view>& names);
 };
 
 Command live_command();
+Command top_command();
 Command events_command();
 Command report_command();
 Command record_command();

@@ -11,7 +11,7 @@ namespace ts {
 namespace {
 
 // In the order of Format.
-constexpr std::string_view format_names[] = {"text", "json", "csv", "perfetto"};
+constexpr std::string_view format_names[] = {"text", "json", "csv", "perfetto", "html"};
 
 std::uint64_t parse_ring_size(const std::string& text) {
     const std::uint64_t bytes = parse_bytes(text);
@@ -152,15 +152,24 @@ void add_output_options(Command& command, OutputOptions& options,
     names.reserve(formats.size());
     for (const Format one : formats)
         names.emplace_back(format_names[static_cast<std::size_t>(one)]);
-    command.add("Output",
-                {{"--format", "FORMAT", format("one of {} (default text)", join(names, ", ")),
-                  [&options, formats, names](Text text) {
-                      options.format = formats[parse_choice(text, names)];
-                  }},
-                 {"--json", "", "short for --format json: one object a line",
-                  [&](Text /*none*/) { options.format = Format::json; }},
-                 {"-o,--output", "FILE", "write the results to FILE",
-                  [&](Text text) { options.path = parse_file_name(text); }}});
+    command.add(
+        "Output",
+        {{"--format", "FORMAT", format("one of {} (default text)", join(names, ", ")),
+          [&options, formats, names](Text text) {
+              options.format = formats[parse_choice(text, names)];
+              options.format_given = true;
+          }},
+         {"--json", "", "short for --format json: one object a line",
+          [&](Text /*none*/) {
+              options.format = Format::json;
+              options.format_given = true;
+          }},
+         {"-o,--output", "FILE", "write the results to FILE", [&options, formats](Text text) {
+              options.path = parse_file_name(text);
+              if (!options.format_given && std::ranges::count(formats, Format::html) > 0 &&
+                  lower_case(text).ends_with(".html"))
+                  options.format = Format::html;
+          }}});
 }
 
 void add_gate_option(Command& command, std::vector<Condition>& conditions, bool modelled) {

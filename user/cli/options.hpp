@@ -12,6 +12,7 @@ namespace ts {
 
 struct OutputOptions {
     Format format = Format::text;
+    bool format_given = false;
     std::string path;
 };
 

@@ -58,7 +58,10 @@ ExitStatus run(const TraceOptions& options) {
     Recording recording(options.save, options.force);
     Progress progress;
     Analyzer analyzer(progress);
-    const auto show_progress = [&] { show_status(progress.text(recording)); };
+    const auto show_progress = [&] {
+        show_status(progress.text(recording));
+        return true;
+    };
     const ExitStatus status = trace_kernel(options, {{&recording, &analyzer},
                                                      recording.destination().is_standard(),
                                                      show_progress})

@@ -1,8 +1,7 @@
-#include "analysis/aggregator.hpp"
 #include "base/format.hpp"
 #include "cli/goals.hpp"
+#include "cli/reporting.hpp"
 #include "cli/source.hpp"
-#include "view/comparison_text.hpp"
 #include "view/json.hpp"
 #include "view/report_text.hpp"
 
@@ -43,12 +42,9 @@ CloseUp look_closer(const Settings& settings, const Summary& total) {
             if (worst.number != settings.stall)
                 continue;
             CloseUpFinder finder(group.info, worst);
-            const auto at = [](Time time) {
-                return Moment{Moment::Kind::on_the_node, time.time_since_epoch(), {}, {}};
-            };
             TraceOptions around = settings.trace;
-            around.from = at(worst.stall.start - finder.margin());
-            around.to = at(worst.stall.end + finder.margin());
+            around.from = moment_at(worst.stall.start - finder.margin());
+            around.to = moment_at(worst.stall.end + finder.margin());
             around.duration.reset();
             around.quiet = true;
             analyse_file(around.files.front(), around, finder);
@@ -80,27 +76,6 @@ Forecasts forecasts_for(const Settings& settings, const Recovered& recovered,
     return forecasts;
 }
 
-std::string results(const Settings& settings, const std::optional<Summary>& before,
-                    const Summary& total, const Forecasts& forecasts, const Output& output) {
-    const bool json = settings.output.format == Format::json;
-    const std::size_t top = settings.style.top.value_or(json ? SIZE_MAX : 10);
-    LiveStyle style = settings.style;
-    style.colour = output.wants_colour();
-    style.width = output.width();
-    if (settings.stall) {
-        const CloseUp close_up = look_closer(settings, total);
-        return json ? close_up_json(close_up, total.host.sees_waits)
-                    : close_up_text(close_up, style);
-    }
-    if (before) {
-        const std::vector<Pair> pairs = pair_groups(*before, total);
-        return (json ? comparison_json : comparison_text)(*before, total, pairs, top);
-    }
-    if (json)
-        return summary_json(total, "summary", top, forecasts);
-    return report_text(total, style, forecasts);
-}
-
 ExitStatus run(const Settings& settings) {
     check_source(settings.trace, settings.output);
     if (settings.stall && (settings.trace.files.empty() || settings.trace.files[0] == "-" ||
@@ -112,18 +87,27 @@ ExitStatus run(const Settings& settings) {
     const bool predict = settings.predict || !settings.goals.empty();
     if (predict && (settings.stall || !settings.against.empty()))
         throw Error(ExitStatus::usage, "--predict does not go with --stall or --against");
-    Output output(settings.output.path);
+    if (settings.stall && settings.output.format == Format::html)
+        throw Error(ExitStatus::usage, "--stall is for text and JSON",
+                    "On the page, each of the worst stalls is a click away.");
+    Reporter reporter(settings.output, settings.style);
     const auto before =
         settings.against.empty() ? std::nullopt : std::optional(summarise_other(settings));
-    Aggregator aggregator;
     Recovery recovery;
-    const Ending ending =
-        analyse(settings.trace, aggregator, output, predict ? &recovery : nullptr);
-    const Summary total = aggregator.take_total();
-    const Forecasts forecasts =
-        predict ? forecasts_for(settings, recovery.recovered(), total) : Forecasts();
-    output.write(results(settings, before, total, forecasts, output));
-    output.flush();
+    const Ending ending = analyse(settings.trace, reporter.aggregator(), reporter.output(),
+                                  predict ? &recovery : nullptr);
+    const Summary total = reporter.aggregator().take_total();
+    if (settings.stall) {
+        const CloseUp close_up = look_closer(settings, total);
+        reporter.output().write(settings.output.format == Format::json
+                                    ? close_up_json(close_up, total.host.sees_waits)
+                                    : close_up_text(close_up, reporter.style()));
+        reporter.output().flush();
+    } else {
+        reporter.write(total,
+                       predict ? forecasts_for(settings, recovery.recovered(), total) : Forecasts(),
+                       before ? &*before : nullptr);
+    }
     return apply_gate(total, settings.gate, ending);
 }
 
@@ -153,12 +137,14 @@ Command report_command() {
                   [=](Text /*none*/) { settings->predict = true; }},
                  goal_option(settings->goals, "what to aim for (default 'stalled_share<0.1%')")});
     add_gate_option(command, settings->gate);
-    add_output_options(command, settings->output);
+    add_output_options(command, settings->output, Reporter::formats());
     add_probe_options(command, settings->trace.probes);
     command.examples = {
         {"throttlescope report node.trace", "the whole of a trace; needs no root"},
         {"throttlescope report node.trace --from 12:04:05 --to 12:04:15",
          "what happened at 12:04:10"},
+        {"throttlescope report node.trace --predict --format html -o report.html",
+         "one file, for a post-mortem"},
         {"throttlescope report after.trace --against before.trace", "did the change help?"},
         {"throttlescope report --cgroup app --fail-if 'stalls.p99>20ms' -- ./load-test",
          "a gate for a load test"}};

@@ -59,7 +59,7 @@ void announce(const TraceOptions& options, const Host& host, const std::vector<C
 
 // Returns the time at which the trace ends.
 Time follow(Capture& capture, int wake_fd, Signals& signals, std::optional<Child>& child,
-            Time deadline, const std::function<void()>& on_poll) {
+            Time deadline, int input, const std::function<bool()>& on_poll) {
     for (;;) {
         const Time time = now();
         // A tracer that was stopped past its deadline cannot tell the usage up to it any more.
@@ -68,11 +68,13 @@ Time follow(Capture& capture, int wake_fd, Signals& signals, std::optional<Child
         if (signals.asked_to_end() || (child && child->status()))
             return time;
         capture.poll();
-        on_poll();
+        if (!on_poll())
+            return now();
 
         const Duration wait = std::clamp(deadline - now(), Duration(), Capture::poll_interval);
         const timespec timeout{.tv_sec = 0, .tv_nsec = wait.count()};
-        std::array<pollfd, 2> sources{{{signals.fd(), POLLIN, 0}, {wake_fd, POLLIN, 0}}};
+        std::array<pollfd, 3> sources{
+            {{signals.fd(), POLLIN, 0}, {wake_fd, POLLIN, 0}, {input, POLLIN, 0}}};
         ppoll(sources.data(), sources.size(), &timeout, nullptr);
     }
 }
@@ -135,12 +137,12 @@ Ending trace_kernel(const TraceOptions& options, const Consumer& consumer) {
                                     consumer.uses_standard_output, signals.original_mask()});
     const Time deadline = options.duration ? start + *options.duration : Time::max();
     const auto on_poll = [&] {
-        consumer.on_poll();
         if (following.is_due())
             capture.follow(ids_of(following.look()));
+        return consumer.on_poll();
     };
-    const Time time =
-        capture.finish(follow(capture, probes.wake_fd(), signals, child, deadline, on_poll));
+    const Time time = capture.finish(
+        follow(capture, probes.wake_fd(), signals, child, deadline, consumer.input, on_poll));
     event::End end;
     // Ctrl-C reaches the command too, and dying of it is no failure of its own.
     if (child)

@@ -8,7 +8,9 @@ namespace ts {
 struct Consumer {
     std::vector<EventSink*> sinks; // each gets the events of the selected groups
     bool uses_standard_output = false;
-    std::function<void()> on_poll; // about ten times a second
+    // About ten times a second, and when there is `input`. False ends the trace.
+    std::function<bool()> on_poll;
+    int input = -1;
 };
 
 struct Ending {

@@ -3,10 +3,10 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "cli/recording.hpp"
+#include "cli/reporting.hpp"
 #include "cli/source.hpp"
 #include "model/arrivals.hpp"
 #include "predict/outcome.hpp"
-#include "view/report_text.hpp"
 
 namespace ts {
 namespace {
@@ -96,7 +96,7 @@ ExitStatus run(const Settings& settings) {
         model::jobs_of(settings.workload, setup.start, setup.end, settings.period);
     setup.tenants.back().jobs = jobs;
 
-    Output output(settings.output.path);
+    Reporter reporter(settings.output, settings.style);
     std::optional<Recording> recording;
     if (!settings.saving.save.empty())
         recording.emplace(settings.saving.save, settings.saving.force, true);
@@ -107,16 +107,11 @@ ExitStatus run(const Settings& settings) {
     if (settings.request)
         tell_user(
             "A request is only a weight. With no neighbours on the node, it changes nothing.");
-    const Summary summary = summarise(setup, recording ? &*recording : nullptr);
+    const Summary summary =
+        summarise(setup, recording ? &*recording : nullptr, &reporter.aggregator());
     if (recording)
         recording->finish();
-
-    LiveStyle style = settings.style;
-    style.colour = output.wants_colour();
-    style.width = output.width();
-    output.write(settings.output.format == Format::json ? summary_json(summary, "summary", SIZE_MAX)
-                                                        : report_text(summary, style));
-    output.flush();
+    reporter.write(summary);
     return apply_gate(summary, settings.gate, {});
 }
 
@@ -191,7 +186,7 @@ Command simulate_command() {
                 {per_thread_option(settings->style), histogram_option(settings->style, "none")});
     add_saving_options(command, settings->saving);
     add_gate_option(command, settings->gate, true);
-    add_output_options(command, settings->output);
+    add_output_options(command, settings->output, Reporter::formats());
     command.examples = {{"throttlescope simulate --limit 1200m --clump 12",
                          "a third of the limit in use, and stalls all the same"},
                         {"throttlescope simulate --limit 250m --work 300ms --rate 0.1",

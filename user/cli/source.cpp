@@ -139,10 +139,18 @@ Ending analyse(const TraceOptions& options, Listener& listener, Output& output, 
     if (!options.files.empty())
         return analyse_file(
             options.files.front(), options, listener, [&] { output.flush_if_written(); }, tap);
-    Analyzer analyzer(listener);
-    Consumer consumer{{&analyzer}, output.is_standard(), [&] { output.flush(); }};
+    Consumer consumer{{}, output.is_standard(), [&] {
+                          output.flush();
+                          return true;
+                      }};
     if (tap != nullptr)
         consumer.sinks.push_back(tap);
+    return analyse_kernel(options, listener, consumer);
+}
+
+Ending analyse_kernel(const TraceOptions& options, Listener& listener, Consumer consumer) {
+    Analyzer analyzer(listener);
+    consumer.sinks.push_back(&analyzer);
     if (options.save.empty())
         return trace_kernel(options, consumer);
 

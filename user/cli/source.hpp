@@ -15,6 +15,9 @@ void check_destinations(const TraceOptions& options, const OutputOptions& output
 Ending analyse(const TraceOptions& options, Listener& listener, Output& output,
                EventSink* tap = nullptr);
 
+// The kernel, with a recording if the options ask for one.
+Ending analyse_kernel(const TraceOptions& options, Listener& listener, Consumer consumer);
+
 // One file, with the options' selectors and time range.
 Ending analyse_file(const std::string& path, const TraceOptions& options, Listener& listener,
                     const std::function<void()>& on_chunk = {}, EventSink* tap = nullptr);

@@ -133,9 +133,7 @@ Command whatif_command() {
          goal_option(settings->goals, "find the least limit, the least burst and the threads that "
                                       "each meet this, such as 'delay.p99<10ms'; repeats")});
     add_selectors(command, settings->trace.select, settings->trace.host_root);
-    std::erase_if(command.options, [](const Option& option) {
-        return option.names == "--pid" || option.names == "--host-root";
-    });
+    command.remove({"--pid", "--host-root"});
     add_file_options(command, settings->trace);
     command.add(command.options.back().section,
                 {{"--duration", "TIME", "or after this long", [=](const std::string& text) {

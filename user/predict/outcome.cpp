@@ -1,14 +1,14 @@
 #include "predict/outcome.hpp"
 
-#include "analysis/aggregator.hpp"
 #include "analysis/analyzer.hpp"
 #include "base/tee.hpp"
 #include "model/simulation.hpp"
 
 namespace ts {
 
-Summary summarise(const model::Setup& setup, EventSink* also) {
-    Aggregator aggregator;
+Summary summarise(const model::Setup& setup, EventSink* also, Aggregator* instead) {
+    Aggregator plain;
+    Aggregator& aggregator = instead != nullptr ? *instead : plain;
     Analyzer analyzer(aggregator);
     Tee both({&analyzer, also});
     std::map<GroupId, Service> services;

@@ -5,7 +5,6 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "view/explanation.hpp"
-#include "view/table.hpp"
 #include "view/words.hpp"
 
 #include <cmath>
@@ -22,10 +21,6 @@ struct Measure {
     double (*of)(const GroupSummary&);
     std::string (*show)(double);
 };
-
-double share(std::uint64_t part, std::uint64_t whole) {
-    return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
-}
 
 std::string as_duration(double seconds) {
     return show_duration(std::chrono::duration_cast<Duration>(seconds * 1s));
@@ -47,9 +42,7 @@ constexpr Measure measures[] = {
     {"stall p50", [](Group one) { return ratio(one.figures.stalls.at(50), 1s); }, as_duration},
     {"stall p99", [](Group one) { return ratio(one.figures.stalls.at(99), 1s); }, as_duration},
     {"longest stop", [](Group one) { return ratio(one.figures.stops.at(100), 1s); }, as_duration},
-    {"periods throttled",
-     [](Group one) { return share(one.figures.throttled_periods, one.figures.periods); },
-     show_share},
+    {"periods throttled", [](Group one) { return one.figures.throttled_share(); }, show_share},
     {"most runnable", [](Group one) { return static_cast<double>(one.figures.max_runnable); },
      [](double threads) { return format("{:.0f}", threads); }},
 };
@@ -68,7 +61,9 @@ std::string limit_of(const Side& side) {
            (side.merged.figures.limit_changed ? ", and others" : "");
 }
 
-std::string pair_text(const Pair& pair, bool before_complete, bool after_complete) {
+} // namespace
+
+std::vector<Row> pair_rows(const Pair& pair, bool before_complete, bool after_complete) {
     const Side& before = *pair.before;
     const Side& after = *pair.after;
     std::vector<Row> rows{{"", "before", "after", "change"},
@@ -84,9 +79,22 @@ std::string pair_text(const Pair& pair, bool before_complete, bool after_complet
         const double is = measure.of(after.merged);
         rows.push_back({measure.name, measure.show(was), measure.show(is), change(was, is)});
     }
-    const std::string former =
-        pair.by == Pair::By::sole_group ? printable(before.merged.info.identity.name) + " → " : "";
-    return format("\n{}{}\n{}", former, printable(pair.name), table_text(rows, "lrrr", "  "));
+    return rows;
+}
+
+std::string pair_title(const Pair& pair) {
+    return (pair.by == Pair::By::sole_group
+                ? printable(pair.before->merged.info.identity.name) + " → "
+                : "") +
+           printable(pair.name);
+}
+
+Row unpaired_row(const Pair& pair) {
+    const GroupSummary& group = (pair.before ? pair.before : pair.after)->merged;
+    return {pair.before ? "only before:" : "only after:", printable(pair.name),
+            "limit " + show_limit(group.info.limit),
+            format("stalled {} of the time",
+                   show_share(ratio(group.figures.stalls.total, group.present)))};
 }
 
 Row source_row(const char* side, const Summary& summary) {
@@ -95,23 +103,18 @@ Row source_row(const char* side, const Summary& summary) {
             summary.complete() ? "" : "INCOMPLETE: " + show_gaps(summary)};
 }
 
-} // namespace
-
 std::string comparison_text(const Summary& before, const Summary& after,
                             const std::vector<Pair>& pairs, std::size_t top) {
     std::string text =
         table_text({source_row("Before:", before), source_row("After:", after)}, "llrll");
     std::vector<Row> unpaired;
     for (const Pair& pair : std::span(pairs).first(std::min(top, pairs.size()))) {
-        if (pair.before && pair.after) {
-            text += pair_text(pair, before.complete(), after.complete());
-            continue;
-        }
-        const GroupSummary& group = (pair.before ? pair.before : pair.after)->merged;
-        unpaired.push_back({pair.before ? "only before:" : "only after:", printable(pair.name),
-                            "limit " + show_limit(group.info.limit),
-                            format("stalled {} of the time",
-                                   show_share(ratio(group.figures.stalls.total, group.present)))});
+        if (pair.before && pair.after)
+            text += format(
+                "\n{}\n{}", pair_title(pair),
+                table_text(pair_rows(pair, before.complete(), after.complete()), "lrrr", "  "));
+        else
+            unpaired.push_back(unpaired_row(pair));
     }
     if (!unpaired.empty())
         text += "\n" + table_text(unpaired, "llll");

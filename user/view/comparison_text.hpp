@@ -2,10 +2,17 @@
 #pragma once
 
 #include "analysis/comparison.hpp"
+#include "view/table.hpp"
 
 namespace ts {
 
 std::string comparison_text(const Summary& before, const Summary& after,
                             const std::vector<Pair>& pairs, std::size_t top);
+
+// Its parts, for the page. The first two are for a pair that has both sides.
+std::string pair_title(const Pair& pair);
+std::vector<Row> pair_rows(const Pair& pair, bool before_complete, bool after_complete);
+Row unpaired_row(const Pair& pair);
+Row source_row(const char* side, const Summary& summary);
 
 } // namespace ts

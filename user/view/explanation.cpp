@@ -4,6 +4,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "view/style.hpp"
 #include "view/words.hpp"
 
 namespace ts {
@@ -278,6 +279,13 @@ private:
 
 Explanation explain(const GroupSummary& group, const Summary& summary) {
     return Explainer(group, summary).explain();
+}
+
+std::string advice_text(const Explanation& explanation, std::size_t width) {
+    std::string text;
+    for (const std::string& sentence : explanation.advice)
+        text += wrap(sentence, width, sentence.starts_with("Will not") ? "  ✗ " : "  → ");
+    return text;
 }
 
 std::string_view name_of(Verdict verdict) {

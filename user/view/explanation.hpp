@@ -15,6 +15,9 @@ struct Explanation {
 
 Explanation explain(const GroupSummary& group, const Summary& summary);
 
+// A line or more for each, behind its mark.
+std::string advice_text(const Explanation& explanation, std::size_t width);
+
 std::string_view name_of(Verdict verdict);
 
 } // namespace ts

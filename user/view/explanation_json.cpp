@@ -98,9 +98,9 @@ std::string ts::close_up_json(const CloseUp& close_up, bool sees_waits) {
     Json json = object("close_up");
     add(json, close_up.group);
     json["stall"] = stall_json(close_up.stall);
-    json["periods"] = list_json(close_up.periods);
-    json["grants"] = list_json(close_up.grants);
-    json["throttles"] = list_json(close_up.throttles);
+    json["periods"] = list_json(close_up.moments.periods);
+    json["grants"] = list_json(close_up.moments.grants);
+    json["throttles"] = list_json(close_up.moments.throttles);
     json["spenders"] = parties_json(close_up.ran, RollUp::thread, &Share::cpu, sees_waits);
     json["waiters"] = parties_json(close_up.waited, RollUp::thread, &Share::stalled, sees_waits);
     return line(json);

@@ -11,12 +11,8 @@ namespace {
 std::string answer_text(const Answer& answer, const Forecast& forecast, const Style& style) {
     std::string text =
         wrap(answer_sentence(answer, forecast), style.width, answer.met ? "  → " : "  ✗ ");
-    const std::vector<Paste> pastes = pastes_for(answer);
-    const bool one_fits = std::ranges::any_of(pastes, &Paste::fits);
-    for (const Paste& paste : pastes) {
-        if (paste.fits || !one_fits)
-            text += format("      {:<12}{}\n", paste.platform, paste.text);
-    }
+    for (const Paste& paste : fitting(pastes_for(answer)))
+        text += format("      {:<12}{}\n", paste.platform, paste.text);
     return text;
 }
 

@@ -10,10 +10,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::string millicores_text(const Limit& limit) {
-    return limit.quota ? show_millicores(*limit.quota, limit.period) : "none";
-}
-
 std::string delay_text(const GroupSummary& group, unsigned percent) {
     return group.service ? show_duration(group.service->delay.time_at(percent)) : "-";
 }
@@ -113,8 +109,8 @@ std::string_view name_of(Doubt doubt) {
 std::string show_change(const Setting& setting, const Setting& recorded) {
     const Limit& limit = setting.limit;
     std::vector<std::string> parts;
-    if (millicores_text(limit) != millicores_text(recorded.limit))
-        parts.push_back(limit.quota ? "limit " + millicores_text(limit) : "no limit");
+    if (show_size(limit) != show_size(recorded.limit))
+        parts.push_back(limit.quota ? "limit " + show_size(limit) : "no limit");
     if (limit.quota && limit.period != recorded.limit.period)
         parts.push_back("period " + show_duration(limit.period));
     if (limit.quota && limit.burst != recorded.limit.burst)
@@ -172,7 +168,7 @@ std::string doubt_sentence(Doubt doubt) {
 std::vector<std::string> effect_sentences(const Prediction& prediction) {
     const SideEffects& effects = prediction.effects;
     const std::string limit = prediction.setting.limit.quota
-                                  ? "At " + millicores_text(prediction.setting.limit)
+                                  ? "At " + show_size(prediction.setting.limit)
                                   : "With no limit";
     std::vector<std::string> sentences;
     if (effects.resized)
@@ -210,7 +206,7 @@ std::string answer_sentence(const Answer& answer, const Forecast& forecast) {
     switch (answer.lever) {
     case Lever::limit:
         return answer.met ? format("A limit of {}{} meets it. {}", hidden ? "no less than " : "",
-                                   millicores_text(setting.limit), delays)
+                                   show_size(setting.limit), delays)
                           : "No limit meets it, however high. " + delays;
     case Lever::burst:
         if (answer.met && setting.limit.burst == 0ns)
@@ -239,6 +235,12 @@ std::vector<std::string> notes_of(const Forecast& forecast) {
     for (const Doubt doubt : forecast.doubts)
         notes.push_back(doubt_sentence(doubt));
     return notes;
+}
+
+std::vector<Paste> fitting(std::vector<Paste> pastes) {
+    if (std::ranges::any_of(pastes, &Paste::fits))
+        std::erase_if(pastes, [](const Paste& paste) { return !paste.fits; });
+    return pastes;
 }
 
 std::vector<Paste> pastes_for(const Answer& answer) {

@@ -29,5 +29,7 @@ struct Paste {
     bool fits = false; // this is what made the group
 };
 std::vector<Paste> pastes_for(const Answer& answer);
+// All of them, unless one fits.
+std::vector<Paste> fitting(std::vector<Paste> pastes);
 
 } // namespace ts

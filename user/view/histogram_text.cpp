@@ -5,7 +5,6 @@
 #include "base/units.hpp"
 
 #include <algorithm>
-#include <functional>
 
 namespace ts {
 namespace {
@@ -14,12 +13,6 @@ constexpr std::size_t label_width = 19;
 constexpr std::size_t count_width = 6;
 constexpr std::size_t widest_block = 49;
 constexpr std::size_t narrowest_block = 39;
-
-struct Drawing {
-    std::string title;
-    const Buckets* buckets;
-    std::function<std::string(std::size_t)> label;
-};
 
 std::string range(std::string_view low, std::string_view high, std::string_view unit) {
     return format("{:>5} – {:>4}{}", low, high, unit);
@@ -48,6 +41,8 @@ std::string share_label(std::size_t index, double whole, std::string_view unit) 
     return range(format("{:g}", low * whole), format("{:g}", share_bound(index) * whole), unit);
 }
 
+} // namespace
+
 Drawing drawing_of(HistogramKind kind, const GroupSummary& group) {
     const Figures& figures = group.figures;
     const auto percent = [](std::size_t index) { return share_label(index, 100, "%"); };
@@ -72,6 +67,8 @@ Drawing drawing_of(HistogramKind kind, const GroupSummary& group) {
     }
     return {"grant size", &figures.grant_sizes, duration_label};
 }
+
+namespace {
 
 std::string padded(std::string text, std::size_t width) {
     text.append(width - std::min(width, columns(text)), ' ');

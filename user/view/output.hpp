@@ -5,7 +5,7 @@
 
 namespace ts {
 
-enum class Format : std::uint8_t { text, json, csv, perfetto };
+enum class Format : std::uint8_t { text, json, csv, perfetto, html };
 
 class Output {
 public:

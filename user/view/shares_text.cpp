@@ -3,17 +3,11 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "view/table.hpp"
 
 namespace ts {
 
-std::string threads_text(const Shares& shares, bool sees_waits) {
+std::vector<Row> thread_rows(const std::vector<Party>& threads, bool sees_waits) {
     constexpr std::size_t most_rows = 10;
-    std::vector<Party> threads = roll_up(shares, RollUp::thread, &Share::cpu);
-    std::ranges::stable_sort(threads, std::greater(),
-                             [](const Party& one) { return one.share.weight(); });
-    if (threads.empty())
-        return {};
     const auto id = [](std::uint32_t number) {
         return number != 0 ? std::to_string(number) : "many";
     };
@@ -28,7 +22,15 @@ std::string threads_text(const Shares& shares, bool sees_waits) {
     }
     if (threads.size() > most_rows)
         rows.push_back({format("and {} more", threads.size() - most_rows)});
-    return "\n" + table_text(rows, "lrrrrrr", "  ");
+    return rows;
+}
+
+std::string threads_text(const Shares& shares, bool sees_waits) {
+    std::vector<Party> threads = roll_up(shares, RollUp::thread, &Share::cpu);
+    std::ranges::stable_sort(threads, std::greater(),
+                             [](const Party& one) { return one.share.weight(); });
+    return threads.empty() ? ""
+                           : "\n" + table_text(thread_rows(threads, sees_waits), "lrrrrrr", "  ");
 }
 
 std::vector<std::string> party_shares(const Shares& shares, Duration Share::*measure) {

@@ -2,8 +2,12 @@
 #pragma once
 
 #include "analysis/shares.hpp"
+#include "view/table.hpp"
 
 namespace ts {
+
+// A heading, and the first ten.
+std::vector<Row> thread_rows(const std::vector<Party>& threads, bool sees_waits);
 
 // A table of the busiest threads, after a blank line.
 std::string threads_text(const Shares& shares, bool sees_waits);

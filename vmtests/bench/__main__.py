@@ -8,7 +8,7 @@ from guest.debian import Unavailable
 from guest.kernels import MATRIX
 from guest.runner import BrokenGuest
 
-from . import limits, predict, switch, trace
+from . import limits, page, predict, switch, trace
 
 
 def main() -> int:
@@ -18,6 +18,7 @@ def main() -> int:
         "limits": limits.main,
         "predictions": predict.accuracy,
         "whatif": predict.speed,
+        "page": page.main,
     }
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument(

@@ -109,7 +109,8 @@ def arm64_root() -> Path:
 
     def fetch(folder: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            packages = ["libbpf-dev", "libelf-dev", "zlib1g-dev", "busybox-static"]
+            packages = ["libbpf-dev", "libelf-dev", "zlib1g-dev", "libncurses-dev", "libevent-dev"]
+            packages.append("busybox-static")
             Suite("bookworm", Path(scratch), "arm64").unpack(packages, folder)
 
     return cached("arm64", fetch)

@@ -1,0 +1,21 @@
+# Wraps the HTML report's style and script in ${assets_dir}/page_assets.h. The scripts are modules,
+# joined in this order with their imports left out.
+set(page_dir ${CMAKE_SOURCE_DIR}/user/view/page)
+set(page_modules dom series axes charts lanes timeline sections main)
+set(assets_dir ${CMAKE_BINARY_DIR}/assets)
+
+set(page_script "")
+foreach(module ${page_modules})
+  file(READ ${page_dir}/${module}.js text)
+  string(REGEX REPLACE "import [^;]*;\n" "" text "${text}")
+  string(APPEND page_script "${text}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_dir}/${module}.js)
+endforeach()
+file(READ ${page_dir}/page.css page_style)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_dir}/page.css)
+
+file(CONFIGURE OUTPUT ${assets_dir}/page_assets.h @ONLY CONTENT [[
+#pragma once
+constexpr const char* page_style = R"asset(@page_style@)asset";
+constexpr const char* page_script = R"asset(@page_script@)asset";
+]])

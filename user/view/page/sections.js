@@ -1,0 +1,111 @@
+// The parts that are words and tables.
+import { button, data, html, section, table } from "./dom.js";
+import { strip } from "./charts.js";
+
+/** @param {Group} group */
+function badge(group) {
+    const mark = group.trouble ? "trouble" : group.verdict === "unknown" ? "" : "fine";
+    return html("span", { class: `badge ${mark}` }, group.verdict);
+}
+
+/** @param {Rows} rows each a term and its text */
+function terms(rows, tag = /** @type {"span" | "code"} */ ("span")) {
+    const parts = rows.flatMap(([term, text]) => [html("dt", {}, term), html("dd", {}, html(tag, {}, text))]);
+    return html("dl", {}, ...parts);
+}
+
+/** @param {Group} group */
+export function verdictSection(group) {
+    const advice = group.advice.map((text) => html("li", { class: text.startsWith("Will not") ? "no" : "" }, text));
+    const tiles = group.tiles.map(({ label, text }) =>
+        html("div", {}, html("b", { "data-figure": label }, text), label),
+    );
+    return html(
+        "section",
+        { id: "verdict", tabindex: -1 },
+        html("h1", {}, html("bdi", { title: group.path }, group.name), " is ", badge(group)),
+        html("p", { class: "meaning" }, `${group.meaning[0].toUpperCase()}${group.meaning.slice(1)}.`),
+        html("p", {}, group.evidence.join(" ")),
+        html("ul", { class: "advice" }, ...advice),
+        html("div", { class: "tiles" }, ...tiles),
+    );
+}
+
+/** @param {Group} group */
+export function threadSection(group) {
+    const part = (/** @type {string} */ id, /** @type {string} */ title, /** @type {Rows} */ rows) =>
+        rows.length > 1 ? html("div", { id }, html("h3", {}, title), table(rows)) : "";
+    return section(
+        "threads",
+        "Who spent the quota, and who waited",
+        terms(group.facts),
+        html(
+            "div",
+            { class: "columns wide" },
+            part("spenders", "Spenders", group.spenders),
+            part("waiters", "Waiters", group.waiters),
+        ),
+    );
+}
+
+/** @param {Forecast} forecast */
+export function forecastSection(forecast) {
+    const answers = forecast.answers.map(({ text, met, pastes }) =>
+        html("li", { class: met ? "" : "no" }, text, terms(pastes, "code")),
+    );
+    return section(
+        "whatif",
+        `What if: for the goal ${forecast.goal}`,
+        html("ul", { class: "advice" }, ...answers),
+        table(forecast.rows),
+        html("p", { class: "quiet" }, [forecast.check, ...forecast.notes].join(" ")),
+    );
+}
+
+/** @param {Comparison} comparison */
+export function comparisonSection({ sources, pairs, unpaired }) {
+    const tables = pairs.map(({ title, rows }) => html("div", {}, html("h3", {}, title), table(rows)));
+    const lines = (/** @type {Rows} */ rows) => terms(rows.map(([term, ...rest]) => [term, rest.filter(Boolean).join(" · ")]));
+    return section(
+        "comparison",
+        "Before and after",
+        lines(sources),
+        html("div", { class: "columns wide limited", tabindex: 0 }, ...tables),
+        lines(unpaired),
+    );
+}
+
+/** @param {(group: Group) => void} choose */
+export function groupSection(choose) {
+    const rows = data.groups.map((group) => {
+        const open = () => {
+            for (const one of rows) one.row.setAttribute("aria-current", `${one.group === group}`);
+            choose(group);
+        };
+        const cells = [button(group.name, open), badge(group), ...group.tiles.map((tile) => tile.text), strip(group)];
+        const current = { "aria-current": `${group === data.groups[0]}` };
+        return { group, row: html("tr", current, ...cells.map((cell) => html("td", {}, cell))) };
+    });
+    const body = html("tbody", {}, ...rows.map(({ row }) => row));
+    const sortBy = (/** @type {(a: Group, b: Group) => number} */ order) => () =>
+        body.append(...[...rows].sort((a, b) => order(a.group, b.group)).map(({ row }) => row));
+    const headings = [
+        button("group", sortBy((a, b) => a.name.localeCompare(b.name))),
+        button("verdict", sortBy(() => 0)),
+        ...data.groups[0].tiles.map(({ label }, i) => button(label, sortBy((a, b) => b.tiles[i].value - a.tiles[i].value))),
+        "stalled, over time",
+    ];
+    const filter = html("input", { type: "search", placeholder: "Filter", "aria-label": "Filter by name or verdict" });
+    filter.addEventListener("input", () => {
+        for (const { group, row } of rows)
+            row.hidden = !`${group.name} ${group.verdict}`.toLowerCase().includes(filter.value.trim().toLowerCase());
+    });
+    const troubled = data.groups.filter((group) => group.trouble).length;
+    const head = html("thead", {}, html("tr", {}, ...headings.map((one) => html("th", {}, one))));
+    return section(
+        "groups",
+        `${data.groups.length} groups, ${troubled || "none"} in trouble`,
+        data.groups.length > 8 ? filter : "",
+        html("div", { class: "scroll limited" }, html("table", {}, head, body)),
+    );
+}

@@ -1,0 +1,61 @@
+"""The HTML report of an hour of 200 groups: its size, and how long a browser takes to show it."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from guest.initramfs import BUILD
+from guest.runner import BrokenGuest, Guest, run
+
+from .timing import THROTTLESCOPE, cost_of
+from .trace import write_repeated
+
+SECONDS = 10
+RECORDING = f"""
+for group in $(seq 200); do
+    make_group service-$group $((10000 + group % 5 * 5000))
+    start_work service-$group --pattern poisson --seed $group --threads 4 --clump 4 \\
+        --work $((2 + group % 7))ms --every 2s --duration 1h
+done
+sleep 1
+throttlescope record -o node.trace --duration {SECONDS}s
+"""
+OPENING = """
+import sys
+from screens import browser
+with browser() as driver:
+    driver.get(sys.argv[1])
+    painted = "requestAnimationFrame(() => setTimeout(() => arguments[0](performance.now())))"
+    print(driver.execute_async_script(painted) / 1000)
+"""
+
+
+def record_node() -> bytes:
+    result = run(Guest("6.12", cpus=8, shift=0, memory_mib=2048), RECORDING)
+    if result.status != 0:
+        raise BrokenGuest(f"the recording failed:\n{result.output}")
+    return result.files["node.trace"]
+
+
+def seconds_to_open(page: Path) -> float:
+    command = [sys.executable, "-c", OPENING, page.as_uri()]
+    folder = BUILD.parent / "tests" / "commands"
+    return float(json.loads(subprocess.check_output(command, cwd=folder)))
+
+
+def main() -> bool:
+    with tempfile.TemporaryDirectory() as scratch:
+        trace, page, text = (Path(scratch) / name for name in ("trace", "page.html", "text.txt"))
+        events = write_repeated(record_node(), 3600 // SECONDS, trace)
+        print(f"An hour of 200 groups, {events:,} events. The peer is the text report.\n")
+        print(f"{'':<8}{'MB':>8}{'to make, s':>12}{'peak MiB':>10}{'to open, s':>12}")
+        for path in (text, page):
+            cost = cost_of(THROTTLESCOPE, "report", trace, "-o", path, runs=1)
+            megabytes, opening = path.stat().st_size / 1e6, seconds_to_open(path)
+            print(
+                f"{path.stem:<8}{megabytes:>8.2f}{cost.seconds:>12.1f}"
+                f"{cost.peak_mib:>10.0f}{opening:>12.2f}"
+            )
+    return megabytes < 10 and opening < 2
