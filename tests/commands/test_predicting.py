@@ -21,7 +21,10 @@ def changed(options=""):
     """As the published table has it: periods over the time that passed, and times in ms."""
     summary, group = simulate(f"{PUBLISHED} {options}")
     return {
-        "throttled": group["throttled_periods"] * group["period_us"] * 1000 / summary["duration_ns"],
+        "throttled": group["throttled_periods"]
+        * group["period_us"]
+        * 1000
+        / summary["duration_ns"],
         "stop": group["stops"]["max_ns"] / MS,
         "p50": group["latency"]["p50_ns"] / MS,
         "p99": group["latency"]["p99_ns"] / MS,

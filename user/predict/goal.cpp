@@ -65,7 +65,7 @@ Answer best_threads(const Goal& goal, const Predictor& predictor, Change change)
         return answer.prediction.group().service.value_or(Service()).delay.at(99);
     };
     std::optional<Answer> best;
-    for (std::uint32_t threads = std::max(predictor.demand().at_once, 1U); threads > 0;
+    for (std::uint32_t threads = predictor.demand().at_once; threads > 0;
          threads -= std::max(1U, threads / 4)) {
         change.threads = threads;
         Answer answer{Lever::threads, false, predictor.predict(change)};
@@ -87,7 +87,7 @@ std::vector<Answer> answers_for(const Goal& goal, const Predictor& predictor, co
     if (const std::optional<Duration> quota = predictor.limit_after(base).quota;
         quota && !base.burst)
         answers.push_back(least_burst(goal, predictor, base, *quota));
-    if (!base.threads)
+    if (!base.threads && predictor.demand().at_once > 1)
         answers.push_back(best_threads(goal, predictor, base));
     return answers;
 }

@@ -156,7 +156,7 @@ private:
         result_.meaning = "it stalls with quota unspent, which lies stranded on other CPUs";
         show("{} of {} used under three quarters of the budget.", figures_.starved_periods,
              show_count(figures_.stalled_periods, "stalled period"));
-        show("The quota is {:.3g} slices of {} wide, and up to {} wanted one.",
+        show("The quota is {:.3g} times a slice of {}, and up to {} wanted one.",
              ratio(quota(), summary_.host.slice), show_duration(summary_.host.slice),
              show_count(figures_.max_runnable, "thread"));
         advise("Raise the limit to {}m, so that each CPU in use can hold a slice. It may then use "

@@ -205,7 +205,8 @@ std::string answer_sentence(const Answer& answer, const Forecast& forecast) {
     const bool hidden = std::ranges::count(forecast.doubts, Doubt::saturated) > 0;
     switch (answer.lever) {
     case Lever::limit:
-        return answer.met ? format("A limit of {}{} meets it. {}", hidden ? "no less than " : "",
+        return answer.met ? format("A limit of {1} meets it{0}. {2}",
+                                   hidden ? " for the work that was seen, and more is hidden" : "",
                                    show_size(setting.limit), delays)
                           : "No limit meets it, however high. " + delays;
     case Lever::burst:

@@ -27,6 +27,9 @@ std::string duration_label(std::size_t index) {
     const Duration low = index == 0 ? Duration() : duration_bound(index - 1);
     if (high <= std::chrono::milliseconds(1))
         return range(milliseconds(low * 1000), milliseconds(high * 1000), " µs");
+    if (high > std::chrono::seconds(10))
+        return range(format("{:.0f}", ratio(low, std::chrono::seconds(1))),
+                     format("{:.0f}", ratio(high, std::chrono::seconds(1))), " s");
     return range(milliseconds(low), milliseconds(high), " ms");
 }
 

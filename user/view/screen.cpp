@@ -47,7 +47,7 @@ std::string fit(std::string_view utf8, std::size_t cells) {
 
 std::string in_ascii(std::string_view utf8) {
     constexpr std::u32string_view drawn = U"▁▂▃▄▅▆▇█░━·–µ×→←↑↓✗⋮…";
-    constexpr std::string_view plain = "_.:-=+*#%=.-ux><^vx:~";
+    constexpr std::string_view plain = "1234567#%=.-ux><^vx:~";
     static_assert(drawn.size() == plain.size());
     std::string text;
     for (const Character& character : characters_of(utf8)) {

@@ -1,26 +1,31 @@
 """The HTML report of an hour of 200 groups: its size, and how long a browser takes to show it."""
 
 import json
+import math
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import tracefile
 from guest.initramfs import BUILD
 from guest.runner import BrokenGuest, Guest, run
 
 from .timing import THROTTLESCOPE, cost_of
 from .trace import write_repeated
 
-SECONDS = 10
-RECORDING = f"""
+# It starts and ends idle, so that it can be repeated.
+RECORDING = r"""
+for group in $(seq 200); do make_group service-$group $((10000 + group % 5 * 5000)); done
+start_tracer record record -o node.trace
 for group in $(seq 200); do
-    make_group service-$group $((10000 + group % 5 * 5000))
-    start_work service-$group --pattern poisson --seed $group --threads 4 --clump 4 \\
-        --work $((2 + group % 7))ms --every 2s --duration 1h
+    work service-$group --pattern poisson --seed $group --threads 4 --clump 4 \
+        --work $((2 + group % 7))ms --every 1s --duration 8s >/dev/null &
+    jobs="$jobs $!"
 done
-sleep 1
-throttlescope record -o node.trace --duration {SECONDS}s
+wait $jobs
+sleep 0.5
+stop_tracers record
 """
 OPENING = """
 import sys
@@ -48,7 +53,10 @@ def seconds_to_open(page: Path) -> float:
 def main() -> bool:
     with tempfile.TemporaryDirectory() as scratch:
         trace, page, text = (Path(scratch) / name for name in ("trace", "page.html", "text.txt"))
-        events = write_repeated(record_node(), 3600 // SECONDS, trace)
+        recording = record_node()
+        first, *_, last = tracefile.chunks(recording)
+        times = math.ceil(3600e9 / (last.last_ns - first.first_ns))
+        events = write_repeated(recording, times, trace)
         print(f"An hour of 200 groups, {events:,} events. The peer is the text report.\n")
         print(f"{'':<8}{'MB':>8}{'to make, s':>12}{'peak MiB':>10}{'to open, s':>12}")
         for path in (text, page):

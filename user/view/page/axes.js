@@ -7,7 +7,11 @@ const RIGHT = 12;
 /** @param {number} microseconds */
 export function showLength(microseconds) {
     /** @type {[number, string][]} */
-    const units = [[600e6, "min"], [999.5e3, "s"], [999.5, "ms"]];
+    const units = [
+        [600e6, "min"],
+        [999.5e3, "s"],
+        [999.5, "ms"],
+    ];
     const unit = units.find(([least]) => microseconds >= least)?.[1] ?? "µs";
     const size = { min: 60e6, s: 1e6, ms: 1e3 }[unit] ?? 1;
     return `${Number((microseconds / size).toPrecision(3))} ${unit}`;
@@ -137,7 +141,8 @@ export function onPick(box, scale, pick) {
     /** @type {number | null} */
     let from = null;
     const band = svg("rect", { class: "picked", y: 0, height: "100%" });
-    const place = (/** @type {PointerEvent} */ event) => event.clientX - box.getBoundingClientRect().left;
+    const place = (/** @type {PointerEvent} */ event) =>
+        event.clientX - box.getBoundingClientRect().left;
     const cancel = () => {
         from = null;
         band.remove();

@@ -44,9 +44,18 @@ function averages({ bins }) {
  */
 export function usageSection(series, width, pick) {
     const height = 190;
-    const { scale, picture, box } = chart(width, height, "Use in each period, against the limit", pick);
+    const { scale, picture, box } = chart(
+        width,
+        height,
+        "Use in each period, against the limit",
+        pick,
+    );
     const { bins, limits } = series;
-    const peak = Math.max(most(bins, (bin) => bin.peak), most(limits, (one) => one.millicores), 10);
+    const peak = Math.max(
+        most(bins, (bin) => bin.peak),
+        most(limits, (one) => one.millicores),
+        10,
+    );
     const step = roundUp(peak / 5);
     const high = (/** @type {number} */ millicores) => (millicores / peak) * (height - 14);
     for (let value = 0; value <= peak; value += step) {
@@ -56,12 +65,21 @@ export function usageSection(series, width, pick) {
     }
     const bars = (/** @type {string} */ mark, /** @type {boolean} */ stalled) => {
         const chosen = bins.filter((bin) => bin.stalled > 0 === stalled);
-        return scale.bars(mark, height, chosen.map((bin) => [bin.start, bin.end, high(bin.peak)]), 1);
+        return scale.bars(
+            mark,
+            height,
+            chosen.map((bin) => [bin.start, bin.end, high(bin.peak)]),
+            1,
+        );
     };
     const whole = series.dropped.length === 0 && series.periods.length > 0;
     const periods = (/** @type {string} */ mark, /** @type {boolean} */ stalled) => {
         const chosen = series.periods.filter(([, , , kind]) => kind > 0 === stalled);
-        const shapes = chosen.map(([at, length, used]) => [at, at + length, high((1000 * used) / length)]);
+        const shapes = chosen.map(([at, length, used]) => [
+            at,
+            at + length,
+            high((1000 * used) / length),
+        ]);
         return scale.bars(mark, height, shapes, 1);
     };
     const draw = whole && limits.every((one) => one.quota > 0) ? periods : bars;
@@ -70,11 +88,29 @@ export function usageSection(series, width, pick) {
     picture.append(
         draw("use", false),
         draw("stall", true),
-        scale.line("limit-line", quotas.map((one) => [one.start, one.end, height - high(one.millicores)])),
+        scale.line(
+            "limit-line",
+            quotas.map((one) => [one.start, one.end, height - high(one.millicores)]),
+        ),
         scale.line("halo-line", means),
         scale.line("average-line", means),
     );
-    const each = draw === periods ? "a period" : `the busiest period in ${showLength(data.binWidth)}`;
+    // Each line is named too, since one can hide the other.
+    const name = (
+        /** @type {string} */ text,
+        /** @type {number} */ y,
+        /** @type {Attributes} */ place,
+    ) =>
+        picture.append(
+            svg("text", { class: "strong tag", y: Math.max(y - 6, 10), ...place }, text),
+        );
+    if (quotas.length > 0)
+        name(`limit ${Math.round(quotas[0].millicores)}m`, height - high(quotas[0].millicores), {
+            x: LEFT + 6,
+        });
+    name("dashboard", means[means.length - 1][2], { x: scale.right - 6, "text-anchor": "end" });
+    const each =
+        draw === periods ? "a period" : `the busiest period in ${showLength(data.binWidth)}`;
     const over = data.duration < 1.5 * MINUTE ? "the whole time" : "a minute";
     return section(
         "usage",
@@ -96,7 +132,8 @@ export function usageSection(series, width, pick) {
  */
 export function heatSection(group, width, pick) {
     const cells = records(group.heat, 3);
-    if (cells.length === 0) return section("heat", "Stalls over time", html("p", {}, "It never stalled."));
+    if (cells.length === 0)
+        return section("heat", "Stalls over time", html("p", {}, "It never stalled."));
     const rowHeight = 18;
     const top = most(cells, (cell) => cell[1]);
     const bottom = Math.max(0, Math.min(top - 3, ...cells.map((cell) => cell[1])));
@@ -114,11 +151,17 @@ export function heatSection(group, width, pick) {
             width: Math.max(2, scale.x((column + 1) * group.heatWidth) - x - 1),
             height: rowHeight - 1,
         };
-        const shade = { class: "heat", "fill-opacity": 0.2 + (0.8 * count) / fullest, "data-stalls": count };
-        picture.append(svg("rect", { ...place, ...shade }, svg("title", {}, `${count} × ${lengths(row)}`)));
+        const shade = {
+            class: "heat",
+            "fill-opacity": 0.2 + (0.8 * count) / fullest,
+            "data-stalls": count,
+        };
+        picture.append(
+            svg("rect", { ...place, ...shade }, svg("title", {}, `${count} × ${lengths(row)}`)),
+        );
     }
-    const scaleText = `A cell counts the stalls of one length in ${showLength(group.heatWidth)}.`;
-    const text = `${scaleText} The strongest has ${fullest}. Click or drag to see it in the timeline.`;
+    const scaleText = `A cell counts the stalls of one length in ${showLength(group.heatWidth)}`;
+    const text = `${scaleText}, up to ${fullest} in the boldest. Click or drag to see it in the timeline.`;
     return section("heat", "Stalls over time", html("p", { class: "quiet" }, text), box);
 }
 
@@ -126,7 +169,7 @@ export function heatSection(group, width, pick) {
 export function strip(group) {
     const cells = records(group.strip, 1);
     const bars = cells.map(([share], index) => {
-        const height = share > 0 ? 1.5 + (14.5 * share) / 1000 : 0;
+        const height = share > 0 ? 1.5 + 14.5 * Math.sqrt(share / 1000) : 0;
         return `M${3 * index} 16v${-height.toFixed(1)}h2.5V16z`;
     });
     const size = { width: 3 * cells.length, height: 16, "aria-hidden": "true" };

@@ -32,7 +32,11 @@ export function html(tag, attributes = {}, ...children) {
  * @param {(Node | string)[]} children
  */
 export function svg(tag, attributes = {}, ...children) {
-    return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+    return filled(
+        document.createElementNS("http://www.w3.org/2000/svg", tag),
+        attributes,
+        children,
+    );
 }
 
 /**
@@ -77,7 +81,12 @@ export function legend(entries) {
         const shapes = { line: "M0 6h22", tall: "M18 0h1.5v12H18z", short: "M18 8h1.5v4H18z" };
         const shape = shapes[mark.split(/[ -]/).at(-1) ?? ""] ?? "M0 0h22v12H0z";
         const sample = svg("path", { class: mark, d: shape });
-        return html("span", {}, svg("svg", { width: 22, height: 12, "aria-hidden": "true" }, sample), meaning);
+        return html(
+            "span",
+            {},
+            svg("svg", { width: 22, height: 12, "aria-hidden": "true" }, sample),
+            meaning,
+        );
     };
     return html("p", { class: "legend" }, ...entries.map(entry));
 }

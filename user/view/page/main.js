@@ -2,11 +2,19 @@ import { button, data, html, svg } from "./dom.js";
 import { seriesOf } from "./series.js";
 import { heatSection, histogramSection, usageSection } from "./charts.js";
 import { Timeline } from "./timeline.js";
-import { comparisonSection, forecastSection, groupSection, threadSection, verdictSection } from "./sections.js";
+import {
+    comparisonSection,
+    forecastSection,
+    groupSection,
+    threadSection,
+    verdictSection,
+} from "./sections.js";
 
 function switchTheme() {
     const root = document.documentElement;
-    const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    const dark = root.dataset.theme
+        ? root.dataset.theme === "dark"
+        : matchMedia("(prefers-color-scheme: dark)").matches;
     root.dataset.theme = dark ? "light" : "dark";
 }
 
@@ -14,10 +22,20 @@ function switchTheme() {
 function hatching() {
     const pattern = (/** @type {string} */ id, /** @type {number} */ angle) => {
         const size = { width: 6, height: 6 };
-        const place = { id, ...size, patternUnits: "userSpaceOnUse", patternTransform: `rotate(${angle})` };
+        const place = {
+            id,
+            ...size,
+            patternUnits: "userSpaceOnUse",
+            patternTransform: `rotate(${angle})`,
+        };
         return svg("pattern", place, svg("rect", size), svg("path", { d: "M3 0v6" }));
     };
-    return svg("svg", { class: "patterns", "aria-hidden": "true" }, pattern("stalled", 45), pattern("unkept", -45));
+    return svg(
+        "svg",
+        { class: "patterns", "aria-hidden": "true" },
+        pattern("stalled", 45),
+        pattern("unkept", -45),
+    );
 }
 
 const verdict = html("div");
@@ -35,7 +53,9 @@ function show(group) {
     const pick = (/** @type {Span} */ span) => timeline.goTo(span);
     verdict.replaceChildren(verdictSection(group));
     details.replaceChildren(
-        data.groups.length > 1 ? html("p", { class: "about" }, "All below is about ", html("bdi", {}, group.name)) : "",
+        data.groups.length > 1
+            ? html("p", { class: "about" }, "All below is about ", html("bdi", {}, group.name))
+            : "",
         usageSection(series, width, pick),
         heatSection(group, width, pick),
         timeline.element,
@@ -53,7 +73,12 @@ function choose(group) {
 
 document.body.append(
     hatching(),
-    html("header", {}, html("span", {}, html("b", {}, "throttlescope"), ` · ${data.source}`), button("light / dark", switchTheme)),
+    html(
+        "header",
+        {},
+        html("span", {}, html("b", {}, "throttlescope"), ` · ${data.source}`),
+        button("light / dark", switchTheme),
+    ),
     html(
         "main",
         {},

@@ -10,13 +10,18 @@ function badge(group) {
 
 /** @param {Rows} rows each a term and its text */
 function terms(rows, tag = /** @type {"span" | "code"} */ ("span")) {
-    const parts = rows.flatMap(([term, text]) => [html("dt", {}, term), html("dd", {}, html(tag, {}, text))]);
+    const parts = rows.flatMap(([term, text]) => [
+        html("dt", {}, term),
+        html("dd", {}, html(tag, {}, text)),
+    ]);
     return html("dl", {}, ...parts);
 }
 
 /** @param {Group} group */
 export function verdictSection(group) {
-    const advice = group.advice.map((text) => html("li", { class: text.startsWith("Will not") ? "no" : "" }, text));
+    const advice = group.advice.map((text) =>
+        html("li", { class: text.startsWith("Will not") ? "no" : "" }, text),
+    );
     const tiles = group.tiles.map(({ label, text }) =>
         html("div", {}, html("b", { "data-figure": label }, text), label),
     );
@@ -24,7 +29,11 @@ export function verdictSection(group) {
         "section",
         { id: "verdict", tabindex: -1 },
         html("h1", {}, html("bdi", { title: group.path }, group.name), " is ", badge(group)),
-        html("p", { class: "meaning" }, `${group.meaning[0].toUpperCase()}${group.meaning.slice(1)}.`),
+        html(
+            "p",
+            { class: "meaning" },
+            `${group.meaning[0].toUpperCase()}${group.meaning.slice(1)}.`,
+        ),
         html("p", {}, group.evidence.join(" ")),
         html("ul", { class: "advice" }, ...advice),
         html("div", { class: "tiles" }, ...tiles),
@@ -33,8 +42,11 @@ export function verdictSection(group) {
 
 /** @param {Group} group */
 export function threadSection(group) {
-    const part = (/** @type {string} */ id, /** @type {string} */ title, /** @type {Rows} */ rows) =>
-        rows.length > 1 ? html("div", { id }, html("h3", {}, title), table(rows)) : "";
+    const part = (
+        /** @type {string} */ id,
+        /** @type {string} */ title,
+        /** @type {Rows} */ rows,
+    ) => (rows.length > 1 ? html("div", { id }, html("h3", {}, title), table(rows)) : "");
     return section(
         "threads",
         "Who spent the quota, and who waited",
@@ -64,8 +76,11 @@ export function forecastSection(forecast) {
 
 /** @param {Comparison} comparison */
 export function comparisonSection({ sources, pairs, unpaired }) {
-    const tables = pairs.map(({ title, rows }) => html("div", {}, html("h3", {}, title), table(rows)));
-    const lines = (/** @type {Rows} */ rows) => terms(rows.map(([term, ...rest]) => [term, rest.filter(Boolean).join(" · ")]));
+    const tables = pairs.map(({ title, rows }) =>
+        html("div", {}, html("h3", {}, title), table(rows)),
+    );
+    const lines = (/** @type {Rows} */ rows) =>
+        terms(rows.map(([term, ...rest]) => [term, rest.filter(Boolean).join(" · ")]));
     return section(
         "comparison",
         "Before and after",
@@ -82,7 +97,12 @@ export function groupSection(choose) {
             for (const one of rows) one.row.setAttribute("aria-current", `${one.group === group}`);
             choose(group);
         };
-        const cells = [button(group.name, open), badge(group), ...group.tiles.map((tile) => tile.text), strip(group)];
+        const cells = [
+            button(group.name, open),
+            badge(group),
+            ...group.tiles.map((tile) => tile.text),
+            strip(group),
+        ];
         const current = { "aria-current": `${group === data.groups[0]}` };
         return { group, row: html("tr", current, ...cells.map((cell) => html("td", {}, cell))) };
     });
@@ -90,15 +110,32 @@ export function groupSection(choose) {
     const sortBy = (/** @type {(a: Group, b: Group) => number} */ order) => () =>
         body.append(...[...rows].sort((a, b) => order(a.group, b.group)).map(({ row }) => row));
     const headings = [
-        button("group", sortBy((a, b) => a.name.localeCompare(b.name))),
-        button("verdict", sortBy(() => 0)),
-        ...data.groups[0].tiles.map(({ label }, i) => button(label, sortBy((a, b) => b.tiles[i].value - a.tiles[i].value))),
+        button(
+            "group",
+            sortBy((a, b) => a.name.localeCompare(b.name)),
+        ),
+        button(
+            "verdict",
+            sortBy(() => 0),
+        ),
+        ...data.groups[0].tiles.map(({ label }, i) =>
+            button(
+                label,
+                sortBy((a, b) => b.tiles[i].value - a.tiles[i].value),
+            ),
+        ),
         "stalled, over time",
     ];
-    const filter = html("input", { type: "search", placeholder: "Filter", "aria-label": "Filter by name or verdict" });
+    const filter = html("input", {
+        type: "search",
+        placeholder: "Filter",
+        "aria-label": "Filter by name or verdict",
+    });
     filter.addEventListener("input", () => {
         for (const { group, row } of rows)
-            row.hidden = !`${group.name} ${group.verdict}`.toLowerCase().includes(filter.value.trim().toLowerCase());
+            row.hidden = !`${group.name} ${group.verdict}`
+                .toLowerCase()
+                .includes(filter.value.trim().toLowerCase());
     });
     const troubled = data.groups.filter((group) => group.trouble).length;
     const head = html("thead", {}, html("tr", {}, ...headings.map((one) => html("th", {}, one))));

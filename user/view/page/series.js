@@ -38,7 +38,13 @@ export function seriesOf(group) {
         }),
         limits: records(group.limits, 3).map(([start, quota, period], index, all) => {
             const end = all[index + 1]?.[0] ?? data.duration;
-            return { start, end, quota, period, millicores: period > 0 ? (1000 * quota) / period : 0 };
+            return {
+                start,
+                end,
+                quota,
+                period,
+                millicores: period > 0 ? (1000 * quota) / period : 0,
+            };
         }),
         dropped: records(group.dropped, 2),
         periods: part(1, 4),

@@ -18,7 +18,13 @@ export class Timeline {
         this.period = series.limits.at(-1)?.period || 100e3;
         this.status = html("span", { class: "quiet", role: "status" });
         const label = "Timeline. The arrow keys move it, + and - zoom, and 0 shows it all.";
-        this.box = html("div", { id: "lanes", class: "chart", tabindex: 0, role: "group", "aria-label": label });
+        this.box = html("div", {
+            id: "lanes",
+            class: "chart",
+            tabindex: 0,
+            role: "group",
+            "aria-label": label,
+        });
         this.element = this.layOut();
         this.listen();
         this.show([0, data.duration]);
@@ -40,7 +46,7 @@ export class Timeline {
             button(text, action, { title, "aria-label": title }),
         );
         const worst = this.group.worst.map((stall) =>
-            button(stall.text, () => this.goTo([stall.start - this.period, stall.end + this.period / 4])),
+            button(stall.text, () => this.goToStall(stall)),
         );
         /** @type {[string, string][]} */
         const marks = [
@@ -48,6 +54,7 @@ export class Timeline {
             ["stop", "frozen: no thread runs"],
             ["grant tall", "a slice or a refill"],
             ["return short", "a return"],
+            ["threads", "runnable threads, sampled outside a stall"],
         ];
         const notes = [];
         if (this.series.dropped.length > 0) {
@@ -61,7 +68,9 @@ export class Timeline {
         return section(
             "timeline",
             "Timeline",
-            worst.length > 0 ? html("p", { id: "worst", class: "buttons" }, "Worst stalls:", ...worst) : "",
+            worst.length > 0
+                ? html("p", { id: "worst", class: "buttons" }, "Worst stalls:", ...worst)
+                : "",
             html("p", { class: "buttons" }, ...buttons, this.status),
             this.box,
             legend(marks),
@@ -70,10 +79,14 @@ export class Timeline {
     }
 
     listen() {
-        onPick(this.box, () => this.scale, ([start, end]) => {
-            if (end > start) this.show([start, end]);
-            else this.zoom(0.5, start);
-        });
+        onPick(
+            this.box,
+            () => this.scale,
+            ([start, end]) => {
+                if (end > start) this.show([start, end]);
+                else this.zoom(0.5, start);
+            },
+        );
         this.box.addEventListener("keydown", (event) => {
             const control = this.controls().find(([, , keys]) => keys.includes(event.key));
             if (!control || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -109,6 +122,18 @@ export class Timeline {
         this.show([start - margin, end + margin]);
         this.element.scrollIntoView({ block: "nearest" });
         this.box.focus({ preventScroll: true });
+    }
+
+    /**
+     * From the start of its period, which is where the pool was spent.
+     * @param {{start: number, end: number}} stall
+     */
+    goToStall({ start, end }) {
+        const period = this.series.periods.find(
+            ([at, length]) => at <= start && start < at + length,
+        );
+        const margin = this.period / 8;
+        this.goTo([(period?.[0] ?? start - this.period) - margin, end + margin]);
     }
 
     /**

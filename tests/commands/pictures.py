@@ -1,0 +1,57 @@
+"""Photographs top and the HTML report. scripts/pictures runs it."""
+
+import html
+import re
+import tempfile
+from pathlib import Path
+
+from product import BINARY, KEPT, ROOT, throttlescope
+from screens import browser, terminal
+from selenium.webdriver.common.by import By
+
+TRACE = KEPT / "classic.trace"
+LOOKS = {"1": "font-weight:bold", "7": "background:#ccc;color:#111", "33": "color:#f0b040"}
+LOOKS |= {"36": "color:#60c0e0"}
+
+
+def as_html(screen):
+    """Of the terminal's codes, it knows those that top uses."""
+    codes, spans = set(), []
+    for index, part in enumerate(re.split(r"\x1b\[([\d;]*)m", screen)):
+        if index % 2 == 0:
+            style = ";".join(LOOKS[code] for code in LOOKS if code in codes)
+            spans.append(f'<span style="{style}">{html.escape(part)}</span>')
+            continue
+        for code in part.split(";"):
+            if code in ("", "0"):
+                codes = set()
+            elif len(code) == 2 and code[0] == "3":
+                codes -= {"33", "36"}
+            codes.add(code)
+    box = "font:14px/17px DejaVu Sans Mono;background:#14171c;color:#ddd;padding:12px;float:left"
+    return f'<meta charset="utf-8"><pre style="{box}">{"".join(spans).rstrip()}</pre>'
+
+
+def main():
+    with terminal(columns=100, rows=27) as tmux:
+        tmux.run(BINARY, "top", TRACE)
+        tmux.wait_for("NAME")
+        tmux.press("Down", "Enter")
+        tmux.wait_for("CPU 2", "Esc back")
+        screen = tmux.screen("-e", "-N")
+    with tempfile.TemporaryDirectory() as folder, browser(1100, 1240) as driver:
+        page = Path(folder) / "page.html"
+        page.write_text(as_html(screen))
+        driver.get(page.as_uri())
+        driver.find_element(By.TAG_NAME, "pre").screenshot(str(ROOT / "docs" / "top.png"))
+        throttlescope("report", TRACE, "--cgroup", "shop", "-o", page)
+        driver.get(page.as_uri())
+        end = "return document.querySelector('#timeline').getBoundingClientRect().bottom"
+        frame = driver.execute_script("return outerHeight - innerHeight")
+        driver.set_window_size(1100, driver.execute_script(end) + frame + 16)
+        driver.find_element(By.CSS_SELECTOR, "#worst button").click()
+        driver.execute_script("document.activeElement.blur(); scrollTo(0, 0)")
+        driver.save_screenshot(str(ROOT / "docs" / "report.png"))
+
+
+main()

@@ -1,0 +1,48 @@
+"""top on a running kernel, in tmux."""
+
+import re
+import shutil
+from pathlib import Path
+
+from boots import boot, on
+
+# tmux insists on a UTF-8 locale. top is left with none, and with no description of the terminal.
+SCRIPT = r"""
+export LOCPATH=/tmp/locale
+mkdir -p $LOCPATH/C.UTF-8
+mv /bin/LC_CTYPE $LOCPATH/C.UTF-8
+screen_with() {
+    until tmux capture-pane -p | grep -q "$2"; do sleep 0.5; done
+    tmux capture-pane -p >$1
+}
+make_group app 25000
+start_work app --cpus 1
+tmux new-session -d -x 80 -y 24 \
+    'env -i TERM=screen /bin/throttlescope top --save /out/top.trace; echo ended $?; sleep 1h'
+screen_with table '^ [3-9] s to'
+tmux send-keys p
+screen_with paused PAUSED
+sleep 2
+screen_with still PAUSED
+tmux send-keys p Enter
+screen_with group 'CPU 1'
+tmux send-keys q
+screen_with after ended
+"""
+
+FILES = (Path(shutil.which("tmux") or "tmux"), Path("/usr/lib/locale/C.utf8/LC_CTYPE"))
+BOOTS = [boot("6.1", SCRIPT, label="top", programs=FILES, shift=2)]
+
+
+@on(BOOTS)
+def test_a_spinner_at_a_quarter_of_a_cpu_is_frozen_for_the_rest(guest):
+    row = re.search(r"^app +250m +\d+m +100% +([\d.]+)% .* saturated", guest.text("table"), re.M)
+    assert 73 < float(row[1]) < 77
+    assert re.search(r"CPU 1 .*\+.*%%%%", guest.text("group")) and "xxxxx" in guest.text("group")
+
+
+@on(BOOTS)
+def test_a_pause_holds_the_screen_and_q_ends_the_trace_in_good_order(guest):
+    assert guest.text("paused") == guest.text("still")
+    assert "ended 0" in guest.text("after") and "NAME" not in guest.text("after")
+    assert guest.result.files["top.trace"]
