@@ -48,9 +48,9 @@ def speed() -> bool:
     print(f"{'trace':<10}{'report':>8}{'replay':>8}{'each setting':>14}{'peak MiB':>10}")
     slowest = 0.0
     with tempfile.TemporaryDirectory() as scratch:
-        for name, options in (("plain", []), ("switches", ["--switches"])):
+        for name, option in (("plain", ""), ("switches", "--switches")):
             trace = Path(scratch) / name
-            simulate = ["simulate", *BUSY_HOUR.split(), *options, "--save", str(trace)]
+            simulate = ["simulate", *BUSY_HOUR.split(), *option.split(), "--save", str(trace)]
             subprocess.run([str(THROTTLESCOPE), *simulate], check=True, capture_output=True)
             report = cost_of(THROTTLESCOPE, "report", trace, runs=1)
             replay = cost_of(THROTTLESCOPE, "whatif", trace, runs=1)
