@@ -33,6 +33,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBBPF REQUIRED libbpf>=1.1)
 pkg_check_modules(ZLIB REQUIRED zlib)
 pkg_check_modules(NCURSES REQUIRED ncursesw)
+pkg_check_modules(LIBEVENT REQUIRED libevent_extra libevent_core)
 include(cmake/probes.cmake)
 include(cmake/page.cmake)
 
@@ -56,7 +57,14 @@ add_layer(analysis base)
 add_layer(model base)
 add_layer(predict model analysis node)
 add_layer(view predict ${NCURSES_STATIC_LDFLAGS})
-add_layer(cli view capture trace)
+add_layer(serve view trace ${LIBEVENT_STATIC_LDFLAGS})
+add_layer(cli serve capture)
+# Only libevent's client looks names up, which a static binary could not do without the node's libc.
+if(static_link)
+  foreach(lookup getaddrinfo getprotobynumber getservbyname)
+    target_link_options(serve INTERFACE LINKER:--wrap=${lookup},--defsym=__wrap_${lookup}=abort)
+  endforeach()
+endif()
 # Every file reads these, which takes longer than compiling most of them.
 set(common_headers <algorithm> <chrono> <cmath> <functional> <map> <memory> <optional> <span>
     <string> <unordered_map> <variant> <vector> <fmt/core.h>)
@@ -72,6 +80,7 @@ set_property(SOURCE user/cli/command.cpp
 
 add_executable(throttlescope user/cli/main.cpp)
 target_link_libraries(throttlescope cli ${static_link})
+include(cmake/packages.cmake)
 
 file(GLOB workload_sources CONFIGURE_DEPENDS vmtests/workload/*.cpp)
 add_executable(workload ${workload_sources})

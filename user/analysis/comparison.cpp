@@ -55,6 +55,11 @@ std::string workload_of(const Identity& identity) {
     return join(parts, "/");
 }
 
+std::string workload_or_name(const Identity& identity) {
+    const std::string workload = workload_of(identity);
+    return workload.empty() ? identity.name : workload;
+}
+
 Side merge_groups(const Groups& groups) {
     Side side{{}, groups.size()};
     side.merged.info = std::ranges::max(groups, {}, &GroupSummary::present)->info;

@@ -22,6 +22,7 @@ struct Pair {
 
 // `shop/checkout/app`: what the replicas and successors of a pod share. Empty if that is unknown.
 std::string workload_of(const Identity& identity);
+std::string workload_or_name(const Identity& identity);
 
 // Takes the limit and names of the one that was present longest.
 Side merge_groups(const std::vector<const GroupSummary*>& groups);

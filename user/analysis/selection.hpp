@@ -19,6 +19,7 @@ struct Wish {
     [[nodiscard]] bool lies_under(std::string_view path) const;
     // Whether it can match more than one fixed cgroup and what is below that.
     [[nodiscard]] bool is_open() const;
+    bool operator==(const Wish&) const = default;
 };
 
 struct Selection {

@@ -1,5 +1,6 @@
 #include "base/file.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
@@ -7,6 +8,7 @@
 
 #include <array>
 #include <cerrno>
+#include <memory>
 
 namespace ts {
 
@@ -39,9 +41,30 @@ std::optional<std::string> read_all(const Fd& file, std::size_t most) {
     return contents;
 }
 
+std::vector<std::string> names_in(const Fd& folder, bool only_folders) {
+    std::vector<std::string> names;
+    const std::unique_ptr<DIR, int (*)(DIR*)> entries(
+        folder ? fdopendir(fcntl(folder.get(), F_DUPFD_CLOEXEC, 0)) : nullptr, closedir);
+    while (const dirent* entry = entries ? readdir(entries.get()) : nullptr) {
+        if (const std::string_view name = entry->d_name;
+            (!only_folders || entry->d_type == DT_DIR) && name != "." && name != "..")
+            names.emplace_back(name);
+    }
+    return names;
+}
+
+std::vector<std::string> names_in(const std::string& path) {
+    return names_in(Fd(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)));
+}
+
 bool is_regular_file(int fd) {
     struct stat status {};
     return fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool is_folder(const std::string& path) {
+    struct stat status {};
+    return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 bool is_same_file(const std::string& one, const std::string& other) {

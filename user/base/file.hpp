@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace ts {
 
@@ -23,6 +24,8 @@ public:
     ~Fd();
 
     [[nodiscard]] int get() const { return number_; }
+    // To another owner.
+    void release() { number_ = -1; }
     explicit operator bool() const { return number_ >= 0; }
 
 private:
@@ -33,7 +36,12 @@ private:
 std::optional<std::string> read_file(const std::string& path, std::size_t most = SIZE_MAX);
 std::optional<std::string> read_all(const Fd& file, std::size_t most = SIZE_MAX);
 
+// In no order. Nothing if the folder cannot be read.
+std::vector<std::string> names_in(const Fd& folder, bool only_folders = false);
+std::vector<std::string> names_in(const std::string& path);
+
 bool is_regular_file(int fd);
+bool is_folder(const std::string& path);
 // Under whatever names. False if either does not exist.
 bool is_same_file(const std::string& one, const std::string& other);
 

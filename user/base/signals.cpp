@@ -5,9 +5,15 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 
 namespace ts {
+namespace {
+
+std::atomic<bool> user_signal_came = false;
+
+} // namespace
 
 Signals::Signals() {
     sigset_t wanted{};
@@ -47,6 +53,17 @@ void let_signals_kill() {
     sigaddset(&ending, SIGINT);
     sigaddset(&ending, SIGTERM);
     pthread_sigmask(SIG_UNBLOCK, &ending, nullptr);
+}
+
+void catch_user_signal() {
+    struct sigaction action {};
+    action.sa_handler = [](int /*number*/) { user_signal_came = true; };
+    action.sa_flags = SA_RESTART;
+    sigaction(SIGUSR1, &action, nullptr);
+}
+
+bool take_user_signal() {
+    return user_signal_came.exchange(false);
 }
 
 void survive_one_interrupt() {

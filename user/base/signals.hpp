@@ -42,6 +42,10 @@ private:
 // Undoes Signals, for a wait that might never end.
 void let_signals_kill();
 
+// From then on SIGUSR1 does not end the process, and the second tells whether one has come.
+void catch_user_signal();
+bool take_user_signal();
+
 // Ctrl-C reaches every process of a pipeline. This lets the last one read on to the end.
 void survive_one_interrupt();
 

@@ -81,6 +81,14 @@ void Capture::follow(std::vector<GroupId> followed) {
     threads_in_doubt_ = true;
 }
 
+void Capture::ask_for_snapshot() {
+    if (!std::exchange(snapshot_is_coming_, true))
+        at(now(), [this] {
+            snapshot_is_coming_ = false;
+            send_snapshot();
+        });
+}
+
 Time Capture::finish(Time end) {
     count_skipped_runs();
     at(end, [this] {

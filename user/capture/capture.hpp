@@ -22,6 +22,8 @@ public:
     void poll();
     // In place of those given so far.
     void follow(std::vector<GroupId> followed);
+    // Sooner than the next that is due anyway.
+    void ask_for_snapshot();
     // Sends all but the End. `end` has just passed. Returns the time for the End.
     Time finish(Time end);
 
@@ -78,6 +80,7 @@ private:
     bool lost_track_ = false;
     Time last_survey_;
     Time last_count_;
+    bool snapshot_is_coming_ = false;
     bool threads_in_doubt_ = false;
     std::size_t threads_surveyed_ = 0;
 };

@@ -17,6 +17,19 @@ template <typename Value> Value peek(Value& shared) {
     return std::atomic_ref<Value>(shared).load(std::memory_order_acquire);
 }
 
+std::uint64_t sum_over_programs(const probes_bpf& skeleton, __u64 bpf_prog_info::*figure) {
+    std::uint64_t sum = 0;
+    bpf_program* program = nullptr;
+    bpf_object__for_each_program(program, skeleton.obj) {
+        bpf_prog_info info{};
+        __u32 size = sizeof(info);
+        if (bpf_program__autoload(program) &&
+            bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size) == 0)
+            sum += info.*figure;
+    }
+    return sum;
+}
+
 } // namespace
 
 struct Probes::State {
@@ -120,16 +133,12 @@ std::uint32_t Probes::drops() const {
 }
 
 std::uint64_t Probes::skipped_runs() const {
-    std::uint64_t skipped = 0;
-    bpf_program* program = nullptr;
-    bpf_object__for_each_program(program, state_->skeleton().obj) {
-        bpf_prog_info info{};
-        __u32 size = sizeof(info);
-        if (bpf_program__autoload(program) &&
-            bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size) == 0)
-            skipped += info.recursion_misses;
-    }
-    return skipped;
+    return sum_over_programs(state_->skeleton(), &bpf_prog_info::recursion_misses);
+}
+
+std::optional<Duration> Probes::run_time() const {
+    const Duration time(sum_over_programs(state_->skeleton(), &bpf_prog_info::run_time_ns));
+    return time > Duration() ? std::optional(time) : std::nullopt;
 }
 
 std::optional<Time> Probes::oldest_request() const {

@@ -55,6 +55,8 @@ public:
 
     [[nodiscard]] std::uint32_t drops() const;
     [[nodiscard]] std::uint64_t skipped_runs() const;
+    // Known only if kernel.bpf_stats_enabled is, or has been, on.
+    [[nodiscard]] std::optional<Duration> run_time() const;
     // The time of the oldest slice whose record is still to come.
     [[nodiscard]] std::optional<Time> oldest_request() const;
 

@@ -15,13 +15,6 @@ namespace {
 
 using Arguments = std::vector<std::string>;
 
-ExitStatus print(const std::string& text) {
-    Output output("");
-    output.write(text);
-    output.flush();
-    return ExitStatus::done;
-}
-
 const Command* find_command(const std::vector<Command>& commands, std::string_view name) {
     const auto found = std::ranges::find(commands, name, &Command::name);
     return found == commands.end() ? nullptr : &*found;
@@ -103,10 +96,21 @@ void parse(Arguments arguments, const Command& command, const std::vector<Comman
 
 } // namespace
 
+ExitStatus print(const std::string& text) {
+    Output output("");
+    output.write(text);
+    output.flush();
+    return ExitStatus::done;
+}
+
+std::string_view version() {
+    return THROTTLESCOPE_VERSION;
+}
+
 std::vector<Command> all_commands() {
-    return {live_command(),     top_command(),    events_command(),
-            report_command(),   record_command(), whatif_command(),
-            simulate_command(), limits_command(), doctor_command()};
+    return {live_command(),   top_command(),    events_command(),     report_command(),
+            record_command(), serve_command(),  whatif_command(),     simulate_command(),
+            limits_command(), doctor_command(), completion_command(), manual_command()};
 }
 
 void Command::add(const std::string& section, std::vector<Option> more) {
@@ -136,7 +140,7 @@ ExitStatus run_command_line(Arguments arguments, const std::vector<Command>& com
         help = true;
     }
     if (given("--version") || given("-V"))
-        return print("throttlescope " THROTTLESCOPE_VERSION "\n");
+        return print(format("throttlescope {}\n", version()));
 
     // As in `throttlescope node.trace`.
     const auto is_a_path = [&](const std::string& word) {

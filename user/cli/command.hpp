@@ -14,6 +14,7 @@ struct Option {
     std::string help;
     // Called once for each time it is given, with "" for a flag. Throws a usage Error.
     std::function<void(const std::string&)> set;
+    std::vector<std::string> choices = {}; // for a shell to offer
     std::string section = {};
 };
 
@@ -29,6 +30,7 @@ struct Command {
     std::vector<Example> examples;
     // Takes each trace that is named, if the command can read one. `operand` is for the help.
     std::string operand;
+    std::vector<std::string> operand_choices; // if it is no trace
     std::function<void(const std::string&)> add_file;
     // Takes what follows "--", if the command can run a program.
     std::function<void(std::vector<std::string>)> set_program;
@@ -43,10 +45,18 @@ Command top_command();
 Command events_command();
 Command report_command();
 Command record_command();
+Command serve_command();
 Command whatif_command();
 Command simulate_command();
 Command limits_command();
 Command doctor_command();
+Command completion_command();
+Command manual_command();
+
+std::string_view version();
+
+// To standard output.
+ExitStatus print(const std::string& text);
 
 // The default comes first.
 std::vector<Command> all_commands();

@@ -66,7 +66,8 @@ Command events_command() {
     command.add("View", {{"--type", "LIST",
                           "which of stall, stop, throttle, period, grant, limit and switch, or all "
                           "(default stall,limit; all in other formats). Losses are always shown",
-                          [=](const std::string& text) { add_types(*settings, text); }}});
+                          [=](const std::string& text) { add_types(*settings, text); },
+                          event_type_names()}});
     add_output_options(command, settings->output,
                        {Format::text, Format::json, Format::csv, Format::perfetto});
     add_probe_options(command, settings->trace.probes);

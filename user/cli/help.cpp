@@ -29,9 +29,7 @@ std::string options_text(const Command& command) {
         if (option.section != section)
             text += format("\n{}:\n", option.section);
         section = option.section;
-        const auto names = split(option.names, ',');
-        text += row(format("{} {}", join({names.begin(), names.end()}, ", "), option.value),
-                    option.help);
+        text += row(format("{} {}", show_names(option), option.value), option.help);
     }
     return text;
 }
@@ -45,29 +43,35 @@ std::string examples_text(const std::vector<Example>& examples) {
 
 } // namespace
 
+std::string show_names(const Option& option) {
+    const auto names = split(option.names, ',');
+    return join({names.begin(), names.end()}, ", ");
+}
+
+std::string usage_of(const Command& command) {
+    return format("throttlescope {}{}{}{}", command.name,
+                  command.operand.empty() ? "" : " " + command.operand,
+                  command.options.empty() ? "" : " [OPTIONS]",
+                  command.set_program ? " [-- COMMAND ARGS]" : "");
+}
+
 std::string command_help(const Command& command) {
-    return format("Usage: throttlescope {} {}[OPTIONS]{}\n\n{}.\n", command.name,
-                  command.operand.empty() ? "" : command.operand + " ",
-                  command.set_program ? " [-- COMMAND ARGS]" : "", command.summary) +
+    return format("Usage: {}\n\n{}.\n", usage_of(command), command.summary) +
            options_text(command) + examples_text(command.examples);
 }
 
 std::string general_help(const std::vector<Command>& commands) {
-    std::string text = "Usage: throttlescope [SUBCOMMAND] [FILE] [OPTIONS] [-- COMMAND ARGS]\n\n"
-                       "Shows each stall that a CPU limit causes, as it happens or from a trace.\n"
-                       "Tracing needs root. Reading a FILE does not.\n\n"
-                       "Subcommands (each has its own --help):\n";
+    std::string text = format("Usage: {}\n\n{}\n\nSubcommands (each has its own --help):\n",
+                              general_usage, description);
     std::vector<Example> examples = commands.front().examples;
     for (const Command& command : commands) {
         const bool is_default = &command == &commands.front();
         text += row(command.name + (is_default ? " (the default)" : ""), command.summary);
-        if (!is_default)
+        if (!is_default && !command.options.empty())
             examples.push_back(command.examples.front());
     }
     return text + options_text(commands.front()) + "\nOther:\n" + row("-h, --help", "this help") +
-           row("-V, --version", "the version") +
-           "\nExit status: 0 done, 1 failed, 2 wrong usage, 3 this node cannot be traced,\n"
-           "4 a --fail-if check failed, 5 the traced command failed.\n" +
+           row("-V, --version", "the version") + format("\nExit status: {}\n", exit_statuses) +
            examples_text(examples);
 }
 

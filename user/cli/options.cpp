@@ -56,12 +56,17 @@ Option histogram_option(LiveStyle& style, std::string_view usual) {
             format("which histograms: stall, stop, dry (when the pool ran dry), use (per period), "
                    "runnable, grant, all or none (default {})",
                    usual),
-            [&](const std::string& text) { add_histograms(style, text); }};
+            [&](const std::string& text) { add_histograms(style, text); }, histogram_names()};
 }
 
 Option per_thread_option(LiveStyle& style) {
     return {"--per-thread", "", "the threads that spent the quota, and those that waited",
             [&](const std::string& /*none*/) { style.per_thread = true; }};
+}
+
+Option duration_option(TraceOptions& options) {
+    return {"--duration", "TIME", "end after this long: 30s, 5m",
+            [&](const std::string& text) { options.duration = parse_run_time(text); }};
 }
 
 Option host_root_option(std::string& host_root) {
@@ -96,9 +101,7 @@ void add_selectors(Command& command, Selectors& select, std::string& host_root) 
 void add_trace_options(Command& command, TraceOptions& options) {
     using Text = const std::string&;
     add_selectors(command, options.select, options.host_root);
-    command.add("Ending (by default on Ctrl-C, or when COMMAND exits)",
-                {{"--duration", "TIME", "end after this long: 30s, 5m",
-                  [&](Text text) { options.duration = parse_run_time(text); }}});
+    command.add("Ending (by default on Ctrl-C, or when COMMAND exits)", {duration_option(options)});
     command.add("Running COMMAND under a limit, in a temporary cgroup",
                 {{"--limit", "CPU", "the limit: 500m, 0.5, 2",
                   [&](Text text) { options.millicores = parse_millicores(text); }},
@@ -158,7 +161,8 @@ void add_output_options(Command& command, OutputOptions& options,
           [&options, formats, names](Text text) {
               options.format = formats[parse_choice(text, names)];
               options.format_given = true;
-          }},
+          },
+          names},
          {"--json", "", "short for --format json: one object a line",
           [&](Text /*none*/) {
               options.format = Format::json;
@@ -184,12 +188,15 @@ void add_gate_option(Command& command, std::vector<Condition>& conditions, bool 
 void add_probe_options(Command& command, ProbeOptions& options) {
     using Text = const std::string&;
     command.add("Probes",
-                {{"--attach", "HOW", "fentry or kprobe; by default fentry, where the kernel has it",
+                {{"--attach",
+                  "HOW",
+                  "fentry or kprobe; by default fentry, where the kernel has it",
                   [&](Text text) {
                       const std::size_t choice = parse_choice(text, {"fentry", "kprobe", "auto"});
                       options.attach =
                           choice < 2 ? std::optional(static_cast<Attach>(choice)) : std::nullopt;
-                  }},
+                  },
+                  {"fentry", "kprobe"}},
                  {"--ring-size", "SIZE", "the ring buffer (default 128K a CPU, and at least 1M)",
                   [&](Text text) { options.ring_bytes = parse_ring_size(text); }},
                  {"--avoid", "FUNCTION", "do without this kernel function, as if it were inlined",
@@ -197,7 +204,8 @@ void add_probe_options(Command& command, ProbeOptions& options) {
                       const auto functions = hookable_functions();
                       for (const std::size_t choice : parse_choices(text, functions))
                           options.avoid.push_back(functions[choice]);
-                  }}});
+                  },
+                  hookable_functions()}});
 }
 
 std::optional<Limit> requested_limit(const TraceOptions& options) {
@@ -292,6 +300,16 @@ std::string parse_file_name(const std::string& path) {
                    "write ./{}.",
                    path));
     return path;
+}
+
+std::uint64_t parse_size(const std::string& text, std::uint64_t least) {
+    const std::uint64_t bytes = parse_bytes(text);
+    if (bytes < least)
+        throw Error(
+            ExitStatus::usage,
+            format("{} is {}, and the least is {}K", quote(text), show_bytes(bytes), least >> 10U),
+            "Give it a unit: 500M, 2G.");
+    return bytes;
 }
 
 int parse_positive(std::string_view text) {

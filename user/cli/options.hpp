@@ -70,6 +70,7 @@ std::vector<std::size_t> parse_choices(std::string_view list, std::vector<std::s
 
 Option histogram_option(LiveStyle& style, std::string_view usual);
 Option per_thread_option(LiveStyle& style);
+Option duration_option(TraceOptions& options);
 Option host_root_option(std::string& host_root);
 
 // Millicores, or nothing for `none`.
@@ -77,6 +78,7 @@ std::optional<std::int64_t> parse_limit(const std::string& text);
 std::uint32_t parse_threads(const std::string& text);
 Duration parse_period(const std::string& text);
 Duration parse_run_time(const std::string& text);
+std::uint64_t parse_size(const std::string& text, std::uint64_t least);
 std::string parse_file_name(const std::string& path);
 
 int parse_positive(std::string_view text);

@@ -51,23 +51,42 @@ private:
     std::optional<CommandResult> command_;
 };
 
-ExitStatus run(const TraceOptions& options) {
-    if (options.save.empty())
+struct Settings {
+    TraceOptions trace;
+    Rotation rotation;
+};
+
+void check(const Settings& settings) {
+    if (settings.trace.save.empty())
         throw Error(ExitStatus::usage, "record needs -o FILE",
                     "For example: throttlescope record -o node.trace");
-    Recording recording(options.save, options.force);
+    if (settings.rotation.most_files && !settings.rotation.bytes)
+        throw Error(ExitStatus::usage, "--max-files needs --rotate SIZE");
+    if (settings.rotation.bytes && settings.trace.save == "-")
+        throw Error(ExitStatus::usage, "--rotate needs a file's name, not standard output");
+}
+
+ExitStatus run(const Settings& settings) {
+    check(settings);
+    const TraceOptions& options = settings.trace;
+    Recording recording(options.save, options.force, false, settings.rotation);
     Progress progress;
     Analyzer analyzer(progress);
-    const auto show_progress = [&] {
+    Controls controls;
+    const auto on_poll = [&] {
+        if (recording.wants_snapshot())
+            controls.ask_for_snapshot();
         show_status(progress.text(recording));
         return true;
     };
-    const ExitStatus status = trace_kernel(options, {{&recording, &analyzer},
-                                                     recording.destination().is_standard(),
-                                                     show_progress})
-                                  .status;
+    const ExitStatus status =
+        trace_kernel(options, {.sinks = {&recording, &analyzer},
+                               .uses_standard_output = recording.is_standard(),
+                               .on_poll = on_poll,
+                               .controls = &controls})
+            .status;
     recording.finish();
-    tell_user(format("Wrote {}: {}", recording.destination().name(), progress.text(recording)));
+    tell_user(format("Wrote {}: {}", recording.name(), progress.text(recording)));
     progress.comment();
     return status;
 }
@@ -75,23 +94,30 @@ ExitStatus run(const TraceOptions& options) {
 } // namespace
 
 Command record_command() {
-    const auto options = std::make_shared<TraceOptions>();
+    using Text = const std::string&;
+    const auto settings = std::make_shared<Settings>();
+    TraceOptions& options = settings->trace;
     Command command;
     command.name = "record";
     command.summary = "Write a trace, to be read later and elsewhere, with no root";
     command.operand = "-o FILE";
-    std::vector<Option> saving = recording_options(*options);
-    saving.insert(saving.begin(),
-                  {"-o,--output", "FILE", "the trace, or - for standard output",
-                   [=](const std::string& text) { options->save = parse_file_name(text); }});
-    command.add("Recording", std::move(saving));
-    add_trace_options(command, *options);
-    add_probe_options(command, options->probes);
+    command.add("Recording",
+                {{"-o,--output", "FILE", "the trace, or - for standard output",
+                  [&](Text text) { options.save = parse_file_name(text); }},
+                 {"--rotate", "SIZE", "begin a new, numbered file once one has this size: 100MB",
+                  [=](Text text) { settings->rotation.bytes = parse_size(text, 4096); }},
+                 {"--max-files", "N", "keep only the latest N of those",
+                  [=](Text text) { settings->rotation.most_files = parse_positive(text); }}});
+    command.add("Recording", recording_options(options));
+    add_trace_options(command, options);
+    add_probe_options(command, options.probes);
     command.examples = {{"throttlescope record -o node.trace --duration 5m",
                          "five minutes of every limited cgroup"},
                         {"throttlescope record -o app.trace --pid 4242 --switches",
-                         "one service, thread by thread"}};
-    command.run = [=] { return run(*options); };
+                         "one service, thread by thread"},
+                        {"throttlescope record -o node.trace --rotate 100MB --max-files 10",
+                         "without end, in about a gigabyte"}};
+    command.run = [=] { return run(*settings); };
     return command;
 }
 

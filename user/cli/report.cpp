@@ -1,5 +1,6 @@
 #include "base/format.hpp"
 #include "cli/goals.hpp"
+#include "cli/report_many.hpp"
 #include "cli/reporting.hpp"
 #include "cli/source.hpp"
 #include "view/json.hpp"
@@ -76,7 +77,24 @@ Forecasts forecasts_for(const Settings& settings, const Recovered& recovered,
     return forecasts;
 }
 
+ExitStatus run_on_many(const Settings& settings) {
+    const std::pair<bool, const char*> for_one[] = {
+        {settings.stall.has_value(), "--stall"},
+        {!settings.against.empty(), "--against"},
+        {settings.predict || !settings.goals.empty(), "--predict"},
+        {settings.style.per_thread || settings.style.histograms, "--per-thread or --hist"},
+        {settings.output.format == Format::html, "a page"}};
+    for (const auto& [given, what] : for_one) {
+        if (given)
+            throw Error(ExitStatus::usage, format("{} is for one trace, not several", what),
+                        "Without it, the report of several names the trace to look into.");
+    }
+    return report_many(settings.trace, settings.output, settings.style.top, settings.gate);
+}
+
 ExitStatus run(const Settings& settings) {
+    if (names_many_traces(settings.trace))
+        return run_on_many(settings);
     check_source(settings.trace, settings.output);
     if (settings.stall && (settings.trace.files.empty() || settings.trace.files[0] == "-" ||
                            !settings.against.empty()))
@@ -121,6 +139,7 @@ Command report_command() {
     command.summary =
         "Why each group stalls and what to change, from a trace or the running kernel";
     add_source_options(command, settings->trace);
+    command.operand = "[FILE...]";
     command.add("View",
                 {{"--top", "N", "explain the N worst groups (default 3, and all in JSON)",
                   [=](Text text) { settings->style.top = parse_positive(text); }},
@@ -146,6 +165,7 @@ Command report_command() {
         {"throttlescope report node.trace --predict --format html -o report.html",
          "one file, for a post-mortem"},
         {"throttlescope report after.trace --against before.trace", "did the change help?"},
+        {"throttlescope report traces/", "all the traces in a folder, by workload and node"},
         {"throttlescope report --cgroup app --fail-if 'stalls.p99>20ms' -- ./load-test",
          "a gate for a load test"}};
     command.run = [=] { return run(*settings); };

@@ -126,6 +126,9 @@ Ending trace_kernel(const TraceOptions& options, const Consumer& consumer) {
     Naming naming(namer, mount, is_selected, selector);
     Capture capture(probes, host, ids_of(cgroups), naming);
     capture.mute_unless({is_selected, [&] { return selector.late_selections(); }});
+    if (consumer.controls != nullptr)
+        *consumer.controls = {[&] { capture.ask_for_snapshot(); },
+                              [&] { return probes.run_time(); }};
     const Time start = capture.start();
     announce(options, host, cgroups, capture.out_of_reach());
     for (const std::string& sentence : unmet)

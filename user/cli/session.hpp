@@ -5,12 +5,19 @@
 
 namespace ts {
 
+// What a consumer may ask of the trace, while that runs.
+struct Controls {
+    std::function<void()> ask_for_snapshot;
+    std::function<std::optional<Duration>()> probe_time;
+};
+
 struct Consumer {
     std::vector<EventSink*> sinks; // each gets the events of the selected groups
     bool uses_standard_output = false;
     // About ten times a second, and when there is `input`. False ends the trace.
     std::function<bool()> on_poll;
     int input = -1;
+    Controls* controls = nullptr; // is filled in
 };
 
 struct Ending {

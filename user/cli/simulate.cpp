@@ -16,6 +16,14 @@ using namespace std::chrono_literals;
 constexpr double most_requests = 50e6;
 constexpr Duration longest_run = 24h;
 
+std::vector<std::string> arrival_names() {
+    return {"even", "poisson"};
+}
+
+std::vector<std::string> model_names() {
+    return {"classic", "task-based", "unified"};
+}
+
 struct Settings {
     std::optional<std::int64_t> millicores = 1000;
     std::optional<std::int64_t> pod_millicores;
@@ -128,9 +136,9 @@ void add_workload_options(Command& command, Settings& settings) {
           [&](Text text) { workload.clump = static_cast<std::uint32_t>(parse_positive(text)); }},
          {"--arrivals", "HOW", "even or poisson (default even)",
           [&](Text text) {
-              workload.arrivals =
-                  static_cast<model::Arrivals>(parse_choice(text, {"even", "poisson"}));
-          }},
+              workload.arrivals = static_cast<model::Arrivals>(parse_choice(text, arrival_names()));
+          },
+          arrival_names()},
          {"--threads", "N", "how many are served at once (default 16)",
           [&](Text text) { settings.threads = parse_threads(text); }},
          {"--duration", "TIME", "how long to run (default 60s)",
@@ -162,9 +170,9 @@ void add_node_options(Command& command, Settings& settings) {
                   [&](Text text) { host.cpus = static_cast<Cpu>(parse_positive(text)); }},
                  {"--model", "NAME", "classic, task-based or unified (default classic)",
                   [&](Text text) {
-                      host.model = static_cast<KernelModel>(
-                          parse_choice(text, {"classic", "task-based", "unified"}));
-                  }},
+                      host.model = static_cast<KernelModel>(parse_choice(text, model_names()));
+                  },
+                  model_names()},
                  {"--tick", "TIME", "how often use is charged (default 4ms); 0 is at once",
                   [&](Text text) { host.tick = parse_between(text, 0ns, 10ms); }},
                  {"--slice", "TIME", "what a CPU takes from the pool (default 5ms)",

@@ -26,27 +26,8 @@ void refuse_if(bool wrong, const std::string& message, const std::string& hint =
         throw Error(ExitStatus::usage, message, hint);
 }
 
-void check_file_options(const TraceOptions& options) {
-    refuse_if(options.files.size() > 1,
-              format("one trace at a time: {} is a second", quote(options.files.back())),
-              "To run a program, put it after --.");
-    const ProbeOptions& probes = options.probes;
-    const std::pair<bool, const char*> for_the_kernel[] = {
-        {!options.program.empty(), "a command to run"},
-        {options.millicores || options.period || options.burst, "--limit, --period or --burst"},
-        {!options.select.pids.empty(), "--pid"},
-        {!options.host_root.empty(), "--host-root"},
-        {!options.save.empty() || options.force || probes.switches,
-         "--save, --force or --switches"},
-        {probes.attach || probes.ring_bytes != 0 || !probes.avoid.empty(),
-         "an option of the probes"}};
-    for (const auto& [given, what] : for_the_kernel)
-        refuse_if(given,
-                  format("{} is for tracing the kernel, and does not go with the trace {}", what,
-                         quote(options.files.front())),
-                  "To select in a trace, use --pod, --container, --unit or --cgroup. To run a "
-                  "program, put it after --.");
-    refuse_if(options.to && options.duration, "--to and --duration both say where to end");
+Selection selection_in_trace(const TraceOptions& options) {
+    return selection_for(options.select, {{}, "/sys/fs/cgroup"});
 }
 
 // Says once which trace this is, and in which zone its times are shown.
@@ -81,7 +62,31 @@ std::string progress_bar(double share) {
 
 } // namespace
 
+void check_file_options(const TraceOptions& options) {
+    const ProbeOptions& probes = options.probes;
+    const std::pair<bool, const char*> for_the_kernel[] = {
+        {!options.program.empty(), "a command to run"},
+        {options.millicores || options.period || options.burst, "--limit, --period or --burst"},
+        {!options.select.pids.empty(), "--pid"},
+        {!options.host_root.empty(), "--host-root"},
+        {!options.save.empty() || options.force || probes.switches,
+         "--save, --force or --switches"},
+        {probes.attach || probes.ring_bytes != 0 || !probes.avoid.empty(),
+         "an option of the probes"}};
+    for (const auto& [given, what] : for_the_kernel)
+        refuse_if(given,
+                  format("{} is for tracing the kernel, and does not go with the trace {}", what,
+                         quote(options.files.front())),
+                  "To select in a trace, use --pod, --container, --unit or --cgroup. To run a "
+                  "program, put it after --.");
+    refuse_if(options.to && options.duration, "--to and --duration both say where to end");
+}
+
 void check_source(const TraceOptions& options, const OutputOptions& output) {
+    if (options.files.size() > 1)
+        throw Error(ExitStatus::usage,
+                    format("one trace at a time: {} is a second", quote(options.files.back())),
+                    "Only report takes several. To run a program, put it after --.");
     if (!options.files.empty())
         check_file_options(options);
     else
@@ -97,7 +102,9 @@ void check_destinations(const TraceOptions& options, const OutputOptions& output
     refuse_if(!options.save.empty() && options.save != "-" && options.save == output.path,
               "the trace and the results cannot both go to " + quote(output.path));
     refuse_if(trace::is_trace_file(output.path) ||
-                  (!options.files.empty() && is_same_file(options.files.front(), output.path)),
+                  std::ranges::any_of(
+                      options.files,
+                      [&](const std::string& file) { return is_same_file(file, output.path); }),
               format("-o: {} is a trace, which the results would replace", quote(output.path)),
               "To read it, name it without -o.");
 }
@@ -106,7 +113,7 @@ Ending analyse_file(const std::string& path, const TraceOptions& options, Listen
                     const std::function<void()>& on_chunk, EventSink* tap) {
     trace::Input input = trace::Input::open(path);
     Analyzer analyzer(listener);
-    Selector selector(selection_for(options.select, {{}, "/sys/fs/cgroup"}), analyzer);
+    Selector selector(selection_in_trace(options), analyzer);
     Tee tapped({&selector, tap});
     Herald herald(input.name(), tap != nullptr ? static_cast<EventSink&>(tapped) : selector);
 
@@ -135,6 +142,17 @@ Ending analyse_file(const std::string& path, const TraceOptions& options, Listen
     return {ExitStatus::done, !selector.unmet().empty()};
 }
 
+Unmet read_among_many(const std::string& path, const TraceOptions& options, Listener& listener) {
+    trace::Input input = trace::Input::open(path);
+    Analyzer analyzer(listener);
+    Selector selector(selection_in_trace(options), analyzer);
+    trace::ReplayHooks hooks{warn};
+    if (input.share_read() && path != "-")
+        hooks.open_again = [&] { return trace::Input::open(path); };
+    trace::replay(std::move(input), {options.from, options.to, options.duration}, selector, hooks);
+    return {selector.unmet(), selector.seen()};
+}
+
 Ending analyse(const TraceOptions& options, Listener& listener, Output& output, EventSink* tap) {
     if (!options.files.empty())
         return analyse_file(
@@ -156,7 +174,7 @@ Ending analyse_kernel(const TraceOptions& options, Listener& listener, Consumer 
 
     Recording recording(options.save, options.force);
     consumer.sinks.push_back(&recording);
-    consumer.uses_standard_output |= recording.destination().is_standard();
+    consumer.uses_standard_output |= recording.is_standard();
     const Ending ending = trace_kernel(options, consumer);
     recording.finish();
     return ending;
@@ -164,8 +182,12 @@ Ending analyse_kernel(const TraceOptions& options, Listener& listener, Consumer 
 
 ExitStatus apply_gate(const Summary& summary, const std::vector<Condition>& conditions,
                       const Ending& ending) {
+    return close_gate(gate_failures(summary, conditions), conditions, ending);
+}
+
+ExitStatus close_gate(std::vector<std::string> failures, const std::vector<Condition>& conditions,
+                      const Ending& ending) {
     const ExitStatus status = ending.status;
-    std::vector<std::string> failures = gate_failures(summary, conditions);
     if (ending.selector_unmet && !conditions.empty())
         failures.emplace_back("a selector matched nothing");
     for (const std::string& failure : failures)

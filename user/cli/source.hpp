@@ -1,13 +1,15 @@
 // Findings from the kernel or from a trace, whichever the options name.
 #pragma once
 
+#include "analysis/selection.hpp"
 #include "cli/session.hpp"
 
 namespace ts {
 
 // Refuses options that do not go together, or that would write over a trace. Call it first.
 void check_source(const TraceOptions& options, const OutputOptions& output);
-// The second part of that.
+// Its two parts, which allow for several traces.
+void check_file_options(const TraceOptions& options);
 void check_destinations(const TraceOptions& options, const OutputOptions& output);
 
 // Tells the listener what it finds, and flushes the output as it goes. `tap` is given the events
@@ -22,8 +24,20 @@ Ending analyse_kernel(const TraceOptions& options, Listener& listener, Consumer 
 Ending analyse_file(const std::string& path, const TraceOptions& options, Listener& listener,
                     const std::function<void()>& on_chunk = {}, EventSink* tap = nullptr);
 
+// Selectors that matched nothing, and some of what there was.
+struct Unmet {
+    std::vector<Wish> wishes;
+    std::vector<Identity> seen;
+};
+
+// The same, but it tells only of damage.
+Unmet read_among_many(const std::string& path, const TraceOptions& options, Listener& listener);
+
 // Says why the summary fails any --fail-if, and gives the exit status for it all.
 ExitStatus apply_gate(const Summary& summary, const std::vector<Condition>& conditions,
+                      const Ending& ending);
+// The same, given the reasons.
+ExitStatus close_gate(std::vector<std::string> failures, const std::vector<Condition>& conditions,
                       const Ending& ending);
 
 } // namespace ts

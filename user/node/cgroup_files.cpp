@@ -4,7 +4,6 @@
 #include "base/clock.hpp"
 #include "base/text.hpp"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -34,14 +33,7 @@ Fd open_folder(int parent, const std::string& path) {
 }
 
 std::vector<std::string> folders_in(const Fd& folder) {
-    std::vector<std::string> names;
-    const std::unique_ptr<DIR, int (*)(DIR*)> entries(
-        fdopendir(fcntl(folder.get(), F_DUPFD_CLOEXEC, 0)), closedir);
-    while (const dirent* entry = entries ? readdir(entries.get()) : nullptr) {
-        if (const std::string_view name = entry->d_name;
-            entry->d_type == DT_DIR && name != "." && name != "..")
-            names.emplace_back(name);
-    }
+    std::vector<std::string> names = names_in(folder, true);
     std::ranges::sort(names);
     return names;
 }

@@ -2,7 +2,6 @@
 
 #include "base/format.hpp"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <sys/stat.h>
@@ -10,7 +9,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <memory>
 
 namespace ts {
 
@@ -41,15 +39,7 @@ std::optional<std::string> Root::read(const std::string& path, std::size_t most)
 }
 
 std::vector<std::string> Root::list(const std::string& path) const {
-    std::vector<std::string> names;
-    const Fd folder = open(path, O_RDONLY | O_DIRECTORY);
-    const std::unique_ptr<DIR, int (*)(DIR*)> entries(
-        folder ? fdopendir(fcntl(folder.get(), F_DUPFD_CLOEXEC, 0)) : nullptr, closedir);
-    while (const dirent* entry = entries ? readdir(entries.get()) : nullptr) {
-        if (const std::string_view name = entry->d_name; name != "." && name != "..")
-            names.emplace_back(name);
-    }
-    return names;
+    return names_in(open(path, O_RDONLY | O_DIRECTORY));
 }
 
 } // namespace ts

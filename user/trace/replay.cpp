@@ -128,8 +128,8 @@ private:
         hint += moment.is_offset() || moment.zone
                     ? "."
                     : ". For a time in another zone, add Z or +01:00 to it, or set TZ.";
-        throw Error(ExitStatus::usage, format("{} {} {}", option, quote(moment.typed), problem),
-                    hint);
+        throw OutOfRange(ExitStatus::usage,
+                         format("{} {} {}", option, quote(moment.typed), problem), hint);
     }
 
     Bound from_;

@@ -1,6 +1,7 @@
 // Playing a trace, or the part of it that --from and --to name.
 #pragma once
 
+#include "base/error.hpp"
 #include "base/moment.hpp"
 #include "trace/reader.hpp"
 
@@ -10,6 +11,11 @@ struct TimeRange {
     std::optional<Moment> from;
     std::optional<Moment> to;
     std::optional<Duration> duration; // from `from`, in place of `to`
+};
+
+// No part of the trace lies in the range.
+struct OutOfRange : Error {
+    using Error::Error;
 };
 
 struct ReplayHooks {

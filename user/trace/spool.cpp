@@ -63,10 +63,10 @@ Spool::~Spool() {
     shared_->thread.join();
 }
 
-void Spool::add(Chunk chunk, bool is_last) {
+void Spool::add(Chunk chunk, bool is_essential) {
     check();
     const std::lock_guard lock(shared_->mutex);
-    if (shared_->waiting_bytes >= backlog_ && !is_last) {
+    if (shared_->waiting_bytes >= backlog_ && !is_essential) {
         dropped_events_ += chunk.header.events;
         return;
     }

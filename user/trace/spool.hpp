@@ -22,8 +22,8 @@ public:
     // Waits for what has been added.
     ~Spool();
 
-    // These throw what storing has thrown. The last chunk is never dropped.
-    void add(Chunk chunk, bool is_last);
+    // These throw what storing has thrown. An essential chunk is never dropped.
+    void add(Chunk chunk, bool is_essential);
     void check() const;
     // For a source that can wait: until the next chunk would not be dropped.
     void wait_for_room();

@@ -252,6 +252,33 @@ std::string comparison_json(const Summary& before, const Summary& after,
     return line(json);
 }
 
+std::string fleet_json(const Fleet& fleet, std::size_t top) {
+    Json json = summary_object(fleet.overall(), "summary", 0);
+    json["start_ns"] = nullptr;
+    Json shared;
+    add_host(shared, fleet.traces().front().summary.host);
+    Json traces = Json::array();
+    for (const auto& [file, summary] : fleet.traces()) {
+        Json& trace = traces.emplace_back(summary_object(summary, "summary", 0));
+        trace.erase("groups");
+        trace["file"] = valid_utf8(file);
+        for (const auto& member : shared.items())
+            member.value() = if_known(trace[member.key()] == member.value(), member.value());
+    }
+    json.update(shared);
+    const std::vector<const FleetRow*> rows = fleet.rows();
+    for (const FleetRow* row : std::span(rows).first(std::min(top, rows.size()))) {
+        auto [file, summary] = fleet.traces()[row->worst_trace];
+        summary.truncated = !row->complete;
+        Json& group = json["groups"].emplace_back(side_json(row->side, summary));
+        group["workload"] = valid_utf8(row->workload);
+        group["host"] = valid_utf8(summary.host.name);
+        group["file"] = valid_utf8(file);
+    }
+    json["traces"] = std::move(traces);
+    return line(json);
+}
+
 std::vector<Figure> figures_of(const Summary& summary) {
     std::vector<Figure> figures;
     flatten(summary_object(summary, "summary", 0), "", figures);

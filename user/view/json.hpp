@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/close_up.hpp"
-#include "analysis/comparison.hpp"
+#include "analysis/fleet.hpp"
 #include "predict/forecast.hpp"
 #include "view/checkup.hpp"
 #include "view/event_fields.hpp"
@@ -21,6 +21,9 @@ std::string checkup_json(const Checkup& checkup);
 // The summary of `after`, with that of `before` and their groups in pairs.
 std::string comparison_json(const Summary& before, const Summary& after,
                             const std::vector<Pair>& pairs, std::size_t top);
+
+// A summary whose groups are the rows, with that of each trace.
+std::string fleet_json(const Fleet& fleet, std::size_t top);
 
 std::string close_up_json(const CloseUp& close_up, bool sees_waits);
 

@@ -22,6 +22,7 @@ fi
 mount -t tracefs tracefs /sys/kernel/tracing
 chmod 1777 /tmp
 hostname guest
+ip link set lo up
 
 if [ "$CGROUP" = 1 ]; then
     # As systemd lays it out, with a v2 mount that has no cpu controller.

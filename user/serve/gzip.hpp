@@ -1,0 +1,28 @@
+// One gzip stream, made a piece at a time.
+#pragma once
+
+#include <memory>
+#include <string>
+
+struct z_stream_s;
+
+namespace ts {
+
+class Gzip {
+public:
+    Gzip();
+    Gzip(const Gzip&) = delete;
+    Gzip& operator=(const Gzip&) = delete;
+    ~Gzip();
+
+    // Never empty: each piece is flushed.
+    std::string pack(std::string_view bytes, bool is_last);
+
+private:
+    std::unique_ptr<z_stream_s> stream_;
+};
+
+// Given the header Accept-Encoding.
+bool accepts_gzip(std::string_view header);
+
+} // namespace ts
