@@ -131,7 +131,7 @@ def test_a_slip_on_the_command_line_destroys_no_trace(tmp_path):
     "arguments, reason",
     [
         (("live", "make"), "after --"),
-        (("report", KEPT), "is a directory"),
+        (("events", KEPT), "is a directory"),
         (("report", CLASSIC, "--pid", 1), "--pid is for tracing the kernel"),
         (("report", "--from", "5s"), "for reading a trace"),
         (("report", CLASSIC, "--to", "1s", "--duration", "1s"), "both say where to end"),

@@ -28,7 +28,7 @@ std::string bash_case(const Command& command) {
         if (option.value.empty())
             continue;
         values += format("        {}) {} ;;\n", join(names_of(option), " | "),
-                         takes_a_file(option) ? "kind=file"
+                         takes_a_file(option) ? "kind='file'"
                          : takes_a_folder(option)
                              ? "kind=directory"
                              : format("kind=value words='{}'", join(option.choices, " ")));
@@ -66,8 +66,8 @@ _throttlescope() {{
 {}    esac
     for ((i = 1; i < COMP_CWORD; ++i)); do
         [[ ${{COMP_WORDS[i]}} == -- ]] || continue
-        kind=file
-        ((i + 1 < COMP_CWORD)) || kind=command
+        kind='file'
+        ((i + 1 < COMP_CWORD)) || kind='command'
         break
     done
     if [[ $kind == value ]]; then
@@ -78,7 +78,7 @@ _throttlescope() {{
         elif ((COMP_CWORD == 1)) && [[ $current != *[./]* ]]; then
             words=$commands
         elif [[ -n $files ]]; then
-            kind=file
+            kind='file'
         fi
     fi
     if [[ -n $kind && $kind != value ]]; then
@@ -180,7 +180,7 @@ Command completion_command() {
     command.operand = "SHELL";
     command.operand_choices = {"bash", "zsh"};
     command.add_file = [=](const std::string& word) { shells->push_back(word); };
-    command.examples = {{"source <(throttlescope completion bash)", "in this shell"}};
+    command.examples = {{"throttlescope completion bash", "to save in a file, or to source"}};
     command.run = [shells, choices = command.operand_choices] {
         if (shells->size() != 1)
             throw Error(ExitStatus::usage, "completion needs one shell: bash or zsh");

@@ -8,7 +8,7 @@ from guest.debian import Unavailable
 from guest.kernels import MATRIX
 from guest.runner import BrokenGuest
 
-from . import limits, page, predict, switch, trace
+from . import limits, page, predict, serve, switch, trace
 
 
 def main() -> int:
@@ -19,6 +19,7 @@ def main() -> int:
         "predictions": predict.accuracy,
         "whatif": predict.speed,
         "page": page.main,
+        "serve": serve.main,
     }
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument(

@@ -108,3 +108,8 @@ kill_work() {
     killall -q -9 workload || true
     while pidof workload >/dev/null; do sleep 0.1; done
 }
+
+# scrape [FILE]: the metrics of a `serve` on its usual port.
+scrape() {
+    wget -q -O "${1:--}" http://127.0.0.1:9779/metrics
+}

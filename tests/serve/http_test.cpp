@@ -1,0 +1,86 @@
+#include "base/clock.hpp"
+#include "serve/address.hpp"
+#include "serve/endpoint.hpp"
+#include "support.hpp"
+
+#include <arpa/inet.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+
+namespace ts {
+namespace {
+
+using testing::StartsWith;
+
+class Served {
+public:
+    explicit Served(HttpServer::Router router) : server_(listen_on(address_), std::move(router)) {}
+
+    [[nodiscard]] Fd send(std::string_view request) const {
+        Fd client(socket(AF_INET, SOCK_STREAM, 0));
+        const sockaddr_in where{AF_INET, htons(address_.port), {htonl(INADDR_LOOPBACK)}, {}};
+        const void* any = &where;
+        EXPECT_EQ(connect(client.get(), static_cast<const sockaddr*>(any), sizeof(where)), 0);
+        EXPECT_EQ(write_all(client.get(), request), 0);
+        return client;
+    }
+
+    [[nodiscard]] std::string ask(const std::string& line) const {
+        const Fd client = send(line + " HTTP/1.0\r\n\r\n");
+        std::string reply;
+        std::array<char, 4096> piece{};
+        for (ssize_t size = 0; (size = read(client.get(), piece.data(), piece.size())) > 0;)
+            reply.append(piece.data(), static_cast<std::size_t>(size));
+        return reply;
+    }
+
+private:
+    Address address_{"127.0.0.1", 0};
+    HttpServer server_;
+};
+
+TEST(Http, ClientsThatNeverReadOrNeverAskHoldUpNoOtherAndLittleMemory) {
+    constexpr std::size_t piece_bytes = 64U << 10U;
+    std::atomic<std::size_t> made = 0;
+    const Served served([&](std::string_view path) {
+        return Reply{.body = [&made, endless = path == "/endless"](std::string& piece) {
+            piece += endless ? std::string(piece_bytes, 'x') : "short";
+            made += piece_bytes;
+            return endless;
+        }};
+    });
+    std::vector<Fd> stuck;
+    stuck.push_back(served.send("GET /endless HTTP/1.1\r\nHost: x\r\n\r\n"));
+    for (std::size_t i = 0; i < 2 * HttpServer::most_connections; ++i) {
+        stuck.push_back(served.send("GET /sho"));
+        if (i % 32 == 0) {
+            EXPECT_THAT(served.ask("GET /short"), testing::EndsWith("\r\n\r\nshort"));
+        }
+    }
+    // All that the two sockets' buffers can hold.
+    EXPECT_LT(made, 16U << 20U);
+}
+
+TEST(Endpoint, IsHealthyOnlyWhileItsReadingsAreFresh) {
+    Endpoint endpoint("1.0");
+    const Served served([&](std::string_view path) { return endpoint.route(path); });
+    const auto publish_at = [&](Time time) {
+        Readings readings;
+        readings.time = time;
+        endpoint.publish(readings, {}, {});
+    };
+    EXPECT_THAT(served.ask("GET /healthz"), StartsWith("HTTP/1.0 503"));
+    publish_at(now() + 1h);
+    EXPECT_THAT(served.ask("GET /healthz"), StartsWith("HTTP/1.0 200"));
+    EXPECT_THAT(served.ask("GET /metrics?a=b"), HasSubstr("\nthrottlescope_groups 0\n"));
+    EXPECT_THAT(served.ask("HEAD /metrics"), testing::EndsWith("\r\n\r\n"));
+    EXPECT_THAT(served.ask("GET /other"), StartsWith("HTTP/1.0 404"));
+    publish_at(now() - 1min);
+    EXPECT_THAT(served.ask("GET /metrics"), StartsWith("HTTP/1.0 503"));
+}
+
+} // namespace
+} // namespace ts

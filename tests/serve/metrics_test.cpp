@@ -1,0 +1,116 @@
+#include "stream.hpp"
+#include "view/metrics.hpp"
+
+namespace ts {
+namespace {
+
+struct Scraped {
+    explicit Scraped(std::vector<GroupState> groups = {half_a_cpu()}, Meter::Rules rules = {})
+        : meter(rules, [this](Readings latest) { readings = std::move(latest); }),
+          stream(meter, std::move(groups)) {}
+
+    std::string text_at(Duration time, std::size_t piece_bytes = SIZE_MAX / 2) {
+        stream.send(time + 1ns, event::Clock{}, 0);
+        MetricsText metrics(std::make_shared<Readings>(readings), {});
+        std::string text;
+        while (metrics.append(text, piece_bytes)) {
+        }
+        return text;
+    }
+
+    void stall(Duration start, Duration end, GroupId group = 1) {
+        stream.hold(start, 0, 0, group);
+        stream.release(end, 0, end - start, group);
+    }
+
+    void add(Duration time, const GroupState& state) {
+        stream.send(time, event::Appeared{std::make_shared<GroupState>(state)}, state.id);
+    }
+
+    Readings readings;
+    Meter meter;
+    Stream stream;
+};
+
+auto has_line(const std::string& line) {
+    return HasSubstr("\nthrottlescope_" + line + "\n");
+}
+
+GroupState container(GroupId id) {
+    GroupState state = half_a_cpu(id, "/" + std::to_string(id));
+    state.identity.name = "shop/web-1/app";
+    state.identity.labels = {{"namespace", "shop"}, {"container", "app"}, {"container_id", "c"}};
+    return state;
+}
+
+TEST(Metrics, HistogramsAreCumulativeAndInSeconds) {
+    Scraped scraped;
+    scraped.stall(100ms, 150ms);
+    scraped.stall(200ms, 400ms);
+    const std::string text = scraped.text_at(1s);
+    for (const char* line :
+         {R"(stall_duration_seconds_bucket{group="app",le="0.025"} 0)",
+          R"(stall_duration_seconds_bucket{group="app",le="0.05"} 1)",
+          R"(stall_duration_seconds_bucket{group="app",le="0.25"} 2)",
+          R"(stall_duration_seconds_bucket{group="app",le="+Inf"} 2)",
+          R"(frozen_seconds_total{group="app"} 0.25)",
+          R"(cfs_throttled_seconds_total{group="app"} 0.25)", R"(limit_cores{group="app"} 0.5)"})
+        EXPECT_THAT(text, has_line(line));
+    EXPECT_EQ(scraped.text_at(1s, 1), text);
+}
+
+TEST(Metrics, TimeIsCountedWhileAStallGoesOnAndOnlyOnce) {
+    Scraped scraped;
+    scraped.stream.hold(500ms, 0);
+    EXPECT_THAT(scraped.text_at(2s), has_line(R"(stalled_seconds_total{group="app"} 1.5)"));
+    scraped.stream.release(2500ms, 0);
+    const std::string text = scraped.text_at(3s);
+    EXPECT_THAT(text, has_line(R"(stalled_seconds_total{group="app"} 2)"));
+    EXPECT_THAT(text, has_line(R"(stall_duration_seconds_count{group="app"} 1)"));
+}
+
+TEST(Metrics, ANameStaysText) {
+    Scraped scraped({half_a_cpu(1, "/a\"} 1\n\\")});
+    EXPECT_THAT(scraped.text_at(1s), has_line(R"(limit_cores{group="a\"} 1\n\\"} 0.5)"));
+}
+
+TEST(Metrics, SeriesOutliveTheirGroupUntilTheyExpire) {
+    Scraped scraped({half_a_cpu()}, {.expiry = 5s});
+    scraped.stall(100ms, 350ms);
+    scraped.stream.send(500ms, event::Removed{});
+    const std::string text = scraped.text_at(5s);
+    EXPECT_THAT(text, has_line(R"(stalled_seconds_total{group="app"} 0.25)"));
+    EXPECT_THAT(text, Not(HasSubstr("limit_cores{")));
+    EXPECT_THAT(scraped.text_at(6s), Not(HasSubstr("app")));
+}
+
+TEST(Metrics, AContainerThatRestartsGoesOnCounting) {
+    Scraped scraped({container(1)});
+    scraped.stall(100ms, 350ms);
+    scraped.add(400ms, container(2));
+    scraped.stream.send(450ms, event::Removed{});
+    scraped.stall(500ms, 750ms, 2);
+    EXPECT_THAT(scraped.text_at(1s), has_line(R"(stalled_seconds_total{group="shop/web-1/app",)"
+                                              R"(namespace="shop",container="app"} 0.5)"));
+}
+
+TEST(Metrics, GroupsPastTheCapShareOneSeriesAndAreCounted) {
+    Scraped scraped({half_a_cpu(), half_a_cpu(2, "/b"), half_a_cpu(3, "/c")}, {.most_series = 1});
+    scraped.stall(0ms, 250ms, 2);
+    scraped.stall(300ms, 550ms, 3);
+    const std::string text = scraped.text_at(1s);
+    EXPECT_THAT(text, has_line(R"(stalled_seconds_total{overflow="true"} 0.5)"));
+    EXPECT_THAT(text, has_line("overflowed_groups_total 2"));
+    EXPECT_THAT(text, has_line("groups 3"));
+    EXPECT_EQ(scraped.readings.series.size(), 2);
+}
+
+TEST(Metrics, AGroupThatHasGoneGivesItsPlaceToANewOne) {
+    Scraped scraped({half_a_cpu()}, {.most_series = 1});
+    scraped.stream.send(100ms, event::Removed{});
+    scraped.add(200ms, half_a_cpu(2, "/new"));
+    EXPECT_THAT(scraped.text_at(1s), has_line(R"(limit_cores{group="new"} 0.5)"));
+}
+
+} // namespace
+} // namespace ts

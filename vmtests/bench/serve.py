@@ -1,0 +1,86 @@
+"""What serve takes with 1,000 groups, and whether 10,000 that came and went leave anything."""
+
+from dataclasses import dataclass
+
+from guest.runner import BrokenGuest, Guest, run
+
+SCRIPT = r"""
+mkdir -p /var/log/pods /var/log/containers
+make_group kubepods
+echo +cpu >$CG/kubepods/cgroup.subtree_control
+# containers FIRST LAST: each in a pod of its own, with its names.
+containers() {
+    local number uid id
+    for number in $(seq $1 $2); do
+        uid=1b2c3d4e-0000-4000-8000-1234567$number
+        id=02cb5a1f9d3402cb5a1f9d3402cb5a1f9d3402cb5a1f9d3402cb5a1f9d3$number
+        : >/var/log/containers/web-${number}_shop_app-$id.log
+        echo /var/log/pods/shop_web-${number}_$uid $CG/kubepods/pod$uid $CG/kubepods/pod$uid/$id
+    done | xargs mkdir
+    for folder in $CG/kubepods/pod*; do
+        echo +cpu >$folder/cgroup.subtree_control
+        for file in $folder/*/cpu.max; do echo 50000 >$file; done
+    done
+}
+remove_all() {
+    rmdir $CG/kubepods/pod*/*/ $CG/kubepods/pod* /var/log/pods/*
+    rm /var/log/containers/*
+}
+# The second scrape says how long the first took.
+look() {
+    sleep 25
+    scrape /dev/null
+    scrape | awk '!/^#/ {n++} /render_s|resident|groups / && !/^#/ {print} END {print "series", n}' >$1
+    awk '/^memlock/ {sum += $2} END {print "maps", sum}' /proc/$(cat /tmp/serve.pid)/fdinfo/* >>$1
+}
+start_tracer serve serve --expire 10s --flight-dir /tmp/traces --keep 10s
+look none
+for round in 10 11 12 13 14 15 16 17 18 19; do
+    containers ${round}000 ${round}999
+    [ $round != 10 ] || look live
+    sleep 2
+    remove_all
+    [ $round != 10 ] || look once
+done
+look gone
+"""
+
+
+@dataclass(frozen=True)
+class Look:
+    groups: int
+    series: int
+    mib: float
+    render_ms: float
+
+
+def look_in(text: bytes) -> Look:
+    found = {name: float(value) for name, value in map(str.split, text.decode().splitlines())}
+    return Look(
+        int(found["throttlescope_groups"]),
+        int(found["series"]),
+        (found["process_resident_memory_bytes"] + found["maps"]) / 2**20,
+        found["throttlescope_last_render_seconds"] * 1000,
+    )
+
+
+def main() -> bool:
+    result = run(Guest("6.12", cpus=1, shift=0, memory_mib=2048, timeout_s=3600), SCRIPT)
+    if result.status != 0:
+        raise BrokenGuest(f"the benchmark failed:\n{result.output}")
+    titles = {
+        "none": "at the start",
+        "live": "1,000 containers",
+        "once": "after those have gone",
+        "gone": "after 10,000 have",
+    }
+    looks = {name: look_in(result.files[name]) for name in titles}
+    print("serve, in a guest that runs an instruction a nanosecond. Memory includes BPF maps.\n")
+    print(f"{'':<24}{'groups':>8}{'series':>8}{'MiB':>8}{'render ms':>11}")
+    for name, one in looks.items():
+        print(
+            f"{titles[name]:<24}{one.groups:>8}{one.series:>8}{one.mib:>8.1f}{one.render_ms:>11.1f}"
+        )
+    none, live, _, gone = looks.values()
+    is_back = gone.series == none.series and gone.mib < none.mib + 2
+    return live.groups == 1000 and live.mib < 64 and live.render_ms < 100 and is_back

@@ -1,0 +1,22 @@
+"""Debian's Prometheus, unpacked, so that no service is started on this machine."""
+
+import tempfile
+from pathlib import Path
+
+from .debian import Suite, cached
+
+
+def _folder() -> Path:
+    def fetch(folder: Path) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            Suite("bookworm", Path(scratch)).unpack(["prometheus"], folder)
+
+    return cached("prometheus", fetch) / "usr/bin"
+
+
+def server() -> Path:
+    return _folder() / "prometheus"
+
+
+def promtool() -> Path:
+    return _folder() / "promtool"

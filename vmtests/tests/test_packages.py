@@ -1,0 +1,50 @@
+"""The packages, in a guest that has nothing else of the project."""
+
+import functools
+import subprocess
+from pathlib import Path
+
+from boots import boot, on
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@functools.cache
+def packages():
+    return subprocess.check_output([ROOT / "scripts/package"], text=True).split()
+
+
+def package(ending):
+    [path] = [one for one in packages() if one.endswith(ending)]
+    return ROOT / path
+
+
+SCRIPT = r"""
+rm /bin/throttlescope
+mkdir /opt
+dpkg-deb -x /bin/*.deb /
+tar -x -z -f /bin/*.tar.gz -C /opt
+find /usr /opt -type f >files
+attempt deb /usr/bin/throttlescope live --json --limit 250m -- workload --duration 500ms
+attempt tarball /opt/*/bin/throttlescope live --json --limit 250m -- workload --duration 500ms
+"""
+
+FILES = tuple(functools.partial(package, ending) for ending in ("amd64.deb", "amd64.tar.gz"))
+BOOTS = [boot("6.1", SCRIPT, label="packages", programs=FILES)]
+
+
+@on(BOOTS)
+def test_the_deb_and_the_tarball_each_trace(guest):
+    for name in ("deb", "tarball"):
+        [group] = guest.summary(name)["groups"]
+        assert guest.status(name) == 0 and group["stalls"]["count"] >= 4
+
+
+@on(BOOTS)
+def test_the_deb_puts_its_files_where_debian_looks(guest):
+    assert set(guest.text("files").split()) >= {
+        "/usr/lib/systemd/system/throttlescope.service",
+        "/usr/share/man/man8/throttlescope.8",
+        "/usr/share/bash-completion/completions/throttlescope",
+        "/usr/share/zsh/vendor-completions/_throttlescope",
+    }
