@@ -217,6 +217,7 @@ void Capture::survey_if_due() {
             std::erase_if(groups, [&](const ts_cgroup& one) { return translator_.knows(one.id); });
         ask(TS_SURVEY_DESCRIBE, groups);
         count_skipped_runs();
+        sorter_.shrink();
         last_survey_ = now();
         at(last_survey_, [this] { send_snapshot(); });
     }

@@ -32,4 +32,10 @@ void Sorter::release(Time until, const std::function<void(RecordBytes)>& handler
     bytes_.swap(spare_);
 }
 
+void Sorter::shrink() {
+    entries_.shrink_to_fit();
+    bytes_.shrink_to_fit();
+    spare_ = std::vector<std::byte>();
+}
+
 } // namespace ts

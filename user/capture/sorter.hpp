@@ -15,6 +15,9 @@ public:
     // Hands over the records up to and including `until`. Those of one time keep their order.
     void release(Time until, const std::function<void(RecordBytes)>& handler);
 
+    // Gives back the memory that a burst has taken.
+    void shrink();
+
 private:
     struct Entry {
         Time time;

@@ -44,18 +44,16 @@ std::string display_name(const PathFacts& facts, const Names& names, const std::
 
 } // namespace
 
-void Namer::refresh() {
-    // Containers come and go for as long as the node lives.
-    constexpr std::size_t most_known = 4096;
-    if (known_.size() > most_known)
-        known_.clear();
-    sources_.refresh();
+const Names* Namer::recall(const std::string& key) {
+    known_.insert(known_before_.extract(key));
+    const auto found = known_.find(key);
+    return found != known_.end() ? &found->second : nullptr;
 }
 
 std::optional<Names> Namer::container_names(const std::string& id, const std::string& pod_uid,
                                             std::string_view path) {
-    if (const auto found = known_.find(id); found != known_.end())
-        return found->second;
+    if (const Names* known = recall(id))
+        return *known;
     auto names = id.empty() ? std::nullopt : sources_.of_container(id, pod_uid, path);
     if (names)
         known_[id] = *names;
@@ -73,8 +71,8 @@ Namer::Named Namer::name(const std::string& path) {
         names.space = names.pod = "";
         names.is_sandbox = false;
     } else if (names.pod.empty()) {
-        const auto known = known_.find(facts.pod_uid);
-        const Names pod = known != known_.end() ? known->second : sources_.of_pod(facts.pod_uid);
+        const Names* known = recall(facts.pod_uid);
+        const Names pod = known != nullptr ? *known : sources_.of_pod(facts.pod_uid);
         names.space = pod.space;
         names.pod = pod.pod;
     }

@@ -4,6 +4,8 @@
 #include "event.hpp"
 #include "node/name_sources.hpp"
 
+#include <utility>
+
 namespace ts {
 
 class Namer {
@@ -19,15 +21,19 @@ public:
     Named name(const std::string& path);
 
     // Lets files that have appeared since be seen.
-    void refresh();
+    void refresh() { sources_.refresh(); }
+    // Those that have not been asked for since the last call.
+    void forget_old_names() { known_before_ = std::exchange(known_, {}); }
 
 private:
+    const Names* recall(const std::string& key);
     std::optional<Names> container_names(const std::string& id, const std::string& pod_uid,
                                          std::string_view path);
 
     NameSources sources_;
     std::string node_;
     std::map<std::string, Names> known_; // by container id or pod UID
+    std::map<std::string, Names> known_before_;
 };
 
 } // namespace ts

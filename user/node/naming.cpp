@@ -65,6 +65,7 @@ void Naming::on_snapshot(const Event& event, const event::Snapshot& snapshot) {
         other.identity = name_other(other);
     sink_.accept({event.time, 0, event::Snapshot{std::move(contents)}});
     look_again(event.time);
+    namer_.forget_old_names();
 }
 
 void Naming::rename(GroupId id, Entry& entry, Identity identity, Time time) {

@@ -8,12 +8,16 @@ from guest.debian import Unavailable
 from guest.kernels import MATRIX
 from guest.runner import BrokenGuest
 
-from . import limits, page, predict, serve, switch, trace
+from . import limits, node, page, predict, serve, start, switch, trace
+from .counting import KERNELS
 
 
 def main() -> int:
     benchmarks: dict[str, Callable[[], bool]] = {
         "switch": lambda: switch.main(options.kernel or list(MATRIX)),
+        "node": lambda: node.main(options.kernel or KERNELS),
+        "node-growth": node.growth,
+        "start": lambda: start.main(options.kernel or KERNELS),
         "trace": trace.main,
         "limits": limits.main,
         "predictions": predict.accuracy,

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from guest.runner import BrokenGuest, Guest, run
+from guest.runner import Guest
+
+from .counting import figures_in, peak_mib, row, run_counted
 
 SCRIPT = r"""
 mkdir -p /var/log/pods /var/log/containers
@@ -28,10 +30,10 @@ remove_all() {
 }
 # The second scrape says how long the first took.
 look() {
-    sleep 25
+    sleep 45
     scrape /dev/null
-    scrape | awk '!/^#/ {n++} /render_s|resident|groups / && !/^#/ {print} END {print "series", n}' >$1
-    awk '/^memlock/ {sum += $2} END {print "maps", sum}' /proc/$(cat /tmp/serve.pid)/fdinfo/* >>$1
+    scrape | awk '!/^#/ {n++} /render_s|groups / && !/^#/ {print} END {print "series", n}' >$1
+    memory_of $(cat /tmp/serve.pid) >>$1
 }
 start_tracer serve serve --expire 10s --flight-dir /tmp/traces --keep 10s
 look none
@@ -50,37 +52,35 @@ look gone
 class Look:
     groups: int
     series: int
-    mib: float
+    peak_mib: float
+    heap_mib: float
     render_ms: float
 
 
 def look_in(text: bytes) -> Look:
-    found = {name: float(value) for name, value in map(str.split, text.decode().splitlines())}
+    found = figures_in(text)
     return Look(
         int(found["throttlescope_groups"]),
         int(found["series"]),
-        (found["process_resident_memory_bytes"] + found["maps"]) / 2**20,
+        peak_mib(found),
+        found["RssAnon:"] / 1024,
         found["throttlescope_last_render_seconds"] * 1000,
     )
 
 
 def main() -> bool:
-    result = run(Guest("6.12", cpus=1, shift=0, memory_mib=2048, timeout_s=3600), SCRIPT)
-    if result.status != 0:
-        raise BrokenGuest(f"the benchmark failed:\n{result.output}")
+    files = run_counted(Guest("6.12", cpus=1, memory_mib=2048), SCRIPT)
     titles = {
         "none": "at the start",
         "live": "1,000 containers",
         "once": "after those have gone",
         "gone": "after 10,000 have",
     }
-    looks = {name: look_in(result.files[name]) for name in titles}
-    print("serve, in a guest that runs an instruction a nanosecond. Memory includes BPF maps.\n")
-    print(f"{'':<24}{'groups':>8}{'series':>8}{'MiB':>8}{'render ms':>11}")
+    looks = {name: look_in(files[name]) for name in titles}
+    print("serve, in a guest that runs an instruction a nanosecond.\n")
+    print(row("", "groups", "series", "heap MiB", "peak MiB, with maps", "render ms", header=True))
     for name, one in looks.items():
-        print(
-            f"{titles[name]:<24}{one.groups:>8}{one.series:>8}{one.mib:>8.1f}{one.render_ms:>11.1f}"
-        )
+        print(row(titles[name], one.groups, one.series, one.heap_mib, one.peak_mib, one.render_ms))
     none, live, _, gone = looks.values()
-    is_back = gone.series == none.series and gone.mib < none.mib + 2
-    return live.groups == 1000 and live.mib < 64 and live.render_ms < 100 and is_back
+    is_back = gone.series == none.series and gone.heap_mib < none.heap_mib + 1
+    return live.groups == 1000 and live.peak_mib < 64 and live.render_ms < 100 and is_back

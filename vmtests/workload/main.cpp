@@ -62,9 +62,9 @@ std::string to_json(const ThreadLog& log) {
     std::string name;
     for (const char letter : printable(log.name))
         name += (letter == '"' || letter == '\\' ? "\\" : "") + std::string(1, letter);
-    return format(R"({{"tid":{},"name":"{}",{},"cpu_ns":{},"gaps":{},"requests":{}}})", log.tid,
-                  name, to_json(log.life), log.cpu_time.count(), to_json(log.gaps),
-                  to_json(log.requests));
+    return format(R"({{"tid":{},"name":"{}",{},"cpu_ns":{},"tally":{},"gaps":{},"requests":{}}})",
+                  log.tid, name, to_json(log.life), log.cpu_time.count(), log.tally,
+                  to_json(log.gaps), to_json(log.requests));
 }
 
 Time prepare(const Settings& settings) {

@@ -3,7 +3,9 @@
 #include "base/clock.hpp"
 #include "base/file.hpp"
 
+#include <fcntl.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -30,12 +32,32 @@ Duration thread_cpu_time() {
     return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
 }
 
+using Tally = std::atomic<std::uint64_t>;
+
+Tally* open_tally(const std::string& path) {
+    if (path.empty())
+        return nullptr;
+    const Fd file(open(path.c_str(), O_RDWR | O_CREAT, 0600));
+    require(file && ftruncate(file.get(), sizeof(Tally)) == 0, "--tally");
+    void* shared = mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+    require(shared != MAP_FAILED, "--tally");
+    return static_cast<Tally*>(shared);
+}
+
+Tally* tally_for(const Settings& settings) {
+    static Tally* const tally = open_tally(settings.tally);
+    return tally;
+}
+
 // Computes until `amount` of time on the CPU is spent or the deadline passes. It makes no system
 // call, since asking for its CPU time would have the kernel charge it between ticks.
 void compute(Duration amount, Time deadline, const Settings& settings, ThreadLog& log) {
+    Tally* const tally = tally_for(settings);
     for (Time last = now(); amount.count() > 0 && last < deadline;) {
         // An emulator is slow to read the clock, and counts these without running them.
         asm volatile(".rept 1500\n nop\n .endr");
+        if (tally != nullptr)
+            ++*tally;
         const Time time = now();
         if (time - last >= settings.shortest_gap)
             log.gaps.push_back({last, time});
@@ -136,6 +158,8 @@ std::vector<ThreadLog> run_threads(const Settings& settings, const std::function
                 serve(start + due[request], settings, log);
         }
         log.life.end = now();
+        if (const Tally* tally = tally_for(settings))
+            log.tally = *tally;
         log.cpu_time = thread_cpu_time() - cpu_time_before;
     };
 

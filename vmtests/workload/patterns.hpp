@@ -16,6 +16,7 @@ struct ThreadLog {
     int tid = 0;
     std::string name;
     Stretch life;
+    std::uint64_t tally = 0; // as it ended
     Duration cpu_time{};
     std::vector<Stretch> gaps;     // between two readings of the clock in the middle of work
     std::vector<Stretch> requests; // from when each was due until it was done

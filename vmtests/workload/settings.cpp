@@ -27,6 +27,7 @@ Uses CPU in a known pattern, and prints as JSON what its own threads saw.
   --gap TIME          the shortest time off the CPU to report (500us)
   --cgroup DIR        join this cgroup first
   --rewrite FILE      after each request, write another quota to this
+  --tally FILE        count each turn of the computing loop here, with other workloads
   --align TIME        start this long after a refill of that cgroup's pool
   --period TIME       that cgroup's period (100ms))";
 
@@ -88,6 +89,7 @@ Settings parse_settings(int count, char** arguments) {
         {"gap", [&](Text text) { settings.shortest_gap = parse_duration(text); }},
         {"cgroup", [&](Text text) { settings.cgroup = text; }},
         {"rewrite", [&](Text text) { settings.rewrite = text; }},
+        {"tally", [&](Text text) { settings.tally = text; }},
         {"align", [&](Text text) { settings.align = parse_duration(text); }},
         {"period", [&](Text text) { settings.period = parse_duration(text); }},
     };

@@ -20,6 +20,7 @@ struct Settings {
     unsigned rounds = 0;
     Duration shortest_gap = std::chrono::microseconds(500);
     std::string cgroup;
+    std::string tally;
     std::string rewrite;
     std::optional<Duration> align;
     Duration period = std::chrono::milliseconds(100);

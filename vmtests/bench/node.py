@@ -1,0 +1,111 @@
+"""The whole cost, of probes and reader, on a busy node.
+
+All CPUs of a counted guest share one stream of instructions, and with one thread always spinning, it
+never idles. So what a tracer takes is what the workloads' loops lose.
+"""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from guest.runner import Guest
+
+from .counting import marks_in, program, row, run_counted
+
+BUDGET = 0.005
+SECONDS = 10  # the reader does all that it does once in this long
+
+
+@dataclass(frozen=True)
+class Node:
+    kernel: str = "6.12"
+    cpus: int = 16
+    groups: int = 50
+    depth: int = 1
+
+
+def load(node: Node) -> str:
+    """The groups ask for 60% of the CPUs, in clumps of requests that overrun their limits."""
+    millicores = 600 * node.cpus / node.groups
+    quota_us = max(1000, round(millicores * 150))
+    above = ["/".join("abcd"[: level + 1]) for level in range(node.depth - 1)]
+    prefix = f"{above[-1]}/" if above else ""
+    return f"""
+for group in {' '.join(above)}; do make_group $group; done
+for group in $(seq {node.groups}); do
+    make_group {prefix}$group {quota_us}
+    start_work {prefix}$group --pattern poisson --seed $group --threads 4 --clump 8 --gap 5ms \\
+        --work {quota_us // 4}us --every {round(2000 * quota_us / millicores)}us --duration 3m \\
+        --tally /tmp/tally
+done
+"""
+
+
+def script(node: Node) -> str:
+    return f"""
+start_work . --tally /tmp/tally
+window() {{ sleep $3; mark $1; sleep $2; mark $1; }}
+window alone 1 1
+{load(node)}
+window nothing {SECONDS} 2
+start_tracer live report --json
+window ours {SECONDS} 4
+stop_tracers live
+runqlat >/dev/null &
+window peer {SECONDS} 3
+"""
+
+
+@dataclass(frozen=True)
+class Cost:
+    ours: float  # instructions a second
+    peer: float
+    busy: float  # the groups' use, as a share of the node
+    stalls: float  # a second
+
+
+def measure(node: Node) -> Cost:
+    guest = Guest(node.kernel, cpus=node.cpus, memory_mib=2048, programs=(program("runqlat"),))
+    files = run_counted(guest, script(node))
+
+    def pace(window: str) -> float:
+        (start, before), (end, after) = marks_in(files[window])
+        return (after - before) / (end - start)
+
+    summary = json.loads(files["live.out"])
+    assert summary["complete"], summary["lost"]
+    duration, groups = summary["duration_ns"], summary["groups"]
+    ours, peer = ((pace("nothing") - pace(one)) / pace("alone") * 1e9 for one in ("ours", "peer"))
+    return Cost(
+        ours,
+        peer,
+        sum(group["usage_ns"] for group in groups) / duration / node.cpus,
+        sum(group["stalls"]["count"] for group in groups) / duration * 1e9,
+    )
+
+
+def table(nodes: list[Node]) -> list[float]:
+    print("Millions of instructions a second, and their share of CPUs that each run 1,000.\n")
+    titles = ("kernel", "CPUs", "groups", "depth", "their use", "stalls a second")
+    print(row(*titles, "throttlescope", "runqlat", header=True))
+    shares = []
+    with ThreadPoolExecutor(2) as pool:
+        for node, cost in zip(nodes, pool.map(measure, nodes)):
+            shares.append(cost.ours / node.cpus / 1e9)
+            cells = [
+                f"{one / 1e6:.0f} ({one / node.cpus / 1e9:.2%})" for one in (cost.ours, cost.peer)
+            ]
+            shape = (Path(node.kernel).name, node.cpus, node.groups, node.depth)
+            print(row(*shape, f"{cost.busy:.0%}", round(cost.stalls), *cells), flush=True)
+    return shares
+
+
+def main(kernels: list[str]) -> bool:
+    return max(table([Node(kernel) for kernel in kernels])) <= BUDGET
+
+
+def growth() -> bool:
+    base = Node(groups=100)
+    changes = [{"groups": 10}, {}, {"groups": 1000}, {"cpus": 2}, {"depth": 5}]
+    return bool(table([replace(base, **change) for change in changes]))
