@@ -65,9 +65,10 @@ static __always_inline __u32 queued_under(queue_t queue) {
 static __always_inline __u32 runnable_under(queue_t queue) {
     if (HAS(cfs_rq, h_nr_runnable))
         return READ(cfs_rq, queue, h_nr_runnable);
-    if (HAS(cfs_rq, h_nr_delayed))
-        return queued_under(queue) - READ(cfs_rq, queue, h_nr_delayed);
-    return queued_under(queue);
+    __u32 queued = queued_under(queue);
+    if (HAS(cfs_rq, h_nr_delayed) && queued)
+        return queued - READ(cfs_rq, queue, h_nr_delayed);
+    return queued;
 }
 
 /* False only if a thread is surely runnable under this queue. */

@@ -25,18 +25,16 @@ static __always_inline bool is_throttled_somewhere_above(struct task_group *grou
     return false;
 }
 
-static __always_inline bool may_have_returned(struct task_struct *task, __u64 sliced) {
-    struct sched_entity *entity = &task->se;
+static __always_inline bool may_have_returned(struct cfs_rq *queue, struct sched_entity *above,
+                                              __u64 sliced) {
 #pragma nounroll
-    for (int depth = 0; depth < TS_MAX_DEPTH; depth++) {
-        struct cfs_rq *queue = entity->cfs_rq;
-        if (!may_be_vacant_directly(queue))
-            break;
+    for (int depth = 0; depth < TS_MAX_DEPTH && may_be_vacant_directly(queue); depth++) {
         if (queue->runtime_remaining >= TS_KEPT_NS || (sliced & bit_for(address_of(queue))))
             return true;
-        entity = entity->parent;
-        if (!entity)
+        if (!above)
             break;
+        queue = above->cfs_rq;
+        above = above->parent;
     }
     return false;
 }
@@ -52,18 +50,24 @@ __noinline int send_switch(task_t previous, group_t from, group_t to, __u32 cpu)
 }
 
 static __noinline int on_switch(struct task_struct *previous, struct task_struct *next, __u32 cpu) {
+    /* From 6.3, the verifier searches all kernel types for each such load, on each path to it. */
+    struct task_group *from = previous->sched_task_group;
+    struct task_group *to = next->sched_task_group;
+    struct cfs_rq *left = previous->se.cfs_rq;
+    struct sched_entity *above = previous->se.parent;
+    struct cfs_rq *entered = next->se.cfs_rq;
+    asm volatile("" : "+r"(from), "+r"(to), "+r"(left), "+r"(above), "+r"(entered));
+
     struct ts_runqueue *state = runqueue(cpu);
     if (state->request.queue)
         settle_request(cpu);
     if (state->lingerers)
         check_lingering(cpu);
 
-    struct task_group *from = previous->sched_task_group;
-    struct task_group *to = next->sched_task_group;
     bool watching = is_watched_directly(from);
     bool stalling = false;
     if (watching) {
-        if (may_have_returned(previous, state->sliced))
+        if (may_have_returned(left, above, state->sliced))
             check_returns(address_of(previous) + OFFSET(task_struct, se), cpu);
         stalling = is_throttled_somewhere_above(from);
         account_departure(previous);
@@ -76,11 +80,11 @@ static __noinline int on_switch(struct task_struct *previous, struct task_struct
     if (stalling)
         send_switch(address_of(previous), address_of(from), address_of(to), cpu);
     if (watching)
-        account_arrival(next, previous, from_elsewhere, state->released);
+        account_arrival(next, entered, previous, from_elsewhere, state->released);
     if (state->incoming)
         state->incoming--;
-    state->watching = watching || state->lingerers ||
-                      (!kernel_parks_threads() && next->se.cfs_rq->rq->nr_running > 1);
+    state->watching =
+        watching || state->lingerers || (!kernel_parks_threads() && entered->rq->nr_running > 1);
     return 0;
 }
 

@@ -68,8 +68,9 @@ static __always_inline void account_departure(struct task_struct *task) {
 
 /* A thread that was waiting at the last unthrottle may have been stalled, so its wait is told
  * whole. */
-static __always_inline void account_arrival(struct task_struct *task, struct task_struct *previous,
-                                            bool from_elsewhere, __u64 released) {
+static __always_inline void account_arrival(struct task_struct *task, struct cfs_rq *queue,
+                                            struct task_struct *previous, bool from_elsewhere,
+                                            __u64 released) {
     if (!kernel_times_waits())
         return;
     __u64 since = task->sched_info.last_queued;
@@ -78,7 +79,7 @@ static __always_inline void account_arrival(struct task_struct *task, struct tas
     bool sampled = false;
     if (from_elsewhere) {
         __u64 before = task->sched_info.run_delay;
-        sampled = (before ^ (before + task->se.cfs_rq->rq->clock - since)) >> TS_WAIT_BITS;
+        sampled = (before ^ (before + queue->rq->clock - since)) >> TS_WAIT_BITS;
     }
     if (sampled || since <= released)
         send_wait(address_of(task), sampled ? address_of(previous) : 0);

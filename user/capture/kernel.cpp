@@ -11,10 +11,59 @@
 namespace ts {
 namespace {
 
-const btf_type* find(const btf* types, const char* name, unsigned kind) {
-    const int id = btf__find_by_name_kind(types, name, kind);
-    return id > 0 ? btf__type_by_id(types, static_cast<unsigned>(id)) : nullptr;
+constexpr std::size_t buckets = 256;
+
+std::size_t bucket_of(const char* name) {
+    std::size_t hash = 0;
+    for (int i = 0; i < 3 && name[i] != '\0'; ++i)
+        hash = 31 * hash + static_cast<unsigned char>(name[i]);
+    return hash % buckets;
 }
+
+// Copies types into new BTF. What a pointer leads to does not matter to a relocation.
+class Copier {
+public:
+    explicit Copier(const btf* from) : from_(from) {}
+
+    std::uint32_t copy(std::uint32_t id) {
+        if (const auto known = copies_.find(id); known != copies_.end())
+            return known->second;
+        const btf_type* original = btf__type_by_id(from_, id);
+        const int added = btf__add_type(to_.get(), from_, original);
+        if (added < 0)
+            throw Error(ExitStatus::failed, with_reason("cannot copy the kernel's BTF", -added));
+        const std::uint32_t own = copies_[id] = static_cast<std::uint32_t>(added);
+        // Each addition may move the others, so the copy is looked up after it.
+        const auto mine = [&] { return const_cast<btf_type*>(btf__type_by_id(to_.get(), own)); };
+        if (btf_is_composite(original)) {
+            for (std::uint16_t i = 0; i < btf_vlen(original); ++i) {
+                const std::uint32_t type = copy(btf_members(original)[i].type);
+                btf_members(mine())[i].type = type;
+            }
+        } else if (btf_is_array(original)) {
+            const struct btf_array& array = *btf_array(original);
+            const struct btf_array moved { copy(array.type), copy(array.index_type), array.nelems };
+            *btf_array(mine()) = moved;
+        } else if (btf_is_ptr(original)) {
+            mine()->type = 0;
+        } else if (btf_is_mod(original) || btf_is_typedef(original)) {
+            const std::uint32_t type = copy(original->type);
+            mine()->type = type;
+        }
+        return own;
+    }
+
+    [[nodiscard]] std::string bytes() const {
+        std::uint32_t size = 0;
+        const void* start = btf__raw_data(to_.get(), &size);
+        return {static_cast<const char*>(start), size};
+    }
+
+private:
+    const btf* from_;
+    std::unique_ptr<btf, decltype(&btf__free)> to_{btf__new_empty(), btf__free};
+    std::map<std::uint32_t, std::uint32_t> copies_{{0, 0}};
+};
 
 bool has_member(const btf* types, const btf_type* type, std::string_view field) {
     if (type == nullptr || !btf_is_composite(type))
@@ -40,22 +89,52 @@ KernelTypes KernelTypes::load() {
     return KernelTypes(types);
 }
 
-KernelTypes::KernelTypes(btf* types) : types_(types, btf__free) {}
+KernelTypes::KernelTypes(btf* types) : types_(types, btf__free), index_(buckets) {
+    for (std::uint32_t id = 1, count = btf__type_cnt(types); id < count; ++id) {
+        if (const btf_type* type = btf__type_by_id(types, id);
+            btf_is_struct(type) || btf_is_func(type))
+            index_[bucket_of(btf__name_by_offset(types, type->name_off))].push_back(id);
+    }
+}
+
+std::vector<std::uint32_t> KernelTypes::find_all(const char* name, unsigned kind) const {
+    std::vector<std::uint32_t> ids = index_[bucket_of(name)];
+    std::erase_if(ids, [&](std::uint32_t id) {
+        const btf_type* type = btf__type_by_id(types_.get(), id);
+        return btf_kind(type) != kind ||
+               std::string_view(btf__name_by_offset(types_.get(), type->name_off)) != name;
+    });
+    return ids;
+}
+
+const btf_type* KernelTypes::find(const char* name, unsigned kind) const {
+    const std::vector<std::uint32_t> ids = find_all(name, kind);
+    return ids.empty() ? nullptr : btf__type_by_id(types_.get(), ids.front());
+}
+
+std::string KernelTypes::excerpt(const std::vector<std::string>& structs) const {
+    Copier copier(types_.get());
+    for (const std::string& name : structs) {
+        for (const std::uint32_t id : find_all(name.c_str(), BTF_KIND_STRUCT))
+            copier.copy(id);
+    }
+    return copier.bytes();
+}
 
 bool KernelTypes::has_struct(const char* name) const {
-    return find(types_.get(), name, BTF_KIND_STRUCT) != nullptr;
+    return find(name, BTF_KIND_STRUCT) != nullptr;
 }
 
 bool KernelTypes::has_field(const char* structure, std::string_view field) const {
-    return has_member(types_.get(), find(types_.get(), structure, BTF_KIND_STRUCT), field);
+    return has_member(types_.get(), find(structure, BTF_KIND_STRUCT), field);
 }
 
 bool KernelTypes::has_function(const char* name) const {
-    return find(types_.get(), name, BTF_KIND_FUNC) != nullptr;
+    return find(name, BTF_KIND_FUNC) != nullptr;
 }
 
 bool KernelTypes::function_returns_value(const char* name) const {
-    const btf_type* function = find(types_.get(), name, BTF_KIND_FUNC);
+    const btf_type* function = find(name, BTF_KIND_FUNC);
     return function != nullptr && btf__type_by_id(types_.get(), function->type)->type != 0;
 }
 

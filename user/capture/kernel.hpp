@@ -7,6 +7,7 @@
 #include <string_view>
 
 struct btf;
+struct btf_type;
 
 namespace ts {
 
@@ -23,8 +24,16 @@ public:
     [[nodiscard]] bool has_function(const char* name) const;
     [[nodiscard]] bool function_returns_value(const char* name) const;
 
+    // BTF with only these structs and what they hold by value, for relocations.
+    [[nodiscard]] std::string excerpt(const std::vector<std::string>& structs) const;
+
 private:
+    [[nodiscard]] std::vector<std::uint32_t> find_all(const char* name, unsigned kind) const;
+    [[nodiscard]] const btf_type* find(const char* name, unsigned kind) const;
+
     std::shared_ptr<btf> types_;
+    // The structs and functions, by the start of their names. libbpf would scan them all each time.
+    std::vector<std::vector<std::uint32_t>> index_;
 };
 
 // Throws an `untraceable` Error if the kernel was built without it.

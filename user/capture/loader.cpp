@@ -9,6 +9,7 @@
 #include "probes.skel.h"
 
 #include <bpf/bpf.h>
+#include <bpf/btf.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -106,7 +107,36 @@ void use_blank_memory(probes_bpf& skeleton) {
         fail("load the probes", errno);
 }
 
-std::shared_ptr<probes_bpf> load(KernelModel model, const HookPlan& plan,
+std::vector<std::string> structs_in(const btf* types) {
+    std::vector<std::string> names;
+    for (std::uint32_t id = 1; id < btf__type_cnt(types); ++id) {
+        const btf_type* type = btf__type_by_id(types, id);
+        const std::string_view name = btf__name_by_offset(types, type->name_off);
+        if (btf_is_struct(type) && !name.empty())
+            names.emplace_back(name.substr(0, name.find("___")));
+    }
+    return names;
+}
+
+// Left to itself, libbpf scans all of the kernel's types for each of ours, and for one that is not
+// there asks for the modules' too, which needs CAP_SYS_ADMIN. So it is given `relocations`.
+std::shared_ptr<probes_bpf> open_probes(const KernelTypes& types, const Fd& relocations) {
+    const std::string path = format("/proc/self/fd/{}", relocations.get());
+    bpf_object_open_opts options{};
+    options.sz = sizeof(options);
+    options.btf_custom_path = path.c_str();
+    std::shared_ptr<probes_bpf> skeleton(relocations ? probes_bpf__open_opts(&options) : nullptr,
+                                         probes_bpf__destroy);
+    const int reason = skeleton
+                           ? write_all(relocations.get(),
+                                       types.excerpt(structs_in(bpf_object__btf(skeleton->obj))))
+                           : errno;
+    if (!skeleton || reason != 0)
+        throw Error(ExitStatus::failed, with_reason("cannot open the built-in probes", reason));
+    return skeleton;
+}
+
+std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, const HookPlan& plan,
                                  const ProbeOptions& options) {
     const Cpu possible = cpus_that_are("possible").back() + 1;
     const Cpu present = cpus_that_are("present").back() + 1;
@@ -115,9 +145,8 @@ std::shared_ptr<probes_bpf> load(KernelModel model, const HookPlan& plan,
             ExitStatus::untraceable,
             format("this node has {} CPUs, and the probes follow {}", present, TS_MAX_CPUS));
 
-    std::shared_ptr<probes_bpf> skeleton(probes_bpf__open(), probes_bpf__destroy);
-    if (!skeleton)
-        throw Error(ExitStatus::failed, with_reason("cannot open the built-in probes", errno));
+    const Fd relocations(memfd_create("btf", MFD_CLOEXEC));
+    std::shared_ptr<probes_bpf> skeleton = open_probes(types, relocations);
     bpf_program* program = nullptr;
     bpf_object__for_each_program(program, skeleton->obj) {
         bpf_program__set_autoload(program,
@@ -175,14 +204,15 @@ void attach_all(LoadedObject& object) {
     }
 }
 
-LoadedObject load_with(KernelModel model, const HookFinder& find, const ProbeOptions& options) {
+LoadedObject load_with(const KernelTypes& types, const HookFinder& find,
+                       const ProbeOptions& options) {
     libbpf_log().clear();
     LoadedObject object;
-    object.model = model;
+    const KernelModel model = object.model = detect_model(types);
     object.plan = plan_hooks(model, [&](const std::string& function) {
         return std::ranges::count(options.avoid, function) > 0 ? std::nullopt : find(function);
     });
-    object.skeleton = load(model, object.plan, options);
+    object.skeleton = load(types, model, object.plan, options);
     for (const Cpu cpu : cpus_that_are("online")) {
         // ENXIO: the CPU has just gone offline.
         const int result = run_survey(*object.skeleton, TS_SURVEY_PREPARE, {}, cpu);
@@ -196,7 +226,7 @@ LoadedObject load_with(KernelModel model, const HookFinder& find, const ProbeOpt
 // Reading the symbols takes long, so that waits until BTF alone has not been enough.
 class Finder {
 public:
-    explicit Finder(KernelTypes types) : types_(std::move(types)) {}
+    explicit Finder(const KernelTypes& types) : types_(types) {}
 
     std::optional<Hook> by_symbol(const std::string& function, std::optional<Attach> only) {
         if (!symbols_)
@@ -217,7 +247,7 @@ public:
     }
 
 private:
-    KernelTypes types_;
+    const KernelTypes& types_;
     std::optional<Symbols> symbols_;
 };
 
@@ -227,7 +257,6 @@ LoadedObject load_and_attach(const ProbeOptions& options) {
     libbpf_set_print(keep_message);
     const KernelTypes types = KernelTypes::load();
     require_bandwidth_control(types);
-    const KernelModel model = detect_model(types);
 
     Finder finder(types);
     const auto by_symbol = [&](std::optional<Attach> only) -> HookFinder {
@@ -246,7 +275,7 @@ LoadedObject load_and_attach(const ProbeOptions& options) {
 
     for (std::size_t way = 0;; ++way) {
         try {
-            LoadedObject object = load_with(model, ways[way], options);
+            LoadedObject object = load_with(types, ways[way], options);
             object.sees_waits = types.has_field("task_struct", "sched_info");
             if (!object.sees_waits)
                 object.plan.caveats.emplace_back(

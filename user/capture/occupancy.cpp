@@ -56,16 +56,21 @@ void Occupancy::set_count(Node& node, Cpu cpu, std::uint32_t runnable, bool runn
 
 void Occupancy::apply_census(Node& node, const ts_census_record& census) {
     const Time began(to_duration(census.began));
+    node.queues.resize(std::max<std::size_t>(node.queues.size(), census.cpus));
     for (Cpu cpu = 0; cpu < census.cpus; ++cpu) {
-        // A queue's own record, made under its lock, beats a reading from afar.
-        const __u16 entry = census.queues[cpu];
-        const Queue& queue = node.queue(cpu);
+        const Queue& queue = node.queues[cpu];
+        const std::uint32_t counted = census.queues[cpu] & TS_CENSUS_COUNT;
+        const bool running = (census.queues[cpu] & TS_CENSUS_RUNNING) != 0;
+        if (counted == queue.counted && running == queue.running)
+            continue;
         // A thread that is being parked is in no count for a moment. Its switch tells of it.
-        const bool parking = parks_threads_ && queue.throttled && node.counts_live &&
-                             (entry & TS_CENSUS_COUNT) < queue.counted;
+        const bool parking =
+            parks_threads_ && queue.throttled && node.counts_live && counted < queue.counted;
+        // A queue's own record, made under its lock, beats a reading from afar.
         if (queue.updated < began && !parking)
-            set_count(node, cpu, entry & TS_CENSUS_COUNT, (entry & TS_CENSUS_RUNNING) != 0, {});
+            set_count(node, cpu, counted, running, {});
     }
+    mark_changed(node);
     node.counts_live = has_flag(census.header, TS_FOLLOWED);
     node.sampled = true;
 }
@@ -153,10 +158,16 @@ void Occupancy::tell_changes(Time time) {
 }
 
 void Occupancy::tell(Node& node, Time time) {
+    const auto waiting_on = [&](const Queue& queue) {
+        return queue.told_throttled ? queue.hidden + (parks_threads_ ? 0 : queue.counted) : 0;
+    };
     event::Runnable runnable;
-    for (const Queue& queue : node.queues) {
+    untold_.clear();
+    for (Queue& queue : node.queues) {
         runnable.threads += queue.counted + queue.hidden;
         runnable.running += queue.running ? 1 : 0;
+        if (queue.throttled || queue.told_waiting != 0)
+            untold_.push_back(static_cast<Cpu>(&queue - node.queues.data()));
     }
     const bool differs = node.group->told_runnable != runnable;
     if ((std::exchange(node.sampled, false) || node.counts_live) && differs) {
@@ -166,17 +177,14 @@ void Occupancy::tell(Node& node, Time time) {
 
     // A CPU that throttles just after the first one can get its record out before that one's
     // census. It is told with the census, some microseconds late, rather than with stale counts.
-    const auto waiting_on = [&](const Queue& queue) {
-        return queue.told_throttled ? queue.hidden + (parks_threads_ ? 0 : queue.counted) : 0;
-    };
-    for (Cpu cpu = 0; cpu < node.queues.size(); ++cpu) {
+    for (const Cpu cpu : untold_) {
         Queue& queue = node.queues[cpu];
         if (queue.throttled && node.counts_live && !std::exchange(queue.told_throttled, true))
             sink_.accept({time, node.id, event::Throttled{cpu, !queue.witnessed}});
     }
     // Rises go first, so that a waiter that changes CPUs does not cut its stall in two.
     for (const bool rises : {true, false}) {
-        for (Cpu cpu = 0; cpu < node.queues.size(); ++cpu) {
+        for (const Cpu cpu : untold_) {
             Queue& queue = node.queues[cpu];
             const std::uint32_t waiting = waiting_on(queue);
             if (waiting != queue.told_waiting && (waiting > queue.told_waiting) == rises) {

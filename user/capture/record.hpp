@@ -15,7 +15,11 @@ using RecordBytes = std::span<const std::byte>;
 // Fields beyond the record's end read as 0.
 template <typename Record> Record decode(RecordBytes bytes) {
     Record record{};
-    std::memcpy(&record, bytes.data(), std::min(bytes.size(), sizeof(record)));
+    // With a size that is known here, the copy is a few moves.
+    if (bytes.size() >= sizeof(record))
+        std::memcpy(&record, bytes.data(), sizeof(record));
+    else
+        std::memcpy(&record, bytes.data(), bytes.size());
     return record;
 }
 

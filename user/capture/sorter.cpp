@@ -3,39 +3,41 @@
 namespace ts {
 
 void Sorter::add(RecordBytes record) {
-    const Time time = time_of(decode<ts_header>(record));
-    sorted_ = sorted_ && (entries_.empty() || entries_.back().time <= time);
-    entries_.push_back({time, bytes_.size(), record.size()});
-    bytes_.insert(bytes_.end(), record.begin(), record.end());
+    if (blocks_.empty() || blocks_.back().used + record.size() > blocks_.back().bytes.size()) {
+        if (spare_.empty())
+            spare_.emplace_back();
+        blocks_.splice(blocks_.end(), spare_, spare_.begin());
+        blocks_.back().used = 0;
+    }
+    Block& block = blocks_.back();
+    const std::span copy(block.bytes.data() + block.used, record.size());
+    std::memcpy(copy.data(), record.data(), record.size());
+    block.used += record.size();
+    ++block.records;
+
+    const Entry entry{time_of(decode<ts_header>(record)), added_++, copy, &block};
+    if (in_order_.empty() || in_order_.back().time <= entry.time)
+        in_order_.push_back(entry);
+    else
+        late_.push(entry);
 }
 
 void Sorter::release(Time until, const std::function<void(RecordBytes)>& handler) {
-    if (!sorted_)
-        std::ranges::stable_sort(entries_, {}, &Entry::time);
-    sorted_ = true;
-
-    const auto bytes_of = [&](const Entry& entry) {
-        return RecordBytes(bytes_).subspan(entry.offset, entry.size);
-    };
-    const auto kept = std::ranges::upper_bound(entries_, until, {}, &Entry::time);
-    if (kept == entries_.begin())
-        return;
-    std::for_each(entries_.begin(), kept, [&](const Entry& entry) { handler(bytes_of(entry)); });
-    entries_.erase(entries_.begin(), kept);
-
-    spare_.clear();
-    for (Entry& entry : entries_) {
-        const RecordBytes record = bytes_of(entry);
-        entry.offset = spare_.size();
-        spare_.insert(spare_.end(), record.begin(), record.end());
+    while (!in_order_.empty() || !late_.empty()) {
+        const bool is_late =
+            in_order_.empty() || (!late_.empty() && in_order_.front() > late_.top());
+        const Entry entry = is_late ? late_.top() : in_order_.front();
+        if (entry.time > until)
+            break;
+        if (is_late)
+            late_.pop();
+        else
+            in_order_.pop_front();
+        handler(entry.bytes);
+        --entry.block->records;
     }
-    bytes_.swap(spare_);
-}
-
-void Sorter::shrink() {
-    entries_.shrink_to_fit();
-    bytes_.shrink_to_fit();
-    spare_ = std::vector<std::byte>();
+    while (!blocks_.empty() && blocks_.front().records == 0)
+        spare_.splice(spare_.begin(), blocks_, blocks_.begin());
 }
 
 } // namespace ts

@@ -4,7 +4,11 @@
 
 #include "capture/record.hpp"
 
+#include <array>
+#include <deque>
 #include <functional>
+#include <list>
+#include <queue>
 
 namespace ts {
 
@@ -16,18 +20,31 @@ public:
     void release(Time until, const std::function<void(RecordBytes)>& handler);
 
     // Gives back the memory that a burst has taken.
-    void shrink();
+    void shrink() { spare_.clear(); }
 
 private:
+    // A record is copied once, and stays there until it is handed over.
+    struct Block {
+        std::size_t used = 0;
+        std::size_t records = 0;
+        std::array<std::byte, 16U << 10U> bytes{};
+    };
     struct Entry {
         Time time;
-        std::size_t offset;
-        std::size_t size;
+        std::uint64_t number;
+        RecordBytes bytes;
+        Block* block;
+
+        bool operator>(const Entry& other) const {
+            return time != other.time ? time > other.time : number > other.number;
+        }
     };
-    std::vector<Entry> entries_;
-    std::vector<std::byte> bytes_;
-    std::vector<std::byte> spare_;
-    bool sorted_ = true;
+
+    std::list<Block> blocks_;
+    std::list<Block> spare_;
+    std::deque<Entry> in_order_;
+    std::priority_queue<Entry, std::vector<Entry>, std::greater<>> late_;
+    std::uint64_t added_ = 0;
 };
 
 } // namespace ts

@@ -61,8 +61,9 @@ void Translator::apply(RecordBytes record) {
             any.queue(header.cpu).ledger.forget();
         return;
     case TS_CENSUS:
+        std::memcpy(&census_, record.data(), std::min(record.size(), sizeof(census_)));
         if (node != nullptr)
-            on_census(*node, decode<ts_census_record>(record));
+            on_census(*node, census_);
         return;
     case TS_SWITCH:
         if (node != nullptr)

@@ -67,6 +67,7 @@ private:
     Occupancy occupancy_;
     ThreadCache threads_;
     Accounts accounts_;
+    ts_census_record census_{}; // too large to clear for each record
     std::vector<GroupId> members_heard_;
     Time time_;   // never goes back, even for a record that came too late to be sorted
     Time moment_; // the last record's own time

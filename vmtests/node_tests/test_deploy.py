@@ -13,7 +13,7 @@ DEPLOY = Path(__file__).resolve().parents[2] / "deploy"
 UNIT = r"""
 mv /usr/local/bin/throttlescope.service /etc/systemd/system
 systemctl daemon-reload
-attempt verify systemd-analyze verify throttlescope.service
+attempt verify systemd-analyze verify --man=no throttlescope.service
 systemctl start throttlescope
 await busybox wget -q -O - 127.0.0.1:9779/healthz
 grep -e ^Uid -e ^CapEff /proc/$(systemctl show -P MainPID throttlescope)/status >status
@@ -84,7 +84,7 @@ def test_the_unit_runs_as_no_root_and_names_services_and_containers(guest):
     assert found['limit_cores{group="cache",container="cache"}'] == 0.06
     assert guest.summary("trace")["groups"][0]["name"] == "shop.service"
     assert guest.text("result") == "success\n"
-    assert "throttlescope" not in guest.text("verify.err").replace("man throttlescope", "")
+    assert "throttlescope" not in guest.text("verify.err")
 
 
 @on(PODS)

@@ -1,5 +1,7 @@
 """Nodes that cannot be traced, and requests that cannot be met."""
 
+from pathlib import Path
+
 import pytest
 from boots import boot, on
 
@@ -65,3 +67,19 @@ def test_without_bandwidth_control_there_is_nothing_to_trace(guest):
     assert guest.status("live") == 3
     assert "bandwidth control" in guest.text("live.err")
     assert "cgroup_disable=cpu" in guest.text("live.err")
+
+
+LEAST = """
+make_group app 25000
+start_work app
+ulimit -l unlimited
+attempt live /bin/setpriv --reuid 65534 --inh-caps +bpf,+perfmon --ambient-caps +bpf,+perfmon \
+    throttlescope --json --duration 500ms
+"""
+
+
+# This kernel lacks some of the probes' types, and listing its modules' would need CAP_SYS_ADMIN.
+@on([boot("6.12", LEAST, label="capabilities", cpus=1, programs=(Path("/usr/bin/setpriv"),))])
+def test_the_two_capabilities_that_it_asks_for_are_enough(guest):
+    assert guest.status("live") == 0, guest.text("live.err")
+    assert guest.group("app")["stalls"]["count"] >= 4
