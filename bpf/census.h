@@ -17,12 +17,12 @@ static __noinline __u32 threads_seen_on(queue_t queue) {
     return runnable_under(queue) + leaving;
 }
 
-__noinline int count_queue(group_t group, __u64 queues, __u32 cpu, __u32 context) {
+/* `entity` is 0 unless its use is wanted. */
+__noinline int count_queue(queue_t queue, entity_t entity, __u32 cpu, __u32 context) {
     struct workspace *space = workspace_for(context);
     if (!space)
         return 0;
     struct ts_census_record *record = &space->census;
-    queue_t queue = queue_among(queues, cpu);
     __u32 runnable = queue ? threads_seen_on(queue) : 0;
     record->queues[cpu & (TS_MAX_CPUS - 1)] = runnable & TS_CENSUS_COUNT;
     if (!queue)
@@ -30,10 +30,25 @@ __noinline int count_queue(group_t group, __u64 queues, __u32 cpu, __u32 context
     record->reached++;
     if (runnable && (record->header.flags & TS_FOLLOWED))
         call_attention(cpu);
-    if (record->header.flags & TS_WITH_USAGE) {
+    if (entity) {
         __s64 balance = balance_of(queue);
         record->debt += balance < 0 ? -balance : 0;
-        record->usage += READ(sched_entity, entity_of(group, queue, cpu), sum_exec_runtime);
+        record->usage += READ(sched_entity, entity, sum_exec_runtime);
+    }
+    return 0;
+}
+
+/* From CPU `first` on. `entities` is as `entity`. */
+__noinline int count_queues(__u64 queues, __u64 entities, __u32 first, __u32 cpus, __u32 context) {
+    struct batch batch;
+    read_batch(&batch, queues, entities, first, cpus);
+#pragma unroll
+    for (__u32 i = 0; i < BATCH; i++) {
+        __u32 cpu = first + i;
+        if (cpu >= cpus)
+            break;
+        queue_t queue = queue_in(&batch, i, queues, cpu);
+        count_queue(queue, entities ? entity_in(&batch, i, queue) : 0, cpu, context);
     }
     return 0;
 }
@@ -47,8 +62,6 @@ __noinline int recount_queue(__u64 queues, __u32 cpu, __u32 context) {
     if (!space)
         return 0;
     __u16 *entry = &space->census.queues[cpu & (TS_MAX_CPUS - 1)];
-    if (*entry == 0)
-        return 0;
     queue_t queue = queue_among(queues, cpu);
     __u32 runnable = threads_seen_on(queue);
     if (runnable < *entry)
@@ -72,15 +85,18 @@ __noinline __u64 send_census(group_t group, __u32 flags, __u32 context) {
     record->cpus = cpu_span;
 
     __u64 queues = READ(task_group, group, cfs_rq);
+    __u64 entities = flags & TS_WITH_USAGE ? entities_of(group) : 0;
 #pragma nounroll
-    for (__u32 cpu = 0; cpu < possible_cpus && cpu < record->cpus; cpu++)
-        count_queue(group, queues, cpu, context);
+    for (__u32 cpu = 0; cpu < possible_cpus && cpu < record->cpus; cpu += BATCH)
+        count_queues(queues, entities, cpu, record->cpus, context);
     record->header.time = bpf_ktime_get_ns();
     /* Another CPU may have made the first throttle, or the last unthrottle, meanwhile. */
     record->header.flags = flags | (is_throttled_somewhere(group) ? TS_FOLLOWED : 0);
 #pragma nounroll
-    for (__u32 cpu = 0; cpu < possible_cpus && cpu < record->cpus; cpu++)
-        recount_queue(queues, cpu, context);
+    for (__u32 cpu = 0; cpu < possible_cpus && cpu < record->cpus; cpu++) {
+        if (record->queues[cpu & (TS_MAX_CPUS - 1)])
+            recount_queue(queues, cpu, context);
+    }
 
     __u64 size = __builtin_offsetof(struct ts_census_record, queues) + record->cpus * sizeof(__u16);
     barrier_var(size);

@@ -13,15 +13,14 @@ static __always_inline __u32 *requests_at(__u64 distance_from_watched) {
     return &requests[(distance_from_watched >> 8) & (REQUEST_SLOTS - 1)];
 }
 
-__noinline int send_slice(queue_t queue, __u64 time, __s64 before, __s64 after, __u64 charged) {
-    __u32 cpu = cpu_of(queue);
+static __always_inline void send_slice(queue_t queue, __u32 cpu, __u64 time, __s64 after,
+                                       __s64 amount, __u64 charged) {
     runqueue(cpu)->sliced |= bit_for(queue);
     struct ts_queue_record record = queue_record(TS_SLICE, group_of(queue), cpu, time);
     record.balance = after;
     record.charged = charged;
-    record.amount = after - before;
+    record.amount = amount;
     submit(&record.header, sizeof(record));
-    return 0;
 }
 
 /*
@@ -44,8 +43,8 @@ __noinline int settle_request(__u32 cpu) {
     /* The charge may have been a sleeping thread's last, and most of the slice has gone back. */
     bool returned = after == TS_KEPT_NS && expected > TS_KEPT_NS &&
                     request->balance + request->pool != TS_KEPT_NS;
-    send_slice(queue, request->time, request->balance, returned ? expected : after,
-               request->charged);
+    __s64 filled = returned ? expected : after;
+    send_slice(queue, cpu, request->time, filled, filled - request->balance, request->charged);
     if (returned) {
         struct ts_queue_record record =
             queue_record(TS_BALANCE, group_of(queue), cpu, request->time);
@@ -73,10 +72,10 @@ __noinline int send_late_charge(queue_t queue, __u32 cpu, __s64 balance, __u64 u
 }
 
 /* `uncounted` is the part of `charge` that the queue's current entity does not show yet. */
-__noinline int on_charge(queue_t queue, __u64 charge, __u64 uncounted) {
-    __u32 cpu = enter_runqueue(queue);
+__noinline int on_charge(queue_t queue, __u32 cpu, __s64 before, __u64 charge, __u64 uncounted) {
+    enter_cpu(queue, cpu);
     settle_request(cpu);
-    __s64 balance = balance_of(queue) - charge;
+    __s64 balance = before - charge;
     if (balance > 0)
         return 0;
 
@@ -110,16 +109,17 @@ int fentry___account_cfs_rq_runtime(__u64 *arguments) {
     __s64 charge = arguments[1];
     if (is_plain_charge(distance(queue, watched), queue->runtime_remaining, charge))
         return 0;
-    return on_charge(address_of(queue), charge, 0);
+    return on_charge(address_of(queue), queue->rq->cpu, queue->runtime_remaining, charge, 0);
 }
 
 SEC("kprobe")
 int kprobe___account_cfs_rq_runtime(struct registers *registers) {
     queue_t queue = registers->first;
     __s64 charge = registers->second;
-    if (is_plain_charge(queue - watched_address, balance_of(queue), charge))
+    __s64 balance = balance_of(queue);
+    if (is_plain_charge(queue - watched_address, balance, charge))
         return 0;
-    return on_charge(queue, charge, 0);
+    return on_charge(queue, cpu_of(queue), balance, charge, 0);
 }
 
 /* Where that function is inlined, its caller does, at a cost to every thread on the node. */
@@ -131,7 +131,7 @@ static __always_inline int on_update_curr(queue_t queue) {
         return 0;
     __s64 charge =
         READ(rq, READ(cfs_rq, queue, rq), clock_task) - READ(sched_entity, current, exec_start);
-    return charge > 0 ? on_charge(queue, charge, charge) : 0;
+    return charge > 0 ? on_charge(queue, cpu_of(queue), balance_of(queue), charge, charge) : 0;
 }
 ON_ENTRY(update_curr, on_update_curr)
 

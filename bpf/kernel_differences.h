@@ -44,6 +44,11 @@ static __always_inline __u32 task_cpu_directly(struct task_struct *task) {
     return HAS(thread_info, cpu) ? APART(task->thread_info.cpu) : APART(task->cpu);
 }
 
+static __always_inline __u32 task_cpu(task_t task) {
+    return HAS(thread_info, cpu) ? READ(task_struct, task, thread_info.cpu)
+                                 : READ(task_struct, task, cpu);
+}
+
 /* `throttled` is an int, and later one bit. */
 static __always_inline bool is_throttled(queue_t queue) {
     return READ_NARROW(cfs_rq, queue, throttled) != 0;
@@ -113,6 +118,40 @@ static __always_inline entity_t entity_of(group_t group, queue_t queue, __u32 cp
     if (kernel_has_percpu_queues())
         return queue - OFFSET(cfs_tg_state, cfs_rq) + OFFSET(cfs_tg_state, se);
     return read64(READ(task_group, group, se) + cpu * sizeof(void *));
+}
+
+/* A read costs about as much as copying a dozen words, so a census takes the arrays in batches. */
+#define BATCH 8
+struct batch {
+    queue_t queues[BATCH];
+    entity_t entities[BATCH];
+};
+
+/* Never 0. */
+static __always_inline __u64 entities_of(group_t group) {
+    return kernel_has_percpu_queues() ? group : READ(task_group, group, se);
+}
+
+static __always_inline void read_batch(struct batch *batch, __u64 queues, __u64 entities,
+                                       __u32 first, __u32 cpus) {
+    if (kernel_has_percpu_queues())
+        return;
+    *batch = (struct batch){};
+    __u64 bytes = (__u64)(cpus - first) * sizeof(void *);
+    barrier_var(bytes);
+    if (bytes > sizeof(batch->queues))
+        bytes = sizeof(batch->queues);
+    bpf_probe_read_kernel(batch->queues, bytes, (void *)(queues + first * sizeof(void *)));
+    if (entities)
+        bpf_probe_read_kernel(batch->entities, bytes, (void *)(entities + first * sizeof(void *)));
+}
+
+static __always_inline queue_t queue_in(struct batch *batch, __u32 i, __u64 queues, __u32 cpu) {
+    return kernel_has_percpu_queues() ? queue_among(queues, cpu) : batch->queues[i];
+}
+
+static __always_inline entity_t entity_in(struct batch *batch, __u32 i, queue_t queue) {
+    return kernel_has_percpu_queues() ? entity_of(0, queue, 0) : batch->entities[i];
 }
 
 /* Burst came with 5.14. */

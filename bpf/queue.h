@@ -93,11 +93,15 @@ __noinline int send_occupancies(group_t group, group_t stop, __u32 cpu, __u64 ti
 }
 
 /* Hooks on a queue do not start at a task, so they are where a CPU plugged in later is learned. */
-static __always_inline __u32 enter_runqueue(queue_t queue) {
-    __u32 cpu = cpu_of(queue);
+static __always_inline void enter_cpu(queue_t queue, __u32 cpu) {
     learn_percpu_offset(queue, cpu);
     if (cpu >= cpu_span)
         cpu_span = cpu + 1;
     call_attention(cpu);
+}
+
+static __always_inline __u32 enter_runqueue(queue_t queue) {
+    __u32 cpu = cpu_of(queue);
+    enter_cpu(queue, cpu);
     return cpu;
 }

@@ -94,7 +94,7 @@ int survey(struct bpf_raw_tracepoint_args *request) {
         return list_walk(root_group, root_group, 0) == 0;
     } else if (job == TS_SURVEY_THREADS) {
         send_all_threads(request->args[1], request->args[2]);
-    } else if (id_of(group) != request->args[2] || !is_alive(group)) {
+    } else if (read_id(group) != request->args[2] || !is_alive(group)) {
         return 0;
     } else if (job == TS_SURVEY_DESCRIBE) {
         describe(group);

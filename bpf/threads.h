@@ -112,8 +112,7 @@ int classic_switch(struct task_struct **arguments) {
     return 0;
 }
 
-static __noinline int on_wakeup(struct task_struct *task) {
-    struct task_group *group = task->sched_task_group;
+static __noinline int on_wakeup(struct task_struct *task, struct task_group *group) {
     __u32 cpu = task_cpu_directly(task);
     call_attention(cpu);
     if (!is_throttled_somewhere_above(group))
@@ -128,8 +127,9 @@ static __noinline int on_wakeup(struct task_struct *task) {
 SEC("tp_btf/sched_wakeup")
 int classic_wakeup(struct task_struct **arguments) {
     struct task_struct *task = arguments[0];
-    if (is_watched_directly(task->sched_task_group))
-        on_wakeup(task);
+    struct task_group *group = task->sched_task_group;
+    if (is_watched_directly(group))
+        on_wakeup(task, group);
     return 0;
 }
 
@@ -154,7 +154,8 @@ __noinline int watch_if_under_limit(group_t group) {
 SEC("tp_btf/sched_wakeup_new")
 int sched_wakeup_new(struct task_struct **arguments) {
     struct task_struct *task = arguments[0];
-    return watch_if_under_limit(address_of(task->sched_task_group)) ? on_wakeup(task) : 0;
+    struct task_group *group = task->sched_task_group;
+    return watch_if_under_limit(address_of(group)) ? on_wakeup(task, group) : 0;
 }
 
 __noinline int any_throttled_above(group_t group) {

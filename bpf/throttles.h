@@ -58,7 +58,8 @@ static __always_inline int on_throttle_exit(void) {
     group_t group = group_of(queue);
     __s64 balance = balance_of(queue);
     if (balance > calls->throttle.balance)
-        send_slice(queue, now, calls->throttle.balance, balance, charged_to(group, queue, cpu));
+        send_slice(queue, cpu, now, balance, balance - calls->throttle.balance,
+                   charged_to(group, queue, cpu));
     if (is_throttled(queue)) {
         note_nesting(calls, queue);
         send_throttle(queue, cpu);

@@ -4,8 +4,25 @@
 #include "kernel_differences.h"
 
 /* 0 for an autogroup, which has no cgroup. */
-static __noinline __u64 id_of(group_t group) {
+static __always_inline __u64 read_id(group_t group) {
     return READ(kernfs_node, READ(cgroup, READ(task_group, group, css.cgroup), kn), id);
+}
+
+/* By the group's serial number, which is never reused: its high bits, and then the id. */
+#define ID_SLOT_BITS 12
+__u64 known_ids[1 << ID_SLOT_BITS];
+
+/* The same in one read, of a group that cannot have been freed. Nearly every record needs it. */
+static __noinline __u64 id_of(group_t group) {
+    __u64 serial = READ(task_group, group, css.serial_nr);
+    __u64 *slot = &known_ids[serial & ((1 << ID_SLOT_BITS) - 1)];
+    __u64 known = *(volatile __u64 *)slot;
+    if (known && known >> 32 == serial >> ID_SLOT_BITS)
+        return (__u32)known;
+    __u64 id = read_id(group);
+    if (serial && id && id == (__u32)id)
+        *slot = serial >> ID_SLOT_BITS << 32 | id;
+    return id;
 }
 
 static __always_inline group_t parent_of(group_t group) {

@@ -13,7 +13,7 @@ __noinline int send_usage(task_t task, __u32 flags, __u64 clock, __u64 other, __
     if (READ(task_struct, task, prio) < MAX_RT_PRIO)
         return 0;
     struct ts_usage_record record;
-    __u32 cpu = cpu_of(READ(task_struct, task, se.cfs_rq));
+    __u32 cpu = task_cpu(task);
     if (!describe_task(&record.task, task, TS_USAGE, cpu, context) && !(flags & TS_REGROUPED))
         return 0;
     record.task.header.flags = flags;
@@ -85,18 +85,18 @@ static __always_inline void account_arrival(struct task_struct *task, struct cfs
         send_wait(address_of(task), sampled ? address_of(previous) : 0);
 }
 
-__noinline int send_if_running(group_t group, __u32 cpu, __u32 context) {
-    struct workspace *space = workspace_for(context);
-    if (!space || !(space->census.queues[cpu & (TS_MAX_CPUS - 1)] & TS_CENSUS_RUNNING))
-        return 0;
+__noinline int send_current(group_t group, __u32 cpu, __u32 context) {
     return send_usage(READ(rq, READ(cfs_rq, queue_of(group, cpu), rq), curr), 0, 0, 0, context);
 }
 
 /* Just after a census of the group, for the threads that may not switch for a long time. */
 static __always_inline void send_running_threads(group_t group, __u32 context) {
+    struct workspace *space = workspace_for(context);
 #pragma nounroll
-    for (__u32 cpu = 0; cpu < possible_cpus && cpu < cpu_span; cpu++)
-        send_if_running(group, cpu, context);
+    for (__u32 cpu = 0; space && cpu < possible_cpus && cpu < cpu_span; cpu++) {
+        if (space->census.queues[cpu & (TS_MAX_CPUS - 1)] & TS_CENSUS_RUNNING)
+            send_current(group, cpu, context);
+    }
 }
 
 /*

@@ -15,6 +15,7 @@ from .counting import KERNELS
 def main() -> int:
     benchmarks: dict[str, Callable[[], bool]] = {
         "switch": lambda: switch.main(options.kernel or list(MATRIX)),
+        "switch-growth": switch.growth,
         "node": lambda: node.main(options.kernel or KERNELS),
         "node-growth": node.growth,
         "start": lambda: start.main(options.kernel or KERNELS),

@@ -6,7 +6,7 @@ never idles. So what a tracer takes is what the workloads' loops lose.
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from guest.runner import Guest
@@ -106,6 +106,6 @@ def main(kernels: list[str]) -> bool:
 
 
 def growth() -> bool:
-    base = Node(groups=100)
-    changes = [{"groups": 10}, {}, {"groups": 1000}, {"cpus": 2}, {"depth": 5}]
-    return bool(table([replace(base, **change) for change in changes]))
+    nodes = [Node(groups=groups) for groups in (10, 100, 1000)]
+    table([*nodes, Node(groups=10, cpus=2), Node(groups=100, depth=5)])
+    return True

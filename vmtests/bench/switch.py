@@ -1,82 +1,110 @@
-"""Instructions that tracing adds to a context switch, beside runqlat in the same guest."""
+"""Instructions that tracing adds to a context switch, beside its peers in the same guest."""
 
 import json
-import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from guest.runner import BrokenGuest, Guest, run
+from guest.runner import Guest
 
-ROUNDS = 70_000  # about a second, so the reader does all that it does in one
-GROUPS = {"free": "no limit", "limited": "under a limit", "pod/app": "under two limits"}
+from .counting import program, row, run_counted
+
+ROUNDS = 70_000  # about a second
 BUDGETS = {"free": 0.12, "limited": 0.5}
 
+EMPTY_HOOK = """
+__attribute__((section("tp_btf/sched_switch"))) int empty(void *arguments) { return 0; }
+__attribute__((section("license"))) char licence[] = "GPL";
+"""
+
 # The limits are above what one CPU can use, so slices are granted and nothing is throttled.
-SCRIPT = f"""
+SETTING = f"""
 make_group free
 make_group limited 200000
 make_group pod 200000
 make_group pod/app 200000
+for group in a a/b a/b/c a/b/c/d; do make_group $group; done
+make_group a/b/c/d/deep 200000
 measure() {{
-    for group in {' '.join(GROUPS)}; do
-        mkdir -p $1/$group
-        work $group --pattern pingpong --rounds {ROUNDS} >$1/$group/json
+    for group in free limited pod/app a/b/c/d/deep; do
+        work $group --pattern pingpong --cpus 0 --rounds {ROUNDS} >$1.${{group##*/}}
     done
 }}
-sleep 5 # for the work that the kernel puts off while it boots
-measure nothing
-for how in fentry kprobe; do
-    start_tracer $how --attach $how
+trace() {{
+    start_tracer $1 --attach $1
     sleep 105 # until it has done looking at its new groups
-    measure $how
-    stop_tracers $how
-done
-runqlat >runqlat.out 2>&1 &
-# It keeps its greeting in a buffer, so its three links show when it has attached.
-until [ "$(cat /proc/$!/fdinfo/* | grep -c ^link_type)" -ge 3 ]; do
-    kill -0 $! || {{ cat runqlat.out; exit 1; }}
-    sleep 0.1
-done
-measure runqlat
+    measure $1
+    stop_tracers $1
+}}
+measure nothing
 """
 
+PEERS = """
+trace fentry
+trace kprobe
+for peer in runqlat runqslower; do
+    $peer >/dev/null &
+    sleep 5
+    measure $peer
+    kill $!
+    sleep 1
+done
+mount -t bpf bpf /sys/fs/bpf
+bpftool prog load /bin/empty.o /sys/fs/bpf/empty autoattach
+measure empty
+"""
 
-def measure(kernel: str, runqlat: Path) -> dict[str, dict[str, float]]:
-    """Instructions per switch, by what was attached and by group."""
-    # With one CPU and no shift, a nanosecond on the guest's clock is one instruction.
-    result = run(Guest(kernel, cpus=1, shift=0, programs=(runqlat,)), SCRIPT)
-    if result.status != 0:
-        raise BrokenGuest(f"the benchmark failed on {kernel}:\n{result.output}")
+# Given what was attached, and the group.
+Added = Callable[[str, str], float]
+
+
+def measure(guest: Guest, script: str) -> Added:
+    files = run_counted(guest, script)
 
     def per_switch(attached: str, group: str) -> float:
-        server = json.loads(result.files[f"{attached}/{group}/json"])["threads"][0]
+        server = json.loads(files[f"{attached}.{group}"])["threads"][0]
         return float(server["end_ns"] - server["start_ns"]) / (2 * ROUNDS)
 
-    return {
-        attached: {group: per_switch(attached, group) for group in GROUPS}
-        for attached in ("nothing", "runqlat", "fentry", "kprobe")
-    }
+    return lambda attached, group: per_switch(attached, group) - per_switch("nothing", group)
 
 
 def main(kernels: list[str]) -> bool:
-    runqlat = Path(shutil.which("runqlat") or "/usr/sbin/runqlat")
-
-    print("Instructions per context switch, counted in an emulated guest: no cache misses.\n")
-    print(f"{'kernel':<8}{'threads':<18}{'untraced':>9}{'runqlat':>9}"
-          f"{'fentry':>15}{'budget':>8}{'kprobe':>15}")
+    print("Instructions added to a context switch, and as a share of what runqlat adds.\n")
+    peers = {"empty": "an empty hook", "runqslower": "runqslower", "runqlat": "runqlat"}
+    titles = ("no limit", "under a limit", "under two", "under one, with kprobes")
+    print(row("kernel", *peers.values(), *titles, header=True))
     within_budget = True
-    with ThreadPoolExecutor(2) as pool:
-        for kernel, costs in zip(kernels, pool.map(lambda one: measure(one, runqlat), kernels)):
-            for group, title in GROUPS.items():
-                base = costs["nothing"][group]
-                peer, fentry, kprobe = (
-                    costs[attached][group] - base for attached in ("runqlat", "fentry", "kprobe")
-                )
-                budget = BUDGETS.get(group)
-                over = budget is not None and fentry > budget * peer
-                within_budget &= not over
-                print(f"{Path(kernel).name:<8}{title:<18}{base:>9.0f}{peer:>+9.0f}"
-                      f"{fentry:>+8.0f} {fentry / peer:.3f}×{f'{budget}×' if budget else '':>8}"
-                      f"{kprobe:>+8.0f} {kprobe / peer:.3f}×{'  over budget' if over else ''}",
-                      flush=True)
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(2) as pool:
+        empty = Path(scratch) / "empty.o"
+        clang = ["clang", "-target", "bpf", "-O2", "-c", "-xc", "-", "-o", str(empty)]
+        subprocess.run(clang, input=EMPTY_HOOK, text=True, check=True)
+        programs = (*map(program, ("runqlat", "runqslower", "bpftool")), empty)
+        guests = [Guest(kernel, cpus=1, programs=programs) for kernel in kernels]
+        for guest, added in zip(guests, pool.map(measure, guests, [SETTING + PEERS] * len(guests))):
+            shares = {one: added("fentry", one) / added("runqlat", one) for one in BUDGETS}
+            within_budget &= all(shares[one] <= BUDGETS[one] for one in BUDGETS)
+            cells: list[str | float] = [
+                *(round(added(peer, "free")) for peer in peers),
+                *(f"{added('fentry', one):.0f} ({shares[one]:.3f}×)" for one in BUDGETS),
+                round(added("fentry", "app")),
+                round(added("kprobe", "limited")),
+            ]
+            print(row(Path(guest.kernel).name, *cells), flush=True)
     return within_budget
+
+
+def growth() -> bool:
+    def on_node(cpus: int, groups: int) -> Added:
+        others = f"seq 5 {groups} | while read -r n; do mkdir $CG/$n; echo 50000 >$CG/$n/cpu.max; done"
+        return measure(Guest("6.12", cpus=cpus, memory_mib=1024), f"{others}{SETTING}trace fentry")
+
+    print("Instructions added to a context switch on Linux 6.12. The other groups are idle.\n")
+    print(row("CPUs", "groups", "no limit", "under a limit", "five levels down", header=True))
+    shapes = [(2, 10), (2, 100), (2, 1000), (16, 10)]
+    with ThreadPoolExecutor(2) as pool:
+        for shape, added in zip(shapes, pool.map(lambda one: on_node(*one), shapes)):
+            cells = [round(added("fentry", group)) for group in ("free", "limited", "deep")]
+            print(row(*shape, *cells), flush=True)
+    return True
