@@ -16,7 +16,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_CXX_FLAGS_DEBUG "-g1")
 
 # A trace can hold any figures, so sums wrap rather than being undefined.
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Werror -ffunction-sections -fwrapv)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Werror -fwrapv
+                    -ffunction-sections -fdata-sections)
 add_link_options(-Wl,--gc-sections)
 if(THROTTLESCOPE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link -O1)
@@ -37,15 +38,27 @@ pkg_check_modules(LIBEVENT REQUIRED libevent_extra libevent_core)
 include(cmake/probes.cmake)
 include(cmake/page.cmake)
 
-# A library for each folder of user/. What each links is what it may include.
+# Every file reads these, which takes longer than compiling most of them.
+set(common_headers <algorithm> <chrono> <cmath> <functional> <map> <memory> <optional> <span>
+    <string> <unordered_map> <variant> <vector> <fmt/core.h>)
+
+# A library for each folder of user/. What each links is what it may include. Those that do little
+# for each event are optimised for size.
 function(add_layer name)
   file(GLOB sources CONFIGURE_DEPENDS user/${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX /main.cpp$)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC include user)
   target_link_libraries(${name} PUBLIC ${ARGN})
-  if(NOT name STREQUAL base)
-    target_precompile_headers(${name} REUSE_FROM base)
+  set(first_of_its_kind base)
+  if(name MATCHES "node|view|serve|cli")
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-Os>)
+    set(first_of_its_kind node)
+  endif()
+  if(name STREQUAL first_of_its_kind)
+    target_precompile_headers(${name} PRIVATE ${common_headers})
+  else()
+    target_precompile_headers(${name} REUSE_FROM ${first_of_its_kind})
   endif()
 endfunction()
 
@@ -65,10 +78,10 @@ if(static_link)
     target_link_options(serve INTERFACE LINKER:--wrap=${lookup},--defsym=__wrap_${lookup}=abort)
   endforeach()
 endif()
-# Every file reads these, which takes longer than compiling most of them.
-set(common_headers <algorithm> <chrono> <cmath> <functional> <map> <memory> <optional> <span>
-    <string> <unordered_map> <variant> <vector> <fmt/core.h>)
-target_precompile_headers(base PRIVATE ${common_headers})
+set_source_files_properties(
+  user/node/naming.cpp user/view/metrics.cpp user/view/event_fields.cpp user/view/event_lines.cpp
+  user/view/csv.cpp user/view/perfetto.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2> SKIP_PRECOMPILE_HEADERS ON)
 add_dependencies(capture probes)
 target_include_directories(capture SYSTEM PRIVATE ${probes_dir} ${LIBBPF_INCLUDE_DIRS})
 target_include_directories(view SYSTEM PRIVATE ${assets_dir} ${NCURSES_INCLUDE_DIRS})
@@ -85,6 +98,9 @@ include(cmake/packages.cmake)
 file(GLOB workload_sources CONFIGURE_DEPENDS vmtests/workload/*.cpp)
 add_executable(workload ${workload_sources})
 target_link_libraries(workload base pthread ${static_link})
+
+add_executable(empty_hook EXCLUDE_FROM_ALL vmtests/bench/empty_hook.cpp)
+target_link_libraries(empty_hook ${LIBBPF_LDFLAGS})
 
 add_executable(trace_fuzzer EXCLUDE_FROM_ALL tests/fuzz/trace_fuzzer.cpp)
 target_link_libraries(trace_fuzzer view trace -fsanitize=fuzzer)

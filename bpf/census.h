@@ -5,7 +5,7 @@
 
 #define SAMPLE_SLOTS 4096
 /* A census costs a few reads per CPU, so wider nodes take them less often. */
-#define SAMPLE_GAP_NS_PER_CPU 250000
+#define SAMPLE_GAP_NS_PER_CPU 500000
 
 __u64 last_sampled[SAMPLE_SLOTS];
 

@@ -13,6 +13,11 @@ bool is_held(Node* node, Cpu cpu) {
     return false;
 }
 
+void mark_untold(Node& node, Cpu cpu) {
+    if (!std::exchange(node.queues[cpu].is_untold, true))
+        node.untold.insert(std::ranges::lower_bound(node.untold, cpu), cpu);
+}
+
 } // namespace
 
 void Occupancy::mark_changed(Node& node) {
@@ -23,6 +28,8 @@ void Occupancy::mark_changed(Node& node) {
 void Occupancy::hide(Node* from, Cpu cpu, std::uint32_t before, std::uint32_t after) {
     for (Node* node = from; node != nullptr && before != after; node = node->parent) {
         node->queue(cpu).hidden += after - before;
+        node->runnable.threads += after - before;
+        mark_untold(*node, cpu);
         mark_changed(*node);
     }
 }
@@ -32,6 +39,8 @@ void Occupancy::update(Node& node, Cpu cpu) {
     Queue& queue = node.queue(cpu);
     const std::uint32_t hiding = queue.throttled && !parks_threads_ ? queue.counted : 0;
     hide(node.parent, cpu, std::exchange(queue.hiding, hiding), hiding);
+    if (queue.throttled || queue.told_waiting != 0)
+        mark_untold(node, cpu);
     mark_changed(node);
 }
 
@@ -48,8 +57,9 @@ template <typename Test> void Occupancy::unpark_if(Cpu cpu, Test test) {
 
 void Occupancy::set_count(Node& node, Cpu cpu, std::uint32_t runnable, bool running, Time time) {
     Queue& queue = node.queue(cpu);
-    queue.counted = runnable;
-    queue.running = running;
+    node.runnable.threads += runnable - std::exchange(queue.counted, runnable);
+    node.runnable.running += running ? 1 : 0;
+    node.runnable.running -= std::exchange(queue.running, running) ? 1 : 0;
     queue.updated = time;
     update(node, cpu);
 }
@@ -161,14 +171,7 @@ void Occupancy::tell(Node& node, Time time) {
     const auto waiting_on = [&](const Queue& queue) {
         return queue.told_throttled ? queue.hidden + (parks_threads_ ? 0 : queue.counted) : 0;
     };
-    event::Runnable runnable;
-    untold_.clear();
-    for (Queue& queue : node.queues) {
-        runnable.threads += queue.counted + queue.hidden;
-        runnable.running += queue.running ? 1 : 0;
-        if (queue.throttled || queue.told_waiting != 0)
-            untold_.push_back(static_cast<Cpu>(&queue - node.queues.data()));
-    }
+    const event::Runnable runnable = node.runnable;
     const bool differs = node.group->told_runnable != runnable;
     if ((std::exchange(node.sampled, false) || node.counts_live) && differs) {
         node.group->told_runnable = runnable;
@@ -177,14 +180,14 @@ void Occupancy::tell(Node& node, Time time) {
 
     // A CPU that throttles just after the first one can get its record out before that one's
     // census. It is told with the census, some microseconds late, rather than with stale counts.
-    for (const Cpu cpu : untold_) {
+    for (const Cpu cpu : node.untold) {
         Queue& queue = node.queues[cpu];
         if (queue.throttled && node.counts_live && !std::exchange(queue.told_throttled, true))
             sink_.accept({time, node.id, event::Throttled{cpu, !queue.witnessed}});
     }
     // Rises go first, so that a waiter that changes CPUs does not cut its stall in two.
     for (const bool rises : {true, false}) {
-        for (const Cpu cpu : untold_) {
+        for (const Cpu cpu : node.untold) {
             Queue& queue = node.queues[cpu];
             const std::uint32_t waiting = waiting_on(queue);
             if (waiting != queue.told_waiting && (waiting > queue.told_waiting) == rises) {
@@ -193,6 +196,11 @@ void Occupancy::tell(Node& node, Time time) {
             }
         }
     }
+    std::erase_if(node.untold, [&](Cpu cpu) {
+        Queue& queue = node.queues[cpu];
+        queue.is_untold = queue.throttled && !queue.told_throttled;
+        return !queue.is_untold;
+    });
 }
 
 } // namespace ts

@@ -45,7 +45,6 @@ private:
     EventSink& sink_;
     std::vector<std::vector<Parked>> parked_; // by CPU
     std::vector<Node*> changed_;
-    std::vector<Cpu> untold_; // in tell(): where there may be something to say
 };
 
 } // namespace ts

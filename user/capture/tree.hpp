@@ -33,6 +33,7 @@ struct Queue {
     // What the events have said so far.
     bool told_throttled = false;
     std::uint32_t told_waiting = 0;
+    bool is_untold = false; // it is in its node's list
 };
 
 struct Group {
@@ -73,6 +74,8 @@ struct Node {
     std::uint32_t cpus_reached = 0;
 
     std::vector<Queue> queues;
+    event::Runnable runnable; // their sum
+    std::vector<Cpu> untold;  // those about which there may be something to say
     std::optional<Group> group;
 
     Queue& queue(Cpu cpu) {

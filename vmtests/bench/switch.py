@@ -1,23 +1,17 @@
 """Instructions that tracing adds to a context switch, beside its peers in the same guest."""
 
 import json
-import subprocess
-import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from guest.initramfs import BUILD
 from guest.runner import Guest
 
 from .counting import program, row, run_counted
 
 ROUNDS = 70_000  # about a second
 BUDGETS = {"free": 0.12, "limited": 0.5}
-
-EMPTY_HOOK = """
-__attribute__((section("tp_btf/sched_switch"))) int empty(void *arguments) { return 0; }
-__attribute__((section("license"))) char licence[] = "GPL";
-"""
 
 # The limits are above what one CPU can use, so slices are granted and nothing is throttled.
 SETTING = f"""
@@ -44,16 +38,13 @@ measure nothing
 PEERS = """
 trace fentry
 trace kprobe
-for peer in runqlat runqslower; do
+for peer in runqlat runqslower empty_hook; do
     $peer >/dev/null &
     sleep 5
     measure $peer
     kill $!
     sleep 1
 done
-mount -t bpf bpf /sys/fs/bpf
-bpftool prog load /bin/empty.o /sys/fs/bpf/empty autoattach
-measure empty
 """
 
 # Given what was attached, and the group.
@@ -72,15 +63,12 @@ def measure(guest: Guest, script: str) -> Added:
 
 def main(kernels: list[str]) -> bool:
     print("Instructions added to a context switch, and as a share of what runqlat adds.\n")
-    peers = {"empty": "an empty hook", "runqslower": "runqslower", "runqlat": "runqlat"}
+    peers = {"empty_hook": "an empty hook", "runqslower": "runqslower", "runqlat": "runqlat"}
     titles = ("no limit", "under a limit", "under two", "under one, with kprobes")
     print(row("kernel", *peers.values(), *titles, header=True))
     within_budget = True
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(2) as pool:
-        empty = Path(scratch) / "empty.o"
-        clang = ["clang", "-target", "bpf", "-O2", "-c", "-xc", "-", "-o", str(empty)]
-        subprocess.run(clang, input=EMPTY_HOOK, text=True, check=True)
-        programs = (*map(program, ("runqlat", "runqslower", "bpftool")), empty)
+    programs = (program("runqlat"), program("runqslower"), BUILD / "empty_hook")
+    with ThreadPoolExecutor(2) as pool:
         guests = [Guest(kernel, cpus=1, programs=programs) for kernel in kernels]
         for guest, added in zip(guests, pool.map(measure, guests, [SETTING + PEERS] * len(guests))):
             shares = {one: added("fentry", one) / added("runqlat", one) for one in BUDGETS}
