@@ -105,11 +105,12 @@ __noinline __u64 send_census(group_t group, __u32 flags, __u32 context) {
     return record->header.time;
 }
 
-/* Outside a stall, this is how runnable threads are sampled. */
-static __always_inline void send_census_if_due(group_t group, __u64 now) {
+/* Outside a stall, this is how runnable threads are sampled. Gives whether one was due. */
+static __always_inline bool send_census_if_due(group_t group, __u64 now) {
     __u64 *last = &last_sampled[slot_of(group) & (SAMPLE_SLOTS - 1)];
     if (now < *last + (__u64)cpu_span * SAMPLE_GAP_NS_PER_CPU)
-        return;
+        return false;
     *last = now;
     send_census(group, 0, IN_HOOK);
+    return true;
 }

@@ -71,6 +71,11 @@ __noinline int send_late_charge(queue_t queue, __u32 cpu, __s64 balance, __u64 u
     return 0;
 }
 
+static __always_inline void read_pool(struct ts_request *request, group_t group) {
+    request->pool = READ(task_group, group, cfs_bandwidth.runtime);
+    request->time = bpf_ktime_get_ns();
+}
+
 /* `uncounted` is the part of `charge` that the queue's current entity does not show yet. */
 __noinline int on_charge(queue_t queue, __u32 cpu, __s64 before, __u64 charge, __u64 uncounted) {
     enter_cpu(queue, cpu);
@@ -85,13 +90,13 @@ __noinline int on_charge(queue_t queue, __u32 cpu, __s64 before, __u64 charge, _
             send_late_charge(queue, cpu, balance, uncounted);
         return 0;
     }
-    send_census_if_due(group, bpf_ktime_get_ns());
     struct ts_request *request = &runqueue(cpu)->request;
     request->balance = balance;
     request->charged = charged_to(group, queue, cpu) + uncounted;
-    request->pool = READ(task_group, group, cfs_bandwidth.runtime);
     /* As late as can be, to fall on the same side of a refill as the slice itself. */
-    request->time = bpf_ktime_get_ns();
+    read_pool(request, group);
+    if (send_census_if_due(group, request->time))
+        read_pool(request, group);
     request->queue = queue;
     __sync_fetch_and_add(requests_at(queue - watched_address), 1);
     return 0;
@@ -177,7 +182,7 @@ __noinline int check_return(queue_t queue, __u32 cpu) {
 
 __noinline entity_t check_return_above(entity_t entity, __u32 cpu) {
     entity_t parent = READ(sched_entity, entity, parent);
-    queue_t queue = READ(sched_entity, entity, cfs_rq);
+    queue_t queue = parent ? READ(sched_entity, entity, cfs_rq) : 0;
     if (parent && check_return(queue, cpu))
         await_return(queue, cpu);
     return parent;

@@ -38,6 +38,21 @@ static __always_inline __u32 read32(__u64 address) {
     (WIDTH(type, field) == 8 ? read64((address) + OFFSET(type, field))                             \
                              : read32((address) + OFFSET(type, field)))
 
+/* Two fields of one width, with one read where this kernel has them close together. */
+#define READ_BOTH(type, address, field, other, to_field, to_other)                                 \
+    do {                                                                                           \
+        __typeof__(to_field) both[3];                                                              \
+        __u32 apart = OFFSET(type, other) - OFFSET(type, field);                                   \
+        if (apart == sizeof(both[0]) || apart == 2 * sizeof(both[0])) {                            \
+            bpf_probe_read_kernel(both, sizeof(both), (void *)((address) + OFFSET(type, field)));  \
+            to_field = both[0];                                                                    \
+            to_other = apart == sizeof(both[0]) ? both[1] : both[2];                               \
+        } else {                                                                                   \
+            to_field = READ(type, address, field);                                                 \
+            to_other = READ(type, address, other);                                                 \
+        }                                                                                          \
+    } while (0)
+
 /* For a field whose width differs between kernels, or that is a bit in some. */
 #define READ_NARROW(type, address, field)                                                          \
     BPF_CORE_READ_BITFIELD_PROBED((struct type *)(address), field)

@@ -38,10 +38,11 @@ static __noinline bool is_running(queue_t queue) {
  */
 __noinline __u64 charged_to(group_t group, queue_t queue, __u32 cpu) {
     entity_t entity = entity_of(group, queue, cpu);
-    __u64 charged = READ(sched_entity, entity, sum_exec_runtime);
+    __u64 dated, charged;
+    READ_BOTH(sched_entity, entity, exec_start, sum_exec_runtime, dated, charged);
     entity_t current = current_on(queue);
     if (current && current_on(READ(sched_entity, entity, cfs_rq)) == entity)
-        charged += READ(sched_entity, current, exec_start) - READ(sched_entity, entity, exec_start);
+        charged += READ(sched_entity, current, exec_start) - dated;
     return charged;
 }
 

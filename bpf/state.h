@@ -50,6 +50,7 @@ struct calls {
     struct {
         queue_t queue;
         __s64 balance;
+        __u32 cpu;
     } throttle;
     struct {
         queue_t queue;

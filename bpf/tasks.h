@@ -29,8 +29,7 @@ static __always_inline bool describe_task(struct ts_task_record *record, task_t 
     /* Dated after the path, which another CPU may just have sent. */
     record->header =
         (struct ts_header){.time = bpf_ktime_get_ns(), .group = id, .cpu = cpu, .kind = kind};
-    record->pid = READ(task_struct, task, tgid);
-    record->tid = READ(task_struct, task, pid);
+    READ_BOTH(task_struct, task, pid, tgid, record->tid, record->pid);
     record->started = READ(task_struct, task, start_time);
     bpf_probe_read_kernel(record->comm, sizeof(record->comm),
                           (void *)(task + OFFSET(task_struct, comm)));

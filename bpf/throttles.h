@@ -4,8 +4,7 @@
 #include "grants.h"
 #include "parked.h"
 
-__noinline int send_throttle(queue_t queue, __u32 cpu) {
-    group_t group = group_of(queue);
+__noinline int send_throttle(group_t group, queue_t queue, __u32 cpu) {
     /* From the first throttle on every change is reported, so that one takes the opening count. */
     bool alone = next_in_list(throttled_list_of(group)) == queue + OFFSET(cfs_rq, throttled_list);
     __u64 time = alone ? send_census(group, 0, IN_HOOK) : bpf_ktime_get_ns();
@@ -37,7 +36,8 @@ static __always_inline int on_throttle_entry(queue_t queue) {
     struct calls *calls = calls_here();
     if (!calls)
         return 0;
-    settle_request(enter_runqueue(queue));
+    calls->throttle.cpu = enter_runqueue(queue);
+    settle_request(calls->throttle.cpu);
     calls->throttle.queue = queue;
     calls->throttle.balance = balance_of(queue);
     return 0;
@@ -53,7 +53,7 @@ static __always_inline int on_throttle_exit(void) {
     calls->throttle.queue = 0;
 
     __u64 now = bpf_ktime_get_ns();
-    __u32 cpu = cpu_of(queue);
+    __u32 cpu = calls->throttle.cpu;
     settle_request(cpu);
     group_t group = group_of(queue);
     __s64 balance = balance_of(queue);
@@ -62,7 +62,7 @@ static __always_inline int on_throttle_exit(void) {
                    charged_to(group, queue, cpu));
     if (is_throttled(queue)) {
         note_nesting(calls, queue);
-        send_throttle(queue, cpu);
+        send_throttle(group, queue, cpu);
     } else {
         send_census_if_due(group, now);
     }
@@ -95,7 +95,8 @@ static __always_inline int on_unthrottle_exit(void) {
 
     struct ts_queue_record *record = &calls->unthrottle.record;
     group_t group = group_of(queue);
-    runqueue(record->header.cpu)->released = READ(rq, READ(cfs_rq, queue, rq), clock);
+    __u64 clock = READ(rq, READ(cfs_rq, queue, rq), clock);
+    runqueue(record->header.cpu)->released = clock;
     read_occupancy(record, queue);
     record->ended = bpf_ktime_get_ns();
     /* From 6.18 the function gives up if threads still in the kernel have spent the refill. */
@@ -103,7 +104,7 @@ static __always_inline int on_unthrottle_exit(void) {
         record->header.flags |= TS_RELEASED | (is_throttled_somewhere(group) ? 0 : TS_ALONE);
         /* As the kernel adds it up. Its clock is stale on entry, and 0 means that nobody waited. */
         if (calls->unthrottle.stamp)
-            record->amount = READ(rq, READ(cfs_rq, queue, rq), clock) - calls->unthrottle.stamp;
+            record->amount = clock - calls->unthrottle.stamp;
     }
     submit(&record->header, sizeof(*record));
     send_occupancies(parent_of(group), 0, record->header.cpu, record->header.time);
@@ -139,7 +140,7 @@ static __always_inline int on_throttle_walk(group_t group, __u64 rq) {
     if (!queue || !listed || is_throttled(queue))
         return 0;
     settle_request(enter_runqueue(queue));
-    return send_throttle(queue, cpu);
+    return send_throttle(group, queue, cpu);
 }
 ON_ENTRY2(tg_throttle_down, on_throttle_walk)
 

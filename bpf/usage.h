@@ -17,14 +17,16 @@ __noinline int send_usage(task_t task, __u32 flags, __u64 clock, __u64 other, __
     if (!describe_task(&record.task, task, TS_USAGE, cpu, context) && !(flags & TS_REGROUPED))
         return 0;
     record.task.header.flags = flags;
-    record.ran = READ(task_struct, task, se.sum_exec_runtime);
-    record.last_run = record.ran - READ(task_struct, task, se.prev_sum_exec_runtime);
+    __u64 ran_before;
+    READ_BOTH(task_struct, task, se.sum_exec_runtime, se.prev_sum_exec_runtime, record.ran,
+              ran_before);
+    record.last_run = record.ran - ran_before;
     record.waited = record.last_wait = 0;
     record.other = other;
     if (kernel_times_waits()) {
         /* In this order, a wait that ends meanwhile on another CPU is not counted twice. */
         record.waited = READ(task_struct, task, sched_info.run_delay);
-        __u64 since = READ(task_struct, task, sched_info.last_queued);
+        __u64 since = clock ? READ(task_struct, task, sched_info.last_queued) : 0;
         record.last_wait = since && since < clock ? clock - since : 0;
         record.waited += record.last_wait;
     }
@@ -36,23 +38,24 @@ static __always_inline __u64 clock_of(task_t task) {
     return READ(rq, READ(cfs_rq, READ(task_struct, task, se.cfs_rq), rq), clock);
 }
 
-__noinline int send_last_run(task_t task) {
-    return send_usage(task, is_dead(task) ? TS_ENDED : 0, 0, 0, IN_HOOK);
+__noinline int send_last_run(task_t task, __u32 exiting) {
+    return send_usage(task, exiting && is_dead(task) ? TS_ENDED : 0, 0, 0, IN_HOOK);
+}
+
+static __always_inline __u64 last_run_of(task_t task) {
+    return READ(task_struct, task, se.sum_exec_runtime) -
+           READ(task_struct, task, se.prev_sum_exec_runtime);
 }
 
 /* With a `previous` thread, this wait is a sample of who else has the CPU. */
-__noinline int send_wait(task_t task, task_t previous) {
-    __u64 clock = clock_of(task);
+__noinline int send_wait(task_t task, task_t previous, __u64 clock, __u64 since) {
     __u64 rival = 0;
     if (kernel_times_waits() && previous && READ(task_struct, previous, pid)) {
         group_t group = READ(task_struct, previous, sched_task_group);
         if (!id_of(group))
             group = root_group;
         /* A kernel thread often slips in for a moment, just as someone else's turn ends. */
-        __u64 ran = READ(task_struct, previous, se.sum_exec_runtime) -
-                    READ(task_struct, previous, se.prev_sum_exec_runtime);
-        if (group != root_group ||
-            16 * ran > clock - READ(task_struct, task, sched_info.last_queued)) {
+        if (group != root_group || 16 * last_run_of(previous) > clock - since) {
             rival = id_of(group);
             introduce(group, rival, IN_HOOK);
         }
@@ -63,7 +66,7 @@ __noinline int send_wait(task_t task, task_t previous) {
 static __always_inline void account_departure(struct task_struct *task) {
     if ((task->se.sum_exec_runtime ^ task->se.prev_sum_exec_runtime) >> TS_RUN_BITS ||
         task->exit_state)
-        send_last_run(address_of(task));
+        send_last_run(address_of(task), task->exit_state);
 }
 
 /* A thread that was waiting at the last unthrottle may have been stalled, so its wait is told
@@ -82,7 +85,7 @@ static __always_inline void account_arrival(struct task_struct *task, struct cfs
         sampled = (before ^ (before + queue->rq->clock - since)) >> TS_WAIT_BITS;
     }
     if (sampled || since <= released)
-        send_wait(address_of(task), sampled ? address_of(previous) : 0);
+        send_wait(address_of(task), sampled ? address_of(previous) : 0, queue->rq->clock, since);
 }
 
 __noinline int send_current(group_t group, __u32 cpu, __u32 context) {

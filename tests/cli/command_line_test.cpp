@@ -64,6 +64,7 @@ TEST(TheCommandLine, TakesEveryExampleInItsOwnHelp) {
         for (const Example& example : command.examples) {
             std::vector<std::string> arguments = words(example.line);
             arguments.erase(arguments.begin());
+            arguments.erase(std::ranges::find(arguments, "|"), arguments.end());
             for (std::string& word : arguments)
                 std::erase(word, '\'');
             EXPECT_EQ(run_command_line(arguments, parsing_only()), ExitStatus::done);
