@@ -85,7 +85,9 @@ def main(kernels: list[str]) -> bool:
 
 def growth() -> bool:
     def on_node(cpus: int, groups: int) -> Added:
-        others = f"seq 5 {groups} | while read -r n; do mkdir $CG/$n; echo 50000 >$CG/$n/cpu.max; done"
+        others = (
+            f"seq 5 {groups} | while read -r n; do mkdir $CG/$n; echo 50000 >$CG/$n/cpu.max; done"
+        )
         return measure(Guest("6.12", cpus=cpus, memory_mib=1024), f"{others}{SETTING}trace fentry")
 
     print("Instructions added to a context switch on Linux 6.12. The other groups are idle.\n")
