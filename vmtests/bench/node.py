@@ -1,7 +1,7 @@
 """The whole cost, of probes and reader, on a busy node.
 
-All CPUs of a counted guest share one stream of instructions, and with one thread always spinning, it
-never idles. So what a tracer takes is what the workloads' loops lose.
+All CPUs of a counted guest share one stream of instructions, and with one thread always spinning,
+it never idles. So what a tracer takes is what the workloads' loops lose.
 """
 
 import json

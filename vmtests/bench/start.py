@@ -15,7 +15,8 @@ make_group app 1000 20000
 start_work app
 first_line() {
     mark $1.marks
-    sh -c 'echo $$ >/tmp/pid; exec "$@"' - $2 2>$1.err | { read -r _ && mark $1.marks; cat >/dev/null; } &
+    sh -c 'echo $$ >/tmp/pid; exec "$@"' - $2 2>$1.err |
+        { read -r _ && mark $1.marks; cat >/dev/null; } &
     until [ "$(wc -l <$1.marks)" = 2 ]; do kill -0 $! || { cat $1.err; exit 1; }; sleep 1; done
 }
 first_line ours 'throttlescope events'
