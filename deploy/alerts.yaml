@@ -4,7 +4,7 @@ groups:
   - name: throttlescope
     rules:
       - alert: CpuLimitFreezes
-        expr: rate(throttlescope_frozen_seconds_total[5m]) > 0.05
+        expr: rate(throttlescope_frozen_seconds_total{overflow=""}[5m]) > 0.05
         for: 15m
         labels:
           severity: warning
@@ -14,7 +14,7 @@ groups:
 
       - alert: CpuLimitLongStops
         expr: |
-          increase(throttlescope_stop_duration_seconds_count[10m])
+          increase(throttlescope_stop_duration_seconds_count{overflow=""}[10m])
             - ignoring (le) increase(throttlescope_stop_duration_seconds_bucket{le="0.05"}[10m]) > 10
           unless rate(throttlescope_frozen_seconds_total[5m]) > 0.05
         for: 15m
@@ -31,6 +31,14 @@ groups:
           severity: info
         annotations:
           summary: "The tracer on {{ $labels.instance }} keeps losing {{ $labels.what }}, so its figures are low"
+
+      - alert: ThrottlescopeTooManyGroups
+        expr: rate(throttlescope_cfs_periods_total{overflow="true"}[5m]) > 0
+        for: 30m
+        labels:
+          severity: info
+        annotations:
+          summary: "Some groups on {{ $labels.instance }} have no series, and so no alerts; raise --max-groups"
 
       - alert: ThrottlescopeCannotWriteTraces
         expr: increase(throttlescope_flight_traces_total{result="failed"}[1h]) > 0

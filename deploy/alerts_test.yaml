@@ -60,3 +60,17 @@ tests:
           - exp_labels: { severity: info, result: failed, instance: a }
             exp_annotations:
               summary: The flight recorder on a could not write a trace; its log says why
+
+  - name: the sum over groups past the cap is not taken for one group
+    interval: 1m
+    input_series:
+      - { series: 'throttlescope_frozen_seconds_total{overflow="true",instance="a"}', values: 0+90x60 }
+      - { series: 'throttlescope_cfs_periods_total{overflow="true",instance="a"}', values: 0+900x60 }
+    alert_rule_test:
+      - { eval_time: 40m, alertname: CpuLimitFreezes }
+      - eval_time: 40m
+        alertname: ThrottlescopeTooManyGroups
+        exp_alerts:
+          - exp_labels: { severity: info, overflow: "true", instance: a }
+            exp_annotations:
+              summary: Some groups on a have no series, and so no alerts; raise --max-groups

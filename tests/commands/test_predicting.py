@@ -136,6 +136,26 @@ def test_the_limit_that_a_goal_finds_meets_it_and_the_next_below_does_not():
     assert "Delay p99" in throttlescope("whatif", *SHOP, "--goal", "stalls.count==0").stdout
 
 
+def test_an_answer_names_and_pastes_all_that_it_rests_on():
+    given = ("--burst", "5ms", "--period", "50ms", "--goal", "stalls.count==0")
+    goal = json_lines("whatif", *SHOP, *given)[0]["goal"]
+    assert "with period 50 ms, burst 5 ms" in goal["advice"]
+    assert "cpuCFSQuotaPeriod: 50000us" in goal["paste"]["kubernetes"]
+    assert goal["paste"]["cgroup"] == "echo 5000 >/sys/fs/cgroup/shop/cpu.max.burst"
+
+
+def test_work_that_arrived_while_every_thread_was_held_is_a_doubt(tmp_path):
+    for limit, is_doubted in (("1", True), ("none", False)):
+        trace = tmp_path / limit
+        simulate(f"--clump 12 --arrivals poisson --limit {limit} --switches --save {trace}")
+        [replay] = json_lines("whatif", trace)
+        assert ("unseen_arrivals" in [one["kind"] for one in replay["doubts"]]) == is_doubted
+
+
+def test_with_no_selector_it_says_which_group_it_took():
+    assert "Of 3 groups" in throttlescope("whatif", SHOP[0], "--limit", "2").stderr
+
+
 def test_a_report_predicts_only_when_asked():
     assert "Predicted" not in throttlescope("report", *SHOP).stdout
     assert "Predicted" in throttlescope("report", *SHOP, "--predict").stdout

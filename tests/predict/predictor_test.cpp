@@ -3,6 +3,7 @@
 #include "predict/goal.hpp"
 #include "predict/outcome.hpp"
 #include "view/forecast_words.hpp"
+#include "view/pastes.hpp"
 
 namespace ts {
 namespace {
@@ -102,7 +103,7 @@ TEST(Predictor, MovesThePodsLimitWithItsContainersAndSaysThatGuaranteedEnds) {
     EXPECT_EQ(raised.effects.pod_limit, (Limit{170ms, 100ms, {}}));
     EXPECT_EQ(raised.group().service.value_or(Service()).delay.max(), 0);
     EXPECT_THAT(effect_sentences(raised), Contains(HasSubstr("Guaranteed")));
-    EXPECT_THAT(pastes_for({Lever::limit, true, raised})[0].text,
+    EXPECT_THAT(pastes_for({Lever::limit, true, raised}, predictor.check().replay.setting)[0].text,
                 HasSubstr("requests: {cpu: 1500m}, limits: {cpu: 1500m}"));
 
     const Prediction lifted = predictor.predict({.millicores = std::optional<std::int64_t>()});
@@ -161,7 +162,7 @@ TEST(Goal, FindsTheLeastOfEachLeverOrSaysThatNoneWillDo) {
 TEST(Pastes, QuoteANameThatAShellWouldRun) {
     Answer answer{Lever::burst, true, {{{50ms, 100ms, 20ms}, 1}, {}, {}}};
     answer.prediction.summary.groups.emplace_back().info.identity.path = "/a'; reboot #";
-    EXPECT_EQ(pastes_for(answer)[0].text,
+    EXPECT_EQ(pastes_for(answer, {{50ms, 100ms, 0ms}, 1})[0].text,
               R"(echo 20000 >'/sys/fs/cgroup/a'\''; reboot #/cpu.max.burst')");
 }
 

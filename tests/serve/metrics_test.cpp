@@ -103,6 +103,8 @@ TEST(Metrics, GroupsPastTheCapShareOneSeriesAndAreCounted) {
     EXPECT_THAT(text, has_line("overflowed_groups_total 2"));
     EXPECT_THAT(text, has_line("groups 3"));
     EXPECT_EQ(scraped.readings.series.size(), 2);
+    scraped.stream.send(1500ms, event::Removed{});
+    EXPECT_THAT(scraped.text_at(2s), has_line(R"(limit_cores{group="b"} 0.5)"));
 }
 
 TEST(Metrics, AGroupThatHasGoneGivesItsPlaceToANewOne) {

@@ -68,6 +68,8 @@ Time Meter::on_time(Time now) {
     std::erase_if(entries_, [&](const auto& one) {
         return one.second.holders == 0 && now - one.second.left >= rules_.expiry;
     });
+    while (!overflowing_.empty() && make_room())
+        on_group(overflowing_.extract(overflowing_.begin()).mapped(), now);
     totals_.time = now;
     totals_.groups = holders_.size();
     const bool turn = now - peaks_turned_ >= 10s;
@@ -149,6 +151,10 @@ void Meter::on_group(const GroupInfo& group, Time time) {
             entries_.erase(entries_.find(held->key));
         }
     }
+    if (&entry == &overflow_)
+        overflowing_.insert_or_assign(group.id, group);
+    else
+        overflowing_.erase(group.id);
     entry.holders += std::exchange(held, &entry) != &entry ? 1 : 0;
     entry.series.limit = group.limit;
     entry.series.has_stalls = group.shown_in == 0 || entry.series.counts.stalled > Duration();
@@ -156,6 +162,7 @@ void Meter::on_group(const GroupInfo& group, Time time) {
 
 void Meter::on_removal(const GroupInfo& group, Time time) {
     Entry& entry = *holders_.extract(group.id).mapped();
+    overflowing_.erase(group.id);
     entry.left = time;
     if (--entry.holders == 0)
         entry.series.limit.reset();
@@ -163,6 +170,8 @@ void Meter::on_removal(const GroupInfo& group, Time time) {
 
 void Meter::on_limit(const GroupInfo& group, Time /*time*/) {
     entry_of(group).series.limit = group.limit;
+    if (const auto found = overflowing_.find(group.id); found != overflowing_.end())
+        found->second.limit = group.limit;
 }
 
 void Meter::on_cpu_time(const GroupInfo& group, Time /*time*/, Duration used) {

@@ -107,6 +107,7 @@ private:
     Time peaks_turned_;
     std::map<std::string, Entry> entries_;
     Entry overflow_;
+    std::map<GroupId, GroupInfo> overflowing_; // until there is room
     std::unordered_map<GroupId, Entry*> holders_;
 };
 

@@ -16,7 +16,7 @@ Limit make_limit(std::int64_t millicores, Duration period, Duration burst) {
         std::chrono::floor<std::chrono::microseconds>(period * millicores / 1000);
     if (quota < shortest_quota)
         throw Error(ExitStatus::usage,
-                    format("--limit: {}m is {} per {}, and the kernel takes no less than 1 ms",
+                    format("a limit of {}m is {} per {}, and the kernel takes no less than 1 ms",
                            millicores, show_duration(quota), show_duration(period)),
                     format("Raise the limit to {}m, or lengthen --period.",
                            (shortest_quota * 1000 + period - 1ns) / period));

@@ -284,7 +284,7 @@ Duration parse_run_time(const std::string& text) {
     const Duration duration = parse_seconds(text);
     if (duration.count() == 0)
         throw Error(ExitStatus::usage, format("{} is no time at all", quote(text)),
-                    "Leave the option out to trace until Ctrl-C.");
+                    "Leave the option out for the default, which for tracing is until Ctrl-C.");
     return duration;
 }
 

@@ -178,9 +178,11 @@ ExitStatus run_on_trace(const TraceOptions& options) {
 ExitStatus run(const TraceOptions& options) {
     check_source(options, {});
     if (!Terminal::is_there())
-        throw Error(ExitStatus::usage, "top needs a terminal",
-                    "For a pipe or a log, use throttlescope live. With ssh, add -t, and with "
-                    "kubectl exec, -it.");
+        throw Error(
+            ExitStatus::usage,
+            "top needs a terminal, with a TERM other than dumb, for both its input and its output",
+            "For a pipe or a log, use throttlescope live. With ssh, add -t, and with "
+            "kubectl exec, -it.");
     return options.files.empty() ? run_live(options) : run_on_trace(options);
 }
 

@@ -67,7 +67,7 @@ const GroupSummary& choose(const Summary& recorded, const Selectors& select) {
     const Selection selection = selection_for(select, {{}, "/sys/fs/cgroup"});
     std::vector<const GroupSummary*> groups;
     for (const GroupSummary& group : recorded.groups) {
-        if (selection.matches(group.info.identity))
+        if (selection.wishes.empty() || selection.matches(group.info.identity))
             groups.push_back(&group);
     }
     if (recorded.groups.empty())
@@ -86,6 +86,8 @@ ExitStatus run(const Settings& settings) {
     if (settings.trace.files.empty())
         throw Error(ExitStatus::usage, "whatif needs a trace",
                     "Make one with: throttlescope record -o app.trace --switches --duration 1m");
+    if (lower_case(settings.output.path).ends_with(".html"))
+        throw Error(ExitStatus::usage, "whatif makes no page", "For one, use report --predict.");
     check_source(settings.trace, settings.output);
     const std::vector<Change> changes = changes_in(settings);
     Output output(settings.output.path);

@@ -43,6 +43,7 @@ struct Answer {
 enum class Doubt : std::uint8_t {
     saturated,
     closed_loop,
+    unseen_arrivals,
     no_switches,
     no_limit,
     contended,

@@ -103,6 +103,7 @@ void set_jobs(Demand& demand, Episodes episodes, std::uint32_t busy_threads) {
             if (demand.jobs[i].divisible)
                 add_unseen_arrivals(demand.jobs, i, episodes[i].end, request, load);
         }
+        demand.guessed = demand.jobs.size() - episodes.size();
         std::ranges::stable_sort(demand.jobs, {}, &model::Job::arrival);
     }
     for (Cpu cpu = 0; cpu < seen.size(); ++cpu) {

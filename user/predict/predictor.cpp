@@ -142,10 +142,13 @@ Forecast Predictor::check() const {
     forecast.replay_is_close = is_close(group_, forecast.replay.group());
 
     const Verdict verdict = verdict_of(group_, recorded_.complete());
+    const bool stalled_at_times =
+        verdict != Verdict::saturated && group_.figures.stalls.whole.count() > 0;
     const std::pair<bool, Doubt> reasons[] = {
         {verdict == Verdict::saturated, Doubt::saturated},
-        {verdict != Verdict::saturated && group_.figures.stalls.whole.count() > 0,
-         Doubt::closed_loop},
+        {stalled_at_times, Doubt::closed_loop},
+        // Fewer could not move the 99th percentile.
+        {stalled_at_times && 100 * demand_.guessed > demand_.jobs.size(), Doubt::unseen_arrivals},
         {demand_.detail == Detail::grants, Doubt::no_switches},
         {demand_.detail == Detail::readings, Doubt::no_limit},
         {verdict == Verdict::contended, Doubt::contended},

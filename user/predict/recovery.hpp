@@ -25,6 +25,7 @@ struct Demand {
     std::uint32_t threads = 0; // that the jobs can use
     std::uint32_t at_once = 0; // that they were seen to use
     bool can_divide = false;   // some work was done while all of the threads were busy
+    std::size_t guessed = 0;   // jobs that arrived then, at a time that did not show
     Duration work{};
     std::vector<Cpu> cpus;
 

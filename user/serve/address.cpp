@@ -75,8 +75,7 @@ Address parse_address(std::string_view text) {
                     "are not looked up.");
     const auto number = port ? to_integer<std::uint16_t>(*port) : Address::usual_port;
     if (!number)
-        throw Error(ExitStatus::usage,
-                    format("{} has no port from 0 to 65535 after its colon", quote(text)));
+        throw Error(ExitStatus::usage, format("{} has no port from 0 to 65535", quote(text)));
     address.port = *number;
     return address;
 }

@@ -56,8 +56,9 @@ Input Input::open(const std::string& path) {
     if (!*file || fstat(file->get(), &status) != 0)
         throw Error(ExitStatus::usage, with_reason("cannot read " + name, errno), hint_for(errno));
     if (S_ISDIR(status.st_mode))
-        throw Error(ExitStatus::usage, name + " is a directory, not a trace",
-                    "To trace a cgroup, select it with --cgroup.");
+        throw Error(
+            ExitStatus::usage, name + " is a directory, not a trace",
+            "Only report takes a folder of traces. To trace a cgroup, select it with --cgroup.");
     if (isatty(file->get()) != 0)
         throw Error(ExitStatus::usage, name + " is a terminal, not a trace");
 

@@ -4,6 +4,7 @@
 #include "view/forecast_words.hpp"
 #include "view/json.hpp"
 #include "view/json_parts.hpp"
+#include "view/pastes.hpp"
 
 namespace ts {
 namespace {
@@ -55,7 +56,7 @@ void add_goal(Json& json, const Answer& answer, const Forecast& forecast) {
     goal["met"] = answer.met;
     goal["advice"] = answer_sentence(answer, forecast);
     goal["paste"] = Json::object();
-    for (const Paste& paste : pastes_for(answer))
+    for (const Paste& paste : pastes_for(answer, forecast.replay.setting))
         goal["paste"][lower_case(paste.platform)] = paste.text;
 }
 

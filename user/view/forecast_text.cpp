@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "view/forecast_words.hpp"
+#include "view/pastes.hpp"
 
 namespace ts {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 std::string answer_text(const Answer& answer, const Forecast& forecast, const Style& style) {
     std::string text =
         wrap(answer_sentence(answer, forecast), style.width, answer.met ? "  → " : "  ✗ ");
-    for (const Paste& paste : fitting(pastes_for(answer)))
+    for (const Paste& paste : fitting(pastes_for(answer, forecast.replay.setting)))
         text += format("      {:<12}{}\n", paste.platform, paste.text);
     return text;
 }

@@ -37,59 +37,43 @@ std::vector<const Prediction*> predictions_in(const Forecast& forecast) {
     return all;
 }
 
-// A container chooses its cgroups' names, and this is pasted into a root shell.
-std::string shell_word(std::string_view bytes) {
-    const std::string text = printable(bytes);
-    if (std::ranges::all_of(text, [](char one) {
-            return std::isalnum(static_cast<unsigned char>(one)) != 0 ||
-                   std::string_view("-_./@:").find(one) != std::string_view::npos;
-        }))
-        return text;
-    std::string word = "'";
-    for (const char one : text)
-        word += one == '\'' ? "'\\''" : std::string(1, one);
-    return word + "'";
+std::vector<std::string> changes_in(const Setting& setting, const Setting& recorded,
+                                    bool with_size) {
+    const Limit& limit = setting.limit;
+    std::vector<std::string> parts;
+    if (with_size && show_size(limit) != show_size(recorded.limit))
+        parts.push_back(limit.quota ? "limit " + show_size(limit) : "no limit");
+    if (limit.quota && limit.period != recorded.limit.period)
+        parts.push_back("period " + show_duration(limit.period));
+    if (limit.quota && limit.burst != recorded.limit.burst)
+        parts.push_back(limit.burst > 0ns ? "burst " + show_duration(limit.burst) : "no burst");
+    if (setting.threads != recorded.threads)
+        parts.push_back(show_count(setting.threads, "thread"));
+    return parts;
 }
 
-std::string or_else(std::string_view label, const char* placeholder) {
-    return label.empty() ? placeholder : shell_word(label);
+bool is_lower(const Limit& limit, const Limit& other) {
+    return limit.quota && other.quota &&
+           millicores_of(*limit.quota, limit.period) < millicores_of(*other.quota, other.period);
 }
 
-Paste cgroup_write(const Prediction& prediction, const std::string& value, const char* v1,
-                   const char* v2) {
-    const bool old = prediction.summary.host.cgroup_version == 1;
-    return {"cgroup",
-            format("echo {} >{}", value,
-                   shell_word(format("/sys/fs/cgroup{}{}/{}", old ? "/cpu" : "",
-                                     prediction.group().info.identity.path, old ? v1 : v2)))};
+const char* verb_for(const Forecast& forecast) {
+    const auto has = [&](Doubt doubt) { return std::ranges::count(forecast.doubts, doubt) > 0; };
+    return has(Doubt::saturated)         ? "meets it for the work that was seen, and more is hidden"
+           : has(Doubt::unseen_arrivals) ? "meets it, unless unseen work came in clumps"
+                                         : "meets it";
 }
 
-std::vector<Paste> limit_pastes(const Prediction& prediction) {
-    const Identity& identity = prediction.group().info.identity;
-    const Limit& limit = prediction.setting.limit;
-    const Duration quota = limit.quota.value_or(Duration());
-    const auto millicores = static_cast<double>(millicores_of(quota, limit.period));
-    const bool in_pod = !identity.label("pod_uid").empty();
-    const bool in_container = !identity.label("container_id").empty();
-    const bool usual = limit.period == 100ms;
-    return {
-        {"Kubernetes",
-         format("resources: {{{}limits: {{cpu: {}m}}}}",
-                prediction.effects.ends_guaranteed ? format("requests: {{cpu: {}m}}, ", millicores)
-                                                   : "",
-                millicores),
-         in_pod},
-        {"Docker",
-         format("{} update {} {}", identity.label("runtime") == "podman" ? "podman" : "docker",
-                usual ? format("--cpus {}", millicores / 1000)
-                      : format("--cpu-period {} --cpu-quota {}", limit.period / 1us, quota / 1us),
-                or_else(identity.label("container_id").substr(0, 12), "CONTAINER")),
-         in_container && !in_pod},
-        {"systemd",
-         format("systemctl set-property {} CPUQuota={}%{}", or_else(identity.label("unit"), "UNIT"),
-                millicores / 10,
-                usual ? "" : format(" CPUQuotaPeriodSec={}us", limit.period / 1us)),
-         !in_container && !in_pod && !identity.label("unit").empty()}};
+// The changes that were asked for, on which the answer rests.
+std::string show_given(const Answer& answer, const Setting& recorded) {
+    Setting given = answer.prediction.setting;
+    if (answer.lever == Lever::burst)
+        given.limit.burst = recorded.limit.burst;
+    if (answer.lever == Lever::threads || answer.prediction.effects.resized)
+        given.threads = recorded.threads;
+    const std::vector<std::string> parts =
+        changes_in(given, recorded, answer.lever != Lever::limit);
+    return parts.empty() ? "" : format(" (with {})", join(parts, ", "));
 }
 
 } // namespace
@@ -100,23 +84,14 @@ std::string_view name_of(Lever lever) {
 }
 
 std::string_view name_of(Doubt doubt) {
-    constexpr std::string_view names[] = {"saturated",    "closed_loop",       "no_switches",
-                                          "no_limit",     "contended",         "limit_changed",
-                                          "limits_below", "unseen_neighbours", "incomplete"};
+    constexpr std::string_view names[] = {
+        "saturated", "closed_loop",   "unseen_arrivals", "no_switches",       "no_limit",
+        "contended", "limit_changed", "limits_below",    "unseen_neighbours", "incomplete"};
     return names[static_cast<std::size_t>(doubt)];
 }
 
 std::string show_change(const Setting& setting, const Setting& recorded) {
-    const Limit& limit = setting.limit;
-    std::vector<std::string> parts;
-    if (show_size(limit) != show_size(recorded.limit))
-        parts.push_back(limit.quota ? "limit " + show_size(limit) : "no limit");
-    if (limit.quota && limit.period != recorded.limit.period)
-        parts.push_back("period " + show_duration(limit.period));
-    if (limit.quota && limit.burst != recorded.limit.burst)
-        parts.push_back(limit.burst > 0ns ? "burst " + show_duration(limit.burst) : "no burst");
-    if (setting.threads != recorded.threads)
-        parts.push_back(show_count(setting.threads, "thread"));
+    const std::vector<std::string> parts = changes_in(setting, recorded, true);
     return parts.empty() ? "no change" : join(parts, ", ");
 }
 
@@ -125,9 +100,12 @@ std::vector<Row> forecast_rows(const Forecast& forecast) {
                            "frozen", "delay p50", "delay p99"},
                           row_of("recorded", forecast.recorded),
                           row_of("replayed", forecast.replay.group())};
-    for (const Prediction* prediction : predictions_in(forecast))
-        rows.push_back(
-            row_of(show_change(prediction->setting, forecast.replay.setting), prediction->group()));
+    for (const Prediction* prediction : predictions_in(forecast)) {
+        Row row =
+            row_of(show_change(prediction->setting, forecast.replay.setting), prediction->group());
+        if (std::ranges::count(rows, row) == 0)
+            rows.push_back(std::move(row));
+    }
     return rows;
 }
 
@@ -154,6 +132,9 @@ std::string doubt_sentence(Doubt doubt) {
         "it do. With more quota it will do more, so these figures are too good.",
         "Work is replayed as it arrived. A client that waits for its answers sends more once it is "
         "served faster.",
+        "Some work arrived while every thread was held, which leaves no sign, and is taken to have "
+        "come evenly. If it came in clumps, the real delay can be several times as long. A trace "
+        "under a higher limit would show it.",
         "Arrivals are inferred from grants. A trace with --switches has each one.",
         "With no limit, its use was seen only every 100 ms, and each thread's is taken to come at "
         "once. A trace with --switches shows the real bursts.",
@@ -202,25 +183,32 @@ std::string answer_sentence(const Answer& answer, const Forecast& forecast) {
     const std::string delays =
         format("Delay p99 {} {}, from {}.", answer.met ? "is then" : "would be",
                delay_text(answer.prediction.group(), 99), delay_text(forecast.replay.group(), 99));
-    const bool hidden = std::ranges::count(forecast.doubts, Doubt::saturated) > 0;
+    const Setting& recorded = forecast.replay.setting;
+    const std::string meets = verb_for(forecast);
+    const std::string given = show_given(answer, recorded);
     switch (answer.lever) {
     case Lever::limit:
-        return answer.met ? format("A limit of {1} meets it{0}. {2}",
-                                   hidden ? " for the work that was seen, and more is hidden" : "",
-                                   show_size(setting.limit), delays)
-                          : "No limit meets it, however high. " + delays;
+        if (!answer.met)
+            return format("No limit meets it{}, however high. {}", given, delays);
+        return format("A limit of {}{} {}{}. {}", show_size(setting.limit),
+                      is_lower(setting.limit, recorded.limit) ? ", which is less than it has," : "",
+                      meets, given, delays);
     case Lever::burst:
-        if (answer.met && setting.limit.burst == 0ns)
-            return "It needs no burst.";
-        return answer.met ? format("A burst of {} meets it. {}", show_duration(setting.limit.burst),
-                                   delays)
-                          : format("No burst meets it, up to the kernel's most of {}.",
-                                   show_duration(setting.limit.burst));
+        if (!answer.met)
+            return format("No burst meets it{}, up to the kernel's most of {}.", given,
+                          show_duration(setting.limit.burst));
+        if (setting.limit.burst == 0ns)
+            return format("It is met with no burst{}.", given);
+        return format("A burst of {} {}{}. {}", show_duration(setting.limit.burst), meets, given,
+                      delays);
     case Lever::threads:
-        return answer.met ? format("{} at once meets it. {}", show_count(setting.threads, "thread"),
-                                   delays)
-                          : format("Fewer threads do not meet it. Their least delay is with {}.",
-                                   setting.threads);
+        if (!answer.met)
+            return format("Fewer threads do not meet it{}. Their least delay is with {}.", given,
+                          setting.threads);
+        if (setting.threads >= recorded.threads)
+            return format("It needs no fewer threads{}.", given);
+        return format("{} at once {}{}. {}", show_count(setting.threads, "thread"), meets, given,
+                      delays);
     }
     return {};
 }
@@ -236,32 +224,6 @@ std::vector<std::string> notes_of(const Forecast& forecast) {
     for (const Doubt doubt : forecast.doubts)
         notes.push_back(doubt_sentence(doubt));
     return notes;
-}
-
-std::vector<Paste> fitting(std::vector<Paste> pastes) {
-    if (std::ranges::any_of(pastes, &Paste::fits))
-        std::erase_if(pastes, [](const Paste& paste) { return !paste.fits; });
-    return pastes;
-}
-
-std::vector<Paste> pastes_for(const Answer& answer) {
-    const Prediction& prediction = answer.prediction;
-    const Duration burst = prediction.setting.limit.burst;
-    if (!answer.met)
-        return {};
-    if (answer.lever == Lever::limit)
-        return limit_pastes(prediction);
-    std::vector<Paste> pastes;
-    if (answer.lever == Lever::burst && burst > 0ns)
-        pastes.push_back(cgroup_write(prediction, std::to_string(burst / 1us), "cpu.cfs_burst_us",
-                                      "cpu.max.burst"));
-    for (const Runtime& runtime : prediction.group().info.identity.runtimes) {
-        if (answer.lever == Lever::threads && runtime.threads && pastes.empty())
-            pastes.push_back(
-                {"environment", format("{}{}={}", runtime.kind == "jvm" ? "JAVA_TOOL_OPTIONS=" : "",
-                                       pool_setting(runtime), prediction.setting.threads)});
-    }
-    return pastes;
 }
 
 } // namespace ts

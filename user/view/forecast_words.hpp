@@ -23,13 +23,4 @@ std::string answer_sentence(const Answer& answer, const Forecast& forecast);
 // Those of every prediction, each once, and then the doubts.
 std::vector<std::string> notes_of(const Forecast& forecast);
 
-struct Paste {
-    std::string platform;
-    std::string text;
-    bool fits = false; // this is what made the group
-};
-std::vector<Paste> pastes_for(const Answer& answer);
-// All of them, unless one fits.
-std::vector<Paste> fitting(std::vector<Paste> pastes);
-
 } // namespace ts

@@ -10,6 +10,7 @@
 #include "view/histogram_text.hpp"
 #include "view/json_parts.hpp"
 #include "view/page.hpp"
+#include "view/pastes.hpp"
 #include "view/shares_text.hpp"
 #include "view/words.hpp"
 
@@ -81,7 +82,7 @@ Json predictions_json(const Forecast& forecast) {
     Json answers = Json::array();
     for (const Answer& answer : forecast.answers) {
         Json pastes = Json::array();
-        for (const Paste& paste : fitting(pastes_for(answer)))
+        for (const Paste& paste : fitting(pastes_for(answer, forecast.replay.setting)))
             pastes.push_back(Json::array({paste.platform, paste.text}));
         answers.push_back({{"text", answer_sentence(answer, forecast)},
                            {"met", answer.met},

@@ -32,7 +32,10 @@ std::string group_text(const GroupSummary& group, const Summary& total, const Li
         text += wrap(sentence, style.width, "  ");
     text += explanation.advice.empty() ? "" : "\n" + advice_text(explanation, style.width);
     if (const auto found = forecasts.find(group.info.id); found != forecasts.end())
-        text += "\n" + forecast_text(found->second, style);
+        text += "\n" +
+                wrap("The figures in that advice are rules of thumb. These come from a replay.",
+                     style.width, "  ") +
+                forecast_text(found->second, style);
 
     text += "\n";
     for (const auto& [title, parts] : facts_of(group))

@@ -1,0 +1,19 @@
+// A setting that meets a goal, as it is written on each platform.
+#pragma once
+
+#include "predict/forecast.hpp"
+
+namespace ts {
+
+struct Paste {
+    std::string platform;
+    std::string text;
+    std::optional<bool> fits = {}; // for one of several ways: whether it is what made the group
+};
+
+// All that differs from what was `recorded`.
+std::vector<Paste> pastes_for(const Answer& answer, const Setting& recorded);
+// Without the other ways, if one fits.
+std::vector<Paste> fitting(std::vector<Paste> pastes);
+
+} // namespace ts
