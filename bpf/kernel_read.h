@@ -45,11 +45,11 @@ static __always_inline __u32 read32(__u64 address) {
         __u32 apart = OFFSET(type, other) - OFFSET(type, field);                                   \
         if (apart == sizeof(both[0]) || apart == 2 * sizeof(both[0])) {                            \
             bpf_probe_read_kernel(both, sizeof(both), (void *)((address) + OFFSET(type, field)));  \
-            to_field = both[0];                                                                    \
-            to_other = apart == sizeof(both[0]) ? both[1] : both[2];                               \
+            (to_field) = both[0];                                                                  \
+            (to_other) = apart == sizeof(both[0]) ? both[1] : both[2];                             \
         } else {                                                                                   \
-            to_field = READ(type, address, field);                                                 \
-            to_other = READ(type, address, other);                                                 \
+            (to_field) = READ(type, address, field);                                               \
+            (to_other) = READ(type, address, other);                                               \
         }                                                                                          \
     } while (0)
 

@@ -126,8 +126,8 @@ void Predictor::run(const model::Setup& setup, Prediction& prediction) const {
     std::erase_if(summary.groups, [&](const GroupSummary& group) {
         return !is_within(demand_.identity.path, group.info.identity.path);
     });
-    std::ranges::stable_partition(
-        summary.groups, [&](const GroupSummary& group) { return group.info.id == demand_.id; });
+    std::stable_partition(summary.groups.begin(), summary.groups.end(),
+                          [&](const GroupSummary& group) { return group.info.id == demand_.id; });
     for (const GroupSummary& above : std::span(summary.groups).subspan(1)) {
         if (above.figures.stalls.whole.count() > 0)
             prediction.effects.held_by.push_back(above.info.identity);

@@ -132,7 +132,7 @@ std::vector<const GroupSummary*> trouble_first(const Summary& summary) {
     groups.reserve(summary.groups.size());
     for (const GroupSummary& group : summary.groups)
         groups.push_back(&group);
-    std::ranges::stable_partition(groups, [&](const GroupSummary* group) {
+    std::stable_partition(groups.begin(), groups.end(), [&](const GroupSummary* group) {
         return is_trouble(verdict_of(*group, summary.complete()));
     });
     return groups;
