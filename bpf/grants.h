@@ -61,12 +61,15 @@ __noinline int settle_request(__u32 cpu) {
  * A classic kernel dequeues a throttled group, looks for other work, and only then charges the
  * outgoing thread for the search. The group's entity is off its queue by then, and misses that.
  */
-__noinline int send_late_charge(queue_t queue, __u32 cpu, __s64 balance, __u64 uncounted) {
+__noinline int send_late_charge(queue_t queue, __u32 cpu, __s64 balance, __s64 charge,
+                                __u64 uncounted) {
     group_t group = group_of(queue);
     struct ts_queue_record record = queue_record(TS_LATE_CHARGE, group, cpu, bpf_ktime_get_ns());
     record.balance = balance;
-    record.amount = READ(sched_entity, current_on(queue), exec_start) + uncounted -
-                    READ(sched_entity, entity_of(group, queue, cpu), exec_start);
+    __s64 behind = READ(sched_entity, current_on(queue), exec_start) + uncounted -
+                   READ(sched_entity, entity_of(group, queue, cpu), exec_start);
+    /* A second late charge finds the entity behind by the first as well. */
+    record.amount = behind < charge ? behind : charge;
     submit(&record.header, sizeof(record));
     return 0;
 }
@@ -87,7 +90,7 @@ __noinline int on_charge(queue_t queue, __u32 cpu, __s64 before, __u64 charge, _
     group_t group = group_of(queue);
     if (is_throttled(queue)) {
         if (!kernel_parks_threads() && charge)
-            send_late_charge(queue, cpu, balance, uncounted);
+            send_late_charge(queue, cpu, balance, charge, uncounted);
         return 0;
     }
     struct ts_request *request = &runqueue(cpu)->request;

@@ -35,7 +35,6 @@ save_counters before $groups
 
 start_tracer live --attach $ATTACH --json --interval 250ms
 start_tracer events events --attach $ATTACH --json
-anywhere() { taskset -c 0-3 workload --cgroup "$CG/$@"; }
 
 anywhere trio --threads 3 --duration 500ms >trio.json
 anywhere crowd --threads 8 --duration 1s >crowd.json
@@ -59,24 +58,39 @@ stop_tracers live events
 save_counters after $groups
 """
 
-COUNTED = [
-    *(boot(kernel, SCRIPT, cpus=CPUS, shift=1) for kernel in MATRIX),
-    boot("5.10", SCRIPT, "kprobe", cpus=CPUS, shift=1, cgroup=1),
-    boot("7.3", SCRIPT, "kprobe", cpus=CPUS, shift=1, cgroup=1),
-]
-# Here the host can hold up any CPU at any instruction, so nothing is asserted about timing.
-PARALLEL = [
-    boot("6.1", SCRIPT, cpus=CPUS, parallel=True),
-    boot("6.18", SCRIPT, "kprobe", cpus=CPUS, parallel=True),
-    boot("7.3", SCRIPT, cpus=CPUS, parallel=True),
-]
+MOVING_ITSELF = """
+anywhere() { taskset -c 0-3 workload --cgroup "$CG/$@"; }
+"""
+# cpu.stat gives a running thread's time since its last tick to the cgroup that it moves into, and
+# the quota does not. On the host's clock that can be any length, so the thread is moved asleep.
+MOVED_ASLEEP = """
+anywhere() (
+    group=$1
+    shift
+    sh -c 'kill -STOP $$; exec taskset -c 0-3 workload "$@"' - "$@" &
+    until grep -q '(stopped)' /proc/$!/status; do sleep 0.01; done
+    echo $! >"$CG/$group/cgroup.procs"
+    kill -CONT $!
+    wait $!
+)
+work() { anywhere "$@"; }
+"""
+
+
+def counted(kernel, attach="fentry", **settings):
+    return boot(kernel, MOVING_ITSELF + SCRIPT, attach, cpus=CPUS, shift=1, **settings)
+
+
+def parallel(kernel, attach="fentry"):
+    """The host can hold up any CPU at any instruction, so nothing is asserted about timing."""
+    return boot(kernel, MOVED_ASLEEP + SCRIPT, attach, cpus=CPUS, parallel=True)
+
+
+COUNTED = [*map(counted, MATRIX), *(counted(one, "kprobe", cgroup=1) for one in ("5.10", "7.3"))]
+PARALLEL = [parallel("6.1"), parallel("6.18", "kprobe"), parallel("7.3")]
 if os.environ.get("THROTTLESCOPE_ARM64"):
-    # Its fentry came with 6.4.
-    ARM64 = {"6.1-arm64": "kprobe", "6.12-arm64": "fentry"}
-    COUNTED = [boot(kernel, SCRIPT, how, cpus=CPUS, shift=1) for kernel, how in ARM64.items()]
-    PARALLEL = [
-        boot(kernel, SCRIPT, how, cpus=CPUS, parallel=True) for kernel, how in ARM64.items()
-    ]
+    ARM64 = [("6.1-arm64", "kprobe"), ("6.12-arm64", "fentry")]  # its fentry came with 6.4
+    COUNTED, PARALLEL = ([kind(*one) for one in ARM64] for kind in (counted, parallel))
 EVERY = COUNTED + PARALLEL
 
 GROUPS = re.search(r'groups="(.*)"', SCRIPT)[1].split()
@@ -160,13 +174,17 @@ def test_runtime_is_conserved_over_the_periods_that_emptied_the_pool(guest, name
 @on(EVERY)
 @pytest.mark.parametrize("name", GROUPS)
 def test_what_was_granted_and_not_returned_was_used(guest, name):
-    # Where the host holds up a CPU in the middle of a move between cgroups, or inside the
-    # scheduler, cpu.stat and the scheduler's own account part. The quota's lies between them.
+    # Where the host holds up a CPU inside the scheduler, cpu.stat and the group's entity part.
     group = guest.group(name)
     least, most = sorted([group["usage_ns"], guest.cpu_stat(name)["usage_ns"]])
     net = group["grants"]["granted_ns"] - group["grants"]["returned_ns"]
     # An empty queue is left with up to 1 ms, and had up to 1 ms from before the trace.
-    assert least - CPUS * MS <= net <= most + CPUS * MS
+    assert net <= most + CPUS * MS
+    # Having throttled a child, a classic kernel looks for other work. It charges the search to the
+    # child's quota and to both cgroups' usage, but not to the parent's quota. A host that holds
+    # the CPU up makes the search as long as it likes.
+    if not (name == "both" and guest.settings.parallel and guest.summary()["model"] == "classic"):
+        assert net >= least - CPUS * MS
 
 
 @on(COUNTED)
