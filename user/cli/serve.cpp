@@ -161,7 +161,9 @@ Command serve_command() {
          {"--expire", "TIME", "drop a group's series this long after it has gone (default 5m)",
           [=](Text text) { settings->meter.expiry = parse_seconds(text); }},
          {"--max-groups", "N", "that have series of their own (default 2000); the rest share one",
-          [=](Text text) { settings->meter.most_series = parse_positive(text); }}});
+          [=](Text text) {
+              settings->meter.most_series = static_cast<std::size_t>(parse_positive(text));
+          }}});
     command.add("Flight recorder", flight_options(*settings));
     add_selectors(command, settings->trace.select, settings->trace.host_root);
     command.add("Ending (by default on Ctrl-C or SIGTERM)", {duration_option(settings->trace)});

@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 
 // A container chooses its cgroups' names, and this is pasted into a root shell.
 std::string shell_word(std::string_view bytes) {
-    const std::string text = printable(bytes);
+    std::string text = printable(bytes);
     if (std::ranges::all_of(text, [](char one) {
             return std::isalnum(static_cast<unsigned char>(one)) != 0 ||
                    std::string_view("-_./@:").find(one) != std::string_view::npos;

@@ -69,16 +69,16 @@ private:
     [[nodiscard]] Line heading(const Frame& frame, ScreenSize size) const;
     [[nodiscard]] Line footing(const Frame& frame) const;
 
-    Page page_ = Page::table;
-    Page before_keys_ = Page::table;
     GroupId chosen_ = 0;
-    bool follows_top_ = true; // until a row is chosen
     std::size_t first_row_ = 0;
     std::size_t scroll_ = 0;
-    bool more_below_ = false;
     std::size_t sort_;
-    bool reversed_ = false;
     std::string filter_;
+    Page page_ = Page::table;
+    Page before_keys_ = Page::table;
+    bool follows_top_ = true; // until a row is chosen
+    bool more_below_ = false;
+    bool reversed_ = false;
     bool typing_ = false;
 };
 
