@@ -59,7 +59,7 @@ DOCTORS = {
     "burst": change("banker", "period", "budget_ns", lambda budget: budget + 20 * MS),
     "nesting": change("parent", "period", "used_ns", lambda used: used * 2),
     "versions": swap("spinner_v1", "short_period"),
-    "contended_weights": change_threads("contest", lambda one: one.update(cpu_ns=300 * MS)),
+    "contended_weights": change_threads("contest", resume_late),
     "idle_weight": change_threads("unopposed", lambda one: one.update(cpu_ns=one["cpu_ns"] / 2)),
     "weights_and_stalls": swap("lightest", "one_cpu"),
     "more_cpus": swap("heaviest", "one_cpu"),

@@ -37,8 +37,8 @@ SCENARIOS = {
     "contest": Scenario(
         None,
         "make_group $G/light; make_group $G/heavy; echo 300 >$CG/$G/heavy/cpu.weight;"
-        " work $G/light --names light --cpus 1 --duration 600ms &"
-        " work $G/heavy --names heavy --cpus 1 --duration 600ms; wait $!",
+        " work $G/light --names light --cpus 1 --duration 1s &"
+        " work $G/heavy --names heavy --cpus 1 --duration 1s; wait $!",
     ),
     "unopposed": Scenario(None, f"{WEIGHT.format(1)}; work $G --cpus 1 --duration 300ms"),
     "lightest": Scenario(50, f"{WEIGHT.format(1)}; {CLUMPS} 1,2,3"),
@@ -70,11 +70,6 @@ def steady_periods(evidence: Evidence) -> list[Event]:
 def share_used(evidence: Evidence) -> float:
     periods = steady_periods(evidence)
     return float(sum(one["used_ns"] for one in periods) / sum(one["budget_ns"] for one in periods))
-
-
-def running_share(evidence: Evidence, name: str = "worker") -> float:
-    [thread] = [one for one in evidence.threads if one["name"] == name]
-    return float(thread["cpu_ns"] / MS / length_ms(thread))
 
 
 @behaviour("The long-run average holds to the quota", "× quota", (0.99, 1.01))
@@ -144,12 +139,22 @@ def versions(spinner_v1: Evidence, spinner: Evidence) -> float:
 
 @behaviour("Weights of 1 and 3 divide a contended CPU", "% to the first", (23, 27))
 def contended_weights(contest: Evidence) -> float:
-    return 100 * running_share(contest, "light")
+    # Each waits while the other runs. Before both have started, or after one has ended, none does.
+    start = max(thread["start_ns"] for thread in contest.threads)
+    end = min(thread["end_ns"] for thread in contest.threads)
+    waited = {
+        thread["name"]: sum(
+            max(0, min(end, gap["end_ns"]) - max(start, gap["start_ns"])) for gap in thread["gaps"]
+        )
+        for thread in contest.threads
+    }
+    return float(100 * waited["heavy"] / sum(waited.values()))
 
 
 @behaviour("The lowest weight gets all of an idle CPU", "%", (98, 100.5))
 def idle_weight(unopposed: Evidence) -> float:
-    return 100 * running_share(unopposed)
+    [thread] = unopposed.threads
+    return float(100 * thread["cpu_ns"] / MS / length_ms(thread))
 
 
 @behaviour("Weights change no stall", "× stall", (0.9, 1.1))
