@@ -9,6 +9,7 @@
 #include "serve/flight_recorder.hpp"
 
 #include <malloc.h>
+#include <sys/prctl.h>
 
 namespace ts {
 namespace {
@@ -69,6 +70,8 @@ ExitStatus run(const Settings& settings) {
     catch_user_signal();
     // One heap for all threads, which can then be given back as a whole.
     mallopt(M_ARENA_MAX, 1);
+    // Or the kernel fills in again what was given back, to make huge pages of it.
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
     Address address = settings.address;
     Endpoint endpoint(std::string{version()});
     const HttpServer server(listen_on(address),
