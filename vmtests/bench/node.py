@@ -23,6 +23,7 @@ class Node:
     cpus: int = 16
     groups: int = 50
     depth: int = 1
+    idle: int = 0  # more groups, with a limit and no work
 
 
 def load(node: Node) -> str:
@@ -33,6 +34,7 @@ def load(node: Node) -> str:
     prefix = f"{above[-1]}/" if above else ""
     return f"""
 for group in {' '.join(above)}; do make_group $group; done
+for group in $(seq {node.idle}); do mkdir $CG/idle$group; echo 50000 >$CG/idle$group/cpu.max; done
 for group in $(seq {node.groups}); do
     make_group {prefix}$group {quota_us}
     start_work {prefix}$group --pattern poisson --seed $group --threads 4 --clump 8 --gap 5ms \\
@@ -87,7 +89,7 @@ def measure(node: Node) -> Cost:
 
 def table(nodes: list[Node]) -> list[float]:
     print("Millions of instructions a second, and their share of CPUs that each run 1,000.\n")
-    titles = ("kernel", "CPUs", "groups", "depth", "their use", "stalls a second")
+    titles = ("kernel", "CPUs", "groups", "idle ones", "depth", "their use", "stalls a second")
     print(row(*titles, "throttlescope", "runqlat", header=True))
     shares = []
     with ThreadPoolExecutor(2) as pool:
@@ -96,7 +98,7 @@ def table(nodes: list[Node]) -> list[float]:
             cells = [
                 f"{one / 1e6:.0f} ({one / node.cpus / 1e9:.2%})" for one in (cost.ours, cost.peer)
             ]
-            shape = (Path(node.kernel).name, node.cpus, node.groups, node.depth)
+            shape = (Path(node.kernel).name, node.cpus, node.groups, node.idle, node.depth)
             print(row(*shape, f"{cost.busy:.0%}", round(cost.stalls), *cells), flush=True)
     return shares
 
@@ -106,6 +108,7 @@ def main(kernels: list[str]) -> bool:
 
 
 def growth() -> bool:
-    nodes = [Node(groups=groups) for groups in (10, 100, 1000)]
+    # A thousand that all stall would take about all of the guest's one stream of instructions.
+    nodes = [Node(groups=10), Node(groups=100), Node(groups=100, idle=900)]
     table([*nodes, Node(groups=10, cpus=2), Node(groups=100, depth=5)])
     return True
