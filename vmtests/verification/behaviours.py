@@ -1,5 +1,6 @@
 """The scenarios, and the behaviours that are measured in them. docs/kernels.md says how to add one.
 
+A bound must hold wherever the refills fall among the ticks and the work, since that is chance.
 Counted CPUs take turns of up to a tick, so a bound that involves two busy CPUs allows for that.
 """
 
@@ -44,9 +45,11 @@ SCENARIOS = {
     "lightest": Scenario(50, f"{WEIGHT.format(1)}; {CLUMPS} 1,2,3"),
     "heaviest": Scenario(50, f"{WEIGHT.format(10000)}; {CLUMPS} 1,2,3"),
     "one_cpu": Scenario(50, f"{CLUMPS} 1 --threads 1"),
+    # The write comes a while after a refill, when the queue is sure to be throttled.
     "rewritten": Scenario(
         1,
-        "work $G --cpus 1 --duration 300ms & sleep 0.2; set_limit $G 900000 1000000; wait $!",
+        "start_work $G --cpus 1; until grep -q 'nr_throttled [1-9]' $CG/$G/cpu.stat; do sleep 0.1;"
+        " done; sleep 0.1; set_limit $G 900000 1000000; sleep 0.01; kill_work",
         period_ms=1000,
     ),
     # One system call that computes for much longer than the quota.
@@ -72,12 +75,14 @@ def share_used(evidence: Evidence) -> float:
     return float(sum(one["used_ns"] for one in periods) / sum(one["budget_ns"] for one in periods))
 
 
+# The debts at the two ends differ by a tick at most, which is 0.93% of thirteen quotas.
 @behaviour("The long-run average holds to the quota", "× quota", (0.99, 1.01))
 def average(spinner: Evidence) -> float:
     return share_used(spinner)
 
 
-@behaviour("One period overshoots by a tick at most", "ticks", (0, 1.05))
+# No period need overshoot at all: each may pay off a little of a debt from before them.
+@behaviour("One period overshoots by a tick at most", "ticks", (-inf, 1.05))
 def overshoot(spinner: Evidence) -> float:
     most = max(one["used_ns"] - one["budget_ns"] for one in steady_periods(spinner))
     return float(most / MS / spinner.tick_ms)
