@@ -27,7 +27,7 @@ def cached(name: str, make: Callable[[Path], None]) -> Path:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not folder.exists():
             with tempfile.TemporaryDirectory(dir=cache) as scratch:
-                staged = Path(scratch) / name
+                staged = Path(scratch) / folder.name
                 staged.mkdir()
                 make(staged)
                 staged.rename(folder)

@@ -1,6 +1,8 @@
 """The kernel matrix, and fetching its images."""
 
 import shutil
+import struct
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -16,12 +18,27 @@ def _read_matrix() -> dict[str, tuple[str, str]]:
 
 SERIES = _read_matrix()
 MATRIX = [series for series in SERIES if not series.endswith("-arm64")]
+DECOMPRESSORS = {b"\x02\x21\x4c\x18": "lz4", b"\x28\xb5\x2f\xfd": "zstd"}
 
 
 def architecture_of(image: Path) -> str:
     """In Debian's words."""
     with image.open("rb") as file:
         return "arm64" if file.read(60)[56:] == b"ARM\x64" else "amd64"
+
+
+def _decompress(image: Path, to: Path) -> None:
+    """An emulated CPU takes seconds over this at every boot. QEMU starts the ELF file as PVH."""
+    data = image.read_bytes()
+    # The offsets are those of the x86 boot protocol. The payload ends in four bytes of its size.
+    offset, size = struct.unpack_from("<II", data, 0x248)
+    payload = data[(data[0x1F1] + 1) * 512 + offset:][: size - 4]
+    program = DECOMPRESSORS.get(payload[:4])
+    if program is None or shutil.which(program) is None:
+        shutil.copy(image, to)
+        return
+    with to.open("wb") as output:
+        subprocess.run([program, "-dc"], input=payload, stdout=output, check=True)
 
 
 def find_kernel(name: str) -> Path:
@@ -45,4 +62,7 @@ def find_kernel(name: str) -> Path:
                 raise Unavailable(f"{package} holds no kernel image")
             shutil.copy(images[0], folder / "vmlinuz")
 
-    return cached(f"linux-{name}", fetch) / "vmlinuz"
+    image = cached(f"linux-{name}", fetch) / "vmlinuz"
+    if name not in MATRIX:
+        return image
+    return cached(f"linux-{name}/plain", lambda to: _decompress(image, to / "vmlinux")) / "vmlinux"

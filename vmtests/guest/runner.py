@@ -14,12 +14,12 @@ from .initramfs import make_initramfs
 from .kernels import architecture_of, find_kernel
 from .qemu import qemu_command
 
-# The log level lets warnings through. The last two keep the guest quiet: crypto self-tests take
-# whole CPUs for seconds after the boot, and 6.18's memory monitor a millisecond ten times a second.
-# The clock is the one that real nodes use, and the quickest to emulate.
+# The log level lets warnings through. Crypto self-tests would take whole CPUs for seconds after the
+# boot, 6.18's memory monitor a millisecond ten times a second, and gathering entropy from the CPU's
+# jitter a second of each boot. The clock is the one that real nodes use, and quick to emulate.
 COMMAND_LINE = (
     "console=ttyS0 loglevel=5 panic=-1 mitigations=off cryptomgr.notests damon_stat.enabled=0"
-    " tsc=reliable clocksource=tsc"
+    " tsc=reliable clocksource=tsc initcall_blacklist=jent_mod_init"
 )
 
 KERNEL_TROUBLE = re.compile(r"WARNING:|BUG:|Oops:|Kernel panic|detected stall|Call Trace:")
