@@ -64,7 +64,8 @@ __noinline int recount_queue(__u64 queues, __u32 cpu, __u32 context) {
     __u16 *entry = &space->census.queues[cpu & (TS_MAX_CPUS - 1)];
     queue_t queue = queue_among(queues, cpu);
     __u32 runnable = threads_seen_on(queue);
-    if (runnable < *entry)
+    /* Threads that have been parked since were runnable then, and have records of their own. */
+    if (runnable < *entry && !(kernel_parks_threads() && READ(cfs_rq, queue, throttle_count)))
         *entry = runnable;
     if (*entry && is_running(queue))
         *entry |= TS_CENSUS_RUNNING;

@@ -74,8 +74,7 @@ void Occupancy::apply_census(Node& node, const ts_census_record& census) {
         if (counted == queue.counted && running == queue.running)
             continue;
         // A thread that is being parked is in no count for a moment. Its switch tells of it.
-        const bool parking =
-            parks_threads_ && queue.throttled && node.counts_live && counted < queue.counted;
+        const bool parking = parks_threads_ && queue.throttled && counted < queue.counted;
         // A queue's own record, made under its lock, beats a reading from afar.
         if (queue.updated < began && !parking)
             set_count(node, cpu, counted, running, {});
