@@ -17,7 +17,7 @@ work banked --cpus 1 $clumps --work 80ms >banked.json
 work plain --cpus 1 $clumps --work 80ms >plain.json
 work calm --cpus 1 $clumps --work 20ms >calm.json
 echo 50000 >/proc/sys/kernel/sched_cfs_bandwidth_slice_us
-work starved --threads 2 --cpus 1,2 --clump 2 $clumps --work 15ms >starved.json
+work starved --threads 2 --cpus 1,2 --clump 2 $clumps --work 15ms --cpu-clock >starved.json
 
 sleep 0.3
 signal_tracer events CONT
@@ -69,11 +69,12 @@ def test_burst_doubles_the_budget_and_ends_the_stalls(guest):
 def test_a_slice_as_large_as_the_quota_starves_the_other_cpu(guest):
     for period in periods_with_an_arrival(guest, "starved"):
         assert period["kind"] == "starved"
-        # One thread ran until its request was done, and the other until it was stopped.
+        # One thread ran until its request was done, and the other until it was stopped. Their
+        # wall clocks would miss a turn that the kernel charged just before the stop.
         used = 0
         for thread in guest.threads("starved"):
             [request] = during(thread["requests"], period)
-            gaps = during(thread["gaps"], period)
-            stops = [gap["start_ns"] for gap in gaps if length(gap) > TURN]
-            used += min([request["end_ns"], *stops]) - request["start_ns"]
+            previous = thread["requests"][thread["requests"].index(request) - 1]
+            stops = [gap for gap in during(thread["gaps"], period) if length(gap) > TURN]
+            used += [*stops, request][0]["cpu_clock_ns"] - previous["cpu_clock_ns"]
         assert period["stranded_ns"] == pytest.approx(50 * MS - used, abs=MS)

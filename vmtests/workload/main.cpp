@@ -47,7 +47,8 @@ Time next_aligned_start(const Settings& settings) {
 
 std::string to_json(const Stretch& stretch) {
     return format(R"("start_ns":{},"end_ns":{})", stretch.start.time_since_epoch().count(),
-                  stretch.end.time_since_epoch().count());
+                  stretch.end.time_since_epoch().count()) +
+           (stretch.cpu_clock ? format(R"(,"cpu_clock_ns":{})", stretch.cpu_clock->count()) : "");
 }
 
 std::string to_json(const std::vector<Stretch>& stretches) {

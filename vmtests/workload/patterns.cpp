@@ -32,6 +32,11 @@ Duration thread_cpu_time() {
     return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
 }
 
+// Asking has the kernel charge the thread at once, which can bring a throttle forward.
+std::optional<Duration> cpu_clock_if_wanted(const Settings& settings) {
+    return settings.cpu_clock ? std::optional(thread_cpu_time()) : std::nullopt;
+}
+
 using Tally = std::atomic<std::uint64_t>;
 
 Tally* open_tally(const std::string& path) {
@@ -60,7 +65,7 @@ void compute(Duration amount, Time deadline, const Settings& settings, ThreadLog
             ++*tally;
         const Time time = now();
         if (time - last >= settings.shortest_gap)
-            log.gaps.push_back({last, time});
+            log.gaps.push_back({last, time, cpu_clock_if_wanted(settings)});
         else
             amount -= time - last;
         last = time;
@@ -70,7 +75,7 @@ void compute(Duration amount, Time deadline, const Settings& settings, ThreadLog
 void serve(Time due, const Settings& settings, ThreadLog& log) {
     std::this_thread::sleep_until(due);
     compute(settings.work, Time::max(), settings, log);
-    log.requests.push_back({due, now()});
+    log.requests.push_back({due, now(), cpu_clock_if_wanted(settings)});
     if (!settings.rewrite.empty())
         require(write_existing_file(settings.rewrite,
                                     std::to_string(1000 + log.requests.size() % 9 * 1000)) == 0,

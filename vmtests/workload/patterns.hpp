@@ -10,6 +10,7 @@ namespace ts::workload {
 struct Stretch {
     Time start;
     Time end;
+    std::optional<Duration> cpu_clock = {}; // the thread's, at the end
 };
 
 struct ThreadLog {

@@ -25,6 +25,7 @@ Uses CPU in a known pattern, and prints as JSON what its own threads saw.
   --cpus 0,1          the CPU that each is pinned to, in turn
   --duration TIME     how long threads spin, or requests arrive (1s)
   --gap TIME          the shortest time off the CPU to report (500us)
+  --cpu-clock         also give the thread's CPU time at the end of each gap and request
   --cgroup DIR        join this cgroup first
   --rewrite FILE      after each request, write another quota to this
   --tally FILE        count each turn of the computing loop here, with other workloads
@@ -87,6 +88,7 @@ Settings parse_settings(int count, char** arguments) {
         {"seed", [&](Text text) { settings.seed = number(text); }},
         {"rounds", [&](Text text) { settings.rounds = number(text); }},
         {"gap", [&](Text text) { settings.shortest_gap = parse_duration(text); }},
+        {"cpu-clock", [&](Text) { settings.cpu_clock = true; }},
         {"cgroup", [&](Text text) { settings.cgroup = text; }},
         {"rewrite", [&](Text text) { settings.rewrite = text; }},
         {"tally", [&](Text text) { settings.tally = text; }},
@@ -94,8 +96,10 @@ Settings parse_settings(int count, char** arguments) {
         {"period", [&](Text text) { settings.period = parse_duration(text); }},
     };
     std::vector<option> options(setters.size() + 1);
-    for (std::size_t i = 0; i < setters.size(); ++i)
-        options[i] = {setters[i].first, required_argument, nullptr, 0};
+    for (std::size_t i = 0; i < setters.size(); ++i) {
+        const bool is_flag = setters[i].first == Text("cpu-clock");
+        options[i] = {setters[i].first, is_flag ? no_argument : required_argument, nullptr, 0};
+    }
 
     opterr = 0;
     int index = 0;
@@ -103,7 +107,7 @@ Settings parse_settings(int count, char** arguments) {
          (found = getopt_long(count, arguments, "", options.data(), &index)) != -1;) {
         if (found != 0)
             refuse("cannot use " + quote(arguments[optind - 1]));
-        setters[static_cast<std::size_t>(index)].second(optarg);
+        setters[static_cast<std::size_t>(index)].second(optarg != nullptr ? optarg : "");
     }
     if (optind < count)
         refuse("cannot use " + quote(arguments[optind]));

@@ -19,6 +19,7 @@ struct Settings {
     unsigned seed = 1;
     unsigned rounds = 0;
     Duration shortest_gap = std::chrono::microseconds(500);
+    bool cpu_clock = false;
     std::string cgroup;
     std::string tally;
     std::string rewrite;
