@@ -10,7 +10,8 @@ sh -e /script </dev/null >/dev/ttyS1 2>&1
 echo $? >.status
 # Leftovers would slow the way out, or write to the files as they are packed.
 [ -n "$DISK" ] || kill -9 -1
-tar -c -f /dev/ttyS2 .
+# A byte takes far longer to send than to compress.
+tar -c . | gzip -1 >/dev/ttyS2
 # Setting a port waits until its output has gone.
 stty -F /dev/ttyS1 -opost
 stty -F /dev/ttyS2 raw
