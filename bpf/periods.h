@@ -41,11 +41,12 @@ static __always_inline void apply_refill(struct ts_bandwidth_record *record) {
 __noinline __u64 report_if_in_debt(__u64 node) {
     queue_t queue = node - OFFSET(cfs_rq, throttled_list);
     group_t group = group_of(queue);
-    struct ts_queue_record record =
-        queue_record(TS_BALANCE, group, cpu_of(queue), bpf_ktime_get_ns());
+    struct ts_queue_record record = queue_record(TS_BALANCE, group, cpu_of(queue), 0);
     read_ledger(&record, group, queue);
+    record.header.time = bpf_ktime_get_ns();
     record.header.flags = TS_OFFERED;
-    if (record.balance <= 0 && is_throttled(queue)) {
+    /* Its CPU goes on meanwhile, so the reading holds only if the balance has stood still. */
+    if (record.balance <= 0 && is_throttled(queue) && balance_of(queue) == record.balance) {
         submit(&record.header, sizeof(record));
         return 0; /* debts are paid in list order, so those behind it got nothing */
     }
