@@ -167,6 +167,14 @@ TEST(TaskBased, AThreadWaitsFromWhenItIsParkedUntilNoLimitHoldsIt) {
     EXPECT_THAT(kernel.told(), ElementsAre("3 released@0", "3 waiting@0 0"));
 }
 
+TEST(TaskBased, AnOpeningCensusDoesNotDropAThreadThatIsBeingParked) {
+    Kernel kernel(KernelModel::task_based);
+    kernel.queue(TS_THROTTLE, app, 1, 2, TS_THROTTLED);
+    kernel.told();
+    kernel.census(app, {2, 1});
+    EXPECT_THAT(kernel.told(), Contains("3 runnable 4"));
+}
+
 TEST(TaskBased, AnUnthrottleThatGivesUpIsARefillAndNoRelease) {
     Kernel kernel(KernelModel::task_based);
     kernel.census(app, {1});
