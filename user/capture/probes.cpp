@@ -1,6 +1,7 @@
 #include "capture/probes.hpp"
 
 #include "base/error.hpp"
+#include "base/signals.hpp"
 #include "capture/loader.hpp"
 #include "node/system.hpp"
 #include "probes.skel.h"
@@ -8,6 +9,7 @@
 #include <bpf/bpf.h>
 
 #include <atomic>
+#include <future>
 
 namespace ts {
 namespace {
@@ -57,7 +59,13 @@ Probes::Probes(const ProbeOptions& options) : state_(std::make_unique<State>()) 
         throw Error(ExitStatus::failed, with_reason("cannot map the ring buffer", errno));
 }
 
-Probes::~Probes() = default;
+// To take a hook away, the kernel waits until every preempted thread has run again, and a throttled
+// one may be seconds from that. The results go out meanwhile, and only the exit waits.
+Probes::~Probes() {
+    static std::future<void> detaching;
+    const NoSignals on_that_thread;
+    detaching = std::async([state = std::move(state_)]() mutable { state.reset(); });
+}
 
 KernelModel Probes::model() const {
     return state_->object.model;

@@ -18,8 +18,14 @@ programs >programs.before
 make_group straddled 1000 1000000
 start_work straddled --threads 2
 sleep 0.3
-attempt within throttlescope events --json --type stall --cgroup straddled --duration 300ms
+start_tracer within events --json --type stall --cgroup straddled --duration 300ms
+until [ -s within.out ] || ! signal_tracer within 0; do sleep 0.1; done
+sleep 0.5
+set_limit straddled max # or the kernel may take a minute over the rest of the detach
+wait_for_tracer within
 
+set_limit straddled 1000 1000000
+sleep 0.3
 start_tracer live --attach $ATTACH --json --ring-size 32M
 start_tracer second --attach $ATTACH --json --ring-size 32M
 set_limit straddled max # or its threads would take minutes to pay for their exit
@@ -200,6 +206,7 @@ def test_the_kernels_counters_are_matched_through_the_fault(guest, name):
 @on(FAULTY)
 def test_a_trace_within_one_stall_has_it_cut_at_both_ends(guest):
     stalls = guest.events("straddled", "stall", "within")
+    assert guest.status("within") == 0
     assert stalls[0]["cut"] and stalls[-1]["cut"]
     assert sum(map(length, stalls)) <= 400 * MS
 
