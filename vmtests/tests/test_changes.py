@@ -38,6 +38,17 @@ cat $CG/jail/cgroup.procs >$CG/free/cgroup.procs
 workload --duration 0 >after_move.json
 wait $!
 
+# cpu.stat, unlike the quota, gives a group what a thread had used, unaccounted, when another CPU
+# moved it in. A mover on the thread's own CPU has it accounted first.
+make_group cell 10000
+start_work free --cpus 2
+sleep 0.3
+taskset -c 2 cat $CG/free/cgroup.procs >$CG/cell/cgroup.procs
+sleep 0.35
+taskset -c 2 cat $CG/cell/cgroup.procs >$CG/free/cgroup.procs
+sleep 0.1
+kill $(cat $CG/free/cgroup.procs)
+
 make_group "$(printf 'a"b\\c\033[31m\377,\303\251 z')" 20000
 if [ $CGROUP = 1 ]; then
     make_group old
@@ -45,10 +56,10 @@ if [ $CGROUP = 1 ]; then
     mv $CG/old $CG/new
 fi
 
-wait_until_idle resized pod jail
+wait_until_idle resized pod jail cell
 for tracer in live events; do signal_tracer $tracer CONT; done
 stop_tracers live events
-save_counters after resized pod jail
+save_counters after resized pod jail cell
 """
 
 BOOTS = [
@@ -105,17 +116,19 @@ def test_each_write_to_a_limit_is_an_event_and_later_periods_have_its_budget(gue
 
 
 @on(BOOTS)
-@pytest.mark.parametrize("name", ["resized", "pod", "jail"])
+@pytest.mark.parametrize("name", ["resized", "pod", "jail", "cell"])
 def test_the_kernels_counters_are_still_matched(guest, name):
     if name == "pod":
         # It is older than the trace, and its timer fired twice when its limit was set.
         assert guest.group(name)["periods"] == guest.cpu_stat(name)["periods"] - 2
     else:
         guest.assert_equals_cpu_stat(name)
-    # cpu.stat, unlike the quota, gives a group what a thread used in the tick before it came.
-    brought_along = TICK if name == "jail" else 0
-    usage = guest.cpu_stat(name)["usage_ns"]
-    assert guest.group(name)["usage_ns"] == pytest.approx(usage, abs=usage / 100 + brought_along)
+
+
+@on(BOOTS)
+@pytest.mark.parametrize("name", ["resized", "pod", "cell"])
+def test_usage_is_still_within_one_percent(guest, name):
+    assert guest.group(name)["usage_ns"] == pytest.approx(guest.cpu_stat(name)["usage_ns"], 0.01)
 
 
 @on(BOOTS)
