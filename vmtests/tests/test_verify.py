@@ -2,15 +2,12 @@
 
 import copy
 import json
-from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import pytest
-from boots import MS, not_tested
-from guest.debian import Unavailable
+from boots import MS
 from verification import tables
 from verification.checking import BEHAVIOURS, judge
-from verification.cli import examine
 
 
 def change(scenario, kind, field, how, /, **values):
@@ -71,35 +68,21 @@ DOCTORS = {
 }
 
 
-KERNELS = ["6.12", "7.3"]
-
-
-@pytest.fixture(scope="module")
-def examinations():
-    with ThreadPoolExecutor() as pool:
-        yield {name: pool.submit(examine, name) for name in KERNELS}
-
-
-@pytest.fixture(params=KERNELS)
-def kernel(request, examinations):
-    try:
-        return examinations[request.param].result()
-    except Unavailable as error:
-        not_tested(request.param, error)
+pytestmark = pytest.mark.parametrize("examined", ["6.12", "7.3"], indirect=True)
 
 
 @pytest.mark.parametrize("checked", BEHAVIOURS, ids=lambda one: one.name)
-def test_a_check_passes_as_it_is_and_fails_when_doctored(kernel, checked):
-    differs = checked.name == "stopped_in_kernel" and kernel.model == "unified"
-    outcome = judge(checked, kernel)
+def test_a_check_passes_as_it_is_and_fails_when_doctored(examined, checked):
+    differs = checked.name == "stopped_in_kernel" and examined.model == "unified"
+    outcome = judge(checked, examined)
     assert outcome.result == ("differs" if differs else "ok"), outcome
-    doctored = copy.deepcopy(kernel)
+    doctored = copy.deepcopy(examined)
     DOCTORS[checked.name](doctored.evidence)
     assert judge(checked, doctored).result == "failed"
 
 
-def test_every_format_has_each_figure_and_the_failure(kernel):
-    doctored = copy.deepcopy(kernel)
+def test_every_format_has_each_figure_and_the_failure(examined):
+    doctored = copy.deepcopy(examined)
     DOCTORS["burst"](doctored.evidence)
     outcomes = [(one, [judge(one, doctored)]) for one in BEHAVIOURS]
     assert "1.33 FAILED" in tables.as_text([doctored], outcomes)
