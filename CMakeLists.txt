@@ -45,13 +45,13 @@ set(common_headers <algorithm> <chrono> <cmath> <functional> <map> <memory> <opt
 # A library for each folder of user/. What each links is what it may include. Those that do little
 # for each event are optimised for size.
 function(add_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS user/${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS user/${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX /main.cpp$)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC include user)
   target_link_libraries(${name} PUBLIC ${ARGN})
   set(first_of_its_kind base)
-  if(name MATCHES "node|view|serve|cli")
+  if(name MATCHES "node|output|serve|app|cli")
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-Os>)
     set(first_of_its_kind node)
   endif()
@@ -63,15 +63,17 @@ function(add_layer name)
 endfunction()
 
 add_layer(base)
-add_layer(node base pthread)
+add_layer(domain base)
+add_layer(node domain pthread)
 add_layer(capture node ${LIBBPF_STATIC_LDFLAGS})
-add_layer(trace base ${ZLIB_STATIC_LDFLAGS} pthread)
-add_layer(analysis base)
-add_layer(model base)
-add_layer(predict model analysis node)
-add_layer(view predict ${NCURSES_STATIC_LDFLAGS})
-add_layer(serve view trace ${LIBEVENT_STATIC_LDFLAGS})
-add_layer(cli serve capture)
+add_layer(trace domain ${ZLIB_STATIC_LDFLAGS} pthread)
+add_layer(analysis domain)
+add_layer(simulator domain)
+add_layer(predict simulator analysis)
+add_layer(output predict ${NCURSES_STATIC_LDFLAGS})
+add_layer(serve output trace ${LIBEVENT_STATIC_LDFLAGS})
+add_layer(app serve capture cli)
+add_layer(cli app)
 # Only libevent's client looks names up, which a static binary could not do without the node's libc.
 if(static_link)
   foreach(lookup getaddrinfo getprotobynumber getservbyname)
@@ -79,16 +81,16 @@ if(static_link)
   endforeach()
 endif()
 set_source_files_properties(
-  user/node/naming.cpp user/view/metrics.cpp user/view/event_fields.cpp user/view/event_lines.cpp
-  user/view/csv.cpp user/view/perfetto.cpp
+  user/node/names/enricher.cpp user/serve/metrics/exposition.cpp user/output/common/event_fields.cpp user/output/text/events.cpp
+  user/output/export/csv.cpp user/output/export/perfetto.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2> SKIP_PRECOMPILE_HEADERS ON)
 add_dependencies(capture probes)
 target_include_directories(capture SYSTEM PRIVATE ${probes_dir} ${LIBBPF_INCLUDE_DIRS})
-target_include_directories(view SYSTEM PRIVATE ${assets_dir} ${NCURSES_INCLUDE_DIRS})
+target_include_directories(output SYSTEM PRIVATE ${assets_dir} ${NCURSES_INCLUDE_DIRS})
 execute_process(COMMAND infocmp -0 -q -Q2 xterm OUTPUT_VARIABLE xterm COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCH "b64:[^\n]+" xterm "${xterm}")
-set_property(SOURCE user/view/terminal.cpp PROPERTY COMPILE_DEFINITIONS BUILT_IN_XTERM="${xterm}")
-set_property(SOURCE user/cli/command.cpp
+set_property(SOURCE user/output/tui/terminal.cpp PROPERTY COMPILE_DEFINITIONS BUILT_IN_XTERM="${xterm}")
+set_property(SOURCE user/cli/parser/command.cpp
              PROPERTY COMPILE_DEFINITIONS THROTTLESCOPE_VERSION="${PROJECT_VERSION}")
 
 add_executable(throttlescope user/cli/main.cpp)
@@ -103,7 +105,7 @@ add_executable(empty_hook EXCLUDE_FROM_ALL vmtests/bench/empty_hook.cpp)
 target_link_libraries(empty_hook ${LIBBPF_LDFLAGS})
 
 add_executable(trace_fuzzer EXCLUDE_FROM_ALL tests/fuzz/trace_fuzzer.cpp)
-target_link_libraries(trace_fuzzer view trace -fsanitize=fuzzer)
+target_link_libraries(trace_fuzzer output trace -fsanitize=fuzzer)
 
 if(THROTTLESCOPE_TESTS)
   enable_testing()

@@ -1,9 +1,9 @@
 // A stream of events, written out by a test.
 #pragma once
 
-#include "analysis/aggregator.hpp"
-#include "analysis/analyzer.hpp"
-#include "analysis/selector.hpp"
+#include "analysis/detect/analyzer.hpp"
+#include "analysis/filter/event_filter.hpp"
+#include "analysis/summary/aggregator.hpp"
 #include "support.hpp"
 
 namespace ts {

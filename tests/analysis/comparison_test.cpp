@@ -1,6 +1,6 @@
-#include "analysis/comparison.hpp"
+#include "analysis/summary/comparison.hpp"
+#include "output/text/comparison.hpp"
 #include "support.hpp"
-#include "view/comparison_text.hpp"
 
 namespace ts {
 namespace {

@@ -1,4 +1,4 @@
-#include "analysis/histogram.hpp"
+#include "analysis/summary/histogram.hpp"
 
 #include "support.hpp"
 

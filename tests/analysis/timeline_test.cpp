@@ -1,7 +1,7 @@
-#include "analysis/chronicler.hpp"
-#include "analysis/recent.hpp"
+#include "analysis/summary/sliding_window.hpp"
+#include "analysis/timeline/timeline_builder.hpp"
+#include "output/tui/screen_buffer.hpp"
 #include "stream.hpp"
-#include "view/screen.hpp"
 
 namespace ts {
 namespace {

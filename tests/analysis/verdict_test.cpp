@@ -1,5 +1,5 @@
+#include "output/common/advice_wording.hpp"
 #include "support.hpp"
-#include "view/explanation.hpp"
 
 namespace ts {
 namespace {

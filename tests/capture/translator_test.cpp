@@ -1,9 +1,9 @@
 // Orders of records that a real kernel gives only rarely. That the probes send the right records is
 // for vmtests/ to show.
-#include "capture/translator.hpp"
+#include "capture/translate/translator.hpp"
 
 #include "base/format.hpp"
-#include "capture/sorter.hpp"
+#include "capture/translate/reorder_buffer.hpp"
 #include "support.hpp"
 
 namespace ts {

@@ -1,6 +1,6 @@
 #include "base/text.hpp"
-#include "cli/help.hpp"
-#include "cli/options.hpp"
+#include "cli/parser/common_options.hpp"
+#include "cli/parser/help.hpp"
 #include "support.hpp"
 
 namespace ts {

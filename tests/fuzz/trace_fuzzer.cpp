@@ -1,13 +1,13 @@
 // libFuzzer's target: any bytes, through the reader and analysis to the outputs.
-#include "analysis/aggregator.hpp"
-#include "analysis/analyzer.hpp"
-#include "analysis/selector.hpp"
+#include "analysis/detect/analyzer.hpp"
+#include "analysis/filter/event_filter.hpp"
+#include "analysis/summary/aggregator.hpp"
 #include "base/error.hpp"
+#include "output/export/perfetto.hpp"
+#include "output/json/summary.hpp"
+#include "output/text/events.hpp"
+#include "output/text/report.hpp"
 #include "trace/replay.hpp"
-#include "view/event_lines.hpp"
-#include "view/json.hpp"
-#include "view/perfetto.hpp"
-#include "view/report_text.hpp"
 
 namespace ts::trace {
 namespace {

@@ -1,4 +1,4 @@
-#include "node/cgroups.hpp"
+#include "node/cgroup/cgroups.hpp"
 
 #include "support.hpp"
 

@@ -1,6 +1,6 @@
 #include "base/format.hpp"
-#include "node/naming.hpp"
-#include "node/path_shapes.hpp"
+#include "node/names/cgroup_path_parser.hpp"
+#include "node/names/enricher.hpp"
 #include "support.hpp"
 
 #include <sys/stat.h>

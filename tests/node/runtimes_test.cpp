@@ -1,6 +1,6 @@
 // The real runtimes are held against their own word in vmtests/node_tests. These are the releases
 // and the faults that those do not have.
-#include "node/runtime_rules.hpp"
+#include "domain/runtime_rules.hpp"
 #include "support.hpp"
 
 #include <elf.h>

@@ -1,9 +1,9 @@
 // The model stands in for a kernel here. tests/commands has predictions against a real one.
-#include "model/setups.hpp"
+#include "output/common/config_snippets.hpp"
+#include "output/common/forecast_wording.hpp"
 #include "predict/goal.hpp"
-#include "predict/outcome.hpp"
-#include "view/forecast_words.hpp"
-#include "view/pastes.hpp"
+#include "predict/run_simulation.hpp"
+#include "simulator/setups.hpp"
 
 namespace ts {
 namespace {

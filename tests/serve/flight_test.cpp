@@ -1,6 +1,6 @@
 #include "base/file.hpp"
-#include "serve/flight_folder.hpp"
-#include "serve/flight_recorder.hpp"
+#include "serve/flight/dump_directory.hpp"
+#include "serve/flight/recorder.hpp"
 #include "trace/tape.hpp"
 
 namespace ts {

@@ -1,6 +1,6 @@
 #include "base/clock.hpp"
-#include "serve/address.hpp"
-#include "serve/endpoint.hpp"
+#include "serve/http/address.hpp"
+#include "serve/http/routes.hpp"
 #include "support.hpp"
 
 #include <arpa/inet.h>

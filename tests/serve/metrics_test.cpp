@@ -1,5 +1,5 @@
+#include "serve/metrics/exposition.hpp"
 #include "stream.hpp"
-#include "view/metrics.hpp"
 
 namespace ts {
 namespace {

@@ -1,6 +1,6 @@
-#include "serve/address.hpp"
-#include "serve/gzip.hpp"
-#include "serve/trigger.hpp"
+#include "serve/flight/trigger.hpp"
+#include "serve/http/address.hpp"
+#include "serve/http/gzip.hpp"
 #include "support.hpp"
 
 namespace ts {

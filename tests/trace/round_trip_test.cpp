@@ -1,4 +1,4 @@
-#include "trace/spool.hpp"
+#include "trace/async_writer.hpp"
 #include "trace/tape.hpp"
 
 #include <zlib.h>

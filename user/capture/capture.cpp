@@ -2,7 +2,7 @@
 
 #include "base/clock.hpp"
 #include "base/format.hpp"
-#include "node/system.hpp"
+#include "node/host_info.hpp"
 
 #include <thread>
 #include <utility>

@@ -1,9 +1,9 @@
 // The running kernel as a source of Events.
 #pragma once
 
-#include "capture/probes.hpp"
-#include "capture/sorter.hpp"
-#include "capture/translator.hpp"
+#include "capture/loader/probes.hpp"
+#include "capture/translate/reorder_buffer.hpp"
+#include "capture/translate/translator.hpp"
 
 #include <map>
 

@@ -1,9 +1,9 @@
 // --goal, for the commands that predict.
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/parser/command.hpp"
+#include "output/common/condition.hpp"
 #include "predict/predictor.hpp"
-#include "view/condition.hpp"
 
 namespace ts {
 

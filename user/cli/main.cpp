@@ -1,5 +1,5 @@
-#include "cli/command.hpp"
-#include "view/output.hpp"
+#include "cli/parser/command.hpp"
+#include "output/common/output.hpp"
 
 int main(int count, char** arguments) {
     using namespace ts;

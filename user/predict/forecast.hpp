@@ -1,7 +1,7 @@
 // What a prediction gives, as plain results.
 #pragma once
 
-#include "analysis/summary.hpp"
+#include "analysis/summary/summary.hpp"
 
 #include <map>
 

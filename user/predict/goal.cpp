@@ -1,7 +1,7 @@
 #include "predict/goal.hpp"
 
-#include "base/limit.hpp"
 #include "base/units.hpp"
+#include "domain/limit.hpp"
 
 namespace ts {
 namespace {

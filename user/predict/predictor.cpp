@@ -1,13 +1,13 @@
 #include "predict/predictor.hpp"
 
-#include "analysis/folding.hpp"
-#include "analysis/verdict.hpp"
-#include "base/cgroup_path.hpp"
+#include "analysis/summary/verdict.hpp"
 #include "base/error.hpp"
-#include "base/limit.hpp"
 #include "base/units.hpp"
-#include "node/runtime_rules.hpp"
-#include "predict/outcome.hpp"
+#include "domain/cgroup_path.hpp"
+#include "domain/limit.hpp"
+#include "domain/merged_limits.hpp"
+#include "domain/runtime_rules.hpp"
+#include "predict/run_simulation.hpp"
 
 #include <numeric>
 

@@ -1,8 +1,8 @@
 // One group's recorded demand, run under other settings.
 #pragma once
 
+#include "predict/demand/extractor.hpp"
 #include "predict/forecast.hpp"
-#include "predict/recovery.hpp"
 
 namespace ts {
 

@@ -1,9 +1,9 @@
 #include "trace/reader.hpp"
 
-#include "base/calendar.hpp"
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/units.hpp"
+#include "base/wall_time.hpp"
 #include "trace/decoder.hpp"
 
 #include <utility>

@@ -1,10 +1,10 @@
 #include "trace/replay.hpp"
 
-#include "base/calendar.hpp"
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "base/wall_time.hpp"
 
 #include <utility>
 

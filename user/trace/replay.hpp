@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.hpp"
-#include "base/moment.hpp"
 #include "trace/reader.hpp"
+#include "trace/time_spec.hpp"
 
 namespace ts::trace {
 

@@ -1,0 +1,86 @@
+#include "capture/loader/kernel_btf.hpp"
+
+#include "capture/loader/hook_plan.hpp"
+#include "support.hpp"
+
+#include <bpf/btf.h>
+
+#include <set>
+
+namespace ts {
+namespace {
+
+enum class Charge : std::uint8_t { inlined, returns_nothing, returns_value };
+
+KernelTypes types_with(const std::map<std::string, std::vector<const char*>>& structs,
+                       Charge charge = Charge::inlined) {
+    btf* types = btf__new_empty();
+    const int integer = btf__add_int(types, "int", 4, 0);
+    for (const auto& [name, fields] : structs) {
+        btf__add_struct(types, name.c_str(), 64);
+        for (const char* field : fields)
+            btf__add_field(types, field, integer, 0, 0);
+    }
+    if (charge != Charge::inlined)
+        btf__add_func(types, "__account_cfs_rq_runtime", BTF_FUNC_STATIC,
+                      btf__add_func_proto(types, charge == Charge::returns_value ? integer : 0));
+    return KernelTypes(types);
+}
+
+TEST(AKernel, BuiltWithoutBandwidthControlCannotBeTraced) {
+    // The struct is still there, with nothing in it.
+    const auto check = [] { require_bandwidth_control(types_with({{"cfs_bandwidth", {}}})); };
+    EXPECT_THAT(refusal(check, ExitStatus::untraceable), HasSubstr("CONFIG_CFS_BANDWIDTH"));
+}
+
+TEST(AKernel, ShowsItsModelInItsTypes) {
+    const std::vector<const char*> parks{"throttled_limbo_list"};
+    EXPECT_EQ(detect_model(types_with({{"cfs_rq", {"curr"}}})), KernelModel::classic);
+    EXPECT_EQ(detect_model(types_with({{"cfs_rq", parks}})), KernelModel::task_based);
+    EXPECT_EQ(detect_model(types_with({{"cfs_rq", parks}, {"cfs_tg_state", {}}})),
+              KernelModel::unified);
+    // Backports, which bring one change without the other.
+    EXPECT_EQ(detect_model(types_with({{"cfs_rq", parks}}, Charge::returns_value)),
+              KernelModel::unified);
+    EXPECT_EQ(detect_model(
+                  types_with({{"cfs_rq", parks}, {"cfs_tg_state", {}}}, Charge::returns_nothing)),
+              KernelModel::task_based);
+}
+
+TEST(Symbols, MayHaveASuffixButNotBeAPieceOfTheFunction) {
+    const Symbols symbols = find_symbols("ffff1 t one.isra.0\n"
+                                         "ffff2 t two.part.0\n"
+                                         "ffff3 t three.constprop.0\n"
+                                         "ffff4 T three\n"
+                                         "ffff5 t four.isra.0.cold\n"
+                                         "ffff6 t __pfx_four\n"
+                                         "ffff7 t four\t[module]\n",
+                                         {"one", "two", "three", "four"});
+    EXPECT_EQ(symbols, (Symbols{{"one", "one.isra.0"}, {"three", "three"}}));
+}
+
+std::set<std::string> hooked(KernelModel model, const std::set<std::string>& inlined) {
+    const HookPlan plan = plan_hooks(model, [&](const std::string& name) {
+        return inlined.contains(name) ? std::nullopt : std::optional(Hook{name, name});
+    });
+    EXPECT_EQ(plan.caveats.size(), inlined.size());
+    std::set<std::string> functions;
+    for (const Hook& hook : plan.hooks)
+        functions.insert(hook.function);
+    return functions;
+}
+
+TEST(Hooks, TakeTheCostlyStandInOnlyWhenSlicesWouldGoUnseen) {
+    EXPECT_FALSE(hooked(KernelModel::classic, {}).contains("update_curr"));
+    EXPECT_TRUE(hooked(KernelModel::classic, {"__account_cfs_rq_runtime"}).contains("update_curr"));
+    EXPECT_FALSE(hooked(KernelModel::unified, {}).contains("__account_cfs_rq_runtime"));
+    EXPECT_TRUE(hooked(KernelModel::unified, {"throttle_cfs_rq"}).contains("update_curr"));
+}
+
+TEST(Hooks, CannotDoWithoutThePeriodTimer) {
+    const auto plan = [] { hooked(KernelModel::classic, {"sched_cfs_period_timer"}); };
+    EXPECT_THAT(refusal(plan, ExitStatus::untraceable), HasSubstr("sched_cfs_period_timer"));
+}
+
+} // namespace
+} // namespace ts

@@ -1,0 +1,150 @@
+#include "predict/run_simulation.hpp"
+#include "simulator/setups.hpp"
+#include "simulator/simulation.hpp"
+#include "stream.hpp"
+
+namespace ts::model {
+namespace {
+
+constexpr unsigned seeds = 60;
+
+const GroupSummary& group(const Summary& summary, GroupId id) {
+    return *std::ranges::find_if(summary.groups, [&](auto& one) { return one.info.id == id; });
+}
+
+TEST(Simulation, ConservesRuntimeAndWork) {
+    for (unsigned seed = 0; seed < seeds; ++seed) {
+        SCOPED_TRACE(seed);
+        const Drawn drawn(seed);
+        Collector events;
+        const Summary summary = summarise(drawn.setup, &events);
+        const auto& last = std::get<event::Snapshot>(events.events.rbegin()[1].what);
+        for (const GroupState& state : last.contents->groups) {
+            const Figures& figures = group(summary, state.id).figures;
+            Duration held{};
+            for (const QueueState& queue : state.queues)
+                held += queue.balance;
+            // What is running at the end has not been charged since its balance was last looked at.
+            const Duration uncharged =
+                figures.usage + held - (figures.traffic().granted - figures.traffic().returned);
+            EXPECT_GE(uncharged, 0ns);
+            EXPECT_LE(uncharged, state.running * (drawn.setup.host.slice + drawn.setup.host.tick));
+            EXPECT_EQ(figures.shares.total.cpu, figures.usage);
+        }
+        for (const Tenant& one : drawn.setup.tenants) {
+            if (const GroupSummary& found = group(summary, one.id); found.service) {
+                EXPECT_EQ(found.figures.usage + found.service->backlog,
+                          one.jobs[0].work * std::ssize(one.jobs));
+                EXPECT_EQ(found.service->latency.count(), one.jobs.size());
+            }
+        }
+    }
+}
+
+TEST(Simulation, NeverUsesMoreThanTheLimitInTheLongRun) {
+    for (unsigned seed = 0; seed < seeds; ++seed) {
+        const Drawn drawn(seed);
+        const Summary summary = summarise(drawn.setup);
+        for (const Tenant& one : drawn.setup.tenants) {
+            const Duration quota = one.limit.quota.value_or(0ns);
+            const auto pools = 2 + (drawn.setup.end - drawn.setup.start) / one.limit.period;
+            EXPECT_LE(group(summary, one.id).figures.usage,
+                      quota * pools + one.limit.burst +
+                          drawn.setup.host.cpus * drawn.setup.host.tick)
+                << seed;
+        }
+    }
+}
+
+TEST(Simulation, NeverStallsOneThreadWhoseQuotaCoversAPeriodATickAndASlice) {
+    for (unsigned seed = 0; seed < seeds; ++seed) {
+        Drawn drawn(seed);
+        auto& setup = drawn.setup;
+        setup.tenants = {setup.tenants.back()};
+        Tenant& only = setup.tenants[0];
+        only.parent.reset();
+        only.threads = 1;
+        only.limit = {
+            only.limit.period + setup.host.tick + setup.host.slice, only.limit.period, {}};
+        EXPECT_EQ(summarise(setup).groups[0].figures.traffic().throttles, 0) << seed;
+    }
+}
+
+TEST(Simulation, GivesTheSameEventsEachTimeAndInOrder) {
+    for (unsigned seed = 0; seed < 10; ++seed) {
+        Collector first;
+        Collector second;
+        summarise(Drawn(seed).setup, &first);
+        summarise(Drawn(seed).setup, &second);
+        EXPECT_TRUE(first.events == second.events) << seed;
+        EXPECT_TRUE(std::ranges::is_sorted(first.events, {}, &Event::time)) << seed;
+    }
+}
+
+Findings findings_of(const Setup& setup) {
+    Findings findings;
+    Analyzer analyzer(findings);
+    simulate(setup, analyzer, [](const Served&) {});
+    return findings;
+}
+
+TEST(Simulation, RunsIntoDebtUntilTheNextTickAndRepaysIt) {
+    const std::vector<Job> jobs{{at(1s), 1h}};
+    auto setup = node(1, 250ms);
+    setup.tenants = {tenant(1, "/app", {25ms, 100ms, {}}, jobs, 1)};
+    // 28 ms is the first tick past 25. The next period has 22 left, and the tick past that is
+    // at 24.
+    EXPECT_THAT(findings_of(setup).stalls,
+                ElementsAre(Spans(1028ms, 1100ms), Spans(1124ms, 1200ms), Spans(1224ms, 1250ms)));
+}
+
+TEST(Simulation, HandsReturnedRuntimeOnAfterFiveMilliseconds) {
+    // Two take the pool's two slices, and return 3.5 ms each after half a millisecond.
+    const std::vector<Job> jobs(3, {at(1s), 500us});
+    auto setup = node(3, 50ms, 0ms);
+    setup.tenants = {tenant(1, "/app", {10ms, 100ms, {}}, jobs, 3)};
+    EXPECT_THAT(findings_of(setup).stalls, ElementsAre(Spans(1000ms, 1005500us)));
+}
+
+TEST(Simulation, StopsTheTimerAfterAnIdlePeriodAndBanksBurstUntilThen) {
+    const std::vector<Job> jobs{{at(1s), 80ms}, {at(1550ms), 40ms}};
+    auto setup = node(1, 1s, 0ms);
+    setup.tenants = {tenant(1, "/app", {50ms, 100ms, 50ms}, jobs, 1)};
+    const Findings findings = findings_of(setup);
+    EXPECT_THAT(findings.stalls, IsEmpty());
+    EXPECT_THAT(findings.periods, ElementsAre(Spans(1000ms, 1100ms), Spans(1100ms, 1200ms),
+                                              Spans(1500ms, 1600ms), Spans(1600ms, 1700ms)));
+    EXPECT_EQ(findings.periods[2].budget, 100ms);
+}
+
+TEST(Simulation, SharesACoreAndCountsTheWaitAsQueued) {
+    const std::vector<Job> jobs(2, {at(1s), 40ms});
+    auto setup = node(1, 1s);
+    setup.tenants = {tenant(1, "/app", {{}, 100ms, {}}, jobs, 2)};
+    const GroupSummary app = summarise(setup).groups[0];
+    // They take turns of a tick, so one ends at 76 ms and the other at 80.
+    EXPECT_EQ(app.figures.shares.total.queued, 36ms + 40ms);
+}
+
+TEST(Simulation, HoldsAContainerToThePodsLimit) {
+    const std::vector<Job> jobs{{at(1s), 1h}};
+    auto setup = node(2, 1s, 0ms);
+    setup.tenants = {tenant(1, "/pod", {30ms, 100ms, {}}),
+                     tenant(2, "/pod/app", {80ms, 100ms, {}}, jobs, 1)};
+    setup.tenants[1].parent = 0;
+    const Summary summary = summarise(setup);
+    EXPECT_EQ(group(summary, 1).figures.stalls.total, 700ms);
+    EXPECT_EQ(group(summary, 2).figures.stalls.total, 0ms);
+    EXPECT_EQ(group(summary, 2).figures.shares.total.held, 700ms);
+}
+
+TEST(Simulation, ReleasesAThrottledQueueWhenTheLimitIsWritten) {
+    const std::vector<Job> jobs{{at(1s), 1h}};
+    auto setup = node(1, 300ms, 0ms);
+    setup.tenants = {tenant(1, "/app", {10ms, 100ms, {}}, jobs, 1)};
+    setup.tenants[0].changes = {{at(1050ms), {{}, 100ms, {}}}};
+    EXPECT_THAT(findings_of(setup).stalls, ElementsAre(Spans(1010ms, 1050ms)));
+}
+
+} // namespace
+} // namespace ts::model

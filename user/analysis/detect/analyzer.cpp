@@ -1,0 +1,203 @@
+#include "analysis/detect/analyzer.hpp"
+
+#include "domain/merged_limits.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ts {
+
+GroupAnalysis* Analyzer::find(GroupId id) {
+    GroupAnalysis*& recent = recent_[id % recent_.size()];
+    if (recent == nullptr || recent->info().id != id) {
+        const auto found = groups_.find(id);
+        recent = found == groups_.end() ? nullptr : &found->second;
+    }
+    return recent;
+}
+
+template <typename AboutGroup> void Analyzer::apply(const Event& event, const AboutGroup& what) {
+    if (GroupAnalysis* group = find(event.group))
+        group->apply(event.time, what);
+}
+
+void Analyzer::accept(const Event& event) {
+    if (!host_ && !std::holds_alternative<event::Snapshot>(event.what))
+        return;
+    while (event.time > listener_due_) {
+        for (const auto& [id, group] : groups_)
+            group.report_open(listener_due_);
+        listener_due_ = listener_.on_time(listener_due_);
+    }
+    std::visit([&](const auto& what) { apply(event, what); }, event.what);
+}
+
+void Analyzer::apply(const Event& event, const event::Snapshot& snapshot) {
+    const event::Snapshot::Contents& contents = *snapshot.contents;
+    apply(event, event::Clock{contents.unix_offset});
+    unhealed_ = {};
+    if (!host_) {
+        host_ = contents.host;
+        if (!snapshot.lead_in)
+            apply(event, event::Begin{});
+    }
+
+    former_names_ = std::exchange(names_, {});
+    for (const NamedCgroup& other : contents.others)
+        learn(other);
+
+    std::vector<GroupId> listed;
+    for (const GroupState& state : contents.groups) {
+        listed.push_back(state.id);
+        if (GroupAnalysis* known = find(state.id); known == nullptr)
+            adopt(state, event.time);
+        else if (known->catch_up(event.time, state))
+            refold(*known, event.time);
+    }
+    // Their removal was in a part of the trace that is missing.
+    std::ranges::sort(listed);
+    for (auto next = groups_.begin(); next != groups_.end();) {
+        if (const GroupId id = next++->first; !std::ranges::binary_search(listed, id))
+            remove(id, event.time);
+    }
+}
+
+void Analyzer::apply(const Event& event, const event::Begin& /*begin*/) {
+    audience_ = &listener_;
+    listener_.on_clock(unix_offset_);
+    listener_.on_start(event.time, *host_);
+    listener_due_ = listener_.on_time(event.time);
+    for (auto& [id, group] : groups_)
+        group.begin(event.time);
+    if (unhealed_ != Losses{})
+        listener_.on_loss(event.time, unhealed_);
+}
+
+void Analyzer::apply(const Event& /*event*/, const event::Clock& clock) {
+    unix_offset_ = clock.unix_offset;
+    audience_->on_clock(unix_offset_);
+}
+
+void Analyzer::apply(const Event& event, const event::Loss& loss) {
+    if (loss.interrupts) {
+        unhealed_ += loss.lost;
+        for (auto& [id, group] : groups_) {
+            if (event.group == 0 || event.group == id)
+                group.interrupt(event.time);
+        }
+    }
+    audience_->on_loss(event.time, loss.lost);
+}
+
+void Analyzer::apply(const Event& event, const event::End& end) {
+    for (auto& [id, group] : groups_)
+        group.interrupt(event.time);
+    audience_->on_end(event.time, end);
+}
+
+void Analyzer::apply(const Event& event, const event::Appeared& appeared) {
+    adopt(*appeared.state, event.time);
+}
+
+void Analyzer::apply(const Event& event, const event::Renamed& renamed) {
+    if (GroupAnalysis* group = find(event.group)) {
+        group->apply(event.time, renamed);
+        refold(*group, event.time);
+    }
+}
+
+void Analyzer::apply(const Event& event, const event::LimitSet& set) {
+    if (GroupAnalysis* group = find(event.group)) {
+        group->apply(event.time, set);
+        refold(*group, event.time);
+    }
+}
+
+void Analyzer::learn(const NamedCgroup& cgroup) {
+    constexpr std::size_t most_names = 1U << 16U;
+    if (names_.size() >= most_names)
+        former_names_ = std::exchange(names_, {});
+    const std::shared_ptr<const Identity>& known = name_of(cgroup.id);
+    names_[cgroup.id] =
+        known && *known == cgroup.identity ? known : std::make_shared<Identity>(cgroup.identity);
+}
+
+const std::shared_ptr<const Identity>& Analyzer::name_of(GroupId id) const {
+    static const std::shared_ptr<const Identity> unknown;
+    for (const Names* names : {&names_, &former_names_}) {
+        if (const auto found = names->find(id); found != names->end())
+            return found->second;
+    }
+    return unknown;
+}
+
+void Analyzer::apply(const Event& /*event*/, const event::Named& named) {
+    learn(*named.cgroup);
+}
+
+void Analyzer::apply(const Event& event, const event::Usage& usage) {
+    if (const GroupAnalysis* group = find(event.group))
+        audience_->on_usage(group->info(), event.time,
+                            {usage, name_of(usage.member == event.group ? 0 : usage.member),
+                             group->period_has_stalled()});
+}
+
+void Analyzer::apply(const Event& event, const event::Rival& rival) {
+    if (const GroupAnalysis* group = find(event.group))
+        audience_->on_rival(group->info(), rival, name_of(rival.cgroup));
+}
+
+void Analyzer::adopt(const GroupState& state, Time time) {
+    if (const auto [found, is_new] = groups_.try_emplace(state.id, state, time, audience_); is_new)
+        refold(found->second, time);
+}
+
+// A group stays in the family that it first had, so that no fold can outlive either of its ends.
+void Analyzer::refold(GroupAnalysis& changed, Time time, bool leaving) {
+    const GroupId id = changed.info().id;
+    if (const std::string key(family_of(changed.info().identity));
+        !key.empty() && family_keys_.emplace(id, key).second)
+        families_[key].push_back(&changed);
+    const auto key = family_keys_.find(id);
+    if (key == family_keys_.end())
+        return;
+    std::vector<GroupAnalysis*>& family = families_[key->second];
+    std::vector<Foldable> foldables;
+    for (const GroupAnalysis* group : family) {
+        if (!leaving || group != &changed)
+            foldables.push_back({group->info().id, &group->info().identity, group->info().limit});
+    }
+    const std::map<GroupId, GroupId> folds = folds_among(foldables);
+    for (GroupAnalysis* group : family) {
+        const auto fold = folds.find(group->info().id);
+        const bool is_pod = group->info().identity.label("container_id").empty();
+        group->fold_into(fold != folds.end() ? find(fold->second) : nullptr, is_pod ? 1 : 2, time,
+                         leaving);
+        group->set_kin(std::ranges::any_of(
+                           folds, [&](const auto& one) { return one.second == group->info().id; }),
+                       has_limit_below({group->info().id, &group->info().identity, {}}, foldables));
+    }
+    if (leaving) {
+        std::erase(family, &changed);
+        if (family.empty())
+            families_.erase(key->second);
+        family_keys_.erase(key);
+    }
+}
+
+void Analyzer::apply(const Event& event, const event::Removed& /*removed*/) {
+    remove(event.group, event.time);
+}
+
+void Analyzer::remove(GroupId id, Time time) {
+    GroupAnalysis* group = find(id);
+    if (group == nullptr)
+        return;
+    group->interrupt(time);
+    refold(*group, time, true);
+    audience_->on_removal(group->info(), time);
+    recent_[id % recent_.size()] = nullptr;
+    groups_.erase(id);
+}
+
+} // namespace ts

@@ -1,0 +1,161 @@
+#include "analysis/detect/group_analysis.hpp"
+
+#include <utility>
+
+namespace ts {
+
+GroupAnalysis::GroupAnalysis(const GroupState& state, Time time, Audience listener)
+    : info_{state.id, state.identity, state.limit}, listener_(listener), stalls_(info_, listener),
+      periods_(info_, listener, state) {
+    listener_->on_group(info_, time);
+    listener_->on_pool(info_, time, state.pool);
+    adopt_queues(time, state);
+}
+
+void GroupAnalysis::adopt_queues(Time time, const GroupState& state) {
+    apply(time, event::Runnable{state.runnable, state.running});
+    for (const QueueState& queue : state.queues) {
+        if (queue.throttled && !throttle_on(queue.cpu))
+            apply(time, event::Throttled{queue.cpu, true});
+        apply(time, event::Waiting{queue.cpu, queue.waiting});
+    }
+}
+
+bool GroupAnalysis::catch_up(Time time, const GroupState& state) {
+    if (!std::exchange(interrupted_, false))
+        return false;
+    if (std::exchange(info_.identity, state.identity) != state.identity)
+        listener_->on_group(info_, time);
+    if (state.limit != info_.limit)
+        apply(time, event::LimitSet{state.limit, state.pool});
+    adopt_queues(time, state);
+    return true;
+}
+
+void GroupAnalysis::begin(Time time) {
+    listener_->on_group(info_, time);
+    listener_->on_pool(info_, time, periods_.pool());
+    listener_->on_runnable(info_, time, stalls_.runnable());
+    stalls_.clip(time);
+    for (std::optional<Throttle>& open : throttles_) {
+        if (open)
+            open = {open->cpu, time, time, {}, stalls_.runnable(), true};
+    }
+}
+
+std::optional<Throttle>& GroupAnalysis::throttle_on(Cpu cpu) {
+    if (cpu >= throttles_.size())
+        throttles_.resize(cpu + 1);
+    return throttles_[cpu];
+}
+
+void GroupAnalysis::apply(Time time, const event::Renamed& renamed) {
+    info_.identity = *renamed.identity;
+    listener_->on_group(info_, time);
+}
+
+void GroupAnalysis::apply(Time time, const event::LimitSet& set) {
+    const Limit before = std::exchange(info_.limit, set.limit);
+    periods_.write_limit(time, set.pool, before.quota.has_value());
+    listener_->on_limit(info_, time);
+    listener_->on_pool(info_, time, set.pool);
+}
+
+void GroupAnalysis::apply(Time time, const event::TimerFired& timer) {
+    periods_.fire(time, timer, stalls_.is_held_by(0));
+    listener_->on_pool(info_, time, timer.budget);
+    if (stalls_.is_stalled())
+        periods_.see_runnable(stalls_.runnable());
+}
+
+void GroupAnalysis::apply(Time time, const event::CpuTime& cpu_time) {
+    periods_.use(cpu_time.used);
+    listener_->on_cpu_time(info_, time, cpu_time.used);
+}
+
+void GroupAnalysis::apply(Time time, const event::Granted& granted) {
+    Grant grant{granted.cpu, time, granted.kind, granted.amount, granted.balance};
+    periods_.grant(grant);
+    grant.pool = periods_.pool();
+    listener_->on_grant(info_, grant);
+}
+
+void GroupAnalysis::apply(Time time, const event::Throttled& throttled) {
+    throttle_on(throttled.cpu) = {.cpu = throttled.cpu,
+                                  .start = time,
+                                  .end = time,
+                                  .runnable = stalls_.runnable(),
+                                  .cut = throttled.began_earlier};
+    periods_.throttle(time);
+}
+
+void GroupAnalysis::apply(Time time, const event::Unthrottled& unthrottled) {
+    // With its start lost, a throttle still counts for what the kernel added.
+    const Throttle unseen{
+        .cpu = unthrottled.cpu, .start = time, .end = time, .runnable = {}, .cut = true};
+    Throttle throttle = std::exchange(throttle_on(unthrottled.cpu), std::nullopt).value_or(unseen);
+    throttle.end = time;
+    throttle.kernel_time = unthrottled.kernel_time;
+    listener_->on_throttle(info_, throttle);
+}
+
+void GroupAnalysis::apply(Time time, const event::Runnable& runnable) {
+    stalls_.set_runnable(time, runnable);
+    if (row_ != nullptr)
+        row_->stalls_.set_runnable(time, runnable, layer_);
+    periods_.see_runnable(runnable.threads);
+    listener_->on_runnable(info_, time, runnable.threads);
+}
+
+void GroupAnalysis::apply(Time time, const event::Waiting& waiting) {
+    const std::optional<Throttle>& throttle = throttle_on(waiting.cpu);
+    const bool began_earlier = throttle && throttle->cut && throttle->start == time;
+    const bool was_held = stalls_.is_held_by(0);
+    if (stalls_.set_waiting(time, waiting, began_earlier))
+        periods_.begin_wait(was_held);
+    else if (was_held && !stalls_.is_held_by(0))
+        periods_.end_stall(time);
+    if (row_ != nullptr) {
+        const bool was_stalled = row_->stalls_.is_stalled();
+        if (row_->stalls_.set_waiting(time, waiting, began_earlier, layer_) && !was_stalled)
+            row_->periods_.stall_by_twin();
+    }
+}
+
+void GroupAnalysis::fold_into(GroupAnalysis* row, Layer layer, Time time, bool row_is_leaving) {
+    if (row == row_ && (row == nullptr || layer == layer_))
+        return;
+    if (row_ != nullptr)
+        row_->stalls_.set_layer(time, layer_, nullptr);
+    stalls_.hand_over(time);
+    row_ = row;
+    layer_ = layer;
+    info_.shown_in = row != nullptr ? row->info_.id : 0;
+    // A pod outlives its container by a moment, and listeners leave it in that one's row.
+    if (row_ != nullptr || !row_is_leaving)
+        listener_->on_group(info_, time);
+    if (row_ != nullptr)
+        row_->stalls_.set_layer(time, layer_, &stalls_);
+}
+
+void GroupAnalysis::apply(Time time, const event::Switched& switched) {
+    listener_->on_switch(info_, time, switched);
+}
+
+void GroupAnalysis::interrupt(Time time) {
+    interrupted_ = true;
+    for (std::optional<Throttle>& open : throttles_) {
+        if (!open)
+            continue;
+        open->end = time;
+        open->cut = true;
+        listener_->on_throttle(info_, *open);
+        open.reset();
+    }
+    if (row_ != nullptr && stalls_.is_stalled())
+        row_->stalls_.interrupt(time);
+    stalls_.interrupt(time);
+    periods_.interrupt();
+}
+
+} // namespace ts

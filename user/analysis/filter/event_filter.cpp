@@ -1,0 +1,150 @@
+#include "analysis/filter/event_filter.hpp"
+
+#include "analysis/filter/state_tracker.hpp"
+#include "domain/cgroup_path.hpp"
+
+#include <algorithm>
+
+namespace ts {
+namespace {
+
+constexpr std::size_t most_seen = 4096;
+
+} // namespace
+
+Selector::Selector(Selection selection, EventSink& sink)
+    : selection_(std::move(selection)), sink_(sink), met_(selection_.wishes.size()) {}
+
+bool Selector::is_selected(GroupId id) const {
+    const auto found = groups_.find(id);
+    return selection_.wishes.empty() || (found != groups_.end() && found->second.selected);
+}
+
+std::vector<Wish> Selector::unmet() const {
+    std::vector<Wish> wishes;
+    for (std::size_t i = 0; i < met_.size(); ++i) {
+        if (!met_[i])
+            wishes.push_back(selection_.wishes[i]);
+    }
+    return wishes;
+}
+
+void Selector::accept(const Event& event) {
+    if (selection_.wishes.empty())
+        return sink_.accept(event);
+    if (const auto* snapshot = std::get_if<event::Snapshot>(&event.what))
+        return on_snapshot(event, *snapshot);
+    if (const auto* appeared = std::get_if<event::Appeared>(&event.what))
+        return admit(learn(*appeared->state), event.time);
+    if (const auto* named = std::get_if<event::Named>(&event.what);
+        named && judge(named->cgroup->id, named->cgroup->identity)) {
+        for (auto& [id, entry] : groups_) {
+            if (!entry.selected)
+                admit(entry, event.time);
+        }
+    }
+    if (event.group == 0) {
+        if (std::holds_alternative<event::Loss>(event.what)) {
+            for (auto& [id, entry] : groups_)
+                mirror(entry.state, event);
+        }
+        return sink_.accept(event);
+    }
+
+    const auto found = groups_.find(event.group);
+    if (found == groups_.end())
+        return;
+    Entry& entry = found->second;
+    const bool renamed = std::holds_alternative<event::Renamed>(event.what);
+    if (entry.selected)
+        sink_.accept(event);
+    if (!entry.selected || renamed)
+        mirror(entry.state, event);
+    if (renamed) {
+        judge(event.group, entry.state.identity);
+        admit(entry, event.time);
+    } else if (std::holds_alternative<event::Removed>(event.what)) {
+        groups_.erase(found);
+        matches_.erase(event.group);
+    }
+}
+
+void Selector::on_snapshot(const Event& event, const event::Snapshot& snapshot) {
+    const event::Snapshot::Contents& all = *snapshot.contents;
+    std::map<GroupId, Entry> listed;
+    for (const GroupState& state : all.groups) {
+        learn(state);
+        listed.insert(groups_.extract(state.id));
+    }
+    groups_ = std::move(listed);
+    std::erase_if(matches_, [&](const auto& match) { return !groups_.contains(match.first); });
+    // A member with no limit is no group, but the limits above it are wanted for its sake.
+    for (const NamedCgroup& other : all.others)
+        judge(other.id, other.identity);
+
+    auto chosen = std::make_shared<event::Snapshot::Contents>(
+        event::Snapshot::Contents{all.host, all.unix_offset, {}, all.others});
+    for (auto& [id, entry] : groups_) {
+        if (!entry.selected && is_wanted(entry)) {
+            entry.selected = true;
+            ++late_selections_;
+        }
+        if (entry.selected)
+            chosen->groups.push_back(entry.state);
+    }
+    sink_.accept({event.time, 0, event::Snapshot{std::move(chosen), snapshot.lead_in}});
+}
+
+Selector::Entry& Selector::learn(const GroupState& state) {
+    const auto [found, is_new] = groups_.try_emplace(state.id);
+    Entry& entry = found->second;
+    const bool same_name = !is_new && entry.state.identity == state.identity;
+    entry.state = state;
+    if (!same_name)
+        judge(state.id, state.identity);
+    return entry;
+}
+
+bool Selector::judge(GroupId id, const Identity& identity) {
+    if (seen_.size() < most_seen && seen_names_.emplace(id, identity.name).second)
+        seen_.push_back(identity);
+    for (std::size_t i = 0; i < met_.size(); ++i) {
+        if (selection_.wishes[i].matches(identity)) {
+            met_[i] = true;
+            matches_[id] = identity.path;
+        }
+    }
+    return matches_.contains(id);
+}
+
+bool Selector::is_wanted(const Entry& entry) const {
+    const std::string& path = entry.state.identity.path;
+    const auto is_related = [&](const auto& match) {
+        return is_within(path, match.second) ||
+               (selection_.with_ancestors && is_within(match.second, path));
+    };
+    return std::ranges::any_of(matches_, is_related) ||
+           (selection_.with_ancestors &&
+            std::ranges::any_of(selection_.wishes,
+                                [&](const Wish& wish) { return wish.lies_under(path); }));
+}
+
+// With the groups above and below it, if it is a match. Parents have the lower ids, and go first.
+void Selector::admit(Entry& entry, Time time) {
+    const bool matches = matches_.contains(entry.state.id);
+    if (!matches && !is_wanted(entry))
+        return;
+    const std::string& path = entry.state.identity.path;
+    for (auto& [id, other] : groups_) {
+        const std::string& its = other.state.identity.path;
+        const bool related =
+            is_within(its, path) || (selection_.with_ancestors && is_within(path, its));
+        if (other.selected || !(&other == &entry || (matches && related)))
+            continue;
+        other.selected = true;
+        ++late_selections_;
+        sink_.accept({time, id, event::Appeared{std::make_shared<GroupState>(other.state)}});
+    }
+}
+
+} // namespace ts

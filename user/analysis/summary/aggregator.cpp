@@ -1,0 +1,240 @@
+#include "analysis/summary/aggregator.hpp"
+
+#include "base/units.hpp"
+#include "base/wall_time.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ts {
+
+using namespace std::chrono_literals;
+
+Aggregator::Entry& Aggregator::entry_of(const GroupInfo& group) {
+    if (last_entry_ == nullptr || last_entry_->total.info.id != group.id)
+        last_entry_ = &entries_.at(group.id);
+    return *last_entry_;
+}
+
+void Aggregator::allow(Entry& entry, Time time) {
+    const Limit& limit = entry.total.info.limit;
+    const Duration passed = time - std::exchange(entry.allowed_to, time);
+    if (limit.quota)
+        entry.interval.allowance += scaled(passed, ratio(*limit.quota, limit.period));
+}
+
+void Aggregator::end_spike(Entry& entry) {
+    if (const Times spike = std::exchange(entry.spike, {});
+        spike.stalled > Duration() && spike.cpu > Duration()) {
+        entry.interval.spike_cpu.add(static_cast<std::uint64_t>(spike.cpu.count()));
+        entry.interval.spike_delay.add(static_cast<std::uint64_t>(spike.stalled.count()));
+    }
+}
+
+void Aggregator::on_start(Time start, const Host& host) {
+    total_.host = host;
+    total_.start = start;
+    total_.wall_start = on_the_wall(start, unix_offset_);
+    current_ = total_;
+}
+
+void Aggregator::on_loss(Time /*time*/, const Losses& lost) {
+    total_.lost += lost;
+    current_.lost += lost;
+}
+
+Time Aggregator::on_time(Time now) {
+    if (!handler_)
+        return Time::max();
+    if (now > current_.start)
+        close_interval(now, false);
+    return now + interval_;
+}
+
+void Aggregator::on_end(Time time, const event::End& end) {
+    total_.truncated = current_.truncated = end.truncated;
+    for (auto& [id, entry] : entries_)
+        end_spike(entry);
+    close_interval(time, true);
+    total_.duration = time - total_.start;
+    total_.command = end.command;
+}
+
+Summary Aggregator::take_total() {
+    for (auto& [id, entry] : entries_)
+        total_.groups.push_back(std::move(entry.total));
+    entries_.clear();
+    last_entry_ = nullptr;
+    arrange(total_.groups);
+    return std::move(total_);
+}
+
+void Aggregator::close(Entry& entry, Time time) {
+    const Duration present = time - std::exchange(entry.since, time);
+    allow(entry, time);
+    entry.total.present += present;
+    entry.total.figures.merge(entry.interval);
+    entry.interval.merge(std::exchange(entry.open, {}));
+    current_.groups.push_back(
+        {entry.total.info, present, entry.total.removed, std::exchange(entry.interval, {})});
+}
+
+void Aggregator::close_interval(Time time, bool last) {
+    for (auto& [id, entry] : entries_)
+        close(entry, time);
+    arrange(current_.groups);
+    current_.duration = time - current_.start;
+    current_.wall_start = on_the_wall(current_.start, unix_offset_);
+    if (handler_)
+        handler_(current_, last);
+    current_.start = time;
+    current_.lost = {};
+    current_.groups.clear();
+}
+
+void Aggregator::trim(std::vector<GroupSummary>& groups, Losses& lost) {
+    if (groups.size() <= removed_groups_kept)
+        return;
+    std::swap(*std::ranges::max_element(groups, is_worse), groups.back());
+    groups.pop_back();
+    ++lost.groups;
+}
+
+void Aggregator::on_group(const GroupInfo& group, Time time) {
+    const auto [found, is_new] = entries_.try_emplace(group.id);
+    found->second.total.info = group;
+    if (is_new) {
+        found->second.since = found->second.allowed_to = found->second.window_start = time;
+        found->second.was_limited = group.limit.quota.has_value();
+    }
+}
+
+void Aggregator::on_removal(const GroupInfo& group, Time time) {
+    Entry entry = std::move(entries_.extract(group.id).mapped());
+    last_entry_ = nullptr;
+    end_spike(entry);
+    entry.total.removed = true;
+    close(entry, time);
+    // On a node that runs jobs there is no end to these, so most keep only their heaviest threads.
+    constexpr std::size_t kept_whole = 64;
+    constexpr std::size_t few_threads = 12;
+    if (!handler_)
+        current_.groups.pop_back();
+    if (total_.groups.size() >= kept_whole)
+        entry.total.figures.shares.threads.fold_to(few_threads);
+    total_.groups.push_back(std::move(entry.total));
+    trim(total_.groups, total_.lost);
+    trim(current_.groups, current_.lost);
+}
+
+void Aggregator::on_limit(const GroupInfo& group, Time time) {
+    Entry& entry = entry_of(group);
+    allow(entry, time);
+    entry.window_start = time;
+    // A new group's first limit is no change to anything measured.
+    const bool first = !std::exchange(entry.was_limited, true) &&
+                       (entry.total.figures.usage + entry.interval.usage).count() == 0;
+    if (!first && entry.total.info.limit != group.limit)
+        entry.interval.limit_changed = true;
+    entry.total.info.limit = group.limit;
+}
+
+void Aggregator::on_cpu_time(const GroupInfo& group, Time time, Duration used) {
+    Entry& entry = entry_of(group);
+    entry.interval.usage += used;
+    if (group.limit.quota)
+        return;
+    entry.window_cpu += used;
+    if (const Duration window = time - entry.window_start; window >= 90ms) {
+        if (entry.window_cpu > Duration())
+            entry.interval.rates.add(millicores_of(std::exchange(entry.window_cpu, {}), window));
+        entry.window_start = time;
+    }
+}
+
+void Aggregator::on_usage(const GroupInfo& group, Time /*time*/, const ThreadUse& use) {
+    figures(group).shares.add(group, use);
+}
+
+void Aggregator::on_rival(const GroupInfo& group, const event::Rival& rival,
+                          const std::shared_ptr<const Identity>& cgroup) {
+    figures(group).shares.rivals.add(rival.cgroup, cgroup, {{.queued = rival.queued}});
+}
+
+void Aggregator::on_runnable(const GroupInfo& group, Time /*time*/, std::uint32_t threads) {
+    std::uint32_t& most = figures(group).max_runnable;
+    most = std::max(most, threads);
+}
+
+void Aggregator::on_throttle(const GroupInfo& group, const Throttle& throttle) {
+    Traffic& traffic = figures(group).on(throttle.cpu);
+    ++traffic.throttles;
+    traffic.kernel_time += throttle.kernel_time;
+}
+
+Duration Aggregator::within_interval(Time start, Time end) const {
+    return end - std::max(start, current_.start);
+}
+
+void Aggregator::on_stall(const GroupInfo& group, const Stall& stall) {
+    entry_of(group).spike.stalled += stall.end - stall.start;
+    Figures& interval = figures(group);
+    interval.count_stall(group, stall);
+    interval.consider({stall, on_the_wall(stall.start, unix_offset_)});
+    interval.stalls.total += within_interval(stall.start, stall.end);
+}
+
+void Aggregator::on_stop(const GroupInfo& group, const Stop& stop) {
+    Lengths& stops = figures(group).stops;
+    stops.count(stop.end - stop.start);
+    stops.total += within_interval(stop.start, stop.end);
+}
+
+void Aggregator::on_open_stall(const GroupInfo& group, const Stall& stall,
+                               const std::optional<Stop>& stop) {
+    Entry& entry = entries_.at(group.id);
+    entry.interval.stalls.total += within_interval(stall.start, stall.end);
+    entry.open.count_stall(group, stall);
+    entry.open.stalls.open = 1;
+    if (stop) {
+        entry.interval.stops.total += within_interval(stop->start, stop->end);
+        entry.open.stops.count(stop->end - stop->start);
+        entry.open.stops.open = 1;
+    }
+}
+
+void Aggregator::on_grant(const GroupInfo& group, const Grant& grant) {
+    Figures& interval = figures(group);
+    Traffic& traffic = interval.on(grant.cpu);
+    if (grant.kind == GrantKind::returned) {
+        ++traffic.returns;
+        traffic.returned += grant.amount;
+    } else {
+        ++(grant.kind == GrantKind::slice ? traffic.slices : traffic.refills);
+        traffic.granted += grant.amount;
+        interval.grant_sizes.add(duration_bucket(grant.amount));
+    }
+}
+
+void Aggregator::on_period(const GroupInfo& group, const Period& period) {
+    Figures& interval = figures(group);
+    interval.periods += period.kernel_periods;
+    interval.throttled_periods += period.kernel_throttled_periods;
+    interval.stalled_periods += period.kind != PeriodKind::ok ? period.kernel_periods : 0;
+    interval.starved_periods += period.kind == PeriodKind::starved ? period.kernel_periods : 0;
+    interval.active += period.end - period.start;
+    Entry& entry = entry_of(group);
+    entry.spike.cpu += period.used;
+    if (period.kind == PeriodKind::ok)
+        end_spike(entry);
+    if (period.cut || !group.limit.quota)
+        return;
+    if (period.used > Duration())
+        interval.rates.add(millicores_of(period.used, group.limit.period * period.kernel_periods));
+    interval.period_use.add(share_bucket(period.used, *group.limit.quota));
+    if (period.dry_after)
+        interval.dry_after.add(
+            share_bucket(std::min(*period.dry_after, group.limit.period), group.limit.period));
+}
+
+} // namespace ts

@@ -1,0 +1,79 @@
+// Adds findings up into a summary for each interval, and one for the whole.
+#pragma once
+
+#include "analysis/summary/summary.hpp"
+
+#include <functional>
+#include <unordered_map>
+
+namespace ts {
+
+class Aggregator : public Listener {
+public:
+    // Past this many removed groups the least stalled are dropped, and counted as lost.
+    static constexpr std::size_t removed_groups_kept = 2048;
+
+    // The last interval ends with the trace, however short that makes it.
+    using IntervalHandler = std::function<void(const Summary& interval, bool last)>;
+
+    Aggregator() = default; // for the total alone
+    Aggregator(Duration interval, IntervalHandler handler)
+        : interval_(interval), handler_(std::move(handler)) {}
+
+    // Once the stream has ended.
+    Summary take_total();
+
+    void on_start(Time start, const Host& host) override;
+    void on_clock(Duration unix_offset) override { unix_offset_ = unix_offset; }
+    void on_loss(Time time, const Losses& lost) override;
+    void on_end(Time time, const event::End& end) override;
+    Time on_time(Time now) override;
+
+    void on_group(const GroupInfo& group, Time time) override;
+    void on_removal(const GroupInfo& group, Time time) override;
+    void on_limit(const GroupInfo& group, Time time) override;
+    void on_cpu_time(const GroupInfo& group, Time time, Duration used) override;
+    void on_usage(const GroupInfo& group, Time time, const ThreadUse& use) override;
+    void on_rival(const GroupInfo& group, const event::Rival& rival,
+                  const std::shared_ptr<const Identity>& cgroup) override;
+    void on_runnable(const GroupInfo& group, Time time, std::uint32_t threads) override;
+    void on_throttle(const GroupInfo& group, const Throttle& throttle) override;
+    void on_stall(const GroupInfo& group, const Stall& stall) override;
+    void on_stop(const GroupInfo& group, const Stop& stop) override;
+    void on_grant(const GroupInfo& group, const Grant& grant) override;
+    void on_period(const GroupInfo& group, const Period& period) override;
+    void on_open_stall(const GroupInfo& group, const Stall& stall,
+                       const std::optional<Stop>& stop) override;
+
+private:
+    struct Entry {
+        GroupSummary total; // up to the start of this interval
+        Figures interval;
+        Figures open; // shown in this interval, but counted in the total only when it ends
+        Time since;   // when it appeared or the interval began, whichever is later
+        bool was_limited = false;
+        Time allowed_to; // how far the allowance has been added up
+        Times spike;     // the one that is going on
+        Time window_start;
+        Duration window_cpu{};
+    };
+
+    Entry& entry_of(const GroupInfo& group);
+    Figures& figures(const GroupInfo& group) { return entry_of(group).interval; }
+    static void allow(Entry& entry, Time time);
+    static void end_spike(Entry& entry);
+    [[nodiscard]] Duration within_interval(Time start, Time end) const;
+    void close(Entry& entry, Time time);
+    void close_interval(Time time, bool last);
+    static void trim(std::vector<GroupSummary>& groups, Losses& lost);
+
+    Duration interval_{};
+    IntervalHandler handler_;
+    Duration unix_offset_{};
+    Summary total_;   // its groups are the removed ones, until the end
+    Summary current_; // likewise
+    std::unordered_map<GroupId, Entry> entries_;
+    Entry* last_entry_ = nullptr; // events come in runs
+};
+
+} // namespace ts

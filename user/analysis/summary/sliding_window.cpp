@@ -1,0 +1,40 @@
+#include "analysis/summary/sliding_window.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace ts {
+
+void Recent::add(const Summary& interval) {
+    intervals_.push_back(interval);
+    if (intervals_.size() > most_)
+        intervals_.pop_front();
+}
+
+Summary Recent::merged() const {
+    if (intervals_.empty())
+        return {};
+    Summary all = intervals_.back();
+    std::unordered_map<GroupId, std::size_t> places;
+    for (std::size_t i = 0; i < all.groups.size(); ++i)
+        places[all.groups[i].info.id] = i;
+    for (auto earlier = intervals_.rbegin() + 1; earlier != intervals_.rend(); ++earlier) {
+        all.start = earlier->start;
+        all.wall_start -= earlier->duration;
+        all.duration += earlier->duration;
+        all.lost += earlier->lost;
+        for (const GroupSummary& group : earlier->groups) {
+            const auto [place, is_new] = places.try_emplace(group.info.id, all.groups.size());
+            if (is_new) {
+                all.groups.push_back(group);
+            } else {
+                all.groups[place->second].present += group.present;
+                all.groups[place->second].figures.merge(group.figures);
+            }
+        }
+    }
+    std::ranges::sort(all.groups, is_worse);
+    return all;
+}
+
+} // namespace ts

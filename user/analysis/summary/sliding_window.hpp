@@ -1,0 +1,23 @@
+// The last few intervals, as one summary.
+#pragma once
+
+#include "analysis/summary/summary.hpp"
+
+#include <deque>
+
+namespace ts {
+
+class Recent {
+public:
+    explicit Recent(std::size_t intervals) : most_(intervals) {}
+
+    void add(const Summary& interval);
+    // A stall that spans two intervals is counted in both.
+    [[nodiscard]] Summary merged() const;
+
+private:
+    std::size_t most_;
+    std::deque<Summary> intervals_;
+};
+
+} // namespace ts

@@ -1,0 +1,37 @@
+// All that happened in one group around one stall.
+#pragma once
+
+#include "analysis/summary/summary.hpp"
+#include "analysis/timeline/timeline.hpp"
+
+namespace ts {
+
+struct CloseUp {
+    GroupInfo group;
+    DatedStall stall;
+    Time start;      // of the period in which it began
+    Moments moments; // its pool is from before `start` on
+    Shares ran;      // up to the refill that ended it
+    Shares waited;   // a wait is told in the period in which it ends
+};
+
+// Listen from `margin()` before the stall to as long after it.
+class CloseUpFinder : public Listener {
+public:
+    CloseUpFinder(const GroupInfo& group, const DatedStall& stall);
+
+    [[nodiscard]] Duration margin() const { return 2 * found_.group.limit.period; }
+    CloseUp take();
+
+    void on_pool(const GroupInfo& group, Time time, Duration pool) override;
+    void on_grant(const GroupInfo& group, const Grant& grant) override;
+    void on_throttle(const GroupInfo& group, const Throttle& throttle) override;
+    void on_period(const GroupInfo& group, const Period& period) override;
+    void on_usage(const GroupInfo& group, Time time, const ThreadUse& use) override;
+
+private:
+    CloseUp found_;
+    std::optional<Time> told_waits_;
+};
+
+} // namespace ts

@@ -1,0 +1,237 @@
+#include "analysis/timeline/timeline.hpp"
+
+#include "base/units.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ts {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration segment_length = 100ms;
+constexpr std::size_t most_bins_each = 8192;
+// A stall is told when it ends, and until then nothing says that its start is worth keeping.
+constexpr Duration spared_time = 10s;
+
+auto first_ending_after(auto& segments, Time time) {
+    return std::ranges::upper_bound(segments, time, {}, &Segment::end);
+}
+
+template <typename Stretch>
+void add_overlapping(std::vector<Stretch>& to, const std::vector<Stretch>& from, Time start,
+                     Time end) {
+    std::ranges::copy_if(from, std::back_inserter(to),
+                         [&](const Stretch& one) { return one.end > start && one.start < end; });
+}
+
+// With the last from before, which still holds at the start.
+template <typename Value>
+void add_levels(std::vector<std::pair<Time, Value>>& to,
+                const std::vector<std::pair<Time, Value>>& from, Time start, Time end) {
+    for (const auto& level : from) {
+        if (level.first <= start)
+            to.assign(1, level);
+        else if (level.first < end)
+            to.push_back(level);
+    }
+}
+
+void close_ranks(std::deque<Segment>& segments) {
+    std::deque<Segment> kept;
+    for (Segment& segment : segments) {
+        if (segment.dropped && !kept.empty() && kept.back().dropped)
+            kept.back().end = segment.end;
+        else
+            kept.push_back(std::move(segment));
+    }
+    segments = std::move(kept);
+}
+
+} // namespace
+
+void Bin::merge(const Bin& other) {
+    used += other.used;
+    stalled += other.stalled;
+    frozen += other.frozen;
+    peak_millicores = std::max(peak_millicores, other.peak_millicores);
+    runnable = std::max(runnable, other.runnable);
+    for (std::size_t i = 0; i < lengths; ++i)
+        stalls[i] += other.stalls[i];
+}
+
+std::size_t Moments::size() const {
+    return 3 * periods.size() + grants.size() + throttles.size() + stalls.size() + stops.size() +
+           runnable.size();
+}
+
+Moments GroupTimeline::between(Time start, Time end) const {
+    Moments found;
+    for (const Segment& segment : segments) {
+        if (segment.start >= end)
+            break;
+        if (segment.dropped && segment.end <= start) {
+            found.pool.clear();
+            found.runnable.clear();
+        }
+        const Moments& its = segment.moments;
+        add_overlapping(found.periods, its.periods, start, end);
+        add_overlapping(found.throttles, its.throttles, start, end);
+        add_overlapping(found.stalls, its.stalls, start, end);
+        add_overlapping(found.stops, its.stops, start, end);
+        add_levels(found.pool, its.pool, start, end);
+        add_levels(found.runnable, its.runnable, start, end);
+        std::ranges::copy_if(its.grants, std::back_inserter(found.grants),
+                             [&](const Grant& one) { return one.time >= start && one.time < end; });
+    }
+    return found;
+}
+
+const GroupTimeline& Timeline::find(GroupId id) const {
+    static const GroupTimeline empty;
+    const auto found = groups_.find(id);
+    return found != groups_.end() ? found->second : empty;
+}
+
+std::size_t Timeline::index_of(Time time) const {
+    return static_cast<std::size_t>(std::max(std::max(time, oldest_) - start_, Duration()) /
+                                    width_);
+}
+
+void Timeline::widen_bins() {
+    width_ *= 2;
+    bins_ = 0;
+    for (auto& [id, group] : groups_) {
+        const std::size_t odd = group.first_bin % 2;
+        std::deque<Bin> wider(group.bins.empty() ? 0 : (group.bins.size() + odd + 1) / 2);
+        for (std::size_t i = 0; i < group.bins.size(); ++i)
+            wider[(i + odd) / 2].merge(group.bins[i]);
+        group.first_bin /= 2;
+        group.bins = std::move(wider);
+        bins_ += group.bins.size();
+    }
+}
+
+Bin& Timeline::bin_at(GroupTimeline& group, Time time) {
+    while (index_of(time) - index_of(oldest_) >= most_bins_each ||
+           (bins_ > most_bins + 2 * groups_.size() && width_ < 24h))
+        widen_bins();
+    const std::size_t index = index_of(time);
+    if (group.bins.empty())
+        group.first_bin = index;
+    for (; group.first_bin > index; --group.first_bin, ++bins_)
+        group.bins.emplace_front();
+    for (; group.first_bin + group.bins.size() <= index; ++bins_)
+        group.bins.emplace_back();
+    return group.bins[index - group.first_bin];
+}
+
+void Timeline::spread(GroupTimeline& group, Time start, Time end, Duration Bin::*measure) {
+    for (start = std::max(start, oldest_); start < end;) {
+        Bin& bin = bin_at(group, start);
+        const Duration left = width_ - (start - start_) % width_;
+        const Duration part = std::clamp<Duration>(left, 1ns, end - start);
+        bin.*measure += part;
+        start += part;
+    }
+}
+
+Moments* Timeline::moments_at(GroupTimeline& group, Time time) {
+    time = std::max(time, oldest_);
+    if (++added_since_trim_ > most_findings)
+        trim(time - spared_time);
+    std::deque<Segment>& segments = group.segments;
+    if (!segments.empty() && segments.back().start <= time && time < segments.back().end)
+        return segments.back().dropped ? nullptr : &segments.back().moments;
+    auto place = first_ending_after(segments, time);
+    if (place == segments.end() || place->start > time) {
+        const Time start = time - (time - start_) % segment_length;
+        place = segments.insert(place, {start, start + segment_length});
+    }
+    return place->dropped ? nullptr : &place->moments;
+}
+
+void Timeline::prize(GroupTimeline& group, Time start, Time end, Duration stall) {
+    for (auto segment = first_ending_after(group.segments, start);
+         segment != group.segments.end() && segment->start <= end; ++segment)
+        segment->worst = std::max(segment->worst, stall);
+}
+
+// Each group gets an equal share, for its worst stalls first. What is near no stall comes last.
+void Timeline::trim(Time spared) {
+    struct Claim {
+        bool is_calm;
+        std::size_t after; // this many findings of the same group
+        Segment* segment;
+    };
+    std::vector<Claim> claims;
+    for (auto& [id, group] : groups_) {
+        std::vector<Segment*> own;
+        for (Segment& segment : group.segments) {
+            if (!segment.dropped && segment.start < spared)
+                own.push_back(&segment);
+        }
+        std::ranges::stable_sort(own, std::greater(), &Segment::worst);
+        std::size_t sum = 0;
+        for (Segment* segment : own)
+            claims.push_back({segment->worst == Duration(),
+                              std::exchange(sum, sum + segment->moments.size()), segment});
+    }
+    std::ranges::stable_sort(
+        claims, {}, [](const Claim& claim) { return std::pair(claim.is_calm, claim.after); });
+    std::size_t kept = 0;
+    for (const Claim& claim : claims) {
+        kept += claim.segment->moments.size() + 2;
+        if (kept > most_findings) {
+            claim.segment->dropped = true;
+            claim.segment->moments = {};
+        }
+    }
+    for (auto& [id, group] : groups_)
+        close_ranks(group.segments);
+    added_since_trim_ = 0;
+}
+
+void Timeline::forget_before(Time time) {
+    oldest_ = std::max(oldest_, time);
+    for (auto& [id, group] : groups_) {
+        for (; !group.bins.empty() && group.first_bin < index_of(oldest_);
+             ++group.first_bin, --bins_)
+            group.bins.pop_front();
+        group.segments.erase(group.segments.begin(), first_ending_after(group.segments, oldest_));
+        if (group.limits.size() > 1)
+            group.limits.erase(group.limits.begin(), group.limits.end() - 1);
+    }
+    std::erase_if(groups_, [](const auto& group) {
+        return group.second.bins.empty() && group.second.segments.empty();
+    });
+}
+
+std::vector<Bin> Timeline::resample(GroupId id, Time start, Time end, std::size_t cells) const {
+    const GroupTimeline& group = find(id);
+    std::vector<Bin> result(cells);
+    const Duration step =
+        (end - start) / static_cast<Duration::rep>(std::max<std::size_t>(cells, 1));
+    for (std::size_t cell = 0; cell < cells; ++cell) {
+        const Time from = start + step * static_cast<Duration::rep>(cell);
+        for (std::size_t index = std::max(index_of(from), group.first_bin);
+             index < group.first_bin + group.bins.size(); ++index) {
+            const Time begins = start_ + width_ * static_cast<Duration::rep>(index);
+            if (begins >= from + step)
+                break;
+            Bin part = group.bins[index - group.first_bin];
+            const double share =
+                ratio(std::min(begins + width_, from + step) - std::max(begins, from), width_);
+            part.used = scaled(part.used, share);
+            part.stalled = scaled(part.stalled, share);
+            part.frozen = scaled(part.frozen, share);
+            if (begins < from)
+                part.stalls = {};
+            result[cell].merge(part);
+        }
+    }
+    return result;
+}
+
+} // namespace ts

@@ -1,0 +1,37 @@
+// An aggregator that keeps a timeline too.
+#pragma once
+
+#include "analysis/summary/aggregator.hpp"
+#include "analysis/timeline/timeline.hpp"
+
+namespace ts {
+
+class Chronicler : public Aggregator {
+public:
+    using Aggregator::Aggregator;
+
+    Timeline& timeline() { return timeline_; }
+
+    void on_start(Time start, const Host& host) override;
+    void on_group(const GroupInfo& group, Time time) override;
+    void on_limit(const GroupInfo& group, Time time) override;
+    void on_cpu_time(const GroupInfo& group, Time time, Duration used) override;
+    void on_runnable(const GroupInfo& group, Time time, std::uint32_t threads) override;
+    void on_pool(const GroupInfo& group, Time time, Duration pool) override;
+    void on_throttle(const GroupInfo& group, const Throttle& throttle) override;
+    void on_stall(const GroupInfo& group, const Stall& stall) override;
+    void on_stop(const GroupInfo& group, const Stop& stop) override;
+    void on_grant(const GroupInfo& group, const Grant& grant) override;
+    void on_period(const GroupInfo& group, const Period& period) override;
+
+private:
+    void note_limit(const GroupInfo& group, Time time);
+    void note_peak(GroupId id, Time time, Duration used, Duration span);
+    Moments* moments_at(GroupId id, Time time) {
+        return timeline_.moments_at(timeline_.of(id), time);
+    }
+
+    Timeline timeline_;
+};
+
+} // namespace ts

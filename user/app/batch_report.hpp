@@ -1,0 +1,14 @@
+// `report` on several traces, or on a folder of them.
+#pragma once
+
+#include "cli/parser/common_options.hpp"
+
+namespace ts {
+
+bool names_many_traces(const TraceOptions& options);
+
+// One that cannot be read is told of and passed over, and the status is then 1.
+ExitStatus report_many(TraceOptions options, const OutputOptions& output,
+                       std::optional<std::size_t> top, const std::vector<Condition>& gate);
+
+} // namespace ts

@@ -1,0 +1,158 @@
+#include "app/live_session.hpp"
+
+#include "analysis/filter/event_filter.hpp"
+#include "app/selector_resolution.hpp"
+#include "base/clock.hpp"
+#include "base/event_fan_out.hpp"
+#include "base/format.hpp"
+#include "base/signals.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "base/wall_time.hpp"
+#include "capture/capture.hpp"
+#include "node/cgroup/temporary_group.hpp"
+#include "node/child_process.hpp"
+#include "node/names/enricher.hpp"
+#include "output/common/labels.hpp"
+
+#include <poll.h>
+#include <sys/wait.h>
+
+#include <array>
+
+namespace ts {
+namespace {
+
+// The scheduler keeps no account for the root.
+std::vector<GroupId> ids_of(const std::vector<Cgroup>& cgroups) {
+    std::vector<GroupId> ids;
+    for (const Cgroup& cgroup : cgroups) {
+        if (cgroup.path != "/")
+            ids.push_back(cgroup.id);
+    }
+    return ids;
+}
+
+void announce(const TraceOptions& options, const Host& host, const std::vector<Cgroup>& cgroups,
+              const std::vector<GroupId>& out_of_reach) {
+    const std::string what = cgroups.empty() && options.select == Selectors{}
+                                 ? "every limited cgroup"
+                             : cgroups.empty()     ? "what comes to match"
+                             : cgroups.size() == 1 ? printable(cgroups.front().path)
+                                                   : show_count(cgroups.size(), "cgroup");
+    const std::string until = options.duration          ? "for " + show_duration(*options.duration)
+                              : options.program.empty() ? "until Ctrl-C"
+                                                        : "until the command exits";
+    const std::string& hook = host.hooks.front();
+    tell_user(format("Tracing {} {}, from {} (Linux {}, {} throttling, {}).", what, until,
+                     show_date_and_time(on_the_wall(now(), unix_offset())), printable(host.kernel),
+                     name_of(host.model), hook.substr(0, hook.find(':'))));
+    for (const std::string& caveat : host.caveats)
+        warn("less exact: " + caveat);
+    for (const Cgroup& cgroup : cgroups) {
+        if (std::ranges::count(out_of_reach, cgroup.id) > 0)
+            warn(format("the cpu controller is not enabled for {}, so only limits above it can "
+                        "be shown",
+                        quote(cgroup.path)));
+    }
+}
+
+// Returns the time at which the trace ends.
+Time follow(Capture& capture, int wake_fd, Signals& signals, std::optional<Child>& child,
+            Time deadline, int input, const std::function<bool()>& on_poll) {
+    for (;;) {
+        const Time time = now();
+        // A tracer that was stopped past its deadline cannot tell the usage up to it any more.
+        if (time >= deadline)
+            return time - deadline < std::chrono::milliseconds(20) ? deadline : time;
+        if (signals.asked_to_end() || (child && child->status()))
+            return time;
+        capture.poll();
+        if (!on_poll())
+            return now();
+
+        const Duration wait = std::clamp(deadline - now(), Duration(), Capture::poll_interval);
+        const timespec timeout{.tv_sec = 0, .tv_nsec = wait.count()};
+        std::array<pollfd, 3> sources{
+            {{signals.fd(), POLLIN, 0}, {wake_fd, POLLIN, 0}, {input, POLLIN, 0}}};
+        ppoll(sources.data(), sources.size(), &timeout, nullptr);
+    }
+}
+
+CommandResult end_command(Child& child, const std::vector<std::string>& arguments,
+                          bool interrupted) {
+    CommandResult result{arguments, {}, {}, interrupted || !child.status()};
+    const int status = child.end();
+    if (WIFEXITED(status))
+        result.exit_status = WEXITSTATUS(status);
+    else
+        result.signal = WTERMSIG(status);
+    return result;
+}
+
+} // namespace
+
+Ending trace_kernel(const TraceOptions& options, const Consumer& consumer) {
+    const std::optional<Limit> limit = requested_limit(options);
+    const std::string program =
+        options.program.empty() ? "" : find_program(options.program.front());
+    CpuMount mount = find_host_mount(options.host_root);
+    // A wrong path is told first, even on a node that cannot be traced.
+    const std::optional<GroupId> top = partial_top(mount);
+    if (!top)
+        named_cgroups(options.select, mount);
+
+    Signals signals;
+    Probes probes(options.probes);
+    if (const auto path = top ? path_in_kernel(probes, *top) : std::nullopt)
+        set_true_top(mount, *path);
+    Selection selection = selection_on_node(options.select, mount);
+    std::vector<Cgroup> cgroups = named_cgroups(options.select, mount);
+    std::optional<TemporaryGroup> group;
+    if (limit) {
+        cgroups = {group.emplace(mount, *limit).cgroup()};
+        selection = {{{group->cgroup().path}}, false};
+    }
+    Host host = describe_host(probes, mount.version, options.host_root);
+    host.switches = options.probes.switches;
+    Namer namer(options.host_root, host.name);
+    Following following(selection, cgroups, mount, namer);
+    std::vector<std::string> unmet;
+    cgroups = following.look(&unmet);
+
+    Tee tee(consumer.sinks);
+    Selector selector(std::move(selection), tee);
+    const auto is_selected = [&](GroupId id) { return selector.is_selected(id); };
+    Naming naming(namer, mount, is_selected, selector);
+    Capture capture(probes, host, ids_of(cgroups), naming);
+    capture.mute_unless({is_selected, [&] { return selector.late_selections(); }});
+    if (consumer.controls != nullptr)
+        *consumer.controls = {[&] { capture.ask_for_snapshot(); },
+                              [&] { return probes.run_time(); }};
+    const Time start = capture.start();
+    announce(options, host, cgroups, capture.out_of_reach());
+    for (const std::string& sentence : unmet)
+        warn(sentence + ". It is traced if it starts.");
+
+    std::optional<Child> child;
+    if (!program.empty())
+        child.emplace(Child::Launch{program, options.program, group ? group->entrance() : -1,
+                                    consumer.uses_standard_output, signals.original_mask()});
+    const Time deadline = options.duration ? start + *options.duration : Time::max();
+    const auto on_poll = [&] {
+        if (following.is_due())
+            capture.follow(ids_of(following.look()));
+        return consumer.on_poll();
+    };
+    const Time time = capture.finish(
+        follow(capture, probes.wake_fd(), signals, child, deadline, consumer.input, on_poll));
+    event::End end;
+    // Ctrl-C reaches the command too, and dying of it is no failure of its own.
+    if (child)
+        end.command = end_command(*child, options.program, signals.asked_to_end());
+    selector.accept({time, 0, end});
+    return {end.command && end.command->failed() ? ExitStatus::command_failed : ExitStatus::done,
+            !selector.unmet().empty()};
+}
+
+} // namespace ts

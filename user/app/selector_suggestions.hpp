@@ -1,0 +1,11 @@
+// What to say about a selector that has matched nothing.
+#pragma once
+
+#include "domain/selector.hpp"
+
+namespace ts {
+
+// Names the closest among the groups that there were.
+std::string unmet_text(const Wish& wish, const std::vector<Identity>& seen);
+
+} // namespace ts

@@ -1,0 +1,54 @@
+// A trace that is being written.
+#pragma once
+
+#include "app/rotating_file.hpp"
+#include "trace/async_writer.hpp"
+#include "trace/writer.hpp"
+
+#include <atomic>
+
+namespace ts {
+
+class Recording : public EventSink {
+public:
+    // The kernel cannot wait for a slow disk, and a source that is `patient` can.
+    Recording(const std::string& path, bool force, bool patient = false, Rotation rotation = {});
+    Recording(const Recording&) = delete;
+    Recording& operator=(const Recording&) = delete;
+    ~Recording() override;
+
+    // Throws once the disk has failed. What was written before that can be read.
+    void accept(const Event& event) override;
+    // The file is full, and the next begins at a snapshot.
+    [[nodiscard]] bool wants_snapshot() const { return full_files_ == files_; }
+    // After the End. Warns of what a slow disk has cost.
+    void finish();
+
+    [[nodiscard]] bool is_standard() const { return is_standard_; }
+    // For a message, after finish().
+    [[nodiscard]] std::string name();
+    [[nodiscard]] std::uint64_t events() const { return earlier_events_ + writer_.events(); }
+    [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
+    [[nodiscard]] std::uint64_t dropped_events() const { return spool_.dropped_events(); }
+
+private:
+    trace::Writer new_writer();
+    void write(const Event& event);
+    void store(const trace::Chunk* raw);
+
+    bool patient_;
+    Rotation rotation_;
+    FileSeries series_; // the spool's thread has it, until finish()
+    bool is_standard_;
+    std::string first_name_;
+    std::uint64_t files_ = 1;
+    std::atomic<std::uint64_t> full_files_ = 0;
+    std::atomic<std::uint64_t> bytes_ = 0;
+    std::uint64_t file_bytes_ = 0;
+    std::uint64_t earlier_events_ = 0;
+    bool ending_ = false;
+    trace::Spool spool_;
+    trace::Writer writer_;
+};
+
+} // namespace ts

@@ -1,0 +1,304 @@
+#include "capture/loader/loader.hpp"
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "capture/loader/kernel_btf.hpp"
+#include "node/host_info.hpp"
+#include "probes.skel.h"
+
+#include <bpf/bpf.h>
+#include <bpf/btf.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdarg>
+#include <cstdio>
+
+namespace ts {
+namespace {
+
+// libbpf reports through one global callback. Its last words go into the error, if there is one.
+std::string& libbpf_log() {
+    static std::string log;
+    return log;
+}
+
+int keep_message(libbpf_print_level level, const char* pattern, va_list arguments) {
+    static const bool verbose = std::getenv("THROTTLESCOPE_DEBUG") != nullptr;
+    if (level == LIBBPF_DEBUG && !verbose)
+        return 0;
+    char* message = nullptr;
+    if (vasprintf(&message, pattern, arguments) < 0)
+        return 0;
+    const std::unique_ptr<char, decltype(&std::free)> owner(message, std::free);
+    if (verbose)
+        write_all(STDERR_FILENO, message);
+    if (level != LIBBPF_DEBUG)
+        libbpf_log() += message;
+    return 0;
+}
+
+// The kernel cannot do it this way, which is the one failure after which another way is tried.
+class Unsupported : public Error {
+public:
+    Unsupported(const std::string& message, std::string hint)
+        : Error(ExitStatus::untraceable, message, std::move(hint)) {}
+};
+
+[[noreturn]] void fail(const std::string& what, int reason) {
+    // The verifier, too, rejects with EACCES, but then it has a log to show.
+    const bool rejected = libbpf_log().find("BEGIN PROG LOAD LOG") != std::string::npos;
+    if (reason == EPERM || (reason == EACCES && !rejected)) {
+        const Denial denial = explain_denial();
+        throw Error(
+            ExitStatus::untraceable,
+            format("the kernel denied permission to {}: {}", what, denial.cause),
+            denial.remedy +
+                " Without tracing, throttlescope limits shows each limit and its counters.");
+    }
+    if (rejected && reason == EACCES)
+        throw Unsupported("the kernel's verifier rejected the probes",
+                          "That is a fault of throttlescope. Please report it, with what "
+                          "THROTTLESCOPE_DEBUG=1 throttlescope doctor prints.");
+    constexpr int kernel_enotsupp = 524;
+    throw Unsupported(with_reason("cannot " + what, reason == kernel_enotsupp ? ENOTSUP : reason),
+                      "Tracing needs Linux 5.10 or later with CONFIG_BPF_EVENTS, and either fentry "
+                      "(CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS) or CONFIG_KPROBE_EVENTS. Set "
+                      "THROTTLESCOPE_DEBUG=1 to see the kernel's own reasons.");
+}
+
+std::uint32_t choose_ring_bytes(std::uint64_t asked) {
+    constexpr std::uint64_t per_cpu = 128U << 10U;
+    constexpr std::uint64_t least = 1U << 20U;
+    const std::uint64_t bytes =
+        asked != 0 ? asked : std::max(least, per_cpu * cpus_that_are("online").size());
+    return static_cast<std::uint32_t>(
+        std::bit_ceil(std::max(bytes, static_cast<std::uint64_t>(getpagesize()))));
+}
+
+bpf_program* program_for(const probes_bpf& skeleton, const Hook& hook, bool exit) {
+    const char* kind = hook.attach == Attach::fentry ? (exit ? "fexit" : "fentry")
+                                                     : (exit ? "kretprobe" : "kprobe");
+    return bpf_object__find_program_by_name(skeleton.obj,
+                                            format("{}_{}", kind, hook.function).c_str());
+}
+
+bool is_tracepoint(const bpf_program* program) {
+    return bpf_program__expected_attach_type(program) == BPF_TRACE_RAW_TP;
+}
+
+// libbpf would fill the probes' memory with zeros by a map update. For as long as that takes, the
+// kernel skips every kprobe program on the CPU, and those of another tracer too.
+void use_blank_memory(probes_bpf& skeleton) {
+    bpf_map_create_opts options{};
+    options.sz = sizeof(options);
+    options.map_flags = BPF_F_MMAPABLE;
+    const std::uint32_t bytes = bpf_map__value_size(skeleton.maps.bss);
+    const Fd map(
+        bpf_map_create(BPF_MAP_TYPE_ARRAY, "throttlescope", sizeof(int), bytes, 1, &options));
+    if (map.get() < 0 || bpf_map__reuse_fd(skeleton.maps.bss, map.get()) != 0 ||
+        mmap(skeleton.bss, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, map.get(), 0) ==
+            MAP_FAILED)
+        fail("load the probes", errno);
+}
+
+std::vector<std::string> structs_in(const btf* types) {
+    std::vector<std::string> names;
+    for (std::uint32_t id = 1; id < btf__type_cnt(types); ++id) {
+        const btf_type* type = btf__type_by_id(types, id);
+        const std::string_view name = btf__name_by_offset(types, type->name_off);
+        if (btf_is_struct(type) && !name.empty())
+            names.emplace_back(name.substr(0, name.find("___")));
+    }
+    return names;
+}
+
+// Left to itself, libbpf scans all of the kernel's types for each of ours, and for one that is not
+// there asks for the modules' too, which needs CAP_SYS_ADMIN. So it is given `relocations`.
+std::shared_ptr<probes_bpf> open_probes(const KernelTypes& types, const Fd& relocations) {
+    const std::string path = format("/proc/self/fd/{}", relocations.get());
+    bpf_object_open_opts options{};
+    options.sz = sizeof(options);
+    options.btf_custom_path = path.c_str();
+    std::shared_ptr<probes_bpf> skeleton(relocations ? probes_bpf__open_opts(&options) : nullptr,
+                                         probes_bpf__destroy);
+    const int reason = skeleton
+                           ? write_all(relocations.get(),
+                                       types.excerpt(structs_in(bpf_object__btf(skeleton->obj))))
+                           : errno;
+    if (!skeleton || reason != 0)
+        throw Error(ExitStatus::failed, with_reason("cannot open the built-in probes", reason));
+    return skeleton;
+}
+
+std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, const HookPlan& plan,
+                                 const ProbeOptions& options) {
+    const Cpu possible = cpus_that_are("possible").back() + 1;
+    const Cpu present = cpus_that_are("present").back() + 1;
+    if (present > TS_MAX_CPUS)
+        throw Error(
+            ExitStatus::untraceable,
+            format("this node has {} CPUs, and the probes follow {}", present, TS_MAX_CPUS));
+
+    const Fd relocations(memfd_create("btf", MFD_CLOEXEC));
+    std::shared_ptr<probes_bpf> skeleton = open_probes(types, relocations);
+    bpf_program* program = nullptr;
+    bpf_object__for_each_program(program, skeleton->obj) {
+        bpf_program__set_autoload(program,
+                                  is_tracepoint(program) || program == skeleton->progs.survey);
+    }
+    const bool classic = model == KernelModel::classic;
+    bpf_program__set_autoload(skeleton->progs.sched_switch, !classic);
+    bpf_program__set_autoload(skeleton->progs.classic_switch, classic);
+    bpf_program__set_autoload(skeleton->progs.classic_wakeup, classic);
+    for (bpf_program* each : {skeleton->progs.each_switch, skeleton->progs.each_wakeup,
+                              skeleton->progs.each_wakeup_new})
+        bpf_program__set_autoload(each, options.switches);
+    for (const Hook& hook : plan.hooks) {
+        bpf_program__set_autoload(program_for(*skeleton, hook, false), true);
+        if (hook.with_exit)
+            bpf_program__set_autoload(program_for(*skeleton, hook, true), true);
+    }
+
+    const std::uint32_t ring_bytes = choose_ring_bytes(options.ring_bytes);
+    bpf_map__set_max_entries(skeleton->maps.ring, ring_bytes);
+    skeleton->rodata->wake_at_bytes = ring_bytes / 4;
+    skeleton->rodata->possible_cpus = std::min<Cpu>(possible, TS_MAX_CPUS);
+    use_blank_memory(*skeleton);
+    if (const int result = probes_bpf__load(skeleton.get()); result != 0)
+        fail("load the probes", -result);
+    skeleton->bss->cpu_span = present;
+    skeleton->bss->slice_ns = bandwidth_slice().count();
+    skeleton->bss->survey_number = 1;
+    return skeleton;
+}
+
+void attach_all(LoadedObject& object) {
+    const auto keep = [&](bpf_link* link, std::string_view target) {
+        if (link == nullptr)
+            fail(format("attach to {}", target), errno);
+        object.links.emplace_back(link, bpf_link__destroy);
+    };
+    const auto attach = [&](const Hook& hook, bool exit) {
+        const bpf_program* program = program_for(*object.skeleton, hook, exit);
+        keep(hook.attach == Attach::fentry
+                 ? bpf_program__attach(program)
+                 : bpf_program__attach_kprobe(program, exit, hook.symbol.c_str()),
+             hook.symbol);
+    };
+    bpf_program* program = nullptr;
+    bpf_object__for_each_program(program, object.skeleton->obj) {
+        if (is_tracepoint(program) && bpf_program__autoload(program))
+            keep(bpf_program__attach(program), bpf_program__name(program));
+    }
+    for (const Hook& hook : object.plan.hooks) {
+        // An exit with no entry does nothing, whereas an entry with no exit leaves a call open.
+        if (hook.with_exit)
+            attach(hook, true);
+        attach(hook, false);
+    }
+}
+
+LoadedObject load_with(const KernelTypes& types, const HookFinder& find,
+                       const ProbeOptions& options) {
+    libbpf_log().clear();
+    LoadedObject object;
+    const KernelModel model = object.model = detect_model(types);
+    object.plan = plan_hooks(model, [&](const std::string& function) {
+        return std::ranges::count(options.avoid, function) > 0 ? std::nullopt : find(function);
+    });
+    object.skeleton = load(types, model, object.plan, options);
+    for (const Cpu cpu : cpus_that_are("online")) {
+        // ENXIO: the CPU has just gone offline.
+        const int result = run_survey(*object.skeleton, TS_SURVEY_PREPARE, {}, cpu);
+        if (result < 0 && result != -ENXIO)
+            fail("run the survey program", -result);
+    }
+    attach_all(object);
+    return object;
+}
+
+// Reading the symbols takes long, so that waits until BTF alone has not been enough.
+class Finder {
+public:
+    explicit Finder(const KernelTypes& types) : types_(types) {}
+
+    std::optional<Hook> by_symbol(const std::string& function, std::optional<Attach> only) {
+        if (!symbols_)
+            symbols_ = find_symbols(read_file("/proc/kallsyms").value_or(""), hookable_functions());
+        const auto found = symbols_->find(function);
+        if (found == symbols_->end())
+            return std::nullopt;
+        const bool typed = found->second == function && types_.has_function(function.c_str());
+        if (only == Attach::fentry && !typed)
+            return std::nullopt;
+        return Hook{function, found->second,
+                    only.value_or(typed ? Attach::fentry : Attach::kprobe)};
+    }
+
+    [[nodiscard]] std::optional<Hook> by_type(const std::string& function) const {
+        return types_.has_function(function.c_str()) ? std::optional(Hook{function, function})
+                                                     : std::nullopt;
+    }
+
+private:
+    const KernelTypes& types_;
+    std::optional<Symbols> symbols_;
+};
+
+} // namespace
+
+LoadedObject load_and_attach(const ProbeOptions& options) {
+    libbpf_set_print(keep_message);
+    const KernelTypes types = KernelTypes::load();
+    require_bandwidth_control(types);
+
+    Finder finder(types);
+    const auto by_symbol = [&](std::optional<Attach> only) -> HookFinder {
+        return [&finder, only](const std::string& name) { return finder.by_symbol(name, only); };
+    };
+    const HookFinder by_type_first = [&](const std::string& name) {
+        const auto hook = finder.by_type(name);
+        return hook ? hook : finder.by_symbol(name, options.attach);
+    };
+    // BTF may list a function whose symbol has a suffix, which fentry then cannot find.
+    std::vector<HookFinder> ways;
+    if (options.attach != Attach::kprobe)
+        ways = {by_type_first, by_symbol(options.attach)};
+    if (options.attach != Attach::fentry)
+        ways.push_back(by_symbol(Attach::kprobe));
+
+    for (std::size_t way = 0;; ++way) {
+        try {
+            LoadedObject object = load_with(types, ways[way], options);
+            object.sees_waits = types.has_field("task_struct", "sched_info");
+            if (!object.sees_waits)
+                object.plan.caveats.emplace_back(
+                    "this kernel lacks CONFIG_SCHED_INFO, so who waited is unknown");
+            return object;
+        } catch (const Unsupported&) {
+            if (way + 1 == ways.size())
+                throw;
+        }
+    }
+}
+
+int run_survey(const probes_bpf& skeleton, ts_survey job, const ts_cgroup& cgroup,
+               std::optional<Cpu> cpu) {
+    const std::array<__u64, 3> request{job, cgroup.address, cgroup.id};
+    bpf_test_run_opts run{};
+    run.sz = sizeof(run);
+    run.ctx_in = request.data();
+    run.ctx_size_in = sizeof(request);
+    run.flags = cpu ? BPF_F_TEST_RUN_ON_CPU : 0;
+    run.cpu = cpu.value_or(0);
+    const int result = bpf_prog_test_run_opts(bpf_program__fd(skeleton.progs.survey), &run);
+    return result < 0 ? result : static_cast<int>(run.retval);
+}
+
+} // namespace ts

@@ -1,0 +1,25 @@
+// Getting the BPF object into the kernel, with the best hooks that it supports.
+#pragma once
+
+#include "capture/loader/probes.hpp"
+
+struct probes_bpf;
+struct bpf_link;
+
+namespace ts {
+
+struct LoadedObject {
+    std::shared_ptr<probes_bpf> skeleton;
+    std::vector<std::shared_ptr<bpf_link>> links;
+    KernelModel model = KernelModel::classic;
+    HookPlan plan;
+    bool sees_waits = true;
+};
+
+LoadedObject load_and_attach(const ProbeOptions& options);
+
+// Returns the survey program's result, or a negative error number.
+int run_survey(const probes_bpf& skeleton, ts_survey job, const ts_cgroup& cgroup = {},
+               std::optional<Cpu> cpu = {});
+
+} // namespace ts

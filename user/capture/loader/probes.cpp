@@ -1,0 +1,164 @@
+#include "capture/loader/probes.hpp"
+
+#include "base/error.hpp"
+#include "base/signals.hpp"
+#include "capture/loader/loader.hpp"
+#include "node/host_info.hpp"
+#include "probes.skel.h"
+
+#include <bpf/bpf.h>
+
+#include <atomic>
+#include <future>
+
+namespace ts {
+namespace {
+
+// The probes write this memory as it is read.
+template <typename Value> Value peek(Value& shared) {
+    return std::atomic_ref<Value>(shared).load(std::memory_order_acquire);
+}
+
+std::uint64_t sum_over_programs(const probes_bpf& skeleton, __u64 bpf_prog_info::*figure) {
+    std::uint64_t sum = 0;
+    bpf_program* program = nullptr;
+    bpf_object__for_each_program(program, skeleton.obj) {
+        bpf_prog_info info{};
+        __u32 size = sizeof(info);
+        if (bpf_program__autoload(program) &&
+            bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size) == 0)
+            sum += info.*figure;
+    }
+    return sum;
+}
+
+} // namespace
+
+struct Probes::State {
+    LoadedObject object;
+    std::unique_ptr<ring_buffer, decltype(&ring_buffer__free)> ring{nullptr, ring_buffer__free};
+    const RecordHandler* handler = nullptr;
+    std::int64_t allowance = 0;
+
+    [[nodiscard]] probes_bpf& skeleton() const { return *object.skeleton; }
+
+    // libbpf reads until the ring is empty, which a busy node can put off for ever.
+    static int on_record(void* self, void* bytes, std::size_t size) noexcept {
+        auto& state = *static_cast<State*>(self);
+        (*state.handler)({static_cast<const std::byte*>(bytes), size});
+        state.allowance -= static_cast<std::int64_t>(size);
+        return state.allowance > 0 ? 0 : -EAGAIN;
+    }
+};
+
+Probes::Probes(const ProbeOptions& options) : state_(std::make_unique<State>()) {
+    state_->object = load_and_attach(options);
+    state_->ring.reset(ring_buffer__new(bpf_map__fd(state_->skeleton().maps.ring), State::on_record,
+                                        state_.get(), nullptr));
+    if (!state_->ring)
+        throw Error(ExitStatus::failed, with_reason("cannot map the ring buffer", errno));
+}
+
+// To take a hook away, the kernel waits until every preempted thread has run again, and a throttled
+// one may be seconds from that. The results go out meanwhile, and only the exit waits.
+Probes::~Probes() {
+    static std::future<void> detaching;
+    const NoSignals on_that_thread;
+    detaching = std::async([state = std::move(state_)]() mutable { state.reset(); });
+}
+
+KernelModel Probes::model() const {
+    return state_->object.model;
+}
+
+const HookPlan& Probes::plan() const {
+    return state_->object.plan;
+}
+
+std::uint64_t Probes::ring_bytes() const {
+    return bpf_map__max_entries(state_->skeleton().maps.ring);
+}
+
+int Probes::wake_fd() const {
+    return bpf_map__fd(state_->skeleton().maps.ring);
+}
+
+void Probes::drain(const RecordHandler& handler) {
+    state_->handler = &handler;
+    state_->allowance = static_cast<std::int64_t>(ring_bytes());
+    ring_buffer__consume(state_->ring.get());
+}
+
+CgroupList Probes::list_cgroups() {
+    auto& shared = *state_->skeleton().bss;
+    shared.slice_ns = bandwidth_slice().count();
+    const auto previous = static_cast<__u8>(shared.survey_number);
+    const auto current = static_cast<__u8>(previous % 255 + 1);
+    std::atomic_ref(shared.survey_number).store(current);
+    const bool finished = survey(TS_SURVEY_LIST, {});
+
+    // What two surveys running have not found under a limit has gone, or lost its limit.
+    for (__u8& slot : shared.watched) {
+        __u8 seen = slot;
+        if (finished && seen != 0 && seen != current && seen != previous)
+            std::atomic_ref(slot).compare_exchange_strong(seen, 0);
+    }
+    const std::uint32_t listed = std::min<std::uint32_t>(shared.cgroups_found, TS_MAX_CGROUPS);
+    return {{shared.cgroups, shared.cgroups + listed},
+            shared.cgroups_found - listed + shared.cgroups_too_deep};
+}
+
+bool Probes::survey(ts_survey job, const ts_cgroup& cgroup) {
+    const int result = run_survey(state_->skeleton(), job, cgroup);
+    if (result < 0)
+        throw Error(ExitStatus::failed, with_reason("cannot run the survey program", -result));
+    return result != 0;
+}
+
+std::uint32_t Probes::survey_threads(std::uint32_t turns, std::uint32_t turn) {
+    survey(TS_SURVEY_THREADS, {turns, turn, 0});
+    return state_->skeleton().bss->threads_found;
+}
+
+bool Probes::sees_waits() const {
+    return state_->object.sees_waits;
+}
+
+void Probes::mute(GroupId id) {
+    std::atomic_ref(state_->skeleton().bss->members[id % TS_MEMBER_SLOTS].muted)
+        .store(static_cast<__u32>(id));
+}
+
+void Probes::forget_members() {
+    for (ts_member& member : state_->skeleton().bss->members) {
+        std::atomic_ref(member.named).store(0, std::memory_order_relaxed);
+        std::atomic_ref(member.muted).store(0, std::memory_order_relaxed);
+    }
+}
+
+std::uint32_t Probes::drops() const {
+    return peek(state_->skeleton().bss->drops);
+}
+
+std::uint64_t Probes::skipped_runs() const {
+    return sum_over_programs(state_->skeleton(), &bpf_prog_info::recursion_misses);
+}
+
+std::optional<Duration> Probes::run_time() const {
+    const Duration time(sum_over_programs(state_->skeleton(), &bpf_prog_info::run_time_ns));
+    return time > Duration() ? std::optional(time) : std::nullopt;
+}
+
+std::optional<Time> Probes::oldest_request() const {
+    auto& shared = *state_->skeleton().bss;
+    std::optional<Time> oldest;
+    for (ts_runqueue& runqueue : std::span(shared.runqueues).first(peek(shared.cpu_span))) {
+        if (peek(runqueue.request.queue) == 0)
+            continue;
+        const Time asked{Duration(peek(runqueue.request.time))};
+        oldest = std::min(oldest.value_or(asked), asked);
+    }
+    return oldest;
+}
+
+} // namespace ts

@@ -1,0 +1,55 @@
+#include "capture/translate/cgroup_tree.hpp"
+
+#include <cstring>
+
+namespace ts {
+
+Node* Tree::find(GroupId id) {
+    const auto found = nodes_.find(id);
+    return found == nodes_.end() ? nullptr : &found->second;
+}
+
+Node& Tree::find_or_add(GroupId id, Time time) {
+    Node& node = nodes_[id];
+    node.id = id;
+    node.named_at = time;
+    return node;
+}
+
+bool Tree::set_name(const ts_name_record& record, Time time) {
+    std::string name(record.name, strnlen(record.name, sizeof(record.name)));
+    Node& node = find_or_add(record.header.group, time);
+    if (record.parent == 0) {
+        name.clear();
+    } else if (node.parent == nullptr) {
+        // A cgroup never changes parents.
+        node.parent = &find_or_add(record.parent, time);
+        ++node.parent->children;
+    }
+    const bool renamed = node.name && *node.name != name;
+    node.name = std::move(name);
+    return renamed;
+}
+
+void Tree::erase(Node& node) {
+    if (node.children > 0)
+        return;
+    if (node.parent != nullptr)
+        --node.parent->children;
+    nodes_.erase(GroupId(node.id));
+}
+
+std::optional<Identity> identity_of(const Node& node) {
+    std::string path;
+    for (const Node* step = &node; step != nullptr; step = step->parent) {
+        if (!step->name)
+            return std::nullopt;
+        if (step->parent != nullptr)
+            path.insert(0, "/" + *step->name);
+    }
+    if (path.empty())
+        return Identity{"/", "/"};
+    return Identity{path, path.substr(1)};
+}
+
+} // namespace ts

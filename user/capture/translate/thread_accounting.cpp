@@ -1,0 +1,198 @@
+#include "capture/translate/thread_accounting.hpp"
+
+#include <utility>
+
+namespace ts {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t most_rivals = 32; // in a period
+
+// Adds the parts of `wait` in which this node's own queue was throttled, and gives their sum.
+Duration add_overlaps(const Node& node, Cpu cpu, Stretch wait, std::vector<Stretch>& overlaps) {
+    Duration sum{};
+    if (cpu >= node.queues.size())
+        return sum;
+    const std::vector<Stretch>& throttles = node.queues[cpu].throttles;
+    for (auto throttle = throttles.rbegin();
+         throttle != throttles.rend() && throttle->end > wait.start; ++throttle) {
+        const Stretch part{std::max(throttle->start, wait.start),
+                           std::min(throttle->end, wait.end)};
+        if (part.end > part.start) {
+            overlaps.push_back(part);
+            sum += part.end - part.start;
+        }
+    }
+    return sum;
+}
+
+Duration length_of_union(std::vector<Stretch>& stretches) {
+    std::ranges::sort(stretches, {}, &Stretch::start);
+    Duration sum{};
+    Time covered;
+    for (const Stretch& stretch : stretches) {
+        sum += std::max(Duration(), stretch.end - std::max(stretch.start, covered));
+        covered = std::max(covered, stretch.end);
+    }
+    return sum;
+}
+
+// When a sleeper woke is unknown if the kernel has run its sleep and its wait together. One that
+// gets a CPU just after a release is taken to have waited for that throttle, and for nothing else.
+Time start_of_fresh_throttle(const Node& member, Cpu cpu, Time time) {
+    Time start = time;
+    for (const Node* node = &member; node != nullptr; node = node->parent) {
+        if (cpu < node->queues.size() && !node->queues[cpu].throttles.empty() &&
+            node->queues[cpu].throttles.back().end > time - 20ms)
+            start = std::min(start, node->queues[cpu].throttles.back().start);
+    }
+    return start;
+}
+
+bool is_within(const Node* node, const Node& ancestor) {
+    while (node != nullptr && node != &ancestor)
+        node = node->parent;
+    return node != nullptr;
+}
+
+Time watched_since(const Node& member) {
+    Time since = Time::max();
+    for (const Node* node = &member; node != nullptr; node = node->parent)
+        since = std::min(since, node->watched_since);
+    return std::max(since, member.unmuted);
+}
+
+} // namespace
+
+// Of a thread that is older than the watch on it, only this run and this wait are known to be ours.
+Accounts::Account& Accounts::account_for(const ts_usage_record& record, Time time) {
+    const Time started(to_duration(record.task.started));
+    const auto [found, is_new] = accounts_.try_emplace(record.task.tid);
+    Account& account = found->second;
+    if (!is_new && account.started == started)
+        return account;
+    account = {started, started,
+               has_flag(record.task.header, TS_REGROUPED) ? record.other
+                                                          : record.task.header.group};
+    if (const Node* member = tree_.find(account.member);
+        member != nullptr && started < watched_since(*member)) {
+        const Duration watched = time - std::min(time, watched_since(*member));
+        account.seen = time - watched;
+        account.ran = to_duration(record.ran) -
+                      std::min(to_duration(record.last_run),
+                               has_flag(record.task.header, TS_SWEPT) ? Duration() : watched);
+        account.waited =
+            to_duration(record.waited) - std::min(to_duration(record.last_wait), watched);
+    }
+    return account;
+}
+
+void Accounts::apply(const ts_usage_record& record, Time time) {
+    const ts_header& header = record.task.header;
+    // The kernel tells of a thread's end before a census on another CPU has done reading it.
+    for (; !gone_.empty() && gone_.front().first < time - 1s; gone_.pop_front()) {
+        if (const auto found = accounts_.find(gone_.front().second);
+            found != accounts_.end() && found->second.member == 0)
+            accounts_.erase(found);
+    }
+    const Node* now_in = tree_.find(header.group);
+    Account& account = account_for(record, time);
+    const Duration ran = std::max(Duration(), to_duration(record.ran) - account.ran);
+    const Duration waited = std::max(Duration(), to_duration(record.waited) - account.waited);
+    // The kernel has closed the wait of a thread that it is moving, and no longer knows its length.
+    const Duration last_wait =
+        has_flag(header, TS_MIGRATED) ? waited : std::min(waited, to_duration(record.last_wait));
+    if (Node* member = tree_.find(account.member); member != nullptr && !member->muted) {
+        Stretch wait{time - last_wait, time};
+        if (account.asleep)
+            wait.start = std::max(wait.start, start_of_fresh_throttle(*member, header.cpu, time));
+        if (wait.start < waits_known_since_ || account.seen < waits_known_since_)
+            charge(*member, record, ran, {}, {time, time});
+        else
+            charge(*member, record, ran, account.asleep ? time - wait.start : waited, wait);
+    }
+    account.asleep = has_flag(header, TS_ASLEEP) || (account.asleep && ran == Duration());
+    account.ran += ran;
+    account.waited += waited;
+    account.seen = time;
+    if (account.member != 0 || has_flag(header, TS_REGROUPED))
+        account.member =
+            has_flag(header, TS_ENDED) || now_in == nullptr || now_in->muted ? 0 : header.group;
+    if (account.member == 0)
+        gone_.emplace_back(time, record.task.tid);
+}
+
+void Accounts::charge(Node& member, const ts_usage_record& record, Duration ran, Duration waited,
+                      Stretch wait) {
+    if (ran + waited == Duration())
+        return;
+    const Cpu cpu = record.task.header.cpu;
+    overlaps_.clear();
+    for (const Node* node = &member; node != nullptr; node = node->parent)
+        add_overlaps(*node, cpu, wait, overlaps_);
+    const Duration held = length_of_union(overlaps_);
+
+    // A wait is sampled each time that the total passes a step, so a short one stands for a step.
+    const Duration length = wait.end - wait.start;
+    const Duration step(std::int64_t{1} << TS_WAIT_BITS);
+    const Duration behind = length >= step || length == Duration()
+                                ? length - held
+                                : (length - held) * step.count() / length.count();
+    Node* rival = behind > Duration() && !has_flag(record.task.header, TS_REGROUPED)
+                      ? tree_.find(record.other)
+                      : nullptr;
+
+    for (Node* node = &member; node != nullptr; node = node->parent) {
+        if (!node->group)
+            continue;
+        const Duration stalled = add_overlaps(*node, cpu, wait, overlaps_);
+        Group& group = *node->group;
+        // Now, since a cgroup may be gone by the period's end.
+        if (node != &member)
+            tell_name(member, wait.end);
+        group.threads.add(threads_.thread_of(record.task), member.id,
+                          {{ran, stalled, held - stalled, waited - held}});
+        if (rival != nullptr && !is_within(rival, *node) &&
+            (group.rivals.size() < most_rivals || group.rivals.contains(rival->id))) {
+            tell_name(*rival, wait.end);
+            group.rivals[rival->id] += behind;
+        }
+    }
+}
+
+void Accounts::tell_name(Node& node, Time time) {
+    if (const auto identity = node.told_name ? std::nullopt : identity_of(node)) {
+        node.told_name = true;
+        sink_.accept(
+            {time, 0,
+             event::Named{std::make_shared<NamedCgroup>(NamedCgroup{node.id, *identity})}});
+    }
+}
+
+void Accounts::flush(Node& node, Time time) {
+    Group& group = *node.group;
+    for (const auto& entry : group.threads.entries()) {
+        sink_.accept({time, node.id, event::Usage{entry.thread, entry.member, entry.totals}});
+    }
+    for (const auto& [rival, queued] : group.rivals) {
+        sink_.accept({time, node.id, event::Rival{rival, queued}});
+    }
+    group.threads.clear();
+    group.rivals.clear();
+}
+
+void Accounts::forget_threads_of_muted() {
+    std::erase_if(accounts_, [&](const auto& entry) {
+        const Node* member = tree_.find(entry.second.member);
+        return member != nullptr && member->muted;
+    });
+}
+
+void Accounts::forget_threads_unseen_since(Time began) {
+    std::erase_if(accounts_, [&](const auto& entry) {
+        return entry.second.seen < began && entry.second.member != 0;
+    });
+}
+
+} // namespace ts

@@ -1,0 +1,208 @@
+#include "output/tui/top.hpp"
+
+#include "analysis/summary/sliding_window.hpp"
+#include "analysis/timeline/timeline_builder.hpp"
+#include "app/event_source.hpp"
+#include "base/format.hpp"
+#include "base/signals.hpp"
+#include "base/units.hpp"
+#include "output/tui/terminal.hpp"
+
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <utility>
+
+namespace ts {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t seconds_in_the_table = 10;
+constexpr Duration live_history = 30s;
+constexpr Duration shortest_window = 1s;
+
+// Takes the keys that have been pressed, and draws the result. False once it is to end.
+bool interact(const Terminal& terminal, Top& top, const Frame& frame, bool changed,
+              const std::function<void(Request)>& act) {
+    while (const std::optional<char32_t> key = Terminal::next_key()) {
+        const Request request = top.press(*key, frame, Terminal::size());
+        if (request == Request::quit)
+            return false;
+        if (request != Request::none)
+            act(request);
+        terminal.show(top.draw(frame, Terminal::size()));
+    }
+    if (changed)
+        terminal.show(top.draw(frame, Terminal::size()));
+    return !Terminal::has_gone();
+}
+
+ExitStatus run_live(const TraceOptions& options) {
+    Recent recent(seconds_in_the_table);
+    bool changed = true;
+    Chronicler chronicler(1s, [&](const Summary& interval, bool /*last*/) {
+        recent.add(interval);
+        chronicler.timeline().forget_before(interval.start - live_history);
+        changed = true;
+    });
+    Top top;
+    Frame frame;
+    std::optional<Terminal> terminal;
+    const auto act = [&](Request request) {
+        if (request != Request::pause) {
+            top.message = "That key is for a trace. To have one, add --save FILE.";
+            return;
+        }
+        top.paused = !top.paused;
+        frame.timeline = std::make_shared<Timeline>(chronicler.timeline());
+    };
+    // The screen is taken only once tracing has begun, so that what went wrong before stays seen.
+    Consumer consumer{{}, true, {}, STDIN_FILENO};
+    consumer.on_poll = [&] {
+        if (!terminal)
+            terminal.emplace();
+        const bool fresh = !top.paused && std::exchange(changed, false);
+        if (fresh) {
+            frame.summary = recent.merged();
+            frame.timeline = {std::shared_ptr<void>(), &chronicler.timeline()};
+            frame.history = frame.summary.start + frame.summary.duration - live_history;
+        }
+        if (interact(*terminal, top, frame, fresh, act))
+            return true;
+        terminal.reset();
+        return false;
+    };
+    return analyse_kernel(options, chronicler, consumer).status;
+}
+
+// A window on a trace, which is read again for each.
+class Browser {
+public:
+    explicit Browser(TraceOptions options) : options_(std::move(options)) {
+        whole_ = frame = read();
+        options_.quiet = true;
+        options_.duration.reset();
+    }
+
+    void act(Request request, Top& top) {
+        const Time start = frame.summary.start;
+        const Duration length = frame.summary.duration;
+        const bool is_whole = length == whole_.summary.duration;
+        const Duration step = is_whole ? std::min<Duration>(length / 2, 10s) : length;
+        if (request == Request::earlier || request == Request::later)
+            show(is_whole                    ? start
+                 : request == Request::later ? start + length
+                                             : start - length,
+                 step);
+        else if (request == Request::closer)
+            show(start + length / 4, length / 2);
+        else if (request == Request::wider)
+            show(start - length / 2, 2 * length);
+        else if (request == Request::whole)
+            frame = whole_;
+        else if (request == Request::worst)
+            show_worst(top);
+    }
+
+    Frame frame;
+
+private:
+    [[nodiscard]] Frame read() const {
+        Chronicler chronicler;
+        analyse_file(options_.files.front(), options_, chronicler);
+        Frame read{chronicler.take_total(),
+                   std::make_shared<Timeline>(std::move(chronicler.timeline())),
+                   {},
+                   "all"};
+        read.history = read.summary.start;
+        return read;
+    }
+
+    void show(Time start, Duration length) {
+        const Summary& all = whole_.summary;
+        length = std::max(length, shortest_window);
+        if (length >= all.duration) {
+            frame = whole_;
+            return;
+        }
+        start = std::clamp(start, all.start, all.start + all.duration - length);
+        options_.from = moment_at(start);
+        options_.to = moment_at(start + length);
+        frame = read();
+        frame.place = format("{:.0f}% in", 100 * ratio(start - all.start, all.duration - length));
+    }
+
+    void show_worst(Top& top) {
+        std::optional<std::pair<GroupId, Stall>> worst;
+        for (const GroupSummary* group : top.in_view(whole_)) {
+            for (const DatedStall& one : group->figures.worst_stalls) {
+                if (!worst ||
+                    one.stall.end - one.stall.start > worst->second.end - worst->second.start)
+                    worst = {group->info.id, one.stall};
+            }
+        }
+        if (!worst) {
+            top.message = "There is no stall to go to.";
+            return;
+        }
+        const auto& [id, stall] = *worst;
+        show(stall.start - shortest_window / 2, stall.end - stall.start + shortest_window);
+        top.open(id);
+    }
+
+    TraceOptions options_;
+    Frame whole_;
+};
+
+ExitStatus run_on_trace(const TraceOptions& options) {
+    struct stat file {};
+    const std::string& path = options.files.front();
+    if (path == "-" || (stat(path.c_str(), &file) == 0 && S_ISFIFO(file.st_mode)))
+        throw Error(ExitStatus::usage, "top reads a trace again at each step, so it needs a file",
+                    "Save the trace first, or pipe it to throttlescope live -.");
+    Browser browser(options);
+    Signals signals;
+    const Terminal terminal;
+    Top top;
+    const auto act = [&](Request request) { browser.act(request, top); };
+    while (!signals.asked_to_end() && interact(terminal, top, browser.frame, true, act)) {
+        std::array<pollfd, 2> sources{{{signals.fd(), POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}}};
+        poll(sources.data(), sources.size(), 1000);
+    }
+    return ExitStatus::done;
+}
+
+ExitStatus run(const TraceOptions& options) {
+    check_source(options, {});
+    if (!Terminal::is_there())
+        throw Error(
+            ExitStatus::usage,
+            "top needs a terminal, with a TERM other than dumb, for both its input and its output",
+            "For a pipe or a log, use throttlescope live. With ssh, add -t, and with "
+            "kubectl exec, -it.");
+    return options.files.empty() ? run_live(options) : run_on_trace(options);
+}
+
+} // namespace
+
+Command top_command() {
+    const auto options = std::make_shared<TraceOptions>();
+    Command command;
+    command.name = "top";
+    command.summary = "Every group on one screen, to sort, filter and open; live or from a trace";
+    add_source_options(command, *options);
+    // A command would have to share the terminal.
+    command.set_program = {};
+    command.remove({"--limit", "--period", "--burst"});
+    add_probe_options(command, options->probes);
+    command.examples = {
+        {"throttlescope top", "the node's limited cgroups; ? shows the keys"},
+        {"throttlescope top node.trace", "step through a trace; w goes to the worst stall"}};
+    command.run = [=] { return run(*options); };
+    return command;
+}
+
+} // namespace ts

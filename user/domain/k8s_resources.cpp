@@ -1,0 +1,62 @@
+#include "domain/k8s_resources.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ts {
+namespace {
+
+using std::chrono::microseconds;
+
+constexpr std::int64_t fewest_shares = 2;
+constexpr std::int64_t most_shares = 262144;
+constexpr std::int64_t largest_request = 256000;
+
+// The least request whose weight is this or more.
+std::int64_t first_reaching(std::uint64_t weight, Formula formula) {
+    std::int64_t low = 0;
+    for (std::int64_t high = largest_request + 1; low < high;) {
+        const std::int64_t middle = (low + high) / 2;
+        if (weight_for(middle, formula) >= weight)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+} // namespace
+
+Duration quota_for(std::int64_t millicores, Duration period) {
+    return microseconds(
+        std::max<std::int64_t>(1000, millicores * (period / microseconds(1)) / 1000));
+}
+
+Duration systemd_quota_for(std::int64_t millicores, Duration period) {
+    const std::int64_t per_second = quota_for(millicores, period) * 1000 / period;
+    return quota_for((per_second + 9) / 10 * 10, period);
+}
+
+std::uint32_t shares_for(std::int64_t millicores) {
+    return static_cast<std::uint32_t>(std::clamp(
+        std::min(millicores, largest_request) * 1024 / 1000, fewest_shares, most_shares));
+}
+
+std::uint32_t weight_for(std::int64_t millicores, Formula formula) {
+    const std::uint64_t shares = shares_for(millicores);
+    if (formula == Formula::shares)
+        return static_cast<std::uint32_t>(shares);
+    if (formula == Formula::linear || shares == fewest_shares || shares == most_shares)
+        return static_cast<std::uint32_t>(1 + (shares - 2) * 9999 / 262142);
+    const double bits = std::log2(static_cast<double>(shares));
+    return static_cast<std::uint32_t>(
+        std::ceil(std::pow(10, (bits * bits + 125 * bits) / 612 - 7.0 / 34)));
+}
+
+std::optional<Range> requests_for(std::uint32_t weight, Formula formula) {
+    const Range range{first_reaching(weight, formula),
+                      first_reaching(std::uint64_t{weight} + 1, formula) - 1};
+    return range.min <= range.max ? std::optional(range) : std::nullopt;
+}
+
+} // namespace ts

@@ -1,0 +1,30 @@
+#include "domain/limit.hpp"
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/units.hpp"
+
+namespace ts {
+
+using namespace std::chrono_literals;
+
+Limit make_limit(std::int64_t millicores, Duration period, Duration burst) {
+    constexpr Duration longest_quota((std::int64_t{1} << 44) - 1);
+    if (millicores > longest_quota * 1000 / period)
+        throw Error(ExitStatus::usage, "--limit: that is more than the kernel takes");
+    const Duration quota =
+        std::chrono::floor<std::chrono::microseconds>(period * millicores / 1000);
+    if (quota < shortest_quota)
+        throw Error(ExitStatus::usage,
+                    format("a limit of {}m is {} per {}, and the kernel takes no less than 1 ms",
+                           millicores, show_duration(quota), show_duration(period)),
+                    format("Raise the limit to {}m, or lengthen --period.",
+                           (shortest_quota * 1000 + period - 1ns) / period));
+    if (burst > quota)
+        throw Error(ExitStatus::usage,
+                    format("--burst: {} is more than the quota of {}, which the kernel refuses",
+                           show_duration(burst), show_duration(quota)));
+    return Limit{quota, period, burst};
+}
+
+} // namespace ts

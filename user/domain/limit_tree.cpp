@@ -1,0 +1,191 @@
+#include "domain/limit_tree.hpp"
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "domain/cgroup_path.hpp"
+#include "domain/merged_limits.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ts {
+namespace {
+
+struct Node {
+    const CgroupReading* cgroup;
+    Node* parent = nullptr;
+    std::vector<Node*> children = {};
+    bool matches = false;  // or lies below one that does
+    bool is_above = false; // one that does
+    std::vector<Range> request = {};
+
+    [[nodiscard]] std::string_view label(std::string_view key) const {
+        return cgroup->identity.label(key);
+    }
+    [[nodiscard]] bool is_pod() const {
+        return !label("pod_uid").empty() &&
+               (parent == nullptr || parent->label("pod_uid") != label("pod_uid"));
+    }
+};
+
+double cpus_of(const Limit& limit) {
+    return limit.quota ? ratio(*limit.quota, limit.period) : HUGE_VAL;
+}
+
+std::vector<Node> as_tree(const std::vector<CgroupReading>& cgroups, const Selection& selection) {
+    std::vector<Node> nodes;
+    nodes.reserve(cgroups.size());
+    for (const CgroupReading& cgroup : cgroups) {
+        Node* parent = nodes.empty() ? nullptr : &nodes.back();
+        while (parent != nullptr && !is_within(cgroup.identity.path, parent->cgroup->identity.path))
+            parent = parent->parent;
+        Node& node = nodes.emplace_back(Node{&cgroup, parent});
+        node.matches = (parent != nullptr && parent->matches) || selection.matches(cgroup.identity);
+        if (parent != nullptr)
+            parent->children.push_back(&node);
+        for (; node.matches && parent != nullptr; parent = parent->parent)
+            parent->is_above = true;
+    }
+    return nodes;
+}
+
+std::optional<Range> requests_of(const Node& node, Formula formula) {
+    return node.cgroup->weight ? requests_for(*node.cgroup->weight, formula) : std::nullopt;
+}
+
+// A pod's request is the sum of its containers', or more with an init container or an overhead. The
+// kubelet wrote the pod's weight by one formula, which shows which one the runtime used.
+std::vector<Formula> formulas_in(const Node& pod) {
+    std::vector<Formula> possible;
+    std::vector<Formula> likely;
+    for (const Formula formula : {Formula::linear, Formula::newer}) {
+        Range sum;
+        for (const Node* child : pod.children) {
+            // The least weight is the sandbox's.
+            const Range part =
+                child->cgroup->weight > 1U && !child->cgroup->identity.name.ends_with("/conmon")
+                    ? requests_of(*child, formula).value_or(Range())
+                    : Range();
+            sum = {sum.min + part.min, sum.max + part.max};
+        }
+        if (pod.request.empty() || sum.min <= pod.request[0].max)
+            (!pod.request.empty() && sum.max >= pod.request[0].min ? likely : possible)
+                .push_back(formula);
+    }
+    return !likely.empty()     ? likely
+           : !possible.empty() ? possible
+                               : std::vector{Formula::linear, Formula::newer};
+}
+
+void work_out_request(Node& node, int cgroup_version) {
+    const bool in_pod = !node.label("pod_uid").empty();
+    const bool is_default = node.cgroup->weight == (cgroup_version == 1 ? 1024U : 100U);
+    if (node.label("qos") == "BestEffort" || (!in_pod && is_default))
+        return;
+    std::vector<Formula> formulas{Formula::linear, Formula::newer};
+    if (cgroup_version == 1 || node.is_pod())
+        formulas = {cgroup_version == 1 ? Formula::shares : Formula::linear};
+    else if (in_pod && node.parent->is_pod())
+        formulas = formulas_in(*node.parent);
+    else if (in_pod && node.parent->cgroup->weight == node.cgroup->weight)
+        return void(node.request = node.parent->request);
+
+    const Limit& limit = node.cgroup->limit;
+    const std::int64_t millicores = limit.quota ? std::llround(1000 * cpus_of(limit)) : INT64_MAX;
+    for (const Formula formula : formulas) {
+        auto range = requests_of(node, formula);
+        if (!range)
+            continue;
+        // Kubernetes takes no request above the limit, and Guaranteed means that they are equal.
+        if (in_pod && range->min <= millicores)
+            range->max = std::min(range->max, millicores);
+        if (node.label("qos") == "Guaranteed" && range->max == millicores)
+            return void(node.request = {{millicores, millicores}});
+        if (!node.request.empty() && range->min <= node.request[0].max &&
+            node.request[0].min <= range->max)
+            node.request = {{std::min(range->min, node.request[0].min),
+                             std::max(range->max, node.request[0].max)}};
+        else
+            node.request.push_back(*range);
+    }
+}
+
+bool is_shown(const Node& node, const Selection& selection) {
+    const bool limited = node.cgroup->limit.quota.has_value();
+    if (selection.wishes.empty() || !node.matches)
+        return limited && (selection.wishes.empty() || node.is_above);
+    return limited || node.parent == nullptr || !node.parent->matches;
+}
+
+bool has_limit_within(const Node& node) {
+    return node.cgroup->limit.quota || std::ranges::any_of(node.children, [](const Node* child) {
+               return has_limit_within(*child);
+           });
+}
+
+std::map<GroupId, GroupId> folds_in(const std::vector<Node>& nodes) {
+    std::map<std::string_view, std::vector<Foldable>> families;
+    for (const Node& node : nodes) {
+        if (const std::string_view family = family_of(node.cgroup->identity); !family.empty())
+            families[family].push_back(
+                {node.cgroup->id, &node.cgroup->identity, node.cgroup->limit});
+    }
+    std::map<GroupId, GroupId> folds;
+    for (const auto& [key, family] : families)
+        folds.merge(folds_among(family));
+    return folds;
+}
+
+} // namespace
+
+LimitTree limit_tree(const std::vector<CgroupReading>& cgroups, const Selection& selection,
+                     Host host) {
+    LimitTree tree;
+    tree.host = std::move(host);
+    std::vector<Node> nodes = as_tree(cgroups, selection);
+    const std::map<GroupId, GroupId> folds = folds_in(nodes);
+    std::map<GroupId, std::vector<LimitRow>> folded;
+    for (Node& node : nodes) {
+        work_out_request(node, tree.host.cgroup_version);
+        LimitRow row{*node.cgroup, 0, node.request};
+        const CgroupReading* tightest = nullptr;
+        for (const Node* above = node.parent; above != nullptr; above = above->parent) {
+            row.depth += is_shown(*above, selection) && !folds.contains(above->cgroup->id) ? 1 : 0;
+            if (cpus_of(above->cgroup->limit) <
+                (tightest != nullptr ? cpus_of(tightest->limit) : HUGE_VAL))
+                tightest = above->cgroup;
+        }
+        if (tightest != nullptr && cpus_of(tightest->limit) < cpus_of(row.cgroup.limit))
+            row.tighter = *tightest;
+        if (tightest == nullptr && row.cgroup.limit.quota)
+            tree.limit_millicores += std::llround(1000 * cpus_of(row.cgroup.limit));
+        if (node.is_pod()) {
+            const Range request = node.request.empty() ? Range() : node.request[0];
+            tree.request_millicores = {tree.request_millicores.min + request.min,
+                                       tree.request_millicores.max + request.max};
+            ++tree.pods;
+            tree.pods_without_limit += has_limit_within(node) ? 0 : 1;
+        }
+
+        if (!is_shown(node, selection))
+            continue;
+        if (const auto fold = folds.find(row.cgroup.id); fold != folds.end()) {
+            folded[fold->second].push_back(std::move(row));
+        } else {
+            row.folded = std::move(folded[row.cgroup.id]);
+            tree.rows.push_back(std::move(row));
+        }
+    }
+    return tree;
+}
+
+bool may_expire_slices(std::string_view kernel) {
+    const auto parts = split(kernel.substr(0, kernel.find_first_not_of("0123456789.")), '.');
+    if (parts.size() < 2)
+        return false;
+    const std::pair version(to_integer<int>(parts[0]).value_or(0),
+                            to_integer<int>(parts[1]).value_or(0));
+    return version >= std::pair(4, 18) && version <= std::pair(5, 3);
+}
+
+} // namespace ts

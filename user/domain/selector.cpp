@@ -1,0 +1,78 @@
+#include "domain/selector.hpp"
+
+#include "base/text.hpp"
+#include "domain/cgroup_path.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+namespace ts {
+namespace {
+
+// systemd's names are full of backslashes, so those stand for themselves.
+bool fits(std::string_view pattern, std::string_view text, int flags = 0) {
+    return !text.empty() &&
+           (pattern == text || fnmatch(std::string(pattern).c_str(), std::string(text).c_str(),
+                                       FNM_NOESCAPE | flags) == 0);
+}
+
+// As for systemctl, a name with no kind is a service's.
+bool fits_unit(const std::string& typed, std::string_view path) {
+    const std::string pattern = unescape_unit(typed);
+    return std::ranges::any_of(split(path, '/'), [&](std::string_view component) {
+        const std::string unit =
+            unescape_unit(component.substr(component.starts_with('_') ? 1 : 0));
+        return is_unit(unit) && (fits(pattern, unit) || fits(pattern + ".service", unit));
+    });
+}
+
+// kubectl prints pod/NAME.
+bool fits_pod(std::string_view pattern, const Identity& identity) {
+    if (const std::size_t slash = pattern.find('/'); slash != std::string_view::npos) {
+        const std::string_view space = pattern.substr(0, slash);
+        if (space != "pod" && space != "pods" && !fits(space, identity.label("namespace")))
+            return false;
+        pattern.remove_prefix(slash + 1);
+    }
+    return fits(pattern, identity.label("pod")) || pattern == identity.label("pod_uid") ||
+           (!identity.label("pod").empty() && fits(pattern, identity.label("workload")));
+}
+
+// kubectl prints containerd://ID, and docker inspect /NAME.
+bool fits_container(std::string_view pattern, const Identity& identity) {
+    if (const std::size_t scheme = pattern.find("://"); scheme != std::string_view::npos)
+        pattern.remove_prefix(scheme + 2);
+    pattern.remove_prefix(pattern.starts_with('/') ? 1 : 0);
+    const std::string_view id = identity.label("container_id");
+    constexpr std::size_t shortest_id = 6;
+    return fits(pattern, identity.label("container")) ||
+           (pattern.size() >= shortest_id && id.starts_with(pattern)) ||
+           (!id.empty() && pattern.find('/') != std::string_view::npos &&
+            fits(pattern, identity.name));
+}
+
+} // namespace
+
+bool Wish::matches(const Identity& identity) const {
+    return (cgroup.empty() || is_within(identity.path, cgroup) ||
+            fits(cgroup, identity.path, FNM_PATHNAME | FNM_LEADING_DIR)) &&
+           (unit.empty() || fits_unit(unit, identity.path)) &&
+           (space.empty() || fits(space, identity.label("namespace"))) &&
+           (pod.empty() || fits_pod(pod, identity)) &&
+           (container.empty() || fits_container(container, identity));
+}
+
+bool Wish::lies_under(std::string_view path) const {
+    return !cgroup.empty() && is_within(cgroup, path);
+}
+
+bool Wish::is_open() const {
+    return cgroup.empty() || cgroup.find_first_of("*?[") != std::string::npos;
+}
+
+bool Selection::matches(const Identity& identity) const {
+    return std::ranges::any_of(wishes, [&](const Wish& wish) { return wish.matches(identity); });
+}
+
+} // namespace ts

@@ -1,0 +1,124 @@
+#include "node/cgroup/cgroup_files.hpp"
+
+#include "base/clock.hpp"
+#include "base/text.hpp"
+#include "domain/cgroup_path.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+namespace ts {
+namespace {
+
+using std::chrono::microseconds;
+
+constexpr std::size_t most_bytes = 64U << 10U;
+
+std::string read_in(const Fd& folder, const char* name) {
+    return read_all(Fd(openat(folder.get(), name, O_RDONLY | O_CLOEXEC)), most_bytes).value_or("");
+}
+
+// The kernel's own values are far below the bound, which keeps any from overflowing.
+std::optional<Duration> as_microseconds(std::string_view text) {
+    const auto number = to_integer<std::int64_t>(trim(text));
+    return number >= 0 && *number < INT64_MAX / 1000
+               ? std::optional<Duration>(microseconds(*number))
+               : std::nullopt;
+}
+
+Fd open_folder(int parent, const std::string& path) {
+    return Fd(openat(parent, path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+}
+
+std::vector<std::string> folders_in(const Fd& folder) {
+    std::vector<std::string> names = names_in(folder, true);
+    std::ranges::sort(names);
+    return names;
+}
+
+void walk(const Fd& folder, const std::string& path, const CgroupVisitor& visit) {
+    struct stat status {};
+    // Two links mean no children, which saves listing some fifty files.
+    if (!folder || fstat(folder.get(), &status) != 0 || !visit({status.st_ino, path}, folder) ||
+        status.st_nlink == 2)
+        return;
+    const std::string prefix = path == "/" ? path : path + "/";
+    for (const std::string& name : folders_in(folder))
+        walk(open_folder(folder.get(), name), prefix + name, visit);
+}
+
+} // namespace
+
+void walk_cgroups(const CpuMount& mount, const std::string& top, const CgroupVisitor& visit) {
+    if (is_within(top, mount.top))
+        walk(open_folder(AT_FDCWD, directory_of(mount, top)), top, visit);
+}
+
+std::optional<Limit> read_limit(const Fd& folder, int version) {
+    const std::string text = version == 2 ? read_in(folder, "cpu.max")
+                                          : read_in(folder, "cpu.cfs_quota_us") + " " +
+                                                read_in(folder, "cpu.cfs_period_us");
+    const auto words = split(text, ' ');
+    const auto period = words.size() == 2 ? as_microseconds(words[1]) : std::nullopt;
+    if (period <= Duration())
+        return std::nullopt;
+    Limit limit{as_microseconds(words[0]), *period, {}};
+    if (limit.quota <= Duration())
+        limit.quota.reset();
+    else
+        limit.burst =
+            as_microseconds(read_in(folder, version == 2 ? "cpu.max.burst" : "cpu.cfs_burst_us"))
+                .value_or(Duration());
+    return limit;
+}
+
+std::optional<std::uint32_t> read_weight(const Fd& folder, int version) {
+    return to_integer<std::uint32_t>(
+        trim(read_in(folder, version == 2 ? "cpu.weight" : "cpu.shares")));
+}
+
+std::vector<std::uint32_t> read_processes(const Fd& folder) {
+    const std::string text = read_in(folder, "cgroup.procs");
+    std::vector<std::uint32_t> pids;
+    // A long list is read only in part, and its last line may be cut.
+    for (const std::string_view line :
+         split(std::string_view(text).substr(0, text.size() < most_bytes ? text.size()
+                                                                         : text.rfind('\n')),
+               '\n')) {
+        if (const auto pid = to_integer<std::uint32_t>(line))
+            pids.push_back(*pid);
+    }
+    std::ranges::sort(pids);
+    return pids;
+}
+
+std::optional<Counters> read_counters(const CpuMount& mount, const Cgroup& cgroup) {
+    const Fd folder = open_folder(AT_FDCWD, directory_of(mount, cgroup.path));
+    struct stat status {};
+    const std::string text = read_in(folder, "cpu.stat");
+    if (text.empty() || fstat(folder.get(), &status) != 0 || status.st_ino != cgroup.id)
+        return std::nullopt;
+    const auto count = [&](const char* key) {
+        return to_integer<std::int64_t>(value_of(text, key)).value_or(0);
+    };
+    Counters counters{as_microseconds(value_of(text, "usage_usec")),
+                      static_cast<std::uint64_t>(count("nr_periods")),
+                      static_cast<std::uint64_t>(count("nr_throttled")),
+                      Duration(count("throttled_time")) + microseconds(count("throttled_usec")),
+                      now().time_since_epoch()};
+    if (mount.version == 1) {
+        // Where cpuacct is mounted by itself, runtimes make the same paths in it.
+        CpuMount apart = mount;
+        apart.point += "acct";
+        std::string usage = read_in(folder, "cpuacct.usage");
+        if (usage.empty())
+            usage = read_file(directory_of(apart, cgroup.path) + "/cpuacct.usage").value_or("");
+        if (const auto nanoseconds = to_integer<std::int64_t>(trim(usage)))
+            counters.usage = Duration(*nanoseconds);
+    }
+    return counters;
+}
+
+} // namespace ts

@@ -1,0 +1,270 @@
+#include "node/cgroup/cgroups.hpp"
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "domain/cgroup_path.hpp"
+
+#include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+namespace ts {
+namespace {
+
+// On v1 the mount is reached under several names.
+constexpr std::string_view usual_points[] = {"/sys/fs/cgroup/cpu,cpuacct",
+                                             "/sys/fs/cgroup/cpuacct,cpu", "/sys/fs/cgroup/cpu",
+                                             "/sys/fs/cgroup"};
+
+bool lists(std::string_view list, char separator, std::string_view item) {
+    const auto items = split(trim(list), separator);
+    return std::find(items.begin(), items.end(), item) != items.end();
+}
+
+// mountinfo writes a space as \040, and so on.
+std::string unescape_mount_field(std::string_view field) {
+    std::string text;
+    for (std::size_t i = 0; i < field.size(); ++i) {
+        if (field[i] == '\\' && i + 3 < field.size()) {
+            text += static_cast<char>((field[i + 1] - '0') * 64 + (field[i + 2] - '0') * 8 +
+                                      (field[i + 3] - '0'));
+            i += 3;
+        } else {
+            text += field[i];
+        }
+    }
+    return text;
+}
+
+std::optional<CpuMount> as_cpu_mount(const std::string& root, std::string_view line) {
+    const auto fields = split(line, ' ');
+    const auto dash = std::find(fields.begin(), fields.end(), "-");
+    if (dash - fields.begin() < 6 || fields.end() - dash < 3)
+        return std::nullopt;
+    CpuMount mount{root, unescape_mount_field(fields[4]), unescape_mount_field(fields[3])};
+    if (dash[1] == "cgroup" && lists(fields.back(), ',', "cpu") &&
+        access((root + mount.point).c_str(), F_OK) == 0) {
+        mount.version = 1;
+        return mount;
+    }
+    if (dash[1] == "cgroup2" &&
+        lists(read_file(root + mount.point + "/cgroup.controllers").value_or(""), ' ', "cpu"))
+        return mount;
+    return std::nullopt;
+}
+
+// Negative above the root of the cgroup namespace.
+std::ptrdiff_t depth_of(std::string_view top) {
+    const auto parts = split(top, '/');
+    return std::ssize(parts) - 2 * std::ranges::count(parts, "..");
+}
+
+// /proc/cgroups has a line per controller: name, hierarchy, cgroups, enabled.
+bool cpu_controller_is_disabled(const std::string& root) {
+    const std::string table = read_file(root + "/proc/cgroups").value_or("");
+    const auto lines = split(table, '\n');
+    return std::any_of(lines.begin(), lines.end(), [](std::string_view line) {
+        return line.starts_with("cpu\t") && line.ends_with("\t0");
+    });
+}
+
+std::optional<Cgroup> existing_cgroup(const CpuMount& mount, const std::string& path) {
+    struct stat status {};
+    if (!is_within(path, mount.top)) {
+        errno = ENOENT;
+    } else if (stat(directory_of(mount, path).c_str(), &status) == 0) {
+        if (S_ISDIR(status.st_mode))
+            return Cgroup{status.st_ino, path};
+        errno = ENOTDIR;
+    }
+    return std::nullopt;
+}
+
+std::vector<Cgroup> matching_cgroups(const CpuMount& mount, const std::string& pattern) {
+    std::vector<Cgroup> found;
+    if (!is_within(pattern, mount.top))
+        return found;
+    // systemd's names are full of backslashes, which stand for themselves.
+    glob_t matches{};
+    if (glob(directory_of(mount, pattern).c_str(), GLOB_NOESCAPE, nullptr, &matches) == 0) {
+        for (std::size_t i = 0; i < matches.gl_pathc; ++i) {
+            const std::string_view directory = matches.gl_pathv[i];
+            const std::string path = normal_path(mount, directory.substr(mount.root.size()));
+            if (auto cgroup = existing_cgroup(mount, path))
+                found.push_back(std::move(*cgroup));
+        }
+    }
+    globfree(&matches);
+    return found;
+}
+
+std::string without_dots(std::string_view path) {
+    std::vector<std::string> parts;
+    for (const std::string_view part : split(path, '/')) {
+        if (part == ".." && !parts.empty())
+            parts.pop_back();
+        else if (part != "." && part != "..")
+            parts.emplace_back(part);
+    }
+    return "/" + join(parts, "/");
+}
+
+// Lines read "hierarchy:controllers:path", and the path may hold colons.
+std::optional<std::string> cpu_line(std::string_view table, int version) {
+    for (const std::string_view line : split(table, '\n')) {
+        const std::size_t first = line.find(':');
+        const std::size_t second = line.find(':', first + 1);
+        if (second == std::string_view::npos)
+            continue;
+        const std::string_view controllers = line.substr(first + 1, second - first - 1);
+        if (version == 2 ? line.starts_with("0::") : lists(controllers, ',', "cpu"))
+            return std::string(line.substr(second + 1));
+    }
+    return std::nullopt;
+}
+
+// From inside a cgroup namespace, the host's mount has a top like "/../..". The namespace's root is
+// then that many levels down, at the one cgroup under which this process is listed.
+void find_namespace_root(CpuMount& mount) {
+    const std::size_t depth = split(mount.top, '/').size();
+    mount.top = "/";
+    std::string pattern;
+    for (std::size_t level = 0; level < depth; ++level)
+        pattern += "/*";
+    const std::string table = read_file(mount.root + "/proc/self/cgroup").value_or("");
+    const std::string own = cpu_line(table, mount.version).value_or("/");
+    for (const Cgroup& candidate : matching_cgroups(mount, pattern)) {
+        const auto members = read_file(directory_of(mount, candidate.path) + own + "/cgroup.procs");
+        if (lists(members.value_or(""), '\n', std::to_string(getpid())))
+            mount.namespace_root = candidate.path;
+    }
+}
+
+std::optional<CpuMount> widest_mount(const std::string& root, std::string_view mounts,
+                                     std::string_view under = "/") {
+    std::optional<CpuMount> widest;
+    for (const std::string_view line : split(mounts, '\n')) {
+        auto mount = as_cpu_mount(root, line);
+        if (mount && is_within(mount->point, under) &&
+            (!widest || depth_of(mount->top) < depth_of(widest->top)))
+            widest = std::move(mount);
+    }
+    if (widest && depth_of(widest->top) < 0)
+        find_namespace_root(*widest);
+    return widest;
+}
+
+} // namespace
+
+CpuMount find_host_mount(const std::string& host_root) {
+    if (host_root.empty())
+        return find_cpu_mount();
+    if (auto mount = widest_mount({}, read_file("/proc/self/mountinfo").value_or(""), host_root))
+        return *mount;
+    for (const char* process : {"1", "self"}) {
+        if (auto mount = widest_mount(
+                host_root,
+                read_file(format("{}/proc/{}/mountinfo", host_root, process)).value_or("")))
+            return *mount;
+    }
+    for (const std::string_view point : usual_points) {
+        const int version = point == "/sys/fs/cgroup" ? 2 : 1;
+        if (access(format("{}{}{}", host_root, point, version == 2 ? "/cgroup.controllers" : "")
+                       .c_str(),
+                   F_OK) == 0)
+            return {host_root, std::string(point), "/", version};
+    }
+    return find_cpu_mount();
+}
+
+CpuMount find_cpu_mount(const std::string& root) {
+    const std::string source = root + "/proc/self/mountinfo";
+    const auto mounts = read_file(source);
+    if (!mounts)
+        throw Error(ExitStatus::untraceable, with_reason("cannot read " + source, errno),
+                    "Mount proc on /proc.");
+    if (auto mount = widest_mount(root, *mounts))
+        return *mount;
+    if (cpu_controller_is_disabled(root))
+        throw Error(ExitStatus::untraceable,
+                    "the cpu cgroup controller is disabled, so there is no CPU bandwidth control",
+                    "Take cgroup_disable=cpu off the kernel's command line, and reboot.");
+    throw Error(ExitStatus::untraceable,
+                "no mounted cgroup file system has the cpu controller, so no CPU bandwidth control "
+                "is in reach",
+                "Mount one (mount -t cgroup2 none /sys/fs/cgroup). In a container, mount the "
+                "host's. The kernel needs CONFIG_CGROUP_SCHED and CONFIG_CFS_BANDWIDTH.");
+}
+
+std::optional<GroupId> partial_top(const CpuMount& mount) {
+    constexpr GroupId root_id = 1;
+    const auto top = existing_cgroup(mount, mount.top);
+    return top && top->id != root_id ? std::optional(top->id) : std::nullopt;
+}
+
+void set_true_top(CpuMount& mount, const std::string& top) {
+    const std::string_view seen = mount.top == "/" ? "" : std::string_view(mount.top);
+    if (top.ends_with(seen))
+        mount.namespace_root =
+            without_dots(top.substr(0, top.size() - seen.size()) + mount.namespace_root);
+    mount.top = top;
+}
+
+std::string directory_of(const CpuMount& mount, const std::string& path) {
+    return mount.root + mount.point + (mount.top == "/" ? path : path.substr(mount.top.size()));
+}
+
+std::string normal_path(const CpuMount& mount, std::string_view typed) {
+    // A line of /proc/PID/cgroup, pasted whole.
+    if (const std::size_t colon = typed.find(":/");
+        colon != std::string_view::npos && typed.find('/') == colon + 1)
+        typed.remove_prefix(colon + 1);
+    std::string path = without_dots(typed);
+    std::vector<std::string_view> points{mount.point};
+    points.insert(points.end(), std::begin(usual_points), std::end(usual_points));
+    for (const std::string_view point : points) {
+        if (is_within(path, point))
+            return without_dots(mount.top + "/" + path.substr(point.size()));
+    }
+    return path;
+}
+
+std::vector<Cgroup> find_cgroups(const CpuMount& mount, std::string_view typed) {
+    if (trim(typed).empty())
+        throw Error(ExitStatus::usage, "the cgroup's path is empty", "For all cgroups, write /.");
+    const std::string path = normal_path(mount, typed);
+    int reason = 0;
+    // As the output shows it, or else as this cgroup namespace does.
+    for (const std::string& meant : {path, without_dots(mount.namespace_root + path)}) {
+        if (auto cgroup = existing_cgroup(mount, meant))
+            return {std::move(*cgroup)};
+        reason = errno;
+        if (std::vector<Cgroup> found = matching_cgroups(mount, meant); !found.empty())
+            return found;
+    }
+    throw Error(
+        ExitStatus::usage,
+        with_reason(format("no cgroup {} under {}", quote(path), printable(mount.point)), reason),
+        "A process's cgroup is in /proc/PID/cgroup, or select it with --pid. To catch one that is "
+        "yet to be made, select its parent.");
+}
+
+Cgroup cgroup_of_process(const CpuMount& mount, int pid) {
+    const auto table = read_file(format("{}/proc/{}/cgroup", mount.root, pid));
+    if (!table)
+        throw Error(ExitStatus::usage, with_reason(format("no process {}", pid), errno),
+                    "Give the id that ps shows here, not the one inside its container.");
+    if (const auto path = cpu_line(*table, mount.version)) {
+        if (auto cgroup = existing_cgroup(mount, without_dots(mount.namespace_root + *path)))
+            return std::move(*cgroup);
+    }
+    throw Error(ExitStatus::usage,
+                format("the cgroup of process {} is not under {}", pid, printable(mount.point)));
+}
+
+} // namespace ts

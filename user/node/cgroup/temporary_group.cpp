@@ -1,0 +1,99 @@
+#include "node/cgroup/temporary_group.hpp"
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <thread>
+
+namespace ts {
+namespace {
+
+std::string in_microseconds(Duration duration) {
+    return std::to_string(std::chrono::duration_cast<std::chrono::microseconds>(duration).count());
+}
+
+} // namespace
+
+TemporaryGroup::TemporaryGroup(CpuMount mount, const Limit& limit) : mount_(std::move(mount)) {
+    // Tracers in different PID namespaces can share a number, and a killed one leaves its group.
+    for (int attempt = 0;; ++attempt) {
+        cgroup_.path = format("{}/throttlescope-{}{}", mount_.top == "/" ? "" : mount_.top,
+                              getpid(), attempt == 0 ? "" : format("-{}", attempt));
+        directory_ = directory_of(mount_, cgroup_.path);
+        if (mkdir(directory_.c_str(), 0755) == 0)
+            break;
+        if (errno != EEXIST)
+            throw Error(ExitStatus::failed, with_reason("cannot make " + quote(directory_), errno),
+                        "--limit needs root, and the cgroup file system mounted for writing.");
+    }
+    try {
+        apply(limit);
+        cgroup_ = find_cgroups(mount_, cgroup_.path).front();
+        entrance_ = Fd(open((directory_ + "/cgroup.procs").c_str(), O_WRONLY | O_CLOEXEC));
+        if (!entrance_)
+            throw Error(ExitStatus::failed, with_reason("cannot open " + quote(directory_), errno));
+    } catch (...) {
+        rmdir(directory_.c_str());
+        throw;
+    }
+}
+
+TemporaryGroup::~TemporaryGroup() {
+    try {
+        remove();
+    } catch (const std::exception& error) {
+        write_all(STDERR_FILENO, format("throttlescope: {}\n", error.what()));
+    }
+}
+
+void TemporaryGroup::set(const std::string& file, const std::string& value) const {
+    const int reason = write_existing_file(directory_ + "/" + file, value);
+    if (reason == ENOENT && file.find("burst") != std::string::npos)
+        throw Error(ExitStatus::usage, "--burst: this kernel has no CPU burst",
+                    "It came with Linux 5.14.");
+    // Enabling the controller would change how every other cgroup is scheduled.
+    if (reason == ENOENT && mount_.version == 2)
+        throw Error(ExitStatus::failed,
+                    "cannot set a limit: the cpu controller is not enabled below " + mount_.point,
+                    format("Enable it: echo +cpu > {}/cgroup.subtree_control", mount_.point));
+    if (reason != 0)
+        throw Error(
+            ExitStatus::failed,
+            with_reason(format("cannot write {} to {}/{}", value, directory_, file), reason));
+}
+
+void TemporaryGroup::apply(const Limit& limit) const {
+    const std::string quota = in_microseconds(limit.quota.value());
+    const std::string period = in_microseconds(limit.period);
+    if (mount_.version == 2) {
+        set("cpu.max", quota + " " + period);
+    } else {
+        set("cpu.cfs_period_us", period);
+        set("cpu.cfs_quota_us", quota);
+    }
+    if (limit.burst.count() > 0)
+        set(mount_.version == 2 ? "cpu.max.burst" : "cpu.cfs_burst_us",
+            in_microseconds(limit.burst));
+}
+
+void TemporaryGroup::remove() const {
+    // A process may fork while it is moved out, or still be exiting.
+    for (int attempt = 0; rmdir(directory_.c_str()) != 0 && errno != ENOENT; ++attempt) {
+        if (errno != EBUSY || attempt == 200)
+            throw Error(ExitStatus::failed,
+                        with_reason("cannot remove " + quote(directory_), errno));
+        const std::string home = directory_of(mount_, cgroup_of_process(mount_, getpid()).path);
+        const std::string left = read_file(directory_ + "/cgroup.procs").value_or("");
+        for (const std::string_view pid : split(left, '\n'))
+            write_existing_file(home + "/cgroup.procs", pid);
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+}
+
+} // namespace ts

@@ -1,0 +1,96 @@
+#include "node/child_process.hpp"
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <thread>
+
+namespace ts {
+namespace {
+
+// 0, or why not.
+int can_run(const std::string& path) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0 || access(path.c_str(), X_OK) != 0)
+        return errno;
+    return S_ISDIR(status.st_mode) ? EISDIR : 0;
+}
+
+[[noreturn]] void become(const Child::Launch& launch) {
+    constexpr int shells_status_for_cannot_run = 126;
+    std::vector<std::string> arguments = launch.arguments;
+    std::vector<char*> pointers;
+    pointers.reserve(arguments.size() + 1);
+    for (std::string& argument : arguments)
+        pointers.push_back(argument.data());
+    pointers.push_back(nullptr);
+
+    if (launch.output_to_stderr)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+    sigprocmask(SIG_SETMASK, &launch.signal_mask, nullptr);
+    std::string failure = "cannot move the command into its cgroup";
+    int reason = launch.cgroup_entrance >= 0 ? write_all(launch.cgroup_entrance, "0") : 0;
+    if (reason == 0) {
+        execvp(launch.program.c_str(), pointers.data());
+        reason = errno;
+        failure = "cannot run " + quote(launch.program);
+    }
+    write_all(STDERR_FILENO, format("throttlescope: {}\n", with_reason(failure, reason)));
+    _exit(shells_status_for_cannot_run);
+}
+
+} // namespace
+
+std::string find_program(const std::string& name) {
+    if (name.find('/') != std::string::npos) {
+        if (const int reason = can_run(name); reason != 0)
+            throw Error(ExitStatus::usage, with_reason("cannot run " + quote(name), reason));
+        return name;
+    }
+    const char* search = std::getenv("PATH");
+    for (const std::string_view directory :
+         split(search != nullptr ? search : "/usr/bin:/bin", ':')) {
+        std::string path = format("{}/{}", directory, name);
+        if (can_run(path) == 0)
+            return path;
+    }
+    throw Error(ExitStatus::usage, format("no program {} is on the PATH", quote(name)),
+                name.find(' ') != std::string::npos
+                    ? "For a line of shell, write: -- sh -c '...'"
+                    : "sudo sets a PATH of its own, so give the program's full path.");
+}
+
+Child::Child(const Launch& launch) : pid_(fork()) {
+    if (pid_ < 0)
+        throw Error(ExitStatus::failed,
+                    with_reason("cannot start " + quote(launch.program), errno));
+    if (pid_ == 0)
+        become(launch);
+}
+
+std::optional<int> Child::status() {
+    if (int status = 0; !status_ && waitpid(pid_, &status, WNOHANG) == pid_)
+        status_ = status;
+    return status_;
+}
+
+int Child::end() noexcept {
+    if (!status())
+        kill(pid_, SIGTERM);
+    for (int waits = 0; waits < 200 && !status(); ++waits)
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    if (!status_) {
+        kill(pid_, SIGKILL);
+        waitpid(pid_, &status_.emplace(), 0);
+    }
+    return *status_;
+}
+
+} // namespace ts

@@ -1,0 +1,45 @@
+#include "node/rooted_fs.hpp"
+
+#include "base/format.hpp"
+
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace ts {
+
+Root::Root(const std::string& directory)
+    : directory_(
+          ::open(directory.empty() ? "/" : directory.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)) {}
+
+// An absolute link, such as /var/run, means that root's and not ours.
+Fd Root::open(const std::string& path, int flags) const {
+    open_how how{static_cast<__u64>(flags | O_CLOEXEC), 0, RESOLVE_IN_ROOT};
+    Fd file(
+        static_cast<int>(syscall(SYS_openat2, directory_.get(), path.c_str(), &how, sizeof(how))));
+    // Kernels before 5.6 lack the call, and so do old seccomp profiles.
+    if (!file && (errno == ENOSYS || errno == EPERM))
+        return Fd(openat(directory_.get(), ("./" + path).c_str(), flags | O_CLOEXEC));
+    return file;
+}
+
+std::optional<std::string> Root::read(const std::string& path, std::size_t most) const {
+    // Merely opening a device or a pipe can have effects, so it is looked at first.
+    const Fd place = open(path, O_PATH);
+    struct stat status {};
+    if (!place || fstat(place.get(), &status) != 0 || !S_ISREG(status.st_mode) ||
+        static_cast<std::size_t>(status.st_size) > most)
+        return std::nullopt;
+    auto contents = read_file(format("/proc/self/fd/{}", place.get()), most + 1);
+    return contents && contents->size() <= most ? std::move(contents) : std::nullopt;
+}
+
+std::vector<std::string> Root::list(const std::string& path) const {
+    return names_in(open(path, O_RDONLY | O_DIRECTORY));
+}
+
+} // namespace ts

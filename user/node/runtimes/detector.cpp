@@ -1,0 +1,164 @@
+#include "node/runtimes/detector.hpp"
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "domain/runtime_rules.hpp"
+#include "node/cgroup/cgroup_files.hpp"
+#include "node/host_info.hpp"
+#include "node/rooted_fs.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+
+namespace ts {
+namespace {
+
+constexpr std::size_t most_cgroups = 32;
+constexpr std::size_t most_processes = 32;
+constexpr std::size_t most_runtimes = 4;
+constexpr std::size_t most_binaries = 1024;
+constexpr std::size_t most_bytes = 1U << 20U;
+
+// Part of an environment would make a setting look unset, so too long a one is unknown.
+std::optional<std::vector<std::string>> read_list(const std::string& path) {
+    const auto text = read_file(path, most_bytes);
+    if (!text || text->size() >= most_bytes)
+        return std::nullopt;
+    const auto words = split(*text, '\0');
+    return std::vector<std::string>(words.begin(), words.end());
+}
+
+std::string link_target(const std::string& path) {
+    std::string target(PATH_MAX, '\0');
+    target.resize(static_cast<std::size_t>(
+        std::max<ssize_t>(0, readlink(path.c_str(), target.data(), target.size()))));
+    constexpr std::string_view deleted = " (deleted)";
+    return target.substr(0, target.size() - (target.ends_with(deleted) ? deleted.size() : 0));
+}
+
+std::string folder_of(const std::string& path) {
+    return path.substr(0, path.rfind('/'));
+}
+
+std::string as_version(std::string_view text) {
+    return std::string(
+        text.substr(0, std::min<std::size_t>(text.find_first_not_of("0123456789._"), 32)));
+}
+
+// `binary` is HOME/bin/java, or in Java 8 HOME/jre/bin/java.
+std::string java_version(const Root& root, const std::string& binary) {
+    constexpr std::string_view key = "JAVA_VERSION=\"";
+    for (const char* release : {"/../release", "/../../release"}) {
+        const std::string text = root.read(folder_of(binary) + release, 65536).value_or("");
+        if (const std::size_t start = text.find(key); start != std::string::npos)
+            return as_version(std::string_view(text).substr(start + key.size()));
+    }
+    return {};
+}
+
+std::string node_version(const Root& root, const std::string& binary) {
+    const std::string header =
+        root.read(folder_of(binary) + "/../include/node/node_version.h", 65536).value_or("");
+    std::vector<std::string> parts;
+    for (const char* part : {"MAJOR", "MINOR", "PATCH"})
+        parts.push_back(as_version(value_of(header, format("#define NODE_{}_VERSION", part))));
+    return parts[0].empty() ? "" : join(parts, ".");
+}
+
+bool is_like(const Runtime& one, const Runtime& other) {
+    return one.kind == other.kind && one.version == other.version && one.threads == other.threads &&
+           (one.comm == other.comm || one.kind == "unknown");
+}
+
+} // namespace
+
+RuntimeFinder::RuntimeFinder(CpuMount mount)
+    : mount_(std::move(mount)),
+      online_(
+          parse_cpu_list(read_file(mount_.root + "/sys/devices/system/cpu/online").value_or(""))) {}
+
+const std::optional<GoBuild>& RuntimeFinder::go_build_of(const Fd& binary) {
+    struct stat status {};
+    fstat(binary.get(), &status);
+    if (binaries_.size() >= most_binaries)
+        binaries_.clear();
+    const auto [found, is_new] =
+        binaries_.try_emplace({status.st_dev, status.st_ino, status.st_ctime});
+    if (is_new)
+        found->second = read_go_build(binary);
+    return found->second;
+}
+
+std::optional<Runtime> RuntimeFinder::examine(std::uint32_t pid, const Limit& limit) {
+    const std::string folder = format("{}/proc/{}", mount_.root, pid);
+    const Fd binary(open((folder + "/exe").c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    // It has gone, or is a kernel thread.
+    if (!binary && errno != EACCES && errno != EPERM)
+        return std::nullopt;
+    const std::string path = link_target(folder + "/exe");
+    const std::optional<GoBuild> go = binary ? go_build_of(binary) : std::nullopt;
+    const std::string program = path.substr(path.rfind('/') + 1);
+    const auto is_one_of = [](std::string_view name, std::string_view names) {
+        return std::ranges::count(split(names, ' '), name) > 0;
+    };
+    if (binary && !go && !is_one_of(program, "java node nodejs"))
+        return std::nullopt;
+
+    const std::string status = read_file(folder + "/status").value_or("");
+    const std::string comm(value_of(status, "Name"));
+    Surroundings around{read_list(folder + "/environ"), read_list(folder + "/cmdline"), 0, limit,
+                        mount_.version};
+    for (const Cpu cpu : parse_cpu_list(value_of(status, "Cpus_allowed_list")))
+        around.cpus += online_.empty() || std::ranges::binary_search(online_, cpu) ? 1 : 0;
+
+    const Root root(folder + "/root");
+    Runtime runtime;
+    if (go) {
+        runtime = go_runtime(*go, around);
+    } else if ((binary ? program : comm) == "java") {
+        runtime = jvm_runtime(java_version(root, path), around);
+    } else if (is_one_of(binary ? program : comm, "node nodejs")) {
+        runtime = node_runtime(node_version(root, path), around);
+    } else {
+        runtime.kind = "unknown";
+        runtime.reason = "its binary cannot be read";
+    }
+    runtime.pid = pid;
+    runtime.comm = comm;
+    return runtime;
+}
+
+std::vector<Runtime> RuntimeFinder::find(const std::string& path) {
+    std::vector<Runtime> runtimes;
+    std::size_t cgroups = 0;
+    std::size_t processes = 0;
+    const auto add = [&](const Runtime& runtime) {
+        if (runtimes.size() < most_runtimes &&
+            std::ranges::none_of(runtimes,
+                                 [&](const Runtime& other) { return is_like(runtime, other); }))
+            runtimes.push_back(runtime);
+    };
+    walk_cgroups(mount_, path, [&](const Cgroup& cgroup, const Fd& folder) {
+        const Limit limit = read_limit(folder, mount_.version).value_or(Limit());
+        if (++cgroups > most_cgroups || (limit.quota && cgroup.path != path))
+            return false;
+        for (const std::uint32_t pid : read_processes(folder)) {
+            Runtime hidden;
+            hidden.kind = "unknown";
+            hidden.reason = "its process is in another PID namespace";
+            if (++processes > most_processes)
+                return false;
+            if (const auto runtime = pid == 0 ? hidden : examine(pid, limit))
+                add(*runtime);
+        }
+        return true;
+    });
+    return runtimes;
+}
+
+} // namespace ts

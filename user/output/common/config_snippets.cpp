@@ -1,0 +1,104 @@
+#include "output/common/config_snippets.hpp"
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "output/common/labels.hpp"
+
+namespace ts {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A container chooses its cgroups' names, and this is pasted into a root shell.
+std::string shell_word(std::string_view bytes) {
+    std::string text = printable(bytes);
+    if (std::ranges::all_of(text, [](char one) {
+            return std::isalnum(static_cast<unsigned char>(one)) != 0 ||
+                   std::string_view("-_./@:").find(one) != std::string_view::npos;
+        }))
+        return text;
+    std::string word = "'";
+    for (const char one : text)
+        word += one == '\'' ? "'\\''" : std::string(1, one);
+    return word + "'";
+}
+
+std::string or_else(std::string_view label, const char* placeholder) {
+    return label.empty() ? placeholder : shell_word(label);
+}
+
+Paste cgroup_write(const Prediction& prediction, const std::string& value, const char* v1,
+                   const char* v2) {
+    const bool old = prediction.summary.host.cgroup_version == 1;
+    return {"cgroup",
+            format("echo {} >{}", value,
+                   shell_word(format("/sys/fs/cgroup{}{}/{}", old ? "/cpu" : "",
+                                     prediction.group().info.identity.path, old ? v1 : v2)))};
+}
+
+std::vector<Paste> limit_pastes(const Prediction& prediction) {
+    const Identity& identity = prediction.group().info.identity;
+    const Limit& limit = prediction.setting.limit;
+    const Duration quota = limit.quota.value_or(Duration());
+    const auto millicores = static_cast<double>(millicores_of(quota, limit.period));
+    const bool in_pod = !identity.label("pod_uid").empty();
+    const bool in_container = !identity.label("container_id").empty();
+    const bool usual = limit.period == 100ms;
+    return {
+        {"Kubernetes",
+         format("resources: {{{}limits: {{cpu: {}m}}}}{}",
+                prediction.effects.ends_guaranteed ? format("requests: {{cpu: {}m}}, ", millicores)
+                                                   : "",
+                millicores,
+                usual
+                    ? ""
+                    : format("  # and the kubelet's cpuCFSQuotaPeriod: {}us", limit.period / 1us)),
+         in_pod},
+        {"Docker",
+         format("{} update {} {}", identity.label("runtime") == "podman" ? "podman" : "docker",
+                usual ? format("--cpus {}", millicores / 1000)
+                      : format("--cpu-period {} --cpu-quota {}", limit.period / 1us, quota / 1us),
+                or_else(identity.label("container_id").substr(0, 12), "CONTAINER")),
+         in_container && !in_pod},
+        {"systemd",
+         format("systemctl set-property {} CPUQuota={}%{}", or_else(identity.label("unit"), "UNIT"),
+                millicores / 10,
+                usual ? "" : format(" CPUQuotaPeriodSec={}us", limit.period / 1us)),
+         !in_container && !in_pod && !identity.label("unit").empty()}};
+}
+
+} // namespace
+
+std::vector<Paste> fitting(std::vector<Paste> pastes) {
+    if (std::ranges::any_of(pastes, [](const Paste& paste) { return paste.fits.value_or(false); }))
+        std::erase_if(pastes, [](const Paste& paste) { return !paste.fits.value_or(true); });
+    return pastes;
+}
+
+std::vector<Paste> pastes_for(const Answer& answer, const Setting& recorded) {
+    const Prediction& prediction = answer.prediction;
+    const Limit& limit = prediction.setting.limit;
+    const bool threads_change =
+        prediction.setting.threads != recorded.threads && !prediction.effects.resized;
+    if (!answer.met || (answer.lever == Lever::threads && !threads_change))
+        return {};
+    std::vector<Paste> pastes;
+    if (limit.quota && (answer.lever == Lever::limit || limit.quota != recorded.limit.quota ||
+                        limit.period != recorded.limit.period))
+        pastes = limit_pastes(prediction);
+    if (limit.quota && limit.burst != recorded.limit.burst)
+        pastes.push_back(cgroup_write(prediction, std::to_string(limit.burst / 1us),
+                                      "cpu.cfs_burst_us", "cpu.max.burst"));
+    for (const Runtime& runtime : prediction.group().info.identity.runtimes) {
+        if (threads_change && runtime.threads) {
+            pastes.push_back(
+                {"environment", format("{}{}={}", runtime.kind == "jvm" ? "JAVA_TOOL_OPTIONS=" : "",
+                                       pool_setting(runtime), prediction.setting.threads)});
+            break;
+        }
+    }
+    return pastes;
+}
+
+} // namespace ts

@@ -1,0 +1,108 @@
+#include "output/json/limits.hpp"
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "output/common/labels.hpp"
+#include "output/json/helpers.hpp"
+
+namespace ts {
+namespace {
+
+using namespace json;
+using std::chrono::microseconds;
+
+GroupInfo info_of(const CgroupReading& cgroup) {
+    return {cgroup.id, cgroup.identity, cgroup.limit};
+}
+
+Json millicores_json(const Limit& limit) {
+    return if_known(limit.quota.has_value(),
+                    std::llround(1000 * ratio(limit.quota.value_or(Duration()), limit.period)));
+}
+
+Json range_json(const Range& range) {
+    return {{"min", range.min}, {"max", range.max}};
+}
+
+void add_counters(Json& json, const std::optional<Counters>& known) {
+    const Counters change = known.value_or(Counters());
+    json["duration_ns"] = if_known(known.has_value(), ns(change.span));
+    json["usage_ns"] = if_known(change.usage.has_value(), ns(change.usage.value_or(Duration())));
+    json["periods"] = if_known(known.has_value(), change.periods);
+    json["throttled_periods"] = if_known(known.has_value(), change.throttled_periods);
+    json["kernel_ns"] = if_known(known.has_value(), ns(change.throttled));
+}
+
+Json row_json(const LimitRow& row) {
+    Json json = group_object(info_of(row.cgroup));
+    json["depth"] = row.depth;
+    json["limit_millicores"] = millicores_json(row.cgroup.limit);
+    Json& tighter = json["tighter_ancestor"];
+    if (row.tighter) {
+        add(tighter, info_of(*row.tighter));
+        tighter["limit_millicores"] = millicores_json(row.tighter->limit);
+    }
+    json["weight"] = if_known(row.cgroup.weight.has_value(), row.cgroup.weight.value_or(0));
+    Json& request = json["request_millicores"] = Json::array();
+    for (const Range& range : row.request)
+        request.push_back(range_json(range));
+    add_counters(json, row.counters);
+    Json& folded = json["folded"] = Json::array();
+    for (const LimitRow& twin : row.folded) {
+        add(folded.emplace_back(), info_of(twin.cgroup));
+        add_counters(folded.back(), twin.counters);
+    }
+    return json;
+}
+
+} // namespace
+
+std::string limits_json(const LimitTree& tree) {
+    Json json = object("limits");
+    json["host"] = valid_utf8(tree.host.name);
+    json["kernel"] = valid_utf8(tree.host.kernel);
+    json["cpus"] = tree.host.cpus;
+    json["cgroup_version"] = tree.host.cgroup_version;
+    json["whole_node"] = tree.sees_whole_node;
+    json["limit_millicores"] = tree.limit_millicores;
+    json["request_millicores"] = range_json(tree.request_millicores);
+    json["pods"] = tree.pods;
+    json["pods_without_limit"] = tree.pods_without_limit;
+    json["warnings"] = Json::array();
+    if (may_expire_slices(tree.host.kernel))
+        json["warnings"].push_back(slice_expiry_warning(tree.host.kernel));
+    Json& groups = json["groups"] = Json::array();
+    for (const LimitRow& row : tree.rows)
+        groups.push_back(row_json(row));
+    return line(json);
+}
+
+std::string conversion_json(const Conversion& conversion) {
+    const std::int64_t limit = conversion.limit.value_or(0);
+    const std::int64_t request = conversion.request.value_or(limit);
+    const bool limited = conversion.limit.has_value();
+    Json json = object("conversion");
+    json["request_millicores"] = request;
+    json["limit_millicores"] = if_known(limited, limit);
+    json["quota_us"] = if_known(limited, quota_for(limit, conversion.period) / microseconds(1));
+    json["systemd_quota_us"] =
+        if_known(limited, systemd_quota_for(limit, conversion.period) / microseconds(1));
+    json["period_us"] = conversion.period / microseconds(1);
+    json["shares"] = shares_for(request);
+    json["weight_linear"] = weight_for(request, Formula::linear);
+    json["weight_newer"] = weight_for(request, Formula::newer);
+    return line(json);
+}
+
+std::string sample_json(const LimitRow& row, const Counters& change, Time end,
+                        Duration unix_offset) {
+    Json json = object("sample");
+    add(json, info_of(row.cgroup));
+    json["unix_ns"] = ns(end + unix_offset);
+    json["time_ns"] = ns(end);
+    add(json, row.cgroup.limit);
+    add_counters(json, change);
+    return line(json);
+}
+
+} // namespace ts

@@ -1,0 +1,84 @@
+#include "output/text/cpu_timeline.hpp"
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "output/text/table.hpp"
+
+namespace ts {
+namespace {
+
+using Lane = std::vector<std::string>;
+
+struct Ruler {
+    Time start;
+    Time end;
+    std::size_t cells;
+
+    [[nodiscard]] std::size_t cell_of(Time time) const {
+        return std::min(cells - 1, static_cast<std::size_t>(
+                                       std::clamp(ratio(time - start, end - start), 0.0, 1.0) *
+                                       static_cast<double>(cells)));
+    }
+
+    void fill(Lane& lane, Time from, Time to, std::string_view mark) const {
+        for (std::size_t cell = cell_of(from); cell <= cell_of(to); ++cell)
+            lane[cell] = mark;
+    }
+};
+
+Lane pool_lane(const Moments& moments, const Limit& limit, const Ruler& ruler) {
+    Duration fullest = limit.quota.value_or(Duration());
+    for (const auto& [time, pool] : moments.pool)
+        fullest = std::max(fullest, pool);
+    Lane lane(ruler.cells, " ");
+    for (const auto& [time, pool] : moments.pool)
+        ruler.fill(lane, time, ruler.end, bar_for(ratio(pool, fullest)));
+    return lane;
+}
+
+} // namespace
+
+std::string_view bar_for(double share) {
+    constexpr std::string_view steps[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    return share > 0 ? steps[std::lround(std::min(share, 1.0) * 7)] : " ";
+}
+
+std::string lanes_text(const Moments& moments, Time start, Time end, const Limit& limit,
+                       std::size_t width) {
+    constexpr std::size_t around_the_lane = 29;
+    const Ruler ruler{start, end, std::max<std::size_t>(width, 45) - around_the_lane};
+    struct OnCpu {
+        Lane lane;
+        std::uint64_t grants = 0;
+        Duration net{};
+    };
+    std::map<Cpu, OnCpu> cpus;
+    const auto on = [&](Cpu cpu) -> OnCpu& {
+        return cpus.try_emplace(cpu, OnCpu{Lane(ruler.cells, "·")}).first->second;
+    };
+    for (const Throttle& throttle : moments.throttles)
+        ruler.fill(on(throttle.cpu).lane, throttle.start, throttle.end, "░");
+    for (const Grant& grant : moments.grants) {
+        const bool returned = grant.kind == GrantKind::returned;
+        OnCpu& cpu = on(grant.cpu);
+        cpu.lane[ruler.cell_of(grant.time)] = returned ? "-" : "+";
+        cpu.grants += returned ? 0 : 1;
+        cpu.net += returned ? -grant.amount : grant.amount;
+    }
+    Lane stalls(ruler.cells, " ");
+    for (const Stall& stall : moments.stalls)
+        ruler.fill(stalls, stall.start, stall.end, "━");
+
+    const std::string length = show_duration(end - start);
+    std::vector<Row> rows{
+        {"", format("{:<{}}{}", "0", ruler.cells - columns(length), length), "grants", "kept"},
+        {"stall", join(stalls, "")},
+        {"pool", join(pool_lane(moments, limit, ruler), "")}};
+    for (const auto& [number, cpu] : cpus)
+        rows.push_back({format("CPU {}", number), join(cpu.lane, ""), std::to_string(cpu.grants),
+                        show_duration(std::max(cpu.net, Duration()))});
+    return table_text(rows, "llrr", "  ") + "  + a slice or a refill   - a return   ░ throttled\n";
+}
+
+} // namespace ts

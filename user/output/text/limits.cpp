@@ -1,0 +1,243 @@
+#include "output/text/limits.hpp"
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "base/wall_time.hpp"
+#include "output/common/labels.hpp"
+#include "output/text/table.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ts {
+namespace {
+
+using std::chrono::microseconds;
+
+std::string show_range(std::int64_t min, std::int64_t max, const char* unit) {
+    return min == max ? format("{}{}", min, unit) : format("{}–{}{}", min, max, unit);
+}
+
+std::string request_text(const std::vector<Range>& ranges) {
+    std::vector<std::string> texts;
+    texts.reserve(ranges.size());
+    for (const Range& range : ranges)
+        texts.push_back(show_range(range.min, range.max, "m"));
+    return texts.empty() ? "-" : join(texts, " or ");
+}
+
+double share_of_limit(const LimitRow& row, const Counters& change) {
+    const Limit& limit = row.cgroup.limit;
+    const double cpus = ratio(change.usage.value_or(Duration()), change.span);
+    return limit.quota ? cpus / ratio(*limit.quota, limit.period) : cpus;
+}
+
+std::string throttled_text(const Counters& change) {
+    return change.periods == 0 ? "-"
+                               : show_share(static_cast<double>(change.throttled_periods) /
+                                            static_cast<double>(change.periods));
+}
+
+Row counter_cells(const LimitRow& row) {
+    if (!row.counters)
+        return {"?", "?", "?", "?", "?"};
+    const Counters& change = *row.counters;
+    Row cells{"?", "?", "?", throttled_text(change),
+              row.cgroup.limit.quota ? show_duration(change.throttled) : "-"};
+    if (change.usage) {
+        const double millicores = 1000 * ratio(*change.usage, change.span);
+        const auto percent = [&](std::int64_t request) {
+            return std::llround(100 * millicores / static_cast<double>(request));
+        };
+        cells[0] = show_millicores(*change.usage, change.span);
+        cells[1] =
+            row.cgroup.limit.quota ? format("{:.0f}%", 100 * share_of_limit(row, change)) : "-";
+        if (row.request.empty())
+            cells[2] = "-";
+        else if (row.request.size() == 1 && row.request[0].min > 0)
+            cells[2] = show_range(percent(row.request[0].max), percent(row.request[0].min), "%");
+    }
+    return cells;
+}
+
+Row cells_of(const LimitRow& row, const LimitTree& tree) {
+    const CgroupReading& cgroup = row.cgroup;
+    const Limit& limit = cgroup.limit;
+    const bool is_own = cgroup.identity.path == "/" && !tree.sees_whole_node;
+    const auto or_dash = [](std::string_view text) { return text.empty() ? "-" : printable(text); };
+    Row cells{std::string(2 * row.depth, ' ') +
+                  (is_own ? "/ (this container)" : printable(cgroup.identity.name)),
+              limit.quota ? show_millicores(*limit.quota, limit.period) : "none",
+              limit.quota
+                  ? format("{}/{}", show_duration(*limit.quota), show_duration(limit.period))
+                  : "-",
+              limit.burst.count() > 0 ? show_duration(limit.burst) : "-",
+              cgroup.weight ? std::to_string(*cgroup.weight) : "?",
+              request_text(row.request),
+              or_dash(cgroup.identity.label("qos"))};
+    if (tree.interval.count() > 0)
+        std::ranges::move(counter_cells(row), std::back_inserter(cells));
+    return cells;
+}
+
+std::vector<std::string> notes_on(const LimitRow& row) {
+    std::vector<std::string> notes;
+    if (row.tighter)
+        notes.push_back(
+            format("held to {} by {}",
+                   show_millicores(*row.tighter->limit.quota, row.tighter->limit.period),
+                   printable(row.tighter->identity.name)));
+    for (const LimitRow& twin : row.folded) {
+        if (twin.counters && twin.counters->throttled_periods > 0)
+            notes.push_back(format("the same limit on {} throttled {} of its periods, for {}*",
+                                   show_twin(twin.cgroup.identity), throttled_text(*twin.counters),
+                                   show_duration(twin.counters->throttled)));
+    }
+    for (const Runtime& runtime : row.cgroup.identity.runtimes) {
+        if (runtime.kind != "unknown")
+            notes.push_back(
+                show_runtime(runtime, row.tighter ? row.tighter->limit : row.cgroup.limit));
+    }
+    return notes;
+}
+
+std::string foot_text(const LimitTree& tree) {
+    const auto of_node = [&](std::int64_t millicores) {
+        return std::llround(static_cast<double>(millicores) / 10 /
+                            std::max<Cpu>(tree.host.cpus, 1));
+    };
+    std::string text =
+        format("{} has {}.", printable(tree.host.name), show_count(tree.host.cpus, "CPU"));
+    if (tree.sees_whole_node)
+        text += format(" Limits add up to {}m ({}%).", tree.limit_millicores,
+                       of_node(tree.limit_millicores));
+    else
+        text += " From inside a container, the limits above and beside it cannot be seen.";
+    const Range& requests = tree.request_millicores;
+    if (tree.pods > 0)
+        text += format("\nThe requests of {} add up to {} ({}), and {} of them {} no limit.",
+                       show_count(tree.pods, "pod"), show_range(requests.min, requests.max, "m"),
+                       show_range(of_node(requests.min), of_node(requests.max), "%"),
+                       tree.pods_without_limit, tree.pods_without_limit == 1 ? "has" : "have");
+    const auto unknown = std::ranges::count_if(tree.rows, [](const LimitRow& row) {
+        return std::ranges::count(row.cgroup.identity.runtimes, "unknown", &Runtime::kind) > 0;
+    });
+    if (unknown > 0)
+        text += format(
+            "\nThe runtimes in {} are unknown: that takes root, in the node's PID namespace.",
+            show_count(static_cast<std::uint64_t>(unknown), "group"));
+    if (may_expire_slices(tree.host.kernel))
+        text += "\nWARNING: " + slice_expiry_warning(tree.host.kernel);
+    return text + "\n";
+}
+
+} // namespace
+
+std::string limits_text(const LimitTree& tree) {
+    if (tree.rows.empty())
+        return "No selected cgroup has a CPU limit.\n" + foot_text(tree);
+    std::vector<Row> rows{{"name", "limit", "quota/period", "burst", "weight", "request", "QoS"}};
+    if (tree.interval.count() > 0)
+        rows[0].insert(rows[0].end(), {"usage", "of limit", "of request", "throttled", "for*"});
+    for (const LimitRow& row : tree.rows)
+        rows.push_back(cells_of(row, tree));
+    std::string alignment = "lrrrrrlrrrrr";
+    drop_empty_columns(rows, alignment);
+
+    const std::string table = table_text(rows, alignment);
+    std::string text;
+    std::size_t number = 0;
+    for (const std::string_view line : split(table, '\n')) {
+        text += format("{}\n", line);
+        if (number++ == 0)
+            continue;
+        const LimitRow& row = tree.rows[number - 2];
+        for (const std::string& note : notes_on(row))
+            text += format("{}  └ {}\n", std::string(2 * row.depth, ' '), note);
+    }
+    text += "\n";
+    if (tree.interval.count() > 0)
+        text += format(
+            "Usage and the share of periods throttled are over {}.\n"
+            "* The kernel's throttled time is a sum over CPUs, not how long anything stalled.\n",
+            show_duration(tree.interval));
+    return text + foot_text(tree);
+}
+
+std::string conversion_text(const Conversion& conversion) {
+    // With no request, Kubernetes takes the limit for one.
+    const std::int64_t request = conversion.request.value_or(conversion.limit.value_or(0));
+    const std::int64_t period = conversion.period / microseconds(1);
+    const std::int64_t quota =
+        conversion.limit ? quota_for(*conversion.limit, conversion.period) / microseconds(1) : -1;
+    std::string text =
+        format("A request of {}m{} and {}:\n\n", request,
+               conversion.request ? "" : " (the limit, by default)",
+               conversion.limit ? format("a limit of {}m", *conversion.limit) : "no limit");
+    text += table_text({{"cgroup v2", "cpu.max",
+                         format("{} {}", quota < 0 ? "max" : std::to_string(quota), period)},
+                        {"", "cpu.weight", std::to_string(weight_for(request, Formula::linear)),
+                         "the pod; the container with runc before 1.3.2, crun before 1.23"},
+                        {"", "cpu.weight", std::to_string(weight_for(request, Formula::newer)),
+                         "the container with later ones"},
+                        {"cgroup v1", "cpu.cfs_quota_us", std::to_string(quota)},
+                        {"", "cpu.cfs_period_us", std::to_string(period)},
+                        {"", "cpu.shares", std::to_string(shares_for(request))}},
+                       "llll");
+    if (conversion.limit) {
+        const std::int64_t rounded =
+            systemd_quota_for(*conversion.limit, conversion.period) / microseconds(1);
+        if (rounded != quota)
+            text += format("\nThe systemd driver rounds the quota up to {}.", rounded);
+    }
+    return text + "\nThe weight matters only when CPUs are contended. Only the quota throttles.\n";
+}
+
+std::string sample_text(const LimitRow& row, const Counters& change, WallTime time) {
+    constexpr long width = 40;
+    const double share = share_of_limit(row, change);
+    std::string bar;
+    for (long cell = 0; cell < width; ++cell)
+        bar += cell < std::lround(share * width) ? "█" : " ";
+    return format("{}  {}│ {:>4}{}\n", show_time_of_day(time, 1), bar,
+                  change.usage ? format("{:.0f}%", 100 * share) : "?",
+                  change.throttled_periods > 0 || change.throttled.count() > 0
+                      ? "  throttled " + show_duration(change.throttled)
+                      : "");
+}
+
+std::string sawtooth_text(const std::vector<Samples>& groups, std::size_t top, WallTime time) {
+    std::vector<std::pair<std::pair<std::uint64_t, double>, Row>> ranked;
+    for (const Samples& group : groups) {
+        constexpr const char* steps[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+        std::string teeth;
+        std::string marks;
+        double peak = 0;
+        double sum = 0;
+        std::uint64_t throttled = 0;
+        for (const Counters& change : group.changes) {
+            const double share = share_of_limit(*group.row, change);
+            teeth += steps[std::clamp(std::lround(share * 7), 0L, 7L)];
+            marks += change.throttled_periods > 0 ? "!" : "·";
+            peak = std::max(peak, share);
+            sum += share;
+            throttled += change.throttled_periods;
+        }
+        if (peak > 0 || throttled > 0)
+            ranked.push_back(
+                {{throttled, peak},
+                 {show_time_of_day(time), teeth, marks,
+                  format("mean {:3.0f}%", 100 * sum / static_cast<double>(group.changes.size())),
+                  format("peak {:3.0f}%", 100 * peak),
+                  printable(group.row->cgroup.identity.name)}});
+    }
+    std::ranges::sort(ranked, std::greater());
+    std::vector<Row> rows;
+    for (std::size_t i = 0; i < std::min(top, ranked.size()); ++i)
+        rows.push_back(ranked[i].second);
+    return rows.empty() ? show_time_of_day(time) + "  all idle\n"
+                        : table_text(rows, "llllll") + (rows.size() > 1 ? "\n" : "");
+}
+
+} // namespace ts

@@ -1,0 +1,216 @@
+#include "output/text/live.hpp"
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "base/wall_time.hpp"
+#include "output/common/labels.hpp"
+#include "output/text/attribution.hpp"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+namespace ts {
+namespace {
+
+constexpr std::size_t groups_per_interval = 3;
+constexpr std::size_t groups_in_total = 10;
+
+using namespace colour;
+
+bool has_stalled(const GroupSummary& group) {
+    return group.figures.stalls.whole.count() > 0;
+}
+
+bool is_active(const GroupSummary& group) {
+    return has_stalled(group) || group.figures.usage.count() > 0;
+}
+
+bool is_limited(const GroupSummary& group) {
+    return group.info.limit.quota.has_value();
+}
+
+double share_of_limit(const GroupSummary& group) {
+    const Limit& limit = group.info.limit;
+    return limit.quota
+               ? ratio(group.figures.usage, group.present) / ratio(*limit.quota, limit.period)
+               : 0;
+}
+
+std::string use_text(const GroupSummary& group) {
+    const std::string millicores = show_millicores(group.figures.usage, group.present);
+    if (group.figures.limit_changed)
+        return format("(changed)   using {}", millicores);
+    return is_limited(group) ? format("  using {:.0f}% of it", 100 * share_of_limit(group))
+                             : "  using " + millicores;
+}
+
+std::vector<std::string> stall_facts(const GroupSummary& group, Duration elapsed) {
+    const Figures& figures = group.figures;
+    std::vector<std::string> facts;
+    if (!has_stalled(group)) {
+        facts.emplace_back("no stalls");
+    } else {
+        if (figures.periods > 0)
+            facts.push_back(format("{} of periods stalled",
+                                   show_share(static_cast<double>(figures.stalled_periods) /
+                                              static_cast<double>(figures.periods))));
+        if (figures.stops.whole.count() > 0) {
+            facts.push_back(
+                format("frozen {} of the time", show_share(ratio(figures.stops.total, elapsed))));
+            facts.push_back("longest stop " + show_duration(figures.stops.at(100)));
+        } else {
+            facts.emplace_back("never frozen");
+            facts.push_back("longest stall " + show_duration(figures.stalls.at(100)));
+        }
+    }
+    if (figures.max_runnable > 0)
+        facts.push_back(format("up to {} runnable", show_count(figures.max_runnable, "thread")));
+    return facts;
+}
+
+std::string totals_text(const Figures& figures, std::size_t width) {
+    const Lengths& stalls = figures.stalls;
+    return flow({format("{}, {} in all", show_count(stalls.whole.count(), "stall"),
+                        show_duration(stalls.total)),
+                 "p50 " + show_duration(stalls.at(50)), "p99 " + show_duration(stalls.at(99)),
+                 "longest " + show_duration(stalls.at(100))},
+                width) +
+           flow({format("cpu.stat: {} of {} throttled", figures.throttled_periods,
+                        show_count(figures.periods, "period")),
+                 show_duration(figures.traffic().kernel_time) + " throttled, summed over CPUs"},
+                width);
+}
+
+std::string folded_text(const GroupSummary& group, std::size_t width) {
+    std::string text;
+    for (const FoldedLimit& twin : group.folded)
+        text +=
+            flow({format("the same limit on {}: {} of {} throttled", show_twin(twin.info.identity),
+                         twin.throttled_periods, show_count(twin.periods, "period")),
+                  show_duration(twin.kernel_time) + " throttled"},
+                 width);
+    return text;
+}
+
+std::string per_cpu_text(const Figures& figures) {
+    constexpr auto layout = "  {:>3}  {:>7}  {:>7}  {:>7}  {:>9}  {:>9}  {:>9}  {:>9}\n";
+    std::string rows;
+    for (Cpu cpu = 0; cpu < figures.by_cpu.size(); ++cpu) {
+        const Traffic& queue = figures.by_cpu[cpu];
+        if (queue.grants() + queue.throttles > 0)
+            rows += format(layout, cpu, queue.slices, queue.refills, queue.returns,
+                           show_duration(queue.granted), show_duration(queue.returned),
+                           queue.throttles, show_duration(queue.kernel_time));
+    }
+    if (rows.empty())
+        return rows;
+    return "\n" +
+           format(layout, "CPU", "slices", "refills", "returns", "granted", "returned", "throttles",
+                  "cpu.stat") +
+           rows;
+}
+
+// Only an interval's groups have a `time`.
+std::string group_text(const GroupSummary& group, const Summary& summary, const std::string& time,
+                       const LiveStyle& style) {
+    std::string text = format(
+        "{}{}{}   limit {} {}\n", time, paint(printable(group.info.identity.name), bold, style),
+        group.removed ? " (removed)" : "", show_limit(group.info.limit), use_text(group));
+    const std::string facts = flow(stall_facts(group, summary.duration), style.width);
+    text += has_stalled(group) ? paint(facts, yellow, style) : facts;
+    if (time.empty() && has_stalled(group))
+        text += totals_text(group.figures, style.width) + folded_text(group, style.width);
+    text += histograms_text(
+        group, style.histograms.value_or(std::vector{HistogramKind::stall, HistogramKind::dry}),
+        style.width);
+    if (style.per_thread)
+        text += threads_text(group.figures.shares, summary.host.sees_waits);
+    if (style.per_cpu)
+        text += per_cpu_text(group.figures);
+    return text + "\n";
+}
+
+std::string groups_text(const Summary& summary, const std::vector<const GroupSummary*>& groups,
+                        std::size_t top, const std::string& time, const LiveStyle& style) {
+    const auto shown = std::span(groups).first(std::min(top, groups.size()));
+    const auto rest = std::span(groups).subspan(shown.size());
+    std::string text;
+    for (const GroupSummary* group : shown)
+        text += group_text(*group, summary, time, style);
+    if (!rest.empty())
+        text += format("{}and {}, of which {} stalled; --top {} shows them\n\n", time,
+                       show_count(rest.size(), "more group"),
+                       std::ranges::count_if(rest, [](auto* one) { return has_stalled(*one); }),
+                       groups.size());
+    return text;
+}
+
+std::string calm_text(const Summary& summary) {
+    const auto limited =
+        static_cast<std::size_t>(std::ranges::count_if(summary.groups, is_limited));
+    if (limited == 0)
+        return summary.groups.empty() ? "no selected cgroup has a CPU limit"
+                                      : "no stalls, and no CPU limit now";
+    std::string text = format("no stalls{} in {}", summary.complete() ? "" : " seen",
+                              show_count(limited, "limited group"));
+    const GroupSummary& closest = *std::ranges::max_element(summary.groups, {}, share_of_limit);
+    if (share_of_limit(closest) > 0)
+        text += format(" · {} is using {:.0f}% of its limit", printable(closest.info.identity.name),
+                       100 * share_of_limit(closest));
+    return text;
+}
+
+std::string loss_text(const Summary& summary, const Style& style) {
+    const char* effect = summary.lost != Losses{} ? "; these figures are too low" : "";
+    return paint(format("INCOMPLETE: {}{}", show_gaps(summary), effect), red, style) +
+           (summary.lost.events > 0 ? ", so raise --ring-size\n" : "\n");
+}
+
+} // namespace
+
+std::string interval_text(const Summary& interval, const LiveStyle& style) {
+    const std::string time = show_time_of_day(interval.wall_start + interval.duration) + "  ";
+    // Use and grants tell something about a group that does not stall, but only if asked for.
+    const bool asked =
+        style.per_cpu || style.per_thread || (style.histograms && !style.histograms->empty());
+    std::vector<const GroupSummary*> groups;
+    for (const GroupSummary& group : interval.groups) {
+        if (has_stalled(group) || (is_active(group) && (asked || !is_limited(group))))
+            groups.push_back(&group);
+    }
+    const std::string losses = interval.complete() ? "" : time + loss_text(interval, style);
+    if (groups.empty())
+        return losses + time + calm_text(interval) + "\n";
+    return losses +
+           groups_text(interval, groups, style.top.value_or(groups_per_interval), time, style);
+}
+
+std::string total_text(const Summary& total, const LiveStyle& style) {
+    std::string text = paint(format("Total over {}, from {}", show_duration(total.duration),
+                                    show_date_and_time(total.wall_start)),
+                             bold, style);
+    if (std::ranges::none_of(total.groups, has_stalled))
+        text += ": " + calm_text(total);
+    text += "\n\n";
+
+    std::vector<const GroupSummary*> groups;
+    for (const GroupSummary& group : total.groups)
+        groups.push_back(&group);
+    text += groups_text(total, groups, style.top.value_or(groups_in_total), "", style);
+    return with_footnotes(text, total, style);
+}
+
+std::string with_footnotes(std::string text, const Summary& total, const Style& style) {
+    if (total.command)
+        text += show_command(*total.command) + "\n";
+    for (const std::string& caveat : total.host.caveats)
+        text += format("Less exact: {}\n", printable(caveat));
+    if (!total.complete())
+        text += loss_text(total, style);
+    text.erase(text.find_last_not_of('\n') + 1);
+    return text + "\n";
+}
+
+} // namespace ts

@@ -1,0 +1,34 @@
+#include "output/text/style.hpp"
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+namespace ts {
+
+std::string paint(std::string_view text, std::string_view colour, const Style& style) {
+    return style.colour ? format("\x1b[{}m{}\x1b[0m", colour, text) : std::string(text);
+}
+
+std::string flow(const std::vector<std::string>& parts, std::size_t width, std::string_view lead,
+                 std::string_view separator) {
+    std::string text;
+    std::string line(lead);
+    for (const std::string& part : parts) {
+        if (&part == parts.data()) {
+            line += part;
+        } else if (columns(line) + columns(separator) + columns(part) > width) {
+            text += line + "\n";
+            line = std::string(columns(lead), ' ') + part;
+        } else {
+            line += std::string(separator) + part;
+        }
+    }
+    return text + line + "\n";
+}
+
+std::string wrap(std::string_view sentence, std::size_t width, std::string_view lead) {
+    const auto words = split(sentence, ' ');
+    return flow({words.begin(), words.end()}, width, lead, " ");
+}
+
+} // namespace ts

@@ -1,0 +1,107 @@
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "base/wall_time.hpp"
+#include "output/common/advice_wording.hpp"
+#include "output/common/report_rows.hpp"
+#include "output/text/attribution.hpp"
+#include "output/text/cpu_timeline.hpp"
+#include "output/text/histogram.hpp"
+#include "output/text/style.hpp"
+#include "output/tui/views.hpp"
+
+namespace ts::top {
+namespace {
+
+// A cell for each period's time, up to the frame's end, so that an idle timer shows as a gap.
+std::vector<Line> period_strip(const GroupSummary& group, const Frame& frame, std::size_t width) {
+    const Limit& limit = group.info.limit;
+    if (!limit.quota || limit.period <= Duration())
+        return {};
+    const Time end = frame.summary.start + frame.summary.duration;
+    const auto cells = static_cast<std::size_t>(std::clamp<Duration::rep>(
+        (end - frame.history) / limit.period + 1, 1,
+        static_cast<Duration::rep>(std::max<std::size_t>(width, 30) - 14)));
+    const Time start = end - limit.period * static_cast<Duration::rep>(cells);
+    std::vector<std::string> used(cells, " ");
+    std::string marks(cells, ' ');
+    for (const Period& period : frame.timeline->find(group.info.id).between(start, end).periods) {
+        const auto cell = static_cast<std::size_t>(
+            std::max(period.end - start - Duration(1), Duration()) / limit.period);
+        if (cell >= cells)
+            continue;
+        used[cell] = bar_for(ratio(period.used, *limit.quota));
+        marks[cell] = period.kind == PeriodKind::ok        ? ' '
+                      : period.kind == PeriodKind::starved ? 's'
+                                                           : 'x';
+    }
+    return {
+        {{{format("The last {} periods: quota used, and which stalled (x) or starved (s)", cells),
+           Look::strong}}},
+        {{{"  used     " + join(used, "")}}},
+        {{{"  stalled  "}, {marks, Look::stalls}}}};
+}
+
+// The period of its longest stall and a little around, or else its last two.
+std::vector<Line> lanes(const GroupSummary& group, const Frame& frame, std::size_t width) {
+    const Limit& limit = group.info.limit;
+    if (!limit.quota)
+        return {};
+    Time end = frame.summary.start + frame.summary.duration;
+    std::string title = "Its last two periods";
+    if (!group.figures.worst_stalls.empty()) {
+        const DatedStall& worst = group.figures.worst_stalls.front();
+        end = std::min(
+            {end, worst.stall.end + limit.period / 2, worst.stall.start + limit.period * 3 / 2});
+        title = format("Its longest stall: {} from {}",
+                       show_duration(worst.stall.end - worst.stall.start),
+                       show_time_of_day(worst.wall_start, 3));
+    }
+    const Time start = end - 2 * limit.period;
+    std::vector<Line> lines = lines_of(lanes_text(
+        frame.timeline->find(group.info.id).between(start, end), start, end, limit, width));
+    lines[1].pieces[0].look = Look::stalls;
+    lines.insert(lines.begin(), {{{title, Look::strong}}});
+    return lines;
+}
+
+} // namespace
+
+std::vector<Line> lines_of(std::string_view text) {
+    std::vector<Line> lines;
+    for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos;
+         text.remove_prefix(end + 1))
+        lines.push_back({{{std::string(text.substr(0, end))}}});
+    return lines;
+}
+
+std::vector<Line> group_page(const GroupSummary& group, const Frame& frame, std::size_t width) {
+    std::vector<Line> page{verdict_line(group, frame)};
+    const auto add = [&](const std::vector<Line>& lines) {
+        page.insert(page.end(), lines.begin(), lines.end());
+    };
+    std::string facts;
+    for (const auto& [title, parts] : facts_of(group)) {
+        if (title == "limit" || title == "in truth" || title == "spent it" || title == "waited")
+            facts += flow(parts, width, format("  {:<9}", title));
+    }
+    add(lines_of(facts));
+    for (const std::vector<Line>& part :
+         {period_strip(group, frame, width), lanes(group, frame, width)}) {
+        if (!part.empty())
+            page.emplace_back();
+        add(part);
+    }
+
+    using enum HistogramKind;
+    std::string text = histograms_text(group, {stall, dry, use, runnable}, width) +
+                       threads_text(group.figures.shares, frame.summary.host.sees_waits) + "\n";
+    const Explanation explanation = explain(group, frame.summary);
+    for (const std::string& sentence : explanation.evidence)
+        text += wrap(sentence, width, "  ");
+    text += advice_text(explanation, width);
+    add(lines_of(text));
+    return page;
+}
+
+} // namespace ts::top

@@ -1,0 +1,283 @@
+#include "output/tui/top.hpp"
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "base/wall_time.hpp"
+#include "output/common/advice_wording.hpp"
+#include "output/common/labels.hpp"
+#include "output/tui/views.hpp"
+
+#include <utility>
+
+namespace ts {
+namespace {
+
+// The heading and the footing; in the table, its titles and the chosen group's verdict too.
+constexpr std::size_t around_a_page = 2;
+constexpr std::size_t around_the_rows = 4;
+
+constexpr const char* keys =
+    R"(  ↑ ↓  j k       choose a group, or scroll; also PgUp, PgDn, Home and End
+  Enter, Esc     open the group, and go back
+  /              filter by name or verdict, as you type; Esc clears it
+  < >  s   r     sort by another column; reverse
+  p, Space       pause; the figures go on being gathered
+  q              quit
+In a trace
+  ← →  h l       earlier, later
+  + -  a         a shorter or a longer time; all of it
+  w              go to the worst stall: the open group's, or any in the table
+Columns
+  USAGE          CPU used, on average; a dashboard shows this
+  PERIODS        the share of periods that stalled
+  FROZEN         the share of the time in which the limit let no thread run
+  P99, MAX       the length of stalls
+  RUN            the most threads that were runnable at once
+  STALLS         the share of the time stalled, from then to now
+)";
+
+std::size_t less(std::size_t value, std::size_t by) {
+    return value - std::min(value, by);
+}
+
+const GroupSummary* find(const Frame& frame, GroupId id) {
+    const auto found = std::ranges::find(frame.summary.groups, id,
+                                         [](const GroupSummary& one) { return one.info.id; });
+    return found != frame.summary.groups.end() ? &*found : nullptr;
+}
+
+Request time_request(char32_t key) {
+    switch (key) {
+    case key_left:
+    case 'h':
+        return Request::earlier;
+    case key_right:
+    case 'l':
+        return Request::later;
+    case '+':
+    case '=':
+        return Request::closer;
+    case '-':
+        return Request::wider;
+    case 'a':
+        return Request::whole;
+    case 'w':
+        return Request::worst;
+    default:
+        return Request::none;
+    }
+}
+
+} // namespace
+
+Top::Top() : sort_(top::usual_sort()) {}
+
+std::vector<const GroupSummary*> Top::rows_of(const Frame& frame) const {
+    std::vector<const GroupSummary*> rows;
+    const std::string wanted = lower_case(filter_);
+    for (const GroupSummary& group : frame.summary.groups) {
+        const std::string_view verdict = name_of(verdict_of(group, frame.summary.complete()));
+        if (lower_case(group.info.identity.name).find(wanted) != std::string::npos ||
+            verdict == wanted)
+            rows.push_back(&group);
+    }
+    top::sort_rows(rows, sort_, frame);
+    if (reversed_)
+        std::ranges::reverse(rows);
+    return rows;
+}
+
+void Top::open(GroupId id) {
+    chosen_ = id;
+    follows_top_ = false;
+    page_ = Page::group;
+    scroll_ = 0;
+}
+
+std::vector<const GroupSummary*> Top::in_view(const Frame& frame) const {
+    if (page_ != Page::group)
+        return rows_of(frame);
+    const GroupSummary* group = find(frame, chosen_);
+    return group != nullptr ? std::vector{group} : std::vector<const GroupSummary*>();
+}
+
+void Top::type(char32_t key) {
+    if (key == key_escape)
+        filter_.clear();
+    if (key == key_enter || key == key_escape)
+        typing_ = false;
+    else if (key == key_erase && !filter_.empty())
+        filter_.resize(filter_.size() - characters_of(filter_).back().length);
+    else if (key >= ' ' && key <= 0xff)
+        filter_ += static_cast<char>(key);
+}
+
+bool Top::move(char32_t key, const Frame& frame, ScreenSize size) {
+    constexpr std::ptrdiff_t all = INT32_MAX;
+    const auto page =
+        static_cast<std::ptrdiff_t>(std::max<std::size_t>(less(size.rows, around_the_rows), 1));
+    const std::ptrdiff_t by = key == key_up || (key == 'k' && !typing_)     ? -1
+                              : key == key_down || (key == 'j' && !typing_) ? 1
+                              : key == key_page_up                          ? -page
+                              : key == key_page_down                        ? page
+                              : key == key_home                             ? -all
+                              : key == key_end                              ? all
+                                                                            : 0;
+    if (by != 0 && page_ != Page::table) {
+        scroll_ = static_cast<std::size_t>(
+            std::max<std::ptrdiff_t>(static_cast<std::ptrdiff_t>(scroll_) + by, 0));
+    } else if (const auto rows = by != 0 ? rows_of(frame) : decltype(rows_of(frame))();
+               !rows.empty()) {
+        const auto place = std::ranges::find(rows, find(frame, chosen_)) - rows.begin();
+        const auto next =
+            std::clamp<std::ptrdiff_t>(place % std::ssize(rows) + by, 0, std::ssize(rows) - 1);
+        chosen_ = rows[static_cast<std::size_t>(next)]->info.id;
+        follows_top_ = key == key_home;
+    }
+    return by != 0;
+}
+
+Request Top::press(char32_t key, const Frame& frame, ScreenSize size) {
+    if (key == key_resize)
+        return Request::none;
+    message.clear();
+    if (move(key, frame, size))
+        return Request::none;
+    if (typing_) {
+        type(key);
+    } else if (page_ == Page::keys) {
+        page_ = before_keys_;
+        scroll_ = 0;
+    } else if (key == 'q') {
+        return Request::quit;
+    } else if (key == '?') {
+        before_keys_ = std::exchange(page_, Page::keys);
+        scroll_ = 0;
+    } else if (key == key_escape || key == key_erase) {
+        if (std::exchange(page_, Page::table) == Page::table)
+            filter_.clear();
+    } else if (key == key_enter && page_ == Page::table && !rows_of(frame).empty()) {
+        open(chosen_);
+    } else if (key == '/') {
+        page_ = Page::table;
+        typing_ = follows_top_ = true;
+    } else if (key == '<' || key == '>' || key == 's') {
+        const std::size_t count = top::sortable_columns();
+        sort_ = (sort_ + (key == '<' ? count - 1 : 1)) % count;
+    } else if (key == 'r') {
+        reversed_ = !reversed_;
+    } else if (key == 'p' || key == ' ') {
+        return Request::pause;
+    } else {
+        return time_request(key);
+    }
+    return Request::none;
+}
+
+std::vector<Line> Top::table(const Frame& frame, ScreenSize size) {
+    const std::vector<const GroupSummary*> rows = rows_of(frame);
+    std::vector<Line> lines{top::table_heading(sort_, reversed_, size.columns)};
+    if (rows.empty()) {
+        lines.push_back({{{frame.summary.duration == Duration() ? "Gathering the first second…"
+                           : frame.summary.groups.empty() ? "No selected cgroup has a CPU limit."
+                                                          : "No group matches the filter."}}});
+        return lines;
+    }
+    auto place =
+        static_cast<std::size_t>(std::ranges::find(rows, find(frame, chosen_)) - rows.begin());
+    if (follows_top_ || place == rows.size())
+        place = 0;
+    chosen_ = rows[place]->info.id;
+
+    const std::size_t room = std::max<std::size_t>(less(size.rows, around_the_rows), 1);
+    first_row_ =
+        std::clamp(std::min(first_row_, less(rows.size(), room)), less(place + 1, room), place);
+    for (std::size_t i = first_row_; i < std::min(rows.size(), first_row_ + room); ++i) {
+        lines.push_back(top::table_row(*rows[i], frame, size.columns));
+        lines.back().selected = i == place;
+    }
+    more_below_ = first_row_ + room < rows.size();
+    lines.resize(room + 1);
+    lines.push_back(top::verdict_line(*rows[place], frame));
+    return lines;
+}
+
+std::vector<Line> Top::scrolled(std::vector<Line> lines, ScreenSize size) {
+    const std::size_t room = less(size.rows, around_a_page);
+    scroll_ = std::min(scroll_, less(lines.size(), room));
+    more_below_ = scroll_ + room < lines.size();
+    lines.erase(lines.begin(), lines.begin() + static_cast<std::ptrdiff_t>(scroll_));
+    return lines;
+}
+
+Line Top::heading(const Frame& frame, ScreenSize size) const {
+    const Summary& summary = frame.summary;
+    std::vector<std::string> parts;
+    if (paused)
+        parts.emplace_back("PAUSED");
+    if (!summary.complete())
+        parts.emplace_back("INCOMPLETE");
+    if (summary.duration > Duration()) {
+        const auto troubled = std::ranges::count_if(summary.groups, [&](const GroupSummary& one) {
+            return is_trouble(verdict_of(one, summary.complete()));
+        });
+        parts.push_back(frame.place.empty()
+                            ? format("{} to {}", show_duration(summary.duration),
+                                     show_time_of_day(summary.wall_start + summary.duration))
+                            : format("{} from {} ({})", show_duration(summary.duration),
+                                     show_time_of_day(summary.wall_start, 1), frame.place));
+        parts.push_back(
+            format("{}, {} in trouble", show_count(summary.groups.size(), "group"), troubled));
+        parts.push_back(printable(summary.host.name));
+    }
+    if (!summary.complete())
+        parts.push_back(show_gaps(summary));
+    const std::string text = " " + join(parts, " · ");
+    return {{{text + std::string(less(size.columns, cells_of(text)), ' '), Look::bar}}};
+}
+
+Line Top::footing(const Frame& frame) const {
+    if (typing_)
+        return {{{"Filter: ", Look::strong}, {printable(filter_) + "_"}}};
+    if (!message.empty())
+        return {{{message, Look::strong}}};
+    std::vector<std::pair<std::string, std::string>> hints;
+    if (page_ == Page::table)
+        hints = {
+            {"Enter", "open"}, {"/", filter_.empty() ? "filter" : quote(filter_)}, {"s", "sort"}};
+    else
+        hints = {{"Esc", "back"}};
+    if (page_ != Page::keys) {
+        if (frame.place.empty())
+            hints.emplace_back("p", paused ? "go on" : "pause");
+        else
+            hints.insert(hints.end(), {{"←→+-", "time"}, {"w", "worst"}});
+        hints.insert(hints.end(), {{"?", "keys"}, {"q", "quit"}});
+    }
+    if (more_below_)
+        hints.emplace_back("↓", "more");
+    Line line;
+    for (const auto& [key, meaning] : hints)
+        line.pieces.insert(line.pieces.end(), {{key, Look::strong}, {" " + meaning + "  "}});
+    return line;
+}
+
+std::vector<Line> Top::draw(const Frame& frame, ScreenSize size) {
+    std::vector<Line> lines;
+    more_below_ = false;
+    if (page_ == Page::table)
+        lines = table(frame, size);
+    else if (page_ == Page::keys)
+        lines = scrolled(top::lines_of(keys), size);
+    else if (const GroupSummary* group = find(frame, chosen_))
+        lines = scrolled(top::group_page(*group, frame, size.columns), size);
+    else
+        lines = top::lines_of("The group was not there at this time.\n");
+    lines.resize(less(size.rows, around_a_page));
+    lines.insert(lines.begin(), heading(frame, size));
+    lines.push_back(footing(frame));
+    return lines;
+}
+
+} // namespace ts

@@ -1,0 +1,22 @@
+// The table and the page of one group, for top.cpp.
+#pragma once
+
+#include "output/tui/top.hpp"
+
+namespace ts::top {
+
+// Sorting is by a column's number.
+std::size_t sortable_columns();
+std::size_t usual_sort();
+void sort_rows(std::vector<const GroupSummary*>& groups, std::size_t column, const Frame& frame);
+
+Line table_heading(std::size_t sort, bool reversed, std::size_t width);
+Line table_row(const GroupSummary& group, const Frame& frame, std::size_t width);
+
+// Its name, its verdict and what that means.
+Line verdict_line(const GroupSummary& group, const Frame& frame);
+std::vector<Line> group_page(const GroupSummary& group, const Frame& frame, std::size_t width);
+
+std::vector<Line> lines_of(std::string_view text);
+
+} // namespace ts::top

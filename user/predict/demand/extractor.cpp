@@ -1,0 +1,190 @@
+#include "predict/demand/extractor.hpp"
+
+#include "domain/cgroup_path.hpp"
+#include "predict/demand/from_grants.hpp"
+#include "predict/demand/from_switches.hpp"
+#include "predict/demand/jobs.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ts {
+
+// One group, for as long as it lives.
+class Recovery::Follower {
+public:
+    Follower(const GroupState& state, Time time, const Host& host)
+        : host_(host), switches_(episodes_, time), read_at_(time) {
+        demand.id = state.id;
+        demand.identity = state.identity;
+        demand.start = time;
+        demand.first_limit = state.limit;
+        demand.detail = host.switches ? Detail::switches : Detail::grants;
+        for (const QueueState& queue : state.queues)
+            hold(time, state.id, {queue.cpu, queue.waiting});
+    }
+
+    void apply(Time /*time*/, const event::Renamed& renamed) {
+        demand.identity = *renamed.identity;
+    }
+    void apply(Time time, const event::LimitSet& set) {
+        interrupt_lanes(time);
+        read_at_ = window_start_ = time;
+        demand.changes.push_back({time, set.limit});
+    }
+    void apply(Time time, const event::Granted& granted) {
+        if (!host_.switches)
+            lane(granted.cpu).apply(time, granted);
+    }
+    void apply(Time time, const event::Throttled& throttled) {
+        if (!host_.switches)
+            lane(throttled.cpu).throttle(time);
+    }
+    void apply(Time time, const event::Switched& switched) { switches_.apply(time, switched); }
+    void apply(Time time, const event::CpuTime& /*used*/) {
+        if (time > read_at_)
+            window_start_ = std::exchange(read_at_, time);
+    }
+    void apply(Time time, const event::Usage& usage) {
+        const Duration cpu = usage.times.cpu;
+        cpu_by_thread_[usage.thread->tid] += cpu;
+        if (host_.switches) {
+            switches_.apply(time, usage);
+        } else if (!demand.limit().quota && cpu > Duration()) {
+            // When in that time each thread ran is unknown, so they are taken to start together.
+            const Time start = std::max(demand.start, std::min(window_start_, time - cpu));
+            episodes_.push_back({start, cpu, start + cpu});
+            demand.detail = Detail::readings;
+        }
+    }
+    template <typename Other> void apply(Time /*time*/, const Other& /*other*/) {}
+
+    void hold(Time time, GroupId limit, const event::Waiting& waiting) {
+        if (!host_.switches)
+            lane(waiting.cpu).hold(time, limit, waiting.threads);
+    }
+
+    void interrupt(Time time) {
+        switches_.interrupt(time);
+        interrupt_lanes(time);
+    }
+
+    Demand finish(Time time) {
+        interrupt(time);
+        demand.end = time;
+        // A thread that does a tenth of the average is a helper, and not one of the pool.
+        Duration total{};
+        for (const auto& [tid, cpu] : cpu_by_thread_)
+            total += cpu;
+        const auto busy = std::ranges::count_if(cpu_by_thread_, [&](const auto& thread) {
+            return thread.second > total / static_cast<Duration::rep>(10 * cpu_by_thread_.size());
+        });
+        set_jobs(demand, std::move(episodes_), static_cast<std::uint32_t>(busy));
+        return std::move(demand);
+    }
+
+    Demand demand;
+    std::vector<GroupId> below;
+
+private:
+    FromGrants& lane(Cpu cpu) {
+        return lanes_.try_emplace(cpu, episodes_, cpu, host_.tick).first->second;
+    }
+    void interrupt_lanes(Time time) {
+        for (auto& [cpu, lane] : lanes_)
+            lane.interrupt(time);
+    }
+
+    const Host& host_;
+    Episodes episodes_;
+    FromSwitches switches_;
+    std::map<Cpu, FromGrants> lanes_;
+    std::unordered_map<std::uint32_t, Duration> cpu_by_thread_;
+    Time read_at_;
+    Time window_start_ = read_at_;
+};
+
+Recovery::Recovery() : slices_by_phase_(64) {}
+
+Recovery::~Recovery() = default;
+
+void Recovery::accept(const Event& event) {
+    if (const auto* snapshot = std::get_if<event::Snapshot>(&event.what))
+        return on_snapshot(event, *snapshot);
+    if (const auto* appeared = std::get_if<event::Appeared>(&event.what))
+        return adopt(*appeared->state, event.time);
+    if (std::holds_alternative<event::Removed>(event.what))
+        return dismiss(event.group, event.time);
+    if (std::holds_alternative<event::End>(event.what))
+        return finish(event.time);
+    if (std::holds_alternative<event::Begin>(event.what)) {
+        recovered_.begin = event.time;
+        begun_ = true;
+    }
+    if (const auto* loss = std::get_if<event::Loss>(&event.what); loss && loss->interrupts) {
+        for (const auto& [id, follower] : followers_) {
+            if (event.group == 0 || event.group == id)
+                follower->interrupt(event.time);
+        }
+    }
+
+    const auto found = followers_.find(event.group);
+    if (found == followers_.end())
+        return;
+    Follower& follower = *found->second;
+    std::visit([&](const auto& what) { follower.apply(event.time, what); }, event.what);
+    if (const auto* waiting = std::get_if<event::Waiting>(&event.what)) {
+        follower.hold(event.time, event.group, *waiting);
+        for (const GroupId id : follower.below)
+            followers_.at(id)->hold(event.time, event.group, *waiting);
+    } else if (std::holds_alternative<event::TimerFired>(event.what)) {
+        if (!begun_ || !follower.demand.a_refill)
+            follower.demand.a_refill = event.time;
+    } else if (std::holds_alternative<event::Granted>(event.what) &&
+               recovered_.host.tick > Duration()) {
+        const auto tick = static_cast<std::uint64_t>(recovered_.host.tick.count());
+        const auto phase = static_cast<std::uint64_t>(event.time.time_since_epoch().count()) % tick;
+        ++slices_by_phase_[phase * slices_by_phase_.size() / tick];
+    }
+}
+
+void Recovery::on_snapshot(const Event& event, const event::Snapshot& snapshot) {
+    if (!std::exchange(started_, true)) {
+        recovered_ = {snapshot.contents->host, event.time, snapshot.contents->unix_offset, {}, {}};
+        begun_ = !snapshot.lead_in;
+    }
+    for (const GroupState& state : snapshot.contents->groups)
+        adopt(state, event.time);
+}
+
+void Recovery::adopt(const GroupState& state, Time time) {
+    if (followers_.contains(state.id))
+        return;
+    auto follower = std::make_unique<Follower>(state, time, recovered_.host);
+    for (const auto& [id, other] : followers_) {
+        if (is_within(state.identity.path, other->demand.identity.path))
+            other->below.push_back(state.id);
+        else if (is_within(other->demand.identity.path, state.identity.path))
+            follower->below.push_back(id);
+    }
+    followers_.emplace(state.id, std::move(follower));
+}
+
+void Recovery::dismiss(GroupId id, Time time) {
+    const auto follower = followers_.extract(id);
+    if (!follower)
+        return;
+    recovered_.groups[id] = follower.mapped()->finish(time);
+    for (const auto& [its_id, other] : followers_)
+        std::erase(other->below, id);
+}
+
+void Recovery::finish(Time time) {
+    while (!followers_.empty())
+        dismiss(followers_.begin()->first, time);
+    // Most slices are taken on a tick.
+    const auto commonest = std::ranges::max_element(slices_by_phase_) - slices_by_phase_.begin();
+    recovered_.a_tick = Time(recovered_.host.tick * commonest / std::ssize(slices_by_phase_));
+}
+
+} // namespace ts

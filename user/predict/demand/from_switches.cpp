@@ -1,0 +1,59 @@
+#include "predict/demand/from_switches.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ts {
+
+void FromSwitches::stop_running(State& state, Time time) {
+    const std::optional<Time> since = std::exchange(state.running_since, std::nullopt);
+    if (since && state.open)
+        state.open->work += time - *since;
+}
+
+void FromSwitches::close(State& state, Time time) {
+    stop_running(state, time);
+    if (state.open && state.open->work > Duration()) {
+        state.open->end = time;
+        episodes_.push_back(*state.open);
+    }
+    state.open.reset();
+}
+
+void FromSwitches::apply(Time time, const event::Switched& switched) {
+    const auto [found, is_new] = threads_.try_emplace(switched.thread->tid);
+    State& state = found->second;
+    if (!state.open)
+        state.open = {time, {}, time, switched.cpu};
+    // It was running as the trace began. Had it gone on for a period, its use would have shown it.
+    if (is_new && switched.kind > SwitchKind::ran && time - start_ < std::chrono::milliseconds(100))
+        state.running_since = state.open->arrival = std::max(start_, switched.thread->started);
+
+    if (switched.kind == SwitchKind::ran) {
+        if (state.open->work == Duration())
+            state.open->cpu = switched.cpu;
+        state.running_since = time;
+    } else if (switched.kind == SwitchKind::preempted) {
+        stop_running(state, time);
+    } else if (switched.kind != SwitchKind::woke) {
+        close(state, time);
+    }
+}
+
+void FromSwitches::apply(Time time, const event::Usage& usage) {
+    if (usage.thread->tid == 0 || usage.times.cpu == Duration())
+        return;
+    if (const auto [found, is_new] = threads_.try_emplace(usage.thread->tid); is_new) {
+        const Time since = std::max(start_, time - usage.times.cpu);
+        found->second = {Episode{since, {}, time}, since};
+    }
+}
+
+void FromSwitches::interrupt(Time time) {
+    for (auto& [tid, state] : threads_)
+        close(state, time);
+    threads_.clear();
+    start_ = time;
+}
+
+} // namespace ts

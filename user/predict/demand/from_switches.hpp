@@ -1,0 +1,33 @@
+// A group's episodes, from each wake-up and switch of its threads.
+#pragma once
+
+#include "predict/demand/cpu_burst.hpp"
+
+#include <unordered_map>
+
+namespace ts {
+
+class FromSwitches {
+public:
+    FromSwitches(Episodes& episodes, Time start) : episodes_(episodes), start_(start) {}
+
+    void apply(Time time, const event::Switched& switched);
+    // A thread that never leaves its CPU has no switch, and shows only by its use.
+    void apply(Time time, const event::Usage& usage);
+    void interrupt(Time time);
+
+private:
+    struct State {
+        std::optional<Episode> open;
+        std::optional<Time> running_since;
+    };
+
+    static void stop_running(State& state, Time time);
+    void close(State& state, Time time);
+
+    Episodes& episodes_;
+    Time start_; // since when nothing has been missed
+    std::unordered_map<std::uint32_t, State> threads_;
+};
+
+} // namespace ts

@@ -1,0 +1,115 @@
+#include "predict/demand/jobs.hpp"
+
+#include "base/units.hpp"
+
+#include <queue>
+
+namespace ts {
+namespace {
+
+// For each episode, how many were under way as it arrived, with itself.
+std::vector<std::uint32_t> crowds_of(const Episodes& episodes) {
+    std::vector<std::uint32_t> crowds;
+    crowds.reserve(episodes.size());
+    std::priority_queue<Time, std::vector<Time>, std::greater<>> ends;
+    for (const Episode& episode : episodes) {
+        while (!ends.empty() && ends.top() <= episode.arrival)
+            ends.pop();
+        ends.push(episode.end);
+        crowds.push_back(static_cast<std::uint32_t>(ends.size()));
+    }
+    return crowds;
+}
+
+// Go has threads to spare, and runs only GOMAXPROCS of them.
+std::uint32_t pool_size(const Identity& identity, std::uint32_t busy_threads) {
+    std::uint32_t allowed = 0;
+    for (const Runtime& runtime : identity.runtimes) {
+        if (runtime.kind != "go" || !runtime.threads)
+            return busy_threads;
+        allowed += *runtime.threads;
+    }
+    return allowed > 0 ? std::min(allowed, busy_threads) : busy_threads;
+}
+
+// A quarter of the work comes in episodes up to this long, which neither many tiny ones nor a few
+// that have run together can move.
+Duration usual_request(const Episodes& episodes, Duration total) {
+    std::vector<Duration> works(episodes.size());
+    std::ranges::transform(episodes, works.begin(), &Episode::work);
+    std::ranges::sort(works);
+    Duration sum{};
+    const auto found =
+        std::ranges::find_if(works, [&](Duration work) { return (sum += work) >= total / 4; });
+    return found != works.end() ? *found : Duration();
+}
+
+// A thread that is held up while no other is free goes from one request to the next with no sleep.
+// As many are taken off the episode's end as the group's rate makes plausible, to within two
+// standard deviations, and they arrive evenly until the last was begun.
+void add_unseen_arrivals(std::vector<model::Job>& jobs, std::size_t index, Time end,
+                         Duration request, double load_per_thread) {
+    const model::Job whole = jobs[index];
+    const Duration length = end - whole.arrival;
+    const double expected = load_per_thread * ratio(length, request);
+    const auto unseen = static_cast<Duration::rep>(std::clamp(
+        std::min(std::round(ratio(whole.work, request)) - 1, expected + 2 * std::sqrt(expected)),
+        0.0, 1e4));
+    if (length - whole.work < request / 2)
+        return;
+    const Duration until_the_last = scaled(length, 1 - ratio(request, whole.work));
+    for (Duration::rep number = 1; number <= unseen; ++number) {
+        jobs[index].work -= request;
+        jobs.push_back(
+            {whole.arrival + until_the_last / (unseen + 1) * number, request, whole.cpu, true});
+    }
+}
+
+} // namespace
+
+void set_jobs(Demand& demand, Episodes episodes, std::uint32_t busy_threads) {
+    std::ranges::stable_sort(episodes, {}, &Episode::arrival);
+    const std::vector<std::uint32_t> crowds = crowds_of(episodes);
+    const std::uint32_t pool = std::max(pool_size(demand.identity, busy_threads), 1U);
+    demand.at_once = crowds.empty() ? 0 : std::ranges::max(crowds);
+    demand.threads = std::max(pool, demand.at_once);
+
+    // While every thread is busy, more work may be waiting unseen, which more threads would share.
+    demand.jobs.resize(episodes.size());
+    std::vector<bool> seen;
+    Time next_full = Time::max();
+    Duration crowded{};
+    for (std::size_t i = episodes.size(); i-- > 0;) {
+        const Episode& episode = episodes[i];
+        if (crowds[i] >= pool)
+            next_full = episode.arrival;
+        const bool divisible = next_full < episode.end;
+        const bool placed = episode.cpu < model::Job::any_cpu;
+        demand.jobs[i] = {episode.arrival, episode.work,
+                          placed ? static_cast<std::uint16_t>(episode.cpu) : model::Job::any_cpu,
+                          divisible};
+        demand.work += episode.work;
+        crowded += divisible ? episode.work : Duration();
+        if (placed) {
+            seen.resize(std::max<std::size_t>(seen.size(), episode.cpu + 1));
+            seen[episode.cpu] = true;
+        }
+    }
+    demand.can_divide = crowded > Duration();
+    if (demand.can_divide) {
+        const Duration request = usual_request(episodes, demand.work);
+        const double load = ratio(demand.work, demand.end - demand.start) / pool;
+        for (std::size_t i = 0; i < episodes.size(); ++i) {
+            if (demand.jobs[i].divisible)
+                add_unseen_arrivals(demand.jobs, i, episodes[i].end, request, load);
+        }
+        demand.guessed = demand.jobs.size() - episodes.size();
+        std::ranges::stable_sort(demand.jobs, {}, &model::Job::arrival);
+    }
+    for (Cpu cpu = 0; cpu < seen.size(); ++cpu) {
+        if (seen[cpu])
+            demand.cpus.push_back(cpu);
+    }
+}
+
+} // namespace ts

@@ -1,0 +1,159 @@
+#include "serve/flight/dump_directory.hpp"
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "trace/format.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <ctime>
+#include <map>
+
+namespace ts {
+namespace {
+
+constexpr std::string_view whole = ".trace";
+constexpr std::string_view unfinished = ".part";
+
+// `shop_checkout_app@20260301T120410.250Z`
+std::string stem_of(std::string_view owner, WallTime time) {
+    constexpr std::size_t longest = 160;
+    std::string stem(owner.substr(owner.size() - std::min(owner.size(), longest)));
+    std::ranges::replace_if(
+        stem, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-' && c != '.'; }, '_');
+    stem.erase(0, stem.find_first_not_of("-._"));
+    const auto milliseconds =
+        std::chrono::floor<std::chrono::milliseconds>(time).time_since_epoch().count();
+    const std::time_t seconds = milliseconds / 1000;
+    std::tm parts{};
+    std::array<char, 32> text{};
+    if (gmtime_r(&seconds, &parts) != nullptr)
+        (void)std::strftime(text.data(), text.size(), "%Y%m%dT%H%M%S", &parts);
+    return format("{}@{}.{:03}Z", stem.empty() ? "group" : stem, text.data(), milliseconds % 1000);
+}
+
+// A name ends in a checksum of itself and the inode. So a trace that someone has renamed, copied or
+// brought from another node is theirs, and needs no list that could be lost.
+std::string sealed(std::string_view stem, ino_t inode) {
+    return format("{}-{:08x}", stem, trace::checksum_of(format("{} {}", stem, inode)));
+}
+
+std::string_view owner_in(std::string_view name) {
+    return name.substr(0, name.find('@'));
+}
+
+} // namespace
+
+FlightFolder::FlightFolder(std::string path, std::uint64_t most_bytes)
+    : path_(std::move(path)), most_bytes_(most_bytes) {
+    int reason = 0;
+    for (std::size_t end = 0; end != std::string::npos;) {
+        end = path_.find('/', end + 1);
+        if (mkdir(path_.substr(0, end).c_str(), 0755) != 0 && errno != EEXIST && reason == 0)
+            reason = errno;
+    }
+    if (faccessat(AT_FDCWD, path_of(".").c_str(), W_OK | X_OK, AT_EACCESS) != 0)
+        throw Error(ExitStatus::failed,
+                    with_reason("cannot write to " + quote(path_),
+                                errno == ENOENT && reason != 0 ? reason : errno));
+    for (const std::string& name : names_in(path_)) {
+        if (const auto file = own_file(name);
+            file && !(name.ends_with(unfinished) && unlink(path_of(name).c_str()) == 0))
+            files_.push_back(*file);
+    }
+    std::ranges::sort(files_, {}, [](const File& file) {
+        return std::string_view(file.name).substr(owner_in(file.name).size());
+    });
+}
+
+std::string FlightFolder::path_of(std::string_view name) const {
+    return format("{}{}{}", path_, path_.ends_with('/') ? "" : "/", name);
+}
+
+std::optional<FlightFolder::File> FlightFolder::own_file(const std::string& name) const {
+    struct stat status {};
+    if (lstat(path_of(name).c_str(), &status) != 0 || !S_ISREG(status.st_mode))
+        return std::nullopt;
+    const std::string own = sealed(name.substr(0, name.rfind('-')), status.st_ino);
+    if (name != own + std::string(whole) && name != own + std::string(unfinished))
+        return std::nullopt;
+    return File{name, static_cast<std::uint64_t>(status.st_size)};
+}
+
+std::uint64_t FlightFolder::bytes() const {
+    std::uint64_t total = 0;
+    for (const File& file : files_)
+        total += file.bytes;
+    return total;
+}
+
+// The owner that takes most gives up its oldest. An owner's only trace goes last of all.
+void FlightFolder::make_room(const File& coming) {
+    while (!files_.empty() && bytes() + coming.bytes > most_bytes_) {
+        struct Share {
+            std::uint64_t files = 0;
+            std::uint64_t bytes = 0;
+        };
+        std::map<std::string_view, Share> shares{{owner_in(coming.name), {1, coming.bytes}}};
+        for (const File& file : files_) {
+            Share& share = shares[owner_in(file.name)];
+            share = {share.files + 1, share.bytes + file.bytes};
+        }
+        const auto chosen = std::ranges::max_element(files_, {}, [&](const File& file) {
+            const Share& share = shares[owner_in(file.name)];
+            return share.files > 1 ? share.bytes : 0;
+        });
+        if (own_file(chosen->name)) {
+            if (unlink(path_of(chosen->name).c_str()) != 0)
+                throw Error(ExitStatus::failed,
+                            with_reason("cannot delete " + quote(path_of(chosen->name)), errno));
+            ++deleted_;
+        }
+        files_.erase(chosen);
+    }
+}
+
+std::string FlightFolder::save(std::string_view owner, WallTime time, std::string_view bytes) {
+    const std::string stem = stem_of(owner, time);
+    std::string path = path_of(stem);
+    const auto failure = [&](int reason) {
+        return Error(ExitStatus::failed, with_reason("cannot write to " + quote(path_), reason));
+    };
+    const Fd file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+    if (!file)
+        throw failure(errno);
+    const auto rename_to = [&](const std::string& name) {
+        const std::string next = path_of(name);
+        if (rename(path.c_str(), next.c_str()) != 0)
+            throw failure(errno);
+        path = next;
+    };
+    try {
+        struct stat status {};
+        if (fstat(file.get(), &status) != 0)
+            throw failure(errno);
+        const std::string own = sealed(stem, status.st_ino);
+        const File coming{own + std::string(whole), bytes.size()};
+        rename_to(own + std::string(unfinished));
+        make_room(coming);
+        if (const int reason = write_all(file.get(), bytes); reason != 0)
+            throw failure(reason);
+        if (fsync(file.get()) != 0 && errno != EINVAL)
+            throw failure(errno);
+        rename_to(coming.name);
+        files_.push_back(coming);
+    } catch (const Error&) {
+        unlink(path.c_str());
+        throw;
+    }
+    return path;
+}
+
+} // namespace ts

@@ -1,0 +1,79 @@
+#include "serve/flight/dump_job.hpp"
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "base/wall_time.hpp"
+#include "serve/flight/dump_directory.hpp"
+
+namespace ts {
+namespace {
+
+// No trace may push out more than half of the others, so one that would starts later.
+void shorten(const Batch& batch, const FlightJob& job, std::string& bytes) {
+    Excerpt later = job.excerpt;
+    for (const auto& chunk : batch.history) {
+        const trace::ChunkHeader& header = chunk->header;
+        if (bytes.size() <= batch.most_disk / 2 || header.first > job.moment)
+            break;
+        if (header.starts_with_snapshot && header.first > later.from) {
+            later.from = header.first;
+            bytes = cut_excerpts(batch.history, {&later, 1}).front();
+        }
+    }
+    if (bytes.size() > batch.most_disk / 2)
+        throw Error(ExitStatus::failed, format("it takes {}, which is over half of --max-disk",
+                                               show_bytes(bytes.size())));
+}
+
+void save_some(const Batch& batch, std::span<const FlightJob> jobs, FlightFolder& folder,
+               BatchResult& result) {
+    std::vector<Excerpt> excerpts;
+    for (const FlightJob& job : jobs)
+        excerpts.push_back(job.excerpt);
+    std::vector<std::string> files = cut_excerpts(batch.history, excerpts);
+    const Duration unix_offset = batch.history.back()->header.unix_offset;
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+        try {
+            shorten(batch, jobs[i], files[i]);
+            const std::string path =
+                folder.save(jobs[i].owner, on_the_wall(jobs[i].moment, unix_offset), files[i]);
+            result.log.push_back(format("wrote {} ({}) for {}", quote(path),
+                                        show_bytes(files[i].size()), jobs[i].cause));
+            ++result.written;
+        } catch (const Error& error) {
+            result.log.push_back(format("no trace for {}: {}", jobs[i].cause, error.what()));
+            ++result.failed;
+        }
+    }
+}
+
+} // namespace
+
+BatchResult write_batch(const Batch& batch) {
+    // Each takes memory until its pass over the history has ended.
+    constexpr std::size_t in_one_pass = 64;
+    BatchResult result;
+    try {
+        FlightFolder folder(batch.folder, batch.most_disk);
+        for (std::span jobs = batch.jobs; !jobs.empty();) {
+            const std::size_t count = std::min(jobs.size(), in_one_pass);
+            save_some(batch, jobs.first(count), folder, result);
+            jobs = jobs.subspan(count);
+        }
+        result.deleted = folder.deleted();
+        result.disk_bytes = folder.bytes();
+    } catch (const std::exception& error) {
+        result.failed = batch.jobs.size() - result.written;
+        result.log.push_back(
+            batch.jobs.empty()
+                ? format("the flight recorder {}. It tries again for each trace.", error.what())
+                : format("no trace for {}{}: {}", batch.jobs.front().cause,
+                         batch.jobs.size() > 1 ? format(" and {} more", batch.jobs.size() - 1) : "",
+                         error.what()));
+    }
+    return result;
+}
+
+} // namespace ts

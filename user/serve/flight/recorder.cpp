@@ -1,0 +1,162 @@
+#include "serve/flight/recorder.hpp"
+
+#include "analysis/summary/comparison.hpp"
+#include "base/format.hpp"
+#include "base/signals.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+#include <thread>
+
+namespace ts {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Detached, so that a disk that hangs cannot keep the process from ending.
+std::future<BatchResult> write_in_background(Batch batch) {
+    std::promise<BatchResult> promise;
+    std::future<BatchResult> future = promise.get_future();
+    const NoSignals for_the_thread;
+    std::thread([batch = std::move(batch), promise = std::move(promise)]() mutable {
+        promise.set_value(write_batch(std::exchange(batch, {})));
+    }).detach();
+    return future;
+}
+
+} // namespace
+
+FlightRecorder::FlightRecorder(FlightRules rules, Log log)
+    : rules_(std::move(rules)), log_(std::move(log)),
+      writer_([this](trace::Chunk chunk) { keep(std::move(chunk)); }) {}
+
+void FlightRecorder::accept(const Event& event) {
+    if (writer_.events() == 0)
+        batch_ = write_in_background({rules_.folder, rules_.most_disk, {}, {}});
+    now_ = event.time;
+    writer_.accept(event);
+}
+
+void FlightRecorder::keep(trace::Chunk chunk) {
+    if (chunk.header.starts_with_snapshot) {
+        segments_.push_back({chunk.header.first, {}});
+        std::erase_if(cooling_, [&](const auto& one) { return one.second <= now_; });
+    }
+    chunk.bytes.shrink_to_fit();
+    const std::uint64_t bytes = sizeof(chunk) + chunk.bytes.size();
+    segments_.back().bytes += bytes;
+    figures_.history_bytes += bytes;
+    segments_.back().chunks.push_back(std::make_shared<trace::Chunk>(std::move(chunk)));
+}
+
+bool FlightRecorder::wants_snapshot() const {
+    // Not so often that the history is mostly snapshots.
+    return !segments_.empty() && segments_.back().bytes > rules_.most_memory / 4 &&
+           now_ - segments_.back().start >= 1s;
+}
+
+void FlightRecorder::consider(const GroupInfo& group, Trigger::On kind, Time start, Time end) {
+    if (std::ranges::none_of(rules_.triggers, [&](const Trigger& trigger) {
+            return trigger.on == kind && end - start >= trigger.shortest;
+        }))
+        return;
+    // A job that starts a new pod every minute is one owner.
+    std::string owner = workload_or_name(group.identity);
+    Time& cool = cooling_[owner];
+    if (end < cool) {
+        ++figures_.held_back;
+        return;
+    }
+    cool = end + std::max(rules_.cool_down, rules_.after);
+    add(NamedCgroup{group.id, group.identity}, std::move(owner),
+        format("a {} of {} in {}", name_of(kind), show_duration(end - start),
+               printable(group.identity.name)),
+        start);
+}
+
+void FlightRecorder::write_all_groups() {
+    if (std::ranges::all_of(waiting_, [](const auto& one) { return !!one.second.excerpt.group; }))
+        add(std::nullopt, "all", "SIGUSR1", now_);
+}
+
+void FlightRecorder::add(std::optional<NamedCgroup> group, std::string owner, std::string cause,
+                         Time moment) {
+    if (segments_.empty())
+        return;
+    Time from = segments_.front().start;
+    for (const Segment& segment : segments_) {
+        if (segment.start <= moment - rules_.keep)
+            from = segment.start;
+    }
+    waiting_.emplace_back(now_ + rules_.after, FlightJob{{std::move(group), from},
+                                                         std::move(owner),
+                                                         std::move(cause),
+                                                         std::max(moment, from)});
+}
+
+void FlightRecorder::start_batch(Time due_by) {
+    if (batch_.valid() || waiting_.empty() || waiting_.front().first > due_by)
+        return;
+    writer_.flush();
+    Batch batch{rules_.folder, rules_.most_disk, {}, {}};
+    for (; !waiting_.empty() && waiting_.front().first <= due_by; waiting_.pop_front())
+        batch.jobs.push_back(std::move(waiting_.front().second));
+    for (const Segment& segment : segments_)
+        std::ranges::copy(segment.chunks, std::back_inserter(batch.history));
+    batch_ = write_in_background(std::move(batch));
+}
+
+void FlightRecorder::collect(Duration patience) {
+    if (!batch_.valid() || batch_.wait_for(patience) != std::future_status::ready)
+        return;
+    const BatchResult result = batch_.get();
+    std::ranges::for_each(result.log, log_);
+    figures_.written += result.written;
+    figures_.failed += result.failed;
+    figures_.deleted += result.deleted;
+    figures_.disk_bytes = result.disk_bytes.value_or(figures_.disk_bytes);
+}
+
+// A trace that would lose its stall this way does without the seconds that follow.
+void FlightRecorder::drop_oldest() {
+    const auto is_at_risk = [&](const auto& one) { return one.second.moment < segments_[1].start; };
+    if (const auto last = std::find_if(waiting_.rbegin(), waiting_.rend(), is_at_risk);
+        last != waiting_.rend())
+        start_batch(last->first);
+    if (const std::size_t lost = std::erase_if(waiting_, is_at_risk); lost > 0) {
+        log_(format("{} not written: {} is still busy with earlier ones", show_count(lost, "trace"),
+                    quote(rules_.folder)));
+        figures_.failed += lost;
+    }
+    figures_.history_bytes -= segments_.front().bytes;
+    segments_.pop_front();
+}
+
+void FlightRecorder::poll() {
+    collect({});
+    start_batch(now_);
+    // A stall is known only as it ends, or at the meter's next reading.
+    Time needed = now_ - rules_.keep - 2s;
+    for (const auto& [due, job] : waiting_)
+        needed = std::min(needed, job.excerpt.from);
+    while (segments_.size() > 1 &&
+           (segments_[1].start <= needed || figures_.history_bytes > rules_.most_memory))
+        drop_oldest();
+}
+
+bool FlightRecorder::finish(Duration patience) {
+    collect(patience);
+    if (batch_.valid())
+        return false;
+    start_batch(Time::max());
+    collect(patience);
+    return !batch_.valid();
+}
+
+FlightFigures FlightRecorder::figures() const {
+    FlightFigures figures = figures_;
+    figures.history = segments_.empty() ? Duration() : now_ - segments_.front().start;
+    return figures;
+}
+
+} // namespace ts

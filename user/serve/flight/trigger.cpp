@@ -1,0 +1,24 @@
+#include "serve/flight/trigger.hpp"
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+namespace ts {
+
+Trigger parse_trigger(std::string_view text) {
+    const std::size_t sign = text.find('>');
+    const std::string word = lower_case(trim(text.substr(0, sign)));
+    const auto is = [&](const std::string& name) {
+        return word == name || word == name + "s" || word == name + "s.max";
+    };
+    if (sign == std::string_view::npos || !(is("stall") || is("stop") || word == "frozen"))
+        throw Error(ExitStatus::usage, format("{} is not stall>TIME or stop>TIME", quote(text)),
+                    "Put it in quotes, or the shell takes the > for itself: 'stall>50ms'.");
+    const bool or_equal = text.substr(sign).starts_with(">=");
+    return {is("stall") ? Trigger::On::stall : Trigger::On::stop,
+            parse_duration(text.substr(sign + (or_equal ? 2 : 1))) + Duration(or_equal ? 0 : 1)};
+}
+
+} // namespace ts

@@ -1,0 +1,191 @@
+#include "serve/http/server.hpp"
+
+#include "base/error.hpp"
+#include "base/signals.hpp"
+#include "serve/http/gzip.hpp"
+
+#include <event2/buffer.h>
+#include <event2/bufferevent.h>
+#include <event2/event.h>
+#include <event2/http.h>
+#include <event2/http_struct.h>
+#include <sys/eventfd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <list>
+#include <thread>
+
+namespace ts {
+namespace {
+
+template <auto release> struct Release {
+    void operator()(auto* owned) const { release(owned); }
+};
+template <typename Type, auto release> using Owned = std::unique_ptr<Type, Release<release>>;
+
+// libevent 2.1 does not limit connections, or say when one that sent no request has closed. So each
+// one's socket is held here too, and is known to be finished with once it has no callbacks.
+class Connections {
+public:
+    bufferevent* open(event_base* base) {
+        prune();
+        if (sockets_.size() >= HttpServer::most_connections) {
+            bufferevent_trigger_event(sockets_.front().get(), BEV_EVENT_READING | BEV_EVENT_TIMEOUT,
+                                      0);
+            sockets_.pop_front();
+        }
+        bufferevent* socket = bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE);
+        if (socket != nullptr) {
+            bufferevent_incref(socket);
+            sockets_.emplace_back(socket);
+        }
+        return socket;
+    }
+
+    void prune() {
+        sockets_.remove_if([](const Socket& socket) {
+            bufferevent_event_cb callback = nullptr;
+            bufferevent_getcb(socket.get(), nullptr, nullptr, &callback, nullptr);
+            return callback == nullptr;
+        });
+    }
+
+    void note_progress(const bufferevent* socket) {
+        if (const auto found = std::ranges::find(sockets_, socket, &Socket::get);
+            found != sockets_.end())
+            sockets_.splice(sockets_.end(), sockets_, found);
+    }
+
+private:
+    using Socket = Owned<bufferevent, bufferevent_decref>;
+    std::list<Socket> sockets_; // the quietest first
+};
+
+// One reply under way. It deletes itself when that is sent, or its client has gone.
+struct Sending {
+    evhttp_request* request;
+    Connections& connections;
+    Reply reply;
+    std::optional<Gzip> gzip = {};
+    std::chrono::nanoseconds spent{};
+
+    static void send_next(evhttp_connection* connection, void* self) noexcept {
+        std::unique_ptr<Sending> sending(static_cast<Sending*>(self));
+        const auto began = std::chrono::steady_clock::now();
+        std::string piece;
+        const bool more = sending->reply.body(piece);
+        if (sending->gzip)
+            piece = sending->gzip->pack(piece, !more);
+        sending->spent += std::chrono::steady_clock::now() - began;
+
+        bufferevent* socket = evhttp_connection_get_bufferevent(connection);
+        sending->connections.note_progress(socket);
+        const Owned<evbuffer, evbuffer_free> buffer(evbuffer_new());
+        evbuffer_add(buffer.get(), piece.data(), piece.size());
+        evhttp_request* request = sending->request;
+        evhttp_send_reply_chunk_with_cb(request, buffer.get(), more ? send_next : nullptr, self);
+        // Else a client that has shut its side, as nc does, would count as gone.
+        bufferevent_disable(socket, EV_READ);
+        if (more)
+            return evhttp_connection_set_closecb(connection, give_up, sending.release());
+        evhttp_connection_set_closecb(connection, nullptr, nullptr);
+        evhttp_send_reply_end(request);
+        if (sending->reply.on_made)
+            sending->reply.on_made(sending->spent);
+    }
+
+    static void give_up(evhttp_connection* /*connection*/, void* self) noexcept {
+        const std::unique_ptr<Sending> sending(static_cast<Sending*>(self));
+        // A connection that fails leaves its unanswered request behind.
+        if (evhttp_request_get_connection(sending->request) == nullptr)
+            evhttp_request_free(sending->request);
+    }
+};
+
+} // namespace
+
+struct HttpServer::State {
+    Router router;
+    Fd stop{eventfd(0, EFD_CLOEXEC)};
+    Owned<event_base, event_base_free> base{event_base_new()};
+    Connections connections;
+    Owned<evhttp, evhttp_free> http;
+    Owned<::event, event_free> chores;
+    std::thread thread;
+
+    static void answer(evhttp_request* request, void* self) noexcept {
+        State& state = *static_cast<State*>(self);
+        const evhttp_cmd_type method = evhttp_request_get_command(request);
+        evkeyvalq* asked = evhttp_request_get_input_headers(request);
+        evkeyvalq* headers = evhttp_request_get_output_headers(request);
+        if (method != EVHTTP_REQ_GET && method != EVHTTP_REQ_HEAD) {
+            evhttp_add_header(headers, "Allow", "GET, HEAD");
+            return evhttp_send_reply(request, HTTP_BADMETHOD, nullptr, nullptr);
+        }
+        const char* path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
+        Reply reply = state.router(path != nullptr ? path : "");
+        evhttp_add_header(headers, "Content-Type", reply.type.c_str());
+        if (method == EVHTTP_REQ_HEAD)
+            return evhttp_send_reply(request, reply.status, nullptr, nullptr);
+
+        // HTTP/1.0 has no chunks, so only closing can mark the end.
+        if (request->minor == 0)
+            evhttp_remove_header(asked, "Connection");
+        auto* sending = new (std::nothrow) Sending{request, state.connections, std::move(reply)};
+        if (sending == nullptr)
+            return evhttp_send_error(request, HTTP_SERVUNAVAIL, nullptr);
+        if (const char* ways = evhttp_find_header(asked, "Accept-Encoding");
+            ways != nullptr && accepts_gzip(ways)) {
+            evhttp_add_header(headers, "Content-Encoding", "gzip");
+            sending->gzip.emplace();
+        }
+        evhttp_send_reply_start(request, sending->reply.status, nullptr);
+        Sending::send_next(evhttp_request_get_connection(request), sending);
+    }
+
+    static void do_chores(int /*fd*/, short why, void* self) noexcept {
+        State& state = *static_cast<State*>(self);
+        state.connections.prune();
+        if ((why & EV_READ) != 0)
+            event_base_loopbreak(state.base.get());
+    }
+};
+
+HttpServer::HttpServer(Fd listening, Router router) : state_(std::make_unique<State>()) {
+    State& state = *state_;
+    state.router = std::move(router);
+    if (state.base && state.stop) {
+        state.http.reset(evhttp_new(state.base.get()));
+        state.chores.reset(event_new(state.base.get(), state.stop.get(), EV_READ | EV_PERSIST,
+                                     State::do_chores, &state));
+    }
+    if (!state.http || !state.chores ||
+        evhttp_accept_socket(state.http.get(), listening.get()) != 0)
+        throw Error(ExitStatus::failed, with_reason("cannot start the HTTP server", errno));
+    listening.release();
+
+    // Longer than the usual scrape intervals, so that a scraper keeps its connection.
+    constexpr int patience_seconds = 75;
+    constexpr int most_request_bytes = 16384;
+    evhttp_set_timeout(state.http.get(), patience_seconds);
+    evhttp_set_max_headers_size(state.http.get(), most_request_bytes);
+    evhttp_set_max_body_size(state.http.get(), most_request_bytes);
+    evhttp_set_gencb(state.http.get(), State::answer, &state);
+    evhttp_set_bevcb(
+        state.http.get(),
+        [](event_base* base, void* all) { return static_cast<Connections*>(all)->open(base); },
+        &state.connections);
+    const timeval every{.tv_sec = 5, .tv_usec = 0};
+    event_add(state.chores.get(), &every);
+
+    const NoSignals for_the_thread;
+    state.thread = std::thread(event_base_dispatch, state.base.get());
+}
+
+HttpServer::~HttpServer() {
+    eventfd_write(state_->stop.get(), 1);
+    state_->thread.join();
+}
+
+} // namespace ts

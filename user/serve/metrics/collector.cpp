@@ -1,0 +1,226 @@
+#include "serve/metrics/collector.hpp"
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ts {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::vector<Label> labels_of(const Identity& identity, const std::string& name) {
+    std::vector<Label> labels{{"group", valid_utf8(name)}};
+    for (const char* key : {"namespace", "workload", "pod", "container", "unit"}) {
+        if (const std::string_view value = identity.label(key); !value.empty())
+            labels.push_back({key, valid_utf8(value)});
+    }
+    return labels;
+}
+
+std::string key_of(const std::vector<Label>& labels) {
+    std::string key;
+    for (const Label& label : labels)
+        key += label.key + '=' + label.value + '\0';
+    return key;
+}
+
+template <std::size_t size>
+void add_each(std::array<std::uint64_t, size>& to, const std::array<std::uint64_t, size>& more) {
+    std::ranges::transform(to, more, to.begin(), std::plus());
+}
+
+} // namespace
+
+void Tally::add(double value, const Bounds& bounds) {
+    ++counts[static_cast<std::size_t>(std::ranges::lower_bound(bounds, value) - bounds.begin())];
+    sum += value;
+}
+
+void Tally::merge(const Tally& other) {
+    add_each(counts, other.counts);
+    sum += other.sum;
+}
+
+void Counts::merge(const Counts& other) {
+    stalls.merge(other.stalls);
+    stops.merge(other.stops);
+    period_use.merge(other.period_use);
+    stalled += other.stalled;
+    frozen += other.frozen;
+    usage += other.usage;
+    add_each(periods, other.periods);
+    add_each(grants, other.grants);
+    throttled_periods += other.throttled_periods;
+    kernel_time += other.kernel_time;
+}
+
+void Meter::on_start(Time start, const Host& host) {
+    totals_.host = host;
+    totals_.time = peaks_turned_ = start;
+    overflow_.is_shared = true;
+    overflow_.series.labels = std::make_shared<std::vector<Label>>(1, Label{"overflow", "true"});
+}
+
+Time Meter::on_time(Time now) {
+    std::erase_if(entries_, [&](const auto& one) {
+        return one.second.holders == 0 && now - one.second.left >= rules_.expiry;
+    });
+    while (!overflowing_.empty() && make_room())
+        on_group(overflowing_.extract(overflowing_.begin()).mapped(), now);
+    totals_.time = now;
+    totals_.groups = holders_.size();
+    const bool turn = now - peaks_turned_ >= 10s;
+    if (turn)
+        peaks_turned_ = now;
+
+    Readings readings = totals_;
+    readings.series.reserve(entries_.size() + 1);
+    const auto read = [&](Entry& entry) {
+        readings.series.push_back(entry.series);
+        readings.series.back().peak_runnable = std::ranges::max(entry.peaks);
+        if (turn) {
+            std::shift_right(entry.peaks.begin(), entry.peaks.end(), 1);
+            entry.peaks.front() = 0;
+        }
+    };
+    for (auto& [key, entry] : entries_)
+        read(entry);
+    if (overflow_.holders > 0 || (totals_.overflowed > 0 && now - overflow_.left < rules_.expiry)) {
+        read(overflow_);
+        readings.series.back().limit.reset();
+    }
+    publish_(std::move(readings));
+    return now + interval;
+}
+
+// What has gone longest gives way to what is there.
+bool Meter::make_room() {
+    if (entries_.size() < rules_.most_series)
+        return true;
+    const auto oldest = std::ranges::min_element(entries_, {}, [](const auto& one) {
+        return std::pair(one.second.holders > 0, one.second.left);
+    });
+    if (oldest->second.holders > 0)
+        return false;
+    entries_.erase(oldest);
+    return true;
+}
+
+Meter::Entry& Meter::entry_for(const Identity& identity, const Entry* held) {
+    std::vector<Label> labels = labels_of(identity, identity.name);
+    const std::vector<Label> by_path = labels_of(identity, identity.path);
+    // A container overlaps with its successor. Other groups of one name have nothing in common.
+    const auto namesake = entries_.find(key_of(labels));
+    const bool is_taken = namesake != entries_.end() && namesake->second.holders > 0 &&
+                          &namesake->second != held && identity.label("container").empty();
+    if (is_taken || (held != nullptr && held->key == key_of(by_path)))
+        labels = by_path;
+
+    const std::string key = key_of(labels);
+    if (const auto found = entries_.find(key); found != entries_.end()) {
+        found->second.is_shared |= &found->second != held;
+        return found->second;
+    }
+    const bool frees_one = held != nullptr && !held->is_shared;
+    if (!frees_one && !make_room()) {
+        totals_.overflowed += held != &overflow_ ? 1 : 0;
+        return overflow_;
+    }
+    Entry& entry = entries_[key];
+    entry.key = key;
+    entry.series.labels = std::make_shared<std::vector<Label>>(std::move(labels));
+    return entry;
+}
+
+void Meter::on_group(const GroupInfo& group, Time time) {
+    Entry*& held = holders_[group.id];
+    Entry& entry = entry_for(group.identity, held);
+    if (held != nullptr && held != &entry) {
+        // A container's name is learned a moment after it starts, and takes over what was counted.
+        if (held->is_shared) {
+            held->left = time;
+            if (--held->holders == 0)
+                held->series.limit.reset();
+        } else {
+            entry.series.counts.merge(held->series.counts);
+            entry.series.has_stalls |= held->series.has_stalls;
+            entry.peaks.front() = std::max(entry.peaks.front(), std::ranges::max(held->peaks));
+            entries_.erase(entries_.find(held->key));
+        }
+    }
+    if (&entry == &overflow_)
+        overflowing_.insert_or_assign(group.id, group);
+    else
+        overflowing_.erase(group.id);
+    entry.holders += std::exchange(held, &entry) != &entry ? 1 : 0;
+    entry.series.limit = group.limit;
+    entry.series.has_stalls = group.shown_in == 0 || entry.series.counts.stalled > Duration();
+}
+
+void Meter::on_removal(const GroupInfo& group, Time time) {
+    Entry& entry = *holders_.extract(group.id).mapped();
+    overflowing_.erase(group.id);
+    entry.left = time;
+    if (--entry.holders == 0)
+        entry.series.limit.reset();
+}
+
+void Meter::on_limit(const GroupInfo& group, Time /*time*/) {
+    entry_of(group).series.limit = group.limit;
+    if (const auto found = overflowing_.find(group.id); found != overflowing_.end())
+        found->second.limit = group.limit;
+}
+
+void Meter::on_cpu_time(const GroupInfo& group, Time /*time*/, Duration used) {
+    counts(group).usage += used;
+}
+
+void Meter::on_runnable(const GroupInfo& group, Time /*time*/, std::uint32_t threads) {
+    std::uint32_t& peak = entry_of(group).peaks.front();
+    peak = std::max(peak, threads);
+}
+
+void Meter::on_throttle(const GroupInfo& group, const Throttle& throttle) {
+    counts(group).kernel_time += throttle.kernel_time;
+}
+
+// What came before the last reading was counted while it was open.
+Duration Meter::uncounted(Time start, Time end) const {
+    return std::max(Duration(), end - std::max(start, totals_.time));
+}
+
+void Meter::on_stall(const GroupInfo& group, const Stall& stall) {
+    Series& series = entry_of(group).series;
+    series.has_stalls = true;
+    series.counts.stalls.add(ratio(stall.end - stall.start, 1s), length_bounds);
+    series.counts.stalled += uncounted(stall.start, stall.end);
+}
+
+void Meter::on_stop(const GroupInfo& group, const Stop& stop) {
+    counts(group).stops.add(ratio(stop.end - stop.start, 1s), length_bounds);
+    counts(group).frozen += uncounted(stop.start, stop.end);
+}
+
+void Meter::on_open_stall(const GroupInfo& group, const Stall& stall,
+                          const std::optional<Stop>& stop) {
+    counts(group).stalled += uncounted(stall.start, stall.end);
+    if (stop)
+        counts(group).frozen += uncounted(stop->start, stop->end);
+}
+
+void Meter::on_grant(const GroupInfo& group, const Grant& grant) {
+    ++counts(group).grants[static_cast<std::size_t>(grant.kind)];
+}
+
+void Meter::on_period(const GroupInfo& group, const Period& period) {
+    Counts& all = counts(group);
+    all.periods[static_cast<std::size_t>(period.kind)] += period.kernel_periods;
+    all.throttled_periods += period.kernel_throttled_periods;
+    if (!period.cut && group.limit.quota)
+        all.period_use.add(ratio(period.used, *group.limit.quota), use_bounds);
+}
+
+} // namespace ts

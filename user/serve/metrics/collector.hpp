@@ -1,0 +1,114 @@
+// Adds findings up into counters that only ever rise, for a scraper to take differences of.
+#pragma once
+
+#include "analysis/detect/results.hpp"
+
+#include <array>
+#include <functional>
+#include <map>
+#include <unordered_map>
+
+namespace ts {
+
+// A scraper needs the same bounds from every node, and pays for each one.
+using Bounds = std::array<double, 9>;
+constexpr Bounds length_bounds{0.001, 0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 1};
+constexpr Bounds use_bounds{0.1, 0.25, 0.5, 0.75, 0.9, 1, 1.25, 1.5, 2};
+
+struct Tally {
+    std::array<std::uint64_t, Bounds().size() + 1> counts{}; // the last is above every bound
+    double sum = 0;
+
+    void add(double value, const Bounds& bounds);
+    void merge(const Tally& other);
+};
+
+struct Counts {
+    Tally stalls;
+    Tally stops;
+    Tally period_use;
+    Duration stalled{};
+    Duration frozen{};
+    Duration usage{};
+    std::array<std::uint64_t, 3> periods{}; // by PeriodKind
+    std::array<std::uint64_t, 3> grants{};  // by GrantKind
+    std::uint64_t throttled_periods = 0;
+    Duration kernel_time{};
+
+    void merge(const Counts& other);
+};
+
+// Of all groups that have had these labels: a container that restarts goes on counting.
+struct Series {
+    std::shared_ptr<const std::vector<Label>> labels;
+    Counts counts;
+    bool has_stalls = false;    // false for a limit that is shown in another's row
+    std::optional<Limit> limit; // while there is one group, or more
+    std::uint32_t peak_runnable = 0;
+};
+
+struct Readings {
+    Time time;
+    Host host;
+    Losses lost;
+    std::size_t groups = 0;
+    std::uint64_t overflowed = 0; // groups that have had to share one series
+    std::vector<Series> series;
+};
+
+class Meter : public Listener {
+public:
+    struct Rules {
+        Duration expiry = std::chrono::minutes(5);
+        std::size_t most_series = 2000;
+    };
+    using Publish = std::function<void(Readings)>;
+
+    static constexpr Duration interval = std::chrono::seconds(1);
+
+    Meter(Rules rules, Publish publish) : rules_(rules), publish_(std::move(publish)) {}
+
+    void on_start(Time start, const Host& host) override;
+    void on_loss(Time /*time*/, const Losses& lost) override { totals_.lost += lost; }
+    Time on_time(Time now) override;
+
+    void on_group(const GroupInfo& group, Time time) override;
+    void on_removal(const GroupInfo& group, Time time) override;
+    void on_limit(const GroupInfo& group, Time time) override;
+    void on_cpu_time(const GroupInfo& group, Time time, Duration used) override;
+    void on_runnable(const GroupInfo& group, Time time, std::uint32_t threads) override;
+    void on_throttle(const GroupInfo& group, const Throttle& throttle) override;
+    void on_stall(const GroupInfo& group, const Stall& stall) override;
+    void on_stop(const GroupInfo& group, const Stop& stop) override;
+    void on_grant(const GroupInfo& group, const Grant& grant) override;
+    void on_period(const GroupInfo& group, const Period& period) override;
+    void on_open_stall(const GroupInfo& group, const Stall& stall,
+                       const std::optional<Stop>& stop) override;
+
+private:
+    struct Entry {
+        Series series;
+        std::string key;
+        std::size_t holders = 0;
+        bool is_shared = false;               // has ever had a second holder
+        Time left;                            // by its last holder
+        std::array<std::uint32_t, 7> peaks{}; // ten seconds each, the latest first
+    };
+
+    Entry& entry_of(const GroupInfo& group) { return *holders_.at(group.id); }
+    Counts& counts(const GroupInfo& group) { return entry_of(group).series.counts; }
+    Entry& entry_for(const Identity& identity, const Entry* held);
+    bool make_room();
+    [[nodiscard]] Duration uncounted(Time start, Time end) const;
+
+    Rules rules_;
+    Publish publish_;
+    Readings totals_; // without its series
+    Time peaks_turned_;
+    std::map<std::string, Entry> entries_;
+    Entry overflow_;
+    std::map<GroupId, GroupInfo> overflowing_; // until there is room
+    std::unordered_map<GroupId, Entry*> holders_;
+};
+
+} // namespace ts

@@ -1,0 +1,173 @@
+#include "simulator/bandwidth.hpp"
+
+#include <algorithm>
+
+namespace ts::model {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The kernel's min_cfs_rq_runtime, cfs_bandwidth_slack_period and min_bandwidth_expiration.
+constexpr Duration kept = 1ms;
+constexpr Duration slack_delay = 5ms;
+constexpr Duration too_near_a_refill = 2ms;
+
+constexpr Duration reading_interval = 100ms;
+
+} // namespace
+
+Bandwidth::Bandwidth(const Setup& setup, const Tenant& tenant, EventSink& sink)
+    : setup_(setup), tenant_(tenant), sink_(sink), limit_(tenant.limit), queues_(setup.host.cpus) {
+    // The timer idles only after two firings, which have banked all that there is room for.
+    if (limit_.quota)
+        pool_ = *limit_.quota + limit_.burst;
+    else
+        period_end_ = setup.start + reading_interval;
+}
+
+void Bandwidth::start_timer(Time now) {
+    if (period_end_ == Time::max())
+        period_end_ = next_in_step(now + 1ns, tenant_.a_refill, limit_.period);
+}
+
+void Bandwidth::refill() {
+    pool_ = std::min(pool_ + *limit_.quota, *limit_.quota + limit_.burst);
+}
+
+void Bandwidth::grant(Time now, Cpu cpu, GrantKind kind, Duration amount) {
+    const Duration change = kind == GrantKind::returned ? -amount : amount;
+    pool_ -= change;
+    queues_[cpu].balance += change;
+    sink_.accept({now, tenant_.id, event::Granted{cpu, kind, amount, queues_[cpu].balance}});
+}
+
+void Bandwidth::ask(Time now, Cpu cpu, Duration target) {
+    Queue& queue = queues_[cpu];
+    // With no tick to wait for, the nanosecond that a refill leaves is gone at once.
+    const Duration spent = setup_.host.tick == Duration() ? 1ns : 0ns;
+    if (!limit_.quota || queue.throttled || queue.balance > spent)
+        return;
+    start_timer(now);
+    if (pool_ > Duration()) {
+        grant(now, cpu, GrantKind::slice, std::min(pool_, target - queue.balance));
+        idle_ = false;
+        sliced_ = true;
+    }
+    if (queue.balance > spent)
+        return;
+    queue.throttled = true;
+    throttled_.push_back(cpu);
+}
+
+void Bandwidth::charge(Time now, Cpu cpu, Duration used) {
+    if (!limit_.quota)
+        return;
+    queues_[cpu].balance -= used;
+    ask(now, cpu, setup_.host.slice);
+}
+
+void Bandwidth::enqueue(Time now, Cpu cpu) {
+    const bool least = setup_.host.model == KernelModel::unified && setup_.host.tick > Duration();
+    ask(now, cpu, least ? 1ns : setup_.host.slice);
+}
+
+void Bandwidth::dequeue(Time now, Cpu cpu) {
+    if (!limit_.quota || queues_[cpu].balance <= kept)
+        return;
+    grant(now, cpu, GrantKind::returned, queues_[cpu].balance - kept);
+    if (pool_ > setup_.host.slice && !throttled_.empty() && slack_due_ == Time::max() &&
+        period_end_ - now >= slack_delay + too_near_a_refill)
+        slack_due_ = now + slack_delay;
+}
+
+void Bandwidth::release(Time now, Cpu cpu, std::vector<Cpu>& changed) {
+    tell_throttle(now, cpu, false);
+    Queue& queue = queues_[cpu];
+    sink_.accept({now, tenant_.id, event::Unthrottled{cpu, now - queue.stamp.value_or(now)}});
+    queue = {.balance = queue.balance, .stamp = {}};
+    changed.push_back(cpu);
+}
+
+void Bandwidth::distribute(Time now, std::vector<Cpu>& changed) {
+    auto next = throttled_.begin();
+    for (; next != throttled_.end() && pool_ > Duration(); ++next) {
+        if (const Duration owed = 1ns - queues_[*next].balance; owed > Duration())
+            grant(now, *next, GrantKind::refill, std::min(pool_, owed));
+        if (queues_[*next].balance <= Duration())
+            break;
+        release(now, *next, changed);
+    }
+    throttled_.erase(throttled_.begin(), next);
+}
+
+void Bandwidth::end_period(Time now, std::vector<Cpu>& changed) {
+    if (!limit_.quota) {
+        period_end_ = now + reading_interval;
+        return;
+    }
+    Duration debt{};
+    for (const Queue& queue : queues_)
+        debt += std::max(Duration(), -queue.balance);
+    const bool throttled = !throttled_.empty();
+    const bool goes_on = throttled || !idle_;
+    refill();
+    sink_.accept({now, tenant_.id, event::TimerFired{1, throttled, debt, pool_, goes_on}});
+    period_end_ = goes_on ? now + limit_.period : Time::max();
+    idle_ = !throttled;
+    distribute(now, changed);
+    // A queue finds that its slice has expired when it is next charged, and so after the refills.
+    for (Cpu cpu = 0; setup_.slices_expire && cpu < queues_.size(); ++cpu) {
+        if (queues_[cpu].balance > 1ns) {
+            queues_[cpu].balance = {};
+            changed.push_back(cpu);
+        }
+    }
+}
+
+void Bandwidth::fire_slack_timer(Time now, std::vector<Cpu>& changed) {
+    slack_due_ = Time::max();
+    if (period_end_ - now >= too_near_a_refill && pool_ > setup_.host.slice)
+        distribute(now, changed);
+}
+
+void Bandwidth::write(Time now, const Limit& limit, std::vector<Cpu>& changed) {
+    if (!std::exchange(limit_, limit).quota)
+        period_end_ = Time::max();
+    if (limit_.quota) {
+        refill();
+        start_timer(now);
+    } else {
+        pool_ = {};
+        period_end_ = now + reading_interval;
+    }
+    sink_.accept({now, tenant_.id, event::LimitSet{limit_, pool_}});
+    for (const Cpu cpu : std::exchange(throttled_, {}))
+        release(now, cpu, changed);
+    for (Cpu cpu = 0; cpu < queues_.size(); ++cpu) {
+        queues_[cpu].balance = {};
+        changed.push_back(cpu);
+    }
+}
+
+void Bandwidth::tell_throttle(Time now, Cpu cpu, bool anyone_waits) {
+    Queue& queue = queues_[cpu];
+    if (!queue.throttled)
+        return;
+    if (!std::exchange(queue.told, true))
+        sink_.accept({now, tenant_.id, event::Throttled{cpu}});
+    // Classic kernels have counted as the others do since 6.6, and this is how the older ones did.
+    if (!queue.stamp && (anyone_waits || setup_.host.model == KernelModel::classic))
+        queue.stamp = now;
+}
+
+void Bandwidth::describe(GroupState& state) const {
+    state.limit = limit_;
+    state.pool = pool_;
+    state.timer_active = limit_.quota && period_end_ != Time::max();
+    for (Cpu cpu = 0; cpu < queues_.size(); ++cpu) {
+        if (queues_[cpu].throttled || queues_[cpu].balance != Duration())
+            state.queues.push_back({cpu, queues_[cpu].balance, queues_[cpu].throttled, 0});
+    }
+}
+
+} // namespace ts::model

@@ -1,0 +1,67 @@
+// The kernel's bandwidth controller for one group: its pool, its queues' balances and its timers.
+// It follows kernel/sched/fair.c, and knows nothing of threads.
+#pragma once
+
+#include "simulator/setup.hpp"
+
+#include <utility>
+
+namespace ts::model {
+
+class Bandwidth {
+public:
+    Bandwidth(const Setup& setup, const Tenant& tenant, EventSink& sink);
+
+    [[nodiscard]] bool is_limited() const { return limit_.quota.has_value(); }
+    [[nodiscard]] bool is_throttled(Cpu cpu) const { return queues_[cpu].throttled; }
+    [[nodiscard]] bool is_throttled_somewhere() const { return !throttled_.empty(); }
+    [[nodiscard]] Duration balance(Cpu cpu) const { return queues_[cpu].balance; }
+
+    // Each of these two may take a slice, or throttle the queue.
+    void charge(Time now, Cpu cpu, Duration used);
+    void enqueue(Time now, Cpu cpu); // its first thread has come
+    void dequeue(Time now, Cpu cpu); // its last has left
+
+    // Of the period timer; with no limit, of when its use is next read.
+    [[nodiscard]] Time period_end() const { return period_end_; }
+    [[nodiscard]] Time slack_due() const { return slack_due_; }
+
+    // These add the CPUs on which something has changed.
+    void end_period(Time now, std::vector<Cpu>& changed);
+    void fire_slack_timer(Time now, std::vector<Cpu>& changed);
+    void write(Time now, const Limit& limit, std::vector<Cpu>& changed);
+
+    // Tells of a new throttle, once the threads have been counted.
+    void tell_throttle(Time now, Cpu cpu, bool anyone_waits);
+    [[nodiscard]] bool take_sample_due() { return std::exchange(sliced_, false); }
+    void describe(GroupState& state) const;
+
+private:
+    struct Queue {
+        Duration balance{};
+        bool throttled = false;
+        bool told = false;
+        std::optional<Time> stamp; // from when cpu.stat counts
+    };
+
+    void ask(Time now, Cpu cpu, Duration target);
+    void grant(Time now, Cpu cpu, GrantKind kind, Duration amount);
+    void distribute(Time now, std::vector<Cpu>& changed);
+    void release(Time now, Cpu cpu, std::vector<Cpu>& changed);
+    void refill();
+    void start_timer(Time now);
+
+    const Setup& setup_;
+    const Tenant& tenant_;
+    EventSink& sink_;
+    Limit limit_;
+    Duration pool_{};
+    std::vector<Queue> queues_;
+    std::vector<Cpu> throttled_; // the first to be throttled is the first to be paid
+    Time period_end_ = Time::max();
+    Time slack_due_ = Time::max();
+    bool idle_ = true;
+    bool sliced_ = false;
+};
+
+} // namespace ts::model

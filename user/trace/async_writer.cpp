@@ -1,0 +1,98 @@
+#include "trace/async_writer.hpp"
+
+#include "base/signals.hpp"
+
+#include <condition_variable>
+#include <deque>
+#include <thread>
+
+namespace ts::trace {
+
+struct Spool::Shared {
+    std::mutex mutex;
+    std::condition_variable changed;
+    std::deque<Chunk> waiting;
+    std::size_t waiting_bytes = 0;
+    bool closed = false;
+    bool done = false;
+    std::exception_ptr failure;
+    std::thread thread;
+
+    std::optional<Chunk> next() {
+        std::unique_lock lock(mutex);
+        changed.wait(lock, [&] { return closed || !waiting.empty(); });
+        if (waiting.empty())
+            return std::nullopt;
+        Chunk chunk = std::move(waiting.front());
+        waiting.pop_front();
+        waiting_bytes -= chunk.bytes.size();
+        changed.notify_all();
+        return chunk;
+    }
+
+    void run(const Store& store) {
+        std::exception_ptr thrown;
+        try {
+            while (const auto chunk = next())
+                store(&*chunk);
+            store(nullptr);
+        } catch (...) {
+            thrown = std::current_exception();
+        }
+        const std::lock_guard lock(mutex);
+        failure = thrown;
+        done = true;
+        changed.notify_all();
+    }
+
+    void close() {
+        const std::lock_guard lock(mutex);
+        closed = true;
+        changed.notify_all();
+    }
+};
+
+Spool::Spool(Store store, std::size_t backlog)
+    : shared_(std::make_unique<Shared>()), backlog_(backlog) {
+    const NoSignals for_the_thread;
+    shared_->thread = std::thread([this, store = std::move(store)] { shared_->run(store); });
+}
+
+Spool::~Spool() {
+    shared_->close();
+    shared_->thread.join();
+}
+
+void Spool::add(Chunk chunk, bool is_essential) {
+    check();
+    const std::lock_guard lock(shared_->mutex);
+    if (shared_->waiting_bytes >= backlog_ && !is_essential) {
+        dropped_events_ += chunk.header.events;
+        return;
+    }
+    shared_->waiting_bytes += chunk.bytes.size();
+    shared_->waiting.push_back(std::move(chunk));
+    shared_->changed.notify_all();
+}
+
+void Spool::wait_for_room() {
+    std::unique_lock lock(shared_->mutex);
+    shared_->changed.wait(lock, [&] { return shared_->done || shared_->waiting_bytes < backlog_; });
+}
+
+void Spool::check() const {
+    const std::lock_guard lock(shared_->mutex);
+    if (shared_->failure)
+        std::rethrow_exception(shared_->failure);
+}
+
+bool Spool::close(Duration patience) {
+    shared_->close();
+    std::unique_lock lock(shared_->mutex);
+    const bool done = shared_->changed.wait_for(lock, patience, [&] { return shared_->done; });
+    lock.unlock();
+    check();
+    return done;
+}
+
+} // namespace ts::trace
