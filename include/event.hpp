@@ -36,7 +36,7 @@ struct Label {
 };
 
 // A process whose language sizes its own pool of threads.
-struct Runtime {
+struct LanguageRuntime {
     std::string kind; // "go", "jvm" or "node"; "unknown" if the process could not be read
     std::string version;
     std::uint32_t pid = 0;
@@ -46,7 +46,7 @@ struct Runtime {
     bool follows_limit = false;
     std::uint32_t cpus = 0;      // that it may run on
     std::vector<Label> settings; // only those that bear on `threads`
-    bool operator==(const Runtime&) const = default;
+    bool operator==(const LanguageRuntime&) const = default;
 };
 
 // What a group is called, and what runs in it.
@@ -54,7 +54,7 @@ struct Identity {
     std::string path;
     std::string name;
     std::vector<Label> labels = {};
-    std::vector<Runtime> runtimes = {};
+    std::vector<LanguageRuntime> runtimes = {};
     bool operator==(const Identity&) const = default;
 
     // Empty if there is none.
@@ -150,18 +150,18 @@ struct NamedCgroup {
 };
 
 // Of one thread, or of several.
-struct Times {
+struct UsageTimes {
     Duration cpu{};
-    Duration stalled{}; // kept off the CPU by this group's limit
-    Duration held{};    // by another limit, and not by this
-    Duration queued{};  // waiting for a CPU, with no limit in the way
-    bool operator==(const Times&) const = default;
+    Duration stalled{};          // kept off the CPU by this group's limit
+    Duration other_limit_wait{}; // by another limit, and not by this
+    Duration run_queue_wait{};   // waiting for a CPU, with no limit in the way
+    bool operator==(const UsageTimes&) const = default;
 
-    Times& operator+=(const Times& more) {
+    UsageTimes& operator+=(const UsageTimes& more) {
         cpu += more.cpu;
         stalled += more.stalled;
-        held += more.held;
-        queued += more.queued;
+        other_limit_wait += more.other_limit_wait;
+        run_queue_wait += more.run_queue_wait;
         return *this;
     }
 };
@@ -302,17 +302,17 @@ struct Switched {
 struct Usage {
     std::shared_ptr<const Thread> thread;
     GroupId member = 0; // the cgroup that it is in
-    Times times;
+    UsageTimes times;
     bool operator==(const Usage& other) const {
         return *thread == *other.thread && member == other.member && times == other.times;
     }
 };
 
 // About how much of the time queued, since the last of these, was behind that cgroup's threads.
-struct Rival {
+struct NeighbourWait {
     GroupId cgroup = 0;
-    Duration queued{};
-    bool operator==(const Rival&) const = default;
+    Duration run_queue_wait{};
+    bool operator==(const NeighbourWait&) const = default;
 };
 
 } // namespace event
@@ -324,7 +324,7 @@ struct Event {
                  event::Appeared, event::Renamed, event::Removed, event::LimitSet,
                  event::TimerFired, event::CpuTime, event::Granted, event::Throttled,
                  event::Unthrottled, event::Runnable, event::Waiting, event::Switched, event::Named,
-                 event::Usage, event::Rival>
+                 event::Usage, event::NeighbourWait>
         what;
     bool operator==(const Event&) const = default;
 };

@@ -17,14 +17,14 @@ class Stream {
 public:
     explicit Stream(Listener& listener, std::vector<GroupState> groups = {half_a_cpu()},
                     Selection selection = {})
-        : analyzer_(listener), selector_(std::move(selection), analyzer_) {
+        : analyzer_(listener), filter_(std::move(selection), analyzer_) {
         using Contents = event::Snapshot::Contents;
         send(0ms, event::Snapshot{std::make_shared<Contents>(Contents{{}, {}, std::move(groups)})},
              0);
     }
 
     template <typename What> void send(Duration time, What what, GroupId group = 1) {
-        selector_.accept({at(time), group, std::move(what)});
+        filter_.accept({at(time), group, std::move(what)});
     }
 
     // One thread on `cpu` is throttled, and leaves `running` others at work.
@@ -48,19 +48,19 @@ public:
 
 private:
     Analyzer analyzer_;
-    Selector selector_;
+    EventFilter filter_;
 };
 
 struct Findings : Listener {
     void on_throttle(const GroupInfo&, const Throttle& one) override { throttles.push_back(one); }
     void on_stall(const GroupInfo&, const Stall& one) override { stalls.push_back(one); }
-    void on_stop(const GroupInfo&, const Stop& one) override { stops.push_back(one); }
+    void on_freeze(const GroupInfo&, const Freeze& one) override { freezes.push_back(one); }
     void on_period(const GroupInfo&, const Period& one) override { periods.push_back(one); }
     void on_group(const GroupInfo& one, Time) override { paths.push_back(one.identity.path); }
 
     std::vector<Throttle> throttles;
     std::vector<Stall> stalls;
-    std::vector<Stop> stops;
+    std::vector<Freeze> freezes;
     std::vector<Period> periods;
     std::vector<std::string> paths;
 };

@@ -12,8 +12,8 @@ TEST(AStall, IsTheUnionOverCpusAndItsStopIsWhenNobodyRuns) {
     stream.send(101ms, event::Runnable{2, 1});
     stream.release(102ms, 1);
     ASSERT_THAT(found.stalls, ElementsAre(Spans(20ms, 102ms)));
-    EXPECT_THAT(found.stops, ElementsAre(Spans(30ms, 101ms)));
-    EXPECT_EQ(found.stalls[0].stopped, 71ms);
+    EXPECT_THAT(found.freezes, ElementsAre(Spans(30ms, 101ms)));
+    EXPECT_EQ(found.stalls[0].frozen, 71ms);
     EXPECT_EQ(found.stalls[0].cpus, 2U);
 }
 
@@ -36,7 +36,8 @@ TEST(ALoss, CutsWhatIsOpenAndAThrottleWhoseStartItTookStillCounts) {
     stream.end_period(900ms, 400ms);
     stream.release(900ms, 0, 70ms);
     ASSERT_THAT(found.stalls, ElementsAre(Spans(20ms, 50ms)));
-    EXPECT_TRUE(found.stalls[0].cut && found.stops.at(0).cut && found.periods.at(0).cut);
+    EXPECT_TRUE(found.stalls[0].truncated && found.freezes.at(0).truncated &&
+                found.periods.at(0).truncated);
     EXPECT_EQ(found.throttles.at(1).kernel_time, 70ms);
 }
 
@@ -50,7 +51,7 @@ TEST(ASnapshot, StartsAnalysisInTheMiddleOfAStall) {
     stream.end_period(40ms, 0ms);
     stream.release(40ms, 2);
     ASSERT_THAT(found.stalls, ElementsAre(Spans(0ms, 40ms)));
-    EXPECT_TRUE(found.stalls[0].cut);
+    EXPECT_TRUE(found.stalls[0].truncated);
     EXPECT_EQ(found.stalls[0].runnable, 3U);
     EXPECT_EQ(found.periods.at(0).kind, PeriodKind::exhausted); // it cannot be known to be starved
 }
@@ -66,9 +67,9 @@ TEST(APeriod, IsNotStalledByAStallThatItsRefillEnds) {
     stream.end_period(200ms, 5ms);
     ASSERT_THAT(found.periods, ElementsAre(Spans(0ms, 100ms), Spans(100ms, 200ms)));
     EXPECT_EQ(found.periods[0].kind, PeriodKind::exhausted);
-    EXPECT_EQ(found.periods[0].dry_after, 40ms);
+    EXPECT_EQ(found.periods[0].exhausted_after, 40ms);
     EXPECT_EQ(found.periods[1].kind, PeriodKind::ok);
-    EXPECT_EQ(found.periods[1].dry_after, std::nullopt);
+    EXPECT_EQ(found.periods[1].exhausted_after, std::nullopt);
 }
 
 TEST(APeriod, IsStarvedBelowThreeQuartersOfItsBudgetAndDebtRepaidCountsAsSpent) {
@@ -113,13 +114,13 @@ TEST(Intervals, EachHaveTheirPartOfALongStallAndTheTotalHasItOnce) {
     std::vector<Duration> parts;
     std::vector<Duration> longest;
     for (const Summary& interval : summaries.intervals) {
-        parts.push_back(interval.groups.at(0).figures.stalls.total);
-        longest.push_back(interval.groups.at(0).figures.stops.at(100));
+        parts.push_back(interval.groups.at(0).stats.stalls.total);
+        longest.push_back(interval.groups.at(0).stats.freezes.at(100));
     }
     EXPECT_THAT(parts, ElementsAre(400ms, 1s, 250ms));
     EXPECT_THAT(longest, ElementsAre(400ms, 1400ms, 1650ms));
-    const Lengths total = summaries.aggregator.take_total().groups.at(0).figures.stalls;
-    EXPECT_EQ(total.whole.count(), 1U);
+    const DurationStats total = summaries.aggregator.take_total().groups.at(0).stats.stalls;
+    EXPECT_EQ(total.lengths.count(), 1U);
     EXPECT_EQ(total.total, 1650ms);
 }
 

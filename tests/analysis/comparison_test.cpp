@@ -9,7 +9,7 @@ GroupSummary group(const std::string& path, const std::string& name, Duration st
                    const std::string& workload = "") {
     GroupSummary one{
         {1, {path, name, {{"workload", workload}}}, {50ms, 100ms, 0ms}}, 10s, false, {}};
-    one.figures.stalls.total = stalled;
+    one.stats.stalls.total = stalled;
     return one;
 }
 
@@ -25,14 +25,15 @@ TEST(Groups, ArePairedByWorkloadThenNameThenPathAndReplicasAreAveraged) {
             group("/d", "was", 1s), group("/e", "gone", 9s)});
     const Summary after =
         of({group("/f", "web-3", 1s, "web"), group("/g", "db", 0s), group("/d", "is", 0s)});
-    const std::vector<Pair> pairs = pair_groups(before, after);
-    std::vector<std::pair<std::string, Pair::By>> found;
+    const std::vector<GroupPair> pairs = pair_groups(before, after);
+    std::vector<std::pair<std::string, GroupPair::By>> found;
     found.reserve(pairs.size());
-    for (const Pair& pair : pairs)
+    for (const GroupPair& pair : pairs)
         found.emplace_back(pair.name, pair.by);
-    EXPECT_THAT(found,
-                ElementsAre(std::pair("web", Pair::By::workload), std::pair("db", Pair::By::name),
-                            std::pair("/d", Pair::By::path), std::pair("gone", Pair::By::nothing)));
+    EXPECT_THAT(found, ElementsAre(std::pair("web", GroupPair::By::workload),
+                                   std::pair("db", GroupPair::By::name),
+                                   std::pair("/d", GroupPair::By::path),
+                                   std::pair("gone", GroupPair::By::nothing)));
     EXPECT_THAT(comparison_text(before, after, pairs, 1),
                 testing::ContainsRegex("time stalled +30% +10% +-67%"));
 }

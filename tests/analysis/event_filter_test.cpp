@@ -27,7 +27,7 @@ TEST(AGroupThatIsSelectedLate, AppearsWithItsOpenStallAndItsLatestLimit) {
     stream.end(1s);
     const GroupSummary group = summaries.aggregator.take_total().groups.at(0);
     EXPECT_EQ(group.info.limit.quota, 20ms);
-    EXPECT_EQ(group.figures.stalls.total, 40ms);
+    EXPECT_EQ(group.stats.stalls.total, 40ms);
 }
 
 TEST(AWish, TakesNamesAsKubectlDockerAndSystemctlPrintThem) {
@@ -40,25 +40,25 @@ TEST(AWish, TakesNamesAsKubectlDockerAndSystemctlPrintThem) {
                         {"container_id", "02cb5a1f9d34"}}};
     for (const char* pod :
          {"checkout-7d9f", "shop/checkout-7d9f", "pod/checkout-7d9f", "checkout", "*/check*"})
-        EXPECT_TRUE((Wish{{}, {}, {}, pod}.matches(app))) << pod;
+        EXPECT_TRUE((Selector{{}, {}, {}, pod}.matches(app))) << pod;
     for (const char* container :
          {"app", "/app", "02cb5a", "containerd://02cb5a1f9d34", "shop/*/app"})
-        EXPECT_TRUE((Wish{{}, {}, "sh*", {}, container}.matches(app))) << container;
-    for (const Wish& wish : {Wish{{}, {}, {}, "prod/checkout"},
-                             {{}, {}, {}, "check"},
-                             {{}, {}, "prod", {}, "app"},
-                             {{}, "*"}})
-        EXPECT_FALSE(wish.matches(app));
+        EXPECT_TRUE((Selector{{}, {}, "sh*", {}, container}.matches(app))) << container;
+    for (const Selector& selector : {Selector{{}, {}, {}, "prod/checkout"},
+                                     {{}, {}, {}, "check"},
+                                     {{}, {}, "prod", {}, "app"},
+                                     {{}, "*"}})
+        EXPECT_FALSE(selector.matches(app));
 
     const Identity worker{R"(/system.slice/my-app@a\x20b.service/worker)", ""};
     for (const char* unit : {"my-app@a b", R"(my-app@a\x20b.service)", "my-app@*", "system.slice"})
-        EXPECT_TRUE((Wish{{}, unit}.matches(worker))) << unit;
+        EXPECT_TRUE((Selector{{}, unit}.matches(worker))) << unit;
 }
 
 TEST(ASelectorThatMatchesNothing, ListsTheClosestNames) {
     const std::vector<Identity> seen{{"/system.slice/nginx.service", ""}, {"/docker/1234", ""}};
     EXPECT_EQ(
-        unmet_text({"/ngnix.service"}, seen),
+        unmatched_text({"/ngnix.service"}, seen),
         "--cgroup '/ngnix.service' matched nothing; the closest: /system.slice/nginx.service");
 }
 

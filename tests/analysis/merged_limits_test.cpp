@@ -35,11 +35,11 @@ TEST(APodOfOneContainer, IsOneRowWithTheUnionOfBothLimitsStalls) {
     ASSERT_EQ(total.groups.size(), 1U);
     const GroupSummary& row = total.groups[0];
     EXPECT_EQ(row.info.id, app);
-    EXPECT_EQ(row.figures.stalls.whole.count(), 2U);
-    EXPECT_EQ(row.figures.stalls.total, 110ms);
-    EXPECT_EQ(row.figures.stops.total, 110ms);
-    EXPECT_EQ(row.figures.traffic().kernel_time, 40ms);
-    EXPECT_EQ(row.folded.at(0).kernel_time, 90ms);
+    EXPECT_EQ(row.stats.stalls.lengths.count(), 2U);
+    EXPECT_EQ(row.stats.stalls.total, 110ms);
+    EXPECT_EQ(row.stats.freezes.total, 110ms);
+    EXPECT_EQ(row.stats.grant_counters().kernel_time, 40ms);
+    EXPECT_EQ(row.merged_limits.at(0).kernel_time, 90ms);
 }
 
 TEST(APod, ThatStallsBeforeItsContainerStartsIsStillOneRow) {
@@ -51,7 +51,7 @@ TEST(APod, ThatStallsBeforeItsContainerStartsIsStillOneRow) {
     stream.end(1s);
     const Summary total = summaries.aggregator.take_total();
     ASSERT_EQ(total.groups.size(), 1U);
-    EXPECT_EQ(total.groups[0].figures.stalls.total, 80ms);
+    EXPECT_EQ(total.groups[0].stats.stalls.total, 80ms);
 }
 
 TEST(APod, GetsItsOwnRowBackWhenTheLimitsPartWithNoTimeLostOrDoubled) {
@@ -63,9 +63,9 @@ TEST(APod, GetsItsOwnRowBackWhenTheLimitsPartWithNoTimeLostOrDoubled) {
     stream.end(1s);
     const Summary total = summaries.aggregator.take_total();
     ASSERT_EQ(total.groups.size(), 2U);
-    EXPECT_EQ(std::pair(total.groups[0].info.id, total.groups[0].figures.stalls.total),
+    EXPECT_EQ(std::pair(total.groups[0].info.id, total.groups[0].stats.stalls.total),
               std::pair(pod, Duration(50ms)));
-    EXPECT_EQ(total.groups[1].figures.stalls.total, 30ms);
+    EXPECT_EQ(total.groups[1].stats.stalls.total, 30ms);
 }
 
 TEST(Folding, TakesInCrunsSecondLevelAndLeavesAPodOfTwoAlone) {

@@ -7,42 +7,42 @@ namespace ts {
 namespace {
 
 TEST(Timeline, SharesAStallAmongItsBinsAndKeepsTheTotalAsTheyWiden) {
-    Chronicler chronicler;
-    Stream stream(chronicler);
+    TimelineBuilder builder;
+    Stream stream(builder);
     stream.hold(50ms, 0);
     stream.release(220ms, 0);
-    const std::vector<Bin> cells = chronicler.timeline().resample(1, at(0ms), at(300ms), 3);
+    const std::vector<Bin> cells = builder.timeline().resample(1, at(0ms), at(300ms), 3);
     EXPECT_THAT(std::vector({cells[0].stalled, cells[1].stalled, cells[2].stalled}),
                 ElementsAre(50ms, 100ms, 20ms));
 
     stream.hold(10h, 0);
     stream.release(10h + 30ms, 0);
     Duration stalled{};
-    for (const Bin& bin : chronicler.timeline().find(1).bins)
+    for (const Bin& bin : builder.timeline().find(1).bins)
         stalled += bin.stalled;
     EXPECT_EQ(stalled, 200ms);
-    EXPECT_LE(chronicler.timeline().find(1).bins.size(), 8192);
+    EXPECT_LE(builder.timeline().find(1).bins.size(), 8192);
 }
 
 TEST(Timeline, KeepsAQuietGroupsStallThoughABusyOneHasFarMore) {
-    Chronicler chronicler;
-    Stream stream(chronicler, {half_a_cpu(1), half_a_cpu(2, "/quiet")});
+    TimelineBuilder builder;
+    Stream stream(builder, {half_a_cpu(1), half_a_cpu(2, "/quiet")});
     stream.hold(1s, 0, 0, 2);
     stream.release(1s + 2ms, 0, {}, 2);
     for (Duration time = 2s; time < 3h; time += 100ms) {
         stream.hold(time, 0);
         stream.release(time + (time == 1h ? 90ms : 50ms), 0);
     }
-    Timeline& timeline = chronicler.timeline();
+    Timeline& timeline = builder.timeline();
     timeline.trim(Time::max());
     EXPECT_EQ(timeline.find(2).between(at(0s), at(3h)).stalls.size(), 1);
     EXPECT_THAT(timeline.find(1).between(at(1h), at(1h + 90ms)).stalls,
                 ElementsAre(Spans(1h, 1h + 90ms)));
-    EXPECT_LE(timeline.find(1).between(at(0s), at(3h)).size(), Timeline::most_findings);
+    EXPECT_LE(timeline.find(1).between(at(0s), at(3h)).size(), Timeline::max_findings);
 }
 
-TEST(Recent, AddsUpOnlyTheLastIntervals) {
-    Recent recent(2);
+TEST(SlidingWindow, AddsUpOnlyTheLastIntervals) {
+    SlidingWindow recent(2);
     Aggregator aggregator(1s, [&](const Summary& interval, bool) { recent.add(interval); });
     Stream stream(aggregator);
     for (const Duration time : {100ms, 1100ms, 2100ms}) {
@@ -51,7 +51,7 @@ TEST(Recent, AddsUpOnlyTheLastIntervals) {
     }
     stream.end(3s);
     EXPECT_EQ(recent.merged().start, at(1s));
-    EXPECT_EQ(recent.merged().groups.at(0).figures.stalls.total, 60ms);
+    EXPECT_EQ(recent.merged().groups.at(0).stats.stalls.total, 60ms);
 }
 
 TEST(Screen, LeavesOutTheMiddleOfANameThatIsTooLong) {

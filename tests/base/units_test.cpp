@@ -54,20 +54,20 @@ TEST(Sizes, ArePowersOf1024) {
 }
 
 TEST(Showing, KeepsThreeFigures) {
-    EXPECT_EQ(show_duration(83ms), "83 ms");
-    EXPECT_EQ(show_duration(100ms), "100 ms");
-    EXPECT_EQ(show_duration(1254ms), "1.25 s");
-    EXPECT_EQ(show_duration(999'700us), "1 s");
-    EXPECT_EQ(show_duration(12'340ns), "12.3 µs");
-    EXPECT_EQ(show_limit({120ms, 100ms, 0ms}), "1200m (120 ms per 100 ms)");
+    EXPECT_EQ(format_duration(83ms), "83 ms");
+    EXPECT_EQ(format_duration(100ms), "100 ms");
+    EXPECT_EQ(format_duration(1254ms), "1.25 s");
+    EXPECT_EQ(format_duration(999'700us), "1 s");
+    EXPECT_EQ(format_duration(12'340ns), "12.3 µs");
+    EXPECT_EQ(format_limit({120ms, 100ms, 0ms}), "1200m (120 ms per 100 ms)");
 }
 
 TEST(Showing, NeverRoundsAShareToNoneOrAll) {
-    EXPECT_EQ(show_share(0), "0%");
-    EXPECT_EQ(show_share(0.0001), "<0.1%");
-    EXPECT_EQ(show_share(0.101), "10.1%");
-    EXPECT_EQ(show_share(0.9999), "99.9%");
-    EXPECT_EQ(show_share(1), "100%");
+    EXPECT_EQ(format_percent(0), "0%");
+    EXPECT_EQ(format_percent(0.0001), "<0.1%");
+    EXPECT_EQ(format_percent(0.101), "10.1%");
+    EXPECT_EQ(format_percent(0.9999), "99.9%");
+    EXPECT_EQ(format_percent(1), "100%");
 }
 
 } // namespace

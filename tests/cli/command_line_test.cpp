@@ -19,8 +19,8 @@ std::vector<Command> parsing_only() {
     return commands;
 }
 
-TraceOptions parse(std::string_view line) {
-    TraceOptions options;
+SourceOptions parse(std::string_view line) {
+    SourceOptions options;
     Command command;
     add_trace_options(command, options);
     command.run = [] { return ExitStatus::done; };
@@ -74,7 +74,7 @@ TEST(TheCommandLine, TakesEveryExampleInItsOwnHelp) {
 }
 
 TEST(TheCommandLine, LeavesAllAfterTheDashesToTheProgram) {
-    const TraceOptions options = parse("--pid=1,2 --pid 3 --cgroup [ab] -- ls --help -- --pid");
+    const SourceOptions options = parse("--pid=1,2 --pid 3 --cgroup [ab] -- ls --help -- --pid");
     EXPECT_THAT(options.select.pids, ElementsAre(1, 2, 3));
     EXPECT_THAT(options.select.cgroups, ElementsAre("[ab]"));
     EXPECT_THAT(options.program, ElementsAre("ls", "--help", "--", "--pid"));

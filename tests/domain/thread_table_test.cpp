@@ -16,7 +16,7 @@ TEST(AThreadsName, LosesItsNumbersAndKeepsItsWords) {
 }
 
 TEST(ThousandsOfThreads, TakeBoundedRoomWithExactTotalsAndALateHeavyOneKeptApart) {
-    ThreadTable<Share> table;
+    ThreadTable<ThreadTimes> table;
     const auto add = [&](std::uint32_t id, const std::string& comm, Duration cpu) {
         table.add(std::make_shared<Thread>(Thread{id, id, {}, comm}), 0, {{cpu}});
     };

@@ -35,11 +35,11 @@ std::string framed(std::string_view records) {
 
 void play(std::string_view file, unsigned choices, Listener& listener) {
     Analyzer analyzer(listener);
-    Selector selector((choices & 2U) != 0 ? Selection{{{"/*/a*"}}} : Selection(), analyzer);
+    EventFilter filter((choices & 2U) != 0 ? Selection{{{"/*/a*"}}} : Selection(), analyzer);
     TimeRange range;
     if ((choices & 4U) != 0)
-        range = {parse_moment("10.2s"), parse_moment("25s"), {}};
-    replay(Input::of(file), range, selector, {[](const std::string& /*warning*/) {}});
+        range = {parse_time_spec("10.2s"), parse_time_spec("25s"), {}};
+    replay(Input::of(file), range, filter, {[](const std::string& /*warning*/) {}});
 }
 
 void exercise(std::string_view bytes, unsigned choices) {
@@ -54,7 +54,7 @@ void exercise(std::string_view bytes, unsigned choices) {
         return;
     }
     using enum EventType;
-    const EventTypes types{stall, stop, throttle, period, grant, limit, thread_switch};
+    const EventTypes types{stall, freeze, throttle, period, grant, limit, thread_switch};
     Output output("/dev/null");
     EventLines lines(output, static_cast<Format>(choices >> 4U & 3U), types);
     Perfetto timeline(output, types);

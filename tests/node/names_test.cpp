@@ -22,7 +22,7 @@ std::string fill(std::string text) {
 
 // The name, and then the labels other than ids.
 std::string describe(const FakeRoot& root, const std::string& path) {
-    const Identity identity = Namer(root.path(), "node-7").name(fill(path)).identity;
+    const Identity identity = NameResolver(root.path(), "node-7").name(fill(path)).identity;
     std::string text = identity.name;
     for (const Label& label : identity.labels)
         text += label.key.ends_with("id") ? "" : format(" {}={}", label.key, label.value);
@@ -177,23 +177,23 @@ TEST(AWorkload, IsThePodsNameWithoutWhatItsControllerAdded) {
 
 TEST(AName, ThatComesLateIsPickedUpAndOneWhoseFilesHaveGoneIsKept) {
     const FakeRoot root{};
-    Namer namer(root.path(), "node-7");
+    NameResolver resolver(root.path(), "node-7");
     Collector out;
-    Naming naming(
-        namer, {root.path(), "/cgroup"}, [](GroupId) { return false; }, out);
+    NameEnricher enricher(
+        resolver, {root.path(), "/cgroup"}, [](GroupId) { return false; }, out);
     GroupState state;
     state.id = 5;
     state.identity.path = fill(burstable + std::string("/cri-containerd-ID.scope"));
-    naming.accept({at(0ms), 5, event::Appeared{std::make_shared<GroupState>(state)}});
-    naming.accept({at(100ms), 0, event::Clock{}});
+    enricher.accept({at(0ms), 5, event::Appeared{std::make_shared<GroupState>(state)}});
+    enricher.accept({at(100ms), 0, event::Clock{}});
     root.add(fill(bundle), containerd_config);
-    naming.accept({at(200ms), 0, event::Clock{}});
+    enricher.accept({at(200ms), 0, event::Clock{}});
     EXPECT_EQ(std::get<event::Renamed>(out.events.back().what).identity->label("container"), "app");
 
     std::filesystem::remove_all(root.path() + "/run");
-    naming.accept({at(1h), 0, event::Clock{}});
+    enricher.accept({at(1h), 0, event::Clock{}});
     using Contents = event::Snapshot::Contents;
-    naming.accept(
+    enricher.accept(
         {at(1h), 0, event::Snapshot{std::make_shared<Contents>(Contents{{}, {}, {state}})}});
     EXPECT_EQ(
         std::get<event::Snapshot>(out.events.back().what).contents->groups.at(0).identity.name,

@@ -32,12 +32,12 @@ TEST(AnInterval, ShowsOnlyTheGroupThatStalledWithItsHeadline) {
 
 TEST(Text, FitsANarrowTerminal) {
     LiveStyle style;
-    style.histograms = {HistogramKind::stall, HistogramKind::dry, HistogramKind::use};
+    style.histograms = {HistogramKind::stall, HistogramKind::exhausted, HistogramKind::use};
     for (const std::size_t width : {70U, 80U}) {
         style.width = width;
         const std::string text = total_text(one_stall(), style);
         for (const std::string_view line : split(text, '\n'))
-            EXPECT_LE(columns(line), width) << line;
+            EXPECT_LE(display_width(line), width) << line;
     }
 }
 
@@ -59,7 +59,7 @@ TEST(Json, HasNullForWhatWasNotMeasured) {
         R"({"schema":1,"type":"some","time_ns":5,"quota_us":null,"period_us":100000,"burst_us":0})"
         "\n");
     Period partial;
-    partial.cut = true;
+    partial.truncated = true;
     EXPECT_THAT(json_of(partial), HasSubstr(R"("budget_ns":null)"));
     EXPECT_THAT(summary_json(one_stall(), "summary", 2), HasSubstr(R"("runnable":{"p50":null)"));
 }

@@ -8,43 +8,43 @@
 namespace ts {
 namespace {
 
-using model::Job;
-using model::tenant;
+using simulator::Job;
+using simulator::tenant;
 using testing::Contains;
 
 // Four requests of 30 ms at each half second, 10 ms into a period.
 std::vector<Job> clumps() {
-    return model::jobs_of({8, 30ms, 4}, at(1010ms), at(5s), {});
+    return simulator::jobs_of({8, 30ms, 4}, at(1010ms), at(5s), {});
 }
 
 struct Recorded {
-    explicit Recorded(const model::Setup& setup) : summary(summarise(setup, &recovery)) {}
+    explicit Recorded(const simulator::Setup& setup) : summary(run_simulation(setup, &extractor)) {}
 
     [[nodiscard]] Predictor predictor(GroupId id) const {
         return {
-            recovery.recovered(), summary,
+            extractor.trace_demand(), summary,
             *std::ranges::find_if(summary.groups, [&](auto& one) { return one.info.id == id; })};
     }
 
-    Recovery recovery;
+    DemandExtractor extractor;
     Summary summary;
 };
 
-model::Setup app_under(Limit limit, std::span<const Job> jobs, bool switches) {
-    model::Setup setup = model::node(8, 4s);
+simulator::Setup app_under(Limit limit, std::span<const Job> jobs, bool switches) {
+    simulator::Setup setup = simulator::node(8, 4s);
     setup.host.switches = switches;
     setup.tenants = {tenant(2, "/app", limit, jobs, 8)};
     return setup;
 }
 
 // With a sidecar, in a Guaranteed pod.
-model::Setup pod(std::span<const Job> jobs, std::span<const Job> sidecars) {
-    model::Setup setup = model::node(8, 4s);
+simulator::Setup pod(std::span<const Job> jobs, std::span<const Job> sidecars) {
+    simulator::Setup setup = simulator::node(8, 4s);
     setup.host.switches = true;
     setup.tenants = {tenant(1, "/pod", {70ms, 100ms, {}}),
                      tenant(2, "/pod/app", {50ms, 100ms, {}}, jobs, 4),
                      tenant(3, "/pod/proxy", {20ms, 100ms, {}}, sidecars, 1)};
-    for (model::Tenant& one : setup.tenants) {
+    for (simulator::GroupSetup& one : setup.tenants) {
         one.identity.labels = {{"pod_uid", "u"}, {"qos", "Guaranteed"}};
         if (one.id > 1) {
             one.identity.labels.push_back({"container_id", one.identity.name});
@@ -54,11 +54,11 @@ model::Setup pod(std::span<const Job> jobs, std::span<const Job> sidecars) {
     return setup;
 }
 
-TEST(Recovery, FindsEachRequestFromSwitchesAndFromGrants) {
+TEST(DemandExtractor, FindsEachRequestFromSwitchesAndFromGrants) {
     const std::vector<Job> jobs = clumps();
     for (const bool switches : {true, false}) {
         const Recorded recorded(app_under({50ms, 100ms, {}}, jobs, switches));
-        const Demand& demand = recorded.recovery.recovered().groups.at(2);
+        const Demand& demand = recorded.extractor.trace_demand().groups.at(2);
         ASSERT_EQ(demand.jobs.size(), jobs.size()) << switches;
         // With no switches, the millisecond that a queue keeps can go with either request.
         const Duration within = switches ? 0ms : 1ms;
@@ -76,9 +76,10 @@ TEST(Predictor, AnswersForACgroupThatHadNoLimit) {
         const Recorded recorded(app_under({{}, 100ms, {}}, jobs, switches));
         const Predictor predictor = recorded.predictor(2);
         // 120 ms at 50 a period stalls twice, in each of eight clumps.
-        EXPECT_EQ(predictor.predict({.millicores = 500}).group().figures.stalls.whole.count(), 16);
-        EXPECT_EQ(predictor.predict({.millicores = 1500}).group().figures.stalls.whole.count(), 0);
-        EXPECT_EQ(std::ranges::count(predictor.check().doubts, Doubt::no_limit), switches ? 0 : 1);
+        EXPECT_EQ(predictor.predict({.millicores = 500}).group().stats.stalls.lengths.count(), 16);
+        EXPECT_EQ(predictor.predict({.millicores = 1500}).group().stats.stalls.lengths.count(), 0);
+        EXPECT_EQ(std::ranges::count(predictor.check().caveats, Caveat::no_limit),
+                  switches ? 0 : 1);
         EXPECT_THAT(refusal([&] { (void)predictor.predict({.burst = 5ms}); }),
                     HasSubstr("--limit"));
     }
@@ -88,23 +89,24 @@ TEST(Predictor, ShowsThePriceOfOneThreadBesideItsGain) {
     const std::vector<Job> jobs = clumps();
     const Recorded recorded(app_under({110ms, 100ms, {}}, jobs, true));
     const GroupSummary one = recorded.predictor(2).predict({.threads = 1}).group();
-    EXPECT_EQ(one.figures.stalls.whole.count(), 0);
-    EXPECT_EQ(one.service.value_or(Service()).delay.time_at(100), 3 * 30ms);
+    EXPECT_EQ(one.stats.stalls.lengths.count(), 0);
+    EXPECT_EQ(one.latency_stats.value_or(LatencyStats()).delay.time_at(100), 3 * 30ms);
 }
 
 TEST(Predictor, MovesThePodsLimitWithItsContainersAndSaysThatGuaranteedEnds) {
     const std::vector<Job> jobs = clumps();
-    const std::vector<Job> sidecars = model::jobs_of({100, 1ms}, at(1s), at(5s), {});
+    const std::vector<Job> sidecars = simulator::jobs_of({100, 1ms}, at(1s), at(5s), {});
     const Recorded recorded(pod(jobs, sidecars));
     const Predictor predictor = recorded.predictor(2);
     EXPECT_TRUE(predictor.check().replay_is_close);
 
     const Prediction raised = predictor.predict({.millicores = 1500});
     EXPECT_EQ(raised.effects.pod_limit, (Limit{170ms, 100ms, {}}));
-    EXPECT_EQ(raised.group().service.value_or(Service()).delay.max(), 0);
+    EXPECT_EQ(raised.group().latency_stats.value_or(LatencyStats()).delay.max(), 0);
     EXPECT_THAT(effect_sentences(raised), Contains(HasSubstr("Guaranteed")));
-    EXPECT_THAT(pastes_for({Lever::limit, true, raised}, predictor.check().replay.setting)[0].text,
-                HasSubstr("requests: {cpu: 1500m}, limits: {cpu: 1500m}"));
+    EXPECT_THAT(
+        snippets_for({Parameter::limit, true, raised}, predictor.check().replay.setting)[0].text,
+        HasSubstr("requests: {cpu: 1500m}, limits: {cpu: 1500m}"));
 
     const Prediction lifted = predictor.predict({.millicores = std::optional<std::int64_t>()});
     EXPECT_EQ(lifted.effects.pod_limit, (Limit{{}, 100ms, {}}));
@@ -113,7 +115,7 @@ TEST(Predictor, MovesThePodsLimitWithItsContainersAndSaysThatGuaranteedEnds) {
 
 TEST(Predictor, NamesALimitAboveThatStays) {
     const std::vector<Job> jobs = clumps();
-    model::Setup setup = pod(jobs, {});
+    simulator::Setup setup = pod(jobs, {});
     setup.tenants[0].identity.labels.clear();
     const Recorded recorded(setup);
     EXPECT_THAT(effect_sentences(recorded.predictor(2).predict({.millicores = 2000})),
@@ -122,7 +124,7 @@ TEST(Predictor, NamesALimitAboveThatStays) {
 
 TEST(Predictor, ResizesARuntimeThatFollowsItsLimit) {
     const std::vector<Job> jobs = clumps();
-    model::Setup setup = app_under({400ms, 100ms, {}}, jobs, true);
+    simulator::Setup setup = app_under({400ms, 100ms, {}}, jobs, true);
     setup.tenants[0].threads = 4;
     setup.tenants[0].identity.runtimes = {{"go", "1.25.0", 7, "api", 4, "", true, 8, {}}};
     const Recorded recorded(setup);
@@ -138,31 +140,31 @@ TEST(Predictor, SaysThatASaturatedGroupHidesItsDemand) {
     const Recorded recorded(app_under({50ms, 100ms, {}}, jobs, true));
     const Forecast forecast = recorded.predictor(2).check();
     EXPECT_TRUE(forecast.replay_is_close);
-    EXPECT_THAT(forecast.doubts, ElementsAre(Doubt::saturated));
+    EXPECT_THAT(forecast.caveats, ElementsAre(Caveat::saturated));
 }
 
 TEST(Goal, FindsTheLeastOfEachLeverOrSaysThatNoneWillDo) {
     const std::vector<Job> jobs = clumps();
-    model::Setup setup = app_under({100ms, 100ms, {}}, jobs, true);
+    simulator::Setup setup = app_under({100ms, 100ms, {}}, jobs, true);
     setup.host.tick = {};
     setup.host.slice = 1ms;
     const Recorded recorded(setup);
-    const std::vector<Answer> answers = answers_for(
+    const std::vector<GoalResult> goal_results = search_parameters(
         [](const Prediction& one) {
-            return one.group().service.value_or(Service()).delay.max() == 0;
+            return one.group().latency_stats.value_or(LatencyStats()).delay.max() == 0;
         },
         recorded.predictor(2), {});
     // A clump is 120 ms.
-    ASSERT_EQ(answers.size(), 3);
-    EXPECT_EQ(answers[0].prediction.setting.limit.quota, 120ms);
-    EXPECT_EQ(answers[1].prediction.setting.limit.burst, 20ms);
-    EXPECT_TRUE(answers[0].met && answers[1].met && !answers[2].met);
+    ASSERT_EQ(goal_results.size(), 3);
+    EXPECT_EQ(goal_results[0].prediction.setting.limit.quota, 120ms);
+    EXPECT_EQ(goal_results[1].prediction.setting.limit.burst, 20ms);
+    EXPECT_TRUE(goal_results[0].met && goal_results[1].met && !goal_results[2].met);
 }
 
 TEST(Pastes, QuoteANameThatAShellWouldRun) {
-    Answer answer{Lever::burst, true, {{{50ms, 100ms, 20ms}, 1}, {}, {}}};
-    answer.prediction.summary.groups.emplace_back().info.identity.path = "/a'; reboot #";
-    EXPECT_EQ(pastes_for(answer, {{50ms, 100ms, 0ms}, 1})[0].text,
+    GoalResult result{Parameter::burst, true, {{{50ms, 100ms, 20ms}, 1}, {}, {}}};
+    result.prediction.summary.groups.emplace_back().info.identity.path = "/a'; reboot #";
+    EXPECT_EQ(snippets_for(result, {{50ms, 100ms, 0ms}, 1})[0].text,
               R"(echo 20000 >'/sys/fs/cgroup/a'\''; reboot #/cpu.max.burst')");
 }
 

@@ -71,15 +71,16 @@ TEST(FlightRecorder, WritesTheStallAndTheMinuteBeforeWithNamesFromAnHourEarlier)
 
     const auto names = sorted_names(root.path());
     ASSERT_THAT(names, ElementsAre(StartsWith("app@19700101T010000.100Z-")));
-    const Summary summary = trace::summarise(read_file(root.path() + "/" + names[0]).value_or(""));
+    const Summary summary =
+        trace::run_simulation(read_file(root.path() + "/" + names[0]).value_or(""));
     EXPECT_TRUE(summary.complete());
     EXPECT_EQ(summary.start, at(3540s));
     EXPECT_EQ(summary.duration, 66s);
     ASSERT_EQ(summary.groups.size(), 1);
     EXPECT_EQ(summary.groups[0].info.identity.label("namespace"), "shop");
     EXPECT_EQ(summary.groups[0].info.limit.quota, 50ms);
-    EXPECT_EQ(summary.groups[0].figures.stalls.total, 100ms);
-    EXPECT_LT(flight.recorder.figures().history, 75s);
+    EXPECT_EQ(summary.groups[0].stats.stalls.total, 100ms);
+    EXPECT_LT(flight.recorder.stats().history, 75s);
 }
 
 TEST(FlightRecorder, CoolsDownForEachGroupByItself) {
@@ -93,7 +94,7 @@ TEST(FlightRecorder, CoolsDownForEachGroupByItself) {
     flight.settle();
     EXPECT_THAT(sorted_names(root.path()),
                 ElementsAre(StartsWith("app@"), StartsWith("batch@"), StartsWith("batch@")));
-    EXPECT_EQ(flight.recorder.figures().held_back, 2);
+    EXPECT_EQ(flight.recorder.stats().held_back, 2);
 }
 
 TEST(FlightRecorder, LogsAndCountsAFolderThatCannotBeWrittenAndTriesAgain) {
@@ -105,8 +106,8 @@ TEST(FlightRecorder, LogsAndCountsAFolderThatCannotBeWrittenAndTriesAgain) {
     fs::remove(root.path() + "/in-the-way");
     flight.stall(2100ms, 90ms, 2);
     flight.settle();
-    EXPECT_EQ(flight.recorder.figures().failed, 1);
-    EXPECT_EQ(flight.recorder.figures().written, 1);
+    EXPECT_EQ(flight.recorder.stats().failed, 1);
+    EXPECT_EQ(flight.recorder.stats().written, 1);
 }
 
 TEST(FlightFolder, WhoTakesMostGivesWayEvenToAnOlderTraceOfAnEarlierRun) {

@@ -15,9 +15,10 @@ namespace {
 
 using testing::StartsWith;
 
-class Served {
+class JobResult {
 public:
-    explicit Served(HttpServer::Router router) : server_(listen_on(address_), std::move(router)) {}
+    explicit JobResult(HttpServer::Router router)
+        : server_(listen_on(address_), std::move(router)) {}
 
     [[nodiscard]] Fd send(std::string_view request) const {
         Fd client(socket(AF_INET, SOCK_STREAM, 0));
@@ -45,7 +46,7 @@ private:
 TEST(Http, ClientsThatNeverReadOrNeverAskHoldUpNoOtherAndLittleMemory) {
     constexpr std::size_t piece_bytes = 64U << 10U;
     std::atomic<std::size_t> made = 0;
-    const Served served([&](std::string_view path) {
+    const JobResult served([&](std::string_view path) {
         return Reply{.body = [&made, endless = path == "/endless"](std::string& piece) {
             piece += endless ? std::string(piece_bytes, 'x') : "short";
             made += piece_bytes;
@@ -54,7 +55,7 @@ TEST(Http, ClientsThatNeverReadOrNeverAskHoldUpNoOtherAndLittleMemory) {
     });
     std::vector<Fd> stuck;
     stuck.push_back(served.send("GET /endless HTTP/1.1\r\nHost: x\r\n\r\n"));
-    for (std::size_t i = 0; i < 2 * HttpServer::most_connections; ++i) {
+    for (std::size_t i = 0; i < 2 * HttpServer::max_connections; ++i) {
         stuck.push_back(served.send("GET /sho"));
         if (i % 32 == 0) {
             EXPECT_THAT(served.ask("GET /short"), testing::EndsWith("\r\n\r\nshort"));
@@ -64,13 +65,13 @@ TEST(Http, ClientsThatNeverReadOrNeverAskHoldUpNoOtherAndLittleMemory) {
     EXPECT_LT(made, 16U << 20U);
 }
 
-TEST(Endpoint, IsHealthyOnlyWhileItsReadingsAreFresh) {
-    Endpoint endpoint("1.0");
-    const Served served([&](std::string_view path) { return endpoint.route(path); });
+TEST(Routes, IsHealthyOnlyWhileItsReadingsAreFresh) {
+    Routes routes("1.0");
+    const JobResult served([&](std::string_view path) { return routes.route(path); });
     const auto publish_at = [&](Time time) {
-        Readings readings;
+        MetricsSnapshot readings;
         readings.time = time;
-        endpoint.publish(readings, {}, {});
+        routes.publish(readings, {}, {});
     };
     EXPECT_THAT(served.ask("GET /healthz"), StartsWith("HTTP/1.0 503"));
     publish_at(now() + 1h);

@@ -5,13 +5,14 @@ namespace ts {
 namespace {
 
 struct Scraped {
-    explicit Scraped(std::vector<GroupState> groups = {half_a_cpu()}, Meter::Rules rules = {})
-        : meter(rules, [this](Readings latest) { readings = std::move(latest); }),
+    explicit Scraped(std::vector<GroupState> groups = {half_a_cpu()},
+                     MetricsCollector::Options rules = {})
+        : meter(rules, [this](MetricsSnapshot latest) { readings = std::move(latest); }),
           stream(meter, std::move(groups)) {}
 
     std::string text_at(Duration time, std::size_t piece_bytes = SIZE_MAX / 2) {
         stream.send(time + 1ns, event::Clock{}, 0);
-        MetricsText metrics(std::make_shared<Readings>(readings), {});
+        MetricsText metrics(std::make_shared<MetricsSnapshot>(readings), {});
         std::string text;
         while (metrics.append(text, piece_bytes)) {
         }
@@ -27,8 +28,8 @@ struct Scraped {
         stream.send(time, event::Appeared{std::make_shared<GroupState>(state)}, state.id);
     }
 
-    Readings readings;
-    Meter meter;
+    MetricsSnapshot readings;
+    MetricsCollector meter;
     Stream stream;
 };
 
@@ -95,7 +96,7 @@ TEST(Metrics, AContainerThatRestartsGoesOnCounting) {
 }
 
 TEST(Metrics, GroupsPastTheCapShareOneSeriesAndAreCounted) {
-    Scraped scraped({half_a_cpu(), half_a_cpu(2, "/b"), half_a_cpu(3, "/c")}, {.most_series = 1});
+    Scraped scraped({half_a_cpu(), half_a_cpu(2, "/b"), half_a_cpu(3, "/c")}, {.max_series = 1});
     scraped.stall(0ms, 250ms, 2);
     scraped.stall(300ms, 550ms, 3);
     const std::string text = scraped.text_at(1s);
@@ -108,7 +109,7 @@ TEST(Metrics, GroupsPastTheCapShareOneSeriesAndAreCounted) {
 }
 
 TEST(Metrics, AGroupThatHasGoneGivesItsPlaceToANewOne) {
-    Scraped scraped({half_a_cpu()}, {.most_series = 1});
+    Scraped scraped({half_a_cpu()}, {.max_series = 1});
     scraped.stream.send(100ms, event::Removed{});
     scraped.add(200ms, half_a_cpu(2, "/new"));
     EXPECT_THAT(scraped.text_at(1s), has_line(R"(limit_cores{group="new"} 0.5)"));

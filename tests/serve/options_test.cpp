@@ -37,7 +37,7 @@ TEST(Address, ThatIsTakenIsNamedInTheError) {
 
 TEST(Trigger, TellsOverFromAtLeast) {
     EXPECT_EQ(parse_trigger("stall>50ms"), (Trigger{Trigger::On::stall, 50ms + 1ns}));
-    EXPECT_EQ(parse_trigger(" Stops >= 0.1s"), (Trigger{Trigger::On::stop, 100ms}));
+    EXPECT_EQ(parse_trigger(" Stops >= 0.1s"), (Trigger{Trigger::On::freeze, 100ms}));
 }
 
 TEST(Trigger, WhoseSignTheShellTookSaysToQuoteIt) {

@@ -6,7 +6,7 @@
 
 #include <random>
 
-namespace ts::model {
+namespace ts::simulator {
 
 inline Setup node(Cpu cpus, Duration length, Duration tick = 4ms) {
     Setup setup;
@@ -16,8 +16,8 @@ inline Setup node(Cpu cpus, Duration length, Duration tick = 4ms) {
     return setup;
 }
 
-inline Tenant tenant(GroupId id, const std::string& path, Limit limit,
-                     std::span<const Job> jobs = {}, std::uint32_t threads = 0) {
+inline GroupSetup tenant(GroupId id, const std::string& path, Limit limit,
+                         std::span<const Job> jobs = {}, std::uint32_t threads = 0) {
     return {id, {path, path.substr(1)}, limit, {}, at(1s), {}, jobs, threads};
 }
 
@@ -28,7 +28,7 @@ public:
         setup = node(pick(1, 12), 3s, std::array{0ms, 1ms, 4ms, 10ms}[pick(0, 3)]);
         setup.host.model = static_cast<KernelModel>(pick(0, 2));
         setup.host.slice = pick(1, 10) * 1ms;
-        setup.a_tick = at(pick(0, 9999) * 1us);
+        setup.tick_phase = at(pick(0, 9999) * 1us);
         const bool in_a_pod = pick(0, 1) == 1;
         if (in_a_pod)
             setup.tenants.push_back(tenant(1, "/pod", limit()));
@@ -38,7 +38,7 @@ public:
             jobs_[id - 2] = jobs_of(workload, setup.start, setup.end, {});
             setup.tenants.push_back(
                 tenant(id, "/pod/" + std::to_string(id), limit(), jobs_[id - 2], pick(1, 20)));
-            setup.tenants.back().a_refill += pick(0, 99'999) * 1us;
+            setup.tenants.back().refill_phase += pick(0, 99'999) * 1us;
             setup.tenants.back().parent = in_a_pod ? std::optional<std::size_t>(0) : std::nullopt;
         }
     }
@@ -59,4 +59,4 @@ private:
     std::array<std::vector<Job>, 2> jobs_;
 };
 
-} // namespace ts::model
+} // namespace ts::simulator

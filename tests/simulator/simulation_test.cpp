@@ -3,7 +3,7 @@
 #include "simulator/simulation.hpp"
 #include "stream.hpp"
 
-namespace ts::model {
+namespace ts::simulator {
 namespace {
 
 constexpr unsigned seeds = 60;
@@ -17,25 +17,26 @@ TEST(Simulation, ConservesRuntimeAndWork) {
         SCOPED_TRACE(seed);
         const Drawn drawn(seed);
         Collector events;
-        const Summary summary = summarise(drawn.setup, &events);
+        const Summary summary = run_simulation(drawn.setup, &events);
         const auto& last = std::get<event::Snapshot>(events.events.rbegin()[1].what);
         for (const GroupState& state : last.contents->groups) {
-            const Figures& figures = group(summary, state.id).figures;
+            const GroupStats& stats = group(summary, state.id).stats;
             Duration held{};
             for (const QueueState& queue : state.queues)
                 held += queue.balance;
             // What is running at the end has not been charged since its balance was last looked at.
             const Duration uncharged =
-                figures.usage + held - (figures.traffic().granted - figures.traffic().returned);
+                stats.usage + held -
+                (stats.grant_counters().granted - stats.grant_counters().returned);
             EXPECT_GE(uncharged, 0ns);
             EXPECT_LE(uncharged, state.running * (drawn.setup.host.slice + drawn.setup.host.tick));
-            EXPECT_EQ(figures.shares.total.cpu, figures.usage);
+            EXPECT_EQ(stats.attribution.total.cpu, stats.usage);
         }
-        for (const Tenant& one : drawn.setup.tenants) {
-            if (const GroupSummary& found = group(summary, one.id); found.service) {
-                EXPECT_EQ(found.figures.usage + found.service->backlog,
+        for (const GroupSetup& one : drawn.setup.tenants) {
+            if (const GroupSummary& found = group(summary, one.id); found.latency_stats) {
+                EXPECT_EQ(found.stats.usage + found.latency_stats->backlog,
                           one.jobs[0].work * std::ssize(one.jobs));
-                EXPECT_EQ(found.service->latency.count(), one.jobs.size());
+                EXPECT_EQ(found.latency_stats->latency.count(), one.jobs.size());
             }
         }
     }
@@ -44,11 +45,11 @@ TEST(Simulation, ConservesRuntimeAndWork) {
 TEST(Simulation, NeverUsesMoreThanTheLimitInTheLongRun) {
     for (unsigned seed = 0; seed < seeds; ++seed) {
         const Drawn drawn(seed);
-        const Summary summary = summarise(drawn.setup);
-        for (const Tenant& one : drawn.setup.tenants) {
+        const Summary summary = run_simulation(drawn.setup);
+        for (const GroupSetup& one : drawn.setup.tenants) {
             const Duration quota = one.limit.quota.value_or(0ns);
             const auto pools = 2 + (drawn.setup.end - drawn.setup.start) / one.limit.period;
-            EXPECT_LE(group(summary, one.id).figures.usage,
+            EXPECT_LE(group(summary, one.id).stats.usage,
                       quota * pools + one.limit.burst +
                           drawn.setup.host.cpus * drawn.setup.host.tick)
                 << seed;
@@ -61,12 +62,12 @@ TEST(Simulation, NeverStallsOneThreadWhoseQuotaCoversAPeriodATickAndASlice) {
         Drawn drawn(seed);
         auto& setup = drawn.setup;
         setup.tenants = {setup.tenants.back()};
-        Tenant& only = setup.tenants[0];
+        GroupSetup& only = setup.tenants[0];
         only.parent.reset();
         only.threads = 1;
         only.limit = {
             only.limit.period + setup.host.tick + setup.host.slice, only.limit.period, {}};
-        EXPECT_EQ(summarise(setup).groups[0].figures.traffic().throttles, 0) << seed;
+        EXPECT_EQ(run_simulation(setup).groups[0].stats.grant_counters().throttles, 0) << seed;
     }
 }
 
@@ -74,8 +75,8 @@ TEST(Simulation, GivesTheSameEventsEachTimeAndInOrder) {
     for (unsigned seed = 0; seed < 10; ++seed) {
         Collector first;
         Collector second;
-        summarise(Drawn(seed).setup, &first);
-        summarise(Drawn(seed).setup, &second);
+        run_simulation(Drawn(seed).setup, &first);
+        run_simulation(Drawn(seed).setup, &second);
         EXPECT_TRUE(first.events == second.events) << seed;
         EXPECT_TRUE(std::ranges::is_sorted(first.events, {}, &Event::time)) << seed;
     }
@@ -84,7 +85,7 @@ TEST(Simulation, GivesTheSameEventsEachTimeAndInOrder) {
 Findings findings_of(const Setup& setup) {
     Findings findings;
     Analyzer analyzer(findings);
-    simulate(setup, analyzer, [](const Served&) {});
+    simulate(setup, analyzer, [](const JobResult&) {});
     return findings;
 }
 
@@ -121,9 +122,9 @@ TEST(Simulation, SharesACoreAndCountsTheWaitAsQueued) {
     const std::vector<Job> jobs(2, {at(1s), 40ms});
     auto setup = node(1, 1s);
     setup.tenants = {tenant(1, "/app", {{}, 100ms, {}}, jobs, 2)};
-    const GroupSummary app = summarise(setup).groups[0];
+    const GroupSummary app = run_simulation(setup).groups[0];
     // They take turns of a tick, so one ends at 76 ms and the other at 80.
-    EXPECT_EQ(app.figures.shares.total.queued, 36ms + 40ms);
+    EXPECT_EQ(app.stats.attribution.total.run_queue_wait, 36ms + 40ms);
 }
 
 TEST(Simulation, HoldsAContainerToThePodsLimit) {
@@ -132,10 +133,10 @@ TEST(Simulation, HoldsAContainerToThePodsLimit) {
     setup.tenants = {tenant(1, "/pod", {30ms, 100ms, {}}),
                      tenant(2, "/pod/app", {80ms, 100ms, {}}, jobs, 1)};
     setup.tenants[1].parent = 0;
-    const Summary summary = summarise(setup);
-    EXPECT_EQ(group(summary, 1).figures.stalls.total, 700ms);
-    EXPECT_EQ(group(summary, 2).figures.stalls.total, 0ms);
-    EXPECT_EQ(group(summary, 2).figures.shares.total.held, 700ms);
+    const Summary summary = run_simulation(setup);
+    EXPECT_EQ(group(summary, 1).stats.stalls.total, 700ms);
+    EXPECT_EQ(group(summary, 2).stats.stalls.total, 0ms);
+    EXPECT_EQ(group(summary, 2).stats.attribution.total.other_limit_wait, 700ms);
 }
 
 TEST(Simulation, ReleasesAThrottledQueueWhenTheLimitIsWritten) {
@@ -147,4 +148,4 @@ TEST(Simulation, ReleasesAThrottledQueueWhenTheLimitIsWritten) {
 }
 
 } // namespace
-} // namespace ts::model
+} // namespace ts::simulator

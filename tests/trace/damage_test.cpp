@@ -32,7 +32,7 @@ TEST(ATraceCutAtAnyByte, GivesAllItsWholeChunksAndSaysSo) {
     for (std::size_t size = 1; size < bytes.size(); ++size) {
         const std::string_view part = std::string_view(bytes).substr(0, size);
         if (size < extents.front().end) {
-            EXPECT_THAT(refusal([&] { summarise(part); }, ExitStatus::failed),
+            EXPECT_THAT(refusal([&] { run_simulation(part); }, ExitStatus::failed),
                         HasSubstr("cut short"));
             continue;
         }
@@ -40,8 +40,8 @@ TEST(ATraceCutAtAnyByte, GivesAllItsWholeChunksAndSaysSo) {
         for (const Extent& extent : extents)
             periods += extent.end <= size ? extent.periods : 0;
         std::string warnings;
-        const Summary summary = summarise(part, {}, &warnings);
-        ASSERT_EQ(summary.groups.at(0).figures.periods, periods) << size;
+        const Summary summary = run_simulation(part, {}, &warnings);
+        ASSERT_EQ(summary.groups.at(0).stats.periods, periods) << size;
         ASSERT_FALSE(summary.complete());
         ASSERT_THAT(warnings, HasSubstr("is missing"));
     }
@@ -60,9 +60,9 @@ TEST(ATraceWithAnyByteChanged, GivesAllItsOtherChunksAndCountsWhatThatOneHeld) {
             hit = extent.start <= place ? extent : hit;
 
         std::string warnings;
-        const Summary summary = summarise(bytes, {}, &warnings);
+        const Summary summary = run_simulation(bytes, {}, &warnings);
         const GroupSummary& group = summary.groups.at(0);
-        ASSERT_EQ(group.figures.periods, 25 - hit.periods) << place;
+        ASSERT_EQ(group.stats.periods, 25 - hit.periods) << place;
         ASSERT_EQ(group.info.identity.path, "/app");
         ASSERT_EQ(summary.truncated, hit.end == sound.size());
         ASSERT_EQ(summary.lost.unstored, summary.truncated ? 0 : hit.events);
@@ -83,17 +83,17 @@ TEST(AfterAGap, TheNextSnapshotTellsWhatAppearedChangedAndWent) {
                snapshot_of(2s, {resized, fresh}),
                {at(3s), 0, event::End{}}});
     tape.chunks.erase(tape.chunks.begin() + 1);
-    const Summary summary = summarise(tape.bytes());
+    const Summary summary = run_simulation(tape.bytes());
     ASSERT_EQ(summary.groups.size(), 3U);
     EXPECT_EQ(summary.groups[0].info.identity.path, "/new");
-    EXPECT_EQ(summary.groups[0].figures.usage, 7ms);
+    EXPECT_EQ(summary.groups[0].stats.usage, 7ms);
     EXPECT_EQ(summary.groups[1].info.limit.quota, 20ms);
     EXPECT_TRUE(summary.groups[2].removed);
 }
 
 TEST(WhatIsNoTrace, IsRefusedByName) {
     const auto why = [](const std::string& bytes) {
-        return refusal([&] { summarise(bytes); }, ExitStatus::failed);
+        return refusal([&] { run_simulation(bytes); }, ExitStatus::failed);
     };
     EXPECT_THAT(why(""), HasSubstr("is empty"));
     EXPECT_THAT(why("hello\n"), HasSubstr("is not a trace"));
@@ -108,7 +108,7 @@ TEST(WhatIsNoTrace, IsRefusedByName) {
 TEST(SizesPastTheLimits, AreDamageEvenWithAGoodChecksum) {
     using namespace std::string_literals;
     ChunkHeader huge;
-    huge.raw_bytes = huge.stored_bytes = most_chunk_bytes + 1;
+    huge.raw_bytes = huge.stored_bytes = max_chunk_bytes + 1;
     EXPECT_EQ(read_chunk_header(chunk_header(huge)).has_value(), false);
 
     // A throttle on CPU 1024, a name of 2^28 bytes, and a list of 2^28 labels.
@@ -118,7 +118,7 @@ TEST(SizesPastTheLimits, AreDamageEvenWithAGoodChecksum) {
         Tape tape(spinner(1));
         tape.chunks.at(1).bytes = record;
         std::string warnings;
-        EXPECT_EQ(summarise(tape.bytes(), {}, &warnings).lost.unstored, 7U);
+        EXPECT_EQ(run_simulation(tape.bytes(), {}, &warnings).lost.unstored, 7U);
         EXPECT_THAT(warnings, HasSubstr("breaks the format or its limits"));
     }
 }
@@ -126,7 +126,7 @@ TEST(SizesPastTheLimits, AreDamageEvenWithAGoodChecksum) {
 TEST(TwoTracesInOneFile, GiveTheFirstAndAWarning) {
     const std::string bytes = Tape(spinner(3)).bytes();
     std::string warnings;
-    EXPECT_EQ(summarise(bytes + bytes, {}, &warnings).groups.at(0).figures.periods, 3U);
+    EXPECT_EQ(run_simulation(bytes + bytes, {}, &warnings).groups.at(0).stats.periods, 3U);
     EXPECT_THAT(warnings, HasSubstr("goes on after the end"));
 }
 

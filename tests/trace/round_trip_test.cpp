@@ -18,7 +18,7 @@ public:
     std::uint64_t wide() { return random_() >> below(64); }
     std::uint32_t narrow() { return static_cast<std::uint32_t>(wide()); }
     bool flag() { return below(2) == 0; }
-    Cpu cpu() { return static_cast<Cpu>(below(most_cpus)); }
+    Cpu cpu() { return static_cast<Cpu>(below(max_cpus)); }
     Duration length() { return Duration(static_cast<Duration::rep>(wide() >> 3U) + 1); }
     Duration any_length() { return flag() ? length() : -length(); }
     std::string text() {
@@ -29,8 +29,8 @@ public:
     }
     Limit limit() { return {flag() ? std::optional(length()) : std::nullopt, length(), length()}; }
     Identity identity() {
-        const Runtime runtime{text(), text(),   narrow(),          text(), narrow(), text(),
-                              flag(), narrow(), {{text(), text()}}};
+        const LanguageRuntime runtime{text(), text(),   narrow(),          text(), narrow(), text(),
+                                      flag(), narrow(), {{text(), text()}}};
         return {text(), text(), {{text(), text()}}, {runtime}};
     }
     GroupState state(GroupId id) {
@@ -65,7 +65,7 @@ public:
             event::Waiting{cpu(), narrow()},
             event::Named{std::make_shared<NamedCgroup>(NamedCgroup{wide(), identity()})},
             event::Usage{thread_, wide(), {length(), length(), length(), length()}},
-            event::Rival{wide(), length()},
+            event::NeighbourWait{wide(), length()},
             event::Switched{thread_, cpu(), static_cast<SwitchKind>(below(5))}};
         return choices[below(std::size(choices))];
     }
@@ -122,16 +122,16 @@ TEST(AGzippedTrace, OpensAlsoInSeveralMembersAndAsFarAsItGoes) {
         gzclose(file);
     }
     const std::string zipped = read_file(path).value_or("");
-    EXPECT_EQ(summarise(zipped).groups.at(0).figures.periods, 3000U);
-    const Summary half = summarise(std::string_view(zipped).substr(0, zipped.size() / 2));
+    EXPECT_EQ(run_simulation(zipped).groups.at(0).stats.periods, 3000U);
+    const Summary half = run_simulation(std::string_view(zipped).substr(0, zipped.size() / 2));
     EXPECT_TRUE(half.truncated);
-    EXPECT_GT(half.groups.at(0).figures.periods, 1000U);
+    EXPECT_GT(half.groups.at(0).stats.periods, 1000U);
 }
 
 TEST(ADiskThatHangs, HoldsNobodyUpAndTheTraceCountsWhatItCost) {
     std::promise<void> unblock;
     std::string bytes = file_header();
-    Spool spool(
+    AsyncWriter async_writer(
         [&, unblocked = unblock.get_future().share()](const Chunk* raw) {
             unblocked.wait();
             bytes += raw != nullptr ? pack(*raw) : "";
@@ -139,14 +139,14 @@ TEST(ADiskThatHangs, HoldsNobodyUpAndTheTraceCountsWhatItCost) {
         1000);
     const Tape tape(spinner(100));
     for (const Chunk& chunk : tape.chunks)
-        spool.add(chunk, &chunk == &tape.chunks.back());
+        async_writer.add(chunk, &chunk == &tape.chunks.back());
     unblock.set_value();
-    ASSERT_TRUE(spool.close(1h));
+    ASSERT_TRUE(async_writer.close(1h));
 
     std::string warnings;
-    const Summary summary = summarise(bytes, {}, &warnings);
-    EXPECT_GT(spool.dropped_events(), 0U);
-    EXPECT_EQ(summary.lost.unstored, spool.dropped_events());
+    const Summary summary = run_simulation(bytes, {}, &warnings);
+    EXPECT_GT(async_writer.dropped_events(), 0U);
+    EXPECT_EQ(summary.lost.unstored, async_writer.dropped_events());
     EXPECT_THAT(warnings, HasSubstr("slow disk"));
 }
 

@@ -34,8 +34,8 @@ inline std::string play(std::string_view bytes, EventSink& sink, const TimeRange
     return warnings;
 }
 
-inline Summary summarise(std::string_view bytes, const TimeRange& range = {},
-                         std::string* warnings = nullptr) {
+inline Summary run_simulation(std::string_view bytes, const TimeRange& range = {},
+                              std::string* warnings = nullptr) {
     Aggregator aggregator;
     Analyzer analyzer(aggregator);
     const std::string said = play(bytes, analyzer, range);

@@ -29,20 +29,20 @@ TEST_F(InBerlin, OneInstantHasManySpellings) {
           "20260301T110410Z", "2026/3/1 12:04:10", "2026-03-01 12:04:10 +0100 CET",
           "2026-03-01 12:04:10 CET (UTC+01:00)", "1772363050", "@1772363050", "1772363050000",
           "1772363050000000000"})
-        EXPECT_EQ(instant_of(parse_moment(text), noonish - 1h, noonish + 1h), noonish) << text;
+        EXPECT_EQ(instant_of(parse_time_spec(text), noonish - 1h, noonish + 1h), noonish) << text;
     for (const char* text : {"12:04:10.25", "2026-03-01 12:04:10,250", "1772363050.25"})
-        EXPECT_EQ(instant_of(parse_moment(text), noonish, noonish), noonish + 250ms) << text;
-    EXPECT_EQ(show_date_and_time(noonish), "2026-03-01 12:04:10 CET (UTC+01:00)");
+        EXPECT_EQ(instant_of(parse_time_spec(text), noonish, noonish), noonish + 250ms) << text;
+    EXPECT_EQ(format_date_and_time(noonish), "2026-03-01 12:04:10 CET (UTC+01:00)");
 }
 
 TEST_F(InBerlin, ATimeOfDayIsTheOneInTheTraceEvenPastMidnight) {
-    EXPECT_EQ(instant_of(parse_moment("7:04:10"), noonish, noonish + 20h), noonish + 19h);
-    EXPECT_EQ(instant_of(parse_moment("7:04:10"), noonish, noonish + 1h), noonish - 5h);
+    EXPECT_EQ(instant_of(parse_time_spec("7:04:10"), noonish, noonish + 20h), noonish + 19h);
+    EXPECT_EQ(instant_of(parse_time_spec("7:04:10"), noonish, noonish + 1h), noonish - 5h);
 }
 
 TEST_F(InBerlin, ATimeThatComesTwiceOrNeverIsRefused) {
     const auto why = [](const char* text, WallTime first, WallTime last) {
-        return refusal([&] { instant_of(parse_moment(text), first, last); });
+        return refusal([&] { instant_of(parse_time_spec(text), first, last); });
     };
     EXPECT_THAT(why("02:30", clocks_go_back - 1h, clocks_go_back + 1h),
                 HasSubstr("2026-10-25T02:30:00.000000+02:00 or 2026-10-25T02:30:00.000000+01:00"));
@@ -51,14 +51,14 @@ TEST_F(InBerlin, ATimeThatComesTwiceOrNeverIsRefused) {
 }
 
 TEST(AnOffset, CountsFromTheStartOrWithAMinusFromTheEnd) {
-    EXPECT_EQ(parse_moment("1m30s").value, 90s);
-    EXPECT_EQ(parse_moment("2000030204ns").value, 2000030204ns);
-    EXPECT_EQ(parse_moment("20260301 us").value, 20260301us);
-    EXPECT_EQ(parse_moment("+90").kind, Moment::Kind::after_start);
-    EXPECT_EQ(parse_moment("-30s").kind, Moment::Kind::before_end);
+    EXPECT_EQ(parse_time_spec("1m30s").value, 90s);
+    EXPECT_EQ(parse_time_spec("2000030204ns").value, 2000030204ns);
+    EXPECT_EQ(parse_time_spec("20260301 us").value, 20260301us);
+    EXPECT_EQ(parse_time_spec("+90").kind, TimeSpec::Kind::after_start);
+    EXPECT_EQ(parse_time_spec("-30s").kind, TimeSpec::Kind::before_end);
     for (const char* text :
          {"", "24:00", "12:60", "12:4", "01/02/2026 10:00", "2026-02-30", "12:04 PST", "13:00pm"})
-        EXPECT_THAT(refusal([&] { parse_moment(text); }), HasSubstr("is not a time")) << text;
+        EXPECT_THAT(refusal([&] { parse_time_spec(text); }), HasSubstr("is not a time")) << text;
 }
 
 } // namespace

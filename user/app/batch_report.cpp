@@ -57,23 +57,23 @@ std::vector<std::string> find_traces(const std::vector<std::string>& paths) {
 }
 
 // What all the traces come to.
-struct Survey {
-    Fleet fleet;
-    std::optional<Unmet> unmet; // by any of them
+struct BatchResult {
+    MultiTrace traces;
+    std::optional<UnmatchedSelectors> unmatched; // by any of them
     std::vector<std::string> failed_checks;
     std::vector<Error> unread;
     std::vector<trace::OutOfRange> out_of_range;
 
-    void read(const std::string& file, const TraceOptions& options,
+    void read(const std::string& file, const SourceOptions& options,
               const std::vector<Condition>& gate) {
         Aggregator aggregator;
-        Unmet here = read_among_many(file, options, aggregator);
-        if (unmet) {
-            std::erase_if(unmet->wishes, [&](const Wish& wish) {
-                return std::ranges::count(here.wishes, wish) == 0;
+        UnmatchedSelectors here = read_among_many(file, options, aggregator);
+        if (unmatched) {
+            std::erase_if(unmatched->selectors, [&](const Selector& selector) {
+                return std::ranges::count(here.selectors, selector) == 0;
             });
         } else {
-            unmet = std::move(here);
+            unmatched = std::move(here);
         }
         Summary summary = aggregator.take_total();
         // A workload need not run on every node.
@@ -81,12 +81,12 @@ struct Survey {
             for (const std::string& failure : gate_failures(summary, gate))
                 failed_checks.push_back(format("{} ({})", failure, quote(file)));
         }
-        fleet.add(file, std::move(summary));
+        traces.add(file, std::move(summary));
     }
 };
 
-Survey survey_of(const TraceOptions& options, const std::vector<Condition>& gate) {
-    Survey survey;
+BatchResult survey_of(const SourceOptions& options, const std::vector<Condition>& gate) {
+    BatchResult survey;
     for (std::size_t done = 0; const std::string& file : options.files) {
         show_status(format("Reading {} of {}", ++done, options.files.size()));
         try {
@@ -101,8 +101,8 @@ Survey survey_of(const TraceOptions& options, const std::vector<Condition>& gate
     return survey;
 }
 
-void comment_on(const Survey& survey) {
-    const std::vector<FleetTrace>& traces = survey.fleet.traces();
+void comment_on(const BatchResult& survey) {
+    const std::vector<TraceSummary>& traces = survey.traces.traces();
     for (const Error& error : survey.unread)
         warn(format("passed over: {}", error.what()));
     if (traces.empty() && survey.out_of_range.empty())
@@ -113,40 +113,40 @@ void comment_on(const Survey& survey) {
                            survey.out_of_range.front().what()),
                     survey.out_of_range.front().hint());
     if (!survey.out_of_range.empty())
-        tell_user(format("Left out {} with no part in that range.",
-                         show_count(survey.out_of_range.size(), "trace")));
-    if (const auto both = survey.fleet.overlap())
+        inform(format("Left out {} with no part in that range.",
+                      format_count(survey.out_of_range.size(), "trace")));
+    if (const auto both = survey.traces.overlap())
         warn(format("{} and {} overlap, so some of a group's time counts twice",
                     quote(traces[both->first].file), quote(traces[both->second].file)));
 }
 
 } // namespace
 
-bool names_many_traces(const TraceOptions& options) {
+bool names_many_traces(const SourceOptions& options) {
     return options.files.size() > 1 || std::ranges::any_of(options.files, is_folder);
 }
 
-ExitStatus report_many(TraceOptions options, const OutputOptions& output_options,
+ExitStatus report_many(SourceOptions options, const OutputOptions& output_options,
                        std::optional<std::size_t> top, const std::vector<Condition>& gate) {
     options.files = find_traces(options.files);
     check_file_options(options);
     check_destinations(options, output_options);
     Output output(output_options.path);
-    Survey survey = survey_of(options, gate);
+    BatchResult survey = survey_of(options, gate);
     comment_on(survey);
-    const Unmet unmet = survey.unmet.value_or(Unmet());
-    for (const Wish& wish : unmet.wishes)
-        warn(unmet_text(wish, unmet.seen));
+    const UnmatchedSelectors unmatched = survey.unmatched.value_or(UnmatchedSelectors());
+    for (const Selector& selector : unmatched.selectors)
+        warn(unmatched_text(selector, unmatched.seen));
 
     output.write(output_options.format == Format::json
-                     ? fleet_json(survey.fleet, top.value_or(SIZE_MAX))
-                     : fleet_text(survey.fleet, top.value_or(rows_shown)));
+                     ? multi_trace_json(survey.traces, top.value_or(SIZE_MAX))
+                     : multi_trace_text(survey.traces, top.value_or(rows_shown)));
     output.flush();
-    if (!gate.empty() && survey.fleet.rows().empty())
+    if (!gate.empty() && survey.traces.rows().empty())
         survey.failed_checks.emplace_back("there was no group to check");
-    return close_gate(
-        survey.failed_checks, gate,
-        {survey.unread.empty() ? ExitStatus::done : ExitStatus::failed, !unmet.wishes.empty()});
+    return close_gate(survey.failed_checks, gate,
+                      {survey.unread.empty() ? ExitStatus::done : ExitStatus::failed,
+                       !unmatched.selectors.empty()});
 }
 
 } // namespace ts

@@ -5,10 +5,10 @@
 
 namespace ts {
 
-bool names_many_traces(const TraceOptions& options);
+bool names_many_traces(const SourceOptions& options);
 
 // One that cannot be read is told of and passed over, and the status is then 1.
-ExitStatus report_many(TraceOptions options, const OutputOptions& output,
+ExitStatus report_many(SourceOptions options, const OutputOptions& output,
                        std::optional<std::size_t> top, const std::vector<Condition>& gate);
 
 } // namespace ts

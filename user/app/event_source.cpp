@@ -26,22 +26,22 @@ void refuse_if(bool wrong, const std::string& message, const std::string& hint =
         throw Error(ExitStatus::usage, message, hint);
 }
 
-Selection selection_in_trace(const TraceOptions& options) {
+Selection selection_in_trace(const SourceOptions& options) {
     return selection_for(options.select, {{}, "/sys/fs/cgroup"});
 }
 
 // Says once which trace this is, and in which zone its times are shown.
-class Herald : public EventSink {
+class TraceBanner : public EventSink {
 public:
-    Herald(std::string name, EventSink& sink) : name_(std::move(name)), sink_(sink) {}
+    TraceBanner(std::string name, EventSink& sink) : name_(std::move(name)), sink_(sink) {}
 
     void accept(const Event& event) override {
         if (const auto* snapshot = std::get_if<event::Snapshot>(&event.what); snapshot && !told_) {
             const Host& host = snapshot->contents->host;
             told_ = true;
-            tell_user(format("Reading {}, from {} (Linux {}). Times are in {}.", name_,
-                             printable(host.name), printable(host.kernel),
-                             show_zone(on_the_wall(event.time, snapshot->contents->unix_offset))));
+            inform(format("Reading {}, from {} (Linux {}). Times are in {}.", name_,
+                          printable(host.name), printable(host.kernel),
+                          format_zone(to_wall_time(event.time, snapshot->contents->unix_offset))));
         }
         sink_.accept(event);
     }
@@ -62,7 +62,7 @@ std::string progress_bar(double share) {
 
 } // namespace
 
-void check_file_options(const TraceOptions& options) {
+void check_file_options(const SourceOptions& options) {
     const ProbeOptions& probes = options.probes;
     const std::pair<bool, const char*> for_the_kernel[] = {
         {!options.program.empty(), "a command to run"},
@@ -82,7 +82,7 @@ void check_file_options(const TraceOptions& options) {
     refuse_if(options.to && options.duration, "--to and --duration both say where to end");
 }
 
-void check_source(const TraceOptions& options, const OutputOptions& output) {
+void check_source(const SourceOptions& options, const OutputOptions& output) {
     if (options.files.size() > 1)
         throw Error(ExitStatus::usage,
                     format("one trace at a time: {} is a second", quote(options.files.back())),
@@ -95,7 +95,7 @@ void check_source(const TraceOptions& options, const OutputOptions& output) {
     check_destinations(options, output);
 }
 
-void check_destinations(const TraceOptions& options, const OutputOptions& output) {
+void check_destinations(const SourceOptions& options, const OutputOptions& output) {
     refuse_if(options.force && options.save.empty(), "--force is for --save");
     refuse_if(options.save == "-" && (output.path.empty() || output.path == "-"),
               "the trace and the results cannot both go to standard output", "Add -o FILE.");
@@ -109,13 +109,13 @@ void check_destinations(const TraceOptions& options, const OutputOptions& output
               "To read it, name it without -o.");
 }
 
-Ending analyse_file(const std::string& path, const TraceOptions& options, Listener& listener,
-                    const std::function<void()>& on_chunk, EventSink* tap) {
+RunResult analyse_file(const std::string& path, const SourceOptions& options, Listener& listener,
+                       const std::function<void()>& on_chunk, EventSink* tap) {
     trace::Input input = trace::Input::open(path);
     Analyzer analyzer(listener);
-    Selector selector(selection_in_trace(options), analyzer);
-    Tee tapped({&selector, tap});
-    Herald herald(input.name(), tap != nullptr ? static_cast<EventSink&>(tapped) : selector);
+    EventFilter filter(selection_in_trace(options), analyzer);
+    EventFanOut tapped({&filter, tap});
+    TraceBanner banner(input.name(), tap != nullptr ? static_cast<EventSink&>(tapped) : filter);
 
     Time next_status = now() + 300ms;
     trace::ReplayHooks hooks{warn, [&](std::optional<double> share) {
@@ -132,28 +132,30 @@ Ending analyse_file(const std::string& path, const TraceOptions& options, Listen
         hooks.open_again = [&] { return trace::Input::open(path); };
     const trace::TimeRange range{options.from, options.to, options.duration};
     if (options.quiet) {
-        trace::replay(std::move(input), range, selector, {[](const std::string& /*told*/) {}});
+        trace::replay(std::move(input), range, filter, {[](const std::string& /*told*/) {}});
         return {};
     }
-    trace::replay(std::move(input), range, herald, hooks);
+    trace::replay(std::move(input), range, banner, hooks);
     clear_status();
-    for (const Wish& wish : selector.unmet())
-        warn(unmet_text(wish, selector.seen()));
-    return {ExitStatus::done, !selector.unmet().empty()};
+    for (const Selector& selector : filter.unmatched())
+        warn(unmatched_text(selector, filter.seen()));
+    return {ExitStatus::done, !filter.unmatched().empty()};
 }
 
-Unmet read_among_many(const std::string& path, const TraceOptions& options, Listener& listener) {
+UnmatchedSelectors read_among_many(const std::string& path, const SourceOptions& options,
+                                   Listener& listener) {
     trace::Input input = trace::Input::open(path);
     Analyzer analyzer(listener);
-    Selector selector(selection_in_trace(options), analyzer);
+    EventFilter filter(selection_in_trace(options), analyzer);
     trace::ReplayHooks hooks{warn};
     if (input.share_read() && path != "-")
         hooks.open_again = [&] { return trace::Input::open(path); };
-    trace::replay(std::move(input), {options.from, options.to, options.duration}, selector, hooks);
-    return {selector.unmet(), selector.seen()};
+    trace::replay(std::move(input), {options.from, options.to, options.duration}, filter, hooks);
+    return {filter.unmatched(), filter.seen()};
 }
 
-Ending analyse(const TraceOptions& options, Listener& listener, Output& output, EventSink* tap) {
+RunResult analyse(const SourceOptions& options, Listener& listener, Output& output,
+                  EventSink* tap) {
     if (!options.files.empty())
         return analyse_file(
             options.files.front(), options, listener, [&] { output.flush_if_written(); }, tap);
@@ -166,29 +168,29 @@ Ending analyse(const TraceOptions& options, Listener& listener, Output& output, 
     return analyse_kernel(options, listener, consumer);
 }
 
-Ending analyse_kernel(const TraceOptions& options, Listener& listener, Consumer consumer) {
+RunResult analyse_kernel(const SourceOptions& options, Listener& listener, Consumer consumer) {
     Analyzer analyzer(listener);
     consumer.sinks.push_back(&analyzer);
     if (options.save.empty())
         return trace_kernel(options, consumer);
 
-    Recording recording(options.save, options.force);
-    consumer.sinks.push_back(&recording);
-    consumer.uses_standard_output |= recording.is_standard();
-    const Ending ending = trace_kernel(options, consumer);
-    recording.finish();
-    return ending;
+    TraceRecorder recorder(options.save, options.force);
+    consumer.sinks.push_back(&recorder);
+    consumer.uses_standard_output |= recorder.is_standard();
+    const RunResult result = trace_kernel(options, consumer);
+    recorder.finish();
+    return result;
 }
 
 ExitStatus apply_gate(const Summary& summary, const std::vector<Condition>& conditions,
-                      const Ending& ending) {
-    return close_gate(gate_failures(summary, conditions), conditions, ending);
+                      const RunResult& result) {
+    return close_gate(gate_failures(summary, conditions), conditions, result);
 }
 
 ExitStatus close_gate(std::vector<std::string> failures, const std::vector<Condition>& conditions,
-                      const Ending& ending) {
-    const ExitStatus status = ending.status;
-    if (ending.selector_unmet && !conditions.empty())
+                      const RunResult& result) {
+    const ExitStatus status = result.status;
+    if (result.selector_unmatched && !conditions.empty())
         failures.emplace_back("a selector matched nothing");
     for (const std::string& failure : failures)
         warn("check failed: " + failure);

@@ -33,24 +33,24 @@ std::vector<GroupId> ids_of(const std::vector<Cgroup>& cgroups) {
     return ids;
 }
 
-void announce(const TraceOptions& options, const Host& host, const std::vector<Cgroup>& cgroups,
-              const std::vector<GroupId>& out_of_reach) {
-    const std::string what = cgroups.empty() && options.select == Selectors{}
+void announce(const SourceOptions& options, const Host& host, const std::vector<Cgroup>& cgroups,
+              const std::vector<GroupId>& without_cpu_controller) {
+    const std::string what = cgroups.empty() && options.select == SelectorOptions{}
                                  ? "every limited cgroup"
                              : cgroups.empty()     ? "what comes to match"
                              : cgroups.size() == 1 ? printable(cgroups.front().path)
-                                                   : show_count(cgroups.size(), "cgroup");
-    const std::string until = options.duration          ? "for " + show_duration(*options.duration)
+                                                   : format_count(cgroups.size(), "cgroup");
+    const std::string until = options.duration ? "for " + format_duration(*options.duration)
                               : options.program.empty() ? "until Ctrl-C"
                                                         : "until the command exits";
     const std::string& hook = host.hooks.front();
-    tell_user(format("Tracing {} {}, from {} (Linux {}, {} throttling, {}).", what, until,
-                     show_date_and_time(on_the_wall(now(), unix_offset())), printable(host.kernel),
-                     name_of(host.model), hook.substr(0, hook.find(':'))));
+    inform(format("Tracing {} {}, from {} (Linux {}, {} throttling, {}).", what, until,
+                  format_date_and_time(to_wall_time(now(), unix_offset())), printable(host.kernel),
+                  name_of(host.model), hook.substr(0, hook.find(':'))));
     for (const std::string& caveat : host.caveats)
         warn("less exact: " + caveat);
     for (const Cgroup& cgroup : cgroups) {
-        if (std::ranges::count(out_of_reach, cgroup.id) > 0)
+        if (std::ranges::count(without_cpu_controller, cgroup.id) > 0)
             warn(format("the cpu controller is not enabled for {}, so only limits above it can "
                         "be shown",
                         quote(cgroup.path)));
@@ -58,7 +58,7 @@ void announce(const TraceOptions& options, const Host& host, const std::vector<C
 }
 
 // Returns the time at which the trace ends.
-Time follow(Capture& capture, int wake_fd, Signals& signals, std::optional<Child>& child,
+Time follow(Capture& capture, int wake_fd, Signals& signals, std::optional<ChildProcess>& child,
             Time deadline, int input, const std::function<bool()>& on_poll) {
     for (;;) {
         const Time time = now();
@@ -79,7 +79,7 @@ Time follow(Capture& capture, int wake_fd, Signals& signals, std::optional<Child
     }
 }
 
-CommandResult end_command(Child& child, const std::vector<std::string>& arguments,
+CommandResult end_command(ChildProcess& child, const std::vector<std::string>& arguments,
                           bool interrupted) {
     CommandResult result{arguments, {}, {}, interrupted || !child.status()};
     const int status = child.end();
@@ -92,7 +92,7 @@ CommandResult end_command(Child& child, const std::vector<std::string>& argument
 
 } // namespace
 
-Ending trace_kernel(const TraceOptions& options, const Consumer& consumer) {
+RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
     const std::optional<Limit> limit = requested_limit(options);
     const std::string program =
         options.program.empty() ? "" : find_program(options.program.front());
@@ -115,29 +115,29 @@ Ending trace_kernel(const TraceOptions& options, const Consumer& consumer) {
     }
     Host host = describe_host(probes, mount.version, options.host_root);
     host.switches = options.probes.switches;
-    Namer namer(options.host_root, host.name);
-    Following following(selection, cgroups, mount, namer);
-    std::vector<std::string> unmet;
-    cgroups = following.look(&unmet);
+    NameResolver resolver(options.host_root, host.name);
+    Following following(selection, cgroups, mount, resolver);
+    std::vector<std::string> unmatched;
+    cgroups = following.look(&unmatched);
 
-    Tee tee(consumer.sinks);
-    Selector selector(std::move(selection), tee);
-    const auto is_selected = [&](GroupId id) { return selector.is_selected(id); };
-    Naming naming(namer, mount, is_selected, selector);
-    Capture capture(probes, host, ids_of(cgroups), naming);
-    capture.mute_unless({is_selected, [&] { return selector.late_selections(); }});
+    EventFanOut fan_out(consumer.sinks);
+    EventFilter filter(std::move(selection), fan_out);
+    const auto is_selected = [&](GroupId id) { return filter.is_selected(id); };
+    NameEnricher enricher(resolver, mount, is_selected, filter);
+    Capture capture(probes, host, ids_of(cgroups), enricher);
+    capture.mute_unless({is_selected, [&] { return filter.late_selections(); }});
     if (consumer.controls != nullptr)
         *consumer.controls = {[&] { capture.ask_for_snapshot(); },
                               [&] { return probes.run_time(); }};
     const Time start = capture.start();
-    announce(options, host, cgroups, capture.out_of_reach());
-    for (const std::string& sentence : unmet)
+    announce(options, host, cgroups, capture.without_cpu_controller());
+    for (const std::string& sentence : unmatched)
         warn(sentence + ". It is traced if it starts.");
 
-    std::optional<Child> child;
+    std::optional<ChildProcess> child;
     if (!program.empty())
-        child.emplace(Child::Launch{program, options.program, group ? group->entrance() : -1,
-                                    consumer.uses_standard_output, signals.original_mask()});
+        child.emplace(ChildProcess::Launch{program, options.program, group ? group->procs_fd() : -1,
+                                           consumer.uses_standard_output, signals.original_mask()});
     const Time deadline = options.duration ? start + *options.duration : Time::max();
     const auto on_poll = [&] {
         if (following.is_due())
@@ -150,9 +150,9 @@ Ending trace_kernel(const TraceOptions& options, const Consumer& consumer) {
     // Ctrl-C reaches the command too, and dying of it is no failure of its own.
     if (child)
         end.command = end_command(*child, options.program, signals.asked_to_end());
-    selector.accept({time, 0, end});
+    filter.accept({time, 0, end});
     return {end.command && end.command->failed() ? ExitStatus::command_failed : ExitStatus::done,
-            !selector.unmet().empty()};
+            !filter.unmatched().empty()};
 }
 
 } // namespace ts

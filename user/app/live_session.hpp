@@ -20,11 +20,11 @@ struct Consumer {
     Controls* controls = nullptr; // is filled in
 };
 
-struct Ending {
+struct RunResult {
     ExitStatus status = ExitStatus::done; // that the traced command calls for
-    bool selector_unmet = false;
+    bool selector_unmatched = false;
 };
 
-Ending trace_kernel(const TraceOptions& options, const Consumer& consumer);
+RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer);
 
 } // namespace ts

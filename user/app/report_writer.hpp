@@ -28,7 +28,7 @@ private:
     LiveStyle style_;
     Output output_;
     Aggregator aggregator_;
-    Chronicler chronicler_;
+    TimelineBuilder chronicler_;
 };
 
 } // namespace ts

@@ -11,10 +11,9 @@
 
 namespace ts {
 
-FileSeries::FileSeries(std::string path, bool force, Rotation rotation) : rotation_(rotation) {
+RotatingFile::RotatingFile(std::string path, bool force, Rotation rotation) : rotation_(rotation) {
     if (!rotation.bytes) {
-        current_.emplace(path,
-                         force ? Destination::Kind::replacing_trace : Destination::Kind::trace);
+        current_.emplace(path, force ? OutputFile::Kind::replacing_trace : OutputFile::Kind::trace);
         return;
     }
     if (is_folder(path))
@@ -34,17 +33,17 @@ FileSeries::FileSeries(std::string path, bool force, Rotation rotation) : rotati
         number_ = std::max<std::uint64_t>(number_, to_integer<std::uint32_t>(name).value_or(0));
     }
     oldest_ = ++number_;
-    current_.emplace(path_of(number_), Destination::Kind::trace);
+    current_.emplace(path_of(number_), OutputFile::Kind::trace);
 }
 
-std::string FileSeries::path_of(std::uint64_t number) const {
+std::string RotatingFile::path_of(std::uint64_t number) const {
     return format("{}{:06}{}", stem_, number, ending_);
 }
 
-void FileSeries::open_next() {
+void RotatingFile::open_next() {
     current_->sync();
-    current_.emplace(path_of(++number_), Destination::Kind::trace);
-    if (!rotation_.most_files || number_ - oldest_ < *rotation_.most_files)
+    current_.emplace(path_of(++number_), OutputFile::Kind::trace);
+    if (!rotation_.max_files || number_ - oldest_ < *rotation_.max_files)
         return;
     // Someone may have moved it away, to keep it.
     if (const std::string path = path_of(oldest_++); unlink(path.c_str()) != 0 && errno != ENOENT)

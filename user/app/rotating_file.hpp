@@ -7,15 +7,15 @@ namespace ts {
 
 struct Rotation {
     std::optional<std::uint64_t> bytes; // after which a file is full
-    std::optional<std::size_t> most_files;
+    std::optional<std::size_t> max_files;
 };
 
-class FileSeries {
+class RotatingFile {
 public:
     // With rotation, `node.trace` stands for `node-000001.trace` and on, after any that exist.
-    FileSeries(std::string path, bool force, Rotation rotation);
+    RotatingFile(std::string path, bool force, Rotation rotation);
 
-    Destination& current() { return *current_; }
+    OutputFile& current() { return *current_; }
     // Closes the current one, and deletes what the next would be one too many for.
     void open_next();
 
@@ -27,7 +27,7 @@ private:
     Rotation rotation_;
     std::uint64_t number_ = 0;
     std::uint64_t oldest_ = 0; // of this recording's own
-    std::optional<Destination> current_;
+    std::optional<OutputFile> current_;
 };
 
 } // namespace ts

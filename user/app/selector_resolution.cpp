@@ -9,28 +9,28 @@
 
 namespace ts {
 
-Selection selection_for(const Selectors& select, const CpuMount& mount) {
+Selection selection_for(const SelectorOptions& select, const CpuMount& mount) {
     Selection selection;
     for (const std::string& typed : select.cgroups)
-        selection.wishes.push_back({normal_path(mount, typed)});
+        selection.selectors.push_back({normal_path(mount, typed)});
     for (const std::string& unit : select.units)
-        selection.wishes.push_back({{}, unit});
+        selection.selectors.push_back({{}, unit});
     // As for kubectl, a namespace, a pod and a container narrow each other.
     const auto or_any = [](const std::vector<std::string>& names) {
         return names.empty() ? std::vector<std::string>(1) : names;
     };
-    for (const std::string& space : or_any(select.spaces)) {
+    for (const std::string& k8s_namespace : or_any(select.namespaces)) {
         for (const std::string& pod : or_any(select.pods)) {
             for (const std::string& container : or_any(select.containers)) {
-                if (!space.empty() || !pod.empty() || !container.empty())
-                    selection.wishes.push_back({{}, {}, space, pod, container});
+                if (!k8s_namespace.empty() || !pod.empty() || !container.empty())
+                    selection.selectors.push_back({{}, {}, k8s_namespace, pod, container});
             }
         }
     }
     return selection;
 }
 
-std::vector<Cgroup> named_cgroups(const Selectors& select, const CpuMount& mount) {
+std::vector<Cgroup> named_cgroups(const SelectorOptions& select, const CpuMount& mount) {
     std::vector<Cgroup> cgroups;
     for (const std::string& typed : select.cgroups)
         std::ranges::copy(find_cgroups(mount, typed), std::back_inserter(cgroups));
@@ -39,15 +39,17 @@ std::vector<Cgroup> named_cgroups(const Selectors& select, const CpuMount& mount
     return cgroups;
 }
 
-Selection selection_on_node(const Selectors& select, const CpuMount& mount) {
+Selection selection_on_node(const SelectorOptions& select, const CpuMount& mount) {
     Selection selection = selection_for(select, mount);
-    std::erase_if(selection.wishes, [](const Wish& wish) { return !wish.is_open(); });
+    std::erase_if(selection.selectors,
+                  [](const Selector& selector) { return !selector.is_pattern(); });
     for (const Cgroup& cgroup : named_cgroups(select, mount))
-        selection.wishes.push_back({cgroup.path});
+        selection.selectors.push_back({cgroup.path});
     return selection;
 }
 
-std::vector<CgroupReading> read_cgroups(const CpuMount& mount, Namer& namer, bool with_limits) {
+std::vector<CgroupReading> read_cgroups(const CpuMount& mount, NameResolver& resolver,
+                                        bool with_limits) {
     std::vector<CgroupReading> cgroups;
     walk_cgroups(mount, mount.top, [&](const Cgroup& cgroup, const Fd& folder) {
         CgroupReading& reading =
@@ -58,9 +60,9 @@ std::vector<CgroupReading> read_cgroups(const CpuMount& mount, Namer& namer, boo
         }
         return true;
     });
-    namer.refresh();
+    resolver.refresh();
     for (auto cgroup = cgroups.rbegin(); cgroup != cgroups.rend(); ++cgroup)
-        cgroup->identity = namer.name(cgroup->identity.path).identity;
+        cgroup->identity = resolver.name(cgroup->identity.path).identity;
     return cgroups;
 }
 
@@ -76,42 +78,43 @@ std::vector<Cgroup> topmost_matches(const Selection& selection,
     return matches;
 }
 
-std::vector<std::string> unmet_among(const Selection& selection,
-                                     const std::vector<CgroupReading>& cgroups) {
+std::vector<std::string> unmatched_among(const Selection& selection,
+                                         const std::vector<CgroupReading>& cgroups) {
     std::vector<Identity> seen;
     std::ranges::transform(cgroups, std::back_inserter(seen), &CgroupReading::identity);
     std::vector<std::string> sentences;
-    for (const Wish& wish : selection.wishes) {
-        if (wish.cgroup.empty() &&
-            std::ranges::none_of(seen, [&](const Identity& one) { return wish.matches(one); }))
-            sentences.push_back(unmet_text(wish, seen));
+    for (const Selector& selector : selection.selectors) {
+        if (selector.cgroup.empty() &&
+            std::ranges::none_of(seen, [&](const Identity& one) { return selector.matches(one); }))
+            sentences.push_back(unmatched_text(selector, seen));
     }
     return sentences;
 }
 
 Following::Following(const Selection& selection, std::vector<Cgroup> fixed, const CpuMount& mount,
-                     Namer& namer)
-    : fixed_(std::move(fixed)), mount_(mount), namer_(namer) {
-    std::ranges::copy_if(selection.wishes, std::back_inserter(open_.wishes), &Wish::is_open);
+                     NameResolver& resolver)
+    : fixed_(std::move(fixed)), mount_(mount), resolver_(resolver) {
+    std::ranges::copy_if(selection.selectors, std::back_inserter(open_.selectors),
+                         &Selector::is_pattern);
 }
 
 bool Following::is_due() const {
-    return !open_.wishes.empty() && now() >= due_;
+    return !open_.selectors.empty() && now() >= due_;
 }
 
-std::vector<Cgroup> Following::look(std::vector<std::string>* unmet) {
+std::vector<Cgroup> Following::look(std::vector<std::string>* unmatched) {
     using namespace std::chrono_literals;
     std::vector<Cgroup> cgroups = fixed_;
-    if (open_.wishes.empty())
+    if (open_.selectors.empty())
         return cgroups;
     const Time began = now();
-    const std::vector<CgroupReading> all = read_cgroups(mount_, namer_, false);
+    const std::vector<CgroupReading> all = read_cgroups(mount_, resolver_, false);
     for (Cgroup& match : topmost_matches(open_, all)) {
         if (std::ranges::count(fixed_, match.id, &Cgroup::id) == 0)
             cgroups.push_back(std::move(match));
     }
-    if (unmet != nullptr)
-        *unmet = unmet_among(open_, all);
+    if (unmatched != nullptr)
+        *unmatched = unmatched_among(open_, all);
     // On a node with very many cgroups, looking takes a hundredth of the time at most.
     due_ = now() + std::clamp<Duration>(100 * (now() - began), 1s, 10s);
     return cgroups;

@@ -10,7 +10,7 @@
 namespace ts {
 namespace {
 
-constexpr std::size_t most_listed = 5;
+constexpr std::size_t max_listed = 5;
 
 // The fewest edits that turn `typed` into some part of `name`.
 std::size_t distance_to_part(std::string_view typed, std::string_view name) {
@@ -27,41 +27,41 @@ std::size_t distance_to_part(std::string_view typed, std::string_view name) {
 }
 
 // What is typed to select that cgroup, by the narrowest part of the wish.
-std::string spelling_for(const Wish& wish, const Identity& identity) {
+std::string spelling_for(const Selector& selector, const Identity& identity) {
     const bool in_pod = !identity.label("pod").empty();
-    if (!wish.container.empty())
+    if (!selector.container.empty())
         return identity.label("container").empty() || identity.label("container") == "POD"
                    ? ""
                    : identity.name;
-    if (!wish.pod.empty())
+    if (!selector.pod.empty())
         return in_pod ? format("{}/{}", identity.label("namespace"), identity.label("pod")) : "";
-    if (!wish.space.empty())
+    if (!selector.k8s_namespace.empty())
         return std::string(identity.label("namespace"));
-    return wish.unit.empty() ? identity.path : unescape_unit(identity.label("unit"));
+    return selector.unit.empty() ? identity.path : unescape_unit(identity.label("unit"));
 }
 
 } // namespace
 
-std::string unmet_text(const Wish& wish, const std::vector<Identity>& seen) {
+std::string unmatched_text(const Selector& selector, const std::vector<Identity>& seen) {
     std::vector<std::string> options;
     std::string_view typed;
-    for (const auto& [option, value] : {std::pair("--cgroup", &wish.cgroup),
-                                        {"--unit", &wish.unit},
-                                        {"--namespace", &wish.space},
-                                        {"--pod", &wish.pod},
-                                        {"--container", &wish.container}}) {
+    for (const auto& [option, value] : {std::pair("--cgroup", &selector.cgroup),
+                                        {"--unit", &selector.unit},
+                                        {"--namespace", &selector.k8s_namespace},
+                                        {"--pod", &selector.pod},
+                                        {"--container", &selector.container}}) {
         if (!value->empty())
             options.push_back(format("{} {}", option, quote(typed = *value)));
     }
     std::set<std::tuple<std::size_t, std::size_t, std::string>> ranked;
     for (const Identity& identity : seen) {
-        if (const std::string name = spelling_for(wish, identity); !name.empty())
+        if (const std::string name = spelling_for(selector, identity); !name.empty())
             ranked.emplace(distance_to_part(lower_case(typed), lower_case(name)), name.size(),
                            name);
     }
     std::vector<std::string> closest;
     for (const auto& [distance, length, name] : ranked) {
-        if (closest.size() < most_listed && distance <= std::get<0>(*ranked.begin()) + 1)
+        if (closest.size() < max_listed && distance <= std::get<0>(*ranked.begin()) + 1)
             closest.push_back(printable(name));
     }
     return format("{} matched nothing{}", join(options, " "),

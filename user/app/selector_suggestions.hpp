@@ -6,6 +6,6 @@
 namespace ts {
 
 // Names the closest among the groups that there were.
-std::string unmet_text(const Wish& wish, const std::vector<Identity>& seen);
+std::string unmatched_text(const Selector& selector, const std::vector<Identity>& seen);
 
 } // namespace ts

@@ -12,45 +12,45 @@ namespace ts {
 
 using namespace std::chrono_literals;
 
-Recording::Recording(const std::string& path, bool force, bool patient, Rotation rotation)
-    : patient_(patient), rotation_(rotation), series_(path, force, rotation),
-      is_standard_(series_.current().is_standard()), first_name_(series_.current().name()),
-      spool_([this](const trace::Chunk* raw) { store(raw); }), writer_(new_writer()) {
-    if (series_.current().is_terminal())
+TraceRecorder::TraceRecorder(const std::string& path, bool force, bool patient, Rotation rotation)
+    : patient_(patient), rotation_(rotation), file_(path, force, rotation),
+      is_standard_(file_.current().is_standard()), first_name_(file_.current().name()),
+      async_writer_([this](const trace::Chunk* raw) { store(raw); }), writer_(new_writer()) {
+    if (file_.current().is_terminal())
         throw Error(ExitStatus::usage, "a trace is binary, and is not written to a terminal",
                     "Name a file, or pipe it on.");
 }
 
 // When something else has failed, the trace still gets all that it can.
-Recording::~Recording() {
+TraceRecorder::~TraceRecorder() {
     try {
         ending_ = true;
         writer_.flush();
-        if (!spool_.close(1s))
+        if (!async_writer_.close(1s))
             let_signals_kill();
     } catch (
         const std::exception&) { // NOLINT(bugprone-empty-catch): the first failure is the one told
     }
 }
 
-trace::Writer Recording::new_writer() {
+trace::Writer TraceRecorder::new_writer() {
     return trace::Writer([this](trace::Chunk chunk) {
         if (patient_)
-            spool_.wait_for_room();
+            async_writer_.wait_for_room();
         const bool is_essential = ending_ || chunk.header.events_before == 0;
-        spool_.add(std::move(chunk), is_essential);
+        async_writer_.add(std::move(chunk), is_essential);
     });
 }
 
-void Recording::store(const trace::Chunk* raw) {
+void TraceRecorder::store(const trace::Chunk* raw) {
     try {
         if (raw == nullptr)
-            return series_.current().sync();
+            return file_.current().sync();
         const bool is_first = raw->header.events_before == 0;
         if (is_first && std::exchange(file_bytes_, 0) > 0)
-            series_.open_next();
+            file_.open_next();
         const std::string bytes = (is_first ? trace::file_header() : "") + trace::pack(*raw);
-        series_.current().write(bytes);
+        file_.current().write(bytes);
         bytes_ += bytes.size();
         const std::uint64_t room = rotation_.bytes.value_or(UINT64_MAX);
         if (file_bytes_ < room && file_bytes_ + bytes.size() >= room)
@@ -61,17 +61,17 @@ void Recording::store(const trace::Chunk* raw) {
                     bytes_ == 0       ? "Nothing was recorded."
                     : rotation_.bytes ? "The recording has ended. What it has written can be read."
                                       : format("The recording has ended. Its first {} can be read.",
-                                               show_bytes(bytes_)));
+                                               format_bytes(bytes_)));
     }
 }
 
-void Recording::write(const Event& event) {
+void TraceRecorder::write(const Event& event) {
     ending_ = std::holds_alternative<event::End>(event.what);
     writer_.accept(event);
 }
 
 // One snapshot ends a file and begins the next, so that nothing falls between them.
-void Recording::accept(const Event& event) {
+void TraceRecorder::accept(const Event& event) {
     if (wants_snapshot() && std::holds_alternative<event::Snapshot>(event.what)) {
         write(event);
         write({event.time, 0, event::End{}});
@@ -82,22 +82,22 @@ void Recording::accept(const Event& event) {
     write(event);
 }
 
-std::string Recording::name() {
+std::string TraceRecorder::name() {
     return files_ == 1 ? first_name_
-                       : format("{} files, the last {}", files_, series_.current().name());
+                       : format("{} files, the last {}", files_, file_.current().name());
 }
 
-void Recording::finish() {
+void TraceRecorder::finish() {
     const std::string taker = files_ == 1 ? first_name_ : "the disk";
-    if (!spool_.close(2s)) {
+    if (!async_writer_.close(2s)) {
         warn(format("waiting for {} to take the rest; Ctrl-C gives that up", taker));
         let_signals_kill();
-        while (!spool_.close(1h)) {
+        while (!async_writer_.close(1h)) {
         }
     }
     if (dropped_events() > 0)
         warn(format("{} was too slow: the trace lacks {}, and says so when it is read", taker,
-                    show_count(dropped_events(), "event")));
+                    format_count(dropped_events(), "event")));
 }
 
 } // namespace ts

@@ -9,13 +9,14 @@
 
 namespace ts {
 
-class Recording : public EventSink {
+class TraceRecorder : public EventSink {
 public:
     // The kernel cannot wait for a slow disk, and a source that is `patient` can.
-    Recording(const std::string& path, bool force, bool patient = false, Rotation rotation = {});
-    Recording(const Recording&) = delete;
-    Recording& operator=(const Recording&) = delete;
-    ~Recording() override;
+    TraceRecorder(const std::string& path, bool force, bool patient = false,
+                  Rotation rotation = {});
+    TraceRecorder(const TraceRecorder&) = delete;
+    TraceRecorder& operator=(const TraceRecorder&) = delete;
+    ~TraceRecorder() override;
 
     // Throws once the disk has failed. What was written before that can be read.
     void accept(const Event& event) override;
@@ -29,7 +30,7 @@ public:
     [[nodiscard]] std::string name();
     [[nodiscard]] std::uint64_t events() const { return earlier_events_ + writer_.events(); }
     [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
-    [[nodiscard]] std::uint64_t dropped_events() const { return spool_.dropped_events(); }
+    [[nodiscard]] std::uint64_t dropped_events() const { return async_writer_.dropped_events(); }
 
 private:
     trace::Writer new_writer();
@@ -38,7 +39,7 @@ private:
 
     bool patient_;
     Rotation rotation_;
-    FileSeries series_; // the spool's thread has it, until finish()
+    RotatingFile file_; // the spool's thread has it, until finish()
     bool is_standard_;
     std::string first_name_;
     std::uint64_t files_ = 1;
@@ -47,7 +48,7 @@ private:
     std::uint64_t file_bytes_ = 0;
     std::uint64_t earlier_events_ = 0;
     bool ending_ = false;
-    trace::Spool spool_;
+    trace::AsyncWriter async_writer_;
     trace::Writer writer_;
 };
 

@@ -5,9 +5,9 @@
 namespace ts {
 
 // Gives each event to several sinks.
-class Tee : public EventSink {
+class EventFanOut : public EventSink {
 public:
-    explicit Tee(std::vector<EventSink*> sinks) : sinks_(std::move(sinks)) {}
+    explicit EventFanOut(std::vector<EventSink*> sinks) : sinks_(std::move(sinks)) {}
 
     void accept(const Event& event) override {
         for (EventSink* sink : sinks_)

@@ -16,7 +16,7 @@ constexpr mode_t private_mode = 0600;
 
 } // namespace
 
-Destination::Destination(const std::string& path, Kind kind) : path_(path), kind_(kind) {
+OutputFile::OutputFile(const std::string& path, Kind kind) : path_(path), kind_(kind) {
     if (path.empty() || path == "-")
         return;
     const mode_t mode = kind == Kind::results ? 0666 : private_mode;
@@ -31,12 +31,12 @@ Destination::Destination(const std::string& path, Kind kind) : path_(path), kind
                     "Choose another name, or add --force to replace it.");
 }
 
-Destination::~Destination() {
+OutputFile::~OutputFile() {
     if (created_ && !begun_)
         unlink(path_.c_str());
 }
 
-void Destination::begin() {
+void OutputFile::begin() {
     begun_ = true;
     if (!file_ || created_ || !is_regular_file(file_.get()))
         return;
@@ -45,33 +45,33 @@ void Destination::begin() {
     check(ftruncate(file_.get(), 0) == 0 ? 0 : errno);
 }
 
-void Destination::write(std::string_view bytes) {
+void OutputFile::write(std::string_view bytes) {
     if (!begun_)
         begin();
     check(write_all(descriptor(), bytes));
 }
 
-void Destination::sync() {
+void OutputFile::sync() {
     if (is_regular_file(descriptor()) && fsync(descriptor()) != 0 && errno != EINVAL)
         check(errno);
 }
 
-void Destination::check(int reason) const {
+void OutputFile::check(int reason) const {
     if (reason == EPIPE)
         throw OutputClosed();
     if (reason != 0)
         throw Error(ExitStatus::failed, with_reason("cannot write to " + name(), reason));
 }
 
-bool Destination::is_terminal() const {
+bool OutputFile::is_terminal() const {
     return isatty(descriptor()) != 0;
 }
 
-int Destination::descriptor() const {
+int OutputFile::descriptor() const {
     return file_ ? file_.get() : STDOUT_FILENO;
 }
 
-std::string Destination::name() const {
+std::string OutputFile::name() const {
     return file_ ? quote(path_) : "standard output";
 }
 

@@ -8,7 +8,7 @@ namespace ts {
 // The reader has gone, as when `head` has had enough. The trace ends, and that is no failure.
 struct OutputClosed : std::exception {};
 
-class Destination {
+class OutputFile {
 public:
     enum class Kind : std::uint8_t {
         results,        // replaces what is there
@@ -18,10 +18,10 @@ public:
 
     // Empty or "-" is standard output. A file is checked at once, but what it holds is replaced
     // only by the first write, so a trace that cannot start destroys nothing.
-    Destination(const std::string& path, Kind kind);
-    Destination(const Destination&) = delete;
-    Destination& operator=(const Destination&) = delete;
-    ~Destination();
+    OutputFile(const std::string& path, Kind kind);
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+    ~OutputFile();
 
     void write(std::string_view bytes);
     // Some file systems tell only now that they are full.

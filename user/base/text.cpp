@@ -76,7 +76,7 @@ std::string quote(std::string_view bytes) {
     return "'" + printable(bytes) + "'";
 }
 
-std::size_t columns(std::string_view utf8) {
+std::size_t display_width(std::string_view utf8) {
     return static_cast<std::size_t>(std::count_if(utf8.begin(), utf8.end(), [](char byte) {
         return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80;
     }));

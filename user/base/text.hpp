@@ -26,7 +26,7 @@ std::string printable(std::string_view bytes);
 std::string quote(std::string_view bytes);
 
 // Characters rather than bytes.
-std::size_t columns(std::string_view utf8);
+std::size_t display_width(std::string_view utf8);
 
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);

@@ -168,7 +168,7 @@ std::uint64_t parse_bytes(std::string_view text) {
     return static_cast<std::uint64_t>(to_whole(text, quantity->number * *size));
 }
 
-std::string show_duration(Duration duration) {
+std::string format_duration(Duration duration) {
     const auto nanoseconds = static_cast<double>(duration.count());
     if (duration.count() == 0)
         return "0 ms";
@@ -185,7 +185,7 @@ std::string show_duration(Duration duration) {
     return three_figures(nanoseconds / 3600e9) + " h";
 }
 
-std::string show_share(double share) {
+std::string format_percent(double share) {
     if (share > 0 && share < 0.001)
         return "<0.1%";
     if (share > 0.999 && share < 1)
@@ -193,31 +193,31 @@ std::string show_share(double share) {
     return three_figures(std::round(share * 1000) / 10) + "%";
 }
 
-std::string show_millicores(Duration cpu_time, Duration span) {
+std::string format_millicores(Duration cpu_time, Duration span) {
     return format("{:.0f}m", 1000 * ratio(cpu_time, span));
 }
 
-std::string show_size(const Limit& limit) {
-    return limit.quota ? show_millicores(*limit.quota, limit.period) : "none";
+std::string format_limit_size(const Limit& limit) {
+    return limit.quota ? format_millicores(*limit.quota, limit.period) : "none";
 }
 
-std::string show_limit(const Limit& limit) {
+std::string format_limit(const Limit& limit) {
     if (!limit.quota)
         return "none";
     const std::string burst =
-        limit.burst.count() > 0 ? ", burst " + show_duration(limit.burst) : "";
-    return format("{} ({} per {}{})", show_millicores(*limit.quota, limit.period),
-                  show_duration(*limit.quota), show_duration(limit.period), burst);
+        limit.burst.count() > 0 ? ", burst " + format_duration(limit.burst) : "";
+    return format("{} ({} per {}{})", format_millicores(*limit.quota, limit.period),
+                  format_duration(*limit.quota), format_duration(limit.period), burst);
 }
 
-std::string show_count(std::uint64_t count, std::string_view noun) {
+std::string format_count(std::uint64_t count, std::string_view noun) {
     return format("{} {}{}", count, noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
 }
 
-std::string show_bytes(std::uint64_t bytes) {
+std::string format_bytes(std::uint64_t bytes) {
     const auto size = static_cast<double>(bytes);
     if (size < 999.5)
-        return show_count(bytes, "byte");
+        return format_count(bytes, "byte");
     if (size < 999.5e3)
         return three_figures(size / 1e3) + " kB";
     return size < 999.5e6 ? three_figures(size / 1e6) + " MB" : three_figures(size / 1e9) + " GB";

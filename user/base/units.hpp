@@ -25,25 +25,25 @@ double parse_rate(std::string_view text);
 std::uint64_t parse_bytes(std::string_view text);
 
 // Three figures at most: `83 ms`, `1.25 s`.
-std::string show_duration(Duration duration);
+std::string format_duration(Duration duration);
 
 // `10.1%`; a share that is neither none nor all never rounds to 0% or 100%.
-std::string show_share(double share);
+std::string format_percent(double share);
 
 // `1200m`, for that much CPU time in each `span`.
-std::string show_millicores(Duration cpu_time, Duration span);
+std::string format_millicores(Duration cpu_time, Duration span);
 
 // `1200m`, or `none`.
-std::string show_size(const Limit& limit);
+std::string format_limit_size(const Limit& limit);
 
 // `1200m (120 ms per 100 ms)`, or `none`.
-std::string show_limit(const Limit& limit);
+std::string format_limit(const Limit& limit);
 
 // `1 group`, `2 groups`.
-std::string show_count(std::uint64_t count, std::string_view noun);
+std::string format_count(std::uint64_t count, std::string_view noun);
 
 // `1.25 MB`, in powers of 1000.
-std::string show_bytes(std::uint64_t bytes);
+std::string format_bytes(std::uint64_t bytes);
 
 inline double ratio(Duration part, Duration whole) {
     return whole.count() > 0

@@ -16,18 +16,18 @@ std::tm local_parts(WallTime time) {
     return parts;
 }
 
-std::string show_date(const std::tm& parts) {
+std::string format_date(const std::tm& parts) {
     return format("{:04}-{:02}-{:02}", parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday);
 }
 
-std::string show_offset(const std::tm& parts) {
+std::string format_offset(const std::tm& parts) {
     const long minutes = std::abs(parts.tm_gmtoff) / 60;
     return format("{}{:02}:{:02}", parts.tm_gmtoff < 0 ? '-' : '+', minutes / 60, minutes % 60);
 }
 
 } // namespace
 
-std::string show_time_of_day(WallTime time, int decimals) {
+std::string format_time_of_day(WallTime time, int decimals) {
     const std::tm parts = local_parts(time);
     std::string text = format("{:02}:{:02}:{:02}", parts.tm_hour, parts.tm_min, parts.tm_sec);
     if (decimals > 0)
@@ -36,22 +36,22 @@ std::string show_time_of_day(WallTime time, int decimals) {
     return text;
 }
 
-std::string show_zone(WallTime time) {
+std::string format_zone(WallTime time) {
     const std::tm parts = local_parts(time);
     const std::string_view zone = parts.tm_zone != nullptr ? parts.tm_zone : "";
     // A TZ that the C library does not know gives UTC under that name, so the offset is shown too.
     const bool plain = zone == "UTC" && parts.tm_gmtoff == 0;
-    return plain ? "UTC" : format("{} (UTC{})", printable(zone), show_offset(parts));
+    return plain ? "UTC" : format("{} (UTC{})", printable(zone), format_offset(parts));
 }
 
-std::string show_date_and_time(WallTime time) {
-    return format("{} {} {}", show_date(local_parts(time)), show_time_of_day(time),
-                  show_zone(time));
+std::string format_date_and_time(WallTime time) {
+    return format("{} {} {}", format_date(local_parts(time)), format_time_of_day(time),
+                  format_zone(time));
 }
 
-std::string show_iso_time(WallTime time) {
+std::string format_iso_time(WallTime time) {
     const std::tm parts = local_parts(time);
-    return format("{}T{}{}", show_date(parts), show_time_of_day(time, 6), show_offset(parts));
+    return format("{}T{}{}", format_date(parts), format_time_of_day(time, 6), format_offset(parts));
 }
 
 Duration zone_offset(WallTime time) {

@@ -5,21 +5,21 @@
 
 namespace ts {
 
-inline WallTime on_the_wall(Time time, Duration unix_offset) {
+inline WallTime to_wall_time(Time time, Duration unix_offset) {
     return WallTime(time.time_since_epoch() + unix_offset);
 }
 
 // `12:04:10`, with that many decimals.
-std::string show_time_of_day(WallTime time, int decimals = 0);
+std::string format_time_of_day(WallTime time, int decimals = 0);
 
 // `CET (UTC+01:00)`
-std::string show_zone(WallTime time);
+std::string format_zone(WallTime time);
 
 // `2026-03-01 12:04:10 CET (UTC+01:00)`
-std::string show_date_and_time(WallTime time);
+std::string format_date_and_time(WallTime time);
 
 // `2026-03-01T12:04:10.250000+01:00`
-std::string show_iso_time(WallTime time);
+std::string format_iso_time(WallTime time);
 
 // How far the local zone is ahead of UTC at that time.
 Duration zone_offset(WallTime time);

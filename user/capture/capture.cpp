@@ -24,7 +24,7 @@ constexpr Duration recovery_interval = 250ms;
 bool is_about_usage(const Event& event) {
     return std::holds_alternative<event::CpuTime>(event.what) ||
            std::holds_alternative<event::Usage>(event.what) ||
-           std::holds_alternative<event::Rival>(event.what) ||
+           std::holds_alternative<event::NeighbourWait>(event.what) ||
            std::holds_alternative<event::Named>(event.what);
 }
 
@@ -181,8 +181,8 @@ std::vector<ts_cgroup> Capture::list_groups() {
     }
     // A group's survey names the threads parked below it, so those below must be known by then.
     std::ranges::reverse(groups);
-    out_of_reach_ = followed_;
-    std::erase_if(out_of_reach_, [&](GroupId id) { return living.contains(id); });
+    without_cpu_controller_ = followed_;
+    std::erase_if(without_cpu_controller_, [&](GroupId id) { return living.contains(id); });
 
     if (list.left_out == 0) {
         at(now(), [this, living = std::move(living), began] { translator_.prune(living, began); });

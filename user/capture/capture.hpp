@@ -35,7 +35,9 @@ public:
     void mute_unless(Interest interest) { interest_ = std::move(interest); }
 
     // Of the followed cgroups, those that the cpu controller is not enabled for.
-    [[nodiscard]] const std::vector<GroupId>& out_of_reach() const { return out_of_reach_; }
+    [[nodiscard]] const std::vector<GroupId>& without_cpu_controller() const {
+        return without_cpu_controller_;
+    }
 
 private:
     enum class Phase : std::uint8_t { before, during, after };
@@ -59,7 +61,7 @@ private:
     Probes& probes_;
     Host host_;
     std::vector<GroupId> followed_;
-    std::vector<GroupId> out_of_reach_;
+    std::vector<GroupId> without_cpu_controller_;
     EventSink& sink_;
     Interest interest_;
     std::uint64_t interest_changes_ = 0;

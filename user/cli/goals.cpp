@@ -18,18 +18,19 @@ Option goal_option(std::vector<Condition>& goals, const std::string& help) {
             }};
 }
 
-void seek(const std::vector<Condition>& goals, const Predictor& predictor, const Change& base,
-          Forecast& forecast) {
+void solve_goals(const std::vector<Condition>& goals, const Predictor& predictor,
+                 const Change& base, Forecast& forecast) {
     std::vector<std::string> texts;
     texts.reserve(goals.size());
     for (const Condition& goal : goals)
         texts.push_back(goal.text());
     forecast.goal = join(texts, " and ");
-    forecast.answers = answers_for(
+    forecast.goal_results = search_parameters(
         [&](const Prediction& prediction) {
-            const std::vector<Figure> figures = figures_of(prediction.group(), prediction.summary);
+            const std::vector<FieldValue> stats =
+                figures_of(prediction.group(), prediction.summary);
             return std::ranges::all_of(
-                goals, [&](const Condition& goal) { return goal.holds(figures).value_or(false); });
+                goals, [&](const Condition& goal) { return goal.holds(stats).value_or(false); });
         },
         predictor, base);
 }

@@ -10,7 +10,7 @@ namespace ts {
 Option goal_option(std::vector<Condition>& goals, const std::string& help);
 
 // Adds the answers for all of the goals together.
-void seek(const std::vector<Condition>& goals, const Predictor& predictor, const Change& base,
-          Forecast& forecast);
+void solve_goals(const std::vector<Condition>& goals, const Predictor& predictor,
+                 const Change& base, Forecast& forecast);
 
 } // namespace ts

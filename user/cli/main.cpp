@@ -12,7 +12,7 @@ int main(int count, char** arguments) {
     } catch (const Error& error) {
         warn(error.what());
         if (!error.hint().empty())
-            tell_user(error.hint());
+            inform(error.hint());
         status = error.status();
     } catch (const std::exception& error) {
         warn(error.what());

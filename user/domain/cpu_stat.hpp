@@ -5,14 +5,14 @@
 
 namespace ts {
 
-struct Counters {
+struct CpuStat {
     std::optional<Duration> usage; // v1 has it only beside cpuacct
     std::uint64_t periods = 0;
     std::uint64_t throttled_periods = 0;
     Duration throttled{}; // summed over CPUs
     Duration span{};      // since the boot, or between two readings
 
-    [[nodiscard]] Counters since(const Counters& earlier) const {
+    [[nodiscard]] CpuStat since(const CpuStat& earlier) const {
         return {usage && earlier.usage ? std::optional(*usage - *earlier.usage) : std::nullopt,
                 periods - earlier.periods, throttled_periods - earlier.throttled_periods,
                 throttled - earlier.throttled, span - earlier.span};

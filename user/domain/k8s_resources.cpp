@@ -8,8 +8,8 @@ namespace {
 
 using std::chrono::microseconds;
 
-constexpr std::int64_t fewest_shares = 2;
-constexpr std::int64_t most_shares = 262144;
+constexpr std::int64_t min_shares = 2;
+constexpr std::int64_t max_shares = 262144;
 constexpr std::int64_t largest_request = 256000;
 
 // The least request whose weight is this or more.
@@ -38,15 +38,15 @@ Duration systemd_quota_for(std::int64_t millicores, Duration period) {
 }
 
 std::uint32_t shares_for(std::int64_t millicores) {
-    return static_cast<std::uint32_t>(std::clamp(
-        std::min(millicores, largest_request) * 1024 / 1000, fewest_shares, most_shares));
+    return static_cast<std::uint32_t>(
+        std::clamp(std::min(millicores, largest_request) * 1024 / 1000, min_shares, max_shares));
 }
 
 std::uint32_t weight_for(std::int64_t millicores, Formula formula) {
     const std::uint64_t shares = shares_for(millicores);
     if (formula == Formula::shares)
         return static_cast<std::uint32_t>(shares);
-    if (formula == Formula::linear || shares == fewest_shares || shares == most_shares)
+    if (formula == Formula::linear || shares == min_shares || shares == max_shares)
         return static_cast<std::uint32_t>(1 + (shares - 2) * 9999 / 262142);
     const double bits = std::log2(static_cast<double>(shares));
     return static_cast<std::uint32_t>(

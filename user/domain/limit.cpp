@@ -14,16 +14,16 @@ Limit make_limit(std::int64_t millicores, Duration period, Duration burst) {
         throw Error(ExitStatus::usage, "--limit: that is more than the kernel takes");
     const Duration quota =
         std::chrono::floor<std::chrono::microseconds>(period * millicores / 1000);
-    if (quota < shortest_quota)
+    if (quota < min_quota)
         throw Error(ExitStatus::usage,
                     format("a limit of {}m is {} per {}, and the kernel takes no less than 1 ms",
-                           millicores, show_duration(quota), show_duration(period)),
+                           millicores, format_duration(quota), format_duration(period)),
                     format("Raise the limit to {}m, or lengthen --period.",
-                           (shortest_quota * 1000 + period - 1ns) / period));
+                           (min_quota * 1000 + period - 1ns) / period));
     if (burst > quota)
         throw Error(ExitStatus::usage,
                     format("--burst: {} is more than the quota of {}, which the kernel refuses",
-                           show_duration(burst), show_duration(quota)));
+                           format_duration(burst), format_duration(quota)));
     return Limit{quota, period, burst};
 }
 

@@ -112,8 +112,8 @@ void work_out_request(Node& node, int cgroup_version) {
 
 bool is_shown(const Node& node, const Selection& selection) {
     const bool limited = node.cgroup->limit.quota.has_value();
-    if (selection.wishes.empty() || !node.matches)
-        return limited && (selection.wishes.empty() || node.is_above);
+    if (selection.selectors.empty() || !node.matches)
+        return limited && (selection.selectors.empty() || node.is_above);
     return limited || node.parent == nullptr || !node.parent->matches;
 }
 
@@ -123,17 +123,17 @@ bool has_limit_within(const Node& node) {
            });
 }
 
-std::map<GroupId, GroupId> folds_in(const std::vector<Node>& nodes) {
-    std::map<std::string_view, std::vector<Foldable>> families;
+std::map<GroupId, GroupId> merges_in(const std::vector<Node>& nodes) {
+    std::map<std::string_view, std::vector<MergeCandidate>> families;
     for (const Node& node : nodes) {
-        if (const std::string_view family = family_of(node.cgroup->identity); !family.empty())
+        if (const std::string_view family = pod_key_of(node.cgroup->identity); !family.empty())
             families[family].push_back(
                 {node.cgroup->id, &node.cgroup->identity, node.cgroup->limit});
     }
-    std::map<GroupId, GroupId> folds;
+    std::map<GroupId, GroupId> merges;
     for (const auto& [key, family] : families)
-        folds.merge(folds_among(family));
-    return folds;
+        merges.merge(merges_among(family));
+    return merges;
 }
 
 } // namespace
@@ -143,14 +143,14 @@ LimitTree limit_tree(const std::vector<CgroupReading>& cgroups, const Selection&
     LimitTree tree;
     tree.host = std::move(host);
     std::vector<Node> nodes = as_tree(cgroups, selection);
-    const std::map<GroupId, GroupId> folds = folds_in(nodes);
-    std::map<GroupId, std::vector<LimitRow>> folded;
+    const std::map<GroupId, GroupId> merges = merges_in(nodes);
+    std::map<GroupId, std::vector<LimitRow>> merged_limits;
     for (Node& node : nodes) {
         work_out_request(node, tree.host.cgroup_version);
         LimitRow row{*node.cgroup, 0, node.request};
         const CgroupReading* tightest = nullptr;
         for (const Node* above = node.parent; above != nullptr; above = above->parent) {
-            row.depth += is_shown(*above, selection) && !folds.contains(above->cgroup->id) ? 1 : 0;
+            row.depth += is_shown(*above, selection) && !merges.contains(above->cgroup->id) ? 1 : 0;
             if (cpus_of(above->cgroup->limit) <
                 (tightest != nullptr ? cpus_of(tightest->limit) : HUGE_VAL))
                 tightest = above->cgroup;
@@ -169,10 +169,10 @@ LimitTree limit_tree(const std::vector<CgroupReading>& cgroups, const Selection&
 
         if (!is_shown(node, selection))
             continue;
-        if (const auto fold = folds.find(row.cgroup.id); fold != folds.end()) {
-            folded[fold->second].push_back(std::move(row));
+        if (const auto merge = merges.find(row.cgroup.id); merge != merges.end()) {
+            merged_limits[merge->second].push_back(std::move(row));
         } else {
-            row.folded = std::move(folded[row.cgroup.id]);
+            row.merged_limits = std::move(merged_limits[row.cgroup.id]);
             tree.rows.push_back(std::move(row));
         }
     }

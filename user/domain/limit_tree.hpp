@@ -13,8 +13,8 @@ struct LimitRow {
     // What its weight stands for: two, if the runtime's formula cannot be told; none, if nothing.
     std::vector<Range> request = {};
     std::optional<CgroupReading> tighter = {}; // the tightest limit above, if that is below its own
-    std::optional<Counters> counters = {};     // over the interval
-    std::vector<LimitRow> folded = {};         // see folding.hpp
+    std::optional<CpuStat> counters = {};      // over the interval
+    std::vector<LimitRow> merged_limits = {};  // see folding.hpp
 };
 
 struct LimitTree {

@@ -8,18 +8,18 @@
 
 namespace ts {
 
-struct Foldable {
+struct MergeCandidate {
     GroupId id;
     const Identity* identity;
     Limit limit;
 };
 
 // Groups that could fold together have the same key. It is empty for one that never folds.
-std::string_view family_of(const Identity& identity);
+std::string_view pod_key_of(const Identity& identity);
 
-bool has_limit_below(const Foldable& group, const std::vector<Foldable>& family);
+bool has_limit_below(const MergeCandidate& group, const std::vector<MergeCandidate>& family);
 
 // For each group that is shown in another's row, that other. All are of one family.
-std::map<GroupId, GroupId> folds_among(const std::vector<Foldable>& family);
+std::map<GroupId, GroupId> merges_among(const std::vector<MergeCandidate>& family);
 
 } // namespace ts

@@ -39,16 +39,16 @@ std::uint32_t cpus_rounded(const Limit& limit, bool up) {
     return static_cast<std::uint32_t>(std::min<std::int64_t>(quota / limit.period, INT32_MAX));
 }
 
-Runtime started(const char* kind, const std::string& version, const Surroundings& around) {
-    Runtime runtime;
+LanguageRuntime started(const char* kind, const std::string& version, const Surroundings& around) {
+    LanguageRuntime runtime;
     runtime.kind = kind;
     runtime.version = version;
     runtime.cpus = around.cpus;
     return runtime;
 }
 
-Runtime decided(Runtime& runtime, std::optional<std::uint32_t> threads, std::string reason,
-                bool follows_limit = false) {
+LanguageRuntime decided(LanguageRuntime& runtime, std::optional<std::uint32_t> threads,
+                        std::string reason, bool follows_limit = false) {
     // 0 comes of an affinity mask that could not be read.
     runtime.threads = threads == 0U ? std::nullopt : threads;
     runtime.reason = std::move(reason);
@@ -122,7 +122,7 @@ bool jvm_reads_limit(Version version, int cgroup_version) {
     return version[0] >= 15 || since(11, 16) || since(8, 372);
 }
 
-bool has_working_library(const Runtime& go, int cgroup_version) {
+bool has_working_library(const LanguageRuntime& go, int cgroup_version) {
     return std::ranges::any_of(go.settings, [&](const Label& setting) {
         return setting.key == "automaxprocs" &&
                (cgroup_version == 1 || version_in(setting.value, false) >= Version{1, 5, 0});
@@ -131,7 +131,8 @@ bool has_working_library(const Runtime& go, int cgroup_version) {
 
 } // namespace
 
-std::uint32_t threads_under(const Runtime& runtime, const Limit& limit, int cgroup_version) {
+std::uint32_t threads_under(const LanguageRuntime& runtime, const Limit& limit,
+                            int cgroup_version) {
     if (!limit.quota)
         return runtime.cpus;
     if (has_working_library(runtime, cgroup_version))
@@ -140,8 +141,8 @@ std::uint32_t threads_under(const Runtime& runtime, const Limit& limit, int cgro
                     std::max(runtime.kind == "go" ? 2U : 1U, cpus_rounded(limit, true)));
 }
 
-Runtime go_runtime(const GoBuild& build, const Surroundings& around) {
-    Runtime go = started("go", build.version, around);
+LanguageRuntime go_runtime(const GoBuild& build, const Surroundings& around) {
+    LanguageRuntime go = started("go", build.version, around);
     const bool has_library = !build.automaxprocs.empty();
     if (has_library)
         go.settings.push_back({"automaxprocs", build.automaxprocs});
@@ -181,8 +182,8 @@ Runtime go_runtime(const GoBuild& build, const Surroundings& around) {
                    "it follows the limit", true);
 }
 
-Runtime jvm_runtime(const std::string& version, const Surroundings& around) {
-    Runtime jvm = started("jvm", version, around);
+LanguageRuntime jvm_runtime(const std::string& version, const Surroundings& around) {
+    LanguageRuntime jvm = started("jvm", version, around);
     if (!around.environment || !around.arguments)
         return decided(jvm, {}, unreadable);
     const Version number = version_in(version, true);
@@ -214,8 +215,8 @@ Runtime jvm_runtime(const std::string& version, const Surroundings& around) {
                    "it follows the limit", true);
 }
 
-Runtime node_runtime(const std::string& version, const Surroundings& around) {
-    Runtime node = started("node", version, around);
+LanguageRuntime node_runtime(const std::string& version, const Surroundings& around) {
+    LanguageRuntime node = started("node", version, around);
     if (!around.environment)
         return decided(node, {}, unreadable);
     const auto set = variable(around, "UV_THREADPOOL_SIZE");

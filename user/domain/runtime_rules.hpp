@@ -15,12 +15,12 @@ struct Surroundings {
     int cgroup_version = 2;
 };
 
-Runtime go_runtime(const GoBuild& build, const Surroundings& around);
+LanguageRuntime go_runtime(const GoBuild& build, const Surroundings& around);
 // The version is empty if it is not known.
-Runtime jvm_runtime(const std::string& version, const Surroundings& around);
-Runtime node_runtime(const std::string& version, const Surroundings& around);
+LanguageRuntime jvm_runtime(const std::string& version, const Surroundings& around);
+LanguageRuntime node_runtime(const std::string& version, const Surroundings& around);
 
 // For one that follows its limit.
-std::uint32_t threads_under(const Runtime& runtime, const Limit& limit, int cgroup_version);
+std::uint32_t threads_under(const LanguageRuntime& runtime, const Limit& limit, int cgroup_version);
 
 } // namespace ts

@@ -30,8 +30,9 @@ bool fits_unit(const std::string& typed, std::string_view path) {
 // kubectl prints pod/NAME.
 bool fits_pod(std::string_view pattern, const Identity& identity) {
     if (const std::size_t slash = pattern.find('/'); slash != std::string_view::npos) {
-        const std::string_view space = pattern.substr(0, slash);
-        if (space != "pod" && space != "pods" && !fits(space, identity.label("namespace")))
+        const std::string_view k8s_namespace = pattern.substr(0, slash);
+        if (k8s_namespace != "pod" && k8s_namespace != "pods" &&
+            !fits(k8s_namespace, identity.label("namespace")))
             return false;
         pattern.remove_prefix(slash + 1);
     }
@@ -54,25 +55,26 @@ bool fits_container(std::string_view pattern, const Identity& identity) {
 
 } // namespace
 
-bool Wish::matches(const Identity& identity) const {
+bool Selector::matches(const Identity& identity) const {
     return (cgroup.empty() || is_within(identity.path, cgroup) ||
             fits(cgroup, identity.path, FNM_PATHNAME | FNM_LEADING_DIR)) &&
            (unit.empty() || fits_unit(unit, identity.path)) &&
-           (space.empty() || fits(space, identity.label("namespace"))) &&
+           (k8s_namespace.empty() || fits(k8s_namespace, identity.label("namespace"))) &&
            (pod.empty() || fits_pod(pod, identity)) &&
            (container.empty() || fits_container(container, identity));
 }
 
-bool Wish::lies_under(std::string_view path) const {
+bool Selector::is_descendant_of(std::string_view path) const {
     return !cgroup.empty() && is_within(cgroup, path);
 }
 
-bool Wish::is_open() const {
+bool Selector::is_pattern() const {
     return cgroup.empty() || cgroup.find_first_of("*?[") != std::string::npos;
 }
 
 bool Selection::matches(const Identity& identity) const {
-    return std::ranges::any_of(wishes, [&](const Wish& wish) { return wish.matches(identity); });
+    return std::ranges::any_of(
+        selectors, [&](const Selector& selector) { return selector.matches(identity); });
 }
 
 } // namespace ts

@@ -6,24 +6,24 @@
 namespace ts {
 
 // One thing that was asked for. Each part is a name or a glob, and all that are given must match.
-struct Wish {
+struct Selector {
     std::string cgroup;
     std::string unit = {};
-    std::string space = {}; // the namespace
+    std::string k8s_namespace = {}; // the namespace
     std::string pod = {};
     std::string container = {};
 
     // What was asked for, or a cgroup below it.
     [[nodiscard]] bool matches(const Identity& identity) const;
     // Whether that cgroup is above all that this can match, even if nothing has yet.
-    [[nodiscard]] bool lies_under(std::string_view path) const;
+    [[nodiscard]] bool is_descendant_of(std::string_view path) const;
     // Whether it can match more than one fixed cgroup and what is below that.
-    [[nodiscard]] bool is_open() const;
-    bool operator==(const Wish&) const = default;
+    [[nodiscard]] bool is_pattern() const;
+    bool operator==(const Selector&) const = default;
 };
 
 struct Selection {
-    std::vector<Wish> wishes; // with none, every group
+    std::vector<Selector> selectors; // with none, every group
     // And the groups above those that match, whose limits also hold them back.
     bool with_ancestors = true;
 

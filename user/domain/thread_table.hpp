@@ -30,7 +30,7 @@ public:
     void add(const std::shared_ptr<const Thread>& thread, GroupId member, const Totals& totals) {
         insert(thread, member, totals);
         if (entries_.size() > 2 * kept)
-            fold_to(kept);
+            shrink_to(kept);
     }
 
     void merge(const ThreadTable& other) {
@@ -41,7 +41,7 @@ public:
     // In the order in which they came.
     [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
 
-    void fold_to(std::size_t most) {
+    void shrink_to(std::size_t most) {
         while (entries_.size() > most) {
             std::vector<Entry> all = std::move(entries_);
             clear();

@@ -23,7 +23,7 @@ int can_run(const std::string& path) {
     return S_ISDIR(status.st_mode) ? EISDIR : 0;
 }
 
-[[noreturn]] void become(const Child::Launch& launch) {
+[[noreturn]] void become(const ChildProcess::Launch& launch) {
     constexpr int shells_status_for_cannot_run = 126;
     std::vector<std::string> arguments = launch.arguments;
     std::vector<char*> pointers;
@@ -67,7 +67,7 @@ std::string find_program(const std::string& name) {
                     : "sudo sets a PATH of its own, so give the program's full path.");
 }
 
-Child::Child(const Launch& launch) : pid_(fork()) {
+ChildProcess::ChildProcess(const Launch& launch) : pid_(fork()) {
     if (pid_ < 0)
         throw Error(ExitStatus::failed,
                     with_reason("cannot start " + quote(launch.program), errno));
@@ -75,13 +75,13 @@ Child::Child(const Launch& launch) : pid_(fork()) {
         become(launch);
 }
 
-std::optional<int> Child::status() {
+std::optional<int> ChildProcess::status() {
     if (int status = 0; !status_ && waitpid(pid_, &status, WNOHANG) == pid_)
         status_ = status;
     return status_;
 }
 
-int Child::end() noexcept {
+int ChildProcess::end() noexcept {
     if (!status())
         kill(pid_, SIGTERM);
     for (int waits = 0; waits < 200 && !status(); ++waits)

@@ -13,7 +13,7 @@ namespace ts {
 // The file that a shell would run for `name`. Throws a usage Error if there is none.
 std::string find_program(const std::string& name);
 
-class Child {
+class ChildProcess {
 public:
     struct Launch {
         std::string program;
@@ -23,10 +23,10 @@ public:
         sigset_t signal_mask{};
     };
 
-    explicit Child(const Launch& launch);
-    Child(const Child&) = delete;
-    Child& operator=(const Child&) = delete;
-    ~Child() { end(); }
+    explicit ChildProcess(const Launch& launch);
+    ChildProcess(const ChildProcess&) = delete;
+    ChildProcess& operator=(const ChildProcess&) = delete;
+    ~ChildProcess() { end(); }
 
     // As from wait(2), once it has exited.
     std::optional<int> status();

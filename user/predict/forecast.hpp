@@ -15,7 +15,7 @@ struct Setting {
 
 // Ways in which a real change would do more than it says. The prediction allows for each.
 struct SideEffects {
-    std::optional<Runtime> resized; // with its new number of threads
+    std::optional<LanguageRuntime> resized; // with its new number of threads
     std::optional<Limit> pod_limit;
     bool ends_guaranteed = false;
     bool divides_work = false;     // among more threads than were recorded
@@ -30,17 +30,17 @@ struct Prediction {
     [[nodiscard]] const GroupSummary& group() const { return summary.groups.front(); }
 };
 
-enum class Lever : std::uint8_t { limit, burst, threads };
+enum class Parameter : std::uint8_t { limit, burst, threads };
 
 // If the goal is not `met`, the prediction is of the most that this lever can do.
-struct Answer {
-    Lever lever = Lever::limit;
+struct GoalResult {
+    Parameter parameter = Parameter::limit;
     bool met = false;
     Prediction prediction;
 };
 
 // What a trace cannot show.
-enum class Doubt : std::uint8_t {
+enum class Caveat : std::uint8_t {
     saturated,
     closed_loop,
     unseen_arrivals,
@@ -64,11 +64,11 @@ struct Forecast {
     GroupSummary recorded;
     Prediction replay; // under what was recorded
     bool replay_is_close = false;
-    std::vector<Doubt> doubts;
+    std::vector<Caveat> caveats;
 
     std::vector<Prediction> predictions;
     std::string goal;
-    std::vector<Answer> answers;
+    std::vector<GoalResult> goal_results;
 };
 
 using Forecasts = std::map<GroupId, Forecast>;

@@ -10,6 +10,7 @@ namespace ts {
 using Goal = std::function<bool(const Prediction&)>;
 
 // Each lever is tried by itself, on top of `base`. One that `base` sets is left alone.
-std::vector<Answer> answers_for(const Goal& goal, const Predictor& predictor, const Change& base);
+std::vector<GoalResult> search_parameters(const Goal& goal, const Predictor& predictor,
+                                          const Change& base);
 
 } // namespace ts

@@ -16,13 +16,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::uint32_t most_threads = 1U << 16U;
+constexpr std::uint32_t max_threads = 1U << 16U;
 
 // A trace can hold any figures, and the model needs ones that a kernel could have.
 Limit within_bounds(Limit limit) {
-    limit.period = std::clamp(limit.period, shortest_quota, longest_period);
+    limit.period = std::clamp(limit.period, min_quota, max_period);
     if (limit.quota)
-        limit.quota = std::clamp<Duration>(*limit.quota, shortest_quota, 1h);
+        limit.quota = std::clamp<Duration>(*limit.quota, min_quota, 1h);
     limit.burst = std::clamp(limit.burst, Duration(), limit.quota.value_or(Duration()));
     return limit;
 }
@@ -43,56 +43,57 @@ bool is_below(const Demand& inner, const Demand& outer) {
 }
 
 bool is_close(const GroupSummary& recorded, const GroupSummary& replayed) {
-    const Duration stalled = recorded.figures.stalls.total;
+    const Duration stalled = recorded.stats.stalls.total;
     const double one_period =
-        1.0 / static_cast<double>(std::max<std::uint64_t>(recorded.figures.periods, 2) - 1);
-    return std::abs(recorded.figures.throttled_share() - replayed.figures.throttled_share()) <=
+        1.0 / static_cast<double>(std::max<std::uint64_t>(recorded.stats.periods, 2) - 1);
+    return std::abs(recorded.stats.throttled_share() - replayed.stats.throttled_share()) <=
                std::max(closeness::throttled_share, one_period) &&
-           std::chrono::abs(replayed.figures.stalls.total - stalled) <=
+           std::chrono::abs(replayed.stats.stalls.total - stalled) <=
                std::max(scaled(stalled, closeness::stall_time),
-                        scaled(recorded.present, closeness::of_the_run));
+                        scaled(recorded.observed, closeness::of_the_run));
 }
 
 } // namespace
 
-Predictor::Predictor(const Recovered& recovered, const Summary& recorded, const GroupSummary& group)
-    : recorded_(recorded), group_(group), demand_(recovered.groups.at(group.info.id)) {
-    setup_.host = within_bounds(recovered.host, demand_);
-    setup_.a_tick = recovered.a_tick;
+Predictor::Predictor(const TraceDemand& trace_demand, const Summary& recorded,
+                     const GroupSummary& group)
+    : recorded_(recorded), group_(group), demand_(trace_demand.groups.at(group.info.id)) {
+    setup_.host = within_bounds(trace_demand.host, demand_);
+    setup_.tick_phase = trace_demand.tick_phase;
     setup_.start = demand_.start;
-    setup_.begin = std::min(std::max(demand_.start, recovered.begin), demand_.end - 1ns);
+    setup_.begin = std::min(std::max(demand_.start, trace_demand.begin), demand_.end - 1ns);
     setup_.end = std::max(demand_.end, demand_.start);
-    setup_.unix_offset = recovered.unix_offset;
+    setup_.unix_offset = trace_demand.unix_offset;
     // Threads that shared CPUs, and never used the others, were not allowed to.
-    if (std::max(demand_.at_once, group.figures.max_runnable) > demand_.cpus.size() + 1)
+    if (std::max(demand_.at_once, group.stats.max_runnable) > demand_.cpus.size() + 1)
         setup_.cpus = demand_.cpus;
-    add_family(recovered);
+    add_family(trace_demand);
 }
 
 void Predictor::add_tenant(const Demand& demand, std::optional<std::size_t> parent,
                            bool with_jobs) {
-    model::Tenant tenant{demand.id, demand.identity, within_bounds(demand.first_limit)};
-    for (const model::LimitChange& change : demand.changes)
+    simulator::GroupSetup tenant{demand.id, demand.identity, within_bounds(demand.first_limit)};
+    for (const simulator::LimitChange& change : demand.changes)
         tenant.changes.push_back({change.time, within_bounds(change.limit)});
-    tenant.a_refill = demand.a_refill.value_or(demand.start);
+    tenant.refill_phase = demand.refill_phase.value_or(demand.start);
     tenant.parent = parent;
     if (with_jobs) {
         const auto first =
-            std::ranges::lower_bound(demand.jobs, setup_.start, {}, &model::Job::arrival);
+            std::ranges::lower_bound(demand.jobs, setup_.start, {}, &simulator::Job::arrival);
         tenant.jobs = {first, demand.jobs.end()};
-        tenant.threads = std::min(demand.threads, most_threads);
+        tenant.threads = std::min(demand.threads, max_threads);
     }
     setup_.tenants.push_back(std::move(tenant));
 }
 
 // The limits above it, and the other groups that spend their quota.
-void Predictor::add_family(const Recovered& recovered) {
+void Predictor::add_family(const TraceDemand& trace_demand) {
     std::vector<const Demand*> line{&demand_};
-    for (const auto& [id, other] : recovered.groups) {
+    for (const auto& [id, other] : trace_demand.groups) {
         if (other.limit().quota && is_below(demand_, other))
             line.push_back(&other);
-        else if (other.limit().quota && is_below(other, demand_) && doubts_.empty())
-            doubts_.push_back(Doubt::limits_below);
+        else if (other.limit().quota && is_below(other, demand_) && caveats_.empty())
+            caveats_.push_back(Caveat::limits_below);
     }
     std::ranges::sort(line, {}, [](const Demand* one) { return one->identity.path.size(); });
     for (place_ = 0; place_ < line.size(); ++place_)
@@ -102,7 +103,7 @@ void Predictor::add_family(const Recovered& recovered) {
 
     Duration replayed = demand_.work;
     std::vector<const Demand*> others;
-    for (const auto& [id, other] : recovered.groups) {
+    for (const auto& [id, other] : trace_demand.groups) {
         if (is_below(other, *line.front()) && std::ranges::count(line, &other) == 0 &&
             !is_below(other, demand_) && !is_below(demand_, other))
             others.push_back(&other);
@@ -116,11 +117,11 @@ void Predictor::add_family(const Recovered& recovered) {
         replayed += other->work;
     }
     if (line.front()->work > scaled(replayed, 1.1) + 10ms)
-        doubts_.push_back(Doubt::unseen_neighbours);
+        caveats_.push_back(Caveat::unseen_neighbours);
 }
 
-void Predictor::run(const model::Setup& setup, Prediction& prediction) const {
-    Summary& summary = prediction.summary = summarise(setup);
+void Predictor::run(const simulator::Setup& setup, Prediction& prediction) const {
+    Summary& summary = prediction.summary = run_simulation(setup);
     summary.lost = recorded_.lost;
     summary.truncated = recorded_.truncated;
     std::erase_if(summary.groups, [&](const GroupSummary& group) {
@@ -129,36 +130,37 @@ void Predictor::run(const model::Setup& setup, Prediction& prediction) const {
     std::stable_partition(summary.groups.begin(), summary.groups.end(),
                           [&](const GroupSummary& group) { return group.info.id == demand_.id; });
     for (const GroupSummary& above : std::span(summary.groups).subspan(1)) {
-        if (above.figures.stalls.whole.count() > 0)
+        if (above.stats.stalls.lengths.count() > 0)
             prediction.effects.held_by.push_back(above.info.identity);
     }
 }
 
 Forecast Predictor::check() const {
-    Forecast forecast{
-        group_, {{within_bounds(demand_.limit()), demand_.threads}, {}, {}}, false, doubts_, {}, {},
-        {}};
+    Forecast forecast{group_, {{within_bounds(demand_.limit()), demand_.threads}, {}, {}},
+                      false,  caveats_,
+                      {},     {},
+                      {}};
     run(setup_, forecast.replay);
     forecast.replay_is_close = is_close(group_, forecast.replay.group());
 
     const Verdict verdict = verdict_of(group_, recorded_.complete());
     const bool stalled_at_times =
-        verdict != Verdict::saturated && group_.figures.stalls.whole.count() > 0;
-    const std::pair<bool, Doubt> reasons[] = {
-        {verdict == Verdict::saturated, Doubt::saturated},
-        {stalled_at_times, Doubt::closed_loop},
+        verdict != Verdict::saturated && group_.stats.stalls.lengths.count() > 0;
+    const std::pair<bool, Caveat> reasons[] = {
+        {verdict == Verdict::saturated, Caveat::saturated},
+        {stalled_at_times, Caveat::closed_loop},
         // Fewer could not move the 99th percentile.
-        {stalled_at_times && 100 * demand_.guessed > demand_.jobs.size(), Doubt::unseen_arrivals},
-        {demand_.detail == Detail::grants, Doubt::no_switches},
-        {demand_.detail == Detail::readings, Doubt::no_limit},
-        {verdict == Verdict::contended, Doubt::contended},
-        {group_.figures.limit_changed, Doubt::limit_changed},
-        {!recorded_.complete(), Doubt::incomplete}};
-    for (const auto& [applies, doubt] : reasons) {
+        {stalled_at_times && 100 * demand_.guessed > demand_.jobs.size(), Caveat::unseen_arrivals},
+        {demand_.detail == DemandSource::grants, Caveat::no_switches},
+        {demand_.detail == DemandSource::readings, Caveat::no_limit},
+        {verdict == Verdict::contended, Caveat::contended},
+        {group_.stats.limit_changed, Caveat::limit_changed},
+        {!recorded_.complete(), Caveat::incomplete}};
+    for (const auto& [applies, caveat] : reasons) {
         if (applies)
-            forecast.doubts.push_back(doubt);
+            forecast.caveats.push_back(caveat);
     }
-    std::ranges::sort(forecast.doubts);
+    std::ranges::sort(forecast.caveats);
     return forecast;
 }
 
@@ -183,14 +185,14 @@ Limit Predictor::limit_after(const Change& change) const {
 }
 
 // A pod's limit is the sum of its containers', and it has none unless they all do.
-void Predictor::move_pod(model::Setup& setup, Prediction& prediction) const {
+void Predictor::move_pod(simulator::Setup& setup, Prediction& prediction) const {
     const Limit before = within_bounds(demand_.limit());
     const Limit& after = prediction.setting.limit;
-    const std::string_view family = family_of(demand_.identity);
+    const std::string_view family = pod_key_of(demand_.identity);
     for (std::size_t index = 0; index < setup.tenants.size() && !family.empty(); ++index) {
-        model::Tenant& tenant = setup.tenants[index];
+        simulator::GroupSetup& tenant = setup.tenants[index];
         Limit& limit = tenant.limit;
-        if (index == place_ || family_of(tenant.identity) != family || !limit.quota ||
+        if (index == place_ || pod_key_of(tenant.identity) != family || !limit.quota ||
             !before.quota || after == before)
             continue;
         // A kubelet has one period for all.
@@ -213,22 +215,23 @@ void Predictor::move_pod(model::Setup& setup, Prediction& prediction) const {
         demand_.identity.label("qos") == "Guaranteed" && size(after) != size(before);
 }
 
-void Predictor::resize(model::Setup& setup, const Change& change, Prediction& prediction) const {
+void Predictor::resize(simulator::Setup& setup, const Change& change,
+                       Prediction& prediction) const {
     std::int64_t threads = change.threads.value_or(demand_.threads);
-    for (const Runtime& runtime : demand_.identity.runtimes) {
+    for (const LanguageRuntime& runtime : demand_.identity.runtimes) {
         if (change.threads || !change.millicores || !runtime.follows_limit || !runtime.threads)
             continue;
         const std::uint32_t after =
             threads_under(runtime, prediction.setting.limit, setup.host.cgroup_version);
         threads += std::int64_t{after} - *runtime.threads;
         if (after != runtime.threads) {
-            Runtime& resized = prediction.effects.resized.emplace(runtime);
+            LanguageRuntime& resized = prediction.effects.resized.emplace(runtime);
             resized.threads = after;
         }
     }
-    model::Tenant& tenant = setup.tenants[place_];
+    simulator::GroupSetup& tenant = setup.tenants[place_];
     const std::uint32_t recorded = tenant.threads;
-    tenant.threads = static_cast<std::uint32_t>(std::clamp<std::int64_t>(threads, 1, most_threads));
+    tenant.threads = static_cast<std::uint32_t>(std::clamp<std::int64_t>(threads, 1, max_threads));
     tenant.keeps_cpus = tenant.threads == recorded;
     if (tenant.threads > recorded && demand_.can_divide) {
         // So that they come out even, if a few pieces will do for that.
@@ -241,8 +244,8 @@ void Predictor::resize(model::Setup& setup, const Change& change, Prediction& pr
 
 Prediction Predictor::predict(const Change& change) const {
     Prediction prediction{{limit_after(change), 0}, {}, {}};
-    model::Setup setup = setup_;
-    for (model::Tenant& tenant : setup.tenants) {
+    simulator::Setup setup = setup_;
+    for (simulator::GroupSetup& tenant : setup.tenants) {
         tenant.limit = tenant.changes.empty() ? tenant.limit : tenant.changes.back().limit;
         tenant.changes.clear();
     }
@@ -254,7 +257,7 @@ Prediction Predictor::predict(const Change& change) const {
 }
 
 // Each CPU may use the whole period, hold a slice besides, and run a tick into debt.
-std::int64_t Predictor::most_millicores(Duration period) const {
+std::int64_t Predictor::max_millicores(Duration period) const {
     const Host& host = setup_.host;
     return static_cast<std::int64_t>(
         millicores_of((period + host.slice + host.tick) * host.cpus, period));

@@ -18,7 +18,7 @@ struct Change {
 class Predictor {
 public:
     // Both must outlive it. `group` is one of the summary's.
-    Predictor(const Recovered& recovered, const Summary& recorded, const GroupSummary& group);
+    Predictor(const TraceDemand& trace_demand, const Summary& recorded, const GroupSummary& group);
 
     // The replay, and how far it can be trusted.
     [[nodiscard]] Forecast check() const;
@@ -29,21 +29,21 @@ public:
 
     [[nodiscard]] const Demand& demand() const { return demand_; }
     // Above this, no limit stalls anything.
-    [[nodiscard]] std::int64_t most_millicores(Duration period) const;
+    [[nodiscard]] std::int64_t max_millicores(Duration period) const;
 
 private:
-    void add_family(const Recovered& recovered);
+    void add_family(const TraceDemand& trace_demand);
     void add_tenant(const Demand& demand, std::optional<std::size_t> parent, bool with_jobs);
-    void move_pod(model::Setup& setup, Prediction& prediction) const;
-    void resize(model::Setup& setup, const Change& change, Prediction& prediction) const;
-    void run(const model::Setup& setup, Prediction& prediction) const;
+    void move_pod(simulator::Setup& setup, Prediction& prediction) const;
+    void resize(simulator::Setup& setup, const Change& change, Prediction& prediction) const;
+    void run(const simulator::Setup& setup, Prediction& prediction) const;
 
     const Summary& recorded_;
     const GroupSummary& group_;
     const Demand& demand_;
-    model::Setup setup_; // as recorded
+    simulator::Setup setup_; // as recorded
     std::size_t place_ = 0;
-    std::vector<Doubt> doubts_;
+    std::vector<Caveat> caveats_;
 };
 
 } // namespace ts

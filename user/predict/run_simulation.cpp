@@ -6,29 +6,30 @@
 
 namespace ts {
 
-Summary summarise(const model::Setup& setup, EventSink* also, Aggregator* instead) {
+Summary run_simulation(const simulator::Setup& setup, EventSink* also, Aggregator* instead) {
     Aggregator plain;
     Aggregator& aggregator = instead != nullptr ? *instead : plain;
     Analyzer analyzer(aggregator);
-    Tee both({&analyzer, also});
-    std::map<GroupId, Service> services;
-    for (const model::Tenant& tenant : setup.tenants) {
+    EventFanOut both({&analyzer, also});
+    std::map<GroupId, LatencyStats> latency_by_group;
+    for (const simulator::GroupSetup& tenant : setup.tenants) {
         if (tenant.threads > 0)
-            services[tenant.id] = {};
+            latency_by_group[tenant.id] = {};
     }
-    model::simulate(
+    simulator::simulate(
         setup, also != nullptr ? static_cast<EventSink&>(both) : analyzer,
-        [&](const model::Served& job) {
-            Service& service = services[job.group];
-            service.latency.add(static_cast<std::uint64_t>((job.latency + job.left).count()));
-            service.delay.add(static_cast<std::uint64_t>((job.latency - job.done).count()));
-            service.unfinished += job.left > Duration() ? 1 : 0;
-            service.backlog += job.left;
+        [&](const simulator::JobResult& job) {
+            LatencyStats& latency_stats = latency_by_group[job.group];
+            latency_stats.latency.add(static_cast<std::uint64_t>((job.latency + job.left).count()));
+            latency_stats.delay.add(static_cast<std::uint64_t>((job.latency - job.done).count()));
+            latency_stats.unfinished += job.left > Duration() ? 1 : 0;
+            latency_stats.backlog += job.left;
         });
     Summary summary = aggregator.take_total();
     for (GroupSummary& group : summary.groups) {
-        if (const auto found = services.find(group.info.id); found != services.end())
-            group.service = std::move(found->second);
+        if (const auto found = latency_by_group.find(group.info.id);
+            found != latency_by_group.end())
+            group.latency_stats = std::move(found->second);
     }
     return summary;
 }

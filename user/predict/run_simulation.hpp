@@ -8,7 +8,7 @@ namespace ts {
 
 // Each group that had jobs has their `service`. `also` is given the events too, and `instead`
 // adds them up in place of a plain aggregator.
-Summary summarise(const model::Setup& setup, EventSink* also = nullptr,
-                  Aggregator* instead = nullptr);
+Summary run_simulation(const simulator::Setup& setup, EventSink* also = nullptr,
+                       Aggregator* instead = nullptr);
 
 } // namespace ts

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <random>
 
-namespace ts::model {
+namespace ts::simulator {
 
 std::vector<Job> jobs_of(const Workload& workload, Time start, Time end, Duration drift) {
-    const double gap = 1e9 * workload.clump / workload.rate;
+    const double gap = 1e9 * workload.batch_size / workload.rate;
     const auto span = static_cast<double>((end - start).count());
     const double even_gap = gap + static_cast<double>(drift.count()) / std::ceil(span / gap);
     // The engine's output is fixed by the standard, and that of its distributions is not.
@@ -17,11 +17,11 @@ std::vector<Job> jobs_of(const Workload& workload, Time start, Time end, Duratio
 
     std::vector<Job> jobs;
     for (double offset = 0; offset < span;) {
-        jobs.insert(jobs.end(), workload.clump,
+        jobs.insert(jobs.end(), workload.batch_size,
                     {start + Duration(std::llround(offset)), workload.work});
         offset += workload.arrivals == Arrivals::even ? even_gap : gap * exponential();
     }
     return jobs;
 }
 
-} // namespace ts::model
+} // namespace ts::simulator

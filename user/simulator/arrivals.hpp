@@ -3,14 +3,14 @@
 
 #include "simulator/setup.hpp"
 
-namespace ts::model {
+namespace ts::simulator {
 
 enum class Arrivals : std::uint8_t { even, poisson };
 
 struct Workload {
     double rate = 30; // requests a second
     Duration work = std::chrono::milliseconds(12);
-    std::uint32_t clump = 1;
+    std::uint32_t batch_size = 1;
     Arrivals arrivals = Arrivals::even;
     std::uint64_t seed = 1;
 };
@@ -19,4 +19,4 @@ struct Workload {
 // clock does against a node's, so that they come to meet every part of a period.
 std::vector<Job> jobs_of(const Workload& workload, Time start, Time end, Duration drift);
 
-} // namespace ts::model
+} // namespace ts::simulator

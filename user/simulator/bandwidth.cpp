@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ts::model {
+namespace ts::simulator {
 namespace {
 
 using namespace std::chrono_literals;
@@ -16,7 +16,7 @@ constexpr Duration reading_interval = 100ms;
 
 } // namespace
 
-Bandwidth::Bandwidth(const Setup& setup, const Tenant& tenant, EventSink& sink)
+Bandwidth::Bandwidth(const Setup& setup, const GroupSetup& tenant, EventSink& sink)
     : setup_(setup), tenant_(tenant), sink_(sink), limit_(tenant.limit), queues_(setup.host.cpus) {
     // The timer idles only after two firings, which have banked all that there is room for.
     if (limit_.quota)
@@ -27,7 +27,7 @@ Bandwidth::Bandwidth(const Setup& setup, const Tenant& tenant, EventSink& sink)
 
 void Bandwidth::start_timer(Time now) {
     if (period_end_ == Time::max())
-        period_end_ = next_in_step(now + 1ns, tenant_.a_refill, limit_.period);
+        period_end_ = next_in_step(now + 1ns, tenant_.refill_phase, limit_.period);
 }
 
 void Bandwidth::refill() {
@@ -170,4 +170,4 @@ void Bandwidth::describe(GroupState& state) const {
     }
 }
 
-} // namespace ts::model
+} // namespace ts::simulator

@@ -6,11 +6,11 @@
 
 #include <utility>
 
-namespace ts::model {
+namespace ts::simulator {
 
 class Bandwidth {
 public:
-    Bandwidth(const Setup& setup, const Tenant& tenant, EventSink& sink);
+    Bandwidth(const Setup& setup, const GroupSetup& tenant, EventSink& sink);
 
     [[nodiscard]] bool is_limited() const { return limit_.quota.has_value(); }
     [[nodiscard]] bool is_throttled(Cpu cpu) const { return queues_[cpu].throttled; }
@@ -52,7 +52,7 @@ private:
     void start_timer(Time now);
 
     const Setup& setup_;
-    const Tenant& tenant_;
+    const GroupSetup& tenant_;
     EventSink& sink_;
     Limit limit_;
     Duration pool_{};
@@ -64,4 +64,4 @@ private:
     bool sliced_ = false;
 };
 
-} // namespace ts::model
+} // namespace ts::simulator

@@ -1,8 +1,8 @@
 #include "simulator/group.hpp"
 
-namespace ts::model {
+namespace ts::simulator {
 
-Group::Group(const Setup& setup, const Tenant& described, EventSink& events)
+Group::Group(const Setup& setup, const GroupSetup& described, EventSink& events)
     : tenant(described), sink(events), bandwidth(setup, described, events), cpus(setup.host.cpus) {}
 
 std::optional<Job> Group::take_job(Time now) {
@@ -43,7 +43,7 @@ void Group::tell_usage(Time now) {
     if (used > Duration() || !bandwidth.is_limited())
         sink.accept({now, tenant.id, event::CpuTime{std::exchange(used, {})}});
     for (const auto& [worker, level] : spenders) {
-        if (const Times times = std::exchange(worker->times[level], {}); times != Times{})
+        if (const UsageTimes times = std::exchange(worker->times[level], {}); times != UsageTimes{})
             sink.accept(
                 {now, tenant.id, event::Usage{worker->thread, worker->chain[0]->tenant.id, times}});
     }
@@ -59,4 +59,4 @@ GroupState Group::state() const {
     return state;
 }
 
-} // namespace ts::model
+} // namespace ts::simulator

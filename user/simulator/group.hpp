@@ -5,15 +5,15 @@
 
 #include <deque>
 
-namespace ts::model {
+namespace ts::simulator {
 
 struct Group;
 
 struct Worker {
     std::shared_ptr<const Thread> thread;
-    std::vector<Group*> chain; // its own group, and then those above
-    std::vector<Times> times;  // in each of those, since they were last told
-    Cpu cpu = 0;               // where it is, or last was
+    std::vector<Group*> chain;     // its own group, and then those above
+    std::vector<UsageTimes> times; // in each of those, since they were last told
+    Cpu cpu = 0;                   // where it is, or last was
     Job job;
     Duration left{};
 };
@@ -25,7 +25,7 @@ struct Group {
         bool occupied = false; // by a thread that no limit below holds back
     };
 
-    Group(const Setup& setup, const Tenant& described, EventSink& events);
+    Group(const Setup& setup, const GroupSetup& described, EventSink& events);
 
     [[nodiscard]] Time next_arrival() const {
         return arrived < tenant.jobs.size() ? tenant.jobs[arrived].arrival : Time::max();
@@ -42,7 +42,7 @@ struct Group {
     void tell_usage(Time now);
     [[nodiscard]] GroupState state() const;
 
-    const Tenant& tenant;
+    const GroupSetup& tenant;
     EventSink& sink;
     Bandwidth bandwidth;
     std::vector<OnCpu> cpus;
@@ -58,4 +58,4 @@ struct Group {
     std::size_t changes_made = 0;
 };
 
-} // namespace ts::model
+} // namespace ts::simulator

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace ts::model {
+namespace ts::simulator {
 namespace {
 
 using namespace std::chrono_literals;
@@ -34,7 +34,7 @@ Time Scheduler::due() const {
 
 Time Scheduler::on_a_tick(Time time) const {
     return setup_.host.tick == Duration() ? time
-                                          : next_in_step(time, setup_.a_tick, setup_.host.tick);
+                                          : next_in_step(time, setup_.tick_phase, setup_.host.tick);
 }
 
 void Scheduler::tell_switch(Time now, const Worker& worker, SwitchKind kind) const {
@@ -56,12 +56,12 @@ void Scheduler::account(Time now, Cpu cpu) {
         worker->left -= runs ? passed : Duration();
         for (std::size_t level = 0; level < worker->chain.size(); ++level) {
             Group& group = *worker->chain[level];
-            Times& times = worker->times[level];
+            UsageTimes& times = worker->times[level];
             group.used += runs ? passed : Duration();
             (runs                                ? times.cpu
              : group.bandwidth.is_throttled(cpu) ? times.stalled
-             : held                              ? times.held
-                                                 : times.queued) += passed;
+             : held                              ? times.other_limit_wait
+                                                 : times.run_queue_wait) += passed;
         }
     }
 }
@@ -250,4 +250,4 @@ std::vector<const Worker*> Scheduler::at_work() const {
     return workers;
 }
 
-} // namespace ts::model
+} // namespace ts::simulator

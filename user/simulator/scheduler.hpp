@@ -5,7 +5,7 @@
 
 #include <functional>
 
-namespace ts::model {
+namespace ts::simulator {
 
 class Scheduler {
 public:
@@ -65,4 +65,4 @@ private:
     std::uint32_t crowded_ = 0; // cores with more than one thread ready
 };
 
-} // namespace ts::model
+} // namespace ts::simulator

@@ -5,7 +5,7 @@
 
 #include <span>
 
-namespace ts::model {
+namespace ts::simulator {
 
 struct Job {
     static constexpr std::uint16_t any_cpu = UINT16_MAX;
@@ -22,12 +22,12 @@ struct LimitChange {
 };
 
 // A cgroup. Its jobs wait in one line for a pool of threads.
-struct Tenant {
+struct GroupSetup {
     GroupId id = 0;
     Identity identity;
     Limit limit;
     std::vector<LimitChange> changes = {};
-    Time a_refill = {};                     // any moment at which its timer would fire
+    Time refill_phase = {};                 // any moment at which its timer would fire
     std::optional<std::size_t> parent = {}; // which comes before it
 
     std::span<const Job> jobs = {}; // by arrival
@@ -39,7 +39,7 @@ struct Tenant {
 struct Setup {
     Host host;             // a tick of 0 charges each nanosecond as it is used
     std::vector<Cpu> cpus; // those that the threads may use; with none, all
-    Time a_tick;           // any moment at which there is one
+    Time tick_phase;       // any moment at which there is one
     bool slices_expire = false;
 
     // What comes before `begin` only sets the scene.
@@ -48,7 +48,7 @@ struct Setup {
     Time end;
     Duration unix_offset{};
 
-    std::vector<Tenant> tenants;
+    std::vector<GroupSetup> tenants;
 };
 
 // The first of `any`, and of every `step` before and after it, that is not before `time`.
@@ -57,4 +57,4 @@ inline Time next_in_step(Time time, Time any, Duration step) {
     return past == Duration() ? time : time + (step - past);
 }
 
-} // namespace ts::model
+} // namespace ts::simulator

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace ts::model {
+namespace ts::simulator {
 namespace {
 
 using namespace std::chrono_literals;
@@ -14,10 +14,10 @@ constexpr Duration snapshot_interval = 10s;
 class Simulation {
 public:
     Simulation(const Setup& setup, EventSink& sink,
-               const std::function<void(const Served&)>& served)
+               const std::function<void(const JobResult&)>& served)
         : setup_(setup), sink_(sink), served_(served), now_(setup.start),
           scheduler_(setup, groups_, [this](Worker& worker) { return finish_job(worker); }) {
-        for (const Tenant& tenant : setup.tenants)
+        for (const GroupSetup& tenant : setup.tenants)
             hire(groups_.emplace_back(setup, tenant, sink));
     }
 
@@ -147,7 +147,7 @@ private:
 
     const Setup& setup_;
     EventSink& sink_;
-    const std::function<void(const Served&)>& served_;
+    const std::function<void(const JobResult&)>& served_;
     Time now_;
     std::deque<Group> groups_;
     std::deque<Worker> workers_;
@@ -158,8 +158,8 @@ private:
 } // namespace
 
 void simulate(const Setup& setup, EventSink& sink,
-              const std::function<void(const Served&)>& served) {
+              const std::function<void(const JobResult&)>& served) {
     Simulation(setup, sink, served).run();
 }
 
-} // namespace ts::model
+} // namespace ts::simulator

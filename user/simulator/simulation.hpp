@@ -5,10 +5,10 @@
 
 #include <functional>
 
-namespace ts::model {
+namespace ts::simulator {
 
 // A job that is done, or that is not when time ends.
-struct Served {
+struct JobResult {
     GroupId group = 0;
     Duration latency{}; // from its arrival
     Duration done{};
@@ -16,6 +16,6 @@ struct Served {
 };
 
 void simulate(const Setup& setup, EventSink& sink,
-              const std::function<void(const Served&)>& served);
+              const std::function<void(const JobResult&)>& served);
 
-} // namespace ts::model
+} // namespace ts::simulator

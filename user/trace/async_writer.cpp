@@ -8,7 +8,7 @@
 
 namespace ts::trace {
 
-struct Spool::Shared {
+struct AsyncWriter::Shared {
     std::mutex mutex;
     std::condition_variable changed;
     std::deque<Chunk> waiting;
@@ -52,18 +52,18 @@ struct Spool::Shared {
     }
 };
 
-Spool::Spool(Store store, std::size_t backlog)
+AsyncWriter::AsyncWriter(Store store, std::size_t backlog)
     : shared_(std::make_unique<Shared>()), backlog_(backlog) {
     const NoSignals for_the_thread;
     shared_->thread = std::thread([this, store = std::move(store)] { shared_->run(store); });
 }
 
-Spool::~Spool() {
+AsyncWriter::~AsyncWriter() {
     shared_->close();
     shared_->thread.join();
 }
 
-void Spool::add(Chunk chunk, bool is_essential) {
+void AsyncWriter::add(Chunk chunk, bool is_essential) {
     check();
     const std::lock_guard lock(shared_->mutex);
     if (shared_->waiting_bytes >= backlog_ && !is_essential) {
@@ -75,18 +75,18 @@ void Spool::add(Chunk chunk, bool is_essential) {
     shared_->changed.notify_all();
 }
 
-void Spool::wait_for_room() {
+void AsyncWriter::wait_for_room() {
     std::unique_lock lock(shared_->mutex);
     shared_->changed.wait(lock, [&] { return shared_->done || shared_->waiting_bytes < backlog_; });
 }
 
-void Spool::check() const {
+void AsyncWriter::check() const {
     const std::lock_guard lock(shared_->mutex);
     if (shared_->failure)
         std::rethrow_exception(shared_->failure);
 }
 
-bool Spool::close(Duration patience) {
+bool AsyncWriter::close(Duration patience) {
     shared_->close();
     std::unique_lock lock(shared_->mutex);
     const bool done = shared_->changed.wait_for(lock, patience, [&] { return shared_->done; });

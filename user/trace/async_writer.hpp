@@ -7,7 +7,7 @@
 
 namespace ts::trace {
 
-class Spool {
+class AsyncWriter {
 public:
     // Past this many raw bytes waiting, chunks are dropped. A reader counts what they held from the
     // next one's header.
@@ -16,11 +16,11 @@ public:
     // Is called on the spool's thread, with each chunk in turn, and then with none.
     using Store = std::function<void(const Chunk* raw)>;
 
-    explicit Spool(Store store, std::size_t backlog = usual_backlog);
-    Spool(const Spool&) = delete;
-    Spool& operator=(const Spool&) = delete;
+    explicit AsyncWriter(Store store, std::size_t backlog = usual_backlog);
+    AsyncWriter(const AsyncWriter&) = delete;
+    AsyncWriter& operator=(const AsyncWriter&) = delete;
     // Waits for what has been added.
-    ~Spool();
+    ~AsyncWriter();
 
     // These throw what storing has thrown. An essential chunk is never dropped.
     void add(Chunk chunk, bool is_essential);

@@ -19,7 +19,7 @@ void require(bool condition) {
 
 template <typename Value> void check(Value& value) {
     if constexpr (requires { value.cpu; })
-        require(value.cpu < most_cpus);
+        require(value.cpu < max_cpus);
     if constexpr (requires { value.thread; })
         require(value.thread != nullptr);
 }
@@ -29,7 +29,7 @@ void check(Limit& limit) {
 }
 
 void check(Host& host) {
-    require(host.cpus <= most_cpus);
+    require(host.cpus <= max_cpus);
     host.model = std::min(host.model, KernelModel::unknown);
 }
 
@@ -38,12 +38,12 @@ void check(CommandResult& command) {
 }
 
 void check(GroupState& state) {
-    require(state.id != 0 && state.queues.size() <= most_cpus);
+    require(state.id != 0 && state.queues.size() <= max_cpus);
     check(state.limit);
 }
 
 void check(event::Snapshot& snapshot) {
-    require(snapshot.contents && snapshot.contents->groups.size() <= most_groups);
+    require(snapshot.contents && snapshot.contents->groups.size() <= max_groups);
 }
 
 void check(event::Appeared& appeared) {
@@ -63,11 +63,11 @@ void check(event::LimitSet& set) {
 }
 
 void check(event::Granted& granted) {
-    require(granted.cpu < most_cpus && granted.kind <= GrantKind::returned);
+    require(granted.cpu < max_cpus && granted.kind <= GrantKind::returned);
 }
 
 void check(event::Switched& switched) {
-    require(switched.cpu < most_cpus && switched.thread && switched.kind <= SwitchKind::exited);
+    require(switched.cpu < max_cpus && switched.thread && switched.kind <= SwitchKind::exited);
 }
 
 struct Context {
@@ -135,7 +135,7 @@ private:
     }
     void get(std::string& text) {
         const Fields bytes = part();
-        require(static_cast<std::uint64_t>(bytes.end_ - bytes.next_) <= most_text_bytes);
+        require(static_cast<std::uint64_t>(bytes.end_ - bytes.next_) <= max_text_bytes);
         text.assign(bytes.next_, bytes.end_);
     }
     template <typename Value> void get(std::optional<Value>& value) {
@@ -144,7 +144,7 @@ private:
     }
     template <typename Value> void get(std::vector<Value>& list) {
         const std::uint64_t count = number();
-        require(count <= most_groups && (context_.list_items += count) <= most_list_items);
+        require(count <= max_groups && (context_.list_items += count) <= max_list_items);
         for (std::uint64_t i = 0; i < count; ++i)
             get(list.emplace_back());
     }
@@ -197,7 +197,7 @@ std::optional<std::uint32_t> decode(const ChunkHeader& header, std::string_view 
             event.group = body.number();
             context.list_items = 0;
             if (type == thread_record) {
-                require(context.threads.size() < most_threads);
+                require(context.threads.size() < max_threads);
                 auto thread = std::make_shared<Thread>();
                 body.get_each(*thread);
                 context.threads.push_back(std::move(thread));

@@ -42,7 +42,7 @@ struct Encoder::Fields {
     void put(Duration duration) { put(duration.count()); }
     void put(Time time) { put(time.time_since_epoch()); }
     void put(const std::string& text) {
-        const std::string_view kept = std::string_view(text).substr(0, most_text_bytes);
+        const std::string_view kept = std::string_view(text).substr(0, max_text_bytes);
         put(kept.size());
         bytes += kept;
     }

@@ -38,7 +38,7 @@ bool is_sealed(std::string_view bytes, std::string_view marker, std::size_t size
 }
 
 bool is_within_limits(const ChunkHeader& header) {
-    return header.raw_bytes <= most_chunk_bytes &&
+    return header.raw_bytes <= max_chunk_bytes &&
            header.stored_bytes <= compressBound(header.raw_bytes) &&
            header.raw_bytes <= best_ratio * header.stored_bytes && header.first >= Time() &&
            header.first <= header.last && header.last < Time(latest_time) &&

@@ -15,12 +15,12 @@ constexpr std::size_t file_header_bytes = 16;
 constexpr std::size_t chunk_header_bytes = 64;
 
 // What a reader refuses, before it takes memory for it.
-constexpr std::uint32_t most_chunk_bytes = 32U << 20U;
-constexpr std::uint64_t most_text_bytes = 1U << 20U;
-constexpr std::uint64_t most_list_items = 1U << 22U; // in all the lists of one record
-constexpr std::size_t most_groups = 1U << 16U;       // at one time
-constexpr std::size_t most_threads = 1U << 18U;      // in one chunk
-constexpr Cpu most_cpus = 1024;
+constexpr std::uint32_t max_chunk_bytes = 32U << 20U;
+constexpr std::uint64_t max_text_bytes = 1U << 20U;
+constexpr std::uint64_t max_list_items = 1U << 22U; // in all the lists of one record
+constexpr std::size_t max_groups = 1U << 16U;       // at one time
+constexpr std::size_t max_threads = 1U << 18U;      // in one chunk
+constexpr Cpu max_cpus = 1024;
 constexpr Duration latest_time{std::int64_t{1} << 62U};
 
 struct Version {

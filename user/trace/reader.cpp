@@ -12,8 +12,8 @@ namespace ts::trace {
 namespace {
 
 // Ten seconds of a very busy node, as stored.
-constexpr std::size_t most_bytes_ahead = 16U << 20U;
-constexpr unsigned most_warnings = 10;
+constexpr std::size_t max_bytes_ahead = 16U << 20U;
+constexpr unsigned max_warnings = 10;
 
 // What later chunks tell about the groups that a gap hides.
 struct Foresight : EventSink {
@@ -43,7 +43,7 @@ Reader::Reader(Input input, Warn warn) : scanner_(std::move(input)), warn_(std::
 }
 
 bool Reader::look_ahead() {
-    auto chunk = bytes_ahead_ < most_bytes_ahead ? scanner_.next() : std::nullopt;
+    auto chunk = bytes_ahead_ < max_bytes_ahead ? scanner_.next() : std::nullopt;
     if (!chunk)
         return false;
     bytes_ahead_ += sizeof(*chunk) + chunk->bytes.size();
@@ -96,7 +96,7 @@ bool Reader::play_chunk(EventSink& sink) {
         const std::uint32_t lost =
             header.events > *broken_after ? header.events - *broken_after : 1;
         warn_of(format("breaks the format or its limits before {}: {} left out", clock_time(time_),
-                       show_count(lost, "event")));
+                       format_count(lost, "event")));
         lose(lost);
     }
     if (ended_ && (!ahead_.empty() || !scanner_.at_end()))
@@ -107,7 +107,7 @@ bool Reader::play_chunk(EventSink& sink) {
 void Reader::notice_gap(const FoundChunk& chunk) {
     const ChunkHeader& header = chunk.header;
     const std::uint64_t missing = header.events_before - next_event_;
-    const std::string damage = format("has {} damaged", show_bytes(chunk.damaged_before));
+    const std::string damage = format("has {} damaged", format_bytes(chunk.damaged_before));
     if (missing == 0 && chunk.damaged_before > 0)
         warn_of(damage + ", which held no events");
     if (missing > 0) {
@@ -116,7 +116,7 @@ void Reader::notice_gap(const FoundChunk& chunk) {
                      : "before " + clock_time(header.first);
         warn_of(format("{}: it lacks {} {}",
                        chunk.damaged_before > 0 ? damage : "has a gap, as a slow disk leaves",
-                       show_count(missing, "event"), when));
+                       format_count(missing, "event"), when));
         lose(missing);
     }
     if ((missing > 0 || !started_) && !header.starts_with_snapshot)
@@ -176,7 +176,7 @@ void Reader::accept(const Event& event) {
     if (!started_ || ended_)
         return;
     if (const auto* appeared = std::get_if<event::Appeared>(&event.what)) {
-        if (groups_.size() >= most_groups || appeared->state->id != event.group)
+        if (groups_.size() >= max_groups || appeared->state->id != event.group)
             return sink_->accept({event.time, 0, event::Loss{{.groups = 1}}});
         groups_.insert(event.group);
     } else if (std::holds_alternative<event::Removed>(event.what)) {
@@ -193,7 +193,7 @@ void Reader::end_without_end() {
                         " has lost every snapshot, and with them all names and limits");
     const std::uint64_t damaged = scanner_.damaged_bytes();
     warn_(format("{} {}: all after {} is missing", input().name(),
-                 damaged > 0 ? format("ends in {} of a cut or damaged chunk", show_bytes(damaged))
+                 damaged > 0 ? format("ends in {} of a cut or damaged chunk", format_bytes(damaged))
                              : "has no end, as when its recorder is killed or still runs",
                  clock_time(time_)));
     ended_ = true;
@@ -201,14 +201,14 @@ void Reader::end_without_end() {
 }
 
 void Reader::warn_of(const std::string& trouble) {
-    if (++warnings_ <= most_warnings)
+    if (++warnings_ <= max_warnings)
         warn_(format("{} {}", input().name(), trouble));
-    else if (warnings_ == most_warnings + 1)
+    else if (warnings_ == max_warnings + 1)
         warn_(input().name() + " has more damage, which is counted and not listed");
 }
 
 std::string Reader::clock_time(Time time) const {
-    return show_time_of_day(on_the_wall(time, unix_offset_), 3);
+    return format_time_of_day(to_wall_time(time, unix_offset_), 3);
 }
 
 } // namespace ts::trace

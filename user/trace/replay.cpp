@@ -19,10 +19,10 @@ constexpr Duration lead_in = 1s;
 // A wall-clock time is followed through steps of that clock.
 struct Bound {
     Duration value = Duration::max();
-    bool on_the_wall = false;
+    bool to_wall_time = false;
 
     [[nodiscard]] Time at(Duration unix_offset) const {
-        return Time(on_the_wall ? value - unix_offset : value);
+        return Time(to_wall_time ? value - unix_offset : value);
     }
 };
 
@@ -30,12 +30,12 @@ class Bounds {
 public:
     Bounds(const ChunkHeader& first, const ReplayHooks& hooks) : first_(first), hooks_(hooks) {}
 
-    Bound of(const Moment& moment) {
-        if (moment.kind == Moment::Kind::on_the_node)
+    Bound of(const TimeSpec& moment) {
+        if (moment.kind == TimeSpec::Kind::on_the_node)
             return {moment.value};
-        if (moment.kind == Moment::Kind::after_start)
+        if (moment.kind == TimeSpec::Kind::after_start)
             return {(first_.first + moment.value).time_since_epoch()};
-        if (moment.kind == Moment::Kind::before_end) {
+        if (moment.kind == TimeSpec::Kind::before_end) {
             if (!hooks_.open_again)
                 throw Error(ExitStatus::usage,
                             format("{} counts from the end, which a pipe does not show in time",
@@ -43,10 +43,10 @@ public:
                             "Save the trace to a file first.");
             return {(last().last - moment.value).time_since_epoch()};
         }
-        const WallTime start = on_the_wall(first_.first, first_.unix_offset);
-        const bool needs_end = moment.kind == Moment::Kind::time_of_day || !moment.zone;
+        const WallTime start = to_wall_time(first_.first, first_.unix_offset);
+        const bool needs_end = moment.kind == TimeSpec::Kind::time_of_day || !moment.zone;
         const WallTime end = !needs_end          ? start
-                             : hooks_.open_again ? on_the_wall(last().last, last().unix_offset)
+                             : hooks_.open_again ? to_wall_time(last().last, last().unix_offset)
                                                  : start + 1s;
         return {instant_of(moment, start, end).time_since_epoch(), true};
     }
@@ -119,12 +119,12 @@ private:
         sink_.accept({time, 0, event::Begin{}});
     }
 
-    [[noreturn]] void refuse(std::string_view option, const Moment& moment,
+    [[noreturn]] void refuse(std::string_view option, const TimeSpec& moment,
                              std::string_view problem, std::optional<Time> end = {}) const {
-        std::string hint = "The trace starts at " + show_date_and_time(trace_start_);
+        std::string hint = "The trace starts at " + format_date_and_time(trace_start_);
         if (end)
             hint += format(" and lasts {}",
-                           show_duration(on_the_wall(*end, unix_offset_) - trace_start_));
+                           format_duration(to_wall_time(*end, unix_offset_) - trace_start_));
         hint += moment.is_offset() || moment.zone
                     ? "."
                     : ". For a time in another zone, add Z or +01:00 to it, or set TZ.";
@@ -153,13 +153,13 @@ void replay(Input input, const TimeRange& range, EventSink& sink, const ReplayHo
     if (range.to)
         to = bounds.of(*range.to);
     else if (range.duration)
-        to = {from.value + *range.duration, from.on_the_wall};
+        to = {from.value + *range.duration, from.to_wall_time};
 
     if (range.from)
         reader.skip_while([&](const ChunkHeader& chunk) {
             return chunk.first + lead_in <= from.at(chunk.unix_offset);
         });
-    Clipper clipper(from, to, range, on_the_wall(first.first, first.unix_offset), sink);
+    Clipper clipper(from, to, range, to_wall_time(first.first, first.unix_offset), sink);
     const bool whole = !range.from && !range.to && !range.duration;
     while (reader.play_chunk(whole ? sink : clipper) && !clipper.done())
         hooks.progress(reader.input().share_read());

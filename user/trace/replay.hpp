@@ -8,8 +8,8 @@
 namespace ts::trace {
 
 struct TimeRange {
-    std::optional<Moment> from;
-    std::optional<Moment> to;
+    std::optional<TimeSpec> from;
+    std::optional<TimeSpec> to;
     std::optional<Duration> duration; // from `from`, in place of `to`
 };
 

@@ -31,7 +31,7 @@ template <> inline constexpr std::uint64_t record_of<event::Waiting> = 16;
 template <> inline constexpr std::uint64_t record_of<event::Switched> = 17;
 template <> inline constexpr std::uint64_t record_of<event::Named> = 18;
 template <> inline constexpr std::uint64_t record_of<event::Usage> = 19;
-template <> inline constexpr std::uint64_t record_of<event::Rival> = 20;
+template <> inline constexpr std::uint64_t record_of<event::NeighbourWait> = 20;
 
 // Const or not.
 template <typename Given, typename Type>
@@ -41,7 +41,7 @@ concept Is = std::is_same_v<std::remove_const_t<Given>, Type>;
 auto fields(Is<Limit> auto& x) { return std::tie(x.quota, x.period, x.burst); }
 auto fields(Is<Label> auto& x) { return std::tie(x.key, x.value); }
 auto fields(Is<Identity> auto& x) { return std::tie(x.path, x.name, x.labels, x.runtimes); }
-auto fields(Is<Runtime> auto& x) {
+auto fields(Is<LanguageRuntime> auto& x) {
     return std::tie(x.kind, x.version, x.pid, x.comm, x.threads, x.reason, x.follows_limit, x.cpus,
                     x.settings);
 }
@@ -84,9 +84,9 @@ auto fields(Is<event::Waiting> auto& x) { return std::tie(x.cpu, x.threads); }
 auto fields(Is<event::Switched> auto& x) { return std::tie(x.thread, x.cpu, x.kind); }
 auto fields(Is<event::Named> auto& x) { return std::tie(x.cgroup); }
 auto fields(Is<event::Usage> auto& x) {
-    return std::tie(x.thread, x.member, x.times.cpu, x.times.stalled, x.times.held, x.times.queued);
+    return std::tie(x.thread, x.member, x.times.cpu, x.times.stalled, x.times.other_limit_wait, x.times.run_queue_wait);
 }
-auto fields(Is<event::Rival> auto& x) { return std::tie(x.cgroup, x.queued); }
+auto fields(Is<event::NeighbourWait> auto& x) { return std::tie(x.cgroup, x.run_queue_wait); }
 // clang-format on
 
 template <typename Type>

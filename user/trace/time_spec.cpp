@@ -134,62 +134,62 @@ void add_instants(std::vector<WallTime>& instants, Duration on_the_clock,
 
 } // namespace
 
-Moment parse_moment(std::string_view text) {
+TimeSpec parse_time_spec(std::string_view text) {
     const std::string lower = lower_case(trim(text));
     std::string_view rest = lower;
-    Moment moment{Moment::Kind::date_and_time, {}, {}, std::string(text)};
+    TimeSpec spec{TimeSpec::Kind::date_and_time, {}, {}, std::string(text)};
     const auto refusal = [&] {
         return Error(ExitStatus::usage, format("{} is not a time", quote(text)),
                      "Write an offset like 90s, or -30s from the end; a time of day like 12:04:10 "
                      "or 12:04:10Z; or 2026-03-01T12:04:10+01:00.");
     };
     if (const auto since_1970 = unix_time(rest)) {
-        moment.value = *since_1970;
-        moment.zone = Duration();
-        return moment;
+        spec.value = *since_1970;
+        spec.zone = Duration();
+        return spec;
     }
     const auto date = take_date(rest);
     if (!date && rest.find(':') == std::string_view::npos) {
-        moment.kind = take(rest, "-") ? Moment::Kind::before_end : Moment::Kind::after_start;
+        spec.kind = take(rest, "-") ? TimeSpec::Kind::before_end : TimeSpec::Kind::after_start;
         take(rest, "+");
         try {
-            moment.value = parse_seconds(rest);
+            spec.value = parse_seconds(rest);
         } catch (const Error&) {
             throw refusal();
         }
-        return moment;
+        return spec;
     }
     if (!date)
-        moment.kind = Moment::Kind::time_of_day;
+        spec.kind = TimeSpec::Kind::time_of_day;
     else if (!take(rest, "t") && !take(rest, "_"))
         rest = trim(rest);
     const auto clock = date && rest.empty() ? Duration() : take_clock(rest);
-    if (!clock || !read_zone(rest, moment.zone))
+    if (!clock || !read_zone(rest, spec.zone))
         throw refusal();
-    moment.value = date.value_or(Duration()) + *clock;
-    return moment;
+    spec.value = date.value_or(Duration()) + *clock;
+    return spec;
 }
 
-WallTime instant_of(const Moment& moment, WallTime first, WallTime last) {
+WallTime instant_of(const TimeSpec& spec, WallTime first, WallTime last) {
     std::vector<WallTime> instants;
-    if (moment.kind == Moment::Kind::date_and_time) {
-        add_instants(instants, moment.value, moment.zone);
+    if (spec.kind == TimeSpec::Kind::date_and_time) {
+        add_instants(instants, spec.value, spec.zone);
     } else {
         const days start = std::chrono::floor<days>(first).time_since_epoch();
         for (days day = start - days(2); day <= start + days(3); ++day)
-            add_instants(instants, day + moment.value, moment.zone);
+            add_instants(instants, day + spec.value, spec.zone);
     }
     if (instants.empty())
         throw Error(ExitStatus::usage,
-                    format("{} never was here: the clocks went forward", quote(moment.typed)));
+                    format("{} never was here: the clocks went forward", quote(spec.typed)));
     const auto distance = [&](WallTime instant) {
         return std::max({first - instant, instant - last, Duration()});
     };
     std::ranges::sort(instants, {}, [&](WallTime one) { return std::pair(distance(one), one); });
     if (instants.size() > 1 && distance(instants[1]) == Duration())
         throw Error(
-            ExitStatus::usage, format("{} comes more than once in the trace", quote(moment.typed)),
-            format("Write {} or {}.", show_iso_time(instants[0]), show_iso_time(instants[1])));
+            ExitStatus::usage, format("{} comes more than once in the trace", quote(spec.typed)),
+            format("Write {} or {}.", format_iso_time(instants[0]), format_iso_time(instants[1])));
     return instants.front();
 }
 

@@ -5,7 +5,7 @@
 
 namespace ts {
 
-struct Moment {
+struct TimeSpec {
     enum class Kind : std::uint8_t {
         after_start,
         before_end,
@@ -25,14 +25,14 @@ struct Moment {
 };
 
 // `90s`, `-30s`, `12:04:10`, `2026-03-01T12:04:10Z`, or a Unix time. Throws a usage Error.
-Moment parse_moment(std::string_view text);
+TimeSpec parse_time_spec(std::string_view text);
 
 // For one that is no offset. Of the instants that it can mean, the one between `first` and `last`,
 // or else the nearest. Throws a usage Error if several lie between.
-WallTime instant_of(const Moment& moment, WallTime first, WallTime last);
+WallTime instant_of(const TimeSpec& spec, WallTime first, WallTime last);
 
-inline Moment moment_at(Time time) {
-    return {Moment::Kind::on_the_node, time.time_since_epoch(), {}, {}};
+inline TimeSpec time_spec_at(Time time) {
+    return {TimeSpec::Kind::on_the_node, time.time_since_epoch(), {}, {}};
 }
 
 } // namespace ts

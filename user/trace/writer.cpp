@@ -28,10 +28,10 @@ void Writer::flush() {
     if (encoder_.chunk().header.events == 0)
         return;
     Chunk chunk = encoder_.take();
-    if (chunk.bytes.size() > most_chunk_bytes)
+    if (chunk.bytes.size() > max_chunk_bytes)
         throw Error(ExitStatus::failed,
                     format("a snapshot of these groups takes {}, and a trace holds {} at most",
-                           show_bytes(chunk.bytes.size()), show_bytes(most_chunk_bytes)),
+                           format_bytes(chunk.bytes.size()), format_bytes(max_chunk_bytes)),
                     "Select fewer groups.");
     handler_(std::move(chunk));
 }

@@ -45,16 +45,16 @@ Time next_aligned_start(const Settings& settings) {
     return now() + settings.period + *settings.align;
 }
 
-std::string to_json(const Stretch& stretch) {
+std::string to_json(const Interval& stretch) {
     return format(R"("start_ns":{},"end_ns":{})", stretch.start.time_since_epoch().count(),
                   stretch.end.time_since_epoch().count()) +
            (stretch.cpu_clock ? format(R"(,"cpu_clock_ns":{})", stretch.cpu_clock->count()) : "");
 }
 
-std::string to_json(const std::vector<Stretch>& stretches) {
+std::string to_json(const std::vector<Interval>& stretches) {
     std::vector<std::string> objects;
     objects.reserve(stretches.size());
-    for (const Stretch& stretch : stretches)
+    for (const Interval& stretch : stretches)
         objects.push_back("{" + to_json(stretch) + "}");
     return "[" + join(objects, ",") + "]";
 }

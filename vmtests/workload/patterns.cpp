@@ -37,27 +37,28 @@ std::optional<Duration> cpu_clock_if_wanted(const Settings& settings) {
     return settings.cpu_clock ? std::optional(thread_cpu_time()) : std::nullopt;
 }
 
-using Tally = std::atomic<std::uint64_t>;
+using Histogram = std::atomic<std::uint64_t>;
 
-Tally* open_tally(const std::string& path) {
+Histogram* open_tally(const std::string& path) {
     if (path.empty())
         return nullptr;
     const Fd file(open(path.c_str(), O_RDWR | O_CREAT, 0600));
-    require(file && ftruncate(file.get(), sizeof(Tally)) == 0, "--tally");
-    void* shared = mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+    require(file && ftruncate(file.get(), sizeof(Histogram)) == 0, "--tally");
+    void* shared =
+        mmap(nullptr, sizeof(Histogram), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
     require(shared != MAP_FAILED, "--tally");
-    return static_cast<Tally*>(shared);
+    return static_cast<Histogram*>(shared);
 }
 
-Tally* tally_for(const Settings& settings) {
-    static Tally* const tally = open_tally(settings.tally);
+Histogram* tally_for(const Settings& settings) {
+    static Histogram* const tally = open_tally(settings.tally);
     return tally;
 }
 
 // Computes until `amount` of time on the CPU is spent or the deadline passes. It makes no system
 // call, since asking for its CPU time would have the kernel charge it between ticks.
 void compute(Duration amount, Time deadline, const Settings& settings, ThreadLog& log) {
-    Tally* const tally = tally_for(settings);
+    Histogram* const tally = tally_for(settings);
     for (Time last = now(); amount.count() > 0 && last < deadline;) {
         // An emulator is slow to read the clock, and counts these without running them.
         asm volatile(".rept 1500\n nop\n .endr");
@@ -89,7 +90,7 @@ std::vector<Duration> arrivals(const Settings& settings) {
     std::mt19937 random(settings.seed);
     std::exponential_distribution<double> exponential;
     for (Duration time{}; time < settings.duration;) {
-        times.insert(times.end(), settings.clump, time);
+        times.insert(times.end(), settings.batch_size, time);
         const double scale = settings.pattern == Pattern::even ? 1 : exponential(random);
         time += std::chrono::duration_cast<Duration>(settings.every * scale);
     }
@@ -163,7 +164,7 @@ std::vector<ThreadLog> run_threads(const Settings& settings, const std::function
                 serve(start + due[request], settings, log);
         }
         log.life.end = now();
-        if (const Tally* tally = tally_for(settings))
+        if (const Histogram* tally = tally_for(settings))
             log.tally = *tally;
         log.cpu_time = thread_cpu_time() - cpu_time_before;
     };

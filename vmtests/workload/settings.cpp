@@ -57,7 +57,7 @@ void check(const Settings& settings) {
         refuse("this pattern needs --work and --every");
     if (settings.pattern == Pattern::pingpong && settings.rounds == 0)
         refuse("pingpong needs --rounds");
-    if (settings.threads == 0 || settings.clump == 0 || settings.period.count() == 0)
+    if (settings.threads == 0 || settings.batch_size == 0 || settings.period.count() == 0)
         refuse("--threads, --clump and --period must be above 0");
     if (settings.align && settings.cgroup.empty())
         refuse("--align needs --cgroup");
@@ -84,7 +84,7 @@ Settings parse_settings(int count, char** arguments) {
         {"duration", [&](Text text) { settings.duration = parse_duration(text); }},
         {"work", [&](Text text) { settings.work = parse_duration(text); }},
         {"every", [&](Text text) { settings.every = parse_duration(text); }},
-        {"clump", [&](Text text) { settings.clump = number(text); }},
+        {"clump", [&](Text text) { settings.batch_size = number(text); }},
         {"seed", [&](Text text) { settings.seed = number(text); }},
         {"rounds", [&](Text text) { settings.rounds = number(text); }},
         {"gap", [&](Text text) { settings.shortest_gap = parse_duration(text); }},

@@ -15,7 +15,7 @@ struct Settings {
     Duration duration = std::chrono::seconds(1);
     Duration work{};
     Duration every{};
-    unsigned clump = 1;
+    unsigned batch_size = 1;
     unsigned seed = 1;
     unsigned rounds = 0;
     Duration shortest_gap = std::chrono::microseconds(500);

@@ -35,7 +35,7 @@ void Analyzer::accept(const Event& event) {
 void Analyzer::apply(const Event& event, const event::Snapshot& snapshot) {
     const event::Snapshot::Contents& contents = *snapshot.contents;
     apply(event, event::Clock{contents.unix_offset});
-    unhealed_ = {};
+    pending_losses_ = {};
     if (!host_) {
         host_ = contents.host;
         if (!snapshot.lead_in)
@@ -52,7 +52,7 @@ void Analyzer::apply(const Event& event, const event::Snapshot& snapshot) {
         if (GroupAnalysis* known = find(state.id); known == nullptr)
             adopt(state, event.time);
         else if (known->catch_up(event.time, state))
-            refold(*known, event.time);
+            update_merges(*known, event.time);
     }
     // Their removal was in a part of the trace that is missing.
     std::ranges::sort(listed);
@@ -63,36 +63,36 @@ void Analyzer::apply(const Event& event, const event::Snapshot& snapshot) {
 }
 
 void Analyzer::apply(const Event& event, const event::Begin& /*begin*/) {
-    audience_ = &listener_;
+    current_listener_ = &listener_;
     listener_.on_clock(unix_offset_);
     listener_.on_start(event.time, *host_);
     listener_due_ = listener_.on_time(event.time);
     for (auto& [id, group] : groups_)
         group.begin(event.time);
-    if (unhealed_ != Losses{})
-        listener_.on_loss(event.time, unhealed_);
+    if (pending_losses_ != Losses{})
+        listener_.on_loss(event.time, pending_losses_);
 }
 
 void Analyzer::apply(const Event& /*event*/, const event::Clock& clock) {
     unix_offset_ = clock.unix_offset;
-    audience_->on_clock(unix_offset_);
+    current_listener_->on_clock(unix_offset_);
 }
 
 void Analyzer::apply(const Event& event, const event::Loss& loss) {
     if (loss.interrupts) {
-        unhealed_ += loss.lost;
+        pending_losses_ += loss.lost;
         for (auto& [id, group] : groups_) {
             if (event.group == 0 || event.group == id)
                 group.interrupt(event.time);
         }
     }
-    audience_->on_loss(event.time, loss.lost);
+    current_listener_->on_loss(event.time, loss.lost);
 }
 
 void Analyzer::apply(const Event& event, const event::End& end) {
     for (auto& [id, group] : groups_)
         group.interrupt(event.time);
-    audience_->on_end(event.time, end);
+    current_listener_->on_end(event.time, end);
 }
 
 void Analyzer::apply(const Event& event, const event::Appeared& appeared) {
@@ -102,20 +102,20 @@ void Analyzer::apply(const Event& event, const event::Appeared& appeared) {
 void Analyzer::apply(const Event& event, const event::Renamed& renamed) {
     if (GroupAnalysis* group = find(event.group)) {
         group->apply(event.time, renamed);
-        refold(*group, event.time);
+        update_merges(*group, event.time);
     }
 }
 
 void Analyzer::apply(const Event& event, const event::LimitSet& set) {
     if (GroupAnalysis* group = find(event.group)) {
         group->apply(event.time, set);
-        refold(*group, event.time);
+        update_merges(*group, event.time);
     }
 }
 
 void Analyzer::learn(const NamedCgroup& cgroup) {
-    constexpr std::size_t most_names = 1U << 16U;
-    if (names_.size() >= most_names)
+    constexpr std::size_t max_names = 1U << 16U;
+    if (names_.size() >= max_names)
         former_names_ = std::exchange(names_, {});
     const std::shared_ptr<const Identity>& known = name_of(cgroup.id);
     names_[cgroup.id] =
@@ -137,45 +137,47 @@ void Analyzer::apply(const Event& /*event*/, const event::Named& named) {
 
 void Analyzer::apply(const Event& event, const event::Usage& usage) {
     if (const GroupAnalysis* group = find(event.group))
-        audience_->on_usage(group->info(), event.time,
-                            {usage, name_of(usage.member == event.group ? 0 : usage.member),
-                             group->period_has_stalled()});
+        current_listener_->on_usage(group->info(), event.time,
+                                    {usage, name_of(usage.member == event.group ? 0 : usage.member),
+                                     group->period_has_stalled()});
 }
 
-void Analyzer::apply(const Event& event, const event::Rival& rival) {
+void Analyzer::apply(const Event& event, const event::NeighbourWait& neighbour) {
     if (const GroupAnalysis* group = find(event.group))
-        audience_->on_rival(group->info(), rival, name_of(rival.cgroup));
+        current_listener_->on_neighbour_wait(group->info(), neighbour, name_of(neighbour.cgroup));
 }
 
 void Analyzer::adopt(const GroupState& state, Time time) {
-    if (const auto [found, is_new] = groups_.try_emplace(state.id, state, time, audience_); is_new)
-        refold(found->second, time);
+    if (const auto [found, is_new] = groups_.try_emplace(state.id, state, time, current_listener_);
+        is_new)
+        update_merges(found->second, time);
 }
 
 // A group stays in the family that it first had, so that no fold can outlive either of its ends.
-void Analyzer::refold(GroupAnalysis& changed, Time time, bool leaving) {
+void Analyzer::update_merges(GroupAnalysis& changed, Time time, bool leaving) {
     const GroupId id = changed.info().id;
-    if (const std::string key(family_of(changed.info().identity));
+    if (const std::string key(pod_key_of(changed.info().identity));
         !key.empty() && family_keys_.emplace(id, key).second)
         families_[key].push_back(&changed);
     const auto key = family_keys_.find(id);
     if (key == family_keys_.end())
         return;
     std::vector<GroupAnalysis*>& family = families_[key->second];
-    std::vector<Foldable> foldables;
+    std::vector<MergeCandidate> candidates;
     for (const GroupAnalysis* group : family) {
         if (!leaving || group != &changed)
-            foldables.push_back({group->info().id, &group->info().identity, group->info().limit});
+            candidates.push_back({group->info().id, &group->info().identity, group->info().limit});
     }
-    const std::map<GroupId, GroupId> folds = folds_among(foldables);
+    const std::map<GroupId, GroupId> merges = merges_among(candidates);
     for (GroupAnalysis* group : family) {
-        const auto fold = folds.find(group->info().id);
+        const auto merge = merges.find(group->info().id);
         const bool is_pod = group->info().identity.label("container_id").empty();
-        group->fold_into(fold != folds.end() ? find(fold->second) : nullptr, is_pod ? 1 : 2, time,
-                         leaving);
-        group->set_kin(std::ranges::any_of(
-                           folds, [&](const auto& one) { return one.second == group->info().id; }),
-                       has_limit_below({group->info().id, &group->info().identity, {}}, foldables));
+        group->merge_into(merge != merges.end() ? find(merge->second) : nullptr, is_pod ? 1 : 2,
+                          time, leaving);
+        group->set_related(
+            std::ranges::any_of(merges,
+                                [&](const auto& one) { return one.second == group->info().id; }),
+            has_limit_below({group->info().id, &group->info().identity, {}}, candidates));
     }
     if (leaving) {
         std::erase(family, &changed);
@@ -194,8 +196,8 @@ void Analyzer::remove(GroupId id, Time time) {
     if (group == nullptr)
         return;
     group->interrupt(time);
-    refold(*group, time, true);
-    audience_->on_removal(group->info(), time);
+    update_merges(*group, time, true);
+    current_listener_->on_removal(group->info(), time);
     recent_[id % recent_.size()] = nullptr;
     groups_.erase(id);
 }

@@ -31,19 +31,19 @@ private:
     void apply(const Event& event, const event::LimitSet& set);
     void apply(const Event& event, const event::Named& named);
     void apply(const Event& event, const event::Usage& usage);
-    void apply(const Event& event, const event::Rival& rival);
+    void apply(const Event& event, const event::NeighbourWait& neighbour);
     template <typename AboutGroup> void apply(const Event& event, const AboutGroup& what);
 
     GroupAnalysis* find(GroupId id);
     [[nodiscard]] const std::shared_ptr<const Identity>& name_of(GroupId id) const;
     void learn(const NamedCgroup& cgroup);
     void adopt(const GroupState& state, Time time);
-    void refold(GroupAnalysis& changed, Time time, bool leaving = false);
+    void update_merges(GroupAnalysis& changed, Time time, bool leaving = false);
     void remove(GroupId id, Time time);
 
     Listener& listener_;
-    Listener nobody_;
-    Listener* audience_ = &nobody_;
+    Listener null_listener_;
+    Listener* current_listener_ = &null_listener_;
     Time listener_due_ = Time::max();
 
     std::map<GroupId, GroupAnalysis> groups_; // ordered, so that output is the same in each replay
@@ -59,7 +59,7 @@ private:
 
     std::optional<Host> host_; // from the first snapshot on
     Duration unix_offset_{};
-    Losses unhealed_; // in a lead-in: what has interrupted analysis since the last snapshot
+    Losses pending_losses_; // in a lead-in: what has interrupted analysis since the last snapshot
 };
 
 } // namespace ts

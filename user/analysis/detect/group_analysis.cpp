@@ -4,7 +4,7 @@
 
 namespace ts {
 
-GroupAnalysis::GroupAnalysis(const GroupState& state, Time time, Audience listener)
+GroupAnalysis::GroupAnalysis(const GroupState& state, Time time, ListenerRef listener)
     : info_{state.id, state.identity, state.limit}, listener_(listener), stalls_(info_, listener),
       periods_(info_, listener, state) {
     listener_->on_group(info_, time);
@@ -85,14 +85,14 @@ void GroupAnalysis::apply(Time time, const event::Throttled& throttled) {
                                   .start = time,
                                   .end = time,
                                   .runnable = stalls_.runnable(),
-                                  .cut = throttled.began_earlier};
+                                  .truncated = throttled.began_earlier};
     periods_.throttle(time);
 }
 
 void GroupAnalysis::apply(Time time, const event::Unthrottled& unthrottled) {
     // With its start lost, a throttle still counts for what the kernel added.
     const Throttle unseen{
-        .cpu = unthrottled.cpu, .start = time, .end = time, .runnable = {}, .cut = true};
+        .cpu = unthrottled.cpu, .start = time, .end = time, .runnable = {}, .truncated = true};
     Throttle throttle = std::exchange(throttle_on(unthrottled.cpu), std::nullopt).value_or(unseen);
     throttle.end = time;
     throttle.kernel_time = unthrottled.kernel_time;
@@ -102,14 +102,14 @@ void GroupAnalysis::apply(Time time, const event::Unthrottled& unthrottled) {
 void GroupAnalysis::apply(Time time, const event::Runnable& runnable) {
     stalls_.set_runnable(time, runnable);
     if (row_ != nullptr)
-        row_->stalls_.set_runnable(time, runnable, layer_);
+        row_->stalls_.set_runnable(time, runnable, limit_index_);
     periods_.see_runnable(runnable.threads);
     listener_->on_runnable(info_, time, runnable.threads);
 }
 
 void GroupAnalysis::apply(Time time, const event::Waiting& waiting) {
     const std::optional<Throttle>& throttle = throttle_on(waiting.cpu);
-    const bool began_earlier = throttle && throttle->cut && throttle->start == time;
+    const bool began_earlier = throttle && throttle->truncated && throttle->start == time;
     const bool was_held = stalls_.is_held_by(0);
     if (stalls_.set_waiting(time, waiting, began_earlier))
         periods_.begin_wait(was_held);
@@ -117,25 +117,26 @@ void GroupAnalysis::apply(Time time, const event::Waiting& waiting) {
         periods_.end_stall(time);
     if (row_ != nullptr) {
         const bool was_stalled = row_->stalls_.is_stalled();
-        if (row_->stalls_.set_waiting(time, waiting, began_earlier, layer_) && !was_stalled)
-            row_->periods_.stall_by_twin();
+        if (row_->stalls_.set_waiting(time, waiting, began_earlier, limit_index_) && !was_stalled)
+            row_->periods_.stall_by_merged_limit();
     }
 }
 
-void GroupAnalysis::fold_into(GroupAnalysis* row, Layer layer, Time time, bool row_is_leaving) {
-    if (row == row_ && (row == nullptr || layer == layer_))
+void GroupAnalysis::merge_into(GroupAnalysis* row, LimitIndex limit_index, Time time,
+                               bool row_is_leaving) {
+    if (row == row_ && (row == nullptr || limit_index == limit_index_))
         return;
     if (row_ != nullptr)
-        row_->stalls_.set_layer(time, layer_, nullptr);
+        row_->stalls_.copy_limit_state(time, limit_index_, nullptr);
     stalls_.hand_over(time);
     row_ = row;
-    layer_ = layer;
-    info_.shown_in = row != nullptr ? row->info_.id : 0;
+    limit_index_ = limit_index;
+    info_.merged_into = row != nullptr ? row->info_.id : 0;
     // A pod outlives its container by a moment, and listeners leave it in that one's row.
     if (row_ != nullptr || !row_is_leaving)
         listener_->on_group(info_, time);
     if (row_ != nullptr)
-        row_->stalls_.set_layer(time, layer_, &stalls_);
+        row_->stalls_.copy_limit_state(time, limit_index_, &stalls_);
 }
 
 void GroupAnalysis::apply(Time time, const event::Switched& switched) {
@@ -148,7 +149,7 @@ void GroupAnalysis::interrupt(Time time) {
         if (!open)
             continue;
         open->end = time;
-        open->cut = true;
+        open->truncated = true;
         listener_->on_throttle(info_, *open);
         open.reset();
     }

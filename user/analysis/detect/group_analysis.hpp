@@ -8,7 +8,7 @@ namespace ts {
 
 class GroupAnalysis {
 public:
-    GroupAnalysis(const GroupState& state, Time time, Audience listener);
+    GroupAnalysis(const GroupState& state, Time time, ListenerRef listener);
     GroupAnalysis(const GroupAnalysis&) = delete;
     GroupAnalysis& operator=(const GroupAnalysis&) = delete;
     ~GroupAnalysis() = default;
@@ -31,9 +31,9 @@ public:
     // Tells a new listener of the group, and has what is open begin here, as cut.
     void begin(Time time);
     // Has `row` cover this group's stalls from now on; with none, it has its own again.
-    void fold_into(GroupAnalysis* row, Layer layer, Time time, bool row_is_leaving);
-    void set_kin(bool has_twin, bool has_limits_below) {
-        info_.has_twin = has_twin;
+    void merge_into(GroupAnalysis* row, LimitIndex limit_index, Time time, bool row_is_leaving);
+    void set_related(bool has_merged_limit, bool has_limits_below) {
+        info_.has_merged_limit = has_merged_limit;
         info_.has_limits_below = has_limits_below;
     }
     void report_open(Time now) const { stalls_.report_open(now); }
@@ -48,12 +48,12 @@ private:
     void adopt_queues(Time time, const GroupState& state);
 
     GroupInfo info_;
-    Audience listener_;
+    ListenerRef listener_;
     StallFinder stalls_;
     PeriodFinder periods_;
     std::vector<std::optional<Throttle>> throttles_; // the open ones, by CPU
     GroupAnalysis* row_ = nullptr;
-    Layer layer_ = 0; // in that
+    LimitIndex limit_index_ = 0; // in that
     bool interrupted_ = false;
 };
 

@@ -10,45 +10,45 @@ constexpr Duration slack_delay = std::chrono::milliseconds(5);
 
 } // namespace
 
-PeriodFinder::PeriodFinder(const GroupInfo& group, Audience listener, const GroupState& state)
+PeriodFinder::PeriodFinder(const GroupInfo& group, ListenerRef listener, const GroupState& state)
     : group_(group), listener_(listener) {
     begin(state.pool, {});
-    period_.cut = state.timer_active;
+    period_.truncated = state.timer_active;
 }
 
 void PeriodFinder::begin(Duration budget, Duration debt) {
     period_ = {};
     period_.budget = budget;
     period_.debt = debt;
-    began_ = dry_at_ = std::nullopt;
+    began_ = exhausted_at_ = std::nullopt;
     stalled_ = false;
 }
 
 void PeriodFinder::grant(const Grant& grant) {
     (grant.kind == GrantKind::returned ? period_.returned : period_.granted) += grant.amount;
     if (period_.granted - period_.returned >= period_.budget)
-        run_dry(grant.time);
+        mark_exhausted(grant.time);
 }
 
 void PeriodFinder::see_runnable(std::uint32_t threads) {
     period_.peak_runnable = std::max(period_.peak_runnable, threads);
 }
 
-void PeriodFinder::run_dry(Time time) {
-    if (!dry_at_)
-        dry_at_ = time;
+void PeriodFinder::mark_exhausted(Time time) {
+    if (!exhausted_at_)
+        exhausted_at_ = time;
 }
 
 // A thread can wake on a queue that the refill is about to reach, and joins the last period's
 // stall.
 void PeriodFinder::begin_wait(bool in_open_stall) {
-    stalled_ = stalled_ || !in_open_stall || dry_at_;
+    stalled_ = stalled_ || !in_open_stall || exhausted_at_;
 }
 
 // Every stall reaches some microseconds past the refill that ends it, which does not make the new
 // period a stalled one. One that the refill did not end lasts until the slack timer at least.
 void PeriodFinder::end_stall(Time time) {
-    if (dry_at_ && began_ && time - *began_ >= slack_delay)
+    if (exhausted_at_ && began_ && time - *began_ >= slack_delay)
         stalled_ = true;
 }
 
@@ -66,11 +66,11 @@ void PeriodFinder::fire(Time time, const event::TimerFired& timer, bool stall_is
     period_.end = time;
     period_.kernel_periods = timer.periods;
     period_.kernel_throttled_periods = timer.throttled_periods;
-    if (dry_at_)
-        period_.dry_after = std::max(Duration(), *dry_at_ - period_.start);
+    if (exhausted_at_)
+        period_.exhausted_after = std::max(Duration(), *exhausted_at_ - period_.start);
     if (stalled_ || stall_is_open) {
         const Duration spent = period_.used + std::min(period_.debt, period_.budget);
-        const bool starved = !period_.cut && spent * 4 < period_.budget * 3;
+        const bool starved = !period_.truncated && spent * 4 < period_.budget * 3;
         period_.kind = starved ? PeriodKind::starved : PeriodKind::exhausted;
         period_.stranded = std::max(Duration(), period_.budget - spent);
     }
@@ -82,7 +82,7 @@ void PeriodFinder::fire(Time time, const event::TimerFired& timer, bool stall_is
 }
 
 void PeriodFinder::interrupt() {
-    period_.cut = true;
+    period_.truncated = true;
     began_.reset();
 }
 

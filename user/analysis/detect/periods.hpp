@@ -8,16 +8,16 @@ namespace ts {
 class PeriodFinder {
 public:
     // Unless the timer idles, the first period began before this was made.
-    PeriodFinder(const GroupInfo& group, Audience listener, const GroupState& state);
+    PeriodFinder(const GroupInfo& group, ListenerRef listener, const GroupState& state);
 
     void grant(const Grant& grant);
     void use(Duration cpu_time) { period_.used += cpu_time; }
     void see_runnable(std::uint32_t threads);
-    void throttle(Time time) { run_dry(time); }
+    void throttle(Time time) { mark_exhausted(time); }
     void begin_wait(bool in_open_stall);
     void end_stall(Time time);
     // A limit that is folded into this group's row has begun one, and that was exhausted.
-    void stall_by_twin() { period_.kind = PeriodKind::exhausted; }
+    void stall_by_merged_limit() { period_.kind = PeriodKind::exhausted; }
 
     // `was_limited` is of the moment before.
     void write_limit(Time time, Duration pool, bool was_limited);
@@ -30,14 +30,14 @@ public:
     }
 
 private:
-    void run_dry(Time time);
+    void mark_exhausted(Time time);
     void begin(Duration budget, Duration debt);
 
     const GroupInfo& group_;
-    Audience listener_;
+    ListenerRef listener_;
     Period period_;
     std::optional<Time> began_; // unless the timer was idle, or its firing was not seen
-    std::optional<Time> dry_at_;
+    std::optional<Time> exhausted_at_;
     bool stalled_ = false;
 };
 

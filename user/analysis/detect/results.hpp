@@ -9,8 +9,9 @@ struct GroupInfo {
     GroupId id = 0;
     Identity identity;
     Limit limit;
-    GroupId shown_in = 0;  // the group whose stalls and stops now cover this one's: see folding.hpp
-    bool has_twin = false; // one is shown in this
+    GroupId merged_into =
+        0; // the group whose stalls and stops now cover this one's: see folding.hpp
+    bool has_merged_limit = false; // one is shown in this
     bool has_limits_below = false; // known only for pods and containers
 };
 
@@ -22,22 +23,22 @@ struct Throttle {
     Time end;
     Duration kernel_time{};
     std::optional<std::uint32_t> runnable; // at its start, if that was seen
-    bool cut = false;
+    bool truncated = false;
 };
 
 struct Stall {
     Time start;
     Time end;
-    Duration stopped{};
+    Duration frozen{};
     std::uint32_t cpus = 0;
     std::uint32_t runnable = 0; // at its start
-    bool cut = false;
+    bool truncated = false;
 };
 
-struct Stop {
+struct Freeze {
     Time start;
     Time end;
-    bool cut = false;
+    bool truncated = false;
 };
 
 struct Grant {
@@ -63,15 +64,15 @@ struct Period {
     Duration returned{};
     Duration stranded{};
     std::uint32_t peak_runnable = 0;
-    std::optional<Duration> dry_after;
+    std::optional<Duration> exhausted_after;
     std::uint32_t kernel_periods = 1; // more if the timer fired that late
     std::uint32_t kernel_throttled_periods = 0;
     bool limit_written = false;
-    bool cut = false;
+    bool truncated = false;
 };
 
 // `cgroup` is null for the group itself, or if its name was lost.
-struct ThreadUse {
+struct ThreadUsage {
     const event::Usage& usage;
     const std::shared_ptr<const Identity>& cgroup;
     bool in_stalled_period = false;
@@ -95,9 +96,10 @@ public:
     virtual void on_removal(const GroupInfo& /*group*/, Time /*time*/) {}
     virtual void on_limit(const GroupInfo& /*group*/, Time /*time*/) {}
     virtual void on_cpu_time(const GroupInfo& /*group*/, Time /*time*/, Duration /*used*/) {}
-    virtual void on_usage(const GroupInfo& /*group*/, Time /*time*/, const ThreadUse& /*use*/) {}
-    virtual void on_rival(const GroupInfo& /*group*/, const event::Rival& /*rival*/,
-                          const std::shared_ptr<const Identity>& /*cgroup*/) {}
+    virtual void on_usage(const GroupInfo& /*group*/, Time /*time*/, const ThreadUsage& /*use*/) {}
+    virtual void on_neighbour_wait(const GroupInfo& /*group*/,
+                                   const event::NeighbourWait& /*neighbour*/,
+                                   const std::shared_ptr<const Identity>& /*cgroup*/) {}
     virtual void on_runnable(const GroupInfo& /*group*/, Time /*time*/, std::uint32_t /*threads*/) {
     }
     virtual void on_pool(const GroupInfo& /*group*/, Time /*time*/, Duration /*pool*/) {
@@ -107,16 +109,16 @@ public:
 
     virtual void on_throttle(const GroupInfo& /*group*/, const Throttle& /*throttle*/) {}
     virtual void on_stall(const GroupInfo& /*group*/, const Stall& /*stall*/) {}
-    virtual void on_stop(const GroupInfo& /*group*/, const Stop& /*stop*/) {}
+    virtual void on_freeze(const GroupInfo& /*group*/, const Freeze& /*freeze*/) {}
     virtual void on_grant(const GroupInfo& /*group*/, const Grant& /*grant*/) {}
     virtual void on_period(const GroupInfo& /*group*/, const Period& /*period*/) {}
 
     // Just before on_time(), for what has begun and not ended. `end` is now.
     virtual void on_open_stall(const GroupInfo& /*group*/, const Stall& /*stall*/,
-                               const std::optional<Stop>& /*stop*/) {}
+                               const std::optional<Freeze>& /*freeze*/) {}
 };
 
 // Where findings go. The analyzer points it at nobody while events only set the scene.
-using Audience = Listener* const&;
+using ListenerRef = Listener* const&;
 
 } // namespace ts

@@ -8,29 +8,29 @@
 namespace ts {
 namespace {
 
-constexpr std::size_t most_seen = 4096;
+constexpr std::size_t max_seen = 4096;
 
 } // namespace
 
-Selector::Selector(Selection selection, EventSink& sink)
-    : selection_(std::move(selection)), sink_(sink), met_(selection_.wishes.size()) {}
+EventFilter::EventFilter(Selection selection, EventSink& sink)
+    : selection_(std::move(selection)), sink_(sink), matched_(selection_.selectors.size()) {}
 
-bool Selector::is_selected(GroupId id) const {
+bool EventFilter::is_selected(GroupId id) const {
     const auto found = groups_.find(id);
-    return selection_.wishes.empty() || (found != groups_.end() && found->second.selected);
+    return selection_.selectors.empty() || (found != groups_.end() && found->second.selected);
 }
 
-std::vector<Wish> Selector::unmet() const {
-    std::vector<Wish> wishes;
-    for (std::size_t i = 0; i < met_.size(); ++i) {
-        if (!met_[i])
-            wishes.push_back(selection_.wishes[i]);
+std::vector<Selector> EventFilter::unmatched() const {
+    std::vector<Selector> selectors;
+    for (std::size_t i = 0; i < matched_.size(); ++i) {
+        if (!matched_[i])
+            selectors.push_back(selection_.selectors[i]);
     }
-    return wishes;
+    return selectors;
 }
 
-void Selector::accept(const Event& event) {
-    if (selection_.wishes.empty())
+void EventFilter::accept(const Event& event) {
+    if (selection_.selectors.empty())
         return sink_.accept(event);
     if (const auto* snapshot = std::get_if<event::Snapshot>(&event.what))
         return on_snapshot(event, *snapshot);
@@ -46,7 +46,7 @@ void Selector::accept(const Event& event) {
     if (event.group == 0) {
         if (std::holds_alternative<event::Loss>(event.what)) {
             for (auto& [id, entry] : groups_)
-                mirror(entry.state, event);
+                apply_event(entry.state, event);
         }
         return sink_.accept(event);
     }
@@ -59,7 +59,7 @@ void Selector::accept(const Event& event) {
     if (entry.selected)
         sink_.accept(event);
     if (!entry.selected || renamed)
-        mirror(entry.state, event);
+        apply_event(entry.state, event);
     if (renamed) {
         judge(event.group, entry.state.identity);
         admit(entry, event.time);
@@ -69,7 +69,7 @@ void Selector::accept(const Event& event) {
     }
 }
 
-void Selector::on_snapshot(const Event& event, const event::Snapshot& snapshot) {
+void EventFilter::on_snapshot(const Event& event, const event::Snapshot& snapshot) {
     const event::Snapshot::Contents& all = *snapshot.contents;
     std::map<GroupId, Entry> listed;
     for (const GroupState& state : all.groups) {
@@ -95,7 +95,7 @@ void Selector::on_snapshot(const Event& event, const event::Snapshot& snapshot) 
     sink_.accept({event.time, 0, event::Snapshot{std::move(chosen), snapshot.lead_in}});
 }
 
-Selector::Entry& Selector::learn(const GroupState& state) {
+EventFilter::Entry& EventFilter::learn(const GroupState& state) {
     const auto [found, is_new] = groups_.try_emplace(state.id);
     Entry& entry = found->second;
     const bool same_name = !is_new && entry.state.identity == state.identity;
@@ -105,19 +105,19 @@ Selector::Entry& Selector::learn(const GroupState& state) {
     return entry;
 }
 
-bool Selector::judge(GroupId id, const Identity& identity) {
-    if (seen_.size() < most_seen && seen_names_.emplace(id, identity.name).second)
+bool EventFilter::judge(GroupId id, const Identity& identity) {
+    if (seen_.size() < max_seen && seen_names_.emplace(id, identity.name).second)
         seen_.push_back(identity);
-    for (std::size_t i = 0; i < met_.size(); ++i) {
-        if (selection_.wishes[i].matches(identity)) {
-            met_[i] = true;
+    for (std::size_t i = 0; i < matched_.size(); ++i) {
+        if (selection_.selectors[i].matches(identity)) {
+            matched_[i] = true;
             matches_[id] = identity.path;
         }
     }
     return matches_.contains(id);
 }
 
-bool Selector::is_wanted(const Entry& entry) const {
+bool EventFilter::is_wanted(const Entry& entry) const {
     const std::string& path = entry.state.identity.path;
     const auto is_related = [&](const auto& match) {
         return is_within(path, match.second) ||
@@ -125,12 +125,13 @@ bool Selector::is_wanted(const Entry& entry) const {
     };
     return std::ranges::any_of(matches_, is_related) ||
            (selection_.with_ancestors &&
-            std::ranges::any_of(selection_.wishes,
-                                [&](const Wish& wish) { return wish.lies_under(path); }));
+            std::ranges::any_of(selection_.selectors, [&](const Selector& selector) {
+                return selector.is_descendant_of(path);
+            }));
 }
 
 // With the groups above and below it, if it is a match. Parents have the lower ids, and go first.
-void Selector::admit(Entry& entry, Time time) {
+void EventFilter::admit(Entry& entry, Time time) {
     const bool matches = matches_.contains(entry.state.id);
     if (!matches && !is_wanted(entry))
         return;

@@ -10,9 +10,9 @@
 
 namespace ts {
 
-class Selector : public EventSink {
+class EventFilter : public EventSink {
 public:
-    Selector(Selection selection, EventSink& sink);
+    EventFilter(Selection selection, EventSink& sink);
 
     void accept(const Event& event) override;
 
@@ -21,7 +21,7 @@ public:
     [[nodiscard]] std::uint64_t late_selections() const { return late_selections_; }
 
     // The wishes that no group has matched, and some of the groups that there were.
-    [[nodiscard]] std::vector<Wish> unmet() const;
+    [[nodiscard]] std::vector<Selector> unmatched() const;
     [[nodiscard]] const std::vector<Identity>& seen() const { return seen_; }
 
 private:
@@ -40,7 +40,7 @@ private:
     EventSink& sink_;
     std::map<GroupId, Entry> groups_;
     std::map<GroupId, std::string> matches_; // with their paths
-    std::vector<bool> met_;
+    std::vector<bool> matched_;
     std::vector<Identity> seen_;
     std::set<std::pair<GroupId, std::string>> seen_names_;
     std::uint64_t late_selections_ = 0;

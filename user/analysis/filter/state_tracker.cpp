@@ -52,7 +52,7 @@ struct Update {
 
 } // namespace
 
-void mirror(GroupState& state, const Event& event) {
+void apply_event(GroupState& state, const Event& event) {
     std::visit(Update{state}, event.what);
 }
 

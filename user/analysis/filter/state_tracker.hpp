@@ -6,6 +6,6 @@
 namespace ts {
 
 // Balances stay as the last snapshot had them, since charges have no events.
-void mirror(GroupState& state, const Event& event);
+void apply_event(GroupState& state, const Event& event);
 
 } // namespace ts

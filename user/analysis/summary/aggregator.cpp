@@ -23,18 +23,18 @@ void Aggregator::allow(Entry& entry, Time time) {
         entry.interval.allowance += scaled(passed, ratio(*limit.quota, limit.period));
 }
 
-void Aggregator::end_spike(Entry& entry) {
-    if (const Times spike = std::exchange(entry.spike, {});
-        spike.stalled > Duration() && spike.cpu > Duration()) {
-        entry.interval.spike_cpu.add(static_cast<std::uint64_t>(spike.cpu.count()));
-        entry.interval.spike_delay.add(static_cast<std::uint64_t>(spike.stalled.count()));
+void Aggregator::end_episode(Entry& entry) {
+    if (const UsageTimes episode = std::exchange(entry.episode, {});
+        episode.stalled > Duration() && episode.cpu > Duration()) {
+        entry.interval.episode_cpu.add(static_cast<std::uint64_t>(episode.cpu.count()));
+        entry.interval.episode_delay.add(static_cast<std::uint64_t>(episode.stalled.count()));
     }
 }
 
 void Aggregator::on_start(Time start, const Host& host) {
     total_.host = host;
     total_.start = start;
-    total_.wall_start = on_the_wall(start, unix_offset_);
+    total_.wall_start = to_wall_time(start, unix_offset_);
     current_ = total_;
 }
 
@@ -54,7 +54,7 @@ Time Aggregator::on_time(Time now) {
 void Aggregator::on_end(Time time, const event::End& end) {
     total_.truncated = current_.truncated = end.truncated;
     for (auto& [id, entry] : entries_)
-        end_spike(entry);
+        end_episode(entry);
     close_interval(time, true);
     total_.duration = time - total_.start;
     total_.command = end.command;
@@ -65,26 +65,26 @@ Summary Aggregator::take_total() {
         total_.groups.push_back(std::move(entry.total));
     entries_.clear();
     last_entry_ = nullptr;
-    arrange(total_.groups);
+    merge_and_sort(total_.groups);
     return std::move(total_);
 }
 
 void Aggregator::close(Entry& entry, Time time) {
-    const Duration present = time - std::exchange(entry.since, time);
+    const Duration observed = time - std::exchange(entry.since, time);
     allow(entry, time);
-    entry.total.present += present;
-    entry.total.figures.merge(entry.interval);
+    entry.total.observed += observed;
+    entry.total.stats.merge(entry.interval);
     entry.interval.merge(std::exchange(entry.open, {}));
     current_.groups.push_back(
-        {entry.total.info, present, entry.total.removed, std::exchange(entry.interval, {})});
+        {entry.total.info, observed, entry.total.removed, std::exchange(entry.interval, {})});
 }
 
 void Aggregator::close_interval(Time time, bool last) {
     for (auto& [id, entry] : entries_)
         close(entry, time);
-    arrange(current_.groups);
+    merge_and_sort(current_.groups);
     current_.duration = time - current_.start;
-    current_.wall_start = on_the_wall(current_.start, unix_offset_);
+    current_.wall_start = to_wall_time(current_.start, unix_offset_);
     if (handler_)
         handler_(current_, last);
     current_.start = time;
@@ -112,7 +112,7 @@ void Aggregator::on_group(const GroupInfo& group, Time time) {
 void Aggregator::on_removal(const GroupInfo& group, Time time) {
     Entry entry = std::move(entries_.extract(group.id).mapped());
     last_entry_ = nullptr;
-    end_spike(entry);
+    end_episode(entry);
     entry.total.removed = true;
     close(entry, time);
     // On a node that runs jobs there is no end to these, so most keep only their heaviest threads.
@@ -121,7 +121,7 @@ void Aggregator::on_removal(const GroupInfo& group, Time time) {
     if (!handler_)
         current_.groups.pop_back();
     if (total_.groups.size() >= kept_whole)
-        entry.total.figures.shares.threads.fold_to(few_threads);
+        entry.total.stats.attribution.threads.shrink_to(few_threads);
     total_.groups.push_back(std::move(entry.total));
     trim(total_.groups, total_.lost);
     trim(current_.groups, current_.lost);
@@ -133,7 +133,7 @@ void Aggregator::on_limit(const GroupInfo& group, Time time) {
     entry.window_start = time;
     // A new group's first limit is no change to anything measured.
     const bool first = !std::exchange(entry.was_limited, true) &&
-                       (entry.total.figures.usage + entry.interval.usage).count() == 0;
+                       (entry.total.stats.usage + entry.interval.usage).count() == 0;
     if (!first && entry.total.info.limit != group.limit)
         entry.interval.limit_changed = true;
     entry.total.info.limit = group.limit;
@@ -152,24 +152,25 @@ void Aggregator::on_cpu_time(const GroupInfo& group, Time time, Duration used) {
     }
 }
 
-void Aggregator::on_usage(const GroupInfo& group, Time /*time*/, const ThreadUse& use) {
-    figures(group).shares.add(group, use);
+void Aggregator::on_usage(const GroupInfo& group, Time /*time*/, const ThreadUsage& use) {
+    stats(group).attribution.add(group, use);
 }
 
-void Aggregator::on_rival(const GroupInfo& group, const event::Rival& rival,
-                          const std::shared_ptr<const Identity>& cgroup) {
-    figures(group).shares.rivals.add(rival.cgroup, cgroup, {{.queued = rival.queued}});
+void Aggregator::on_neighbour_wait(const GroupInfo& group, const event::NeighbourWait& neighbour,
+                                   const std::shared_ptr<const Identity>& cgroup) {
+    stats(group).attribution.neighbours.add(neighbour.cgroup, cgroup,
+                                            {{.run_queue_wait = neighbour.run_queue_wait}});
 }
 
 void Aggregator::on_runnable(const GroupInfo& group, Time /*time*/, std::uint32_t threads) {
-    std::uint32_t& most = figures(group).max_runnable;
+    std::uint32_t& most = stats(group).max_runnable;
     most = std::max(most, threads);
 }
 
 void Aggregator::on_throttle(const GroupInfo& group, const Throttle& throttle) {
-    Traffic& traffic = figures(group).on(throttle.cpu);
-    ++traffic.throttles;
-    traffic.kernel_time += throttle.kernel_time;
+    GrantCounters& counters = stats(group).on(throttle.cpu);
+    ++counters.throttles;
+    counters.kernel_time += throttle.kernel_time;
 }
 
 Duration Aggregator::within_interval(Time start, Time end) const {
@@ -177,64 +178,64 @@ Duration Aggregator::within_interval(Time start, Time end) const {
 }
 
 void Aggregator::on_stall(const GroupInfo& group, const Stall& stall) {
-    entry_of(group).spike.stalled += stall.end - stall.start;
-    Figures& interval = figures(group);
+    entry_of(group).episode.stalled += stall.end - stall.start;
+    GroupStats& interval = stats(group);
     interval.count_stall(group, stall);
-    interval.consider({stall, on_the_wall(stall.start, unix_offset_)});
+    interval.consider({stall, to_wall_time(stall.start, unix_offset_)});
     interval.stalls.total += within_interval(stall.start, stall.end);
 }
 
-void Aggregator::on_stop(const GroupInfo& group, const Stop& stop) {
-    Lengths& stops = figures(group).stops;
-    stops.count(stop.end - stop.start);
-    stops.total += within_interval(stop.start, stop.end);
+void Aggregator::on_freeze(const GroupInfo& group, const Freeze& freeze) {
+    DurationStats& freezes = stats(group).freezes;
+    freezes.count(freeze.end - freeze.start);
+    freezes.total += within_interval(freeze.start, freeze.end);
 }
 
 void Aggregator::on_open_stall(const GroupInfo& group, const Stall& stall,
-                               const std::optional<Stop>& stop) {
+                               const std::optional<Freeze>& freeze) {
     Entry& entry = entries_.at(group.id);
     entry.interval.stalls.total += within_interval(stall.start, stall.end);
     entry.open.count_stall(group, stall);
     entry.open.stalls.open = 1;
-    if (stop) {
-        entry.interval.stops.total += within_interval(stop->start, stop->end);
-        entry.open.stops.count(stop->end - stop->start);
-        entry.open.stops.open = 1;
+    if (freeze) {
+        entry.interval.freezes.total += within_interval(freeze->start, freeze->end);
+        entry.open.freezes.count(freeze->end - freeze->start);
+        entry.open.freezes.open = 1;
     }
 }
 
 void Aggregator::on_grant(const GroupInfo& group, const Grant& grant) {
-    Figures& interval = figures(group);
-    Traffic& traffic = interval.on(grant.cpu);
+    GroupStats& interval = stats(group);
+    GrantCounters& counters = interval.on(grant.cpu);
     if (grant.kind == GrantKind::returned) {
-        ++traffic.returns;
-        traffic.returned += grant.amount;
+        ++counters.returns;
+        counters.returned += grant.amount;
     } else {
-        ++(grant.kind == GrantKind::slice ? traffic.slices : traffic.refills);
-        traffic.granted += grant.amount;
+        ++(grant.kind == GrantKind::slice ? counters.slices : counters.refills);
+        counters.granted += grant.amount;
         interval.grant_sizes.add(duration_bucket(grant.amount));
     }
 }
 
 void Aggregator::on_period(const GroupInfo& group, const Period& period) {
-    Figures& interval = figures(group);
+    GroupStats& interval = stats(group);
     interval.periods += period.kernel_periods;
     interval.throttled_periods += period.kernel_throttled_periods;
     interval.stalled_periods += period.kind != PeriodKind::ok ? period.kernel_periods : 0;
     interval.starved_periods += period.kind == PeriodKind::starved ? period.kernel_periods : 0;
     interval.active += period.end - period.start;
     Entry& entry = entry_of(group);
-    entry.spike.cpu += period.used;
+    entry.episode.cpu += period.used;
     if (period.kind == PeriodKind::ok)
-        end_spike(entry);
-    if (period.cut || !group.limit.quota)
+        end_episode(entry);
+    if (period.truncated || !group.limit.quota)
         return;
     if (period.used > Duration())
         interval.rates.add(millicores_of(period.used, group.limit.period * period.kernel_periods));
     interval.period_use.add(share_bucket(period.used, *group.limit.quota));
-    if (period.dry_after)
-        interval.dry_after.add(
-            share_bucket(std::min(*period.dry_after, group.limit.period), group.limit.period));
+    if (period.exhausted_after)
+        interval.exhausted_after.add(share_bucket(
+            std::min(*period.exhausted_after, group.limit.period), group.limit.period));
 }
 
 } // namespace ts

@@ -33,35 +33,35 @@ public:
     void on_removal(const GroupInfo& group, Time time) override;
     void on_limit(const GroupInfo& group, Time time) override;
     void on_cpu_time(const GroupInfo& group, Time time, Duration used) override;
-    void on_usage(const GroupInfo& group, Time time, const ThreadUse& use) override;
-    void on_rival(const GroupInfo& group, const event::Rival& rival,
-                  const std::shared_ptr<const Identity>& cgroup) override;
+    void on_usage(const GroupInfo& group, Time time, const ThreadUsage& use) override;
+    void on_neighbour_wait(const GroupInfo& group, const event::NeighbourWait& neighbour,
+                           const std::shared_ptr<const Identity>& cgroup) override;
     void on_runnable(const GroupInfo& group, Time time, std::uint32_t threads) override;
     void on_throttle(const GroupInfo& group, const Throttle& throttle) override;
     void on_stall(const GroupInfo& group, const Stall& stall) override;
-    void on_stop(const GroupInfo& group, const Stop& stop) override;
+    void on_freeze(const GroupInfo& group, const Freeze& freeze) override;
     void on_grant(const GroupInfo& group, const Grant& grant) override;
     void on_period(const GroupInfo& group, const Period& period) override;
     void on_open_stall(const GroupInfo& group, const Stall& stall,
-                       const std::optional<Stop>& stop) override;
+                       const std::optional<Freeze>& freeze) override;
 
 private:
     struct Entry {
         GroupSummary total; // up to the start of this interval
-        Figures interval;
-        Figures open; // shown in this interval, but counted in the total only when it ends
-        Time since;   // when it appeared or the interval began, whichever is later
+        GroupStats interval;
+        GroupStats open; // shown in this interval, but counted in the total only when it ends
+        Time since;      // when it appeared or the interval began, whichever is later
         bool was_limited = false;
-        Time allowed_to; // how far the allowance has been added up
-        Times spike;     // the one that is going on
+        Time allowed_to;    // how far the allowance has been added up
+        UsageTimes episode; // the one that is going on
         Time window_start;
         Duration window_cpu{};
     };
 
     Entry& entry_of(const GroupInfo& group);
-    Figures& figures(const GroupInfo& group) { return entry_of(group).interval; }
+    GroupStats& stats(const GroupInfo& group) { return entry_of(group).interval; }
     static void allow(Entry& entry, Time time);
-    static void end_spike(Entry& entry);
+    static void end_episode(Entry& entry);
     [[nodiscard]] Duration within_interval(Time start, Time end) const;
     void close(Entry& entry, Time time);
     void close_interval(Time time, bool last);

@@ -5,13 +5,13 @@
 
 namespace ts {
 
-void CgroupShares::add(GroupId id, const std::shared_ptr<const Identity>& identity,
-                       const Share& share) {
+void CgroupTimes::add(GroupId id, const std::shared_ptr<const Identity>& identity,
+                      const ThreadTimes& share) {
     constexpr std::size_t kept = 64;
     Entry& entry = entries_[id];
     if (identity && entry.identity != identity)
         entry.identity = identity;
-    entry.share += share;
+    entry.times += share;
     if (entries_.size() <= 2 * kept)
         return;
     const auto all = ranked(*this);
@@ -19,68 +19,73 @@ void CgroupShares::add(GroupId id, const std::shared_ptr<const Identity>& identi
     for (std::size_t i = 0; i < all.size(); ++i) {
         const auto& [its_id, its] = all[i];
         entries_.try_emplace(i < kept ? its_id : 0, Entry{i < kept ? its.identity : nullptr, {}})
-            .first->second.share += its.share;
+            .first->second.times += its.times;
     }
 }
 
-void CgroupShares::merge(const CgroupShares& other) {
+void CgroupTimes::merge(const CgroupTimes& other) {
     for (const auto& [id, entry] : other.entries_)
-        add(id, entry.identity, entry.share);
+        add(id, entry.identity, entry.times);
 }
 
-void Shares::add(const GroupInfo& group, const ThreadUse& use) {
+void Attribution::add(const GroupInfo& group, const ThreadUsage& use) {
     const event::Usage& usage = use.usage;
-    Share share{usage.times, use.in_stalled_period ? usage.times.cpu : Duration()};
+    ThreadTimes share{usage.times, use.in_stalled_period ? usage.times.cpu : Duration()};
     // The row stands for its twin's limit too.
-    if (group.has_twin)
-        share.stalled += std::exchange(share.held, {});
+    if (group.has_merged_limit)
+        share.stalled += std::exchange(share.other_limit_wait, {});
     total += share;
     threads.add(usage.thread, 0, share);
     if (usage.member != group.id)
         members.add(usage.member, use.cgroup, share);
 }
 
-void Shares::merge(const Shares& other) {
+void Attribution::merge(const Attribution& other) {
     total += other.total;
     threads.merge(other.threads);
     members.merge(other.members);
-    rivals.merge(other.rivals);
+    neighbours.merge(other.neighbours);
 }
 
-std::vector<Party> roll_up(const Shares& shares, RollUp by, Duration Share::*measure) {
-    std::map<std::tuple<std::uint32_t, std::uint32_t, Time, std::string>, Party> parties;
-    for (const auto& entry : shares.threads.entries()) {
+std::vector<ThreadGroup> roll_up(const Attribution& attribution, RollUp by,
+                                 Duration ThreadTimes::*measure) {
+    std::map<std::tuple<std::uint32_t, std::uint32_t, Time, std::string>, ThreadGroup>
+        thread_groups;
+    for (const auto& entry : attribution.threads.entries()) {
         Thread who = *entry.thread;
         if (by == RollUp::name)
             who = {0, 0, {}, name_stem(who.comm)};
         else if (by == RollUp::process && who.pid != 0)
             who = {who.pid, 0, {}, {}};
-        Party& party =
-            parties.try_emplace({who.pid, who.tid, who.started, who.comm}, Party{who, 0, {}})
+        ThreadGroup& thread_group =
+            thread_groups
+                .try_emplace({who.pid, who.tid, who.started, who.comm}, ThreadGroup{who, 0, {}})
                 .first->second;
         // A process goes by its main thread's name.
         if (by == RollUp::process &&
-            (party.who.comm.empty() || entry.thread->tid == entry.thread->pid))
-            party.who.comm = entry.thread->comm;
-        party.threads = party.threads && entry.thread->tid != 0 ? std::optional(*party.threads + 1)
-                                                                : std::nullopt;
-        party.share += entry.totals;
+            (thread_group.thread.comm.empty() || entry.thread->tid == entry.thread->pid))
+            thread_group.thread.comm = entry.thread->comm;
+        thread_group.threads = thread_group.threads && entry.thread->tid != 0
+                                   ? std::optional(*thread_group.threads + 1)
+                                   : std::nullopt;
+        thread_group.times += entry.totals;
     }
-    std::vector<Party> list;
-    for (auto& [key, party] : parties) {
-        if (party.share.*measure > Duration())
-            list.push_back(std::move(party));
+    std::vector<ThreadGroup> list;
+    for (auto& [key, thread_group] : thread_groups) {
+        if (thread_group.times.*measure > Duration())
+            list.push_back(std::move(thread_group));
     }
-    std::ranges::stable_sort(list, std::greater(),
-                             [&](const Party& party) { return party.share.*measure; });
+    std::ranges::stable_sort(list, std::greater(), [&](const ThreadGroup& thread_group) {
+        return thread_group.times.*measure;
+    });
     return list;
 }
 
-std::vector<std::pair<GroupId, CgroupShares::Entry>> ranked(const CgroupShares& cgroups) {
-    std::vector<std::pair<GroupId, CgroupShares::Entry>> list(cgroups.entries().begin(),
-                                                              cgroups.entries().end());
+std::vector<std::pair<GroupId, CgroupTimes::Entry>> ranked(const CgroupTimes& cgroups) {
+    std::vector<std::pair<GroupId, CgroupTimes::Entry>> list(cgroups.entries().begin(),
+                                                             cgroups.entries().end());
     std::ranges::stable_sort(list, std::greater(),
-                             [](const auto& one) { return one.second.share.weight(); });
+                             [](const auto& one) { return one.second.times.weight(); });
     return list;
 }
 

@@ -8,54 +8,57 @@
 
 namespace ts {
 
-struct Share : Times {
+struct ThreadTimes : UsageTimes {
     Duration cpu_in_stalled_periods{};
 
-    Share& operator+=(const Share& more) {
-        Times::operator+=(more);
+    ThreadTimes& operator+=(const ThreadTimes& more) {
+        UsageTimes::operator+=(more);
         cpu_in_stalled_periods += more.cpu_in_stalled_periods;
         return *this;
     }
-    [[nodiscard]] Duration weight() const { return cpu + stalled + held + queued; }
+    [[nodiscard]] Duration weight() const {
+        return cpu + stalled + other_limit_wait + run_queue_wait;
+    }
 };
 
 // In bounded memory: the lightest are folded into one with the id 0.
-class CgroupShares {
+class CgroupTimes {
 public:
     struct Entry {
         std::shared_ptr<const Identity> identity; // null if it is not known
-        Share share;
+        ThreadTimes times;
     };
 
-    void add(GroupId id, const std::shared_ptr<const Identity>& identity, const Share& share);
-    void merge(const CgroupShares& other);
+    void add(GroupId id, const std::shared_ptr<const Identity>& identity, const ThreadTimes& share);
+    void merge(const CgroupTimes& other);
     [[nodiscard]] const std::map<GroupId, Entry>& entries() const { return entries_; }
 
 private:
     std::map<GroupId, Entry> entries_;
 };
 
-struct Shares {
-    Share total;
-    ThreadTable<Share> threads;
-    CgroupShares members;
-    CgroupShares rivals; // with only `queued`, which is an estimate
+struct Attribution {
+    ThreadTimes total;
+    ThreadTable<ThreadTimes> threads;
+    CgroupTimes members;
+    CgroupTimes neighbours; // with only `queued`, which is an estimate
 
-    void add(const GroupInfo& group, const ThreadUse& use);
-    void merge(const Shares& other);
+    void add(const GroupInfo& group, const ThreadUsage& use);
+    void merge(const Attribution& other);
 };
 
 // Some threads together.
-struct Party {
-    Thread who;                             // with 0 for the ids that they do not share
+struct ThreadGroup {
+    Thread thread;                          // with 0 for the ids that they do not share
     std::optional<std::size_t> threads = 0; // unknown if some were folded
-    Share share;
+    ThreadTimes times;
 };
 
 enum class RollUp : std::uint8_t { thread, process, name };
 
 // Those with any of `measure`, the most first.
-std::vector<Party> roll_up(const Shares& shares, RollUp by, Duration Share::*measure);
-std::vector<std::pair<GroupId, CgroupShares::Entry>> ranked(const CgroupShares& cgroups);
+std::vector<ThreadGroup> roll_up(const Attribution& attribution, RollUp by,
+                                 Duration ThreadTimes::*measure);
+std::vector<std::pair<GroupId, CgroupTimes::Entry>> ranked(const CgroupTimes& cgroups);
 
 } // namespace ts

@@ -17,13 +17,13 @@ bool do_overlap(const Summary& one, const Summary& other) {
     return by(&Summary::start) && by(&Summary::wall_start);
 }
 
-double stalled_share(const FleetRow& row) {
-    return ratio(row.side.merged.figures.stalls.total, row.side.merged.present);
+double stalled_share(const WorkloadRow& row) {
+    return ratio(row.side.merged.stats.stalls.total, row.side.merged.observed);
 }
 
 } // namespace
 
-void Fleet::add(std::string file, Summary summary) {
+void MultiTrace::add(std::string file, Summary summary) {
     const std::vector<GroupSummary> groups = std::exchange(summary.groups, {});
     traces_.push_back({std::move(file), std::move(summary)});
     for (const GroupSummary& group : groups) {
@@ -34,15 +34,15 @@ void Fleet::add(std::string file, Summary summary) {
     }
 }
 
-void Fleet::add(Entry& entry, const GroupSummary& group) {
+void MultiTrace::add(Entry& entry, const GroupSummary& group) {
     const std::size_t trace = traces_.size() - 1;
-    FleetRow& row = entry.row;
+    WorkloadRow& row = entry.row;
     const bool is_first = entry.traces_of.empty();
     row.side = is_first ? merge_groups({&group}) : merge_groups({&row.side.merged, &group});
     row.complete = row.complete && traces_.back().summary.complete();
-    if (is_first || group.figures.stalls.total > entry.worst_stalled) {
+    if (is_first || group.stats.stalls.total > entry.worst_stalled) {
         row.worst_trace = trace;
-        entry.worst_stalled = group.figures.stalls.total;
+        entry.worst_stalled = group.stats.stalls.total;
     }
     std::vector<std::size_t>& earlier = entry.traces_of[group.info.id];
     for (const std::size_t other : earlier) {
@@ -53,7 +53,7 @@ void Fleet::add(Entry& entry, const GroupSummary& group) {
     row.side.groups = entry.traces_of.size();
 }
 
-Summary Fleet::overall() const {
+Summary MultiTrace::overall() const {
     Summary all;
     all.wall_start = WallTime::max();
     WallTime end = WallTime::min();
@@ -67,14 +67,14 @@ Summary Fleet::overall() const {
     return all;
 }
 
-std::vector<const FleetRow*> Fleet::rows() const {
-    std::vector<const FleetRow*> rows;
+std::vector<const WorkloadRow*> MultiTrace::rows() const {
+    std::vector<const WorkloadRow*> rows;
     std::map<std::string_view, double> worst;
     for (const auto& [key, entry] : entries_) {
         rows.push_back(&entry.row);
         worst[key.first] = std::max(worst[key.first], stalled_share(entry.row));
     }
-    std::ranges::stable_sort(rows, {}, [&](const FleetRow* row) {
+    std::ranges::stable_sort(rows, {}, [&](const WorkloadRow* row) {
         return std::tuple(-worst[row->workload], std::string_view(row->workload),
                           -stalled_share(*row));
     });

@@ -7,27 +7,27 @@
 
 namespace ts {
 
-struct FleetTrace {
+struct TraceSummary {
     std::string file;
     Summary summary; // without its groups
 };
 
-struct FleetRow {
+struct WorkloadRow {
     std::string workload; // or the group's name, where it has none
-    Side side;
+    CombinedGroup side;
     std::size_t worst_trace = 0; // in which it was stalled for longest
     bool complete = true;
 };
 
-class Fleet {
+class MultiTrace {
 public:
     void add(std::string file, Summary summary);
 
-    [[nodiscard]] const std::vector<FleetTrace>& traces() const { return traces_; }
+    [[nodiscard]] const std::vector<TraceSummary>& traces() const { return traces_; }
     // From the first start to the last end, with all the losses. It has no host and no groups.
     [[nodiscard]] Summary overall() const;
     // A workload's rows are together. The one with the worst row comes first, as does that row.
-    [[nodiscard]] std::vector<const FleetRow*> rows() const;
+    [[nodiscard]] std::vector<const WorkloadRow*> rows() const;
     // Two traces that cover some of the same time of a group, which then counts twice.
     [[nodiscard]] std::optional<std::pair<std::size_t, std::size_t>> overlap() const {
         return overlap_;
@@ -35,14 +35,14 @@ public:
 
 private:
     struct Entry {
-        FleetRow row;
+        WorkloadRow row;
         Duration worst_stalled{};
         std::map<GroupId, std::vector<std::size_t>> traces_of;
     };
 
     void add(Entry& entry, const GroupSummary& group);
 
-    std::vector<FleetTrace> traces_;
+    std::vector<TraceSummary> traces_;
     std::map<std::pair<std::string, std::string>, Entry> entries_; // by workload and node
     std::optional<std::pair<std::size_t, std::size_t>> overlap_;
 };

@@ -5,13 +5,13 @@
 
 namespace ts {
 
-void Recent::add(const Summary& interval) {
+void SlidingWindow::add(const Summary& interval) {
     intervals_.push_back(interval);
     if (intervals_.size() > most_)
         intervals_.pop_front();
 }
 
-Summary Recent::merged() const {
+Summary SlidingWindow::merged() const {
     if (intervals_.empty())
         return {};
     Summary all = intervals_.back();
@@ -28,8 +28,8 @@ Summary Recent::merged() const {
             if (is_new) {
                 all.groups.push_back(group);
             } else {
-                all.groups[place->second].present += group.present;
-                all.groups[place->second].figures.merge(group.figures);
+                all.groups[place->second].observed += group.observed;
+                all.groups[place->second].stats.merge(group.stats);
             }
         }
     }

@@ -7,9 +7,9 @@
 
 namespace ts {
 
-class Recent {
+class SlidingWindow {
 public:
-    explicit Recent(std::size_t intervals) : most_(intervals) {}
+    explicit SlidingWindow(std::size_t intervals) : most_(intervals) {}
 
     void add(const Summary& interval);
     // A stall that spans two intervals is counted in both.

@@ -7,19 +7,19 @@
 
 namespace ts {
 
-void Lengths::count(Duration length) {
-    whole.add(static_cast<std::uint64_t>(length.count()));
+void DurationStats::count(Duration length) {
+    lengths.add(static_cast<std::uint64_t>(length.count()));
     buckets.add(duration_bucket(length));
 }
 
-void Lengths::merge(const Lengths& other) {
+void DurationStats::merge(const DurationStats& other) {
     total += other.total;
-    whole.merge(other.whole);
+    lengths.merge(other.lengths);
     buckets.merge(other.buckets);
     open += other.open;
 }
 
-void Traffic::merge(const Traffic& other) {
+void GrantCounters::merge(const GrantCounters& other) {
     slices += other.slices;
     refills += other.refills;
     returns += other.returns;
@@ -29,7 +29,7 @@ void Traffic::merge(const Traffic& other) {
     kernel_time += other.kernel_time;
 }
 
-void Figures::count_stall(const GroupInfo& group, const Stall& stall) {
+void GroupStats::count_stall(const GroupInfo& group, const Stall& stall) {
     stalled_over_limits = stalled_over_limits || group.has_limits_below;
     stalls.count(stall.end - stall.start);
     runnable_at_stall.add(stall.runnable);
@@ -37,7 +37,7 @@ void Figures::count_stall(const GroupInfo& group, const Stall& stall) {
     max_runnable = std::max(max_runnable, stall.runnable);
 }
 
-void Figures::consider(const DatedStall& stall) {
+void GroupStats::consider(const DatedStall& stall) {
     const auto length = [](const DatedStall& one) { return one.stall.end - one.stall.start; };
     if (worst_stalls.size() == worst_stalls_kept && length(stall) <= length(worst_stalls.back()))
         return;
@@ -46,30 +46,30 @@ void Figures::consider(const DatedStall& stall) {
     worst_stalls.resize(std::min(worst_stalls.size(), worst_stalls_kept));
 }
 
-void Figures::merge_stalls(const Figures& other) {
+void GroupStats::merge_stalls(const GroupStats& other) {
     for (const DatedStall& stall : other.worst_stalls)
         consider(stall);
     stalls.merge(other.stalls);
-    stops.merge(other.stops);
+    freezes.merge(other.freezes);
     runnable_at_stall.merge(other.runnable_at_stall);
     runnable_buckets.merge(other.runnable_buckets);
     stalled_over_limits = stalled_over_limits || other.stalled_over_limits;
 }
 
-void Figures::merge(const Figures& other) {
+void GroupStats::merge(const GroupStats& other) {
     usage += other.usage;
     periods += other.periods;
     throttled_periods += other.throttled_periods;
     stalled_periods += other.stalled_periods;
     starved_periods += other.starved_periods;
     merge_stalls(other);
-    shares.merge(other.shares);
+    attribution.merge(other.attribution);
     allowance += other.allowance;
     active += other.active;
     rates.merge(other.rates);
-    spike_cpu.merge(other.spike_cpu);
-    spike_delay.merge(other.spike_delay);
-    dry_after.merge(other.dry_after);
+    episode_cpu.merge(other.episode_cpu);
+    episode_delay.merge(other.episode_delay);
+    exhausted_after.merge(other.exhausted_after);
     period_use.merge(other.period_use);
     grant_sizes.merge(other.grant_sizes);
     max_runnable = std::max(max_runnable, other.max_runnable);
@@ -78,44 +78,44 @@ void Figures::merge(const Figures& other) {
     limit_changed = limit_changed || other.limit_changed;
 }
 
-Traffic& Figures::on(Cpu cpu) {
+GrantCounters& GroupStats::on(Cpu cpu) {
     if (cpu >= by_cpu.size())
         by_cpu.resize(cpu + 1);
     return by_cpu[cpu];
 }
 
-Traffic Figures::traffic() const {
-    Traffic all;
-    for (const Traffic& one : by_cpu)
+GrantCounters GroupStats::grant_counters() const {
+    GrantCounters all;
+    for (const GrantCounters& one : by_cpu)
         all.merge(one);
     return all;
 }
 
-void arrange(std::vector<GroupSummary>& groups) {
+void merge_and_sort(std::vector<GroupSummary>& groups) {
     std::unordered_map<GroupId, GroupSummary*> rows;
     for (GroupSummary& group : groups)
         rows[group.info.id] = &group;
-    std::unordered_set<GroupId> folded;
+    std::unordered_set<GroupId> merged_limits;
     for (const GroupSummary& group : groups) {
-        const Figures& figures = group.figures;
-        const auto row = rows.find(group.info.shown_in);
-        if (row == rows.end() || figures.stalled_over_limits)
+        const GroupStats& stats = group.stats;
+        const auto row = rows.find(group.info.merged_into);
+        if (row == rows.end() || stats.stalled_over_limits)
             continue;
-        row->second->figures.merge_stalls(figures);
-        row->second->present = std::max(row->second->present, row->second->figures.stalls.total);
-        row->second->folded.push_back({group.info, figures.periods, figures.throttled_periods,
-                                       figures.traffic().kernel_time});
-        std::ranges::sort(row->second->folded, {},
-                          [](const FoldedLimit& one) { return one.info.id; });
-        folded.insert(group.info.id);
+        row->second->stats.merge_stalls(stats);
+        row->second->observed = std::max(row->second->observed, row->second->stats.stalls.total);
+        row->second->merged_limits.push_back({group.info, stats.periods, stats.throttled_periods,
+                                              stats.grant_counters().kernel_time});
+        std::ranges::sort(row->second->merged_limits, {},
+                          [](const MergedLimit& one) { return one.info.id; });
+        merged_limits.insert(group.info.id);
     }
     std::erase_if(groups,
-                  [&](const GroupSummary& group) { return folded.contains(group.info.id); });
+                  [&](const GroupSummary& group) { return merged_limits.contains(group.info.id); });
     std::ranges::sort(groups, is_worse);
 
     std::vector<DatedStall*> stalls;
     for (GroupSummary& group : groups) {
-        for (DatedStall& stall : group.figures.worst_stalls)
+        for (DatedStall& stall : group.stats.worst_stalls)
             stalls.push_back(&stall);
     }
     std::ranges::stable_sort(stalls, std::greater(), [](const DatedStall* one) {
@@ -126,8 +126,8 @@ void arrange(std::vector<GroupSummary>& groups) {
 }
 
 bool is_worse(const GroupSummary& one, const GroupSummary& other) {
-    return std::tie(other.figures.stalls.total, other.figures.usage, one.info.id) <
-           std::tie(one.figures.stalls.total, one.figures.usage, other.info.id);
+    return std::tie(other.stats.stalls.total, other.stats.usage, one.info.id) <
+           std::tie(one.stats.stalls.total, one.stats.usage, other.info.id);
 }
 
 } // namespace ts

@@ -8,18 +8,18 @@
 namespace ts {
 
 // Of stalls, or of stops.
-struct Lengths {
-    Duration total{};  // the time that fell within this stretch
-    Percentiles whole; // each one's whole length, which may reach back before it
+struct DurationStats {
+    Duration total{};    // the time that fell within this stretch
+    Percentiles lengths; // each one's whole length, which may reach back before it
     Buckets buckets;
     std::uint64_t open = 0; // of those counted, how many go on
 
     void count(Duration length);
-    void merge(const Lengths& other);
-    [[nodiscard]] Duration at(unsigned percent) const { return whole.time_at(percent); }
+    void merge(const DurationStats& other);
+    [[nodiscard]] Duration at(unsigned percent) const { return lengths.time_at(percent); }
 };
 
-struct Traffic {
+struct GrantCounters {
     std::uint64_t slices = 0;
     std::uint64_t refills = 0;
     std::uint64_t returns = 0;
@@ -28,7 +28,7 @@ struct Traffic {
     std::uint64_t throttles = 0;
     Duration kernel_time{};
 
-    void merge(const Traffic& other);
+    void merge(const GrantCounters& other);
     [[nodiscard]] std::uint64_t grants() const { return slices + refills + returns; }
 };
 
@@ -38,7 +38,7 @@ struct DatedStall {
     std::size_t number = 0; // its place among those of the whole summary, from 1
 };
 
-struct Figures {
+struct GroupStats {
     static constexpr std::size_t worst_stalls_kept = 10;
 
     Duration usage{};
@@ -46,33 +46,33 @@ struct Figures {
     std::uint64_t throttled_periods = 0;
     std::uint64_t stalled_periods = 0;
     std::uint64_t starved_periods = 0;
-    Lengths stalls;
-    Lengths stops;
-    Buckets dry_after;   // by share of the period
-    Buckets period_use;  // by share of the quota
-    Buckets grant_sizes; // slices and refills
+    DurationStats stalls;
+    DurationStats freezes;
+    Buckets exhausted_after; // by share of the period
+    Buckets period_use;      // by share of the quota
+    Buckets grant_sizes;     // slices and refills
     Percentiles runnable_at_stall;
     Buckets runnable_buckets;
     std::uint32_t max_runnable = 0;
-    std::vector<Traffic> by_cpu;
-    Shares shares;
+    std::vector<GrantCounters> by_cpu;
+    Attribution attribution;
     std::vector<DatedStall> worst_stalls; // the longest first
 
     Duration allowance{}; // the CPU time that the limit allowed, over all the time
     Duration active{};    // the periods' lengths
     Percentiles rates;    // in millicores, in each period, or each 100 ms if there is no limit
     // A spike is a run of stalled periods and the one after it.
-    Percentiles spike_cpu;
-    Percentiles spike_delay;
+    Percentiles episode_cpu;
+    Percentiles episode_delay;
     bool limit_changed = false;
     bool stalled_over_limits = false; // at a time when a limit below could stall too
 
     void count_stall(const GroupInfo& group, const Stall& stall);
     void consider(const DatedStall& stall);
-    void merge_stalls(const Figures& other);
-    void merge(const Figures& other);
-    Traffic& on(Cpu cpu);
-    [[nodiscard]] Traffic traffic() const;
+    void merge_stalls(const GroupStats& other);
+    void merge(const GroupStats& other);
+    GrantCounters& on(Cpu cpu);
+    [[nodiscard]] GrantCounters grant_counters() const;
     [[nodiscard]] double throttled_share() const {
         return periods > 0 ? static_cast<double>(throttled_periods) / static_cast<double>(periods)
                            : 0;
@@ -80,7 +80,7 @@ struct Figures {
 };
 
 // The kernel's counters for a limit that is shown in another group's row.
-struct FoldedLimit {
+struct MergedLimit {
     GroupInfo info;
     std::uint64_t periods = 0;
     std::uint64_t throttled_periods = 0;
@@ -88,7 +88,7 @@ struct FoldedLimit {
 };
 
 // How long work took, which only the model knows. What is unfinished counts as the least it can.
-struct Service {
+struct LatencyStats {
     Percentiles latency;
     Percentiles delay; // the latency without the work itself
     std::uint64_t unfinished = 0;
@@ -97,11 +97,11 @@ struct Service {
 
 struct GroupSummary {
     GroupInfo info;
-    Duration present{}; // how much of the stretch the group existed for
+    Duration observed{}; // how much of the stretch the group existed for
     bool removed = false;
-    Figures figures;
-    std::vector<FoldedLimit> folded = {};
-    std::optional<Service> service = {};
+    GroupStats stats;
+    std::vector<MergedLimit> merged_limits = {};
+    std::optional<LatencyStats> latency_stats = {};
 };
 
 struct Summary {
@@ -119,7 +119,7 @@ struct Summary {
 
 // Takes out each group that is shown in another's row, and puts the rest worst first. A pod that
 // stalled as it started, before it had a container, adds those stalls to the row.
-void arrange(std::vector<GroupSummary>& groups);
+void merge_and_sort(std::vector<GroupSummary>& groups);
 
 // By time stalled, then by use.
 bool is_worse(const GroupSummary& one, const GroupSummary& other);

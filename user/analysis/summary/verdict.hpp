@@ -11,28 +11,28 @@ enum class Verdict : std::uint8_t {
     contended,
     healthy,
     starved,
-    brushing,
+    barely_throttled,
     saturated,
     bursty
 };
 
 namespace threshold {
 
-constexpr int fewest_periods = 5; // of time, whether or not the timer ran
+constexpr int min_periods = 5; // of time, whether or not the timer ran
 // Queued, as a share of the CPU time used. The others keep wake-ups of an idle service out.
 constexpr double contended_share = 0.1;
-constexpr Duration least_queued = std::chrono::milliseconds(10);
-constexpr double least_queued_share = 0.001; // of the time
-constexpr double starved_share = 0.5;        // of the stalled periods
-constexpr Duration brushing_p99 = std::chrono::milliseconds(10);
-constexpr double brushing_share = 0.05;  // of the time in which the group was active
-constexpr double saturated_share = 0.85; // of what the limit allowed
+constexpr Duration min_run_queue_wait = std::chrono::milliseconds(10);
+constexpr double min_run_queue_share = 0.001; // of the time
+constexpr double starved_share = 0.5;         // of the stalled periods
+constexpr Duration barely_throttled_p99 = std::chrono::milliseconds(10);
+constexpr double barely_throttled_share = 0.05; // of the time in which the group was active
+constexpr double saturated_share = 0.85;        // of what the limit allowed
 
 } // namespace threshold
 
 inline bool is_trouble(Verdict verdict) {
     return verdict != Verdict::healthy && verdict != Verdict::unknown &&
-           verdict != Verdict::brushing;
+           verdict != Verdict::barely_throttled;
 }
 
 // With something lost, no stalls seen is not no stalls.

@@ -2,58 +2,58 @@
 
 namespace ts {
 
-CloseUpFinder::CloseUpFinder(const GroupInfo& group, const DatedStall& stall) {
+StallDetailBuilder::StallDetailBuilder(const GroupInfo& group, const DatedStall& stall) {
     found_.group = group;
     found_.stall = stall;
     found_.start = stall.stall.start - group.limit.period;
 }
 
-CloseUp CloseUpFinder::take() {
-    std::erase_if(found_.moments.grants,
+StallDetail StallDetailBuilder::take() {
+    std::erase_if(found_.events.grants,
                   [&](const Grant& grant) { return grant.time < found_.start; });
-    std::erase_if(found_.moments.throttles, [&](const Throttle& throttle) {
+    std::erase_if(found_.events.throttles, [&](const Throttle& throttle) {
         return throttle.end <= found_.stall.stall.start;
     });
     return std::move(found_);
 }
 
-void CloseUpFinder::on_pool(const GroupInfo& group, Time time, Duration pool) {
+void StallDetailBuilder::on_pool(const GroupInfo& group, Time time, Duration pool) {
     if (group.id == found_.group.id && time <= found_.stall.stall.end)
-        found_.moments.pool.emplace_back(time, pool);
+        found_.events.pool.emplace_back(time, pool);
 }
 
-void CloseUpFinder::on_grant(const GroupInfo& group, const Grant& grant) {
+void StallDetailBuilder::on_grant(const GroupInfo& group, const Grant& grant) {
     on_pool(group, grant.time, grant.pool);
     if (group.id == found_.group.id && grant.time < found_.stall.stall.end)
-        found_.moments.grants.push_back(grant);
+        found_.events.grants.push_back(grant);
 }
 
-void CloseUpFinder::on_throttle(const GroupInfo& group, const Throttle& throttle) {
-    if ((group.id == found_.group.id || group.shown_in == found_.group.id) &&
+void StallDetailBuilder::on_throttle(const GroupInfo& group, const Throttle& throttle) {
+    if ((group.id == found_.group.id || group.merged_into == found_.group.id) &&
         throttle.start < found_.stall.stall.end)
-        found_.moments.throttles.push_back(throttle);
+        found_.events.throttles.push_back(throttle);
 }
 
-void CloseUpFinder::on_period(const GroupInfo& group, const Period& period) {
+void StallDetailBuilder::on_period(const GroupInfo& group, const Period& period) {
     const Stall& stall = found_.stall.stall;
     // A stall reaches a little past the refill that ends it.
     if (group.id != found_.group.id || period.end <= stall.start ||
-        (!found_.moments.periods.empty() && period.end > stall.end))
+        (!found_.events.periods.empty() && period.end > stall.end))
         return;
-    if (found_.moments.periods.empty())
+    if (found_.events.periods.empty())
         found_.start = std::min(period.start, stall.start);
-    found_.moments.periods.push_back(period);
+    found_.events.periods.push_back(period);
 }
 
-void CloseUpFinder::on_usage(const GroupInfo& group, Time time, const ThreadUse& use) {
+void StallDetailBuilder::on_usage(const GroupInfo& group, Time time, const ThreadUsage& use) {
     const Stall& stall = found_.stall.stall;
     if (group.id != found_.group.id || time <= stall.start)
         return;
-    if (found_.moments.periods.empty() || time <= stall.end)
+    if (found_.events.periods.empty() || time <= stall.end)
         found_.ran.add(group, use);
     if (time > stall.end && !told_waits_)
         told_waits_ = time;
-    if (time <= told_waits_.value_or(time) && (time > stall.end || !found_.moments.periods.empty()))
+    if (time <= told_waits_.value_or(time) && (time > stall.end || !found_.events.periods.empty()))
         found_.waited.add(group, use);
 }
 

@@ -6,31 +6,31 @@
 
 namespace ts {
 
-struct CloseUp {
+struct StallDetail {
     GroupInfo group;
     DatedStall stall;
-    Time start;      // of the period in which it began
-    Moments moments; // its pool is from before `start` on
-    Shares ran;      // up to the refill that ended it
-    Shares waited;   // a wait is told in the period in which it ends
+    Time start;            // of the period in which it began
+    TimelineEvents events; // its pool is from before `start` on
+    Attribution ran;       // up to the refill that ended it
+    Attribution waited;    // a wait is told in the period in which it ends
 };
 
 // Listen from `margin()` before the stall to as long after it.
-class CloseUpFinder : public Listener {
+class StallDetailBuilder : public Listener {
 public:
-    CloseUpFinder(const GroupInfo& group, const DatedStall& stall);
+    StallDetailBuilder(const GroupInfo& group, const DatedStall& stall);
 
     [[nodiscard]] Duration margin() const { return 2 * found_.group.limit.period; }
-    CloseUp take();
+    StallDetail take();
 
     void on_pool(const GroupInfo& group, Time time, Duration pool) override;
     void on_grant(const GroupInfo& group, const Grant& grant) override;
     void on_throttle(const GroupInfo& group, const Throttle& throttle) override;
     void on_period(const GroupInfo& group, const Period& period) override;
-    void on_usage(const GroupInfo& group, Time time, const ThreadUse& use) override;
+    void on_usage(const GroupInfo& group, Time time, const ThreadUsage& use) override;
 
 private:
-    CloseUp found_;
+    StallDetail found_;
     std::optional<Time> told_waits_;
 };
 

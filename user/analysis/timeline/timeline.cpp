@@ -11,7 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration segment_length = 100ms;
-constexpr std::size_t most_bins_each = 8192;
+constexpr std::size_t max_bins_each = 8192;
 // A stall is told when it ends, and until then nothing says that its start is worth keeping.
 constexpr Duration spared_time = 10s;
 
@@ -19,11 +19,11 @@ auto first_ending_after(auto& segments, Time time) {
     return std::ranges::upper_bound(segments, time, {}, &Segment::end);
 }
 
-template <typename Stretch>
-void add_overlapping(std::vector<Stretch>& to, const std::vector<Stretch>& from, Time start,
+template <typename Interval>
+void add_overlapping(std::vector<Interval>& to, const std::vector<Interval>& from, Time start,
                      Time end) {
     std::ranges::copy_if(from, std::back_inserter(to),
-                         [&](const Stretch& one) { return one.end > start && one.start < end; });
+                         [&](const Interval& one) { return one.end > start && one.start < end; });
 }
 
 // With the last from before, which still holds at the start.
@@ -61,13 +61,13 @@ void Bin::merge(const Bin& other) {
         stalls[i] += other.stalls[i];
 }
 
-std::size_t Moments::size() const {
-    return 3 * periods.size() + grants.size() + throttles.size() + stalls.size() + stops.size() +
+std::size_t TimelineEvents::size() const {
+    return 3 * periods.size() + grants.size() + throttles.size() + stalls.size() + freezes.size() +
            runnable.size();
 }
 
-Moments GroupTimeline::between(Time start, Time end) const {
-    Moments found;
+TimelineEvents GroupTimeline::between(Time start, Time end) const {
+    TimelineEvents found;
     for (const Segment& segment : segments) {
         if (segment.start >= end)
             break;
@@ -75,11 +75,11 @@ Moments GroupTimeline::between(Time start, Time end) const {
             found.pool.clear();
             found.runnable.clear();
         }
-        const Moments& its = segment.moments;
+        const TimelineEvents& its = segment.events;
         add_overlapping(found.periods, its.periods, start, end);
         add_overlapping(found.throttles, its.throttles, start, end);
         add_overlapping(found.stalls, its.stalls, start, end);
-        add_overlapping(found.stops, its.stops, start, end);
+        add_overlapping(found.freezes, its.freezes, start, end);
         add_levels(found.pool, its.pool, start, end);
         add_levels(found.runnable, its.runnable, start, end);
         std::ranges::copy_if(its.grants, std::back_inserter(found.grants),
@@ -114,8 +114,8 @@ void Timeline::widen_bins() {
 }
 
 Bin& Timeline::bin_at(GroupTimeline& group, Time time) {
-    while (index_of(time) - index_of(oldest_) >= most_bins_each ||
-           (bins_ > most_bins + 2 * groups_.size() && width_ < 24h))
+    while (index_of(time) - index_of(oldest_) >= max_bins_each ||
+           (bins_ > max_bins + 2 * groups_.size() && width_ < 24h))
         widen_bins();
     const std::size_t index = index_of(time);
     if (group.bins.empty())
@@ -137,22 +137,22 @@ void Timeline::spread(GroupTimeline& group, Time start, Time end, Duration Bin::
     }
 }
 
-Moments* Timeline::moments_at(GroupTimeline& group, Time time) {
+TimelineEvents* Timeline::events_at(GroupTimeline& group, Time time) {
     time = std::max(time, oldest_);
-    if (++added_since_trim_ > most_findings)
+    if (++added_since_trim_ > max_findings)
         trim(time - spared_time);
     std::deque<Segment>& segments = group.segments;
     if (!segments.empty() && segments.back().start <= time && time < segments.back().end)
-        return segments.back().dropped ? nullptr : &segments.back().moments;
+        return segments.back().dropped ? nullptr : &segments.back().events;
     auto place = first_ending_after(segments, time);
     if (place == segments.end() || place->start > time) {
         const Time start = time - (time - start_) % segment_length;
         place = segments.insert(place, {start, start + segment_length});
     }
-    return place->dropped ? nullptr : &place->moments;
+    return place->dropped ? nullptr : &place->events;
 }
 
-void Timeline::prize(GroupTimeline& group, Time start, Time end, Duration stall) {
+void Timeline::raise_priority(GroupTimeline& group, Time start, Time end, Duration stall) {
     for (auto segment = first_ending_after(group.segments, start);
          segment != group.segments.end() && segment->start <= end; ++segment)
         segment->worst = std::max(segment->worst, stall);
@@ -176,16 +176,16 @@ void Timeline::trim(Time spared) {
         std::size_t sum = 0;
         for (Segment* segment : own)
             claims.push_back({segment->worst == Duration(),
-                              std::exchange(sum, sum + segment->moments.size()), segment});
+                              std::exchange(sum, sum + segment->events.size()), segment});
     }
     std::ranges::stable_sort(
         claims, {}, [](const Claim& claim) { return std::pair(claim.is_calm, claim.after); });
     std::size_t kept = 0;
     for (const Claim& claim : claims) {
-        kept += claim.segment->moments.size() + 2;
-        if (kept > most_findings) {
+        kept += claim.segment->events.size() + 2;
+        if (kept > max_findings) {
             claim.segment->dropped = true;
-            claim.segment->moments = {};
+            claim.segment->events = {};
         }
     }
     for (auto& [id, group] : groups_)

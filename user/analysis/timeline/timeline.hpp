@@ -24,13 +24,13 @@ struct Bin {
     void merge(const Bin& other);
 };
 
-struct Moments {
+struct TimelineEvents {
     std::vector<Period> periods;
     std::vector<std::pair<Time, Duration>> pool;
     std::vector<Grant> grants;
     std::vector<Throttle> throttles; // a twin's too
     std::vector<Stall> stalls;
-    std::vector<Stop> stops;
+    std::vector<Freeze> freezes;
     std::vector<std::pair<Time, std::uint32_t>> runnable;
 
     [[nodiscard]] std::size_t size() const;
@@ -42,7 +42,7 @@ struct Segment {
     Time end;
     Duration worst{}; // the longest stall that it helps to explain
     bool dropped = false;
-    Moments moments = {};
+    TimelineEvents events = {};
 };
 
 struct GroupTimeline {
@@ -52,13 +52,13 @@ struct GroupTimeline {
     std::deque<Segment> segments;
 
     // All that is kept of what overlaps that time.
-    [[nodiscard]] Moments between(Time start, Time end) const;
+    [[nodiscard]] TimelineEvents between(Time start, Time end) const;
 };
 
 class Timeline {
 public:
-    static constexpr std::size_t most_bins = 100'000; // over all groups
-    static constexpr std::size_t most_findings = 200'000;
+    static constexpr std::size_t max_bins = 100'000; // over all groups
+    static constexpr std::size_t max_findings = 200'000;
 
     void begin(Time start) { start_ = oldest_ = start; }
 
@@ -67,8 +67,8 @@ public:
     // Adds to that measure, in each bin, its share of the stretch.
     void spread(GroupTimeline& group, Time start, Time end, Duration Bin::*measure);
     // To add one finding to. Null if that time has been dropped.
-    Moments* moments_at(GroupTimeline& group, Time time);
-    static void prize(GroupTimeline& group, Time start, Time end, Duration stall);
+    TimelineEvents* events_at(GroupTimeline& group, Time time);
+    static void raise_priority(GroupTimeline& group, Time start, Time end, Duration stall);
 
     // Drops segments until the rest fit. Those from `spared` on stay, and are not counted.
     void trim(Time spared);

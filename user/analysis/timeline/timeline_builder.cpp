@@ -6,12 +6,12 @@ namespace ts {
 
 using namespace std::chrono_literals;
 
-void Chronicler::on_start(Time start, const Host& host) {
+void TimelineBuilder::on_start(Time start, const Host& host) {
     Aggregator::on_start(start, host);
     timeline_.begin(start);
 }
 
-void Chronicler::note_limit(const GroupInfo& group, Time time) {
+void TimelineBuilder::note_limit(const GroupInfo& group, Time time) {
     auto& limits = timeline_.of(group.id).limits;
     if (!limits.empty() && limits.back().second == group.limit)
         return;
@@ -22,24 +22,24 @@ void Chronicler::note_limit(const GroupInfo& group, Time time) {
         limits.emplace_back(time, group.limit);
 }
 
-void Chronicler::on_group(const GroupInfo& group, Time time) {
+void TimelineBuilder::on_group(const GroupInfo& group, Time time) {
     Aggregator::on_group(group, time);
     note_limit(group, time);
 }
 
-void Chronicler::on_limit(const GroupInfo& group, Time time) {
+void TimelineBuilder::on_limit(const GroupInfo& group, Time time) {
     Aggregator::on_limit(group, time);
     note_limit(group, time);
 }
 
-void Chronicler::note_peak(GroupId id, Time time, Duration used, Duration span) {
+void TimelineBuilder::note_peak(GroupId id, Time time, Duration used, Duration span) {
     std::uint32_t& peak = timeline_.bin_at(timeline_.of(id), time - span / 2).peak_millicores;
     peak = std::max(peak, static_cast<std::uint32_t>(
                               std::min<std::uint64_t>(millicores_of(used, span), UINT32_MAX)));
 }
 
 // It is told at a period's end, and goes to its middle.
-void Chronicler::on_cpu_time(const GroupInfo& group, Time time, Duration used) {
+void TimelineBuilder::on_cpu_time(const GroupInfo& group, Time time, Duration used) {
     Aggregator::on_cpu_time(group, time, used);
     const Duration span = group.limit.quota ? group.limit.period : 100ms;
     timeline_.bin_at(timeline_.of(group.id), time - span / 2).used += used;
@@ -47,36 +47,36 @@ void Chronicler::on_cpu_time(const GroupInfo& group, Time time, Duration used) {
         note_peak(group.id, time, used, span);
 }
 
-void Chronicler::on_runnable(const GroupInfo& group, Time time, std::uint32_t threads) {
+void TimelineBuilder::on_runnable(const GroupInfo& group, Time time, std::uint32_t threads) {
     Aggregator::on_runnable(group, time, threads);
     std::uint32_t& most = timeline_.bin_at(timeline_.of(group.id), time).runnable;
     most = std::max(most, threads);
-    if (Moments* moments = moments_at(group.id, time);
-        moments && (moments->runnable.empty() || moments->runnable.back().second != threads))
-        moments->runnable.emplace_back(time, threads);
+    if (TimelineEvents* events = events_at(group.id, time);
+        events && (events->runnable.empty() || events->runnable.back().second != threads))
+        events->runnable.emplace_back(time, threads);
 }
 
-void Chronicler::on_pool(const GroupInfo& group, Time time, Duration pool) {
-    if (Moments* moments = moments_at(group.id, time))
-        moments->pool.emplace_back(time, pool);
+void TimelineBuilder::on_pool(const GroupInfo& group, Time time, Duration pool) {
+    if (TimelineEvents* events = events_at(group.id, time))
+        events->pool.emplace_back(time, pool);
 }
 
-void Chronicler::on_grant(const GroupInfo& group, const Grant& grant) {
+void TimelineBuilder::on_grant(const GroupInfo& group, const Grant& grant) {
     Aggregator::on_grant(group, grant);
-    if (Moments* moments = moments_at(group.id, grant.time)) {
-        moments->grants.push_back(grant);
-        moments->pool.emplace_back(grant.time, grant.pool);
+    if (TimelineEvents* events = events_at(group.id, grant.time)) {
+        events->grants.push_back(grant);
+        events->pool.emplace_back(grant.time, grant.pool);
     }
 }
 
-void Chronicler::on_throttle(const GroupInfo& group, const Throttle& throttle) {
+void TimelineBuilder::on_throttle(const GroupInfo& group, const Throttle& throttle) {
     Aggregator::on_throttle(group, throttle);
-    if (Moments* moments =
-            moments_at(group.shown_in != 0 ? group.shown_in : group.id, throttle.start))
-        moments->throttles.push_back(throttle);
+    if (TimelineEvents* events =
+            events_at(group.merged_into != 0 ? group.merged_into : group.id, throttle.start))
+        events->throttles.push_back(throttle);
 }
 
-void Chronicler::on_stall(const GroupInfo& group, const Stall& stall) {
+void TimelineBuilder::on_stall(const GroupInfo& group, const Stall& stall) {
     Aggregator::on_stall(group, stall);
     GroupTimeline& its = timeline_.of(group.id);
     const Duration length = stall.end - stall.start;
@@ -85,25 +85,25 @@ void Chronicler::on_stall(const GroupInfo& group, const Stall& stall) {
           .stalls[std::min(std::max(duration_bucket(length), shortest) - shortest,
                            Bin::lengths - 1)];
     timeline_.spread(its, stall.start, stall.end, &Bin::stalled);
-    if (Moments* moments = timeline_.moments_at(its, stall.start))
-        moments->stalls.push_back(stall);
+    if (TimelineEvents* events = timeline_.events_at(its, stall.start))
+        events->stalls.push_back(stall);
     // The period in which it began, and the one in which it ended.
-    Timeline::prize(its, stall.start - group.limit.period, stall.start, length);
-    Timeline::prize(its, stall.end - group.limit.period, stall.end, length);
+    Timeline::raise_priority(its, stall.start - group.limit.period, stall.start, length);
+    Timeline::raise_priority(its, stall.end - group.limit.period, stall.end, length);
 }
 
-void Chronicler::on_stop(const GroupInfo& group, const Stop& stop) {
-    Aggregator::on_stop(group, stop);
-    timeline_.spread(timeline_.of(group.id), stop.start, stop.end, &Bin::frozen);
-    if (Moments* moments = moments_at(group.id, stop.start))
-        moments->stops.push_back(stop);
+void TimelineBuilder::on_freeze(const GroupInfo& group, const Freeze& freeze) {
+    Aggregator::on_freeze(group, freeze);
+    timeline_.spread(timeline_.of(group.id), freeze.start, freeze.end, &Bin::frozen);
+    if (TimelineEvents* events = events_at(group.id, freeze.start))
+        events->freezes.push_back(freeze);
 }
 
-void Chronicler::on_period(const GroupInfo& group, const Period& period) {
+void TimelineBuilder::on_period(const GroupInfo& group, const Period& period) {
     Aggregator::on_period(group, period);
     note_peak(group.id, period.end, period.used, period.end - period.start);
-    if (Moments* moments = moments_at(group.id, period.start))
-        moments->periods.push_back(period);
+    if (TimelineEvents* events = events_at(group.id, period.start))
+        events->periods.push_back(period);
 }
 
 } // namespace ts

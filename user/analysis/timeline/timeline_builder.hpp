@@ -6,7 +6,7 @@
 
 namespace ts {
 
-class Chronicler : public Aggregator {
+class TimelineBuilder : public Aggregator {
 public:
     using Aggregator::Aggregator;
 
@@ -20,15 +20,15 @@ public:
     void on_pool(const GroupInfo& group, Time time, Duration pool) override;
     void on_throttle(const GroupInfo& group, const Throttle& throttle) override;
     void on_stall(const GroupInfo& group, const Stall& stall) override;
-    void on_stop(const GroupInfo& group, const Stop& stop) override;
+    void on_freeze(const GroupInfo& group, const Freeze& freeze) override;
     void on_grant(const GroupInfo& group, const Grant& grant) override;
     void on_period(const GroupInfo& group, const Period& period) override;
 
 private:
     void note_limit(const GroupInfo& group, Time time);
     void note_peak(GroupId id, Time time, Duration used, Duration span);
-    Moments* moments_at(GroupId id, Time time) {
-        return timeline_.moments_at(timeline_.of(id), time);
+    TimelineEvents* events_at(GroupId id, Time time) {
+        return timeline_.events_at(timeline_.of(id), time);
     }
 
     Timeline timeline_;

@@ -10,13 +10,15 @@
 
 namespace ts {
 
-struct Stretch {
+struct Interval {
     Time start;
     Time end;
 };
 
-struct PendingTimes : Times {
-    [[nodiscard]] Duration weight() const { return cpu + stalled + held + queued; }
+struct PendingTimes : UsageTimes {
+    [[nodiscard]] Duration weight() const {
+        return cpu + stalled + other_limit_wait + run_queue_wait;
+    }
 };
 
 struct Queue {
@@ -28,7 +30,7 @@ struct Queue {
     std::uint32_t hidden = 0;  // those that it leaves out: parked, or under a throttled descendant
     std::uint32_t hiding = 0;  // what this queue adds to its ancestors' `hidden`
     Time updated;
-    std::vector<Stretch> throttles; // the latest, to hold waits against; an open one has no end
+    std::vector<Interval> throttles; // the latest, to hold waits against; an open one has no end
 
     // What the events have said so far.
     bool told_throttled = false;
@@ -49,7 +51,7 @@ struct Group {
 
     // Since the last period.
     ThreadTable<PendingTimes> threads;
-    std::map<GroupId, Duration> rivals;
+    std::map<GroupId, Duration> neighbours;
 };
 
 struct Node {

@@ -91,11 +91,11 @@ void Occupancy::repeat_sample(Node& node) {
 }
 
 void Occupancy::throttle(Node& node, Cpu cpu, Time time) {
-    constexpr std::size_t most_throttles = 32;
+    constexpr std::size_t max_throttles = 32;
     Queue& queue = node.queue(cpu);
     if (!std::exchange(queue.throttled, true)) {
         // The oldest is moved up against the next, which keeps the time that they add up to.
-        if (queue.throttles.size() == most_throttles) {
+        if (queue.throttles.size() == max_throttles) {
             queue.throttles[1].start = std::max(
                 queue.throttles[0].start,
                 queue.throttles[1].start - (queue.throttles[0].end - queue.throttles[0].start));

@@ -7,18 +7,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t most_rivals = 32; // in a period
+constexpr std::size_t max_neighbours = 32; // in a period
 
 // Adds the parts of `wait` in which this node's own queue was throttled, and gives their sum.
-Duration add_overlaps(const Node& node, Cpu cpu, Stretch wait, std::vector<Stretch>& overlaps) {
+Duration add_overlaps(const Node& node, Cpu cpu, Interval wait, std::vector<Interval>& overlaps) {
     Duration sum{};
     if (cpu >= node.queues.size())
         return sum;
-    const std::vector<Stretch>& throttles = node.queues[cpu].throttles;
+    const std::vector<Interval>& throttles = node.queues[cpu].throttles;
     for (auto throttle = throttles.rbegin();
          throttle != throttles.rend() && throttle->end > wait.start; ++throttle) {
-        const Stretch part{std::max(throttle->start, wait.start),
-                           std::min(throttle->end, wait.end)};
+        const Interval part{std::max(throttle->start, wait.start),
+                            std::min(throttle->end, wait.end)};
         if (part.end > part.start) {
             overlaps.push_back(part);
             sum += part.end - part.start;
@@ -27,11 +27,11 @@ Duration add_overlaps(const Node& node, Cpu cpu, Stretch wait, std::vector<Stret
     return sum;
 }
 
-Duration length_of_union(std::vector<Stretch>& stretches) {
-    std::ranges::sort(stretches, {}, &Stretch::start);
+Duration length_of_union(std::vector<Interval>& stretches) {
+    std::ranges::sort(stretches, {}, &Interval::start);
     Duration sum{};
     Time covered;
-    for (const Stretch& stretch : stretches) {
+    for (const Interval& stretch : stretches) {
         sum += std::max(Duration(), stretch.end - std::max(stretch.start, covered));
         covered = std::max(covered, stretch.end);
     }
@@ -104,7 +104,7 @@ void Accounts::apply(const ts_usage_record& record, Time time) {
     const Duration last_wait =
         has_flag(header, TS_MIGRATED) ? waited : std::min(waited, to_duration(record.last_wait));
     if (Node* member = tree_.find(account.member); member != nullptr && !member->muted) {
-        Stretch wait{time - last_wait, time};
+        Interval wait{time - last_wait, time};
         if (account.asleep)
             wait.start = std::max(wait.start, start_of_fresh_throttle(*member, header.cpu, time));
         if (wait.start < waits_known_since_ || account.seen < waits_known_since_)
@@ -124,7 +124,7 @@ void Accounts::apply(const ts_usage_record& record, Time time) {
 }
 
 void Accounts::charge(Node& member, const ts_usage_record& record, Duration ran, Duration waited,
-                      Stretch wait) {
+                      Interval wait) {
     if (ran + waited == Duration())
         return;
     const Cpu cpu = record.task.header.cpu;
@@ -139,9 +139,9 @@ void Accounts::charge(Node& member, const ts_usage_record& record, Duration ran,
     const Duration behind = length >= step || length == Duration()
                                 ? length - held
                                 : (length - held) * step.count() / length.count();
-    Node* rival = behind > Duration() && !has_flag(record.task.header, TS_REGROUPED)
-                      ? tree_.find(record.other)
-                      : nullptr;
+    Node* neighbour = behind > Duration() && !has_flag(record.task.header, TS_REGROUPED)
+                          ? tree_.find(record.other)
+                          : nullptr;
 
     for (Node* node = &member; node != nullptr; node = node->parent) {
         if (!node->group)
@@ -153,10 +153,11 @@ void Accounts::charge(Node& member, const ts_usage_record& record, Duration ran,
             tell_name(member, wait.end);
         group.threads.add(threads_.thread_of(record.task), member.id,
                           {{ran, stalled, held - stalled, waited - held}});
-        if (rival != nullptr && !is_within(rival, *node) &&
-            (group.rivals.size() < most_rivals || group.rivals.contains(rival->id))) {
-            tell_name(*rival, wait.end);
-            group.rivals[rival->id] += behind;
+        if (neighbour != nullptr && !is_within(neighbour, *node) &&
+            (group.neighbours.size() < max_neighbours ||
+             group.neighbours.contains(neighbour->id))) {
+            tell_name(*neighbour, wait.end);
+            group.neighbours[neighbour->id] += behind;
         }
     }
 }
@@ -175,11 +176,11 @@ void Accounts::flush(Node& node, Time time) {
     for (const auto& entry : group.threads.entries()) {
         sink_.accept({time, node.id, event::Usage{entry.thread, entry.member, entry.totals}});
     }
-    for (const auto& [rival, queued] : group.rivals) {
-        sink_.accept({time, node.id, event::Rival{rival, queued}});
+    for (const auto& [neighbour, queued] : group.neighbours) {
+        sink_.accept({time, node.id, event::NeighbourWait{neighbour, queued}});
     }
     group.threads.clear();
-    group.rivals.clear();
+    group.neighbours.clear();
 }
 
 void Accounts::forget_threads_of_muted() {

@@ -37,7 +37,7 @@ private:
 
     Account& account_for(const ts_usage_record& record, Time time);
     void charge(Node& member, const ts_usage_record& record, Duration ran, Duration waited,
-                Stretch wait);
+                Interval wait);
     void tell_name(Node& node, Time time);
 
     Tree& tree_;
@@ -45,7 +45,7 @@ private:
     EventSink& sink_;
     std::unordered_map<std::uint32_t, Account> accounts_; // by thread id
     std::deque<std::pair<Time, std::uint32_t>> gone_;
-    std::vector<Stretch> overlaps_;
+    std::vector<Interval> overlaps_;
     Time waits_known_since_;
 };
 

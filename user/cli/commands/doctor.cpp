@@ -21,21 +21,22 @@ struct Settings {
 };
 
 // The checks are the steps that a trace takes, so the two cannot disagree.
-bool check(Checkup& checkup, const std::string& name, const std::function<std::string()>& step) {
+bool check(DoctorReport& report, const std::string& name,
+           const std::function<std::string()>& step) {
     try {
-        checkup.checks.push_back({name, Check::Result::ok, step(), {}});
+        report.checks.push_back({name, Check::Result::ok, step(), {}});
         return true;
     } catch (const Error& error) {
-        checkup.checks.push_back({name, Check::Result::failed, error.what(), error.hint()});
+        report.checks.push_back({name, Check::Result::failed, error.what(), error.hint()});
         return false;
     }
 }
 
-Checkup examine(const ProbeOptions& options, const std::string& host_root) {
-    Checkup checkup;
-    checkup.host = describe_host(host_root);
+DoctorReport examine(const ProbeOptions& options, const std::string& host_root) {
+    DoctorReport report;
+    report.host = describe_host(host_root);
     int version = 0;
-    check(checkup, "cpu controller", [&] {
+    check(report, "cpu controller", [&] {
         const CpuMount mount = find_host_mount(host_root);
         version = mount.version;
         return format("cgroup v{}, at {}", version, printable(mount.point));
@@ -48,33 +49,33 @@ Checkup examine(const ProbeOptions& options, const std::string& host_root) {
     };
     const auto has_bandwidth_control = [&] {
         require_bandwidth_control(*types);
-        checkup.host.model = detect_model(*types);
-        checkup.model_known = true;
-        return format("{} throttling", name_of(checkup.host.model));
+        report.host.model = detect_model(*types);
+        report.model_known = true;
+        return format("{} throttling", name_of(report.host.model));
     };
     const auto takes_probes = [&] {
         Probes probes(options);
-        checkup.host = describe_host(probes, version, host_root);
+        report.host = describe_host(probes, version, host_root);
         const CgroupList list = probes.list_cgroups();
         const auto limited = std::ranges::count(list.cgroups, 1, &ts_cgroup::limited);
         return format("loaded and attached; they see {} with a CPU limit",
-                      show_count(static_cast<std::uint64_t>(limited), "cgroup"));
+                      format_count(static_cast<std::uint64_t>(limited), "cgroup"));
     };
-    if (check(checkup, "BTF", has_types) &&
-        check(checkup, "bandwidth control", has_bandwidth_control))
-        check(checkup, "probes", takes_probes);
-    for (const std::string& caveat : checkup.host.caveats)
-        checkup.checks.push_back({"less exact", Check::Result::warning, caveat, {}});
-    return checkup;
+    if (check(report, "BTF", has_types) &&
+        check(report, "bandwidth control", has_bandwidth_control))
+        check(report, "probes", takes_probes);
+    for (const std::string& caveat : report.host.caveats)
+        report.checks.push_back({"less exact", Check::Result::warning, caveat, {}});
+    return report;
 }
 
 ExitStatus run(const Settings& settings) {
     Output output(settings.output.path);
-    const Checkup checkup = examine(settings.probes, settings.host_root);
-    output.write(settings.output.format == Format::json ? checkup_json(checkup)
-                                                        : checkup_text(checkup));
+    const DoctorReport report = examine(settings.probes, settings.host_root);
+    output.write(settings.output.format == Format::json ? doctor_json(report)
+                                                        : doctor_text(report));
     output.flush();
-    return checkup.traceable() ? ExitStatus::done : ExitStatus::untraceable;
+    return report.traceable() ? ExitStatus::done : ExitStatus::untraceable;
 }
 
 } // namespace

@@ -8,7 +8,7 @@ namespace ts {
 namespace {
 
 struct Settings {
-    TraceOptions trace;
+    SourceOptions trace;
     OutputOptions output;
     std::optional<EventTypes> types;
 };
@@ -23,9 +23,9 @@ void add_types(Settings& settings, const std::string& list) {
     }
 }
 
-void comment_on(const EventView::Tally& tally, const EventTypes& types) {
+void comment_on(const EventView::Totals& tally, const EventTypes& types) {
     if (tally.lost != Losses{})
-        warn(format("incomplete: lost {}", show_losses(tally.lost)));
+        warn(format("incomplete: lost {}", format_losses(tally.lost)));
     else if (tally.shown == 0 && !tally.saw_a_group)
         warn("no selected cgroup had a CPU limit");
     else if (tally.shown == 0)
@@ -33,7 +33,7 @@ void comment_on(const EventView::Tally& tally, const EventTypes& types) {
                  ? "switches are traced only with --switches"
                  : "nothing of the chosen types happened");
     if (tally.end.command && tally.end.command->failed())
-        warn(show_command(*tally.end.command));
+        warn(format_command(*tally.end.command));
 }
 
 ExitStatus run(Settings settings) {

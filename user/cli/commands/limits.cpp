@@ -21,7 +21,7 @@ namespace {
 using namespace std::chrono_literals;
 
 struct Settings {
-    Selectors select;
+    SelectorOptions select;
     std::string host_root;
     OutputOptions output;
     std::optional<Duration> interval;
@@ -40,14 +40,14 @@ public:
     explicit Node(const Settings& settings)
         : mount_(find_host_mount(settings.host_root)),
           selection_(selection_on_node(settings.select, mount_)),
-          host_(describe_host(settings.host_root)), namer_(settings.host_root, host_.name) {
+          host_(describe_host(settings.host_root)), resolver_(settings.host_root, host_.name) {
         host_.cgroup_version = mount_.version;
     }
 
-    LimitTree read(bool tell_unmet) {
-        const std::vector<CgroupReading> cgroups = read_cgroups(mount_, namer_, true);
+    LimitTree read(bool warn_if_unmatched) {
+        const std::vector<CgroupReading> cgroups = read_cgroups(mount_, resolver_, true);
         for (const std::string& sentence :
-             tell_unmet ? unmet_among(selection_, cgroups) : std::vector<std::string>())
+             warn_if_unmatched ? unmatched_among(selection_, cgroups) : std::vector<std::string>())
             warn(sentence);
         LimitTree tree = limit_tree(cgroups, selection_, host_);
         // The true root has no limit's files on v2, and on v1 no path.
@@ -56,12 +56,12 @@ public:
         return tree;
     }
 
-    [[nodiscard]] std::optional<Counters> counters(const LimitRow& row) const {
+    [[nodiscard]] std::optional<CpuStat> counters(const LimitRow& row) const {
         return read_counters(mount_, {row.cgroup.id, row.cgroup.identity.path});
     }
 
     // From the reading that the row holds to now.
-    std::optional<Counters> advance(LimitRow& row) const {
+    std::optional<CpuStat> advance(LimitRow& row) const {
         const auto before = std::exchange(row.counters, counters(row));
         return before && row.counters ? std::optional(row.counters->since(*before)) : std::nullopt;
     }
@@ -72,13 +72,13 @@ private:
     CpuMount mount_;
     Selection selection_;
     Host host_;
-    Namer namer_;
+    NameResolver resolver_;
 };
 
 void for_each_row(LimitTree& tree, const std::function<void(LimitRow&)>& action) {
     for (LimitRow& row : tree.rows) {
         action(row);
-        std::ranges::for_each(row.folded, action);
+        std::ranges::for_each(row.merged_limits, action);
     }
 }
 
@@ -89,7 +89,7 @@ std::string show_once(const Settings& settings) {
     const Time start = now();
     if (tree.interval.count() > 0)
         for_each_row(tree, [&](LimitRow& row) { node.advance(row); });
-    RuntimeFinder finder(node.mount());
+    RuntimeDetector finder(node.mount());
     for (LimitRow& row : tree.rows)
         row.cgroup.identity.runtimes = finder.find(row.cgroup.identity.path);
     if (tree.interval.count() > 0) {
@@ -107,10 +107,10 @@ Duration sampling_step(const LimitTree& tree) {
 }
 
 // A row's twin can throttle when it does not.
-std::optional<Counters> sample(const Node& node, LimitRow& row) {
+std::optional<CpuStat> sample(const Node& node, LimitRow& row) {
     auto change = node.advance(row);
-    for (LimitRow& twin : row.folded) {
-        if (const auto other = node.advance(twin); change && other) {
+    for (LimitRow& merged_limit : row.merged_limits) {
+        if (const auto other = node.advance(merged_limit); change && other) {
             change->throttled_periods =
                 std::max(change->throttled_periods, other->throttled_periods);
             change->throttled = std::max(change->throttled, other->throttled);
@@ -125,13 +125,13 @@ void watch(const Settings& settings, Output& output) {
     LimitTree tree = node.read(true);
     const Duration step = sampling_step(tree);
     const bool alone = tree.rows.size() == 1;
-    tell_user(format("Sampled, not traced: use as a share of the limit, read every {} and out of "
-                     "step with the kernel's periods.\n{}",
-                     show_duration(step),
-                     alone ? format("{}, limit {}. Throttled time is a sum over CPUs.",
-                                    printable(tree.rows[0].cgroup.identity.name),
-                                    show_limit(tree.rows[0].cgroup.limit))
-                           : "A ! marks a sample in which a period was throttled."));
+    inform(format("Sampled, not traced: use as a share of the limit, read every {} and out of "
+                  "step with the kernel's periods.\n{}",
+                  format_duration(step),
+                  alone ? format("{}, limit {}. Throttled time is a sum over CPUs.",
+                                 printable(tree.rows[0].cgroup.identity.name),
+                                 format_limit(tree.rows[0].cgroup.limit))
+                        : "A ! marks a sample in which a period was throttled."));
     const Time end = settings.duration ? now() + *settings.duration : Time::max();
     for_each_row(tree, [&](LimitRow& row) { node.advance(row); });
     for (Time due = now(); due < end && !signals.asked_to_end();) {
@@ -149,19 +149,19 @@ void watch(const Settings& settings, Output& output) {
                     output.write(sample_json(tree.rows[i], *change, now(), unix_offset()));
                 else if (change && alone)
                     output.write(
-                        sample_text(tree.rows[i], *change, on_the_wall(now(), unix_offset())));
+                        sample_text(tree.rows[i], *change, to_wall_time(now(), unix_offset())));
                 else if (change)
                     groups[i].changes.push_back(*change);
             }
             output.flush();
         }
         if (!settings.json() && !alone)
-            output.write(
-                sawtooth_text(groups, settings.top.value_or(5), on_the_wall(now(), unix_offset())));
+            output.write(sawtooth_text(groups, settings.top.value_or(5),
+                                       to_wall_time(now(), unix_offset())));
         output.flush();
 
         // Groups come and go, and limits change.
-        std::map<GroupId, std::optional<Counters>> readings;
+        std::map<GroupId, std::optional<CpuStat>> readings;
         for_each_row(tree, [&](LimitRow& row) { readings[row.cgroup.id] = row.counters; });
         tree = node.read(false);
         for_each_row(tree, [&](LimitRow& row) { row.counters = readings[row.cgroup.id]; });
@@ -169,7 +169,7 @@ void watch(const Settings& settings, Output& output) {
 }
 
 std::string convert(const Settings& settings) {
-    if (settings.select != Selectors{} || settings.watch || settings.interval)
+    if (settings.select != SelectorOptions{} || settings.watch || settings.interval)
         throw Error(ExitStatus::usage, "--request and --limit only convert, and look at no cgroup",
                     "To see the node's limits, leave them out.");
     if (!settings.request && !settings.limit)

@@ -12,7 +12,7 @@ namespace {
 using namespace std::chrono_literals;
 
 struct Settings {
-    TraceOptions trace;
+    SourceOptions trace;
     OutputOptions output;
     Duration interval = 1s;
     LiveStyle style;
@@ -50,12 +50,12 @@ ExitStatus run(const Settings& settings) {
             output.write(text);
         }
     });
-    const Ending ending = analyse(settings.trace, aggregator, output);
+    const RunResult result = analyse(settings.trace, aggregator, output);
     const Summary total = aggregator.take_total();
     output.write(json ? summary_json(total, "summary", top)
                       : (after_short_line ? "\n" : "") + total_text(total, style()));
     output.flush();
-    return apply_gate(total, settings.gate, ending);
+    return apply_gate(total, settings.gate, result);
 }
 
 } // namespace

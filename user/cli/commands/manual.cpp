@@ -27,7 +27,7 @@ std::string section_of(const Command& command) {
         if (option.section != section)
             text += format(".SS {}\n", roff(option.section));
         section = option.section;
-        text += format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(show_names(option)),
+        text += format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(format_names(option)),
                        roff(option.value), roff(option.help));
     }
     text += ".SS Examples\n";

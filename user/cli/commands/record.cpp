@@ -26,20 +26,20 @@ public:
     void on_group(const GroupInfo& /*group*/, Time /*time*/) override { saw_a_group_ = true; }
     void on_stall(const GroupInfo& /*group*/, const Stall& /*stall*/) override { ++stalls_; }
 
-    [[nodiscard]] std::string text(const Recording& recording) const {
+    [[nodiscard]] std::string text(const TraceRecorder& recorder) const {
         Losses lost = lost_;
-        lost.unstored += recording.dropped_events();
+        lost.unstored += recorder.dropped_events();
         return format("{:.1f} s · {} · {} · {}{}", ratio(now_ - start_, 1s),
-                      show_count(recording.events(), "event"), show_bytes(recording.bytes()),
-                      show_count(stalls_, "stall"),
-                      lost == Losses{} ? "" : " · INCOMPLETE: lost " + show_losses(lost));
+                      format_count(recorder.events(), "event"), format_bytes(recorder.bytes()),
+                      format_count(stalls_, "stall"),
+                      lost == Losses{} ? "" : " · INCOMPLETE: lost " + format_losses(lost));
     }
 
     void comment() const {
         if (!saw_a_group_)
             warn("no selected cgroup had a CPU limit");
         if (command_ && command_->failed())
-            warn(show_command(*command_));
+            warn(format_command(*command_));
     }
 
 private:
@@ -52,7 +52,7 @@ private:
 };
 
 struct Settings {
-    TraceOptions trace;
+    SourceOptions trace;
     Rotation rotation;
 };
 
@@ -60,7 +60,7 @@ void check(const Settings& settings) {
     if (settings.trace.save.empty())
         throw Error(ExitStatus::usage, "record needs -o FILE",
                     "For example: throttlescope record -o node.trace");
-    if (settings.rotation.most_files && !settings.rotation.bytes)
+    if (settings.rotation.max_files && !settings.rotation.bytes)
         throw Error(ExitStatus::usage, "--max-files needs --rotate SIZE");
     if (settings.rotation.bytes && settings.trace.save == "-")
         throw Error(ExitStatus::usage, "--rotate needs a file's name, not standard output");
@@ -68,25 +68,24 @@ void check(const Settings& settings) {
 
 ExitStatus run(const Settings& settings) {
     check(settings);
-    const TraceOptions& options = settings.trace;
-    Recording recording(options.save, options.force, false, settings.rotation);
+    const SourceOptions& options = settings.trace;
+    TraceRecorder recorder(options.save, options.force, false, settings.rotation);
     Progress progress;
     Analyzer analyzer(progress);
     Controls controls;
     const auto on_poll = [&] {
-        if (recording.wants_snapshot())
+        if (recorder.wants_snapshot())
             controls.ask_for_snapshot();
-        show_status(progress.text(recording));
+        show_status(progress.text(recorder));
         return true;
     };
-    const ExitStatus status =
-        trace_kernel(options, {.sinks = {&recording, &analyzer},
-                               .uses_standard_output = recording.is_standard(),
-                               .on_poll = on_poll,
-                               .controls = &controls})
-            .status;
-    recording.finish();
-    tell_user(format("Wrote {}: {}", recording.name(), progress.text(recording)));
+    const ExitStatus status = trace_kernel(options, {.sinks = {&recorder, &analyzer},
+                                                     .uses_standard_output = recorder.is_standard(),
+                                                     .on_poll = on_poll,
+                                                     .controls = &controls})
+                                  .status;
+    recorder.finish();
+    inform(format("Wrote {}: {}", recorder.name(), progress.text(recorder)));
     progress.comment();
     return status;
 }
@@ -96,7 +95,7 @@ ExitStatus run(const Settings& settings) {
 Command record_command() {
     using Text = const std::string&;
     const auto settings = std::make_shared<Settings>();
-    TraceOptions& options = settings->trace;
+    SourceOptions& options = settings->trace;
     Command command;
     command.name = "record";
     command.summary = "Write a trace, to be read later and elsewhere, with no root";
@@ -107,7 +106,7 @@ Command record_command() {
                  {"--rotate", "SIZE", "begin a new, numbered file once one has this size: 100MB",
                   [=](Text text) { settings->rotation.bytes = parse_size(text, 4096); }},
                  {"--max-files", "N", "keep only the latest N of those",
-                  [=](Text text) { settings->rotation.most_files = parse_positive(text); }}});
+                  [=](Text text) { settings->rotation.max_files = parse_positive(text); }}});
     command.add("Recording", recording_options(options));
     add_trace_options(command, options);
     add_probe_options(command, options.probes);

@@ -10,7 +10,7 @@ namespace ts {
 namespace {
 
 struct Settings {
-    TraceOptions trace;
+    SourceOptions trace;
     OutputOptions output;
     LiveStyle style;
     std::optional<std::size_t> stall;
@@ -22,7 +22,7 @@ struct Settings {
 
 // The time range is of FILE alone, unless it is counted from the start or the end.
 Summary summarise_other(const Settings& settings) {
-    TraceOptions options = settings.trace;
+    SourceOptions options = settings.trace;
     if ((options.from && !options.from->is_offset()) || (options.to && !options.to->is_offset()) ||
         options.files.empty()) {
         options.from.reset();
@@ -35,17 +35,17 @@ Summary summarise_other(const Settings& settings) {
 }
 
 // Reads the trace again, just around that stall.
-CloseUp look_closer(const Settings& settings, const Summary& total) {
+StallDetail look_closer(const Settings& settings, const Summary& total) {
     std::size_t kept = 0;
     for (const GroupSummary& group : total.groups) {
-        for (const DatedStall& worst : group.figures.worst_stalls) {
+        for (const DatedStall& worst : group.stats.worst_stalls) {
             ++kept;
             if (worst.number != settings.stall)
                 continue;
-            CloseUpFinder finder(group.info, worst);
-            TraceOptions around = settings.trace;
-            around.from = moment_at(worst.stall.start - finder.margin());
-            around.to = moment_at(worst.stall.end + finder.margin());
+            StallDetailBuilder finder(group.info, worst);
+            SourceOptions around = settings.trace;
+            around.from = time_spec_at(worst.stall.start - finder.margin());
+            around.to = time_spec_at(worst.stall.end + finder.margin());
             around.duration.reset();
             around.quiet = true;
             analyse_file(around.files.front(), around, finder);
@@ -59,18 +59,18 @@ CloseUp look_closer(const Settings& settings, const Summary& total) {
 }
 
 // For each group that the report explains.
-Forecasts forecasts_for(const Settings& settings, const Recovered& recovered,
+Forecasts forecasts_for(const Settings& settings, const TraceDemand& trace_demand,
                         const Summary& total) {
     const std::vector<Condition> usual{Condition("stalled_share<0.1%")};
     Forecasts forecasts;
     for (const GroupSummary* group : groups_to_explain(total, settings.style.top)) {
         const Limit& limit = group->info.limit;
-        if (group->figures.usage == Duration())
+        if (group->stats.usage == Duration())
             continue;
-        const Predictor predictor(recovered, total, *group);
+        const Predictor predictor(trace_demand, total, *group);
         Forecast& forecast = forecasts[group->info.id] = predictor.check();
-        seek(settings.goals.empty() ? usual : settings.goals, predictor, {}, forecast);
-        if (limit.quota && group->figures.stalls.whole.count() > 0)
+        solve_goals(settings.goals.empty() ? usual : settings.goals, predictor, {}, forecast);
+        if (limit.quota && group->stats.stalls.lengths.count() > 0)
             forecast.predictions.push_back(
                 predictor.predict({.millicores = std::optional<std::int64_t>()}));
     }
@@ -111,22 +111,22 @@ ExitStatus run(const Settings& settings) {
     Reporter reporter(settings.output, settings.style);
     const auto before =
         settings.against.empty() ? std::nullopt : std::optional(summarise_other(settings));
-    Recovery recovery;
-    const Ending ending = analyse(settings.trace, reporter.aggregator(), reporter.output(),
-                                  predict ? &recovery : nullptr);
+    DemandExtractor extractor;
+    const RunResult result = analyse(settings.trace, reporter.aggregator(), reporter.output(),
+                                     predict ? &extractor : nullptr);
     const Summary total = reporter.aggregator().take_total();
     if (settings.stall) {
-        const CloseUp close_up = look_closer(settings, total);
+        const StallDetail detail = look_closer(settings, total);
         reporter.output().write(settings.output.format == Format::json
-                                    ? close_up_json(close_up, total.host.sees_waits)
-                                    : close_up_text(close_up, reporter.style()));
+                                    ? stall_detail_json(detail, total.host.sees_waits)
+                                    : stall_detail_text(detail, reporter.style()));
         reporter.output().flush();
     } else {
-        reporter.write(total,
-                       predict ? forecasts_for(settings, recovery.recovered(), total) : Forecasts(),
-                       before ? &*before : nullptr);
+        reporter.write(
+            total, predict ? forecasts_for(settings, extractor.trace_demand(), total) : Forecasts(),
+            before ? &*before : nullptr);
     }
-    return apply_gate(total, settings.gate, ending);
+    return apply_gate(total, settings.gate, result);
 }
 
 } // namespace

@@ -17,33 +17,33 @@ namespace {
 using namespace std::chrono_literals;
 
 struct Settings {
-    TraceOptions trace;
+    SourceOptions trace;
     Address address;
-    Meter::Rules meter;
-    FlightRules flight;
+    MetricsCollector::Options meter;
+    FlightOptions flight;
     std::string flight_option; // one that was given, and needs --flight-dir
 };
 
 // Also shows each stall and stop to the flight recorder.
-class Watch : public Meter {
+class Watch : public MetricsCollector {
 public:
-    Watch(Rules rules, Publish publish, std::optional<FlightRecorder>& recorder)
-        : Meter(rules, std::move(publish)), recorder_(recorder) {}
+    Watch(Options rules, Publish publish, std::optional<FlightRecorder>& recorder)
+        : MetricsCollector(rules, std::move(publish)), recorder_(recorder) {}
 
     void on_stall(const GroupInfo& group, const Stall& stall) override {
-        Meter::on_stall(group, stall);
+        MetricsCollector::on_stall(group, stall);
         show(group, Trigger::On::stall, stall);
     }
-    void on_stop(const GroupInfo& group, const Stop& stop) override {
-        Meter::on_stop(group, stop);
-        show(group, Trigger::On::stop, stop);
+    void on_freeze(const GroupInfo& group, const Freeze& freeze) override {
+        MetricsCollector::on_freeze(group, freeze);
+        show(group, Trigger::On::freeze, freeze);
     }
     void on_open_stall(const GroupInfo& group, const Stall& stall,
-                       const std::optional<Stop>& stop) override {
-        Meter::on_open_stall(group, stall, stop);
+                       const std::optional<Freeze>& freeze) override {
+        MetricsCollector::on_open_stall(group, stall, freeze);
         show(group, Trigger::On::stall, stall);
-        if (stop)
-            show(group, Trigger::On::stop, *stop);
+        if (freeze)
+            show(group, Trigger::On::freeze, *freeze);
     }
 
 private:
@@ -55,13 +55,13 @@ private:
     std::optional<FlightRecorder>& recorder_;
 };
 
-void announce(const Address& address, const FlightRules& flight) {
-    tell_user(format("Serving http://{}/metrics", show_address(address)));
+void announce(const Address& address, const FlightOptions& flight) {
+    inform(format("Serving http://{}/metrics", format_address(address)));
     if (!flight.folder.empty())
-        tell_user(format("Keeping the last {}, to write to {} on {}.", show_duration(flight.keep),
-                         quote(flight.folder),
-                         flight.triggers.empty() ? "SIGUSR1 alone, since there is no --trigger"
-                                                 : "a trigger or SIGUSR1"));
+        inform(format("Keeping the last {}, to write to {} on {}.", format_duration(flight.keep),
+                      quote(flight.folder),
+                      flight.triggers.empty() ? "SIGUSR1 alone, since there is no --trigger"
+                                              : "a trigger or SIGUSR1"));
 }
 
 ExitStatus run(const Settings& settings) {
@@ -73,17 +73,17 @@ ExitStatus run(const Settings& settings) {
     // Or the kernel fills in again what was given back, to make huge pages of it.
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
     Address address = settings.address;
-    Endpoint endpoint(std::string{version()});
+    Routes routes(std::string{version()});
     const HttpServer server(listen_on(address),
-                            [&](std::string_view path) { return endpoint.route(path); });
+                            [&](std::string_view path) { return routes.route(path); });
 
     std::optional<FlightRecorder> recorder;
     Controls controls;
     Time trimmed;
-    const auto publish = [&](Readings readings) {
+    const auto publish = [&](MetricsSnapshot readings) {
         const Time time = readings.time;
-        endpoint.publish(std::move(readings), controls.probe_time(),
-                         recorder ? std::optional(recorder->figures()) : std::nullopt);
+        routes.publish(std::move(readings), controls.probe_time(),
+                       recorder ? std::optional(recorder->stats()) : std::nullopt);
         if (trimmed == Time())
             announce(address, settings.flight);
         if (time - trimmed >= 10s || trimmed == Time()) {
@@ -119,7 +119,7 @@ ExitStatus run(const Settings& settings) {
 
 std::vector<Option> flight_options(Settings& settings) {
     using Text = const std::string&;
-    FlightRules& rules = settings.flight;
+    FlightOptions& rules = settings.flight;
     std::vector<Option> options{
         {"--trigger", "TEST", "write a group's trace on 'stall>50ms' or 'stop>50ms'; repeats",
          [&](Text text) { rules.triggers.push_back(parse_trigger(text)); }},
@@ -130,9 +130,9 @@ std::vector<Option> flight_options(Settings& settings) {
         {"--cool-down", "TIME", "between two traces of one workload (default 5m)",
          [&](Text text) { rules.cool_down = parse_seconds(text); }},
         {"--max-disk", "SIZE", "for all its traces (default 1G); who has most gives way first",
-         [&](Text text) { rules.most_disk = parse_size(text, 16U << 10U); }},
+         [&](Text text) { rules.max_disk = parse_size(text, 16U << 10U); }},
         {"--max-memory", "SIZE", "for the events kept (default 16M); past it they reach less far",
-         [&](Text text) { rules.most_memory = parse_size(text, 64U << 10U); }}};
+         [&](Text text) { rules.max_memory = parse_size(text, 64U << 10U); }}};
     for (Option& option : options) {
         option.set = [&settings, name = option.names, set = option.set](Text text) {
             set(text);
@@ -165,7 +165,7 @@ Command serve_command() {
           [=](Text text) { settings->meter.expiry = parse_seconds(text); }},
          {"--max-groups", "N", "that have series of their own (default 2000); the rest share one",
           [=](Text text) {
-              settings->meter.most_series = static_cast<std::size_t>(parse_positive(text));
+              settings->meter.max_series = static_cast<std::size_t>(parse_positive(text));
           }}});
     command.add("Flight recorder", flight_options(*settings));
     add_selectors(command, settings->trace.select, settings->trace.host_root);

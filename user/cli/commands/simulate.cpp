@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr double most_requests = 50e6;
+constexpr double max_requests = 50e6;
 constexpr Duration longest_run = 24h;
 
 std::vector<std::string> arrival_names() {
@@ -28,15 +28,15 @@ struct Settings {
     std::optional<std::int64_t> millicores = 1000;
     std::optional<std::int64_t> pod_millicores;
     std::optional<std::int64_t> request;
-    Duration period = usual_period;
+    Duration period = default_period;
     Duration burst{};
     std::uint32_t threads = 16;
-    model::Workload workload;
+    simulator::Workload workload;
     Host host{"the simulator", "model", KernelModel::classic, 2, 16, 5ms, 4ms, {}, {}};
     bool slices_expire = false;
     Duration duration = 60s;
 
-    TraceOptions saving;
+    SourceOptions saving;
     OutputOptions output;
     LiveStyle style;
     std::vector<Condition> gate;
@@ -46,7 +46,7 @@ Duration parse_between(const std::string& text, Duration least, Duration most) {
     const Duration value = parse_duration(text);
     if (value < least || value > most)
         throw Error(ExitStatus::usage, format("{} is not between {} and {}", quote(text),
-                                              show_duration(least), show_duration(most)));
+                                              format_duration(least), format_duration(most)));
     return value;
 }
 
@@ -57,11 +57,11 @@ void check(const Settings& settings) {
     };
     check_destinations(settings.saving, settings.output);
     refuse_if(settings.duration > longest_run, "--duration: the model runs for a day at most");
-    refuse_if(settings.workload.rate * ratio(settings.duration, 1s) + settings.workload.clump >
-                  most_requests,
+    refuse_if(settings.workload.rate * ratio(settings.duration, 1s) + settings.workload.batch_size >
+                  max_requests,
               "--rate and --duration come to more than 50 million requests");
-    refuse_if(settings.host.cpus > trace::most_cpus,
-              format("--cores: the model takes up to {}", trace::most_cpus));
+    refuse_if(settings.host.cpus > trace::max_cpus,
+              format("--cores: the model takes up to {}", trace::max_cpus));
     refuse_if(settings.millicores && settings.request > settings.millicores,
               "--request is above --limit, which Kubernetes refuses");
     refuse_if(!settings.millicores && settings.burst > 0ns, "--burst needs a limit");
@@ -69,17 +69,17 @@ void check(const Settings& settings) {
               "--switches is for --save");
 }
 
-model::Setup setup_for(const Settings& settings) {
-    model::Setup setup;
+simulator::Setup setup_for(const Settings& settings) {
+    simulator::Setup setup;
     setup.host = settings.host;
     setup.host.switches = settings.saving.probes.switches;
     setup.slices_expire = settings.slices_expire;
     // So that a time of day, in UTC, is the time since the start.
-    setup.start = setup.begin = setup.a_tick = Time(1h);
+    setup.start = setup.begin = setup.tick_phase = Time(1h);
     setup.unix_offset = -1h;
     setup.end = setup.start + settings.duration;
 
-    model::Tenant app{2, {"/app", "app"}, {{}, settings.period, {}}, {}, setup.start};
+    simulator::GroupSetup app{2, {"/app", "app"}, {{}, settings.period, {}}, {}, setup.start};
     if (settings.millicores)
         app.limit = make_limit(*settings.millicores, settings.period, settings.burst);
     app.threads = settings.threads;
@@ -99,56 +99,58 @@ model::Setup setup_for(const Settings& settings) {
 
 ExitStatus run(const Settings& settings) {
     check(settings);
-    model::Setup setup = setup_for(settings);
-    const std::vector<model::Job> jobs =
-        model::jobs_of(settings.workload, setup.start, setup.end, settings.period);
+    simulator::Setup setup = setup_for(settings);
+    const std::vector<simulator::Job> jobs =
+        simulator::jobs_of(settings.workload, setup.start, setup.end, settings.period);
     setup.tenants.back().jobs = jobs;
 
     Reporter reporter(settings.output, settings.style);
-    std::optional<Recording> recording;
+    std::optional<TraceRecorder> recorder;
     if (!settings.saving.save.empty())
-        recording.emplace(settings.saving.save, settings.saving.force, true);
-    const model::Workload& workload = settings.workload;
-    tell_user(format("Simulating {:g} requests a second of {} each, {} at a time, on {} and {}.",
-                     workload.rate, show_duration(workload.work), workload.clump,
-                     show_count(settings.threads, "thread"), show_count(setup.host.cpus, "core")));
+        recorder.emplace(settings.saving.save, settings.saving.force, true);
+    const simulator::Workload& workload = settings.workload;
+    inform(format("Simulating {:g} requests a second of {} each, {} at a time, on {} and {}.",
+                  workload.rate, format_duration(workload.work), workload.batch_size,
+                  format_count(settings.threads, "thread"), format_count(setup.host.cpus, "core")));
     if (settings.request)
-        tell_user(
-            "A request is only a weight. With no neighbours on the node, it changes nothing.");
+        inform("A request is only a weight. With no neighbours on the node, it changes nothing.");
     const Summary summary =
-        summarise(setup, recording ? &*recording : nullptr, &reporter.aggregator());
-    if (recording)
-        recording->finish();
+        run_simulation(setup, recorder ? &*recorder : nullptr, &reporter.aggregator());
+    if (recorder)
+        recorder->finish();
     reporter.write(summary);
     return apply_gate(summary, settings.gate, {});
 }
 
 void add_workload_options(Command& command, Settings& settings) {
     using Text = const std::string&;
-    model::Workload& workload = settings.workload;
-    command.add(
-        "The workload",
-        {{"--rate", "N", "requests a second (default 30); also 90/min",
-          [&](Text text) { workload.rate = parse_rate(text); }},
-         {"--work", "TIME", "the CPU time that each needs (default 12ms)",
-          [&](Text text) { workload.work = parse_between(text, 1us, longest_run); }},
-         {"--clump", "N", "how many arrive together (default 1)",
-          [&](Text text) { workload.clump = static_cast<std::uint32_t>(parse_positive(text)); }},
-         {"--arrivals", "HOW", "even or poisson (default even)",
-          [&](Text text) {
-              workload.arrivals = static_cast<model::Arrivals>(parse_choice(text, arrival_names()));
-          },
-          arrival_names()},
-         {"--threads", "N", "how many are served at once (default 16)",
-          [&](Text text) { settings.threads = parse_threads(text); }},
-         {"--duration", "TIME", "how long to run (default 60s)",
-          [&](Text text) { settings.duration = parse_run_time(text); }},
-         {"--seed", "N", "for poisson arrivals (default 1)", [&](Text text) {
-              const auto seed = to_integer<std::uint64_t>(trim(text));
-              if (!seed)
-                  throw Error(ExitStatus::usage, format("{} is not a whole number", quote(text)));
-              workload.seed = *seed;
-          }}});
+    simulator::Workload& workload = settings.workload;
+    command.add("The workload",
+                {{"--rate", "N", "requests a second (default 30); also 90/min",
+                  [&](Text text) { workload.rate = parse_rate(text); }},
+                 {"--work", "TIME", "the CPU time that each needs (default 12ms)",
+                  [&](Text text) { workload.work = parse_between(text, 1us, longest_run); }},
+                 {"--clump", "N", "how many arrive together (default 1)",
+                  [&](Text text) {
+                      workload.batch_size = static_cast<std::uint32_t>(parse_positive(text));
+                  }},
+                 {"--arrivals", "HOW", "even or poisson (default even)",
+                  [&](Text text) {
+                      workload.arrivals =
+                          static_cast<simulator::Arrivals>(parse_choice(text, arrival_names()));
+                  },
+                  arrival_names()},
+                 {"--threads", "N", "how many are served at once (default 16)",
+                  [&](Text text) { settings.threads = parse_threads(text); }},
+                 {"--duration", "TIME", "how long to run (default 60s)",
+                  [&](Text text) { settings.duration = parse_run_time(text); }},
+                 {"--seed", "N", "for poisson arrivals (default 1)", [&](Text text) {
+                      const auto seed = to_integer<std::uint64_t>(trim(text));
+                      if (!seed)
+                          throw Error(ExitStatus::usage,
+                                      format("{} is not a whole number", quote(text)));
+                      workload.seed = *seed;
+                  }}});
 }
 
 void add_node_options(Command& command, Settings& settings) {

@@ -26,38 +26,38 @@ constexpr Duration shortest_window = 1s;
 
 // Takes the keys that have been pressed, and draws the result. False once it is to end.
 bool interact(const Terminal& terminal, Top& top, const Frame& frame, bool changed,
-              const std::function<void(Request)>& act) {
+              const std::function<void(Action)>& act) {
     while (const std::optional<char32_t> key = Terminal::next_key()) {
-        const Request request = top.press(*key, frame, Terminal::size());
-        if (request == Request::quit)
+        const Action action = top.press(*key, frame, Terminal::size());
+        if (action == Action::quit)
             return false;
-        if (request != Request::none)
-            act(request);
+        if (action != Action::none)
+            act(action);
         terminal.show(top.draw(frame, Terminal::size()));
     }
     if (changed)
         terminal.show(top.draw(frame, Terminal::size()));
-    return !Terminal::has_gone();
+    return !Terminal::is_closed();
 }
 
-ExitStatus run_live(const TraceOptions& options) {
-    Recent recent(seconds_in_the_table);
+ExitStatus run_live(const SourceOptions& options) {
+    SlidingWindow recent(seconds_in_the_table);
     bool changed = true;
-    Chronicler chronicler(1s, [&](const Summary& interval, bool /*last*/) {
+    TimelineBuilder builder(1s, [&](const Summary& interval, bool /*last*/) {
         recent.add(interval);
-        chronicler.timeline().forget_before(interval.start - live_history);
+        builder.timeline().forget_before(interval.start - live_history);
         changed = true;
     });
     Top top;
     Frame frame;
     std::optional<Terminal> terminal;
-    const auto act = [&](Request request) {
-        if (request != Request::pause) {
+    const auto act = [&](Action action) {
+        if (action != Action::pause) {
             top.message = "That key is for a trace. To have one, add --save FILE.";
             return;
         }
         top.paused = !top.paused;
-        frame.timeline = std::make_shared<Timeline>(chronicler.timeline());
+        frame.timeline = std::make_shared<Timeline>(builder.timeline());
     };
     // The screen is taken only once tracing has begun, so that what went wrong before stays seen.
     Consumer consumer{{}, true, {}, STDIN_FILENO};
@@ -67,7 +67,7 @@ ExitStatus run_live(const TraceOptions& options) {
         const bool fresh = !top.paused && std::exchange(changed, false);
         if (fresh) {
             frame.summary = recent.merged();
-            frame.timeline = {std::shared_ptr<void>(), &chronicler.timeline()};
+            frame.timeline = {std::shared_ptr<void>(), &builder.timeline()};
             frame.history = frame.summary.start + frame.summary.duration - live_history;
         }
         if (interact(*terminal, top, frame, fresh, act))
@@ -75,35 +75,35 @@ ExitStatus run_live(const TraceOptions& options) {
         terminal.reset();
         return false;
     };
-    return analyse_kernel(options, chronicler, consumer).status;
+    return analyse_kernel(options, builder, consumer).status;
 }
 
 // A window on a trace, which is read again for each.
 class Browser {
 public:
-    explicit Browser(TraceOptions options) : options_(std::move(options)) {
+    explicit Browser(SourceOptions options) : options_(std::move(options)) {
         whole_ = frame = read();
         options_.quiet = true;
         options_.duration.reset();
     }
 
-    void act(Request request, Top& top) {
+    void act(Action action, Top& top) {
         const Time start = frame.summary.start;
         const Duration length = frame.summary.duration;
         const bool is_whole = length == whole_.summary.duration;
         const Duration step = is_whole ? std::min<Duration>(length / 2, 10s) : length;
-        if (request == Request::earlier || request == Request::later)
-            show(is_whole                    ? start
-                 : request == Request::later ? start + length
-                                             : start - length,
+        if (action == Action::earlier || action == Action::later)
+            show(is_whole                  ? start
+                 : action == Action::later ? start + length
+                                           : start - length,
                  step);
-        else if (request == Request::closer)
+        else if (action == Action::closer)
             show(start + length / 4, length / 2);
-        else if (request == Request::wider)
+        else if (action == Action::wider)
             show(start - length / 2, 2 * length);
-        else if (request == Request::whole)
+        else if (action == Action::whole)
             frame = whole_;
-        else if (request == Request::worst)
+        else if (action == Action::worst)
             show_worst(top);
     }
 
@@ -111,10 +111,10 @@ public:
 
 private:
     [[nodiscard]] Frame read() const {
-        Chronicler chronicler;
-        analyse_file(options_.files.front(), options_, chronicler);
-        Frame read{chronicler.take_total(),
-                   std::make_shared<Timeline>(std::move(chronicler.timeline())),
+        TimelineBuilder builder;
+        analyse_file(options_.files.front(), options_, builder);
+        Frame read{builder.take_total(),
+                   std::make_shared<Timeline>(std::move(builder.timeline())),
                    {},
                    "all"};
         read.history = read.summary.start;
@@ -129,8 +129,8 @@ private:
             return;
         }
         start = std::clamp(start, all.start, all.start + all.duration - length);
-        options_.from = moment_at(start);
-        options_.to = moment_at(start + length);
+        options_.from = time_spec_at(start);
+        options_.to = time_spec_at(start + length);
         frame = read();
         frame.place = format("{:.0f}% in", 100 * ratio(start - all.start, all.duration - length));
     }
@@ -138,7 +138,7 @@ private:
     void show_worst(Top& top) {
         std::optional<std::pair<GroupId, Stall>> worst;
         for (const GroupSummary* group : top.in_view(whole_)) {
-            for (const DatedStall& one : group->figures.worst_stalls) {
+            for (const DatedStall& one : group->stats.worst_stalls) {
                 if (!worst ||
                     one.stall.end - one.stall.start > worst->second.end - worst->second.start)
                     worst = {group->info.id, one.stall};
@@ -153,11 +153,11 @@ private:
         top.open(id);
     }
 
-    TraceOptions options_;
+    SourceOptions options_;
     Frame whole_;
 };
 
-ExitStatus run_on_trace(const TraceOptions& options) {
+ExitStatus run_on_trace(const SourceOptions& options) {
     struct stat file {};
     const std::string& path = options.files.front();
     if (path == "-" || (stat(path.c_str(), &file) == 0 && S_ISFIFO(file.st_mode)))
@@ -167,7 +167,7 @@ ExitStatus run_on_trace(const TraceOptions& options) {
     Signals signals;
     const Terminal terminal;
     Top top;
-    const auto act = [&](Request request) { browser.act(request, top); };
+    const auto act = [&](Action action) { browser.act(action, top); };
     while (!signals.asked_to_end() && interact(terminal, top, browser.frame, true, act)) {
         std::array<pollfd, 2> sources{{{signals.fd(), POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}}};
         poll(sources.data(), sources.size(), 1000);
@@ -175,9 +175,9 @@ ExitStatus run_on_trace(const TraceOptions& options) {
     return ExitStatus::done;
 }
 
-ExitStatus run(const TraceOptions& options) {
+ExitStatus run(const SourceOptions& options) {
     check_source(options, {});
-    if (!Terminal::is_there())
+    if (!Terminal::is_available())
         throw Error(
             ExitStatus::usage,
             "top needs a terminal, with a TERM other than dumb, for both its input and its output",
@@ -189,7 +189,7 @@ ExitStatus run(const TraceOptions& options) {
 } // namespace
 
 Command top_command() {
-    const auto options = std::make_shared<TraceOptions>();
+    const auto options = std::make_shared<SourceOptions>();
     Command command;
     command.name = "top";
     command.summary = "Every group on one screen, to sort, filter and open; live or from a trace";

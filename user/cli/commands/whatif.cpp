@@ -12,10 +12,10 @@
 namespace ts {
 namespace {
 
-constexpr std::size_t most_settings = 100;
+constexpr std::size_t max_settings = 100;
 
 struct Settings {
-    TraceOptions trace;
+    SourceOptions trace;
     OutputOptions output;
     std::vector<std::optional<std::int64_t>> limits;
     std::vector<Duration> periods;
@@ -40,9 +40,9 @@ std::vector<Change> changes_in(const Settings& settings) {
     const auto multiply = [&](const auto& values, const auto& set) {
         if (values.empty())
             return;
-        if (changes.size() * values.size() > most_settings)
+        if (changes.size() * values.size() > max_settings)
             throw Error(ExitStatus::usage,
-                        format("those lists make more than {} settings", most_settings),
+                        format("those lists make more than {} settings", max_settings),
                         "To search, use --goal.");
         for (const Change& before : std::exchange(changes, {})) {
             for (const auto& value : values)
@@ -63,11 +63,11 @@ std::vector<Change> changes_in(const Settings& settings) {
 }
 
 // The worst of those that were asked for, rather than a limit above them.
-const GroupSummary& choose(const Summary& recorded, const Selectors& select) {
+const GroupSummary& choose(const Summary& recorded, const SelectorOptions& select) {
     const Selection selection = selection_for(select, {{}, "/sys/fs/cgroup"});
     std::vector<const GroupSummary*> groups;
     for (const GroupSummary& group : recorded.groups) {
-        if (selection.wishes.empty() || selection.matches(group.info.identity))
+        if (selection.selectors.empty() || selection.matches(group.info.identity))
             groups.push_back(&group);
     }
     if (recorded.groups.empty())
@@ -76,9 +76,9 @@ const GroupSummary& choose(const Summary& recorded, const Selectors& select) {
     if (groups.empty())
         groups.push_back(&recorded.groups.front());
     if (groups.size() > 1)
-        tell_user(format("Of {} groups, this is for the worst. Choose another with --container, "
-                         "--unit or --cgroup.",
-                         groups.size()));
+        inform(format("Of {} groups, this is for the worst. Choose another with --container, "
+                      "--unit or --cgroup.",
+                      groups.size()));
     return *groups.front();
 }
 
@@ -92,20 +92,20 @@ ExitStatus run(const Settings& settings) {
     const std::vector<Change> changes = changes_in(settings);
     Output output(settings.output.path);
     Aggregator aggregator;
-    Recovery recovery;
-    analyse(settings.trace, aggregator, output, &recovery);
+    DemandExtractor extractor;
+    analyse(settings.trace, aggregator, output, &extractor);
     const Summary recorded = aggregator.take_total();
-    const Predictor predictor(recovery.recovered(), recorded,
+    const Predictor predictor(extractor.trace_demand(), recorded,
                               choose(recorded, settings.trace.select));
 
     Forecast forecast = predictor.check();
     if (!settings.goals.empty()) {
-        seek(settings.goals, predictor, changes.front(), forecast);
+        solve_goals(settings.goals, predictor, changes.front(), forecast);
     } else if (changes.front() != Change()) {
         for (const Change& change : changes)
             forecast.predictions.push_back(predictor.predict(change));
     } else {
-        tell_user("This is only the replay. Add --limit, --period, --burst, --threads or --goal.");
+        inform("This is only the replay. Add --limit, --period, --burst, --threads or --goal.");
     }
     const Style style{output.wants_colour(), output.width()};
     output.write(settings.output.format == Format::json

@@ -64,7 +64,7 @@ Option per_thread_option(LiveStyle& style) {
             [&](const std::string& /*none*/) { style.per_thread = true; }};
 }
 
-Option duration_option(TraceOptions& options) {
+Option duration_option(SourceOptions& options) {
     return {"--duration", "TIME", "end after this long: 30s, 5m",
             [&](const std::string& text) { options.duration = parse_run_time(text); }};
 }
@@ -81,13 +81,13 @@ Option host_root_option(std::string& host_root) {
             }};
 }
 
-void add_selectors(Command& command, Selectors& select, std::string& host_root) {
+void add_selectors(Command& command, SelectorOptions& select, std::string& host_root) {
     using Text = const std::string&;
     command.add("Selecting (by default every limited cgroup; these repeat, and take globs)",
                 {{"--pod", "[NS/]NAME", "this pod, or the pods of this workload",
                   append_names(select.pods)},
                  {"-n,--namespace", "NS", "the pods in this namespace; narrows --pod",
-                  append_names(select.spaces)},
+                  append_names(select.namespaces)},
                  {"--container", "NAME", "this container, by name or id; narrows --pod",
                   append_names(select.containers)},
                  {"--unit", "NAME", "this systemd unit", append_names(select.units)},
@@ -98,7 +98,7 @@ void add_selectors(Command& command, Selectors& select, std::string& host_root) 
                  host_root_option(host_root)});
 }
 
-void add_trace_options(Command& command, TraceOptions& options) {
+void add_trace_options(Command& command, SourceOptions& options) {
     using Text = const std::string&;
     add_selectors(command, options.select, options.host_root);
     command.add("Ending (by default on Ctrl-C, or when COMMAND exits)", {duration_option(options)});
@@ -114,7 +114,7 @@ void add_trace_options(Command& command, TraceOptions& options) {
     };
 }
 
-std::vector<Option> recording_options(TraceOptions& options) {
+std::vector<Option> recording_options(SourceOptions& options) {
     using Text = const std::string&;
     return {{"--force", "", "replace the trace if it exists",
              [&](Text /*none*/) { options.force = true; }},
@@ -123,24 +123,24 @@ std::vector<Option> recording_options(TraceOptions& options) {
              [&](Text /*none*/) { options.probes.switches = true; }}};
 }
 
-void add_file_options(Command& command, TraceOptions& options) {
+void add_file_options(Command& command, SourceOptions& options) {
     using Text = const std::string&;
     command.add_file = [&](Text path) { options.files.push_back(path); };
     command.add(
         "Reading a trace: FILE, or - for standard input",
         {{"--from", "WHEN", "start here: 90s, -30s from the end, 12:04:10 or 2026-03-01T12:04:10Z",
-          [&](Text text) { options.from = parse_moment(text); }},
-         {"--to", "WHEN", "end here", [&](Text text) { options.to = parse_moment(text); }}});
+          [&](Text text) { options.from = parse_time_spec(text); }},
+         {"--to", "WHEN", "end here", [&](Text text) { options.to = parse_time_spec(text); }}});
 }
 
-void add_source_options(Command& command, TraceOptions& options) {
+void add_source_options(Command& command, SourceOptions& options) {
     add_trace_options(command, options);
     command.operand = "[FILE]";
     add_file_options(command, options);
     add_saving_options(command, options);
 }
 
-void add_saving_options(Command& command, TraceOptions& options) {
+void add_saving_options(Command& command, SourceOptions& options) {
     using Text = const std::string&;
     std::vector<Option> saving = recording_options(options);
     saving.insert(saving.begin(), {"--save", "FILE", "also record a trace, as record does",
@@ -208,7 +208,7 @@ void add_probe_options(Command& command, ProbeOptions& options) {
                   hookable_functions()}});
 }
 
-std::optional<Limit> requested_limit(const TraceOptions& options) {
+std::optional<Limit> requested_limit(const SourceOptions& options) {
     if (!options.millicores) {
         if (options.period || options.burst)
             throw Error(ExitStatus::usage,
@@ -220,11 +220,11 @@ std::optional<Limit> requested_limit(const TraceOptions& options) {
         throw Error(ExitStatus::usage,
                     "--limit needs a command to run: throttlescope never changes an existing limit",
                     "For example: throttlescope --limit 500m -- COMMAND");
-    if (options.select != Selectors{})
+    if (options.select != SelectorOptions{})
         throw Error(ExitStatus::usage, "--limit shows only its own group, so it does not go with "
                                        "a selector");
 
-    return make_limit(*options.millicores, options.period.value_or(usual_period),
+    return make_limit(*options.millicores, options.period.value_or(default_period),
                       options.burst.value_or(Duration()));
 }
 
@@ -272,10 +272,10 @@ std::uint32_t parse_threads(const std::string& text) {
 
 Duration parse_period(const std::string& text) {
     const Duration period = parse_duration(text);
-    if (period < shortest_quota || period > longest_period)
+    if (period < min_quota || period > max_period)
         throw Error(ExitStatus::usage,
                     format("{} is {}, and the kernel takes 1 ms to 1 s", quote(text),
-                           show_duration(period)),
+                           format_duration(period)),
                     "The usual period is 100ms.");
     return std::chrono::round<std::chrono::microseconds>(period);
 }
@@ -305,10 +305,10 @@ std::string parse_file_name(const std::string& path) {
 std::uint64_t parse_size(const std::string& text, std::uint64_t least) {
     const std::uint64_t bytes = parse_bytes(text);
     if (bytes < least)
-        throw Error(
-            ExitStatus::usage,
-            format("{} is {}, and the least is {}K", quote(text), show_bytes(bytes), least >> 10U),
-            "Give it a unit: 500M, 2G.");
+        throw Error(ExitStatus::usage,
+                    format("{} is {}, and the least is {}K", quote(text), format_bytes(bytes),
+                           least >> 10U),
+                    "Give it a unit: 500M, 2G.");
     return bytes;
 }
 

@@ -16,18 +16,18 @@ struct OutputOptions {
     std::string path;
 };
 
-struct Selectors {
+struct SelectorOptions {
     std::vector<std::string> cgroups;
     std::vector<int> pids;
     std::vector<std::string> units;
-    std::vector<std::string> spaces;
+    std::vector<std::string> namespaces;
     std::vector<std::string> pods;
     std::vector<std::string> containers;
-    bool operator==(const Selectors&) const = default;
+    bool operator==(const SelectorOptions&) const = default;
 };
 
-struct TraceOptions {
-    Selectors select;
+struct SourceOptions {
+    SelectorOptions select;
     std::string host_root;
     std::optional<Duration> duration;
     std::vector<std::string> program;
@@ -41,26 +41,26 @@ struct TraceOptions {
 
     // In place of the kernel.
     std::vector<std::string> files;
-    std::optional<Moment> from;
-    std::optional<Moment> to;
+    std::optional<TimeSpec> from;
+    std::optional<TimeSpec> to;
     bool quiet = false; // for a second reading
 };
 
 // The options must outlive the command.
-void add_selectors(Command& command, Selectors& select, std::string& host_root);
-void add_trace_options(Command& command, TraceOptions& options);
-void add_file_options(Command& command, TraceOptions& options);
-void add_saving_options(Command& command, TraceOptions& options);
+void add_selectors(Command& command, SelectorOptions& select, std::string& host_root);
+void add_trace_options(Command& command, SourceOptions& options);
+void add_file_options(Command& command, SourceOptions& options);
+void add_saving_options(Command& command, SourceOptions& options);
 // Those three.
-void add_source_options(Command& command, TraceOptions& options);
-std::vector<Option> recording_options(TraceOptions& options);
+void add_source_options(Command& command, SourceOptions& options);
+std::vector<Option> recording_options(SourceOptions& options);
 void add_output_options(Command& command, OutputOptions& options,
                         const std::vector<Format>& formats = {Format::text, Format::json});
 void add_gate_option(Command& command, std::vector<Condition>& conditions, bool modelled = false);
 void add_probe_options(Command& command, ProbeOptions& options);
 
 // The limit for the temporary group, if one was asked for. Refuses options that do not go together.
-std::optional<Limit> requested_limit(const TraceOptions& options);
+std::optional<Limit> requested_limit(const SourceOptions& options);
 
 // The position of `word` among `choices`, in any case and with or without a plural s.
 std::size_t parse_choice(std::string_view word, const std::vector<std::string>& choices);
@@ -70,7 +70,7 @@ std::vector<std::size_t> parse_choices(std::string_view list, std::vector<std::s
 
 Option histogram_option(LiveStyle& style, std::string_view usual);
 Option per_thread_option(LiveStyle& style);
-Option duration_option(TraceOptions& options);
+Option duration_option(SourceOptions& options);
 Option host_root_option(std::string& host_root);
 
 // Millicores, or nothing for `none`.

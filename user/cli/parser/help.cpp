@@ -29,7 +29,7 @@ std::string options_text(const Command& command) {
         if (option.section != section)
             text += format("\n{}:\n", option.section);
         section = option.section;
-        text += row(format("{} {}", show_names(option), option.value), option.help);
+        text += row(format("{} {}", format_names(option), option.value), option.help);
     }
     return text;
 }
@@ -43,7 +43,7 @@ std::string examples_text(const std::vector<Example>& examples) {
 
 } // namespace
 
-std::string show_names(const Option& option) {
+std::string format_names(const Option& option) {
     const auto names = split(option.names, ',');
     return join({names.begin(), names.end()}, ", ");
 }

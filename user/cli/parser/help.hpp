@@ -15,7 +15,7 @@ constexpr std::string_view exit_statuses =
 
 std::string usage_of(const Command& command);
 // `-o, --output`
-std::string show_names(const Option& option);
+std::string format_names(const Option& option);
 
 std::string command_help(const Command& command);
 

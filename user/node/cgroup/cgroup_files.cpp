@@ -14,10 +14,10 @@ namespace {
 
 using std::chrono::microseconds;
 
-constexpr std::size_t most_bytes = 64U << 10U;
+constexpr std::size_t max_bytes = 64U << 10U;
 
 std::string read_in(const Fd& folder, const char* name) {
-    return read_all(Fd(openat(folder.get(), name, O_RDONLY | O_CLOEXEC)), most_bytes).value_or("");
+    return read_all(Fd(openat(folder.get(), name, O_RDONLY | O_CLOEXEC)), max_bytes).value_or("");
 }
 
 // The kernel's own values are far below the bound, which keeps any from overflowing.
@@ -84,8 +84,8 @@ std::vector<std::uint32_t> read_processes(const Fd& folder) {
     std::vector<std::uint32_t> pids;
     // A long list is read only in part, and its last line may be cut.
     for (const std::string_view line :
-         split(std::string_view(text).substr(0, text.size() < most_bytes ? text.size()
-                                                                         : text.rfind('\n')),
+         split(std::string_view(text).substr(0, text.size() < max_bytes ? text.size()
+                                                                        : text.rfind('\n')),
                '\n')) {
         if (const auto pid = to_integer<std::uint32_t>(line))
             pids.push_back(*pid);
@@ -94,7 +94,7 @@ std::vector<std::uint32_t> read_processes(const Fd& folder) {
     return pids;
 }
 
-std::optional<Counters> read_counters(const CpuMount& mount, const Cgroup& cgroup) {
+std::optional<CpuStat> read_counters(const CpuMount& mount, const Cgroup& cgroup) {
     const Fd folder = open_folder(AT_FDCWD, directory_of(mount, cgroup.path));
     struct stat status {};
     const std::string text = read_in(folder, "cpu.stat");
@@ -103,11 +103,11 @@ std::optional<Counters> read_counters(const CpuMount& mount, const Cgroup& cgrou
     const auto count = [&](const char* key) {
         return to_integer<std::int64_t>(value_of(text, key)).value_or(0);
     };
-    Counters counters{as_microseconds(value_of(text, "usage_usec")),
-                      static_cast<std::uint64_t>(count("nr_periods")),
-                      static_cast<std::uint64_t>(count("nr_throttled")),
-                      Duration(count("throttled_time")) + microseconds(count("throttled_usec")),
-                      now().time_since_epoch()};
+    CpuStat counters{as_microseconds(value_of(text, "usage_usec")),
+                     static_cast<std::uint64_t>(count("nr_periods")),
+                     static_cast<std::uint64_t>(count("nr_throttled")),
+                     Duration(count("throttled_time")) + microseconds(count("throttled_usec")),
+                     now().time_since_epoch()};
     if (mount.version == 1) {
         // Where cpuacct is mounted by itself, runtimes make the same paths in it.
         CpuMount apart = mount;

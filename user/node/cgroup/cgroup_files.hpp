@@ -21,6 +21,6 @@ std::optional<std::uint32_t> read_weight(const Fd& folder, int version);
 std::vector<std::uint32_t> read_processes(const Fd& folder);
 
 // Nothing if that very cgroup has gone.
-std::optional<Counters> read_counters(const CpuMount& mount, const Cgroup& cgroup);
+std::optional<CpuStat> read_counters(const CpuMount& mount, const Cgroup& cgroup);
 
 } // namespace ts

@@ -17,7 +17,7 @@ public:
     [[nodiscard]] const Cgroup& cgroup() const { return cgroup_; }
 
     // A process joins by writing "0" to this.
-    [[nodiscard]] int entrance() const { return entrance_.get(); }
+    [[nodiscard]] int procs_fd() const { return entrance_.get(); }
 
 private:
     void set(const std::string& file, const std::string& value) const;

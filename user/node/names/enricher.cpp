@@ -14,17 +14,17 @@ constexpr Duration longest_pause = 60s;
 
 } // namespace
 
-Naming::Entry& Naming::learn(GroupId id, const std::string& path, Time time) {
+NameEnricher::Entry& NameEnricher::learn(GroupId id, const std::string& path, Time time) {
     Entry& entry = groups_[id];
     if (entry.identity.path != path) {
-        Namer::Named named = namer_.name(path);
+        NameResolver::Named named = resolver_.name(path);
         named.identity.runtimes = std::move(entry.identity.runtimes);
         entry = {std::move(named.identity), named.settled, time, first_pause};
     }
     return entry;
 }
 
-void Naming::accept(const Event& event) {
+void NameEnricher::accept(const Event& event) {
     if (const auto* snapshot = std::get_if<event::Snapshot>(&event.what))
         return on_snapshot(event, *snapshot);
     if (const auto* appeared = std::get_if<event::Appeared>(&event.what)) {
@@ -53,11 +53,11 @@ void Naming::accept(const Event& event) {
 }
 
 // A name that comes late is picked up at the next snapshot, and there is one at the end.
-Identity Naming::name_other(const NamedCgroup& cgroup) {
-    return namer_.name(cgroup.identity.path).identity;
+Identity NameEnricher::name_other(const NamedCgroup& cgroup) {
+    return resolver_.name(cgroup.identity.path).identity;
 }
 
-void Naming::on_snapshot(const Event& event, const event::Snapshot& snapshot) {
+void NameEnricher::on_snapshot(const Event& event, const event::Snapshot& snapshot) {
     auto contents = std::make_shared<event::Snapshot::Contents>(*snapshot.contents);
     for (auto state = contents->groups.rbegin(); state != contents->groups.rend(); ++state)
         state->identity = learn(state->id, state->identity.path, event.time).identity;
@@ -65,10 +65,10 @@ void Naming::on_snapshot(const Event& event, const event::Snapshot& snapshot) {
         other.identity = name_other(other);
     sink_.accept({event.time, 0, event::Snapshot{std::move(contents)}});
     look_again(event.time);
-    namer_.forget_old_names();
+    resolver_.forget_old_names();
 }
 
-void Naming::rename(GroupId id, Entry& entry, Identity identity, Time time) {
+void NameEnricher::rename(GroupId id, Entry& entry, Identity identity, Time time) {
     if (identity == entry.identity)
         return;
     entry.identity = std::move(identity);
@@ -76,24 +76,24 @@ void Naming::rename(GroupId id, Entry& entry, Identity identity, Time time) {
 }
 
 // What has been learned is never unlearned, since files and processes go before their cgroup does.
-void Naming::look_again(Time time) {
-    namer_.refresh();
+void NameEnricher::look_again(Time time) {
+    resolver_.refresh();
     for (auto& [id, entry] : groups_) {
         if (time < entry.due)
             continue;
         entry.due = time + entry.pause;
         entry.pause = std::min(2 * entry.pause, longest_pause);
         if (!entry.settled) {
-            Namer::Named named = namer_.name(entry.identity.path);
+            NameResolver::Named named = resolver_.name(entry.identity.path);
             entry.settled = named.settled;
             named.identity.runtimes = entry.identity.runtimes;
             if (named.identity.labels.size() > entry.identity.labels.size())
                 rename(id, entry, std::move(named.identity), time);
         }
         if (wanted_(id))
-            scout_.ask({id, entry.identity.path});
+            detector_.ask({id, entry.identity.path});
     }
-    for (auto& [id, runtimes] : scout_.take_answers()) {
+    for (auto& [id, runtimes] : detector_.take_answers()) {
         const auto found = groups_.find(id);
         if (found == groups_.end() || runtimes.empty())
             continue;

@@ -8,12 +8,12 @@
 
 namespace ts {
 
-class Naming : public EventSink {
+class NameEnricher : public EventSink {
 public:
     // Processes are looked at only in the groups that are `wanted`.
-    Naming(Namer& namer, const CpuMount& mount, std::function<bool(GroupId)> wanted,
-           EventSink& sink)
-        : namer_(namer), scout_(mount), wanted_(std::move(wanted)), sink_(sink) {}
+    NameEnricher(NameResolver& resolver, const CpuMount& mount, std::function<bool(GroupId)> wanted,
+                 EventSink& sink)
+        : resolver_(resolver), detector_(mount), wanted_(std::move(wanted)), sink_(sink) {}
 
     void accept(const Event& event) override;
 
@@ -31,8 +31,8 @@ private:
     void look_again(Time time);
     void rename(GroupId id, Entry& entry, Identity identity, Time time);
 
-    Namer& namer_;
-    Scout scout_;
+    NameResolver& resolver_;
+    RuntimeDetectorThread detector_;
     std::function<bool(GroupId)> wanted_;
     EventSink& sink_;
     std::map<GroupId, Entry, std::greater<>> groups_; // children first

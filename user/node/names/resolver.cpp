@@ -44,14 +44,15 @@ std::string display_name(const PathFacts& facts, const Names& names, const std::
 
 } // namespace
 
-const Names* Namer::recall(const std::string& key) {
+const Names* NameResolver::recall(const std::string& key) {
     known_.insert(known_before_.extract(key));
     const auto found = known_.find(key);
     return found != known_.end() ? &found->second : nullptr;
 }
 
-std::optional<Names> Namer::container_names(const std::string& id, const std::string& pod_uid,
-                                            std::string_view path) {
+std::optional<Names> NameResolver::container_names(const std::string& id,
+                                                   const std::string& pod_uid,
+                                                   std::string_view path) {
     if (const Names* known = recall(id))
         return *known;
     auto names = id.empty() ? std::nullopt : sources_.of_container(id, pod_uid, path);
@@ -62,7 +63,7 @@ std::optional<Names> Namer::container_names(const std::string& id, const std::st
     return names;
 }
 
-Namer::Named Namer::name(const std::string& path) {
+NameResolver::Named NameResolver::name(const std::string& path) {
     const PathFacts facts = facts_of_path(path);
     const auto found = container_names(facts.container_id, facts.pod_uid, path);
     Names names = found.value_or(Names{{}, {}, facts.container, {}, {}});

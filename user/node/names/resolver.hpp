@@ -8,9 +8,9 @@
 
 namespace ts {
 
-class Namer {
+class NameResolver {
 public:
-    Namer(const std::string& host_root, std::string node)
+    NameResolver(const std::string& host_root, std::string node)
         : sources_(host_root), node_(std::move(node)) {}
 
     struct Named {

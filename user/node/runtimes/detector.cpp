@@ -18,16 +18,16 @@
 namespace ts {
 namespace {
 
-constexpr std::size_t most_cgroups = 32;
-constexpr std::size_t most_processes = 32;
-constexpr std::size_t most_runtimes = 4;
-constexpr std::size_t most_binaries = 1024;
-constexpr std::size_t most_bytes = 1U << 20U;
+constexpr std::size_t max_cgroups = 32;
+constexpr std::size_t max_processes = 32;
+constexpr std::size_t max_runtimes = 4;
+constexpr std::size_t max_binaries = 1024;
+constexpr std::size_t max_bytes = 1U << 20U;
 
 // Part of an environment would make a setting look unset, so too long a one is unknown.
 std::optional<std::vector<std::string>> read_list(const std::string& path) {
-    const auto text = read_file(path, most_bytes);
-    if (!text || text->size() >= most_bytes)
+    const auto text = read_file(path, max_bytes);
+    if (!text || text->size() >= max_bytes)
         return std::nullopt;
     const auto words = split(*text, '\0');
     return std::vector<std::string>(words.begin(), words.end());
@@ -70,22 +70,22 @@ std::string node_version(const Root& root, const std::string& binary) {
     return parts[0].empty() ? "" : join(parts, ".");
 }
 
-bool is_like(const Runtime& one, const Runtime& other) {
+bool is_like(const LanguageRuntime& one, const LanguageRuntime& other) {
     return one.kind == other.kind && one.version == other.version && one.threads == other.threads &&
            (one.comm == other.comm || one.kind == "unknown");
 }
 
 } // namespace
 
-RuntimeFinder::RuntimeFinder(CpuMount mount)
+RuntimeDetector::RuntimeDetector(CpuMount mount)
     : mount_(std::move(mount)),
       online_(
           parse_cpu_list(read_file(mount_.root + "/sys/devices/system/cpu/online").value_or(""))) {}
 
-const std::optional<GoBuild>& RuntimeFinder::go_build_of(const Fd& binary) {
+const std::optional<GoBuild>& RuntimeDetector::go_build_of(const Fd& binary) {
     struct stat status {};
     fstat(binary.get(), &status);
-    if (binaries_.size() >= most_binaries)
+    if (binaries_.size() >= max_binaries)
         binaries_.clear();
     const auto [found, is_new] =
         binaries_.try_emplace({status.st_dev, status.st_ino, status.st_ctime});
@@ -94,7 +94,7 @@ const std::optional<GoBuild>& RuntimeFinder::go_build_of(const Fd& binary) {
     return found->second;
 }
 
-std::optional<Runtime> RuntimeFinder::examine(std::uint32_t pid, const Limit& limit) {
+std::optional<LanguageRuntime> RuntimeDetector::examine(std::uint32_t pid, const Limit& limit) {
     const std::string folder = format("{}/proc/{}", mount_.root, pid);
     const Fd binary(open((folder + "/exe").c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     // It has gone, or is a kernel thread.
@@ -117,7 +117,7 @@ std::optional<Runtime> RuntimeFinder::examine(std::uint32_t pid, const Limit& li
         around.cpus += online_.empty() || std::ranges::binary_search(online_, cpu) ? 1 : 0;
 
     const Root root(folder + "/root");
-    Runtime runtime;
+    LanguageRuntime runtime;
     if (go) {
         runtime = go_runtime(*go, around);
     } else if ((binary ? program : comm) == "java") {
@@ -133,25 +133,25 @@ std::optional<Runtime> RuntimeFinder::examine(std::uint32_t pid, const Limit& li
     return runtime;
 }
 
-std::vector<Runtime> RuntimeFinder::find(const std::string& path) {
-    std::vector<Runtime> runtimes;
+std::vector<LanguageRuntime> RuntimeDetector::find(const std::string& path) {
+    std::vector<LanguageRuntime> runtimes;
     std::size_t cgroups = 0;
     std::size_t processes = 0;
-    const auto add = [&](const Runtime& runtime) {
-        if (runtimes.size() < most_runtimes &&
-            std::ranges::none_of(runtimes,
-                                 [&](const Runtime& other) { return is_like(runtime, other); }))
+    const auto add = [&](const LanguageRuntime& runtime) {
+        if (runtimes.size() < max_runtimes &&
+            std::ranges::none_of(
+                runtimes, [&](const LanguageRuntime& other) { return is_like(runtime, other); }))
             runtimes.push_back(runtime);
     };
     walk_cgroups(mount_, path, [&](const Cgroup& cgroup, const Fd& folder) {
         const Limit limit = read_limit(folder, mount_.version).value_or(Limit());
-        if (++cgroups > most_cgroups || (limit.quota && cgroup.path != path))
+        if (++cgroups > max_cgroups || (limit.quota && cgroup.path != path))
             return false;
         for (const std::uint32_t pid : read_processes(folder)) {
-            Runtime hidden;
+            LanguageRuntime hidden;
             hidden.kind = "unknown";
             hidden.reason = "its process is in another PID namespace";
-            if (++processes > most_processes)
+            if (++processes > max_processes)
                 return false;
             if (const auto runtime = pid == 0 ? hidden : examine(pid, limit))
                 add(*runtime);

@@ -8,16 +8,16 @@
 
 namespace ts {
 
-class RuntimeFinder {
+class RuntimeDetector {
 public:
-    explicit RuntimeFinder(CpuMount mount);
+    explicit RuntimeDetector(CpuMount mount);
 
     // Among the oldest processes of the cgroup, and of those below it that have no limit of their
     // own. Like ones are given once.
-    std::vector<Runtime> find(const std::string& path);
+    std::vector<LanguageRuntime> find(const std::string& path);
 
 private:
-    std::optional<Runtime> examine(std::uint32_t pid, const Limit& limit);
+    std::optional<LanguageRuntime> examine(std::uint32_t pid, const Limit& limit);
     const std::optional<GoBuild>& go_build_of(const Fd& binary);
 
     CpuMount mount_;

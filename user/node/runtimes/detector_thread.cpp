@@ -9,14 +9,14 @@
 
 namespace ts {
 
-struct Scout::Shared {
+struct RuntimeDetectorThread::Shared {
     std::mutex mutex;
     std::condition_variable changed;
     std::map<GroupId, std::string> questions;
-    std::vector<std::pair<GroupId, std::vector<Runtime>>> answers;
+    std::vector<std::pair<GroupId, std::vector<LanguageRuntime>>> answers;
     bool dismissed = false;
 
-    void run(RuntimeFinder finder) {
+    void run(RuntimeDetector finder) {
         std::unique_lock lock(mutex);
         for (;;) {
             changed.wait(lock, [&] { return dismissed || !questions.empty(); });
@@ -24,34 +24,36 @@ struct Scout::Shared {
                 return;
             const auto question = questions.extract(questions.begin());
             lock.unlock();
-            std::vector<Runtime> runtimes = finder.find(question.mapped());
+            std::vector<LanguageRuntime> runtimes = finder.find(question.mapped());
             lock.lock();
             answers.emplace_back(question.key(), std::move(runtimes));
         }
     }
 };
 
-Scout::Scout(const CpuMount& mount) : shared_(std::make_shared<Shared>()) {
+RuntimeDetectorThread::RuntimeDetectorThread(const CpuMount& mount)
+    : shared_(std::make_shared<Shared>()) {
     const NoSignals for_the_thread;
-    std::thread([shared = shared_, mount] { shared->run(RuntimeFinder(mount)); }).detach();
+    std::thread([shared = shared_, mount] { shared->run(RuntimeDetector(mount)); }).detach();
 }
 
-Scout::~Scout() {
+RuntimeDetectorThread::~RuntimeDetectorThread() {
     const std::lock_guard lock(shared_->mutex);
     shared_->dismissed = true;
     shared_->changed.notify_one();
 }
 
-void Scout::ask(const Cgroup& cgroup) {
+void RuntimeDetectorThread::ask(const Cgroup& cgroup) {
     // Only if the thread is stuck can this many gather.
-    constexpr std::size_t most_questions = 16384;
+    constexpr std::size_t max_questions = 16384;
     const std::lock_guard lock(shared_->mutex);
-    if (shared_->questions.size() < most_questions)
+    if (shared_->questions.size() < max_questions)
         shared_->questions[cgroup.id] = cgroup.path;
     shared_->changed.notify_one();
 }
 
-std::vector<std::pair<GroupId, std::vector<Runtime>>> Scout::take_answers() {
+std::vector<std::pair<GroupId, std::vector<LanguageRuntime>>>
+RuntimeDetectorThread::take_answers() {
     const std::lock_guard lock(shared_->mutex);
     return std::exchange(shared_->answers, {});
 }

@@ -6,16 +6,16 @@
 
 namespace ts {
 
-class Scout {
+class RuntimeDetectorThread {
 public:
-    explicit Scout(const CpuMount& mount);
-    Scout(const Scout&) = delete;
-    Scout& operator=(const Scout&) = delete;
+    explicit RuntimeDetectorThread(const CpuMount& mount);
+    RuntimeDetectorThread(const RuntimeDetectorThread&) = delete;
+    RuntimeDetectorThread& operator=(const RuntimeDetectorThread&) = delete;
     // Does not wait for the thread.
-    ~Scout();
+    ~RuntimeDetectorThread();
 
     void ask(const Cgroup& cgroup);
-    std::vector<std::pair<GroupId, std::vector<Runtime>>> take_answers();
+    std::vector<std::pair<GroupId, std::vector<LanguageRuntime>>> take_answers();
 
 private:
     struct Shared;

@@ -14,7 +14,7 @@ constexpr std::string_view build_marker = "\xff Go buildinf:";
 constexpr std::size_t header_bytes = 32;
 constexpr std::size_t searched_bytes = 64U << 10U;
 constexpr std::size_t longest_text = 1U << 20U;
-constexpr std::size_t most_headers = 256;
+constexpr std::size_t max_headers = 256;
 
 // Zeros if there are too few bytes.
 template <typename Plain> Plain as(std::string_view bytes) {
@@ -76,7 +76,7 @@ public:
 private:
     template <typename Entry>
     [[nodiscard]] std::vector<Entry> table(std::uint64_t offset, std::size_t count) const {
-        const std::string bytes = at(offset, std::min(count, most_headers) * sizeof(Entry));
+        const std::string bytes = at(offset, std::min(count, max_headers) * sizeof(Entry));
         std::vector<Entry> entries;
         for (std::size_t next = 0; next + sizeof(Entry) <= bytes.size(); next += sizeof(Entry))
             entries.push_back(as<Entry>(std::string_view(bytes).substr(next)));

@@ -23,8 +23,8 @@ std::uint64_t round_up(std::uint64_t value) {
 class Explainer {
 public:
     Explainer(const GroupSummary& group, const Summary& summary)
-        : group_(group), summary_(summary), figures_(group.figures), limit_(group.info.limit),
-          waits_(group.figures.shares.total),
+        : group_(group), summary_(summary), figures_(group.stats), limit_(group.info.limit),
+          waits_(group.stats.attribution.total),
           in_pod_(!group.info.identity.label("pod_uid").empty()) {}
 
     Explanation explain() {
@@ -68,8 +68,8 @@ private:
             return healthy();
         case Verdict::starved:
             return starved();
-        case Verdict::brushing:
-            return brushing();
+        case Verdict::barely_throttled:
+            return barely_throttled();
         case Verdict::saturated:
             return saturated();
         case Verdict::bursty:
@@ -78,26 +78,26 @@ private:
     }
 
     void unknown() {
-        const bool too_short = group_.present < threshold::fewest_periods * limit_.period;
+        const bool too_short = group_.observed < threshold::min_periods * limit_.period;
         result_.meaning = too_short
                               ? "it was seen for too short a time to tell"
                               : "the part of the trace that is missing could change the answer";
-        show("It was seen for {}, with {}.", show_duration(group_.present),
-             show_count(figures_.stalls.whole.count(), "stall"));
+        show("It was seen for {}, with {}.", format_duration(group_.observed),
+             format_count(figures_.stalls.lengths.count(), "stall"));
         advise("Trace it again, for some seconds at least, while it is under load.");
     }
 
     void contended() {
         result_.meaning = "its threads wait for a CPU more than for quota";
         show("They were queued for {} to run for {}, and held by a limit for {}.",
-             show_duration(waits_.queued), show_duration(figures_.usage),
-             show_duration(waits_.stalled + waits_.held));
+             format_duration(waits_.run_queue_wait), format_duration(figures_.usage),
+             format_duration(waits_.stalled + waits_.other_limit_wait));
         Duration behind_others{};
-        for (const auto& [id, rival] : figures_.shares.rivals.entries())
-            behind_others += rival.share.queued;
-        if (behind_others * 4 < waits_.queued && figures_.max_runnable > 1) {
+        for (const auto& [id, neighbour] : figures_.attribution.neighbours.entries())
+            behind_others += neighbour.times.run_queue_wait;
+        if (behind_others * 4 < waits_.run_queue_wait && figures_.max_runnable > 1) {
             show("They mostly wait for each other: up to {} were runnable, and the node has {}.",
-                 figures_.max_runnable, show_count(summary_.host.cpus, "CPU"));
+                 figures_.max_runnable, format_count(summary_.host.cpus, "CPU"));
             advise("Give it more CPUs (a wider cpuset or a bigger node), or run fewer threads at "
                    "once.");
             advise("Will not help: a higher limit or request.");
@@ -112,13 +112,13 @@ private:
 
     void healthy() {
         result_.meaning = limit_.quota ? "its limit stalled nothing" : "it has no limit of its own";
-        if (waits_.held > Duration())
+        if (waits_.other_limit_wait > Duration())
             return held_by_another();
         if (figures_.rates.count() == 0)
             return show("It was all but idle, so this says little about how it does under load.");
         if (limit_.quota)
             return show("Its busiest period used {}m, of {}.", figures_.rates.max(),
-                        show_millicores(quota(), limit_.period));
+                        format_millicores(quota(), limit_.period));
         show("In each 100 ms that it ran, it used {}m at the median, {}m at p99 and {}m at most.",
              figures_.rates.at(50), figures_.rates.at(99), figures_.rates.max());
         // A burst that straddled two readings was up to twice what either shows.
@@ -132,11 +132,12 @@ private:
 
     void held_by_another() {
         result_.meaning += ", but another limit holds it back";
-        show("Its threads waited {} for a limit above or below it.", show_duration(waits_.held));
+        show("Its threads waited {} for a limit above or below it.",
+             format_duration(waits_.other_limit_wait));
         const std::string& path = group_.info.identity.path;
         for (const GroupSummary& other : summary_.groups) {
             const std::string& its = other.info.identity.path;
-            if (other.figures.stalls.whole.count() > 0 &&
+            if (other.stats.stalls.lengths.count() > 0 &&
                 (is_within(path, its) || is_within(its, path)))
                 return advise("See {}, whose limit is the one that stalls.",
                               printable(other.info.identity.name));
@@ -146,8 +147,8 @@ private:
     // Figures of one limit would be held against another.
     void changed() {
         result_.meaning = "it stalled, but not all under the limit that it has now";
-        show("It had {}, {} in all.", show_count(figures_.stalls.whole.count(), "stall"),
-             show_duration(figures_.stalls.total));
+        show("It had {}, {} in all.", format_count(figures_.stalls.lengths.count(), "stall"),
+             format_duration(figures_.stalls.total));
         advise("For advice, choose one limit's time with --from and --to. events --type limit "
                "lists them.");
     }
@@ -155,10 +156,10 @@ private:
     void starved() {
         result_.meaning = "it stalls with quota unspent, which lies stranded on other CPUs";
         show("{} of {} used under three quarters of the budget.", figures_.starved_periods,
-             show_count(figures_.stalled_periods, "stalled period"));
+             format_count(figures_.stalled_periods, "stalled period"));
         show("The quota is {:.3g} times a slice of {}, and up to {} wanted one.",
-             ratio(quota(), summary_.host.slice), show_duration(summary_.host.slice),
-             show_count(figures_.max_runnable, "thread"));
+             ratio(quota(), summary_.host.slice), format_duration(summary_.host.slice),
+             format_count(figures_.max_runnable, "thread"));
         advise("Raise the limit to {}m, so that each CPU in use can hold a slice. It may then use "
                "that much.",
                round_up(millicores_of(
@@ -171,11 +172,11 @@ private:
         will_not_help();
     }
 
-    void brushing() {
+    void barely_throttled() {
         result_.meaning = "it touches its limit, and that costs next to nothing";
         show("Stalls last {} at p99, and took {} of the time in which it was active.",
-             show_duration(figures_.stalls.at(99)),
-             show_share(ratio(figures_.stalls.total, figures_.active)));
+             format_duration(figures_.stalls.at(99)),
+             format_percent(ratio(figures_.stalls.total, figures_.active)));
         advise("Change nothing: the limit is about right, whatever the share of throttled periods "
                "says.");
         advise("If milliseconds matter, a limit of {}m should end them.",
@@ -185,11 +186,11 @@ private:
     void saturated() {
         result_.meaning = "it wants more CPU than its limit, all the time";
         show("It used {} of its limit, and was stalled {} of the time.", use_of_limit(),
-             show_share(ratio(figures_.stalls.total, group_.present)));
+             format_percent(ratio(figures_.stalls.total, group_.observed)));
         const std::uint64_t pace = std::min(
             1000 * most_at_once(),
             millicores_of(figures_.usage,
-                          std::max<Duration>(group_.present - figures_.stalls.total, 1ms)));
+                          std::max<Duration>(group_.observed - figures_.stalls.total, 1ms)));
         advise("Raise the limit, up to {}m: it runs that fast while it may. Its full demand is "
                "hidden.",
                round_up(std::max(pace, millicores_of(scaled(quota(), 1.1), limit_.period))));
@@ -204,34 +205,34 @@ private:
     void bursty() {
         result_.meaning =
             format("it uses only {} of its limit, but spends it too fast", use_of_limit());
-        const Duration spike = figures_.spike_cpu.time_at(90);
-        if (figures_.spike_cpu.count() > 0)
+        const Duration episode = figures_.episode_cpu.time_at(90);
+        if (figures_.episode_cpu.count() > 0)
             show("{} of about {} of CPU met a quota of {}, and each was held up by about {}.",
-                 show_count(figures_.spike_cpu.count(), "spike"),
-                 show_duration(figures_.spike_cpu.time_at(50)), show_duration(quota()),
-                 show_duration(figures_.spike_delay.time_at(50)));
+                 format_count(figures_.episode_cpu.count(), "spike"),
+                 format_duration(figures_.episode_cpu.time_at(50)), format_duration(quota()),
+                 format_duration(figures_.episode_delay.time_at(50)));
         show("{} runnable as a stall began, and the quota feeds {:.3g}.",
-             show_count(figures_.runnable_at_stall.at(50), "thread"), quota_cpus());
+             format_count(figures_.runnable_at_stall.at(50), "thread"), quota_cpus());
 
         // No burst or thread count helps with a spike that lasts this many periods.
         constexpr int longest_spike = 10;
-        if (spike > longest_spike * quota()) {
+        if (episode > longest_spike * quota()) {
             advise("While a spike lasts it is saturated: raise the limit, remove it, or spread the "
                    "work.");
             return advise(
                 "Will not help: a bigger node, a higher request, burst or a shorter period.");
         }
         advise_on_threads();
-        if (spike > quota() + limit_.burst && spike <= 2 * quota())
+        if (episode > quota() + limit_.burst && episode <= 2 * quota())
             advise(
                 "Allow a burst of {} (cpu.max.burst, from Linux 5.14{}). The average stays capped.",
-                show_duration(std::min<Duration>(
+                format_duration(std::min<Duration>(
                     quota(),
-                    std::chrono::ceil<std::chrono::milliseconds>(scaled(spike, 1.1) - quota()))),
+                    std::chrono::ceil<std::chrono::milliseconds>(scaled(episode, 1.1) - quota()))),
                 in_pod_ ? "; not in the pod spec" : "");
         const std::uint64_t enough =
             round_up(std::max(millicores_of(scaled(quota(), 1.1), limit_.period),
-                              std::min(millicores_of(scaled(spike, 1.1), limit_.period),
+                              std::min(millicores_of(scaled(episode, 1.1), limit_.period),
                                        1000 * most_at_once() + 100)));
         advise("Raise the limit to {}m, or remove it. It may then use that much{}.", enough,
                group_.info.identity.label("qos") == "Guaranteed" ? ", and is Guaranteed no more"
@@ -251,14 +252,14 @@ private:
             figures_.runnable_at_stall.at(50) <= static_cast<std::uint64_t>(quota_cpus()))
             return;
         const auto fed = static_cast<std::uint32_t>(std::min(quota_cpus(), 1e6));
-        for (const Runtime& runtime : group_.info.identity.runtimes) {
+        for (const LanguageRuntime& runtime : group_.info.identity.runtimes) {
             if (runtime.threads > fed)
                 return advise("{0} is {1} and the quota feeds {2:.3g}: set {0}={3}. Spikes then "
                               "queue instead.",
                               pool_setting(runtime), *runtime.threads, quota_cpus(), fed);
         }
         advise("Run {} at once. Spikes then queue instead of stalling, and may take as long.",
-               show_count(fed, "thread"));
+               format_count(fed, "thread"));
     }
 
     void will_not_help() {
@@ -268,9 +269,9 @@ private:
 
     const GroupSummary& group_;
     const Summary& summary_;
-    const Figures& figures_;
+    const GroupStats& figures_;
     const Limit& limit_;
-    const Share& waits_;
+    const ThreadTimes& waits_;
     bool in_pod_;
     Explanation result_;
 };

@@ -25,16 +25,16 @@ std::string_view without_unit(std::string_view name) {
     return unit_of(name) > 0 ? name.substr(0, name.size() - 3) : name;
 }
 
-const Figure* find_figure(const std::vector<Figure>& figures, std::string_view typed) {
-    const auto found = std::ranges::find_if(figures, [&](const Figure& figure) {
+const FieldValue* find_figure(const std::vector<FieldValue>& figures, std::string_view typed) {
+    const auto found = std::ranges::find_if(figures, [&](const FieldValue& figure) {
         return figure.name == typed || without_unit(figure.name) == typed;
     });
     return found == figures.end() ? nullptr : &*found;
 }
 
-[[noreturn]] void refuse_name(std::string_view typed, const std::vector<Figure>& figures) {
+[[noreturn]] void refuse_name(std::string_view typed, const std::vector<FieldValue>& figures) {
     std::vector<std::string> names;
-    for (const Figure& figure : figures) {
+    for (const FieldValue& figure : figures) {
         if (!std::holds_alternative<std::string>(figure.value))
             names.emplace_back(without_unit(figure.name));
     }
@@ -109,10 +109,10 @@ Condition::Condition(std::string_view text, bool modelled) : text_(trim(text)) {
         typed_name_ = "verdict.kind";
     GroupSummary any;
     if (modelled)
-        any.service.emplace();
-    const std::vector<Figure> of_group = figures_of(any, Summary());
-    const std::vector<Figure> of_summary = figures_of(Summary());
-    const Figure* figure = find_figure(of_group, typed_name_);
+        any.latency_stats.emplace();
+    const std::vector<FieldValue> of_group = figures_of(any, Summary());
+    const std::vector<FieldValue> of_summary = figures_of(Summary());
+    const FieldValue* figure = find_figure(of_group, typed_name_);
     about_groups_ = figure != nullptr;
     if (!about_groups_)
         figure = find_figure(of_summary, typed_name_);
@@ -131,12 +131,12 @@ Condition::Condition(std::string_view text, bool modelled) : text_(trim(text)) {
         require_verdict(bound);
 }
 
-decltype(Figure::value) Condition::value_in(const std::vector<Figure>& figures) const {
-    const Figure* figure = find_figure(figures, name_);
+decltype(FieldValue::value) Condition::value_in(const std::vector<FieldValue>& figures) const {
+    const FieldValue* figure = find_figure(figures, name_);
     return figure != nullptr ? figure->value : std::monostate();
 }
 
-std::optional<bool> Condition::holds(const std::vector<Figure>& figures) const {
+std::optional<bool> Condition::holds(const std::vector<FieldValue>& figures) const {
     const auto value = value_in(figures);
     if (value.index() != bound_.index() ||
         (name_ == "verdict.kind" && std::get<std::string>(value) == "unknown"))
@@ -144,14 +144,15 @@ std::optional<bool> Condition::holds(const std::vector<Figure>& figures) const {
     return value < bound_ ? when_less_ : value == bound_ ? when_equal_ : when_greater_;
 }
 
-std::string Condition::state_of(const std::vector<Figure>& figures) const {
+std::string Condition::state_of(const std::vector<FieldValue>& figures) const {
     const auto value = value_in(figures);
     std::string shown = "unknown";
     if (const auto* text = std::get_if<std::string>(&value))
         shown = printable(*text);
     else if (const auto* number = std::get_if<double>(&value))
-        shown = unit_of(name_) > 0 ? show_duration(Duration(std::llround(*number * unit_of(name_))))
-                : name_.ends_with("_share") ? show_share(*number)
+        shown = unit_of(name_) > 0
+                    ? format_duration(Duration(std::llround(*number * unit_of(name_))))
+                : name_.ends_with("_share") ? format_percent(*number)
                                             : format("{}", *number);
     return format("{} is {}", without_unit(name_), shown);
 }
@@ -161,7 +162,7 @@ std::vector<std::string> gate_failures(const Summary& summary,
     std::vector<std::string> failures;
     if (conditions.empty())
         return failures;
-    const auto judge = [&](bool about_groups, const std::vector<Figure>& figures,
+    const auto judge = [&](bool about_groups, const std::vector<FieldValue>& figures,
                            const std::string& where) {
         for (const Condition& condition : conditions) {
             if (condition.is_about_groups() == about_groups &&
@@ -176,7 +177,7 @@ std::vector<std::string> gate_failures(const Summary& summary,
     if (summary.groups.empty())
         failures.emplace_back("there was no group to check");
     if (!summary.complete())
-        failures.push_back("the figures are incomplete: " + show_gaps(summary));
+        failures.push_back("the figures are incomplete: " + format_missing_data(summary));
     return failures;
 }
 

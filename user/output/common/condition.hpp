@@ -17,12 +17,13 @@ public:
     [[nodiscard]] bool asks_for_more() const { return when_greater_ && !when_less_; }
 
     // Nothing if the figure is unknown.
-    [[nodiscard]] std::optional<bool> holds(const std::vector<Figure>& figures) const;
+    [[nodiscard]] std::optional<bool> holds(const std::vector<FieldValue>& figures) const;
     // `stalls.p99 is 83 ms`
-    [[nodiscard]] std::string state_of(const std::vector<Figure>& figures) const;
+    [[nodiscard]] std::string state_of(const std::vector<FieldValue>& figures) const;
 
 private:
-    [[nodiscard]] decltype(Figure::value) value_in(const std::vector<Figure>& figures) const;
+    [[nodiscard]] decltype(FieldValue::value)
+    value_in(const std::vector<FieldValue>& figures) const;
 
     std::string text_;
     std::string typed_name_;
@@ -32,7 +33,7 @@ private:
     bool when_less_ = false;
     bool when_equal_ = false;
     bool when_greater_ = false;
-    decltype(Figure::value) bound_;
+    decltype(FieldValue::value) bound_;
 };
 
 // Why `summary` fails a gate of these conditions: none of the reasons, if it passes.

@@ -28,8 +28,8 @@ std::string or_else(std::string_view label, const char* placeholder) {
     return label.empty() ? placeholder : shell_word(label);
 }
 
-Paste cgroup_write(const Prediction& prediction, const std::string& value, const char* v1,
-                   const char* v2) {
+ConfigSnippet cgroup_write(const Prediction& prediction, const std::string& value, const char* v1,
+                           const char* v2) {
     const bool old = prediction.summary.host.cgroup_version == 1;
     return {"cgroup",
             format("echo {} >{}", value,
@@ -37,7 +37,7 @@ Paste cgroup_write(const Prediction& prediction, const std::string& value, const
                                      prediction.group().info.identity.path, old ? v1 : v2)))};
 }
 
-std::vector<Paste> limit_pastes(const Prediction& prediction) {
+std::vector<ConfigSnippet> limit_snippets(const Prediction& prediction) {
     const Identity& identity = prediction.group().info.identity;
     const Limit& limit = prediction.setting.limit;
     const Duration quota = limit.quota.value_or(Duration());
@@ -70,35 +70,38 @@ std::vector<Paste> limit_pastes(const Prediction& prediction) {
 
 } // namespace
 
-std::vector<Paste> fitting(std::vector<Paste> pastes) {
-    if (std::ranges::any_of(pastes, [](const Paste& paste) { return paste.fits.value_or(false); }))
-        std::erase_if(pastes, [](const Paste& paste) { return !paste.fits.value_or(true); });
-    return pastes;
+std::vector<ConfigSnippet> for_detected_platform(std::vector<ConfigSnippet> snippets) {
+    if (std::ranges::any_of(
+            snippets, [](const ConfigSnippet& snippet) { return snippet.fits.value_or(false); }))
+        std::erase_if(snippets,
+                      [](const ConfigSnippet& snippet) { return !snippet.fits.value_or(true); });
+    return snippets;
 }
 
-std::vector<Paste> pastes_for(const Answer& answer, const Setting& recorded) {
-    const Prediction& prediction = answer.prediction;
+std::vector<ConfigSnippet> snippets_for(const GoalResult& result, const Setting& recorded) {
+    const Prediction& prediction = result.prediction;
     const Limit& limit = prediction.setting.limit;
     const bool threads_change =
         prediction.setting.threads != recorded.threads && !prediction.effects.resized;
-    if (!answer.met || (answer.lever == Lever::threads && !threads_change))
+    if (!result.met || (result.parameter == Parameter::threads && !threads_change))
         return {};
-    std::vector<Paste> pastes;
-    if (limit.quota && (answer.lever == Lever::limit || limit.quota != recorded.limit.quota ||
-                        limit.period != recorded.limit.period))
-        pastes = limit_pastes(prediction);
+    std::vector<ConfigSnippet> snippets;
+    if (limit.quota &&
+        (result.parameter == Parameter::limit || limit.quota != recorded.limit.quota ||
+         limit.period != recorded.limit.period))
+        snippets = limit_snippets(prediction);
     if (limit.quota && limit.burst != recorded.limit.burst)
-        pastes.push_back(cgroup_write(prediction, std::to_string(limit.burst / 1us),
-                                      "cpu.cfs_burst_us", "cpu.max.burst"));
-    for (const Runtime& runtime : prediction.group().info.identity.runtimes) {
+        snippets.push_back(cgroup_write(prediction, std::to_string(limit.burst / 1us),
+                                        "cpu.cfs_burst_us", "cpu.max.burst"));
+    for (const LanguageRuntime& runtime : prediction.group().info.identity.runtimes) {
         if (threads_change && runtime.threads) {
-            pastes.push_back(
+            snippets.push_back(
                 {"environment", format("{}{}={}", runtime.kind == "jvm" ? "JAVA_TOOL_OPTIONS=" : "",
                                        pool_setting(runtime), prediction.setting.threads)});
             break;
         }
     }
-    return pastes;
+    return snippets;
 }
 
 } // namespace ts

@@ -5,15 +5,15 @@
 
 namespace ts {
 
-struct Paste {
+struct ConfigSnippet {
     std::string platform;
     std::string text;
     std::optional<bool> fits = {}; // for one of several ways: whether it is what made the group
 };
 
 // All that differs from what was `recorded`.
-std::vector<Paste> pastes_for(const Answer& answer, const Setting& recorded);
+std::vector<ConfigSnippet> snippets_for(const GoalResult& result, const Setting& recorded);
 // Without the other ways, if one fits.
-std::vector<Paste> fitting(std::vector<Paste> pastes);
+std::vector<ConfigSnippet> for_detected_platform(std::vector<ConfigSnippet> snippets);
 
 } // namespace ts

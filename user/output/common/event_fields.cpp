@@ -29,7 +29,7 @@ void add(Fields& fields, std::initializer_list<Field> more) {
 
 template <typename Finding> void add_stretch(Fields& fields, const Finding& finding) {
     add(fields, {{"start_ns", ns(finding.start)}, {"end_ns", ns(finding.end)}});
-    if (finding.cut)
+    if (finding.truncated)
         add(fields, {{"cut", true}});
 }
 
@@ -44,13 +44,13 @@ void add_fields(Fields& fields, const Throttle& throttle) {
 
 void add_fields(Fields& fields, const Stall& stall) {
     add_stretch(fields, stall);
-    add(fields, {{"stopped_ns", ns(stall.stopped)},
+    add(fields, {{"stopped_ns", ns(stall.frozen)},
                  {"cpus", count(stall.cpus)},
                  {"runnable", count(stall.runnable)}});
 }
 
-void add_fields(Fields& fields, const Stop& stop) {
-    add_stretch(fields, stop);
+void add_fields(Fields& fields, const Freeze& freeze) {
+    add_stretch(fields, freeze);
 }
 
 void add_fields(Fields& fields, const Grant& grant) {
@@ -65,14 +65,14 @@ void add_fields(Fields& fields, const Grant& grant) {
 void add_fields(Fields& fields, const Period& period) {
     add_stretch(fields, period);
     add(fields, {{"kind", name_of(period.kind)},
-                 {"budget_ns", period.cut ? Value() : ns(period.budget)},
-                 {"debt_ns", period.cut ? Value() : ns(period.debt)},
+                 {"budget_ns", period.truncated ? Value() : ns(period.budget)},
+                 {"debt_ns", period.truncated ? Value() : ns(period.debt)},
                  {"used_ns", ns(period.used)},
                  {"granted_ns", ns(period.granted)},
                  {"returned_ns", ns(period.returned)},
-                 {"stranded_ns", period.cut ? Value() : ns(period.stranded)},
+                 {"stranded_ns", period.truncated ? Value() : ns(period.stranded)},
                  {"peak_runnable", count(period.peak_runnable)},
-                 {"dry_after_ns", period.dry_after ? ns(*period.dry_after) : Value()},
+                 {"dry_after_ns", period.exhausted_after ? ns(*period.exhausted_after) : Value()},
                  {"periods", count(period.kernel_periods)},
                  {"throttled_periods", count(period.kernel_throttled_periods)},
                  {"limit_written", period.limit_written}});

@@ -28,7 +28,7 @@ struct LossAt {
 
 void add_fields(Fields& fields, const Throttle& throttle);
 void add_fields(Fields& fields, const Stall& stall);
-void add_fields(Fields& fields, const Stop& stop);
+void add_fields(Fields& fields, const Freeze& freeze);
 void add_fields(Fields& fields, const Grant& grant);
 void add_fields(Fields& fields, const Period& period);
 void add_fields(Fields& fields, const LimitWrite& write);

@@ -9,7 +9,15 @@
 namespace ts {
 
 // Losses are not among them, since those are always shown.
-enum class EventType : std::uint8_t { stall, stop, throttle, period, grant, limit, thread_switch };
+enum class EventType : std::uint8_t {
+    stall,
+    freeze,
+    throttle,
+    period,
+    grant,
+    limit,
+    thread_switch
+};
 using EventTypes = std::set<EventType>;
 
 // In the order of EventType.
@@ -22,7 +30,7 @@ inline const std::vector<std::string>& event_type_names() {
 class EventView : public Listener {
 public:
     // For a word at the end, if the output is not all that was hoped for.
-    struct Tally {
+    struct Totals {
         bool has_switches = false;
         bool saw_a_group = false;
         std::uint64_t shown = 0;
@@ -32,7 +40,7 @@ public:
 
     EventView(Output& output, EventTypes types) : output_(output), types_(std::move(types)) {}
 
-    [[nodiscard]] const Tally& tally() const { return tally_; }
+    [[nodiscard]] const Totals& tally() const { return tally_; }
 
     void on_start(Time /*start*/, const Host& host) override {
         tally_.has_switches = host.switches;
@@ -56,7 +64,7 @@ private:
     Output& output_;
     EventTypes types_;
     Duration unix_offset_{};
-    Tally tally_;
+    Totals tally_;
 };
 
 } // namespace ts

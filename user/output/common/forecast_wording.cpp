@@ -11,27 +11,27 @@ namespace {
 using namespace std::chrono_literals;
 
 std::string delay_text(const GroupSummary& group, unsigned percent) {
-    return group.service ? show_duration(group.service->delay.time_at(percent)) : "-";
+    return group.latency_stats ? format_duration(group.latency_stats->delay.time_at(percent)) : "-";
 }
 
 Row row_of(std::string name, const GroupSummary& group) {
-    const Figures& figures = group.figures;
+    const GroupStats& stats = group.stats;
     return {std::move(name),
-            show_share(figures.throttled_share()),
-            std::to_string(figures.stalls.whole.count()),
-            show_duration(figures.stalls.total),
-            show_duration(figures.stalls.at(100)),
-            std::to_string(figures.stops.whole.count()),
-            show_duration(figures.stops.total),
+            format_percent(stats.throttled_share()),
+            std::to_string(stats.stalls.lengths.count()),
+            format_duration(stats.stalls.total),
+            format_duration(stats.stalls.at(100)),
+            std::to_string(stats.freezes.lengths.count()),
+            format_duration(stats.freezes.total),
             delay_text(group, 50),
             delay_text(group, 99)};
 }
 
 std::vector<const Prediction*> predictions_in(const Forecast& forecast) {
     std::vector<const Prediction*> all;
-    all.reserve(forecast.predictions.size() + forecast.answers.size());
-    for (const Answer& answer : forecast.answers)
-        all.push_back(&answer.prediction);
+    all.reserve(forecast.predictions.size() + forecast.goal_results.size());
+    for (const GoalResult& result : forecast.goal_results)
+        all.push_back(&result.prediction);
     for (const Prediction& prediction : forecast.predictions)
         all.push_back(&prediction);
     return all;
@@ -41,14 +41,14 @@ std::vector<std::string> changes_in(const Setting& setting, const Setting& recor
                                     bool with_size) {
     const Limit& limit = setting.limit;
     std::vector<std::string> parts;
-    if (with_size && show_size(limit) != show_size(recorded.limit))
-        parts.push_back(limit.quota ? "limit " + show_size(limit) : "no limit");
+    if (with_size && format_limit_size(limit) != format_limit_size(recorded.limit))
+        parts.push_back(limit.quota ? "limit " + format_limit_size(limit) : "no limit");
     if (limit.quota && limit.period != recorded.limit.period)
-        parts.push_back("period " + show_duration(limit.period));
+        parts.push_back("period " + format_duration(limit.period));
     if (limit.quota && limit.burst != recorded.limit.burst)
-        parts.push_back(limit.burst > 0ns ? "burst " + show_duration(limit.burst) : "no burst");
+        parts.push_back(limit.burst > 0ns ? "burst " + format_duration(limit.burst) : "no burst");
     if (setting.threads != recorded.threads)
-        parts.push_back(show_count(setting.threads, "thread"));
+        parts.push_back(format_count(setting.threads, "thread"));
     return parts;
 }
 
@@ -58,39 +58,41 @@ bool is_lower(const Limit& limit, const Limit& other) {
 }
 
 const char* verb_for(const Forecast& forecast) {
-    const auto has = [&](Doubt doubt) { return std::ranges::count(forecast.doubts, doubt) > 0; };
-    return has(Doubt::saturated)         ? "meets it for the work that was seen, and more is hidden"
-           : has(Doubt::unseen_arrivals) ? "meets it, unless unseen work came in clumps"
-                                         : "meets it";
+    const auto has = [&](Caveat caveat) {
+        return std::ranges::count(forecast.caveats, caveat) > 0;
+    };
+    return has(Caveat::saturated) ? "meets it for the work that was seen, and more is hidden"
+           : has(Caveat::unseen_arrivals) ? "meets it, unless unseen work came in clumps"
+                                          : "meets it";
 }
 
 // The changes that were asked for, on which the answer rests.
-std::string show_given(const Answer& answer, const Setting& recorded) {
-    Setting given = answer.prediction.setting;
-    if (answer.lever == Lever::burst)
+std::string format_given_changes(const GoalResult& result, const Setting& recorded) {
+    Setting given = result.prediction.setting;
+    if (result.parameter == Parameter::burst)
         given.limit.burst = recorded.limit.burst;
-    if (answer.lever == Lever::threads || answer.prediction.effects.resized)
+    if (result.parameter == Parameter::threads || result.prediction.effects.resized)
         given.threads = recorded.threads;
     const std::vector<std::string> parts =
-        changes_in(given, recorded, answer.lever != Lever::limit);
+        changes_in(given, recorded, result.parameter != Parameter::limit);
     return parts.empty() ? "" : format(" (with {})", join(parts, ", "));
 }
 
 } // namespace
 
-std::string_view name_of(Lever lever) {
+std::string_view name_of(Parameter parameter) {
     constexpr std::string_view names[] = {"limit", "burst", "threads"};
-    return names[static_cast<std::size_t>(lever)];
+    return names[static_cast<std::size_t>(parameter)];
 }
 
-std::string_view name_of(Doubt doubt) {
+std::string_view name_of(Caveat caveat) {
     constexpr std::string_view names[] = {
         "saturated", "closed_loop",   "unseen_arrivals", "no_switches",       "no_limit",
         "contended", "limit_changed", "limits_below",    "unseen_neighbours", "incomplete"};
-    return names[static_cast<std::size_t>(doubt)];
+    return names[static_cast<std::size_t>(caveat)];
 }
 
-std::string show_change(const Setting& setting, const Setting& recorded) {
+std::string format_change(const Setting& setting, const Setting& recorded) {
     const std::vector<std::string> parts = changes_in(setting, recorded, true);
     return parts.empty() ? "no change" : join(parts, ", ");
 }
@@ -101,8 +103,8 @@ std::vector<Row> forecast_rows(const Forecast& forecast) {
                           row_of("recorded", forecast.recorded),
                           row_of("replayed", forecast.replay.group())};
     for (const Prediction* prediction : predictions_in(forecast)) {
-        Row row =
-            row_of(show_change(prediction->setting, forecast.replay.setting), prediction->group());
+        Row row = row_of(format_change(prediction->setting, forecast.replay.setting),
+                         prediction->group());
         if (std::ranges::count(rows, row) == 0)
             rows.push_back(std::move(row));
     }
@@ -110,8 +112,8 @@ std::vector<Row> forecast_rows(const Forecast& forecast) {
 }
 
 std::string check_sentence(const Forecast& forecast) {
-    const Figures& recorded = forecast.recorded.figures;
-    const Figures& replayed = forecast.replay.group().figures;
+    const GroupStats& recorded = forecast.recorded.stats;
+    const GroupStats& replayed = forecast.replay.group().stats;
     if (recorded.stalls.total + replayed.stalls.total == Duration())
         return "Neither the trace nor its replay stalled, so the model could not be checked on it.";
     return format(
@@ -120,13 +122,13 @@ std::string check_sentence(const Forecast& forecast) {
         forecast.replay_is_close ? "close" : "NOT CLOSE, so trust only the directions",
         100 * std::abs(replayed.throttled_share() - recorded.throttled_share()),
         recorded.stalls.total > Duration()
-            ? show_share(ratio(std::chrono::abs(replayed.stalls.total - recorded.stalls.total),
-                               recorded.stalls.total))
-            : show_duration(replayed.stalls.total),
+            ? format_percent(ratio(std::chrono::abs(replayed.stalls.total - recorded.stalls.total),
+                                   recorded.stalls.total))
+            : format_duration(replayed.stalls.total),
         replayed.stalls.total >= recorded.stalls.total ? "over" : "under");
 }
 
-std::string doubt_sentence(Doubt doubt) {
+std::string caveat_sentence(Caveat caveat) {
     constexpr const char* sentences[] = {
         "It was saturated, which hides its demand: the trace has only the work that the limit let "
         "it do. With more quota it will do more, so these figures are too good.",
@@ -143,19 +145,19 @@ std::string doubt_sentence(Doubt doubt) {
         "The limits below it are not modelled, so what they held back is taken to arrive late.",
         "Cgroups that are not in the trace also spend the quota above it.",
         "The trace is incomplete, and the work in its gaps is missing."};
-    return sentences[static_cast<std::size_t>(doubt)];
+    return sentences[static_cast<std::size_t>(caveat)];
 }
 
 std::vector<std::string> effect_sentences(const Prediction& prediction) {
     const SideEffects& effects = prediction.effects;
     const std::string limit = prediction.setting.limit.quota
-                                  ? "At " + show_size(prediction.setting.limit)
+                                  ? "At " + format_limit_size(prediction.setting.limit)
                                   : "With no limit";
     std::vector<std::string> sentences;
     if (effects.resized)
         sentences.push_back(format("{}, {} sizes its pool to {}, which is allowed for.", limit,
                                    printable(effects.resized->comm),
-                                   show_count(effects.resized->threads.value_or(0), "thread")));
+                                   format_count(effects.resized->threads.value_or(0), "thread")));
     if (effects.pod_limit)
         sentences.push_back(
             format("The pod's limit moves with its container's{}, which is allowed for.",
@@ -170,44 +172,45 @@ std::vector<std::string> effect_sentences(const Prediction& prediction) {
         sentences.push_back(
             format("{}, the limit of {} above it stalls too, which shows in the delay.", limit,
                    printable(above.name)));
-    if (const auto& service = prediction.group().service;
-        service && service->backlog * 20 > prediction.group().figures.usage)
-        sentences.push_back(format(
-            "{} and {}, {} of work is left at the end, so delay would go on growing.", limit,
-            show_count(prediction.setting.threads, "thread"), show_duration(service->backlog)));
+    if (const auto& latency_stats = prediction.group().latency_stats;
+        latency_stats && latency_stats->backlog * 20 > prediction.group().stats.usage)
+        sentences.push_back(
+            format("{} and {}, {} of work is left at the end, so delay would go on growing.", limit,
+                   format_count(prediction.setting.threads, "thread"),
+                   format_duration(latency_stats->backlog)));
     return sentences;
 }
 
-std::string answer_sentence(const Answer& answer, const Forecast& forecast) {
-    const Setting& setting = answer.prediction.setting;
+std::string goal_sentence(const GoalResult& result, const Forecast& forecast) {
+    const Setting& setting = result.prediction.setting;
     const std::string delays =
-        format("Delay p99 {} {}, from {}.", answer.met ? "is then" : "would be",
-               delay_text(answer.prediction.group(), 99), delay_text(forecast.replay.group(), 99));
+        format("Delay p99 {} {}, from {}.", result.met ? "is then" : "would be",
+               delay_text(result.prediction.group(), 99), delay_text(forecast.replay.group(), 99));
     const Setting& recorded = forecast.replay.setting;
     const std::string meets = verb_for(forecast);
-    const std::string given = show_given(answer, recorded);
-    switch (answer.lever) {
-    case Lever::limit:
-        if (!answer.met)
+    const std::string given = format_given_changes(result, recorded);
+    switch (result.parameter) {
+    case Parameter::limit:
+        if (!result.met)
             return format("No limit meets it{}, however high. {}", given, delays);
-        return format("A limit of {}{} {}{}. {}", show_size(setting.limit),
+        return format("A limit of {}{} {}{}. {}", format_limit_size(setting.limit),
                       is_lower(setting.limit, recorded.limit) ? ", which is less than it has," : "",
                       meets, given, delays);
-    case Lever::burst:
-        if (!answer.met)
+    case Parameter::burst:
+        if (!result.met)
             return format("No burst meets it{}, up to the kernel's most of {}.", given,
-                          show_duration(setting.limit.burst));
+                          format_duration(setting.limit.burst));
         if (setting.limit.burst == 0ns)
             return format("It is met with no burst{}.", given);
-        return format("A burst of {} {}{}. {}", show_duration(setting.limit.burst), meets, given,
+        return format("A burst of {} {}{}. {}", format_duration(setting.limit.burst), meets, given,
                       delays);
-    case Lever::threads:
-        if (!answer.met)
+    case Parameter::threads:
+        if (!result.met)
             return format("Fewer threads do not meet it{}. Their least delay is with {}.", given,
                           setting.threads);
         if (setting.threads >= recorded.threads)
             return format("It needs no fewer threads{}.", given);
-        return format("{} at once {}{}. {}", show_count(setting.threads, "thread"), meets, given,
+        return format("{} at once {}{}. {}", format_count(setting.threads, "thread"), meets, given,
                       delays);
     }
     return {};
@@ -221,8 +224,8 @@ std::vector<std::string> notes_of(const Forecast& forecast) {
                 notes.push_back(std::move(sentence));
         }
     }
-    for (const Doubt doubt : forecast.doubts)
-        notes.push_back(doubt_sentence(doubt));
+    for (const Caveat caveat : forecast.caveats)
+        notes.push_back(caveat_sentence(caveat));
     return notes;
 }
 

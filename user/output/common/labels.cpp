@@ -26,27 +26,27 @@ std::string_view name_of(SwitchKind kind) {
     return names[static_cast<std::size_t>(kind)];
 }
 
-std::string show_losses(const Losses& lost) {
+std::string format_losses(const Losses& lost) {
     std::vector<std::string> parts;
     if (lost.events + lost.unstored > 0)
-        parts.push_back(show_count(lost.events + lost.unstored, "event"));
+        parts.push_back(format_count(lost.events + lost.unstored, "event"));
     if (lost.groups > 0)
-        parts.push_back(show_count(lost.groups, "group"));
+        parts.push_back(format_count(lost.groups, "group"));
     if (lost.probe_misses > 0)
-        parts.push_back(show_count(lost.probe_misses, "probe run"));
+        parts.push_back(format_count(lost.probe_misses, "probe run"));
     return join(parts, " and ");
 }
 
-std::string show_gaps(const Summary& summary) {
+std::string format_missing_data(const Summary& summary) {
     std::vector<std::string> parts;
     if (summary.lost != Losses{})
-        parts.push_back("lost " + show_losses(summary.lost));
+        parts.push_back("lost " + format_losses(summary.lost));
     if (summary.truncated)
         parts.emplace_back("the trace is cut short");
     return join(parts, ", and ");
 }
 
-std::string show_runtime(const Runtime& runtime, const Limit& limit) {
+std::string format_runtime(const LanguageRuntime& runtime, const Limit& limit) {
     const std::string kind = runtime.kind == "go"     ? "Go"
                              : runtime.kind == "jvm"  ? "Java"
                              : runtime.kind == "node" ? "Node.js"
@@ -54,20 +54,20 @@ std::string show_runtime(const Runtime& runtime, const Limit& limit) {
     return printable(format(
         "{} ({}{}{}) runs {} at once{}: {}", runtime.comm, kind, runtime.version.empty() ? "" : " ",
         runtime.version,
-        runtime.threads ? show_count(*runtime.threads, "thread") : "an unknown number of threads",
+        runtime.threads ? format_count(*runtime.threads, "thread") : "an unknown number of threads",
         limit.quota ? format(", and the quota feeds {:.3g}", ratio(*limit.quota, limit.period))
                     : "",
         runtime.reason));
 }
 
-std::string_view pool_setting(const Runtime& runtime) {
+std::string_view pool_setting(const LanguageRuntime& runtime) {
     return runtime.kind == "go"    ? "GOMAXPROCS"
            : runtime.kind == "jvm" ? "-XX:ActiveProcessorCount"
                                    : "UV_THREADPOOL_SIZE";
 }
 
-std::string_view show_twin(const Identity& twin) {
-    return twin.label("container_id").empty() ? "its pod" : "its scope";
+std::string_view merged_limit_owner(const Identity& merged_limit) {
+    return merged_limit.label("container_id").empty() ? "its pod" : "its scope";
 }
 
 std::string slice_expiry_warning(std::string_view kernel) {
@@ -77,7 +77,7 @@ std::string slice_expiry_warning(std::string_view kernel) {
         printable(kernel));
 }
 
-std::string show_command(const CommandResult& command) {
+std::string format_command(const CommandResult& command) {
     const std::string name = printable(command.arguments.front());
     if (command.ended_by_tracer)
         return name + " was ended with the trace";

@@ -29,7 +29,7 @@ void Output::write(std::string_view text) {
     constexpr std::size_t enough = 1U << 16U;
     if (text.size() >= enough) {
         flush();
-        return destination_.write(text);
+        return file_.write(text);
     }
     buffer_ += text;
     if (buffer_.size() >= enough)
@@ -39,23 +39,23 @@ void Output::write(std::string_view text) {
 void Output::flush() {
     if (status_is_shown && !buffer_.empty() && is_terminal())
         clear_status();
-    destination_.write(std::exchange(buffer_, {}));
+    file_.write(std::exchange(buffer_, {}));
 }
 
 bool Output::wants_colour() const {
     const char* refusal = std::getenv("NO_COLOR");
-    return understands_codes(destination_.descriptor()) && (refusal == nullptr || *refusal == '\0');
+    return understands_codes(file_.descriptor()) && (refusal == nullptr || *refusal == '\0');
 }
 
 std::size_t Output::width() const {
-    return width_of(destination_.descriptor());
+    return width_of(file_.descriptor());
 }
 
 void warn(std::string_view message) {
-    tell_user(format("throttlescope: {}", message));
+    inform(format("throttlescope: {}", message));
 }
 
-void tell_user(std::string_view line) {
+void inform(std::string_view line) {
     clear_status();
     write_all(STDERR_FILENO, format("{}\n", line));
 }

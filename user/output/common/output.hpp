@@ -9,7 +9,7 @@ enum class Format : std::uint8_t { text, json, csv, perfetto, html };
 
 class Output {
 public:
-    explicit Output(const std::string& path) : destination_(path, Destination::Kind::results) {}
+    explicit Output(const std::string& path) : file_(path, OutputFile::Kind::results) {}
 
     void write(std::string_view text);
     // The first replaces what the file held, even with nothing.
@@ -19,20 +19,20 @@ public:
             flush();
     }
 
-    [[nodiscard]] bool is_standard() const { return destination_.is_standard(); }
-    [[nodiscard]] bool is_terminal() const { return destination_.is_terminal(); }
+    [[nodiscard]] bool is_standard() const { return file_.is_standard(); }
+    [[nodiscard]] bool is_terminal() const { return file_.is_terminal(); }
     [[nodiscard]] bool wants_colour() const;
     // Of the terminal, or a default.
     [[nodiscard]] std::size_t width() const;
 
 private:
-    Destination destination_;
+    OutputFile file_;
     std::string buffer_;
 };
 
 // To standard error, as "throttlescope: ..." or bare.
 void warn(std::string_view message);
-void tell_user(std::string_view line);
+void inform(std::string_view line);
 
 // A line on standard error, if that is a terminal, which the next output of any kind replaces.
 void show_status(std::string_view line);

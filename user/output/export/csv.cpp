@@ -66,7 +66,7 @@ std::string csv_header() {
 }
 
 std::string csv_row(std::string_view type, WallTime time, const Fields& fields) {
-    std::string row = format("{},{}", type, show_iso_time(time));
+    std::string row = format("{},{}", type, format_iso_time(time));
     for (const std::string_view name : std::span(column_names).subspan(2)) {
         row += ',';
         if (const Field* field = find(fields, name))

@@ -73,7 +73,7 @@ void Perfetto::on_start(Time start, const Host& host) {
     output().write(format(
         R"({{"displayTimeUnit":"ms","otherData":{{"host":{},"kernel":{},"start":"{}","unix_offset_ns":{}}},"traceEvents":[)",
         json_text(host.name), json_text(host.kernel),
-        show_iso_time(on_the_wall(start, unix_offset())), unix_offset().count()));
+        format_iso_time(to_wall_time(start, unix_offset())), unix_offset().count()));
 }
 
 void Perfetto::on_loss(Time time, const Losses& lost) {
@@ -110,7 +110,7 @@ void Perfetto::on_removal(const GroupInfo& group, Time time) {
 
 void Perfetto::on_limit(const GroupInfo& group, Time time) {
     if (takes(EventType::limit))
-        instant(place(group, "limit"), "limit " + show_limit(group.limit), time,
+        instant(place(group, "limit"), "limit " + format_limit(group.limit), time,
                 details_of(group.limit));
 }
 
@@ -134,9 +134,9 @@ void Perfetto::on_stall(const GroupInfo& group, const Stall& stall) {
         slice(place(group, "stalls"), "stall", stall.start, stall.end, details_of(stall));
 }
 
-void Perfetto::on_stop(const GroupInfo& group, const Stop& stop) {
-    if (takes(EventType::stop))
-        slice(place(group, "stops"), "stop", stop.start, stop.end, details_of(stop));
+void Perfetto::on_freeze(const GroupInfo& group, const Freeze& freeze) {
+    if (takes(EventType::freeze))
+        slice(place(group, "stops"), "stop", freeze.start, freeze.end, details_of(freeze));
 }
 
 void Perfetto::on_grant(const GroupInfo& group, const Grant& grant) {

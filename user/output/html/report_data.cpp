@@ -46,21 +46,21 @@ long thousandths(Duration part, Duration whole) {
 }
 
 Json tiles_json(const GroupSummary& group) {
-    const Figures& figures = group.figures;
+    const GroupStats& stats = group.stats;
     Json tiles = Json::array();
     const auto add = [&](const char* label, const std::string& text, double value) {
         tiles.push_back({{"label", label}, {"text", text}, {"value", value}});
     };
     const Limit& limit = group.info.limit;
-    const double frozen = ratio(figures.stops.total, group.present);
-    add("limit", show_size(limit), ratio(limit.quota.value_or(0ns), limit.period));
-    add("usage", usage_text(group), ratio(figures.usage, group.present));
-    add("periods throttled", show_share(figures.throttled_share()), figures.throttled_share());
-    add("time frozen", show_share(frozen), frozen);
-    add("stalls", std::to_string(figures.stalls.whole.count()),
-        static_cast<double>(figures.stalls.whole.count()));
-    add("stall p99", show_duration(figures.stalls.at(99)), ratio(figures.stalls.at(99), 1s));
-    add("longest stall", show_duration(figures.stalls.at(100)), ratio(figures.stalls.at(100), 1s));
+    const double frozen = ratio(stats.freezes.total, group.observed);
+    add("limit", format_limit_size(limit), ratio(limit.quota.value_or(0ns), limit.period));
+    add("usage", usage_text(group), ratio(stats.usage, group.observed));
+    add("periods throttled", format_percent(stats.throttled_share()), stats.throttled_share());
+    add("time frozen", format_percent(frozen), frozen);
+    add("stalls", std::to_string(stats.stalls.lengths.count()),
+        static_cast<double>(stats.stalls.lengths.count()));
+    add("stall p99", format_duration(stats.stalls.at(99)), ratio(stats.stalls.at(99), 1s));
+    add("longest stall", format_duration(stats.stalls.at(100)), ratio(stats.stalls.at(100), 1s));
     return tiles;
 }
 
@@ -79,49 +79,50 @@ Json histograms_json(const GroupSummary& group) {
 }
 
 Json predictions_json(const Forecast& forecast) {
-    Json answers = Json::array();
-    for (const Answer& answer : forecast.answers) {
-        Json pastes = Json::array();
-        for (const Paste& paste : fitting(pastes_for(answer, forecast.replay.setting)))
-            pastes.push_back(Json::array({paste.platform, paste.text}));
-        answers.push_back({{"text", answer_sentence(answer, forecast)},
-                           {"met", answer.met},
-                           {"pastes", std::move(pastes)}});
+    Json goal_results = Json::array();
+    for (const GoalResult& result : forecast.goal_results) {
+        Json snippets = Json::array();
+        for (const ConfigSnippet& snippet :
+             for_detected_platform(snippets_for(result, forecast.replay.setting)))
+            snippets.push_back(Json::array({snippet.platform, snippet.text}));
+        goal_results.push_back({{"text", goal_sentence(result, forecast)},
+                                {"met", result.met},
+                                {"pastes", std::move(snippets)}});
     }
     return {{"goal", printable(forecast.goal)},
-            {"answers", std::move(answers)},
+            {"answers", std::move(goal_results)},
             {"rows", forecast_rows(forecast)},
             {"check", check_sentence(forecast)},
             {"notes", notes_of(forecast)}};
 }
 
 Json segment_json(const Segment& segment, Time origin) {
-    const Moments& moments = segment.moments;
+    const TimelineEvents& events = segment.events;
     const auto at = [&](Time time) { return us(time - segment.start); };
     Numbers periods;
     Numbers pool;
     Numbers grants;
     Numbers throttles;
     Numbers stalls;
-    Numbers stops;
+    Numbers freezes;
     Numbers runnable;
-    for (const Period& one : moments.periods)
+    for (const Period& one : events.periods)
         periods.add(at(one.start), us(one.end - one.start), us(one.used),
                     static_cast<int>(one.kind));
-    for (const auto& [time, amount] : moments.pool)
+    for (const auto& [time, amount] : events.pool)
         pool.add(at(time), us(amount));
-    for (const Grant& one : moments.grants)
+    for (const Grant& one : events.grants)
         grants.add(at(one.time), one.cpu, static_cast<int>(one.kind));
-    for (const Throttle& one : moments.throttles)
+    for (const Throttle& one : events.throttles)
         throttles.add(at(one.start), us(one.end - one.start), one.cpu);
-    for (const Stall& one : moments.stalls)
+    for (const Stall& one : events.stalls)
         stalls.add(at(one.start), us(one.end - one.start));
-    for (const Stop& one : moments.stops)
-        stops.add(at(one.start), us(one.end - one.start));
-    for (const auto& [time, threads] : moments.runnable)
+    for (const Freeze& one : events.freezes)
+        freezes.add(at(one.start), us(one.end - one.start));
+    for (const auto& [time, threads] : events.runnable)
         runnable.add(at(time), threads);
-    return {us(segment.start - origin), periods.json(), pool.json(),  grants.json(),
-            throttles.json(),           stalls.json(),  stops.json(), runnable.json()};
+    return {us(segment.start - origin), periods.json(), pool.json(),    grants.json(),
+            throttles.json(),           stalls.json(),  freezes.json(), runnable.json()};
 }
 
 void add_timeline(Json& json, GroupId id, const PageContents& contents) {
@@ -178,7 +179,7 @@ void add_timeline(Json& json, GroupId id, const PageContents& contents) {
 Json group_json(const GroupSummary& group, const PageContents& contents) {
     const Summary& summary = contents.summary;
     const Explanation explanation = explain(group, summary);
-    const Shares& shares = group.figures.shares;
+    const Attribution& attribution = group.stats.attribution;
     Json json{{"name", printable(group.info.identity.name)},
               {"path", printable(group.info.identity.path)},
               {"verdict", name_of(explanation.verdict)},
@@ -189,21 +190,22 @@ Json group_json(const GroupSummary& group, const PageContents& contents) {
               {"tiles", tiles_json(group)},
               {"facts", Json::array()},
               {"histograms", histograms_json(group)},
-              {"spenders",
-               thread_rows(roll_up(shares, RollUp::thread, &Share::cpu), summary.host.sees_waits)},
-              {"waiters", thread_rows(roll_up(shares, RollUp::thread, &Share::stalled),
+              {"spenders", thread_rows(roll_up(attribution, RollUp::thread, &ThreadTimes::cpu),
+                                       summary.host.sees_waits)},
+              {"waiters", thread_rows(roll_up(attribution, RollUp::thread, &ThreadTimes::stalled),
                                       summary.host.sees_waits)},
               {"worst", Json::array()}};
     for (const auto& [title, parts] : facts_of(group)) {
         if (title != "worst")
             json["facts"].push_back(Json::array({title, join(parts, " · ")}));
     }
-    for (const DatedStall& worst : group.figures.worst_stalls)
-        json["worst"].push_back({{"text", format("#{} · {} · {}", worst.number,
-                                                 show_duration(worst.stall.end - worst.stall.start),
-                                                 show_time_of_day(worst.wall_start, 3))},
-                                 {"start", us(worst.stall.start - summary.start)},
-                                 {"end", us(worst.stall.end - summary.start)}});
+    for (const DatedStall& worst : group.stats.worst_stalls)
+        json["worst"].push_back(
+            {{"text", format("#{} · {} · {}", worst.number,
+                             format_duration(worst.stall.end - worst.stall.start),
+                             format_time_of_day(worst.wall_start, 3))},
+             {"start", us(worst.stall.start - summary.start)},
+             {"end", us(worst.stall.end - summary.start)}});
     if (const auto found = contents.forecasts.find(group.info.id);
         found != contents.forecasts.end())
         json["forecast"] = predictions_json(found->second);
@@ -215,9 +217,9 @@ Json comparison_json(const Summary& before, const Summary& after, std::size_t mo
     Json json{{"sources", Json::array({source_row("Before", before), source_row("After", after)})},
               {"pairs", Json::array()},
               {"unpaired", Json::array()}};
-    std::vector<Pair> pairs = pair_groups(before, after);
+    std::vector<GroupPair> pairs = pair_groups(before, after);
     pairs.resize(std::min(pairs.size(), most));
-    for (const Pair& pair : pairs) {
+    for (const GroupPair& pair : pairs) {
         if (pair.before && pair.after)
             json["pairs"].push_back(
                 {{"title", pair_title(pair)},
@@ -236,25 +238,25 @@ std::string page_data(const PageContents& contents) {
     const std::size_t most = contents.top.value_or(usual_groups);
     std::vector<std::string> warnings;
     if (!summary.complete())
-        warnings.push_back(format("The figures are incomplete: {}.", show_gaps(summary)));
+        warnings.push_back(format("The figures are incomplete: {}.", format_missing_data(summary)));
     for (const std::string& caveat : summary.host.caveats)
         warnings.push_back(format("Less exact: {}.", printable(caveat)));
     if (summary.command && summary.command->failed())
-        warnings.push_back(show_command(*summary.command) + ".");
+        warnings.push_back(format_command(*summary.command) + ".");
     if (groups.size() > most)
         warnings.push_back(format("These are the {} worst of {} groups.", most, groups.size()));
     groups.resize(std::min(groups.size(), most));
 
     const Duration local = summary.wall_start.time_since_epoch() + zone_offset(summary.wall_start);
-    Json json{
-        {"source", format("{} on {}, from {} · {} · {} throttling", show_duration(summary.duration),
-                          printable(summary.host.name), show_date_and_time(summary.wall_start),
-                          show_count(summary.host.cpus, "CPU"), name_of(summary.host.model))},
-        {"warnings", warnings},
-        {"duration", std::max<std::int64_t>(us(summary.duration), 1)},
-        {"timeOfDay", us(local % 24h)},
-        {"binWidth", us(contents.timeline.bin_width())},
-        {"groups", Json::array()}};
+    Json json{{"source",
+               format("{} on {}, from {} · {} · {} throttling", format_duration(summary.duration),
+                      printable(summary.host.name), format_date_and_time(summary.wall_start),
+                      format_count(summary.host.cpus, "CPU"), name_of(summary.host.model))},
+              {"warnings", warnings},
+              {"duration", std::max<std::int64_t>(us(summary.duration), 1)},
+              {"timeOfDay", us(local % 24h)},
+              {"binWidth", us(contents.timeline.bin_width())},
+              {"groups", Json::array()}};
     for (const GroupSummary* group : groups)
         json["groups"].push_back(group_json(*group, contents));
     if (contents.before != nullptr)

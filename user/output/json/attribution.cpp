@@ -7,31 +7,33 @@
 namespace ts::json {
 namespace {
 
-void add_share(Json& json, const Share& share, bool sees_waits) {
+void add_share(Json& json, const ThreadTimes& share, bool sees_waits) {
     json["cpu_ns"] = ns(share.cpu);
     json["cpu_in_stalled_periods_ns"] = ns(share.cpu_in_stalled_periods);
     json["stalled_ns"] = if_known(sees_waits, ns(share.stalled));
-    json["held_ns"] = if_known(sees_waits, ns(share.held));
-    json["queued_ns"] = if_known(sees_waits, ns(share.queued));
+    json["held_ns"] = if_known(sees_waits, ns(share.other_limit_wait));
+    json["queued_ns"] = if_known(sees_waits, ns(share.run_queue_wait));
 }
 
-Json parties_json(const Shares& shares, RollUp by, Duration Share::*measure, bool sees_waits) {
+Json thread_groups_json(const Attribution& attribution, RollUp by, Duration ThreadTimes::*measure,
+                        bool sees_waits) {
     Json list = Json::array();
-    for (const Party& party : roll_up(shares, by, measure)) {
+    for (const ThreadGroup& thread_group : roll_up(attribution, by, measure)) {
         Json& entry = list.emplace_back();
         if (by != RollUp::name)
-            entry["pid"] = if_known(party.who.pid != 0, party.who.pid);
+            entry["pid"] = if_known(thread_group.thread.pid != 0, thread_group.thread.pid);
         if (by == RollUp::thread)
-            entry["tid"] = if_known(party.who.tid != 0, party.who.tid);
+            entry["tid"] = if_known(thread_group.thread.tid != 0, thread_group.thread.tid);
         else
-            entry["threads"] = if_known(party.threads.has_value(), party.threads.value_or(0));
-        entry["comm"] = valid_utf8(party.who.comm);
-        add_share(entry, party.share, sees_waits);
+            entry["threads"] =
+                if_known(thread_group.threads.has_value(), thread_group.threads.value_or(0));
+        entry["comm"] = valid_utf8(thread_group.thread.comm);
+        add_share(entry, thread_group.times, sees_waits);
     }
     return list;
 }
 
-Json& add_cgroup(Json& list, GroupId id, const CgroupShares::Entry& cgroup) {
+Json& add_cgroup(Json& list, GroupId id, const CgroupTimes::Entry& cgroup) {
     Json& entry = list.emplace_back();
     entry["path"] = cgroup.identity ? Json(valid_utf8(cgroup.identity->path)) : Json();
     entry["id"] = if_known(id != 0, id);
@@ -57,30 +59,33 @@ template <typename Finding> Json list_json(const std::vector<Finding>& findings)
 } // namespace
 
 void add_explanation(Json& json, const GroupSummary& group, const Summary& summary) {
-    const Figures& figures = group.figures;
-    const Shares& shares = figures.shares;
+    const GroupStats& stats = group.stats;
+    const Attribution& attribution = stats.attribution;
     const bool sees_waits = summary.host.sees_waits;
     for (const auto& [name, percent] : {std::pair("p50", 50U), {"p99", 99U}, {"max", 100U}})
-        json["millicores"][name] = figures.rates.at(percent);
+        json["millicores"][name] = stats.rates.at(percent);
     Json& spikes = json["spikes"];
-    spikes["count"] = figures.spike_cpu.count();
-    spikes["cpu_p50_ns"] = figures.spike_cpu.at(50);
-    spikes["delay_p50_ns"] = figures.spike_delay.at(50);
-    spikes["delay_max_ns"] = figures.spike_delay.max();
-    add_share(json["threads"], shares.total, sees_waits);
+    spikes["count"] = stats.episode_cpu.count();
+    spikes["cpu_p50_ns"] = stats.episode_cpu.at(50);
+    spikes["delay_p50_ns"] = stats.episode_delay.at(50);
+    spikes["delay_max_ns"] = stats.episode_delay.max();
+    add_share(json["threads"], attribution.total, sees_waits);
 
     Json& members = json["members"] = Json::array();
-    for (const auto& [id, member] : ranked(shares.members))
-        add_share(add_cgroup(members, id, member), member.share, sees_waits);
-    Json& rivals = json["rivals"] = Json::array();
-    for (const auto& [id, rival] : ranked(shares.rivals))
-        add_cgroup(rivals, id, rival)["queued_ns"] = ns(rival.share.queued);
-    json["spenders"] = parties_json(shares, RollUp::thread, &Share::cpu, sees_waits);
-    json["waiters"] = parties_json(shares, RollUp::thread, &Share::stalled, sees_waits);
-    json["by_process"] = parties_json(shares, RollUp::process, &Share::cpu, sees_waits);
-    json["by_name"] = parties_json(shares, RollUp::name, &Share::cpu, sees_waits);
+    for (const auto& [id, member] : ranked(attribution.members))
+        add_share(add_cgroup(members, id, member), member.times, sees_waits);
+    Json& neighbours = json["rivals"] = Json::array();
+    for (const auto& [id, neighbour] : ranked(attribution.neighbours))
+        add_cgroup(neighbours, id, neighbour)["queued_ns"] = ns(neighbour.times.run_queue_wait);
+    json["spenders"] =
+        thread_groups_json(attribution, RollUp::thread, &ThreadTimes::cpu, sees_waits);
+    json["waiters"] =
+        thread_groups_json(attribution, RollUp::thread, &ThreadTimes::stalled, sees_waits);
+    json["by_process"] =
+        thread_groups_json(attribution, RollUp::process, &ThreadTimes::cpu, sees_waits);
+    json["by_name"] = thread_groups_json(attribution, RollUp::name, &ThreadTimes::cpu, sees_waits);
     Json& worst = json["worst_stalls"] = Json::array();
-    for (const DatedStall& stall : figures.worst_stalls)
+    for (const DatedStall& stall : stats.worst_stalls)
         worst.push_back(stall_json(stall));
 
     const Explanation explanation = explain(group, summary);
@@ -93,15 +98,17 @@ void add_explanation(Json& json, const GroupSummary& group, const Summary& summa
 
 } // namespace ts::json
 
-std::string ts::close_up_json(const CloseUp& close_up, bool sees_waits) {
+std::string ts::stall_detail_json(const StallDetail& detail, bool sees_waits) {
     using namespace json;
     Json json = object("close_up");
-    add(json, close_up.group);
-    json["stall"] = stall_json(close_up.stall);
-    json["periods"] = list_json(close_up.moments.periods);
-    json["grants"] = list_json(close_up.moments.grants);
-    json["throttles"] = list_json(close_up.moments.throttles);
-    json["spenders"] = parties_json(close_up.ran, RollUp::thread, &Share::cpu, sees_waits);
-    json["waiters"] = parties_json(close_up.waited, RollUp::thread, &Share::stalled, sees_waits);
+    add(json, detail.group);
+    json["stall"] = stall_json(detail.stall);
+    json["periods"] = list_json(detail.events.periods);
+    json["grants"] = list_json(detail.events.grants);
+    json["throttles"] = list_json(detail.events.throttles);
+    json["spenders"] =
+        thread_groups_json(detail.ran, RollUp::thread, &ThreadTimes::cpu, sees_waits);
+    json["waiters"] =
+        thread_groups_json(detail.waited, RollUp::thread, &ThreadTimes::stalled, sees_waits);
     return line(json);
 }

@@ -39,7 +39,7 @@ Json group_object(const GroupInfo& group);
 void add_explanation(Json& json, const GroupSummary& group, const Summary& summary);
 
 // Latency and delay, if the model has given them.
-void add_service(Json& json, const GroupSummary& group);
+void add_latency(Json& json, const GroupSummary& group);
 void add_forecast(Json& group, const Forecast& forecast);
 
 Json summary_object(const Summary& summary, std::string_view type, std::size_t top);

@@ -24,8 +24,8 @@ Json range_json(const Range& range) {
     return {{"min", range.min}, {"max", range.max}};
 }
 
-void add_counters(Json& json, const std::optional<Counters>& known) {
-    const Counters change = known.value_or(Counters());
+void add_counters(Json& json, const std::optional<CpuStat>& known) {
+    const CpuStat change = known.value_or(CpuStat());
     json["duration_ns"] = if_known(known.has_value(), ns(change.span));
     json["usage_ns"] = if_known(change.usage.has_value(), ns(change.usage.value_or(Duration())));
     json["periods"] = if_known(known.has_value(), change.periods);
@@ -47,10 +47,10 @@ Json row_json(const LimitRow& row) {
     for (const Range& range : row.request)
         request.push_back(range_json(range));
     add_counters(json, row.counters);
-    Json& folded = json["folded"] = Json::array();
-    for (const LimitRow& twin : row.folded) {
-        add(folded.emplace_back(), info_of(twin.cgroup));
-        add_counters(folded.back(), twin.counters);
+    Json& merged_limits = json["folded"] = Json::array();
+    for (const LimitRow& merged_limit : row.merged_limits) {
+        add(merged_limits.emplace_back(), info_of(merged_limit.cgroup));
+        add_counters(merged_limits.back(), merged_limit.counters);
     }
     return json;
 }
@@ -94,7 +94,7 @@ std::string conversion_json(const Conversion& conversion) {
     return line(json);
 }
 
-std::string sample_json(const LimitRow& row, const Counters& change, Time end,
+std::string sample_json(const LimitRow& row, const CpuStat& change, Time end,
                         Duration unix_offset) {
     Json json = object("sample");
     add(json, info_of(row.cgroup));

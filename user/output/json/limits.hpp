@@ -7,7 +7,6 @@ namespace ts {
 
 std::string limits_json(const LimitTree& tree);
 std::string conversion_json(const Conversion& conversion);
-std::string sample_json(const LimitRow& row, const Counters& change, Time end,
-                        Duration unix_offset);
+std::string sample_json(const LimitRow& row, const CpuStat& change, Time end, Duration unix_offset);
 
 } // namespace ts

@@ -44,7 +44,7 @@ Json group_object(const GroupInfo& group) {
     json["labels"] = labels_json(group.identity.labels);
     add(json, group.limit);
     Json& runtimes = json["runtimes"] = Json::array();
-    for (const Runtime& runtime : group.identity.runtimes) {
+    for (const LanguageRuntime& runtime : group.identity.runtimes) {
         Json& entry = runtimes.emplace_back();
         entry["kind"] = valid_utf8(runtime.kind);
         entry["version"] = if_known(!runtime.version.empty(), valid_utf8(runtime.version));
@@ -88,69 +88,69 @@ Json duration_buckets(const Buckets& buckets) {
     return buckets_json(buckets, "le_ns", [](std::size_t i) { return ns(duration_bound(i)); });
 }
 
-Json lengths_json(const Lengths& lengths) {
+Json duration_stats_json(const DurationStats& lengths) {
     Json json;
-    json["count"] = lengths.whole.count();
+    json["count"] = lengths.lengths.count();
     json["open"] = lengths.open;
     json["total_ns"] = ns(lengths.total);
     json["p50_ns"] = ns(lengths.at(50));
     json["p99_ns"] = ns(lengths.at(99));
-    json["max_ns"] = lengths.whole.max();
+    json["max_ns"] = lengths.lengths.max();
     json["buckets"] = duration_buckets(lengths.buckets);
     return json;
 }
 
-void add_traffic(Json& json, const Traffic& traffic) {
-    json["throttles"]["count"] = traffic.throttles;
-    json["throttles"]["kernel_ns"] = ns(traffic.kernel_time);
+void add_grant_counters(Json& json, const GrantCounters& counters) {
+    json["throttles"]["count"] = counters.throttles;
+    json["throttles"]["kernel_ns"] = ns(counters.kernel_time);
     Json& grants = json["grants"];
-    grants["count"] = traffic.grants();
-    grants["slices"] = traffic.slices;
-    grants["refills"] = traffic.refills;
-    grants["returns"] = traffic.returns;
-    grants["granted_ns"] = ns(traffic.granted);
-    grants["returned_ns"] = ns(traffic.returned);
+    grants["count"] = counters.grants();
+    grants["slices"] = counters.slices;
+    grants["refills"] = counters.refills;
+    grants["returns"] = counters.returns;
+    grants["granted_ns"] = ns(counters.granted);
+    grants["returned_ns"] = ns(counters.returned);
 }
 
 Json group_json(const GroupSummary& group, const Summary& summary, Duration elapsed) {
-    const Figures& figures = group.figures;
+    const GroupStats& stats = group.stats;
     Json json = group_object(group.info);
     json["removed"] = group.removed;
-    json["usage_ns"] = ns(figures.usage);
-    json["periods"] = figures.periods;
-    json["throttled_periods"] = figures.throttled_periods;
-    json["stalled_periods"] = figures.stalled_periods;
-    json["starved_periods"] = figures.starved_periods;
-    json["stalled_share"] = ratio(figures.stalls.total, elapsed);
-    json["stalls"] = lengths_json(figures.stalls);
-    json["stops"] = lengths_json(figures.stops);
-    add_service(json, group);
-    add_traffic(json, figures.traffic());
-    json["grants"]["buckets"] = duration_buckets(figures.grant_sizes);
+    json["usage_ns"] = ns(stats.usage);
+    json["periods"] = stats.periods;
+    json["throttled_periods"] = stats.throttled_periods;
+    json["stalled_periods"] = stats.stalled_periods;
+    json["starved_periods"] = stats.starved_periods;
+    json["stalled_share"] = ratio(stats.stalls.total, elapsed);
+    json["stalls"] = duration_stats_json(stats.stalls);
+    json["stops"] = duration_stats_json(stats.freezes);
+    add_latency(json, group);
+    add_grant_counters(json, stats.grant_counters());
+    json["grants"]["buckets"] = duration_buckets(stats.grant_sizes);
 
-    const Percentiles& runnable = figures.runnable_at_stall;
+    const Percentiles& runnable = stats.runnable_at_stall;
     json["runnable"]["p50"] = if_known(runnable.count() > 0, runnable.at(50));
-    json["runnable"]["max"] = figures.max_runnable;
-    json["runnable"]["buckets"] = buckets_json(figures.runnable_buckets, "le", count_bound);
-    json["dry_after"]["buckets"] = buckets_json(figures.dry_after, "le_share", share_bound);
-    json["period_use"]["buckets"] = buckets_json(figures.period_use, "le_share", share_bound);
+    json["runnable"]["max"] = stats.max_runnable;
+    json["runnable"]["buckets"] = buckets_json(stats.runnable_buckets, "le", count_bound);
+    json["dry_after"]["buckets"] = buckets_json(stats.exhausted_after, "le_share", share_bound);
+    json["period_use"]["buckets"] = buckets_json(stats.period_use, "le_share", share_bound);
 
-    Json& folded = json["folded"] = Json::array();
-    for (const FoldedLimit& twin : group.folded) {
-        Json& entry = folded.emplace_back();
-        add(entry, twin.info);
-        entry["periods"] = twin.periods;
-        entry["throttled_periods"] = twin.throttled_periods;
-        entry["kernel_ns"] = ns(twin.kernel_time);
+    Json& merged_limits = json["folded"] = Json::array();
+    for (const MergedLimit& merged_limit : group.merged_limits) {
+        Json& entry = merged_limits.emplace_back();
+        add(entry, merged_limit.info);
+        entry["periods"] = merged_limit.periods;
+        entry["throttled_periods"] = merged_limit.throttled_periods;
+        entry["kernel_ns"] = ns(merged_limit.kernel_time);
     }
 
     Json& queues = json["per_cpu"] = Json::array();
-    for (Cpu cpu = 0; cpu < figures.by_cpu.size(); ++cpu) {
-        const Traffic& traffic = figures.by_cpu[cpu];
-        if (traffic.grants() + traffic.throttles == 0)
+    for (Cpu cpu = 0; cpu < stats.by_cpu.size(); ++cpu) {
+        const GrantCounters& counters = stats.by_cpu[cpu];
+        if (counters.grants() + counters.throttles == 0)
             continue;
         queues.emplace_back()["cpu"] = cpu;
-        add_traffic(queues.back(), traffic);
+        add_grant_counters(queues.back(), counters);
     }
     add_explanation(json, group, summary);
     return json;
@@ -177,25 +177,25 @@ Json command_json(const CommandResult& command) {
     return json;
 }
 
-Json side_json(const std::optional<Side>& side, const Summary& summary) {
+Json side_json(const std::optional<CombinedGroup>& side, const Summary& summary) {
     if (!side)
         return {};
-    Json json = group_json(side->merged, summary, side->merged.present);
+    Json json = group_json(side->merged, summary, side->merged.observed);
     json["replicas"] = side->groups;
-    json["present_ns"] = ns(side->merged.present);
+    json["present_ns"] = ns(side->merged.observed);
     return json;
 }
 
-void flatten(const Json& json, const std::string& name, std::vector<Figure>& figures) {
+void flatten(const Json& json, const std::string& name, std::vector<FieldValue>& stats) {
     if (json.is_object()) {
         for (const auto& member : json.items())
-            flatten(member.value(), (name.empty() ? "" : name + ".") + member.key(), figures);
+            flatten(member.value(), (name.empty() ? "" : name + ".") + member.key(), stats);
     } else if (json.is_number()) {
-        figures.push_back({name, json.get<double>()});
+        stats.push_back({name, json.get<double>()});
     } else if (json.is_string()) {
-        figures.push_back({name, json.get<std::string>()});
+        stats.push_back({name, json.get<std::string>()});
     } else if (json.is_null()) {
-        figures.push_back({name, {}});
+        stats.push_back({name, {}});
     }
 }
 
@@ -236,66 +236,67 @@ std::string summary_json(const Summary& summary, std::string_view type, std::siz
 }
 
 std::string comparison_json(const Summary& before, const Summary& after,
-                            const std::vector<Pair>& pairs, std::size_t top) {
+                            const std::vector<GroupPair>& pairs, std::size_t top) {
     constexpr const char* ways[] = {"workload", "name", "path", "sole_group"};
     Json json = summary_object(after, "summary", top);
     json["against"] = summary_object(before, "summary", top);
     Json& list = json["pairs"] = Json::array();
-    for (const Pair& pair : std::span(pairs).first(std::min(top, pairs.size()))) {
+    for (const GroupPair& pair : std::span(pairs).first(std::min(top, pairs.size()))) {
         Json& entry = list.emplace_back();
         entry["name"] = valid_utf8(pair.name);
-        entry["paired_by"] =
-            pair.by == Pair::By::nothing ? Json() : Json(ways[static_cast<std::size_t>(pair.by)]);
+        entry["paired_by"] = pair.by == GroupPair::By::nothing
+                                 ? Json()
+                                 : Json(ways[static_cast<std::size_t>(pair.by)]);
         entry["before"] = side_json(pair.before, before);
         entry["after"] = side_json(pair.after, after);
     }
     return line(json);
 }
 
-std::string fleet_json(const Fleet& fleet, std::size_t top) {
-    Json json = summary_object(fleet.overall(), "summary", 0);
+std::string multi_trace_json(const MultiTrace& traces, std::size_t top) {
+    Json json = summary_object(traces.overall(), "summary", 0);
     json["start_ns"] = nullptr;
     Json shared;
-    add_host(shared, fleet.traces().front().summary.host);
-    Json traces = Json::array();
-    for (const auto& [file, summary] : fleet.traces()) {
-        Json& trace = traces.emplace_back(summary_object(summary, "summary", 0));
+    add_host(shared, traces.traces().front().summary.host);
+    Json list = Json::array();
+    for (const auto& [file, summary] : traces.traces()) {
+        Json& trace = list.emplace_back(summary_object(summary, "summary", 0));
         trace.erase("groups");
         trace["file"] = valid_utf8(file);
         for (const auto& member : shared.items())
             member.value() = if_known(trace[member.key()] == member.value(), member.value());
     }
     json.update(shared);
-    const std::vector<const FleetRow*> rows = fleet.rows();
-    for (const FleetRow* row : std::span(rows).first(std::min(top, rows.size()))) {
-        auto [file, summary] = fleet.traces()[row->worst_trace];
+    const std::vector<const WorkloadRow*> rows = traces.rows();
+    for (const WorkloadRow* row : std::span(rows).first(std::min(top, rows.size()))) {
+        auto [file, summary] = traces.traces()[row->worst_trace];
         summary.truncated = !row->complete;
         Json& group = json["groups"].emplace_back(side_json(row->side, summary));
         group["workload"] = valid_utf8(row->workload);
         group["host"] = valid_utf8(summary.host.name);
         group["file"] = valid_utf8(file);
     }
-    json["traces"] = std::move(traces);
+    json["traces"] = std::move(list);
     return line(json);
 }
 
-std::vector<Figure> figures_of(const Summary& summary) {
-    std::vector<Figure> figures;
-    flatten(summary_object(summary, "summary", 0), "", figures);
-    return figures;
+std::vector<FieldValue> figures_of(const Summary& summary) {
+    std::vector<FieldValue> stats;
+    flatten(summary_object(summary, "summary", 0), "", stats);
+    return stats;
 }
 
-std::vector<Figure> figures_of(const GroupSummary& group, const Summary& summary) {
-    std::vector<Figure> figures;
-    flatten(group_json(group, summary, summary.duration), "", figures);
-    return figures;
+std::vector<FieldValue> figures_of(const GroupSummary& group, const Summary& summary) {
+    std::vector<FieldValue> stats;
+    flatten(group_json(group, summary, summary.duration), "", stats);
+    return stats;
 }
 
-std::string checkup_json(const Checkup& checkup) {
+std::string doctor_json(const DoctorReport& report) {
     Json json = object("doctor");
-    json["traceable"] = checkup.traceable();
-    add_host(json, checkup.host, checkup.model_known);
-    for (const Check& check : checkup.checks) {
+    json["traceable"] = report.traceable();
+    add_host(json, report.host, report.model_known);
+    for (const Check& check : report.checks) {
         Json& entry = json["checks"].emplace_back();
         entry["name"] = check.name;
         entry["result"] = name_of(check.result);

@@ -16,16 +16,16 @@ std::string summary_json(const Summary& summary, std::string_view type, std::siz
 // A summary for each prediction, or with none for the replay.
 std::string forecast_json(const Forecast& forecast);
 
-std::string checkup_json(const Checkup& checkup);
+std::string doctor_json(const DoctorReport& report);
 
 // The summary of `after`, with that of `before` and their groups in pairs.
 std::string comparison_json(const Summary& before, const Summary& after,
-                            const std::vector<Pair>& pairs, std::size_t top);
+                            const std::vector<GroupPair>& pairs, std::size_t top);
 
 // A summary whose groups are the rows, with that of each trace.
-std::string fleet_json(const Fleet& fleet, std::size_t top);
+std::string multi_trace_json(const MultiTrace& traces, std::size_t top);
 
-std::string close_up_json(const CloseUp& close_up, bool sees_waits);
+std::string stall_detail_json(const StallDetail& detail, bool sees_waits);
 
 std::string event_json(std::string_view type, const Fields& fields);
 
@@ -34,11 +34,11 @@ std::string fields_json(const Fields& fields);
 std::string json_text(std::string_view bytes);
 
 // The single values of a summary or of one of its groups, under names like `stalls.p99_ns`.
-struct Figure {
+struct FieldValue {
     std::string name;
     std::variant<std::monostate, double, std::string> value;
 };
-std::vector<Figure> figures_of(const Summary& summary);
-std::vector<Figure> figures_of(const GroupSummary& group, const Summary& summary);
+std::vector<FieldValue> figures_of(const Summary& summary);
+std::vector<FieldValue> figures_of(const GroupSummary& group, const Summary& summary);
 
 } // namespace ts

@@ -6,50 +6,52 @@
 
 namespace ts {
 
-std::vector<Row> thread_rows(const std::vector<Party>& threads, bool sees_waits) {
-    constexpr std::size_t most_rows = 10;
+std::vector<Row> thread_rows(const std::vector<ThreadGroup>& threads, bool sees_waits) {
+    constexpr std::size_t max_rows = 10;
     const auto id = [](std::uint32_t number) {
         return number != 0 ? std::to_string(number) : "many";
     };
-    const auto wait = [&](Duration length) { return sees_waits ? show_duration(length) : "?"; };
+    const auto wait = [&](Duration length) { return sees_waits ? format_duration(length) : "?"; };
     std::vector<Row> rows{
         {"thread", "pid", "tid", "CPU", "in stalled periods", "stalled", "queued"}};
-    for (std::size_t i = 0; i < std::min(most_rows, threads.size()); ++i) {
+    for (std::size_t i = 0; i < std::min(max_rows, threads.size()); ++i) {
         const auto& [who, count, share] = threads[i];
-        rows.push_back({printable(who.comm), id(who.pid), id(who.tid), show_duration(share.cpu),
-                        show_duration(share.cpu_in_stalled_periods), wait(share.stalled),
-                        wait(share.queued)});
+        rows.push_back({printable(who.comm), id(who.pid), id(who.tid), format_duration(share.cpu),
+                        format_duration(share.cpu_in_stalled_periods), wait(share.stalled),
+                        wait(share.run_queue_wait)});
     }
-    if (threads.size() > most_rows)
-        rows.push_back({format("and {} more", threads.size() - most_rows)});
+    if (threads.size() > max_rows)
+        rows.push_back({format("and {} more", threads.size() - max_rows)});
     return rows;
 }
 
-std::string threads_text(const Shares& shares, bool sees_waits) {
-    std::vector<Party> threads = roll_up(shares, RollUp::thread, &Share::cpu);
+std::string threads_text(const Attribution& attribution, bool sees_waits) {
+    std::vector<ThreadGroup> threads = roll_up(attribution, RollUp::thread, &ThreadTimes::cpu);
     std::ranges::stable_sort(threads, std::greater(),
-                             [](const Party& one) { return one.share.weight(); });
+                             [](const ThreadGroup& one) { return one.times.weight(); });
     return threads.empty() ? ""
                            : "\n" + table_text(thread_rows(threads, sees_waits), "lrrrrrr", "  ");
 }
 
-std::vector<std::string> party_shares(const Shares& shares, Duration Share::*measure) {
+std::vector<std::string> largest_thread_groups(const Attribution& attribution,
+                                               Duration ThreadTimes::*measure) {
     constexpr std::size_t most = 3;
-    const std::vector<Party> parties = roll_up(shares, RollUp::name, measure);
+    const std::vector<ThreadGroup> thread_groups = roll_up(attribution, RollUp::name, measure);
     std::vector<std::string> parts;
-    for (std::size_t i = 0; i < std::min(most, parties.size()); ++i) {
-        const Party& party = parties[i];
-        parts.push_back(format("{}{} {} ({})", printable(party.who.comm),
-                               !party.threads       ? " ×many"
-                               : party.threads > 1U ? format(" ×{}", *party.threads)
-                                                    : "",
-                               show_duration(party.share.*measure),
-                               show_share(ratio(party.share.*measure, shares.total.*measure))));
+    for (std::size_t i = 0; i < std::min(most, thread_groups.size()); ++i) {
+        const ThreadGroup& thread_group = thread_groups[i];
+        parts.push_back(
+            format("{}{} {} ({})", printable(thread_group.thread.comm),
+                   !thread_group.threads       ? " ×many"
+                   : thread_group.threads > 1U ? format(" ×{}", *thread_group.threads)
+                                               : "",
+                   format_duration(thread_group.times.*measure),
+                   format_percent(ratio(thread_group.times.*measure, attribution.total.*measure))));
     }
     return parts;
 }
 
-std::string name_of(GroupId id, const CgroupShares::Entry& cgroup) {
+std::string name_of(GroupId id, const CgroupTimes::Entry& cgroup) {
     if (!cgroup.identity)
         return id == 0 ? "other" : format("cgroup {}", id);
     return cgroup.identity->path == "/" ? "the kernel and the root cgroup" : cgroup.identity->name;

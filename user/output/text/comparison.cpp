@@ -23,27 +23,27 @@ struct Measure {
 };
 
 std::string as_duration(double seconds) {
-    return show_duration(std::chrono::duration_cast<Duration>(seconds * 1s));
+    return format_duration(std::chrono::duration_cast<Duration>(seconds * 1s));
 }
 
 using Group = const GroupSummary&;
 constexpr Measure measures[] = {
-    {"usage", [](Group one) { return ratio(one.figures.usage, one.present); },
+    {"usage", [](Group one) { return ratio(one.stats.usage, one.observed); },
      [](double cpus) { return format("{:.0f}m", 1000 * cpus); }},
-    {"time stalled", [](Group one) { return ratio(one.figures.stalls.total, one.present); },
-     show_share},
-    {"time frozen", [](Group one) { return ratio(one.figures.stops.total, one.present); },
-     show_share},
+    {"time stalled", [](Group one) { return ratio(one.stats.stalls.total, one.observed); },
+     format_percent},
+    {"time frozen", [](Group one) { return ratio(one.stats.freezes.total, one.observed); },
+     format_percent},
     {"stalls a second",
      [](Group one) {
-         return static_cast<double>(one.figures.stalls.whole.count()) * ratio(1s, one.present);
+         return static_cast<double>(one.stats.stalls.lengths.count()) * ratio(1s, one.observed);
      },
      [](double rate) { return format("{:.3g}", rate); }},
-    {"stall p50", [](Group one) { return ratio(one.figures.stalls.at(50), 1s); }, as_duration},
-    {"stall p99", [](Group one) { return ratio(one.figures.stalls.at(99), 1s); }, as_duration},
-    {"longest stop", [](Group one) { return ratio(one.figures.stops.at(100), 1s); }, as_duration},
-    {"periods throttled", [](Group one) { return one.figures.throttled_share(); }, show_share},
-    {"most runnable", [](Group one) { return static_cast<double>(one.figures.max_runnable); },
+    {"stall p50", [](Group one) { return ratio(one.stats.stalls.at(50), 1s); }, as_duration},
+    {"stall p99", [](Group one) { return ratio(one.stats.stalls.at(99), 1s); }, as_duration},
+    {"longest stop", [](Group one) { return ratio(one.stats.freezes.at(100), 1s); }, as_duration},
+    {"periods throttled", [](Group one) { return one.stats.throttled_share(); }, format_percent},
+    {"most runnable", [](Group one) { return static_cast<double>(one.stats.max_runnable); },
      [](double threads) { return format("{:.0f}", threads); }},
 };
 
@@ -56,16 +56,16 @@ std::string change(double before, double after) {
                                : format("{:+.0f}%", 100 * (after / before - 1));
 }
 
-std::string limit_of(const Side& side) {
-    return show_limit(side.merged.info.limit) +
-           (side.merged.figures.limit_changed ? ", and others" : "");
+std::string limit_of(const CombinedGroup& side) {
+    return format_limit(side.merged.info.limit) +
+           (side.merged.stats.limit_changed ? ", and others" : "");
 }
 
 } // namespace
 
-std::vector<Row> pair_rows(const Pair& pair, bool before_complete, bool after_complete) {
-    const Side& before = *pair.before;
-    const Side& after = *pair.after;
+std::vector<Row> pair_rows(const GroupPair& pair, bool before_complete, bool after_complete) {
+    const CombinedGroup& before = *pair.before;
+    const CombinedGroup& after = *pair.after;
     std::vector<Row> rows{{"", "before", "after", "change"},
                           {"verdict",
                            std::string(name_of(verdict_of(before.merged, before_complete))),
@@ -82,33 +82,33 @@ std::vector<Row> pair_rows(const Pair& pair, bool before_complete, bool after_co
     return rows;
 }
 
-std::string pair_title(const Pair& pair) {
-    return (pair.by == Pair::By::sole_group
+std::string pair_title(const GroupPair& pair) {
+    return (pair.by == GroupPair::By::sole_group
                 ? printable(pair.before->merged.info.identity.name) + " → "
                 : "") +
            printable(pair.name);
 }
 
-Row unpaired_row(const Pair& pair) {
+Row unpaired_row(const GroupPair& pair) {
     const GroupSummary& group = (pair.before ? pair.before : pair.after)->merged;
     return {pair.before ? "only before:" : "only after:", printable(pair.name),
-            "limit " + show_limit(group.info.limit),
+            "limit " + format_limit(group.info.limit),
             format("stalled {} of the time",
-                   show_share(ratio(group.figures.stalls.total, group.present)))};
+                   format_percent(ratio(group.stats.stalls.total, group.observed)))};
 }
 
 Row source_row(const char* side, const Summary& summary) {
-    return {side, printable(summary.host.name), show_duration(summary.duration),
-            "from " + show_date_and_time(summary.wall_start),
-            summary.complete() ? "" : "INCOMPLETE: " + show_gaps(summary)};
+    return {side, printable(summary.host.name), format_duration(summary.duration),
+            "from " + format_date_and_time(summary.wall_start),
+            summary.complete() ? "" : "INCOMPLETE: " + format_missing_data(summary)};
 }
 
 std::string comparison_text(const Summary& before, const Summary& after,
-                            const std::vector<Pair>& pairs, std::size_t top) {
+                            const std::vector<GroupPair>& pairs, std::size_t top) {
     std::string text =
         table_text({source_row("Before:", before), source_row("After:", after)}, "llrll");
     std::vector<Row> unpaired;
-    for (const Pair& pair : std::span(pairs).first(std::min(top, pairs.size()))) {
+    for (const GroupPair& pair : std::span(pairs).first(std::min(top, pairs.size()))) {
         if (pair.before && pair.after)
             text += format(
                 "\n{}\n{}", pair_title(pair),

@@ -27,12 +27,12 @@ struct Ruler {
     }
 };
 
-Lane pool_lane(const Moments& moments, const Limit& limit, const Ruler& ruler) {
+Lane pool_lane(const TimelineEvents& events, const Limit& limit, const Ruler& ruler) {
     Duration fullest = limit.quota.value_or(Duration());
-    for (const auto& [time, pool] : moments.pool)
+    for (const auto& [time, pool] : events.pool)
         fullest = std::max(fullest, pool);
     Lane lane(ruler.cells, " ");
-    for (const auto& [time, pool] : moments.pool)
+    for (const auto& [time, pool] : events.pool)
         ruler.fill(lane, time, ruler.end, bar_for(ratio(pool, fullest)));
     return lane;
 }
@@ -44,7 +44,7 @@ std::string_view bar_for(double share) {
     return share > 0 ? steps[std::lround(std::min(share, 1.0) * 7)] : " ";
 }
 
-std::string lanes_text(const Moments& moments, Time start, Time end, const Limit& limit,
+std::string lanes_text(const TimelineEvents& events, Time start, Time end, const Limit& limit,
                        std::size_t width) {
     constexpr std::size_t around_the_lane = 29;
     const Ruler ruler{start, end, std::max<std::size_t>(width, 45) - around_the_lane};
@@ -57,9 +57,9 @@ std::string lanes_text(const Moments& moments, Time start, Time end, const Limit
     const auto on = [&](Cpu cpu) -> OnCpu& {
         return cpus.try_emplace(cpu, OnCpu{Lane(ruler.cells, "·")}).first->second;
     };
-    for (const Throttle& throttle : moments.throttles)
+    for (const Throttle& throttle : events.throttles)
         ruler.fill(on(throttle.cpu).lane, throttle.start, throttle.end, "░");
-    for (const Grant& grant : moments.grants) {
+    for (const Grant& grant : events.grants) {
         const bool returned = grant.kind == GrantKind::returned;
         OnCpu& cpu = on(grant.cpu);
         cpu.lane[ruler.cell_of(grant.time)] = returned ? "-" : "+";
@@ -67,17 +67,17 @@ std::string lanes_text(const Moments& moments, Time start, Time end, const Limit
         cpu.net += returned ? -grant.amount : grant.amount;
     }
     Lane stalls(ruler.cells, " ");
-    for (const Stall& stall : moments.stalls)
+    for (const Stall& stall : events.stalls)
         ruler.fill(stalls, stall.start, stall.end, "━");
 
-    const std::string length = show_duration(end - start);
-    std::vector<Row> rows{
-        {"", format("{:<{}}{}", "0", ruler.cells - columns(length), length), "grants", "kept"},
-        {"stall", join(stalls, "")},
-        {"pool", join(pool_lane(moments, limit, ruler), "")}};
+    const std::string length = format_duration(end - start);
+    std::vector<Row> rows{{"", format("{:<{}}{}", "0", ruler.cells - display_width(length), length),
+                           "grants", "kept"},
+                          {"stall", join(stalls, "")},
+                          {"pool", join(pool_lane(events, limit, ruler), "")}};
     for (const auto& [number, cpu] : cpus)
         rows.push_back({format("CPU {}", number), join(cpu.lane, ""), std::to_string(cpu.grants),
-                        show_duration(std::max(cpu.net, Duration()))});
+                        format_duration(std::max(cpu.net, Duration()))});
     return table_text(rows, "llrr", "  ") + "  + a slice or a refill   - a return   ░ throttled\n";
 }
 

@@ -8,7 +8,7 @@ namespace ts {
 // From none to all, as a blank or one of eight heights.
 std::string_view bar_for(double share);
 
-std::string lanes_text(const Moments& moments, Time start, Time end, const Limit& limit,
+std::string lanes_text(const TimelineEvents& events, Time start, Time end, const Limit& limit,
                        std::size_t width);
 
 } // namespace ts

@@ -13,7 +13,7 @@ struct Check {
     std::string remedy;
 };
 
-struct Checkup {
+struct DoctorReport {
     Host host;
     bool model_known = false;
     std::vector<Check> checks;
@@ -22,6 +22,6 @@ struct Checkup {
 };
 
 std::string_view name_of(Check::Result result);
-std::string checkup_text(const Checkup& checkup);
+std::string doctor_text(const DoctorReport& report);
 
 } // namespace ts

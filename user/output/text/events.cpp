@@ -12,43 +12,43 @@ namespace ts {
 namespace {
 
 template <typename Finding> std::string length_of(const Finding& finding) {
-    return (finding.cut ? "at least " : "") + show_duration(finding.end - finding.start);
+    return (finding.truncated ? "at least " : "") + format_duration(finding.end - finding.start);
 }
 
 std::string describe(const Throttle& throttle) {
     return format("{} on CPU {} · cpu.stat gained {}", length_of(throttle), throttle.cpu,
-                  show_duration(throttle.kernel_time));
+                  format_duration(throttle.kernel_time));
 }
 
 std::string describe(const Stall& stall) {
     return format("{} on {} · frozen for {} · {} runnable", length_of(stall),
-                  show_count(stall.cpus, "CPU"), show_duration(stall.stopped),
-                  show_count(stall.runnable, "thread"));
+                  format_count(stall.cpus, "CPU"), format_duration(stall.frozen),
+                  format_count(stall.runnable, "thread"));
 }
 
-std::string describe(const Stop& stop) {
-    return length_of(stop);
+std::string describe(const Freeze& freeze) {
+    return length_of(freeze);
 }
 
 std::string describe(const Grant& grant) {
-    return format("{} of {} {} CPU {}", name_of(grant.kind), show_duration(grant.amount),
+    return format("{} of {} {} CPU {}", name_of(grant.kind), format_duration(grant.amount),
                   grant.kind == GrantKind::returned ? "from" : "to", grant.cpu);
 }
 
 std::string describe(const Period& period) {
-    if (period.cut)
+    if (period.truncated)
         return format("{} · seen only in part", period.kind == PeriodKind::ok ? "ok" : "stalled");
     std::string text = format("{} · used {} of {}", name_of(period.kind),
-                              show_duration(period.used), show_duration(period.budget));
-    if (period.dry_after)
-        text += " · dry after " + show_duration(*period.dry_after);
+                              format_duration(period.used), format_duration(period.budget));
+    if (period.exhausted_after)
+        text += " · dry after " + format_duration(*period.exhausted_after);
     if (period.kind == PeriodKind::starved)
-        text += format(" · {} stranded", show_duration(period.stranded));
+        text += format(" · {} stranded", format_duration(period.stranded));
     return text + format(" · up to {} runnable", period.peak_runnable);
 }
 
 std::string describe(const LimitWrite& write) {
-    return show_limit(write.limit);
+    return format_limit(write.limit);
 }
 
 std::string describe(const Switch& change) {
@@ -58,7 +58,7 @@ std::string describe(const Switch& change) {
 }
 
 std::string describe(const LossAt& loss) {
-    return show_losses(loss.lost);
+    return format_losses(loss.lost);
 }
 
 } // namespace
@@ -66,9 +66,9 @@ std::string describe(const LossAt& loss) {
 template <typename Finding>
 void EventLines::write(std::string_view type, const GroupInfo* group, Time time,
                        const Finding& finding) {
-    const WallTime wall = on_the_wall(time, unix_offset());
+    const WallTime wall = to_wall_time(time, unix_offset());
     if (format_ == Format::text)
-        return output().write(format("{}  {:<8}  {}  {}\n", show_time_of_day(wall, 6), type,
+        return output().write(format("{}  {:<8}  {}  {}\n", format_time_of_day(wall, 6), type,
                                      group != nullptr ? printable(group->identity.name) : "-",
                                      describe(finding)));
     fields_.clear();
@@ -113,8 +113,8 @@ void EventLines::on_stall(const GroupInfo& group, const Stall& stall) {
     show(EventType::stall, group, stall.start, stall);
 }
 
-void EventLines::on_stop(const GroupInfo& group, const Stop& stop) {
-    show(EventType::stop, group, stop.start, stop);
+void EventLines::on_freeze(const GroupInfo& group, const Freeze& freeze) {
+    show(EventType::freeze, group, freeze.start, freeze);
 }
 
 void EventLines::on_grant(const GroupInfo& group, const Grant& grant) {

@@ -16,7 +16,7 @@ public:
     void on_limit(const GroupInfo& group, Time time) override;
     void on_throttle(const GroupInfo& group, const Throttle& throttle) override;
     void on_stall(const GroupInfo& group, const Stall& stall) override;
-    void on_stop(const GroupInfo& group, const Stop& stop) override;
+    void on_freeze(const GroupInfo& group, const Freeze& freeze) override;
     void on_grant(const GroupInfo& group, const Grant& grant) override;
     void on_period(const GroupInfo& group, const Period& period) override;
     void on_switch(const GroupInfo& group, Time time, const event::Switched& switched) override;

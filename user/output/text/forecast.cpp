@@ -9,11 +9,12 @@
 namespace ts {
 namespace {
 
-std::string answer_text(const Answer& answer, const Forecast& forecast, const Style& style) {
+std::string goal_text(const GoalResult& result, const Forecast& forecast, const Style& style) {
     std::string text =
-        wrap(answer_sentence(answer, forecast), style.width, answer.met ? "  → " : "  ✗ ");
-    for (const Paste& paste : fitting(pastes_for(answer, forecast.replay.setting)))
-        text += format("      {:<12}{}\n", paste.platform, paste.text);
+        wrap(goal_sentence(result, forecast), style.width, result.met ? "  → " : "  ✗ ");
+    for (const ConfigSnippet& snippet :
+         for_detected_platform(snippets_for(result, forecast.replay.setting)))
+        text += format("      {:<12}{}\n", snippet.platform, snippet.text);
     return text;
 }
 
@@ -22,16 +23,17 @@ std::string answer_text(const Answer& answer, const Forecast& forecast, const St
 std::string forecast_heading(const Forecast& forecast, const Style& style) {
     const Setting& setting = forecast.replay.setting;
     return paint(printable(forecast.recorded.info.identity.name), colour::bold, style) +
-           format(": limit {}, {}, {} recorded\n\n", show_limit(setting.limit),
-                  show_count(setting.threads, "thread"), show_duration(forecast.recorded.present));
+           format(": limit {}, {}, {} recorded\n\n", format_limit(setting.limit),
+                  format_count(setting.threads, "thread"),
+                  format_duration(forecast.recorded.observed));
 }
 
 std::string forecast_text(const Forecast& forecast, const Style& style) {
     std::string text;
-    if (!forecast.answers.empty()) {
+    if (!forecast.goal_results.empty()) {
         text += format("  Predicted, for the goal {}:\n", printable(forecast.goal));
-        for (const Answer& answer : forecast.answers)
-            text += answer_text(answer, forecast, style);
+        for (const GoalResult& result : forecast.goal_results)
+            text += goal_text(result, forecast, style);
         text += "\n";
     }
     text += table_text(forecast_rows(forecast), "lrrrrrrrr", "  ") + "\n";

@@ -47,34 +47,34 @@ std::string share_label(std::size_t index, double whole, std::string_view unit) 
 } // namespace
 
 Drawing drawing_of(HistogramKind kind, const GroupSummary& group) {
-    const Figures& figures = group.figures;
+    const GroupStats& stats = group.stats;
     const auto percent = [](std::size_t index) { return share_label(index, 100, "%"); };
     const double period_ms = ratio(group.info.limit.period, std::chrono::milliseconds(1));
     switch (kind) {
     case HistogramKind::stall:
-        return {"stall length", &figures.stalls.buckets, duration_label};
-    case HistogramKind::stop:
-        return {"stop length", &figures.stops.buckets, duration_label};
-    case HistogramKind::dry:
+        return {"stall length", &stats.stalls.buckets, duration_label};
+    case HistogramKind::freeze:
+        return {"stop length", &stats.freezes.buckets, duration_label};
+    case HistogramKind::exhausted:
         // The buckets are shares of the period, which has one length unless the limit changed.
-        if (figures.limit_changed)
-            return {"dry, into period", &figures.dry_after, percent};
-        return {"pool ran dry after", &figures.dry_after,
+        if (stats.limit_changed)
+            return {"dry, into period", &stats.exhausted_after, percent};
+        return {"pool ran dry after", &stats.exhausted_after,
                 [=](std::size_t index) { return share_label(index, period_ms, " ms"); }};
     case HistogramKind::use:
-        return {"period's quota used", &figures.period_use, percent};
+        return {"period's quota used", &stats.period_use, percent};
     case HistogramKind::runnable:
-        return {"runnable at a stall", &figures.runnable_buckets, count_label};
+        return {"runnable at a stall", &stats.runnable_buckets, count_label};
     case HistogramKind::grant:
         break;
     }
-    return {"grant size", &figures.grant_sizes, duration_label};
+    return {"grant size", &stats.grant_sizes, duration_label};
 }
 
 namespace {
 
 std::string padded(std::string text, std::size_t width) {
-    text.append(width - std::min(width, columns(text)), ' ');
+    text.append(width - std::min(width, display_width(text)), ' ');
     return text;
 }
 

@@ -7,7 +7,7 @@
 
 namespace ts {
 
-enum class HistogramKind : std::uint8_t { stall, stop, dry, use, runnable, grant };
+enum class HistogramKind : std::uint8_t { stall, freeze, exhausted, use, runnable, grant };
 
 // In the order of HistogramKind.
 const std::vector<std::string>& histogram_names();

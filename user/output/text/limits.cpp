@@ -15,7 +15,7 @@ namespace {
 
 using std::chrono::microseconds;
 
-std::string show_range(std::int64_t min, std::int64_t max, const char* unit) {
+std::string format_range(std::int64_t min, std::int64_t max, const char* unit) {
     return min == max ? format("{}{}", min, unit) : format("{}–{}{}", min, max, unit);
 }
 
@@ -23,40 +23,40 @@ std::string request_text(const std::vector<Range>& ranges) {
     std::vector<std::string> texts;
     texts.reserve(ranges.size());
     for (const Range& range : ranges)
-        texts.push_back(show_range(range.min, range.max, "m"));
+        texts.push_back(format_range(range.min, range.max, "m"));
     return texts.empty() ? "-" : join(texts, " or ");
 }
 
-double share_of_limit(const LimitRow& row, const Counters& change) {
+double share_of_limit(const LimitRow& row, const CpuStat& change) {
     const Limit& limit = row.cgroup.limit;
     const double cpus = ratio(change.usage.value_or(Duration()), change.span);
     return limit.quota ? cpus / ratio(*limit.quota, limit.period) : cpus;
 }
 
-std::string throttled_text(const Counters& change) {
+std::string throttled_text(const CpuStat& change) {
     return change.periods == 0 ? "-"
-                               : show_share(static_cast<double>(change.throttled_periods) /
-                                            static_cast<double>(change.periods));
+                               : format_percent(static_cast<double>(change.throttled_periods) /
+                                                static_cast<double>(change.periods));
 }
 
 Row counter_cells(const LimitRow& row) {
     if (!row.counters)
         return {"?", "?", "?", "?", "?"};
-    const Counters& change = *row.counters;
+    const CpuStat& change = *row.counters;
     Row cells{"?", "?", "?", throttled_text(change),
-              row.cgroup.limit.quota ? show_duration(change.throttled) : "-"};
+              row.cgroup.limit.quota ? format_duration(change.throttled) : "-"};
     if (change.usage) {
         const double millicores = 1000 * ratio(*change.usage, change.span);
         const auto percent = [&](std::int64_t request) {
             return std::llround(100 * millicores / static_cast<double>(request));
         };
-        cells[0] = show_millicores(*change.usage, change.span);
+        cells[0] = format_millicores(*change.usage, change.span);
         cells[1] =
             row.cgroup.limit.quota ? format("{:.0f}%", 100 * share_of_limit(row, change)) : "-";
         if (row.request.empty())
             cells[2] = "-";
         else if (row.request.size() == 1 && row.request[0].min > 0)
-            cells[2] = show_range(percent(row.request[0].max), percent(row.request[0].min), "%");
+            cells[2] = format_range(percent(row.request[0].max), percent(row.request[0].min), "%");
     }
     return cells;
 }
@@ -68,11 +68,11 @@ Row cells_of(const LimitRow& row, const LimitTree& tree) {
     const auto or_dash = [](std::string_view text) { return text.empty() ? "-" : printable(text); };
     Row cells{std::string(2 * row.depth, ' ') +
                   (is_own ? "/ (this container)" : printable(cgroup.identity.name)),
-              limit.quota ? show_millicores(*limit.quota, limit.period) : "none",
+              limit.quota ? format_millicores(*limit.quota, limit.period) : "none",
               limit.quota
-                  ? format("{}/{}", show_duration(*limit.quota), show_duration(limit.period))
+                  ? format("{}/{}", format_duration(*limit.quota), format_duration(limit.period))
                   : "-",
-              limit.burst.count() > 0 ? show_duration(limit.burst) : "-",
+              limit.burst.count() > 0 ? format_duration(limit.burst) : "-",
               cgroup.weight ? std::to_string(*cgroup.weight) : "?",
               request_text(row.request),
               or_dash(cgroup.identity.label("qos"))};
@@ -86,18 +86,19 @@ std::vector<std::string> notes_on(const LimitRow& row) {
     if (row.tighter)
         notes.push_back(
             format("held to {} by {}",
-                   show_millicores(*row.tighter->limit.quota, row.tighter->limit.period),
+                   format_millicores(*row.tighter->limit.quota, row.tighter->limit.period),
                    printable(row.tighter->identity.name)));
-    for (const LimitRow& twin : row.folded) {
-        if (twin.counters && twin.counters->throttled_periods > 0)
+    for (const LimitRow& merged_limit : row.merged_limits) {
+        if (merged_limit.counters && merged_limit.counters->throttled_periods > 0)
             notes.push_back(format("the same limit on {} throttled {} of its periods, for {}*",
-                                   show_twin(twin.cgroup.identity), throttled_text(*twin.counters),
-                                   show_duration(twin.counters->throttled)));
+                                   merged_limit_owner(merged_limit.cgroup.identity),
+                                   throttled_text(*merged_limit.counters),
+                                   format_duration(merged_limit.counters->throttled)));
     }
-    for (const Runtime& runtime : row.cgroup.identity.runtimes) {
+    for (const LanguageRuntime& runtime : row.cgroup.identity.runtimes) {
         if (runtime.kind != "unknown")
             notes.push_back(
-                show_runtime(runtime, row.tighter ? row.tighter->limit : row.cgroup.limit));
+                format_runtime(runtime, row.tighter ? row.tighter->limit : row.cgroup.limit));
     }
     return notes;
 }
@@ -108,7 +109,7 @@ std::string foot_text(const LimitTree& tree) {
                             std::max<Cpu>(tree.host.cpus, 1));
     };
     std::string text =
-        format("{} has {}.", printable(tree.host.name), show_count(tree.host.cpus, "CPU"));
+        format("{} has {}.", printable(tree.host.name), format_count(tree.host.cpus, "CPU"));
     if (tree.sees_whole_node)
         text += format(" Limits add up to {}m ({}%).", tree.limit_millicores,
                        of_node(tree.limit_millicores));
@@ -116,17 +117,19 @@ std::string foot_text(const LimitTree& tree) {
         text += " From inside a container, the limits above and beside it cannot be seen.";
     const Range& requests = tree.request_millicores;
     if (tree.pods > 0)
-        text += format("\nThe requests of {} add up to {} ({}), and {} of them {} no limit.",
-                       show_count(tree.pods, "pod"), show_range(requests.min, requests.max, "m"),
-                       show_range(of_node(requests.min), of_node(requests.max), "%"),
-                       tree.pods_without_limit, tree.pods_without_limit == 1 ? "has" : "have");
+        text +=
+            format("\nThe requests of {} add up to {} ({}), and {} of them {} no limit.",
+                   format_count(tree.pods, "pod"), format_range(requests.min, requests.max, "m"),
+                   format_range(of_node(requests.min), of_node(requests.max), "%"),
+                   tree.pods_without_limit, tree.pods_without_limit == 1 ? "has" : "have");
     const auto unknown = std::ranges::count_if(tree.rows, [](const LimitRow& row) {
-        return std::ranges::count(row.cgroup.identity.runtimes, "unknown", &Runtime::kind) > 0;
+        return std::ranges::count(row.cgroup.identity.runtimes, "unknown", &LanguageRuntime::kind) >
+               0;
     });
     if (unknown > 0)
         text += format(
             "\nThe runtimes in {} are unknown: that takes root, in the node's PID namespace.",
-            show_count(static_cast<std::uint64_t>(unknown), "group"));
+            format_count(static_cast<std::uint64_t>(unknown), "group"));
     if (may_expire_slices(tree.host.kernel))
         text += "\nWARNING: " + slice_expiry_warning(tree.host.kernel);
     return text + "\n";
@@ -161,7 +164,7 @@ std::string limits_text(const LimitTree& tree) {
         text += format(
             "Usage and the share of periods throttled are over {}.\n"
             "* The kernel's throttled time is a sum over CPUs, not how long anything stalled.\n",
-            show_duration(tree.interval));
+            format_duration(tree.interval));
     return text + foot_text(tree);
 }
 
@@ -194,16 +197,16 @@ std::string conversion_text(const Conversion& conversion) {
     return text + "\nThe weight matters only when CPUs are contended. Only the quota throttles.\n";
 }
 
-std::string sample_text(const LimitRow& row, const Counters& change, WallTime time) {
+std::string sample_text(const LimitRow& row, const CpuStat& change, WallTime time) {
     constexpr long width = 40;
     const double share = share_of_limit(row, change);
     std::string bar;
     for (long cell = 0; cell < width; ++cell)
         bar += cell < std::lround(share * width) ? "█" : " ";
-    return format("{}  {}│ {:>4}{}\n", show_time_of_day(time, 1), bar,
+    return format("{}  {}│ {:>4}{}\n", format_time_of_day(time, 1), bar,
                   change.usage ? format("{:.0f}%", 100 * share) : "?",
                   change.throttled_periods > 0 || change.throttled.count() > 0
-                      ? "  throttled " + show_duration(change.throttled)
+                      ? "  throttled " + format_duration(change.throttled)
                       : "");
 }
 
@@ -216,7 +219,7 @@ std::string sawtooth_text(const std::vector<Samples>& groups, std::size_t top, W
         double peak = 0;
         double sum = 0;
         std::uint64_t throttled = 0;
-        for (const Counters& change : group.changes) {
+        for (const CpuStat& change : group.changes) {
             const double share = share_of_limit(*group.row, change);
             teeth += steps[std::clamp(std::lround(share * 7), 0L, 7L)];
             marks += change.throttled_periods > 0 ? "!" : "·";
@@ -227,7 +230,7 @@ std::string sawtooth_text(const std::vector<Samples>& groups, std::size_t top, W
         if (peak > 0 || throttled > 0)
             ranked.push_back(
                 {{throttled, peak},
-                 {show_time_of_day(time), teeth, marks,
+                 {format_time_of_day(time), teeth, marks,
                   format("mean {:3.0f}%", 100 * sum / static_cast<double>(group.changes.size())),
                   format("peak {:3.0f}%", 100 * peak),
                   printable(group.row->cgroup.identity.name)}});
@@ -236,7 +239,7 @@ std::string sawtooth_text(const std::vector<Samples>& groups, std::size_t top, W
     std::vector<Row> rows;
     for (std::size_t i = 0; i < std::min(top, ranked.size()); ++i)
         rows.push_back(ranked[i].second);
-    return rows.empty() ? show_time_of_day(time) + "  all idle\n"
+    return rows.empty() ? format_time_of_day(time) + "  all idle\n"
                         : table_text(rows, "llllll") + (rows.size() > 1 ? "\n" : "");
 }
 

@@ -18,10 +18,10 @@ std::string conversion_text(const Conversion& conversion);
 // The counters' change in each of some short stretches.
 struct Samples {
     const LimitRow* row;
-    std::vector<Counters> changes;
+    std::vector<CpuStat> changes;
 };
 // A line for one sample of the only group, or for many samples of each of the busiest.
-std::string sample_text(const LimitRow& row, const Counters& change, WallTime time);
+std::string sample_text(const LimitRow& row, const CpuStat& change, WallTime time);
 std::string sawtooth_text(const std::vector<Samples>& groups, std::size_t top, WallTime time);
 
 } // namespace ts

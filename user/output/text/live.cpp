@@ -20,11 +20,11 @@ constexpr std::size_t groups_in_total = 10;
 using namespace colour;
 
 bool has_stalled(const GroupSummary& group) {
-    return group.figures.stalls.whole.count() > 0;
+    return group.stats.stalls.lengths.count() > 0;
 }
 
 bool is_active(const GroupSummary& group) {
-    return has_stalled(group) || group.figures.usage.count() > 0;
+    return has_stalled(group) || group.stats.usage.count() > 0;
 }
 
 bool is_limited(const GroupSummary& group) {
@@ -34,75 +34,77 @@ bool is_limited(const GroupSummary& group) {
 double share_of_limit(const GroupSummary& group) {
     const Limit& limit = group.info.limit;
     return limit.quota
-               ? ratio(group.figures.usage, group.present) / ratio(*limit.quota, limit.period)
+               ? ratio(group.stats.usage, group.observed) / ratio(*limit.quota, limit.period)
                : 0;
 }
 
 std::string use_text(const GroupSummary& group) {
-    const std::string millicores = show_millicores(group.figures.usage, group.present);
-    if (group.figures.limit_changed)
+    const std::string millicores = format_millicores(group.stats.usage, group.observed);
+    if (group.stats.limit_changed)
         return format("(changed)   using {}", millicores);
     return is_limited(group) ? format("  using {:.0f}% of it", 100 * share_of_limit(group))
                              : "  using " + millicores;
 }
 
 std::vector<std::string> stall_facts(const GroupSummary& group, Duration elapsed) {
-    const Figures& figures = group.figures;
+    const GroupStats& stats = group.stats;
     std::vector<std::string> facts;
     if (!has_stalled(group)) {
         facts.emplace_back("no stalls");
     } else {
-        if (figures.periods > 0)
+        if (stats.periods > 0)
             facts.push_back(format("{} of periods stalled",
-                                   show_share(static_cast<double>(figures.stalled_periods) /
-                                              static_cast<double>(figures.periods))));
-        if (figures.stops.whole.count() > 0) {
-            facts.push_back(
-                format("frozen {} of the time", show_share(ratio(figures.stops.total, elapsed))));
-            facts.push_back("longest stop " + show_duration(figures.stops.at(100)));
+                                   format_percent(static_cast<double>(stats.stalled_periods) /
+                                                  static_cast<double>(stats.periods))));
+        if (stats.freezes.lengths.count() > 0) {
+            facts.push_back(format("frozen {} of the time",
+                                   format_percent(ratio(stats.freezes.total, elapsed))));
+            facts.push_back("longest stop " + format_duration(stats.freezes.at(100)));
         } else {
             facts.emplace_back("never frozen");
-            facts.push_back("longest stall " + show_duration(figures.stalls.at(100)));
+            facts.push_back("longest stall " + format_duration(stats.stalls.at(100)));
         }
     }
-    if (figures.max_runnable > 0)
-        facts.push_back(format("up to {} runnable", show_count(figures.max_runnable, "thread")));
+    if (stats.max_runnable > 0)
+        facts.push_back(format("up to {} runnable", format_count(stats.max_runnable, "thread")));
     return facts;
 }
 
-std::string totals_text(const Figures& figures, std::size_t width) {
-    const Lengths& stalls = figures.stalls;
-    return flow({format("{}, {} in all", show_count(stalls.whole.count(), "stall"),
-                        show_duration(stalls.total)),
-                 "p50 " + show_duration(stalls.at(50)), "p99 " + show_duration(stalls.at(99)),
-                 "longest " + show_duration(stalls.at(100))},
+std::string totals_text(const GroupStats& stats, std::size_t width) {
+    const DurationStats& stalls = stats.stalls;
+    return flow({format("{}, {} in all", format_count(stalls.lengths.count(), "stall"),
+                        format_duration(stalls.total)),
+                 "p50 " + format_duration(stalls.at(50)), "p99 " + format_duration(stalls.at(99)),
+                 "longest " + format_duration(stalls.at(100))},
                 width) +
-           flow({format("cpu.stat: {} of {} throttled", figures.throttled_periods,
-                        show_count(figures.periods, "period")),
-                 show_duration(figures.traffic().kernel_time) + " throttled, summed over CPUs"},
+           flow({format("cpu.stat: {} of {} throttled", stats.throttled_periods,
+                        format_count(stats.periods, "period")),
+                 format_duration(stats.grant_counters().kernel_time) +
+                     " throttled, summed over CPUs"},
                 width);
 }
 
-std::string folded_text(const GroupSummary& group, std::size_t width) {
+std::string merged_limits_text(const GroupSummary& group, std::size_t width) {
     std::string text;
-    for (const FoldedLimit& twin : group.folded)
-        text +=
-            flow({format("the same limit on {}: {} of {} throttled", show_twin(twin.info.identity),
-                         twin.throttled_periods, show_count(twin.periods, "period")),
-                  show_duration(twin.kernel_time) + " throttled"},
-                 width);
+    for (const MergedLimit& merged_limit : group.merged_limits)
+        text += flow(
+            {format("the same limit on {}: {} of {} throttled",
+                    merged_limit_owner(merged_limit.info.identity), merged_limit.throttled_periods,
+                    format_count(merged_limit.periods, "period")),
+             format_duration(merged_limit.kernel_time) + " throttled"},
+            width);
     return text;
 }
 
-std::string per_cpu_text(const Figures& figures) {
+std::string per_cpu_text(const GroupStats& stats) {
     constexpr auto layout = "  {:>3}  {:>7}  {:>7}  {:>7}  {:>9}  {:>9}  {:>9}  {:>9}\n";
     std::string rows;
-    for (Cpu cpu = 0; cpu < figures.by_cpu.size(); ++cpu) {
-        const Traffic& queue = figures.by_cpu[cpu];
+    for (Cpu cpu = 0; cpu < stats.by_cpu.size(); ++cpu) {
+        const GrantCounters& queue = stats.by_cpu[cpu];
         if (queue.grants() + queue.throttles > 0)
             rows += format(layout, cpu, queue.slices, queue.refills, queue.returns,
-                           show_duration(queue.granted), show_duration(queue.returned),
-                           queue.throttles, show_duration(queue.kernel_time));
+                           format_duration(queue.granted), format_duration(queue.returned),
+                           queue.throttles, format_duration(queue.kernel_time));
     }
     if (rows.empty())
         return rows;
@@ -117,18 +119,19 @@ std::string group_text(const GroupSummary& group, const Summary& summary, const 
                        const LiveStyle& style) {
     std::string text = format(
         "{}{}{}   limit {} {}\n", time, paint(printable(group.info.identity.name), bold, style),
-        group.removed ? " (removed)" : "", show_limit(group.info.limit), use_text(group));
+        group.removed ? " (removed)" : "", format_limit(group.info.limit), use_text(group));
     const std::string facts = flow(stall_facts(group, summary.duration), style.width);
     text += has_stalled(group) ? paint(facts, yellow, style) : facts;
     if (time.empty() && has_stalled(group))
-        text += totals_text(group.figures, style.width) + folded_text(group, style.width);
+        text += totals_text(group.stats, style.width) + merged_limits_text(group, style.width);
     text += histograms_text(
-        group, style.histograms.value_or(std::vector{HistogramKind::stall, HistogramKind::dry}),
+        group,
+        style.histograms.value_or(std::vector{HistogramKind::stall, HistogramKind::exhausted}),
         style.width);
     if (style.per_thread)
-        text += threads_text(group.figures.shares, summary.host.sees_waits);
+        text += threads_text(group.stats.attribution, summary.host.sees_waits);
     if (style.per_cpu)
-        text += per_cpu_text(group.figures);
+        text += per_cpu_text(group.stats);
     return text + "\n";
 }
 
@@ -141,7 +144,7 @@ std::string groups_text(const Summary& summary, const std::vector<const GroupSum
         text += group_text(*group, summary, time, style);
     if (!rest.empty())
         text += format("{}and {}, of which {} stalled; --top {} shows them\n\n", time,
-                       show_count(rest.size(), "more group"),
+                       format_count(rest.size(), "more group"),
                        std::ranges::count_if(rest, [](auto* one) { return has_stalled(*one); }),
                        groups.size());
     return text;
@@ -154,7 +157,7 @@ std::string calm_text(const Summary& summary) {
         return summary.groups.empty() ? "no selected cgroup has a CPU limit"
                                       : "no stalls, and no CPU limit now";
     std::string text = format("no stalls{} in {}", summary.complete() ? "" : " seen",
-                              show_count(limited, "limited group"));
+                              format_count(limited, "limited group"));
     const GroupSummary& closest = *std::ranges::max_element(summary.groups, {}, share_of_limit);
     if (share_of_limit(closest) > 0)
         text += format(" · {} is using {:.0f}% of its limit", printable(closest.info.identity.name),
@@ -164,14 +167,14 @@ std::string calm_text(const Summary& summary) {
 
 std::string loss_text(const Summary& summary, const Style& style) {
     const char* effect = summary.lost != Losses{} ? "; these figures are too low" : "";
-    return paint(format("INCOMPLETE: {}{}", show_gaps(summary), effect), red, style) +
+    return paint(format("INCOMPLETE: {}{}", format_missing_data(summary), effect), red, style) +
            (summary.lost.events > 0 ? ", so raise --ring-size\n" : "\n");
 }
 
 } // namespace
 
 std::string interval_text(const Summary& interval, const LiveStyle& style) {
-    const std::string time = show_time_of_day(interval.wall_start + interval.duration) + "  ";
+    const std::string time = format_time_of_day(interval.wall_start + interval.duration) + "  ";
     // Use and grants tell something about a group that does not stall, but only if asked for.
     const bool asked =
         style.per_cpu || style.per_thread || (style.histograms && !style.histograms->empty());
@@ -188,8 +191,8 @@ std::string interval_text(const Summary& interval, const LiveStyle& style) {
 }
 
 std::string total_text(const Summary& total, const LiveStyle& style) {
-    std::string text = paint(format("Total over {}, from {}", show_duration(total.duration),
-                                    show_date_and_time(total.wall_start)),
+    std::string text = paint(format("Total over {}, from {}", format_duration(total.duration),
+                                    format_date_and_time(total.wall_start)),
                              bold, style);
     if (std::ranges::none_of(total.groups, has_stalled))
         text += ": " + calm_text(total);
@@ -204,7 +207,7 @@ std::string total_text(const Summary& total, const LiveStyle& style) {
 
 std::string with_footnotes(std::string text, const Summary& total, const Style& style) {
     if (total.command)
-        text += show_command(*total.command) + "\n";
+        text += format_command(*total.command) + "\n";
     for (const std::string& caveat : total.host.caveats)
         text += format("Less exact: {}\n", printable(caveat));
     if (!total.complete())

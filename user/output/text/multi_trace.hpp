@@ -5,6 +5,6 @@
 
 namespace ts {
 
-std::string fleet_text(const Fleet& fleet, std::size_t top);
+std::string multi_trace_text(const MultiTrace& traces, std::size_t top);
 
 } // namespace ts

@@ -20,7 +20,7 @@ constexpr std::size_t groups_listed = 20;
 std::string group_text(const GroupSummary& group, const Summary& total, const LiveStyle& style,
                        const Forecasts& forecasts) {
     const Explanation explanation = explain(group, total);
-    const Shares& shares = group.figures.shares;
+    const Attribution& attribution = group.stats.attribution;
     const std::string_view tint = is_trouble(explanation.verdict)           ? colour::red
                                   : explanation.verdict == Verdict::unknown ? colour::bold
                                                                             : colour::green;
@@ -43,7 +43,7 @@ std::string group_text(const GroupSummary& group, const Summary& total, const Li
     if (style.histograms)
         text += histograms_text(group, *style.histograms, style.width);
     if (style.per_thread)
-        text += threads_text(shares, total.host.sees_waits);
+        text += threads_text(attribution, total.host.sees_waits);
     return text + "\n";
 }
 
@@ -54,10 +54,10 @@ std::string overview(const std::vector<const GroupSummary*>& groups, const Summa
         const GroupSummary& group = *groups[i];
         const Limit& limit = group.info.limit;
         rows.push_back({printable(group.info.identity.name),
-                        std::string(name_of(verdict_of(group, total.complete()))), show_size(limit),
-                        usage_text(group),
-                        show_share(ratio(group.figures.stops.total, group.present)),
-                        show_duration(group.figures.stalls.at(99))});
+                        std::string(name_of(verdict_of(group, total.complete()))),
+                        format_limit_size(limit), usage_text(group),
+                        format_percent(ratio(group.stats.freezes.total, group.observed)),
+                        format_duration(group.stats.stalls.at(99))});
     }
     return table_text(rows, "llrrrr") + (groups.size() > most
                                              ? format("and {} more; --top {} shows them\n\n",
@@ -86,8 +86,8 @@ std::string report_text(const Summary& total, const LiveStyle& style, const Fore
         text += overview(trouble_first(total), total, style.top.value_or(groups_listed));
     for (const GroupSummary* group : groups_to_explain(total, style.top))
         text += group_text(*group, total, style, forecasts);
-    text += format("{} on {}, from {}.\n", show_duration(total.duration),
-                   printable(total.host.name), show_date_and_time(total.wall_start));
+    text += format("{} on {}, from {}.\n", format_duration(total.duration),
+                   printable(total.host.name), format_date_and_time(total.wall_start));
     return with_footnotes(text, total, style);
 }
 

@@ -15,6 +15,6 @@ std::string report_text(const Summary& total, const LiveStyle& style,
 std::vector<const GroupSummary*> groups_to_explain(const Summary& total,
                                                    std::optional<std::size_t> top);
 
-std::string close_up_text(const CloseUp& close_up, const Style& style);
+std::string stall_detail_text(const StallDetail& detail, const Style& style);
 
 } // namespace ts

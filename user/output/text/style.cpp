@@ -16,9 +16,9 @@ std::string flow(const std::vector<std::string>& parts, std::size_t width, std::
     for (const std::string& part : parts) {
         if (&part == parts.data()) {
             line += part;
-        } else if (columns(line) + columns(separator) + columns(part) > width) {
+        } else if (display_width(line) + display_width(separator) + display_width(part) > width) {
             text += line + "\n";
-            line = std::string(columns(lead), ' ') + part;
+            line = std::string(display_width(lead), ' ') + part;
         } else {
             line += std::string(separator) + part;
         }

@@ -11,13 +11,13 @@ std::string table_text(const std::vector<Row>& rows, std::string_view alignment,
     std::vector<std::size_t> widths(alignment.size());
     for (const Row& row : rows) {
         for (std::size_t i = 0; i < row.size(); ++i)
-            widths.at(i) = std::max(widths[i], columns(row[i]));
+            widths.at(i) = std::max(widths[i], display_width(row[i]));
     }
     std::string text;
     for (const Row& row : rows) {
         std::string line(indent);
         for (std::size_t i = 0; i < row.size(); ++i) {
-            const std::string padding(widths[i] - columns(row[i]), ' ');
+            const std::string padding(widths[i] - display_width(row[i]), ' ');
             line += (alignment[i] == 'r' ? padding + row[i] : row[i] + padding) + "  ";
         }
         line.erase(line.find_last_not_of(' ') + 1);

@@ -49,13 +49,13 @@ std::vector<Line> lanes(const GroupSummary& group, const Frame& frame, std::size
         return {};
     Time end = frame.summary.start + frame.summary.duration;
     std::string title = "Its last two periods";
-    if (!group.figures.worst_stalls.empty()) {
-        const DatedStall& worst = group.figures.worst_stalls.front();
+    if (!group.stats.worst_stalls.empty()) {
+        const DatedStall& worst = group.stats.worst_stalls.front();
         end = std::min(
             {end, worst.stall.end + limit.period / 2, worst.stall.start + limit.period * 3 / 2});
         title = format("Its longest stall: {} from {}",
-                       show_duration(worst.stall.end - worst.stall.start),
-                       show_time_of_day(worst.wall_start, 3));
+                       format_duration(worst.stall.end - worst.stall.start),
+                       format_time_of_day(worst.wall_start, 3));
     }
     const Time start = end - 2 * limit.period;
     std::vector<Line> lines = lines_of(lanes_text(
@@ -94,8 +94,8 @@ std::vector<Line> group_page(const GroupSummary& group, const Frame& frame, std:
     }
 
     using enum HistogramKind;
-    std::string text = histograms_text(group, {stall, dry, use, runnable}, width) +
-                       threads_text(group.figures.shares, frame.summary.host.sees_waits) + "\n";
+    std::string text = histograms_text(group, {stall, exhausted, use, runnable}, width) +
+                       threads_text(group.stats.attribution, frame.summary.host.sees_waits) + "\n";
     const Explanation explanation = explain(group, frame.summary);
     for (const std::string& sentence : explanation.evidence)
         text += wrap(sentence, width, "  ");

@@ -24,7 +24,7 @@ std::string short_cpus(double cpus) {
 }
 
 std::string short_share(double share) {
-    return share == 0 ? "-" : share < 0.001 ? "<0.1%" : show_share(share);
+    return share == 0 ? "-" : share < 0.001 ? "<0.1%" : format_percent(share);
 }
 
 struct Column {
@@ -39,18 +39,18 @@ constexpr Column figures[] = {
     {"LIMIT", 5,
      [](Group one) { return ratio(one.info.limit.quota.value_or(0ns), one.info.limit.period); },
      [](double cpus) { return cpus > 0 ? short_cpus(cpus) : "none"; }},
-    {"USAGE", 5, [](Group one) { return ratio(one.figures.usage, one.present); }, short_cpus},
+    {"USAGE", 5, [](Group one) { return ratio(one.stats.usage, one.observed); }, short_cpus},
     {"PERIODS", 7,
      [](Group one) {
-         return static_cast<double>(one.figures.stalled_periods) /
-                static_cast<double>(std::max<std::uint64_t>(one.figures.periods, 1));
+         return static_cast<double>(one.stats.stalled_periods) /
+                static_cast<double>(std::max<std::uint64_t>(one.stats.periods, 1));
      },
      short_share},
-    {"FROZEN", 6, [](Group one) { return ratio(one.figures.stops.total, one.present); },
+    {"FROZEN", 6, [](Group one) { return ratio(one.stats.freezes.total, one.observed); },
      short_share},
-    {"P99", 5, [](Group one) { return ratio(one.figures.stalls.at(99), 1s); }, short_time},
-    {"MAX", 5, [](Group one) { return ratio(one.figures.stalls.at(100), 1s); }, short_time},
-    {"RUN", 3, [](Group one) { return static_cast<double>(one.figures.max_runnable); },
+    {"P99", 5, [](Group one) { return ratio(one.stats.stalls.at(99), 1s); }, short_time},
+    {"MAX", 5, [](Group one) { return ratio(one.stats.stalls.at(100), 1s); }, short_time},
+    {"RUN", 3, [](Group one) { return static_cast<double>(one.stats.max_runnable); },
      [](double threads) { return format("{:.0f}", threads); }}};
 
 constexpr std::size_t verdict_column = std::size(figures) + 1;

@@ -94,7 +94,7 @@ void put(std::string_view text, std::size_t& room) {
 
 } // namespace
 
-bool Terminal::is_there() {
+bool Terminal::is_available() {
     const char* kind = std::getenv("TERM");
     return isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0 &&
            (kind == nullptr || std::string_view(kind) != "dumb");
@@ -178,7 +178,7 @@ std::optional<char32_t> Terminal::next_key() {
     return found != std::end(named) ? char32_t{found->second} : static_cast<char32_t>(key);
 }
 
-bool Terminal::has_gone() {
+bool Terminal::is_closed() {
     pollfd input{STDIN_FILENO, POLLIN, 0};
     return poll(&input, 1, 0) > 0 && (input.revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
 }

@@ -12,7 +12,7 @@ namespace ts {
 class Terminal {
 public:
     // Whether standard input and output are one that can do it.
-    static bool is_there();
+    static bool is_available();
 
     Terminal();
     Terminal(const Terminal&) = delete;
@@ -23,7 +23,7 @@ public:
     void show(const std::vector<Line>& lines) const;
     // Does not wait.
     static std::optional<char32_t> next_key();
-    static bool has_gone();
+    static bool is_closed();
 
 private:
     screen* screen_ = nullptr;

@@ -47,25 +47,25 @@ const GroupSummary* find(const Frame& frame, GroupId id) {
     return found != frame.summary.groups.end() ? &*found : nullptr;
 }
 
-Request time_request(char32_t key) {
+Action time_action(char32_t key) {
     switch (key) {
     case key_left:
     case 'h':
-        return Request::earlier;
+        return Action::earlier;
     case key_right:
     case 'l':
-        return Request::later;
+        return Action::later;
     case '+':
     case '=':
-        return Request::closer;
+        return Action::closer;
     case '-':
-        return Request::wider;
+        return Action::wider;
     case 'a':
-        return Request::whole;
+        return Action::whole;
     case 'w':
-        return Request::worst;
+        return Action::worst;
     default:
-        return Request::none;
+        return Action::none;
     }
 }
 
@@ -138,19 +138,19 @@ bool Top::move(char32_t key, const Frame& frame, ScreenSize size) {
     return by != 0;
 }
 
-Request Top::press(char32_t key, const Frame& frame, ScreenSize size) {
+Action Top::press(char32_t key, const Frame& frame, ScreenSize size) {
     if (key == key_resize)
-        return Request::none;
+        return Action::none;
     message.clear();
     if (move(key, frame, size))
-        return Request::none;
+        return Action::none;
     if (typing_) {
         type(key);
     } else if (page_ == Page::keys) {
         page_ = before_keys_;
         scroll_ = 0;
     } else if (key == 'q') {
-        return Request::quit;
+        return Action::quit;
     } else if (key == '?') {
         before_keys_ = std::exchange(page_, Page::keys);
         scroll_ = 0;
@@ -168,11 +168,11 @@ Request Top::press(char32_t key, const Frame& frame, ScreenSize size) {
     } else if (key == 'r') {
         reversed_ = !reversed_;
     } else if (key == 'p' || key == ' ') {
-        return Request::pause;
+        return Action::pause;
     } else {
-        return time_request(key);
+        return time_action(key);
     }
-    return Request::none;
+    return Action::none;
 }
 
 std::vector<Line> Top::table(const Frame& frame, ScreenSize size) {
@@ -223,16 +223,16 @@ Line Top::heading(const Frame& frame, ScreenSize size) const {
             return is_trouble(verdict_of(one, summary.complete()));
         });
         parts.push_back(frame.place.empty()
-                            ? format("{} to {}", show_duration(summary.duration),
-                                     show_time_of_day(summary.wall_start + summary.duration))
-                            : format("{} from {} ({})", show_duration(summary.duration),
-                                     show_time_of_day(summary.wall_start, 1), frame.place));
+                            ? format("{} to {}", format_duration(summary.duration),
+                                     format_time_of_day(summary.wall_start + summary.duration))
+                            : format("{} from {} ({})", format_duration(summary.duration),
+                                     format_time_of_day(summary.wall_start, 1), frame.place));
         parts.push_back(
-            format("{}, {} in trouble", show_count(summary.groups.size(), "group"), troubled));
+            format("{}, {} in trouble", format_count(summary.groups.size(), "group"), troubled));
         parts.push_back(printable(summary.host.name));
     }
     if (!summary.complete())
-        parts.push_back(show_gaps(summary));
+        parts.push_back(format_missing_data(summary));
     const std::string text = " " + join(parts, " · ");
     return {{{text + std::string(less(size.columns, cells_of(text)), ' '), Look::bar}}};
 }

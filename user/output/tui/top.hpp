@@ -32,23 +32,13 @@ enum Key : char32_t {
 };
 
 // What a key asks of the source.
-enum class Request : std::uint8_t {
-    none,
-    quit,
-    pause,
-    earlier,
-    later,
-    closer,
-    wider,
-    whole,
-    worst
-};
+enum class Action : std::uint8_t { none, quit, pause, earlier, later, closer, wider, whole, worst };
 
 class Top {
 public:
     Top();
 
-    Request press(char32_t key, const Frame& frame, ScreenSize size);
+    Action press(char32_t key, const Frame& frame, ScreenSize size);
     [[nodiscard]] std::vector<Line> draw(const Frame& frame, ScreenSize size);
 
     // The group that is open, or else those in the table.

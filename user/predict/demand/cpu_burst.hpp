@@ -5,13 +5,13 @@
 
 namespace ts {
 
-struct Episode {
+struct CpuBurst {
     Time arrival;
     Duration work{};
     Time end;
     Cpu cpu = UINT32_MAX; // if it is not known
 };
 
-using Episodes = std::vector<Episode>;
+using CpuBursts = std::vector<CpuBurst>;
 
 } // namespace ts

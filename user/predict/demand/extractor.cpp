@@ -11,15 +11,15 @@
 namespace ts {
 
 // One group, for as long as it lives.
-class Recovery::Follower {
+class DemandExtractor::Follower {
 public:
     Follower(const GroupState& state, Time time, const Host& host)
-        : host_(host), switches_(episodes_, time), read_at_(time) {
+        : host_(host), switches_(cpu_bursts_, time), read_at_(time) {
         demand.id = state.id;
         demand.identity = state.identity;
         demand.start = time;
         demand.first_limit = state.limit;
-        demand.detail = host.switches ? Detail::switches : Detail::grants;
+        demand.detail = host.switches ? DemandSource::switches : DemandSource::grants;
         for (const QueueState& queue : state.queues)
             hold(time, state.id, {queue.cpu, queue.waiting});
     }
@@ -53,8 +53,8 @@ public:
         } else if (!demand.limit().quota && cpu > Duration()) {
             // When in that time each thread ran is unknown, so they are taken to start together.
             const Time start = std::max(demand.start, std::min(window_start_, time - cpu));
-            episodes_.push_back({start, cpu, start + cpu});
-            demand.detail = Detail::readings;
+            cpu_bursts_.push_back({start, cpu, start + cpu});
+            demand.detail = DemandSource::readings;
         }
     }
     template <typename Other> void apply(Time /*time*/, const Other& /*other*/) {}
@@ -79,7 +79,7 @@ public:
         const auto busy = std::ranges::count_if(cpu_by_thread_, [&](const auto& thread) {
             return thread.second > total / static_cast<Duration::rep>(10 * cpu_by_thread_.size());
         });
-        set_jobs(demand, std::move(episodes_), static_cast<std::uint32_t>(busy));
+        set_jobs(demand, std::move(cpu_bursts_), static_cast<std::uint32_t>(busy));
         return std::move(demand);
     }
 
@@ -88,7 +88,7 @@ public:
 
 private:
     FromGrants& lane(Cpu cpu) {
-        return lanes_.try_emplace(cpu, episodes_, cpu, host_.tick).first->second;
+        return lanes_.try_emplace(cpu, cpu_bursts_, cpu, host_.tick).first->second;
     }
     void interrupt_lanes(Time time) {
         for (auto& [cpu, lane] : lanes_)
@@ -96,7 +96,7 @@ private:
     }
 
     const Host& host_;
-    Episodes episodes_;
+    CpuBursts cpu_bursts_;
     FromSwitches switches_;
     std::map<Cpu, FromGrants> lanes_;
     std::unordered_map<std::uint32_t, Duration> cpu_by_thread_;
@@ -104,11 +104,11 @@ private:
     Time window_start_ = read_at_;
 };
 
-Recovery::Recovery() : slices_by_phase_(64) {}
+DemandExtractor::DemandExtractor() : slices_by_phase_(64) {}
 
-Recovery::~Recovery() = default;
+DemandExtractor::~DemandExtractor() = default;
 
-void Recovery::accept(const Event& event) {
+void DemandExtractor::accept(const Event& event) {
     if (const auto* snapshot = std::get_if<event::Snapshot>(&event.what))
         return on_snapshot(event, *snapshot);
     if (const auto* appeared = std::get_if<event::Appeared>(&event.what))
@@ -118,7 +118,7 @@ void Recovery::accept(const Event& event) {
     if (std::holds_alternative<event::End>(event.what))
         return finish(event.time);
     if (std::holds_alternative<event::Begin>(event.what)) {
-        recovered_.begin = event.time;
+        trace_demand_.begin = event.time;
         begun_ = true;
     }
     if (const auto* loss = std::get_if<event::Loss>(&event.what); loss && loss->interrupts) {
@@ -138,29 +138,30 @@ void Recovery::accept(const Event& event) {
         for (const GroupId id : follower.below)
             followers_.at(id)->hold(event.time, event.group, *waiting);
     } else if (std::holds_alternative<event::TimerFired>(event.what)) {
-        if (!begun_ || !follower.demand.a_refill)
-            follower.demand.a_refill = event.time;
+        if (!begun_ || !follower.demand.refill_phase)
+            follower.demand.refill_phase = event.time;
     } else if (std::holds_alternative<event::Granted>(event.what) &&
-               recovered_.host.tick > Duration()) {
-        const auto tick = static_cast<std::uint64_t>(recovered_.host.tick.count());
+               trace_demand_.host.tick > Duration()) {
+        const auto tick = static_cast<std::uint64_t>(trace_demand_.host.tick.count());
         const auto phase = static_cast<std::uint64_t>(event.time.time_since_epoch().count()) % tick;
         ++slices_by_phase_[phase * slices_by_phase_.size() / tick];
     }
 }
 
-void Recovery::on_snapshot(const Event& event, const event::Snapshot& snapshot) {
+void DemandExtractor::on_snapshot(const Event& event, const event::Snapshot& snapshot) {
     if (!std::exchange(started_, true)) {
-        recovered_ = {snapshot.contents->host, event.time, snapshot.contents->unix_offset, {}, {}};
+        trace_demand_ = {
+            snapshot.contents->host, event.time, snapshot.contents->unix_offset, {}, {}};
         begun_ = !snapshot.lead_in;
     }
     for (const GroupState& state : snapshot.contents->groups)
         adopt(state, event.time);
 }
 
-void Recovery::adopt(const GroupState& state, Time time) {
+void DemandExtractor::adopt(const GroupState& state, Time time) {
     if (followers_.contains(state.id))
         return;
-    auto follower = std::make_unique<Follower>(state, time, recovered_.host);
+    auto follower = std::make_unique<Follower>(state, time, trace_demand_.host);
     for (const auto& [id, other] : followers_) {
         if (is_within(state.identity.path, other->demand.identity.path))
             other->below.push_back(state.id);
@@ -170,21 +171,22 @@ void Recovery::adopt(const GroupState& state, Time time) {
     followers_.emplace(state.id, std::move(follower));
 }
 
-void Recovery::dismiss(GroupId id, Time time) {
+void DemandExtractor::dismiss(GroupId id, Time time) {
     const auto follower = followers_.extract(id);
     if (!follower)
         return;
-    recovered_.groups[id] = follower.mapped()->finish(time);
+    trace_demand_.groups[id] = follower.mapped()->finish(time);
     for (const auto& [its_id, other] : followers_)
         std::erase(other->below, id);
 }
 
-void Recovery::finish(Time time) {
+void DemandExtractor::finish(Time time) {
     while (!followers_.empty())
         dismiss(followers_.begin()->first, time);
     // Most slices are taken on a tick.
     const auto commonest = std::ranges::max_element(slices_by_phase_) - slices_by_phase_.begin();
-    recovered_.a_tick = Time(recovered_.host.tick * commonest / std::ssize(slices_by_phase_));
+    trace_demand_.tick_phase =
+        Time(trace_demand_.host.tick * commonest / std::ssize(slices_by_phase_));
 }
 
 } // namespace ts

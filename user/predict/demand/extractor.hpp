@@ -9,7 +9,7 @@
 namespace ts {
 
 // From the best down. With no limit and no switches, use is seen only every 100 ms.
-enum class Detail : std::uint8_t { switches, grants, readings };
+enum class DemandSource : std::uint8_t { switches, grants, readings };
 
 struct Demand {
     GroupId id = 0;
@@ -17,11 +17,11 @@ struct Demand {
     Time start;
     Time end;
     Limit first_limit;
-    std::vector<model::LimitChange> changes;
-    std::optional<Time> a_refill; // the last before the time range, or else the first in it
+    std::vector<simulator::LimitChange> changes;
+    std::optional<Time> refill_phase; // the last before the time range, or else the first in it
 
-    Detail detail = Detail::switches;
-    std::vector<model::Job> jobs;
+    DemandSource detail = DemandSource::switches;
+    std::vector<simulator::Job> jobs;
     std::uint32_t threads = 0; // that the jobs can use
     std::uint32_t at_once = 0; // that they were seen to use
     bool can_divide = false;   // some work was done while all of the threads were busy
@@ -34,24 +34,24 @@ struct Demand {
     }
 };
 
-struct Recovered {
+struct TraceDemand {
     Host host;
     Time begin;
     Duration unix_offset{};
-    Time a_tick;
+    Time tick_phase;
     std::map<GroupId, Demand> groups;
 };
 
-class Recovery : public EventSink {
+class DemandExtractor : public EventSink {
 public:
-    Recovery();
-    Recovery(const Recovery&) = delete;
-    Recovery& operator=(const Recovery&) = delete;
-    ~Recovery() override;
+    DemandExtractor();
+    DemandExtractor(const DemandExtractor&) = delete;
+    DemandExtractor& operator=(const DemandExtractor&) = delete;
+    ~DemandExtractor() override;
 
     void accept(const Event& event) override;
     // Once the stream has ended.
-    [[nodiscard]] const Recovered& recovered() const { return recovered_; }
+    [[nodiscard]] const TraceDemand& trace_demand() const { return trace_demand_; }
 
 private:
     class Follower;
@@ -61,7 +61,7 @@ private:
     void dismiss(GroupId id, Time time);
     void finish(Time time);
 
-    Recovered recovered_;
+    TraceDemand trace_demand_;
     bool started_ = false;
     bool begun_ = false;
     std::map<GroupId, std::unique_ptr<Follower>> followers_;

@@ -87,7 +87,7 @@ void FromGrants::flush() {
                                    : std::max(arrivals_[i + 1].work_before,
                                               work_ / count * static_cast<Duration::rep>(i + 1));
         if (up_to > given)
-            episodes_.push_back({arrivals_[i].time, up_to - given, worked_to_, cpu_});
+            cpu_bursts_.push_back({arrivals_[i].time, up_to - given, worked_to_, cpu_});
         given = up_to;
     }
     arrivals_.clear();

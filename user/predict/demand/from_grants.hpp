@@ -11,8 +11,8 @@ namespace ts {
 
 class FromGrants {
 public:
-    FromGrants(Episodes& episodes, Cpu cpu, Duration tick)
-        : episodes_(episodes), cpu_(cpu), tick_(tick) {}
+    FromGrants(CpuBursts& cpu_bursts, Cpu cpu, Duration tick)
+        : cpu_bursts_(cpu_bursts), cpu_(cpu), tick_(tick) {}
 
     void apply(Time time, const event::Granted& granted);
     void throttle(Time time) { throttled_at_ = time; }
@@ -36,7 +36,7 @@ private:
     void begin_running(Time start);
     void flush();
 
-    Episodes& episodes_;
+    CpuBursts& cpu_bursts_;
     Cpu cpu_;
     Duration tick_;
 

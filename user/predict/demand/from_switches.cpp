@@ -15,7 +15,7 @@ void FromSwitches::close(State& state, Time time) {
     stop_running(state, time);
     if (state.open && state.open->work > Duration()) {
         state.open->end = time;
-        episodes_.push_back(*state.open);
+        cpu_bursts_.push_back(*state.open);
     }
     state.open.reset();
 }
@@ -45,7 +45,7 @@ void FromSwitches::apply(Time time, const event::Usage& usage) {
         return;
     if (const auto [found, is_new] = threads_.try_emplace(usage.thread->tid); is_new) {
         const Time since = std::max(start_, time - usage.times.cpu);
-        found->second = {Episode{since, {}, time}, since};
+        found->second = {CpuBurst{since, {}, time}, since};
     }
 }
 

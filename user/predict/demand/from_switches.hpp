@@ -9,7 +9,7 @@ namespace ts {
 
 class FromSwitches {
 public:
-    FromSwitches(Episodes& episodes, Time start) : episodes_(episodes), start_(start) {}
+    FromSwitches(CpuBursts& cpu_bursts, Time start) : cpu_bursts_(cpu_bursts), start_(start) {}
 
     void apply(Time time, const event::Switched& switched);
     // A thread that never leaves its CPU has no switch, and shows only by its use.
@@ -18,14 +18,14 @@ public:
 
 private:
     struct State {
-        std::optional<Episode> open;
+        std::optional<CpuBurst> open;
         std::optional<Time> running_since;
     };
 
     static void stop_running(State& state, Time time);
     void close(State& state, Time time);
 
-    Episodes& episodes_;
+    CpuBursts& cpu_bursts_;
     Time start_; // since when nothing has been missed
     std::unordered_map<std::uint32_t, State> threads_;
 };

@@ -8,14 +8,14 @@ namespace ts {
 namespace {
 
 // For each episode, how many were under way as it arrived, with itself.
-std::vector<std::uint32_t> crowds_of(const Episodes& episodes) {
+std::vector<std::uint32_t> crowds_of(const CpuBursts& cpu_bursts) {
     std::vector<std::uint32_t> crowds;
-    crowds.reserve(episodes.size());
+    crowds.reserve(cpu_bursts.size());
     std::priority_queue<Time, std::vector<Time>, std::greater<>> ends;
-    for (const Episode& episode : episodes) {
-        while (!ends.empty() && ends.top() <= episode.arrival)
+    for (const CpuBurst& cpu_burst : cpu_bursts) {
+        while (!ends.empty() && ends.top() <= cpu_burst.arrival)
             ends.pop();
-        ends.push(episode.end);
+        ends.push(cpu_burst.end);
         crowds.push_back(static_cast<std::uint32_t>(ends.size()));
     }
     return crowds;
@@ -24,7 +24,7 @@ std::vector<std::uint32_t> crowds_of(const Episodes& episodes) {
 // Go has threads to spare, and runs only GOMAXPROCS of them.
 std::uint32_t pool_size(const Identity& identity, std::uint32_t busy_threads) {
     std::uint32_t allowed = 0;
-    for (const Runtime& runtime : identity.runtimes) {
+    for (const LanguageRuntime& runtime : identity.runtimes) {
         if (runtime.kind != "go" || !runtime.threads)
             return busy_threads;
         allowed += *runtime.threads;
@@ -34,9 +34,9 @@ std::uint32_t pool_size(const Identity& identity, std::uint32_t busy_threads) {
 
 // A quarter of the work comes in episodes up to this long, which neither many tiny ones nor a few
 // that have run together can move.
-Duration usual_request(const Episodes& episodes, Duration total) {
-    std::vector<Duration> works(episodes.size());
-    std::ranges::transform(episodes, works.begin(), &Episode::work);
+Duration usual_request(const CpuBursts& cpu_bursts, Duration total) {
+    std::vector<Duration> works(cpu_bursts.size());
+    std::ranges::transform(cpu_bursts, works.begin(), &CpuBurst::work);
     std::ranges::sort(works);
     Duration sum{};
     const auto found =
@@ -47,9 +47,9 @@ Duration usual_request(const Episodes& episodes, Duration total) {
 // A thread that is held up while no other is free goes from one request to the next with no sleep.
 // As many are taken off the episode's end as the group's rate makes plausible, to within two
 // standard deviations, and they arrive evenly until the last was begun.
-void add_unseen_arrivals(std::vector<model::Job>& jobs, std::size_t index, Time end,
+void add_unseen_arrivals(std::vector<simulator::Job>& jobs, std::size_t index, Time end,
                          Duration request, double load_per_thread) {
-    const model::Job whole = jobs[index];
+    const simulator::Job whole = jobs[index];
     const Duration length = end - whole.arrival;
     const double expected = load_per_thread * ratio(length, request);
     const auto unseen = static_cast<Duration::rep>(std::clamp(
@@ -67,44 +67,45 @@ void add_unseen_arrivals(std::vector<model::Job>& jobs, std::size_t index, Time 
 
 } // namespace
 
-void set_jobs(Demand& demand, Episodes episodes, std::uint32_t busy_threads) {
-    std::ranges::stable_sort(episodes, {}, &Episode::arrival);
-    const std::vector<std::uint32_t> crowds = crowds_of(episodes);
+void set_jobs(Demand& demand, CpuBursts cpu_bursts, std::uint32_t busy_threads) {
+    std::ranges::stable_sort(cpu_bursts, {}, &CpuBurst::arrival);
+    const std::vector<std::uint32_t> crowds = crowds_of(cpu_bursts);
     const std::uint32_t pool = std::max(pool_size(demand.identity, busy_threads), 1U);
     demand.at_once = crowds.empty() ? 0 : std::ranges::max(crowds);
     demand.threads = std::max(pool, demand.at_once);
 
     // While every thread is busy, more work may be waiting unseen, which more threads would share.
-    demand.jobs.resize(episodes.size());
+    demand.jobs.resize(cpu_bursts.size());
     std::vector<bool> seen;
     Time next_full = Time::max();
     Duration crowded{};
-    for (std::size_t i = episodes.size(); i-- > 0;) {
-        const Episode& episode = episodes[i];
+    for (std::size_t i = cpu_bursts.size(); i-- > 0;) {
+        const CpuBurst& cpu_burst = cpu_bursts[i];
         if (crowds[i] >= pool)
-            next_full = episode.arrival;
-        const bool divisible = next_full < episode.end;
-        const bool placed = episode.cpu < model::Job::any_cpu;
-        demand.jobs[i] = {episode.arrival, episode.work,
-                          placed ? static_cast<std::uint16_t>(episode.cpu) : model::Job::any_cpu,
+            next_full = cpu_burst.arrival;
+        const bool divisible = next_full < cpu_burst.end;
+        const bool placed = cpu_burst.cpu < simulator::Job::any_cpu;
+        demand.jobs[i] = {cpu_burst.arrival, cpu_burst.work,
+                          placed ? static_cast<std::uint16_t>(cpu_burst.cpu)
+                                 : simulator::Job::any_cpu,
                           divisible};
-        demand.work += episode.work;
-        crowded += divisible ? episode.work : Duration();
+        demand.work += cpu_burst.work;
+        crowded += divisible ? cpu_burst.work : Duration();
         if (placed) {
-            seen.resize(std::max<std::size_t>(seen.size(), episode.cpu + 1));
-            seen[episode.cpu] = true;
+            seen.resize(std::max<std::size_t>(seen.size(), cpu_burst.cpu + 1));
+            seen[cpu_burst.cpu] = true;
         }
     }
     demand.can_divide = crowded > Duration();
     if (demand.can_divide) {
-        const Duration request = usual_request(episodes, demand.work);
+        const Duration request = usual_request(cpu_bursts, demand.work);
         const double load = ratio(demand.work, demand.end - demand.start) / pool;
-        for (std::size_t i = 0; i < episodes.size(); ++i) {
+        for (std::size_t i = 0; i < cpu_bursts.size(); ++i) {
             if (demand.jobs[i].divisible)
-                add_unseen_arrivals(demand.jobs, i, episodes[i].end, request, load);
+                add_unseen_arrivals(demand.jobs, i, cpu_bursts[i].end, request, load);
         }
-        demand.guessed = demand.jobs.size() - episodes.size();
-        std::ranges::stable_sort(demand.jobs, {}, &model::Job::arrival);
+        demand.guessed = demand.jobs.size() - cpu_bursts.size();
+        std::ranges::stable_sort(demand.jobs, {}, &simulator::Job::arrival);
     }
     for (Cpu cpu = 0; cpu < seen.size(); ++cpu) {
         if (seen[cpu])

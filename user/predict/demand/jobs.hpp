@@ -6,6 +6,6 @@
 namespace ts {
 
 // `busy_threads` did the work. Sets the demand's jobs, and all that follows from them.
-void set_jobs(Demand& demand, Episodes episodes, std::uint32_t busy_threads);
+void set_jobs(Demand& demand, CpuBursts cpu_bursts, std::uint32_t busy_threads);
 
 } // namespace ts

@@ -51,8 +51,8 @@ std::string_view owner_in(std::string_view name) {
 
 } // namespace
 
-FlightFolder::FlightFolder(std::string path, std::uint64_t most_bytes)
-    : path_(std::move(path)), most_bytes_(most_bytes) {
+FlightFolder::FlightFolder(std::string path, std::uint64_t max_bytes)
+    : path_(std::move(path)), max_bytes_(max_bytes) {
     int reason = 0;
     for (std::size_t end = 0; end != std::string::npos;) {
         end = path_.find('/', end + 1);
@@ -96,18 +96,18 @@ std::uint64_t FlightFolder::bytes() const {
 
 // The owner that takes most gives up its oldest. An owner's only trace goes last of all.
 void FlightFolder::make_room(const File& coming) {
-    while (!files_.empty() && bytes() + coming.bytes > most_bytes_) {
-        struct Share {
+    while (!files_.empty() && bytes() + coming.bytes > max_bytes_) {
+        struct ThreadTimes {
             std::uint64_t files = 0;
             std::uint64_t bytes = 0;
         };
-        std::map<std::string_view, Share> shares{{owner_in(coming.name), {1, coming.bytes}}};
+        std::map<std::string_view, ThreadTimes> shares{{owner_in(coming.name), {1, coming.bytes}}};
         for (const File& file : files_) {
-            Share& share = shares[owner_in(file.name)];
+            ThreadTimes& share = shares[owner_in(file.name)];
             share = {share.files + 1, share.bytes + file.bytes};
         }
         const auto chosen = std::ranges::max_element(files_, {}, [&](const File& file) {
-            const Share& share = shares[owner_in(file.name)];
+            const ThreadTimes& share = shares[owner_in(file.name)];
             return share.files > 1 ? share.bytes : 0;
         });
         if (own_file(chosen->name)) {

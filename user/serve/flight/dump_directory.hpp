@@ -9,7 +9,7 @@ class FlightFolder {
 public:
     // Makes it if it is missing, and finds the traces of earlier runs. Throws if it cannot be
     // written to.
-    FlightFolder(std::string path, std::uint64_t most_bytes);
+    FlightFolder(std::string path, std::uint64_t max_bytes);
 
     // Gives the file's path. `owner` is whose share it comes out of. Throws, leaving no part of it.
     std::string save(std::string_view owner, WallTime time, std::string_view bytes);
@@ -28,7 +28,7 @@ private:
     [[nodiscard]] std::string path_of(std::string_view name) const;
 
     std::string path_;
-    std::uint64_t most_bytes_;
+    std::uint64_t max_bytes_;
     std::vector<File> files_; // the oldest first
     std::uint64_t deleted_ = 0;
 };

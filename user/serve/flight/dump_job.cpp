@@ -11,26 +11,26 @@ namespace ts {
 namespace {
 
 // No trace may push out more than half of the others, so one that would starts later.
-void shorten(const Batch& batch, const FlightJob& job, std::string& bytes) {
+void shorten(const DumpBatch& batch, const DumpJob& job, std::string& bytes) {
     Excerpt later = job.excerpt;
     for (const auto& chunk : batch.history) {
         const trace::ChunkHeader& header = chunk->header;
-        if (bytes.size() <= batch.most_disk / 2 || header.first > job.moment)
+        if (bytes.size() <= batch.max_disk / 2 || header.first > job.moment)
             break;
         if (header.starts_with_snapshot && header.first > later.from) {
             later.from = header.first;
             bytes = cut_excerpts(batch.history, {&later, 1}).front();
         }
     }
-    if (bytes.size() > batch.most_disk / 2)
+    if (bytes.size() > batch.max_disk / 2)
         throw Error(ExitStatus::failed, format("it takes {}, which is over half of --max-disk",
-                                               show_bytes(bytes.size())));
+                                               format_bytes(bytes.size())));
 }
 
-void save_some(const Batch& batch, std::span<const FlightJob> jobs, FlightFolder& folder,
-               BatchResult& result) {
+void save_some(const DumpBatch& batch, std::span<const DumpJob> jobs, FlightFolder& folder,
+               DumpResult& result) {
     std::vector<Excerpt> excerpts;
-    for (const FlightJob& job : jobs)
+    for (const DumpJob& job : jobs)
         excerpts.push_back(job.excerpt);
     std::vector<std::string> files = cut_excerpts(batch.history, excerpts);
     const Duration unix_offset = batch.history.back()->header.unix_offset;
@@ -38,9 +38,9 @@ void save_some(const Batch& batch, std::span<const FlightJob> jobs, FlightFolder
         try {
             shorten(batch, jobs[i], files[i]);
             const std::string path =
-                folder.save(jobs[i].owner, on_the_wall(jobs[i].moment, unix_offset), files[i]);
+                folder.save(jobs[i].owner, to_wall_time(jobs[i].moment, unix_offset), files[i]);
             result.log.push_back(format("wrote {} ({}) for {}", quote(path),
-                                        show_bytes(files[i].size()), jobs[i].cause));
+                                        format_bytes(files[i].size()), jobs[i].cause));
             ++result.written;
         } catch (const Error& error) {
             result.log.push_back(format("no trace for {}: {}", jobs[i].cause, error.what()));
@@ -51,12 +51,12 @@ void save_some(const Batch& batch, std::span<const FlightJob> jobs, FlightFolder
 
 } // namespace
 
-BatchResult write_batch(const Batch& batch) {
+DumpResult write_batch(const DumpBatch& batch) {
     // Each takes memory until its pass over the history has ended.
     constexpr std::size_t in_one_pass = 64;
-    BatchResult result;
+    DumpResult result;
     try {
-        FlightFolder folder(batch.folder, batch.most_disk);
+        FlightFolder folder(batch.folder, batch.max_disk);
         for (std::span jobs = batch.jobs; !jobs.empty();) {
             const std::size_t count = std::min(jobs.size(), in_one_pass);
             save_some(batch, jobs.first(count), folder, result);

@@ -5,21 +5,21 @@
 
 namespace ts {
 
-struct FlightJob {
+struct DumpJob {
     Excerpt excerpt;
     std::string owner;
     std::string cause; // for the log
     Time moment;       // that the trace must hold
 };
 
-struct Batch {
+struct DumpBatch {
     std::string folder;
-    std::uint64_t most_disk = 0;
+    std::uint64_t max_disk = 0;
     History history;
-    std::vector<FlightJob> jobs; // with none, it only checks the folder
+    std::vector<DumpJob> jobs; // with none, it only checks the folder
 };
 
-struct BatchResult {
+struct DumpResult {
     std::vector<std::string> log;
     std::uint64_t written = 0;
     std::uint64_t failed = 0;
@@ -27,6 +27,6 @@ struct BatchResult {
     std::optional<std::uint64_t> disk_bytes;
 };
 
-BatchResult write_batch(const Batch& batch);
+DumpResult write_batch(const DumpBatch& batch);
 
 } // namespace ts

@@ -40,8 +40,8 @@ public:
             return restart(event.time, *snapshot->contents);
         if (const auto* named = std::get_if<event::Named>(&event.what)) {
             names_[named->cgroup->id] = named->cgroup;
-            for (Cut* cut : begun_)
-                cut->named.erase(named->cgroup->id);
+            for (Cut* truncated : begun_)
+                truncated->named.erase(named->cgroup->id);
             return;
         }
         if (std::holds_alternative<event::End>(event.what))
@@ -49,23 +49,23 @@ public:
         if (const auto* appeared = std::get_if<event::Appeared>(&event.what))
             route(*appeared->state);
         const auto* usage = std::get_if<event::Usage>(&event.what);
-        const auto* rival = std::get_if<event::Rival>(&event.what);
-        for (Cut* cut : event.group == 0 ? begun_ : routes_[event.group]) {
-            if (usage != nullptr || rival != nullptr)
-                name(*cut, usage != nullptr ? usage->member : rival->cgroup, event.time);
-            cut->writer.accept(event);
+        const auto* neighbour = std::get_if<event::NeighbourWait>(&event.what);
+        for (Cut* truncated : event.group == 0 ? begun_ : routes_[event.group]) {
+            if (usage != nullptr || neighbour != nullptr)
+                name(*truncated, usage != nullptr ? usage->member : neighbour->cgroup, event.time);
+            truncated->writer.accept(event);
         }
     }
 
     void end(Time time) {
-        for (Cut* cut : begun_)
-            cut->writer.accept({time, 0, event::End{}});
+        for (Cut* truncated : begun_)
+            truncated->writer.accept({time, 0, event::End{}});
     }
 
 private:
     const std::vector<Cut*>& route(const GroupState& state) {
         std::vector<Cut*>& cuts = routes_[state.id] = begun_;
-        std::erase_if(cuts, [&](const Cut* cut) { return !cut->wants(state); });
+        std::erase_if(cuts, [&](const Cut* truncated) { return !truncated->wants(state); });
         return cuts;
     }
 
@@ -73,27 +73,27 @@ private:
         using Contents = event::Snapshot::Contents;
         std::unordered_map<Cut*, Contents> parts;
         begun_.clear();
-        for (Cut& cut : cuts_) {
-            cut.named.clear();
-            if (time >= cut.excerpt.from)
-                parts[begun_.emplace_back(&cut)] = {whole.host, whole.unix_offset, {}};
+        for (Cut& truncated : cuts_) {
+            truncated.named.clear();
+            if (time >= truncated.excerpt.from)
+                parts[begun_.emplace_back(&truncated)] = {whole.host, whole.unix_offset, {}};
         }
         for (const NamedCgroup& other : whole.others)
             names_[other.id] = std::make_shared<NamedCgroup>(other);
         for (const GroupState& state : whole.groups) {
-            for (Cut* cut : route(state))
-                parts[cut].groups.push_back(state);
+            for (Cut* truncated : route(state))
+                parts[truncated].groups.push_back(state);
         }
-        for (auto& [cut, part] : parts)
-            cut->writer.accept(
+        for (auto& [truncated, part] : parts)
+            truncated->writer.accept(
                 {time, 0, event::Snapshot{std::make_shared<Contents>(std::move(part))}});
     }
 
     // Only where it is needed: a node's names would be most of one group's trace.
-    void name(Cut& cut, GroupId id, Time time) {
+    void name(Cut& truncated, GroupId id, Time time) {
         if (const auto found = names_.find(id);
-            found != names_.end() && cut.named.insert(id).second)
-            cut.writer.accept({time, 0, event::Named{found->second}});
+            found != names_.end() && truncated.named.insert(id).second)
+            truncated.writer.accept({time, 0, event::Named{found->second}});
     }
 
     std::deque<Cut> cuts_;

@@ -14,9 +14,9 @@ namespace {
 using namespace std::chrono_literals;
 
 // Detached, so that a disk that hangs cannot keep the process from ending.
-std::future<BatchResult> write_in_background(Batch batch) {
-    std::promise<BatchResult> promise;
-    std::future<BatchResult> future = promise.get_future();
+std::future<DumpResult> write_in_background(DumpBatch batch) {
+    std::promise<DumpResult> promise;
+    std::future<DumpResult> future = promise.get_future();
     const NoSignals for_the_thread;
     std::thread([batch = std::move(batch), promise = std::move(promise)]() mutable {
         promise.set_value(write_batch(std::exchange(batch, {})));
@@ -26,13 +26,13 @@ std::future<BatchResult> write_in_background(Batch batch) {
 
 } // namespace
 
-FlightRecorder::FlightRecorder(FlightRules rules, Log log)
+FlightRecorder::FlightRecorder(FlightOptions rules, Log log)
     : rules_(std::move(rules)), log_(std::move(log)),
       writer_([this](trace::Chunk chunk) { keep(std::move(chunk)); }) {}
 
 void FlightRecorder::accept(const Event& event) {
     if (writer_.events() == 0)
-        batch_ = write_in_background({rules_.folder, rules_.most_disk, {}, {}});
+        batch_ = write_in_background({rules_.folder, rules_.max_disk, {}, {}});
     now_ = event.time;
     writer_.accept(event);
 }
@@ -45,13 +45,13 @@ void FlightRecorder::keep(trace::Chunk chunk) {
     chunk.bytes.shrink_to_fit();
     const std::uint64_t bytes = sizeof(chunk) + chunk.bytes.size();
     segments_.back().bytes += bytes;
-    figures_.history_bytes += bytes;
+    stats_.history_bytes += bytes;
     segments_.back().chunks.push_back(std::make_shared<trace::Chunk>(std::move(chunk)));
 }
 
 bool FlightRecorder::wants_snapshot() const {
     // Not so often that the history is mostly snapshots.
-    return !segments_.empty() && segments_.back().bytes > rules_.most_memory / 4 &&
+    return !segments_.empty() && segments_.back().bytes > rules_.max_memory / 4 &&
            now_ - segments_.back().start >= 1s;
 }
 
@@ -64,12 +64,12 @@ void FlightRecorder::consider(const GroupInfo& group, Trigger::On kind, Time sta
     std::string owner = workload_or_name(group.identity);
     Time& cool = cooling_[owner];
     if (end < cool) {
-        ++figures_.held_back;
+        ++stats_.held_back;
         return;
     }
     cool = end + std::max(rules_.cool_down, rules_.after);
     add(NamedCgroup{group.id, group.identity}, std::move(owner),
-        format("a {} of {} in {}", name_of(kind), show_duration(end - start),
+        format("a {} of {} in {}", name_of(kind), format_duration(end - start),
                printable(group.identity.name)),
         start);
 }
@@ -88,17 +88,17 @@ void FlightRecorder::add(std::optional<NamedCgroup> group, std::string owner, st
         if (segment.start <= moment - rules_.keep)
             from = segment.start;
     }
-    waiting_.emplace_back(now_ + rules_.after, FlightJob{{std::move(group), from},
-                                                         std::move(owner),
-                                                         std::move(cause),
-                                                         std::max(moment, from)});
+    waiting_.emplace_back(now_ + rules_.after, DumpJob{{std::move(group), from},
+                                                       std::move(owner),
+                                                       std::move(cause),
+                                                       std::max(moment, from)});
 }
 
 void FlightRecorder::start_batch(Time due_by) {
     if (batch_.valid() || waiting_.empty() || waiting_.front().first > due_by)
         return;
     writer_.flush();
-    Batch batch{rules_.folder, rules_.most_disk, {}, {}};
+    DumpBatch batch{rules_.folder, rules_.max_disk, {}, {}};
     for (; !waiting_.empty() && waiting_.front().first <= due_by; waiting_.pop_front())
         batch.jobs.push_back(std::move(waiting_.front().second));
     for (const Segment& segment : segments_)
@@ -109,12 +109,12 @@ void FlightRecorder::start_batch(Time due_by) {
 void FlightRecorder::collect(Duration patience) {
     if (!batch_.valid() || batch_.wait_for(patience) != std::future_status::ready)
         return;
-    const BatchResult result = batch_.get();
+    const DumpResult result = batch_.get();
     std::ranges::for_each(result.log, log_);
-    figures_.written += result.written;
-    figures_.failed += result.failed;
-    figures_.deleted += result.deleted;
-    figures_.disk_bytes = result.disk_bytes.value_or(figures_.disk_bytes);
+    stats_.written += result.written;
+    stats_.failed += result.failed;
+    stats_.deleted += result.deleted;
+    stats_.disk_bytes = result.disk_bytes.value_or(stats_.disk_bytes);
 }
 
 // A trace that would lose its stall this way does without the seconds that follow.
@@ -124,11 +124,11 @@ void FlightRecorder::drop_oldest() {
         last != waiting_.rend())
         start_batch(last->first);
     if (const std::size_t lost = std::erase_if(waiting_, is_at_risk); lost > 0) {
-        log_(format("{} not written: {} is still busy with earlier ones", show_count(lost, "trace"),
-                    quote(rules_.folder)));
-        figures_.failed += lost;
+        log_(format("{} not written: {} is still busy with earlier ones",
+                    format_count(lost, "trace"), quote(rules_.folder)));
+        stats_.failed += lost;
     }
-    figures_.history_bytes -= segments_.front().bytes;
+    stats_.history_bytes -= segments_.front().bytes;
     segments_.pop_front();
 }
 
@@ -140,7 +140,7 @@ void FlightRecorder::poll() {
     for (const auto& [due, job] : waiting_)
         needed = std::min(needed, job.excerpt.from);
     while (segments_.size() > 1 &&
-           (segments_[1].start <= needed || figures_.history_bytes > rules_.most_memory))
+           (segments_[1].start <= needed || stats_.history_bytes > rules_.max_memory))
         drop_oldest();
 }
 
@@ -153,8 +153,8 @@ bool FlightRecorder::finish(Duration patience) {
     return !batch_.valid();
 }
 
-FlightFigures FlightRecorder::figures() const {
-    FlightFigures figures = figures_;
+FlightStats FlightRecorder::stats() const {
+    FlightStats figures = stats_;
     figures.history = segments_.empty() ? Duration() : now_ - segments_.front().start;
     return figures;
 }

@@ -13,14 +13,14 @@
 
 namespace ts {
 
-struct FlightRules {
+struct FlightOptions {
     std::string folder;
     std::vector<Trigger> triggers;
     Duration keep = std::chrono::seconds(60);
     Duration after = std::chrono::seconds(5);
     Duration cool_down = std::chrono::minutes(5);
-    std::uint64_t most_memory = 16U << 20U;
-    std::uint64_t most_disk = 1U << 30U;
+    std::uint64_t max_memory = 16U << 20U;
+    std::uint64_t max_disk = 1U << 30U;
 };
 
 // The disk is used from another thread alone, and nothing that goes wrong with it is thrown.
@@ -28,7 +28,7 @@ class FlightRecorder : public EventSink {
 public:
     using Log = std::function<void(const std::string&)>;
 
-    FlightRecorder(FlightRules rules, Log log);
+    FlightRecorder(FlightOptions rules, Log log);
     FlightRecorder(const FlightRecorder&) = delete;
     FlightRecorder& operator=(const FlightRecorder&) = delete;
     ~FlightRecorder() override = default;
@@ -46,7 +46,7 @@ public:
     // Writes what is waiting now. False if the disk has not taken it by then.
     bool finish(Duration patience);
 
-    [[nodiscard]] FlightFigures figures() const;
+    [[nodiscard]] FlightStats stats() const;
 
 private:
     // From one snapshot to the next.
@@ -62,15 +62,15 @@ private:
     void start_batch(Time due_by);
     void collect(Duration patience);
 
-    FlightRules rules_;
+    FlightOptions rules_;
     Log log_;
     trace::Writer writer_;
     std::deque<Segment> segments_;
     Time now_;
-    std::map<std::string, Time> cooling_;            // by owner, until then
-    std::deque<std::pair<Time, FlightJob>> waiting_; // until then
-    std::future<BatchResult> batch_;
-    FlightFigures figures_;
+    std::map<std::string, Time> cooling_;          // by owner, until then
+    std::deque<std::pair<Time, DumpJob>> waiting_; // until then
+    std::future<DumpResult> batch_;
+    FlightStats stats_;
 };
 
 } // namespace ts

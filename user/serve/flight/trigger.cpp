@@ -17,7 +17,7 @@ Trigger parse_trigger(std::string_view text) {
         throw Error(ExitStatus::usage, format("{} is not stall>TIME or stop>TIME", quote(text)),
                     "Put it in quotes, or the shell takes the > for itself: 'stall>50ms'.");
     const bool or_equal = text.substr(sign).starts_with(">=");
-    return {is("stall") ? Trigger::On::stall : Trigger::On::stop,
+    return {is("stall") ? Trigger::On::stall : Trigger::On::freeze,
             parse_duration(text.substr(sign + (or_equal ? 2 : 1))) + Duration(or_equal ? 0 : 1)};
 }
 

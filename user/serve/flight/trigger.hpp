@@ -6,7 +6,7 @@
 namespace ts {
 
 struct Trigger {
-    enum class On : std::uint8_t { stall, stop };
+    enum class On : std::uint8_t { stall, freeze };
 
     On on = On::stall;
     Duration shortest{}; // that meets it

@@ -80,7 +80,7 @@ Address parse_address(std::string_view text) {
     return address;
 }
 
-std::string show_address(const Address& address) {
+std::string format_address(const Address& address) {
     return address.host.find(':') == std::string::npos
                ? format("{}:{}", address.host.empty() ? "*" : address.host, address.port)
                : format("[{}]:{}", address.host, address.port);
@@ -94,7 +94,7 @@ Fd listen_on(Address& address) {
     if (reason == 0)
         return socket_fd;
     throw Error(ExitStatus::failed,
-                with_reason("cannot listen on " + show_address(address), reason),
+                with_reason("cannot listen on " + format_address(address), reason),
                 reason == EADDRNOTAVAIL ? "No interface that is up has this address."
                                         : "Choose another port with --listen.");
 }

@@ -15,7 +15,7 @@ struct Address {
 
 // `127.0.0.1:9779`, `localhost:9779`, `[::1]:9779`, `:9779`, `9779` or `0.0.0.0`.
 Address parse_address(std::string_view text);
-std::string show_address(const Address& address);
+std::string format_address(const Address& address);
 
 // Where the port is 0, it is set to the one that the kernel chose.
 Fd listen_on(Address& address);

@@ -20,7 +20,7 @@ Reply plain(int status, std::string text) {
             }};
 }
 
-void measure_process(OwnFigures& own) {
+void measure_process(ProcessStats& own) {
     timespec used{};
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
     own.cpu_time = std::chrono::seconds(used.tv_sec) + Duration(used.tv_nsec);
@@ -32,21 +32,22 @@ void measure_process(OwnFigures& own) {
 
 } // namespace
 
-Endpoint::Endpoint(std::string version) {
+Routes::Routes(std::string version) {
     own_.version = std::move(version);
-    own_.started = on_the_wall(now(), unix_offset());
+    own_.started = to_wall_time(now(), unix_offset());
 }
 
-void Endpoint::publish(Readings readings, std::optional<Duration> probe_time,
-                       std::optional<FlightFigures> flight) {
-    std::shared_ptr<const Readings> shared = std::make_shared<Readings>(std::move(readings));
+void Routes::publish(MetricsSnapshot readings, std::optional<Duration> probe_time,
+                     std::optional<FlightStats> flight) {
+    std::shared_ptr<const MetricsSnapshot> shared =
+        std::make_shared<MetricsSnapshot>(std::move(readings));
     const std::lock_guard lock(mutex_);
     readings_.swap(shared);
     own_.probe_time = probe_time;
     own_.flight = flight;
 }
 
-Reply Endpoint::route(std::string_view path) {
+Reply Routes::route(std::string_view path) {
     constexpr int not_found = 404;
     constexpr int unavailable = 503;
     if (path == "/")
@@ -55,14 +56,14 @@ Reply Endpoint::route(std::string_view path) {
         return plain(not_found, "There are /metrics and /healthz.\n");
 
     std::unique_lock lock(mutex_);
-    const std::shared_ptr<const Readings> readings = readings_;
-    OwnFigures own = own_;
+    const std::shared_ptr<const MetricsSnapshot> readings = readings_;
+    ProcessStats own = own_;
     lock.unlock();
     // Counters that stand still would read as a node with no stalls.
     if (!readings)
         return plain(unavailable, "starting\n");
     if (const Duration age = now() - readings->time; age > longest_silence)
-        return plain(unavailable, format("no events were read for {}\n", show_duration(age)));
+        return plain(unavailable, format("no events were read for {}\n", format_duration(age)));
     if (path == "/healthz")
         return plain(200, "ok\n");
 

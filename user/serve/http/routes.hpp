@@ -8,21 +8,21 @@
 
 namespace ts {
 
-class Endpoint {
+class Routes {
 public:
     // Readings that are older mean that the tracing thread is stuck.
     static constexpr Duration longest_silence = std::chrono::seconds(15);
 
-    explicit Endpoint(std::string version);
+    explicit Routes(std::string version);
 
-    void publish(Readings readings, std::optional<Duration> probe_time,
-                 std::optional<FlightFigures> flight);
+    void publish(MetricsSnapshot readings, std::optional<Duration> probe_time,
+                 std::optional<FlightStats> flight);
     Reply route(std::string_view path);
 
 private:
     std::mutex mutex_;
-    std::shared_ptr<const Readings> readings_;
-    OwnFigures own_;
+    std::shared_ptr<const MetricsSnapshot> readings_;
+    ProcessStats own_;
 };
 
 } // namespace ts

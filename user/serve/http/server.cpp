@@ -30,7 +30,7 @@ class Connections {
 public:
     bufferevent* open(event_base* base) {
         prune();
-        if (sockets_.size() >= HttpServer::most_connections) {
+        if (sockets_.size() >= HttpServer::max_connections) {
             bufferevent_trigger_event(sockets_.front().get(), BEV_EVENT_READING | BEV_EVENT_TIMEOUT,
                                       0);
             sockets_.pop_front();
@@ -167,10 +167,10 @@ HttpServer::HttpServer(Fd listening, Router router) : state_(std::make_unique<St
 
     // Longer than the usual scrape intervals, so that a scraper keeps its connection.
     constexpr int patience_seconds = 75;
-    constexpr int most_request_bytes = 16384;
+    constexpr int max_request_bytes = 16384;
     evhttp_set_timeout(state.http.get(), patience_seconds);
-    evhttp_set_max_headers_size(state.http.get(), most_request_bytes);
-    evhttp_set_max_body_size(state.http.get(), most_request_bytes);
+    evhttp_set_max_headers_size(state.http.get(), max_request_bytes);
+    evhttp_set_max_body_size(state.http.get(), max_request_bytes);
     evhttp_set_gencb(state.http.get(), State::answer, &state);
     evhttp_set_bevcb(
         state.http.get(),

@@ -22,7 +22,7 @@ struct Reply {
 class HttpServer {
 public:
     // Past this many, a new connection closes the one that has been quiet for longest.
-    static constexpr std::size_t most_connections = 64;
+    static constexpr std::size_t max_connections = 64;
 
     // Is called on the server's thread, for a GET or a HEAD.
     using Router = std::function<Reply(std::string_view path)>;

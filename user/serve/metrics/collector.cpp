@@ -34,19 +34,19 @@ void add_each(std::array<std::uint64_t, size>& to, const std::array<std::uint64_
 
 } // namespace
 
-void Tally::add(double value, const Bounds& bounds) {
+void Histogram::add(double value, const Bounds& bounds) {
     ++counts[static_cast<std::size_t>(std::ranges::lower_bound(bounds, value) - bounds.begin())];
     sum += value;
 }
 
-void Tally::merge(const Tally& other) {
+void Histogram::merge(const Histogram& other) {
     add_each(counts, other.counts);
     sum += other.sum;
 }
 
 void Counts::merge(const Counts& other) {
     stalls.merge(other.stalls);
-    stops.merge(other.stops);
+    freezes.merge(other.freezes);
     period_use.merge(other.period_use);
     stalled += other.stalled;
     frozen += other.frozen;
@@ -57,14 +57,14 @@ void Counts::merge(const Counts& other) {
     kernel_time += other.kernel_time;
 }
 
-void Meter::on_start(Time start, const Host& host) {
+void MetricsCollector::on_start(Time start, const Host& host) {
     totals_.host = host;
     totals_.time = peaks_turned_ = start;
     overflow_.is_shared = true;
     overflow_.series.labels = std::make_shared<std::vector<Label>>(1, Label{"overflow", "true"});
 }
 
-Time Meter::on_time(Time now) {
+Time MetricsCollector::on_time(Time now) {
     std::erase_if(entries_, [&](const auto& one) {
         return one.second.holders == 0 && now - one.second.left >= rules_.expiry;
     });
@@ -76,7 +76,7 @@ Time Meter::on_time(Time now) {
     if (turn)
         peaks_turned_ = now;
 
-    Readings readings = totals_;
+    MetricsSnapshot readings = totals_;
     readings.series.reserve(entries_.size() + 1);
     const auto read = [&](Entry& entry) {
         readings.series.push_back(entry.series);
@@ -97,8 +97,8 @@ Time Meter::on_time(Time now) {
 }
 
 // What has gone longest gives way to what is there.
-bool Meter::make_room() {
-    if (entries_.size() < rules_.most_series)
+bool MetricsCollector::make_room() {
+    if (entries_.size() < rules_.max_series)
         return true;
     const auto oldest = std::ranges::min_element(entries_, {}, [](const auto& one) {
         return std::pair(one.second.holders > 0, one.second.left);
@@ -109,7 +109,7 @@ bool Meter::make_room() {
     return true;
 }
 
-Meter::Entry& Meter::entry_for(const Identity& identity, const Entry* held) {
+MetricsCollector::Entry& MetricsCollector::entry_for(const Identity& identity, const Entry* held) {
     std::vector<Label> labels = labels_of(identity, identity.name);
     const std::vector<Label> by_path = labels_of(identity, identity.path);
     // A container overlaps with its successor. Other groups of one name have nothing in common.
@@ -135,7 +135,7 @@ Meter::Entry& Meter::entry_for(const Identity& identity, const Entry* held) {
     return entry;
 }
 
-void Meter::on_group(const GroupInfo& group, Time time) {
+void MetricsCollector::on_group(const GroupInfo& group, Time time) {
     Entry*& held = holders_[group.id];
     Entry& entry = entry_for(group.identity, held);
     if (held != nullptr && held != &entry) {
@@ -157,10 +157,10 @@ void Meter::on_group(const GroupInfo& group, Time time) {
         overflowing_.erase(group.id);
     entry.holders += std::exchange(held, &entry) != &entry ? 1 : 0;
     entry.series.limit = group.limit;
-    entry.series.has_stalls = group.shown_in == 0 || entry.series.counts.stalled > Duration();
+    entry.series.has_stalls = group.merged_into == 0 || entry.series.counts.stalled > Duration();
 }
 
-void Meter::on_removal(const GroupInfo& group, Time time) {
+void MetricsCollector::on_removal(const GroupInfo& group, Time time) {
     Entry& entry = *holders_.extract(group.id).mapped();
     overflowing_.erase(group.id);
     entry.left = time;
@@ -168,58 +168,58 @@ void Meter::on_removal(const GroupInfo& group, Time time) {
         entry.series.limit.reset();
 }
 
-void Meter::on_limit(const GroupInfo& group, Time /*time*/) {
+void MetricsCollector::on_limit(const GroupInfo& group, Time /*time*/) {
     entry_of(group).series.limit = group.limit;
     if (const auto found = overflowing_.find(group.id); found != overflowing_.end())
         found->second.limit = group.limit;
 }
 
-void Meter::on_cpu_time(const GroupInfo& group, Time /*time*/, Duration used) {
+void MetricsCollector::on_cpu_time(const GroupInfo& group, Time /*time*/, Duration used) {
     counts(group).usage += used;
 }
 
-void Meter::on_runnable(const GroupInfo& group, Time /*time*/, std::uint32_t threads) {
+void MetricsCollector::on_runnable(const GroupInfo& group, Time /*time*/, std::uint32_t threads) {
     std::uint32_t& peak = entry_of(group).peaks.front();
     peak = std::max(peak, threads);
 }
 
-void Meter::on_throttle(const GroupInfo& group, const Throttle& throttle) {
+void MetricsCollector::on_throttle(const GroupInfo& group, const Throttle& throttle) {
     counts(group).kernel_time += throttle.kernel_time;
 }
 
 // What came before the last reading was counted while it was open.
-Duration Meter::uncounted(Time start, Time end) const {
+Duration MetricsCollector::uncounted(Time start, Time end) const {
     return std::max(Duration(), end - std::max(start, totals_.time));
 }
 
-void Meter::on_stall(const GroupInfo& group, const Stall& stall) {
+void MetricsCollector::on_stall(const GroupInfo& group, const Stall& stall) {
     Series& series = entry_of(group).series;
     series.has_stalls = true;
     series.counts.stalls.add(ratio(stall.end - stall.start, 1s), length_bounds);
     series.counts.stalled += uncounted(stall.start, stall.end);
 }
 
-void Meter::on_stop(const GroupInfo& group, const Stop& stop) {
-    counts(group).stops.add(ratio(stop.end - stop.start, 1s), length_bounds);
-    counts(group).frozen += uncounted(stop.start, stop.end);
+void MetricsCollector::on_freeze(const GroupInfo& group, const Freeze& freeze) {
+    counts(group).freezes.add(ratio(freeze.end - freeze.start, 1s), length_bounds);
+    counts(group).frozen += uncounted(freeze.start, freeze.end);
 }
 
-void Meter::on_open_stall(const GroupInfo& group, const Stall& stall,
-                          const std::optional<Stop>& stop) {
+void MetricsCollector::on_open_stall(const GroupInfo& group, const Stall& stall,
+                                     const std::optional<Freeze>& freeze) {
     counts(group).stalled += uncounted(stall.start, stall.end);
-    if (stop)
-        counts(group).frozen += uncounted(stop->start, stop->end);
+    if (freeze)
+        counts(group).frozen += uncounted(freeze->start, freeze->end);
 }
 
-void Meter::on_grant(const GroupInfo& group, const Grant& grant) {
+void MetricsCollector::on_grant(const GroupInfo& group, const Grant& grant) {
     ++counts(group).grants[static_cast<std::size_t>(grant.kind)];
 }
 
-void Meter::on_period(const GroupInfo& group, const Period& period) {
+void MetricsCollector::on_period(const GroupInfo& group, const Period& period) {
     Counts& all = counts(group);
     all.periods[static_cast<std::size_t>(period.kind)] += period.kernel_periods;
     all.throttled_periods += period.kernel_throttled_periods;
-    if (!period.cut && group.limit.quota)
+    if (!period.truncated && group.limit.quota)
         all.period_use.add(ratio(period.used, *group.limit.quota), use_bounds);
 }
 

@@ -15,18 +15,18 @@ using Bounds = std::array<double, 9>;
 constexpr Bounds length_bounds{0.001, 0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 1};
 constexpr Bounds use_bounds{0.1, 0.25, 0.5, 0.75, 0.9, 1, 1.25, 1.5, 2};
 
-struct Tally {
+struct Histogram {
     std::array<std::uint64_t, Bounds().size() + 1> counts{}; // the last is above every bound
     double sum = 0;
 
     void add(double value, const Bounds& bounds);
-    void merge(const Tally& other);
+    void merge(const Histogram& other);
 };
 
 struct Counts {
-    Tally stalls;
-    Tally stops;
-    Tally period_use;
+    Histogram stalls;
+    Histogram freezes;
+    Histogram period_use;
     Duration stalled{};
     Duration frozen{};
     Duration usage{};
@@ -47,7 +47,7 @@ struct Series {
     std::uint32_t peak_runnable = 0;
 };
 
-struct Readings {
+struct MetricsSnapshot {
     Time time;
     Host host;
     Losses lost;
@@ -56,17 +56,18 @@ struct Readings {
     std::vector<Series> series;
 };
 
-class Meter : public Listener {
+class MetricsCollector : public Listener {
 public:
-    struct Rules {
+    struct Options {
         Duration expiry = std::chrono::minutes(5);
-        std::size_t most_series = 2000;
+        std::size_t max_series = 2000;
     };
-    using Publish = std::function<void(Readings)>;
+    using Publish = std::function<void(MetricsSnapshot)>;
 
     static constexpr Duration interval = std::chrono::seconds(1);
 
-    Meter(Rules rules, Publish publish) : rules_(rules), publish_(std::move(publish)) {}
+    MetricsCollector(Options rules, Publish publish)
+        : rules_(rules), publish_(std::move(publish)) {}
 
     void on_start(Time start, const Host& host) override;
     void on_loss(Time /*time*/, const Losses& lost) override { totals_.lost += lost; }
@@ -79,11 +80,11 @@ public:
     void on_runnable(const GroupInfo& group, Time time, std::uint32_t threads) override;
     void on_throttle(const GroupInfo& group, const Throttle& throttle) override;
     void on_stall(const GroupInfo& group, const Stall& stall) override;
-    void on_stop(const GroupInfo& group, const Stop& stop) override;
+    void on_freeze(const GroupInfo& group, const Freeze& freeze) override;
     void on_grant(const GroupInfo& group, const Grant& grant) override;
     void on_period(const GroupInfo& group, const Period& period) override;
     void on_open_stall(const GroupInfo& group, const Stall& stall,
-                       const std::optional<Stop>& stop) override;
+                       const std::optional<Freeze>& freeze) override;
 
 private:
     struct Entry {
@@ -101,9 +102,9 @@ private:
     bool make_room();
     [[nodiscard]] Duration uncounted(Time start, Time end) const;
 
-    Rules rules_;
+    Options rules_;
     Publish publish_;
-    Readings totals_; // without its series
+    MetricsSnapshot totals_; // without its series
     Time peaks_turned_;
     std::map<std::string, Entry> entries_;
     Entry overflow_;

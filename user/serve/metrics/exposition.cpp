@@ -51,7 +51,7 @@ struct Samples {
     }
     void put(Duration duration) const { put(ratio(duration, 1s)); }
 
-    template <const Bounds& bounds> void put(const Tally& tally) const {
+    template <const Bounds& bounds> void put(const Histogram& tally) const {
         static const std::vector<std::string> names = [] {
             std::vector<std::string> all;
             for (const double bound : bounds)
@@ -102,7 +102,7 @@ constexpr Family families[] = {
      [](To to, One one) { to.put<length_bounds>(one.counts.stalls); }},
     {"throttlescope_stop_duration_seconds", "histogram",
      "Stops: the parts of stalls in which no thread of the group ran.", Of::own_rows,
-     [](To to, One one) { to.put<length_bounds>(one.counts.stops); }},
+     [](To to, One one) { to.put<length_bounds>(one.counts.freezes); }},
     {"throttlescope_period_use_ratio", "histogram", "CPU time used in a period, over the quota.",
      Of::own_rows, [](To to, One one) { to.put<use_bounds>(one.counts.period_use); }},
     {"throttlescope_stalled_seconds_total", "counter", "Time in stalls, by the clock.",
@@ -138,7 +138,7 @@ constexpr Family families[] = {
      [](To to, One one) { to.put(one.counts.kernel_time); }},
 };
 
-void append_flight(std::string& text, const FlightFigures& flight) {
+void append_flight(std::string& text, const FlightStats& flight) {
     const Samples traces = begin(text, "throttlescope_flight_traces_total", "counter",
                                  "Traces that the flight recorder was to write, by result.");
     traces.put(flight.written, label("result", "written"));
@@ -156,7 +156,7 @@ void append_flight(std::string& text, const FlightFigures& flight) {
         .put(flight.history);
 }
 
-void append_own(std::string& text, const Readings& readings, const OwnFigures& own) {
+void append_own(std::string& text, const MetricsSnapshot& readings, const ProcessStats& own) {
     begin(text, "throttlescope_build_info", "gauge", "The version, and the kernel that it traces.")
         .put(1.0, join({label("version", own.version), label("kernel", readings.host.kernel),
                         label("model", name_of(readings.host.model))},
@@ -190,7 +190,7 @@ void append_own(std::string& text, const Readings& readings, const OwnFigures& o
 
 } // namespace
 
-MetricsText::MetricsText(std::shared_ptr<const Readings> readings, OwnFigures own)
+MetricsText::MetricsText(std::shared_ptr<const MetricsSnapshot> readings, ProcessStats own)
     : readings_(std::move(readings)), own_(std::move(own)) {}
 
 bool MetricsText::append(std::string& text, std::size_t bytes) {

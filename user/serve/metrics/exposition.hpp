@@ -5,7 +5,7 @@
 
 namespace ts {
 
-struct FlightFigures {
+struct FlightStats {
     std::uint64_t written = 0;
     std::uint64_t failed = 0;
     std::uint64_t held_back = 0; // by a cool-down
@@ -16,27 +16,27 @@ struct FlightFigures {
 };
 
 // What the tool says of itself.
-struct OwnFigures {
+struct ProcessStats {
     std::string version;
     WallTime started;
     Duration cpu_time{};
     std::uint64_t resident_bytes = 0;
     std::optional<Duration> probe_time; // if the kernel keeps count
     Duration last_render{};
-    std::optional<FlightFigures> flight;
+    std::optional<FlightStats> flight;
 };
 
 // A piece at a time, since a thousand groups make megabytes.
 class MetricsText {
 public:
-    MetricsText(std::shared_ptr<const Readings> readings, OwnFigures own);
+    MetricsText(std::shared_ptr<const MetricsSnapshot> readings, ProcessStats own);
 
     // Appends about that many bytes. False if they were the last.
     bool append(std::string& text, std::size_t bytes);
 
 private:
-    std::shared_ptr<const Readings> readings_;
-    OwnFigures own_;
+    std::shared_ptr<const MetricsSnapshot> readings_;
+    ProcessStats own_;
     std::size_t family_ = 0;
     std::size_t series_ = 0;
 };
