@@ -34,7 +34,7 @@ TEST(Groups, ArePairedByWorkloadThenNameThenPathAndReplicasAreAveraged) {
                                    std::pair("db", GroupPair::By::name),
                                    std::pair("/d", GroupPair::By::path),
                                    std::pair("gone", GroupPair::By::nothing)));
-    EXPECT_THAT(comparison_text(before, after, pairs, 1),
+    EXPECT_THAT(comparison_text(before, after, {.top = 1}),
                 testing::ContainsRegex("time stalled +30% +10% +-67%"));
 }
 

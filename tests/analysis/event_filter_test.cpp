@@ -59,7 +59,7 @@ TEST(ASelectorThatMatchesNothing, ListsTheClosestNames) {
     const std::vector<Identity> seen{{"/system.slice/nginx.service", ""}, {"/docker/1234", ""}};
     EXPECT_EQ(
         unmatched_text({"/ngnix.service"}, seen),
-        "--cgroup '/ngnix.service' matched nothing; the closest: /system.slice/nginx.service");
+        "--cgroup '/ngnix.service' matched nothing; the closest names are: /system.slice/nginx.service");
 }
 
 } // namespace

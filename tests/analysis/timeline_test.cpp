@@ -1,6 +1,6 @@
+#include "analysis/summary/aggregator.hpp"
 #include "analysis/summary/sliding_window.hpp"
 #include "analysis/timeline/timeline_builder.hpp"
-#include "output/tui/screen_buffer.hpp"
 #include "stream.hpp"
 
 namespace ts {
@@ -52,13 +52,6 @@ TEST(SlidingWindow, AddsUpOnlyTheLastIntervals) {
     stream.end(3s);
     EXPECT_EQ(recent.merged().start, at(1s));
     EXPECT_EQ(recent.merged().groups.at(0).stats.stalls.total, 60ms);
-}
-
-TEST(Screen, LeavesOutTheMiddleOfANameThatIsTooLong) {
-    EXPECT_EQ(fit("shop/checkout-7d9f/app", 12), "shop/…9f/app");
-    EXPECT_EQ(fit("é", 3), "é  ");
-    EXPECT_EQ(fit("abc", 0), "");
-    EXPECT_EQ(in_ascii("5 µs ×2 █ é"), "5 us x2 # ?");
 }
 
 } // namespace

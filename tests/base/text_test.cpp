@@ -16,6 +16,14 @@ TEST(Printable, SpellsOutWhatATerminalWouldActOn) {
     EXPECT_EQ(printable(right_to_left), R"(\xe2\x80\xae)");
 }
 
+TEST(DisplayWidth, CountsTerminalColumnsAndNotCharacters) {
+    EXPECT_EQ(display_width("café"), 4U);
+    EXPECT_EQ(display_width("cafe\u0301"), 4U); // with a combining accent
+    EXPECT_EQ(display_width("日本😀"), 6U);
+    EXPECT_EQ(display_width("█░━·µ→✗"), 7U);
+    EXPECT_EQ(pad_right("日本", 6), "日本  ");
+}
+
 TEST(ValidUtf8, SpellsOutEveryKindOfMalformedSequence) {
     EXPECT_EQ(valid_utf8("\xff"), R"(\xff)");
     EXPECT_EQ(valid_utf8("\x80"), R"(\x80)");

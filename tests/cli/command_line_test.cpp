@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "cli/commands/all_commands.hpp"
 #include "cli/parser/common_options.hpp"
 #include "cli/parser/help.hpp"
 #include "support.hpp"
@@ -46,7 +47,7 @@ TEST(TheCommandLine, RefusesWhatIsWrongAndSaysWhy) {
              {"--format xml", "one of text, json"},
              {"--top 0", "above 0"},
              {"--pid self", "'self'"},
-             {"--hist stall,lag", "'lag' is not one of stall, stop, dry"},
+             {"--hist stall,lag", "'lag' is not one of stall, freeze, exhausted"},
              {"--interval 1ms", "shorter than 10ms"},
              {"--attach uprobe", "fentry, kprobe"},
              {"--ring-size 1", "between 4K and 1G"},
@@ -92,7 +93,7 @@ TEST(ALimit, ThatTheKernelWouldRefuseOrThatHasNoCommandIsRefusedFirst) {
     };
     EXPECT_THAT(why("--limit 1"), HasSubstr("never changes an existing limit"));
     EXPECT_THAT(why("--burst 5ms -- ls"), HasSubstr("--burst needs --limit"));
-    EXPECT_THAT(why("--limit 1 --pid 1 -- ls"), HasSubstr("does not go with"));
+    EXPECT_THAT(why("--limit 1 --pid 1 -- ls"), HasSubstr("cannot be used with"));
     EXPECT_THAT(why("--limit 5m -- ls"), HasSubstr("Raise the limit to 10m"));
     EXPECT_THAT(why("--limit 0.5 --burst 51ms -- ls"), HasSubstr("more than the quota of 50 ms"));
     EXPECT_THAT(why("--limit 99999999999999.0 -- ls"), HasSubstr("more than the kernel takes"));

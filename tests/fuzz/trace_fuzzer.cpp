@@ -3,9 +3,8 @@
 #include "analysis/filter/event_filter.hpp"
 #include "analysis/summary/aggregator.hpp"
 #include "base/error.hpp"
-#include "output/export/perfetto.hpp"
-#include "output/json/summary.hpp"
-#include "output/text/events.hpp"
+#include "output/json/objects.hpp"
+#include "output/text/live.hpp"
 #include "output/text/report.hpp"
 #include "trace/replay.hpp"
 
@@ -56,9 +55,8 @@ void exercise(std::string_view bytes, unsigned choices) {
     using enum EventType;
     const EventTypes types{stall, freeze, throttle, period, grant, limit, thread_switch};
     Output output("/dev/null");
-    EventLines lines(output, static_cast<Format>(choices >> 4U & 3U), types);
-    Perfetto timeline(output, types);
-    play(file, choices, (choices & 0x30U) == 0x30U ? static_cast<Listener&>(timeline) : lines);
+    const std::vector<const Format*> formats = formats_with(&Format::events);
+    play(file, choices, *formats[(choices >> 4U) % formats.size()]->events(output, types));
 }
 
 } // namespace

@@ -1,41 +1,40 @@
 #include "base/text.hpp"
-#include "output/common/condition.hpp"
-#include "output/common/output.hpp"
 #include "output/export/csv.hpp"
+#include "output/json/objects.hpp"
 #include "output/text/live.hpp"
-#include "stream.hpp"
+#include "output/text/sections.hpp"
+#include "output/tui/screen_buffer.hpp"
+#include "summaries.hpp"
 
 namespace ts {
 namespace {
 
-// In one second: four periods, of which one ran dry after 25 ms and stalled for 75.
-Summary one_stall(const std::string& path = "/shop/app") {
-    Summaries summaries;
-    Stream stream(summaries.aggregator, {half_a_cpu(2, "/idle"), half_a_cpu(1, path)});
-    stream.hold(25ms, 3);
-    stream.end_period(100ms, 50ms);
-    stream.release(100ms, 3, 75ms);
-    for (const Duration time : {200ms, 300ms, 400ms})
-        stream.end_period(time, 25ms);
-    stream.end(1s);
-    return summaries.aggregator.take_total();
+// Returns what a format writes for the events that `send` gives to its writer.
+template <typename Send> std::string events_as(std::string_view format_name, Send send) {
+    using enum EventType;
+    const FakeRoot root{};
+    Output output(root.path() + "/events");
+    send(*find_format(format_name)
+              ->events(output, {stall, freeze, throttle, period, grant, limit, thread_switch}));
+    output.flush();
+    return read_file(root.path() + "/events").value_or("");
 }
 
 TEST(AnInterval, ShowsOnlyTheGroupThatStalledWithItsHeadline) {
     const std::string text = interval_text(one_stall(), {});
     EXPECT_THAT(text, HasSubstr("shop/app   limit 500m (50 ms per 100 ms)   using 25% of it\n"));
-    EXPECT_THAT(text,
-                HasSubstr("25% of periods stalled · frozen 7.5% of the time · longest stop 75 ms"));
+    EXPECT_THAT(
+        text, HasSubstr("25% of periods stalled · frozen 7.5% of the time · longest freeze 75 ms"));
     EXPECT_THAT(text, testing::ContainsRegex("64 – +128 ms +1 .* 20 – +30 ms +1"));
     EXPECT_THAT(text, Not(HasSubstr("idle")));
 }
 
 TEST(Text, FitsANarrowTerminal) {
-    LiveStyle style;
-    style.histograms = {HistogramKind::stall, HistogramKind::exhausted, HistogramKind::use};
+    ViewOptions view;
+    view.histograms = {HistogramKind::stall, HistogramKind::exhausted, HistogramKind::use};
     for (const std::size_t width : {70U, 80U}) {
-        style.width = width;
-        const std::string text = total_text(one_stall(), style);
+        view.width = width;
+        const std::string text = total_text(one_stall(), view);
         for (const std::string_view line : split(text, '\n'))
             EXPECT_LE(display_width(line), width) << line;
     }
@@ -49,18 +48,15 @@ TEST(AName, CannotActOnATerminalOrBreakOutOfItsJsonString) {
 }
 
 TEST(Json, HasNullForWhatWasNotMeasured) {
-    const auto json_of = [](const auto& finding) {
-        Fields fields;
-        add_fields(fields, finding);
-        return event_json("some", fields);
-    };
-    EXPECT_EQ(
-        json_of(LimitWrite{at(5ns), {std::nullopt, 100ms, 0ms}}),
-        R"({"schema":1,"type":"some","time_ns":5,"quota_us":null,"period_us":100000,"burst_us":0})"
-        "\n");
+    const GroupInfo group{1, {"/a", "a"}, {std::nullopt, 100ms, 0ms}};
+    EXPECT_EQ(events_as("json", [&](Listener& writer) { writer.on_limit(group, at(5ns)); }),
+              R"({"schema":1,"type":"limit","path":"/a","id":1,"name":"a","unix_ns":5,"time_ns":5,)"
+              R"("quota_us":null,"period_us":100000,"burst_us":0})"
+              "\n");
     Period partial;
     partial.truncated = true;
-    EXPECT_THAT(json_of(partial), HasSubstr(R"("budget_ns":null)"));
+    EXPECT_THAT(events_as("json", [&](Listener& writer) { writer.on_period(group, partial); }),
+                HasSubstr(R"("budget_ns":null)"));
     EXPECT_THAT(summary_json(one_stall(), "summary", 2), HasSubstr(R"("runnable":{"p50":null)"));
 }
 
@@ -73,39 +69,38 @@ TEST(ACell, IsNeverAFormulaAndNeverTwoCells) {
     EXPECT_EQ(csv_text("\t=a\r\n\xff"), R"(\x09=a\x0d\x0a\xff)");
 }
 
-TEST(ACondition, TakesUnitsSharesAndEveryComparison) {
-    const auto fails = [](const char* text) {
-        return !gate_failures(one_stall(), {Condition(text)}).empty();
-    };
-    for (const char* text : {"stalls.p99>20ms", " stalls.max >= 0.075s", "stalls.total_ns=75000000",
-                             "stalled_share>7%", "stalled_share > 0.07", "periods<1", "quota<51ms",
-                             "duration<2s", "name==idle", "throttles.count!=0"})
-        EXPECT_TRUE(fails(text)) << text;
-    for (const char* text : {"stalls.p99>75ms", "stalled_share>8%", "periods>4", "quota_us<50000",
-                             "lost.events>0", "name=other"})
-        EXPECT_FALSE(fails(text)) << text;
-    EXPECT_THAT(gate_failures(one_stall(), {Condition("stalls.p99>20ms")}),
-                ElementsAre("stalls.p99>20ms: stalls.p99 is 75 ms in shop/app"));
+TEST(Csv, HasAColumnForEveryFieldOfEveryEvent) {
+    const std::string csv = events_as("csv", [](Listener& writer) {
+        const GroupInfo group;
+        writer.on_start({}, {});
+        writer.on_stall(group, {});
+        writer.on_freeze(group, {});
+        writer.on_throttle(group, {});
+        writer.on_period(group, {});
+        writer.on_grant(group, {});
+        writer.on_limit(group, {});
+        writer.on_switch(group, {}, {std::make_shared<Thread>()});
+        writer.on_loss({}, {});
+    });
+    const auto lines = split(csv, '\n');
+    ASSERT_EQ(lines.size(), 9U);
+    for (const std::string_view line : lines)
+        EXPECT_EQ(std::ranges::count(line, ','), std::ranges::count(lines[0], ',')) << line;
 }
 
-TEST(AGate, FailsOnWhatCannotBeTold) {
-    const std::vector<Condition> lenient{Condition("stalls.max>1h")};
-    Summary cut_short = one_stall();
-    cut_short.truncated = true;
-    EXPECT_THAT(gate_failures(cut_short, lenient), ElementsAre(HasSubstr("incomplete")));
-    EXPECT_THAT(gate_failures({}, lenient), ElementsAre(HasSubstr("no group")));
-    EXPECT_THAT(gate_failures(one_stall(), {Condition("runnable.p50>9")}),
-                ElementsAre(HasSubstr("unknown in idle")));
+TEST(TheGlossary, FitsOnOneScreen) {
+    const std::string text = glossary_text();
+    EXPECT_LT(std::ranges::count(text, '\n'), 24);
+    for (const std::string_view line : split(text, '\n'))
+        EXPECT_LE(display_width(line), 80U) << line;
 }
 
-TEST(ACondition, ThatIsAmbiguousOrMisspeltIsRefused) {
-    const auto why = [](const char* text) { return refusal([&] { (void)Condition(text); }); };
-    EXPECT_THAT(why("stalls.p99"), HasSubstr("in quotes"));
-    EXPECT_THAT(why("stalls.p99>20"), HasSubstr("has no unit"));
-    EXPECT_THAT(why("stall.p99>20ms"), HasSubstr("stalls.p99,"));
-    EXPECT_THAT(why("stalled_share>5"), HasSubstr("Write 5% or 0.05"));
-    EXPECT_THAT(why("periods=>5"), HasSubstr("'=>' is not one of"));
-    EXPECT_THAT(why("periods>5ms"), HasSubstr("not a number"));
+TEST(Screen, LeavesOutTheMiddleOfANameThatIsTooLong) {
+    EXPECT_EQ(fit("shop/checkout-7d9f/app", 12), "shop/…9f/app");
+    EXPECT_EQ(fit("é", 3), "é  ");
+    EXPECT_EQ(fit("abc", 0), "");
+    EXPECT_EQ(fit("日本語の名前", 8), "日…名前 ");
+    EXPECT_EQ(in_ascii("5 µs ×2 █ é 日"), "5 us x2 # ? ??");
 }
 
 TEST(AnOutputFile, IsUntouchedUntilThereIsSomethingToWrite) {

@@ -119,7 +119,7 @@ TEST(Predictor, NamesALimitAboveThatStays) {
     setup.tenants[0].identity.labels.clear();
     const Recorded recorded(setup);
     EXPECT_THAT(effect_sentences(recorded.predictor(2).predict({.millicores = 2000})),
-                Contains(HasSubstr("the limit of pod above it stalls too")));
+                Contains(HasSubstr("the limit of the parent cgroup pod causes stalls too")));
 }
 
 TEST(Predictor, ResizesARuntimeThatFollowsItsLimit) {
@@ -131,7 +131,7 @@ TEST(Predictor, ResizesARuntimeThatFollowsItsLimit) {
     const Predictor predictor = recorded.predictor(2);
     const Prediction lowered = predictor.predict({.millicores = 1000});
     EXPECT_EQ(lowered.setting.threads, 2); // Go takes no fewer
-    EXPECT_THAT(effect_sentences(lowered), Contains(HasSubstr("api sizes its pool to 2 threads")));
+    EXPECT_THAT(effect_sentences(lowered), Contains(HasSubstr("api changes its pool to 2 threads")));
     EXPECT_EQ(predictor.predict({.millicores = 1000, .threads = 3}).setting.threads, 3);
 }
 
@@ -149,11 +149,9 @@ TEST(Goal, FindsTheLeastOfEachLeverOrSaysThatNoneWillDo) {
     setup.host.tick = {};
     setup.host.slice = 1ms;
     const Recorded recorded(setup);
-    const std::vector<GoalResult> goal_results = search_parameters(
-        [](const Prediction& one) {
-            return one.group().latency_stats.value_or(LatencyStats()).delay.max() == 0;
-        },
-        recorded.predictor(2), {});
+    Forecast forecast;
+    solve_goals({Condition("delay.max==0", true)}, recorded.predictor(2), {}, forecast);
+    const std::vector<GoalResult>& goal_results = forecast.goal_results;
     // A clump is 120 ms.
     ASSERT_EQ(goal_results.size(), 3);
     EXPECT_EQ(goal_results[0].prediction.setting.limit.quota, 120ms);

@@ -2,11 +2,13 @@
 
 #include "analysis/summary/aggregator.hpp"
 #include "app/event_source.hpp"
+#include "app/gate_check.hpp"
 #include "app/selector_suggestions.hpp"
 #include "base/format.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "output/text/multi_trace.hpp"
+#include "output/format.hpp"
 #include "trace/replay.hpp"
 #include "trace/scanner.hpp"
 
@@ -18,11 +20,9 @@
 namespace ts {
 namespace {
 
-constexpr std::size_t rows_shown = 40;
-
 class TraceFinder {
 public:
-    // In a folder, a file counts if it is named as a trace or is one.
+    // A file in a folder is taken if its name ends with .trace, or if its content is a trace.
     void add(const std::string& path, bool was_named = true) {
         struct stat status {};
         if (path != "-" && stat(path.c_str(), &status) == 0 &&
@@ -56,10 +56,10 @@ std::vector<std::string> find_traces(const std::vector<std::string>& paths) {
     return std::move(finder.files);
 }
 
-// What all the traces come to.
+// A BatchResult is the combined result of all the traces.
 struct BatchResult {
     MultiTrace traces;
-    std::optional<UnmatchedSelectors> unmatched; // by any of them
+    std::optional<UnmatchedSelectors> unmatched; // No trace matched these.
     std::vector<std::string> failed_checks;
     std::vector<Error> unread;
     std::vector<trace::OutOfRange> out_of_range;
@@ -67,7 +67,7 @@ struct BatchResult {
     void read(const std::string& file, const SourceOptions& options,
               const std::vector<Condition>& gate) {
         Aggregator aggregator;
-        UnmatchedSelectors here = read_among_many(file, options, aggregator);
+        UnmatchedSelectors here = analyse_file_in_batch(file, options, aggregator);
         if (unmatched) {
             std::erase_if(unmatched->selectors, [&](const Selector& selector) {
                 return std::ranges::count(here.selectors, selector) == 0;
@@ -85,38 +85,38 @@ struct BatchResult {
     }
 };
 
-BatchResult survey_of(const SourceOptions& options, const std::vector<Condition>& gate) {
-    BatchResult survey;
+BatchResult read_all_traces(const SourceOptions& options, const std::vector<Condition>& gate) {
+    BatchResult batch;
     for (std::size_t done = 0; const std::string& file : options.files) {
         show_status(format("Reading {} of {}", ++done, options.files.size()));
         try {
-            survey.read(file, options, gate);
+            batch.read(file, options, gate);
         } catch (const trace::OutOfRange& error) {
-            survey.out_of_range.push_back(error);
+            batch.out_of_range.push_back(error);
         } catch (const Error& error) {
-            survey.unread.push_back(error);
+            batch.unread.push_back(error);
         }
     }
     clear_status();
-    return survey;
+    return batch;
 }
 
-void comment_on(const BatchResult& survey) {
-    const std::vector<TraceSummary>& traces = survey.traces.traces();
-    for (const Error& error : survey.unread)
-        warn(format("passed over: {}", error.what()));
-    if (traces.empty() && survey.out_of_range.empty())
-        throw Error(ExitStatus::failed, "no trace could be read", survey.unread.front().hint());
+void report_problems(const BatchResult& batch) {
+    const std::vector<TraceSummary>& traces = batch.traces.traces();
+    for (const Error& error : batch.unread)
+        warn(format("skipped: {}", error.what()));
+    if (traces.empty() && batch.out_of_range.empty())
+        throw Error(ExitStatus::failed, "no trace could be read", batch.unread.front().hint());
     if (traces.empty())
         throw Error(ExitStatus::usage,
-                    format("no trace has a part in that range. For the first, {}",
-                           survey.out_of_range.front().what()),
-                    survey.out_of_range.front().hint());
-    if (!survey.out_of_range.empty())
-        inform(format("Left out {} with no part in that range.",
-                      format_count(survey.out_of_range.size(), "trace")));
-    if (const auto both = survey.traces.overlap())
-        warn(format("{} and {} overlap, so some of a group's time counts twice",
+                    format("no trace overlaps that time range. For the first trace, {}",
+                           batch.out_of_range.front().what()),
+                    batch.out_of_range.front().hint());
+    if (!batch.out_of_range.empty())
+        inform(format("Skipped {} outside that time range.",
+                      format_count(batch.out_of_range.size(), "trace")));
+    if (const auto both = batch.traces.overlap())
+        warn(format("{} and {} overlap, so some of a group's time is counted twice",
                     quote(traces[both->first].file), quote(traces[both->second].file)));
 }
 
@@ -127,26 +127,23 @@ bool names_many_traces(const SourceOptions& options) {
 }
 
 ExitStatus report_many(SourceOptions options, const OutputOptions& output_options,
-                       std::optional<std::size_t> top, const std::vector<Condition>& gate) {
+                       const ViewOptions& view, const std::vector<Condition>& gate) {
     options.files = find_traces(options.files);
     check_file_options(options);
     check_destinations(options, output_options);
     Output output(output_options.path);
-    BatchResult survey = survey_of(options, gate);
-    comment_on(survey);
-    const UnmatchedSelectors unmatched = survey.unmatched.value_or(UnmatchedSelectors());
+    BatchResult batch = read_all_traces(options, gate);
+    report_problems(batch);
+    const UnmatchedSelectors unmatched = batch.unmatched.value_or(UnmatchedSelectors());
     for (const Selector& selector : unmatched.selectors)
         warn(unmatched_text(selector, unmatched.seen));
 
-    output.write(output_options.format == Format::json
-                     ? multi_trace_json(survey.traces, top.value_or(SIZE_MAX))
-                     : multi_trace_text(survey.traces, top.value_or(rows_shown)));
-    output.flush();
-    if (!gate.empty() && survey.traces.rows().empty())
-        survey.failed_checks.emplace_back("there was no group to check");
-    return close_gate(survey.failed_checks, gate,
-                      {survey.unread.empty() ? ExitStatus::done : ExitStatus::failed,
-                       !unmatched.selectors.empty()});
+    output.write_and_flush(output_options.format->multi_trace(batch.traces, output.adapt(view)));
+    if (!gate.empty() && batch.traces.rows().empty())
+        batch.failed_checks.emplace_back(no_group_to_check);
+    return finish_gate(batch.failed_checks, gate,
+                       {batch.unread.empty() ? ExitStatus::done : ExitStatus::failed,
+                        !unmatched.selectors.empty()});
 }
 
 } // namespace ts

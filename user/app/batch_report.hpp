@@ -1,14 +1,16 @@
-// `report` on several traces, or on a folder of them.
+// The report on several traces, or on a folder of traces.
 #pragma once
 
-#include "cli/parser/common_options.hpp"
+#include "app/options.hpp"
+#include "output/common/view_options.hpp"
+#include "query/condition.hpp"
 
 namespace ts {
 
 bool names_many_traces(const SourceOptions& options);
 
-// One that cannot be read is told of and passed over, and the status is then 1.
-ExitStatus report_many(SourceOptions options, const OutputOptions& output,
-                       std::optional<std::size_t> top, const std::vector<Condition>& gate);
+// A trace that cannot be read is skipped with a warning, and the exit status is then 1.
+ExitStatus report_many(SourceOptions options, const OutputOptions& output, const ViewOptions& view,
+                       const std::vector<Condition>& gate);
 
 } // namespace ts

@@ -1,44 +1,32 @@
-// Findings from the kernel or from a trace, whichever the options name.
+// Analyses the events of the kernel or of a trace, whichever the options name.
 #pragma once
 
+#include "analysis/detect/listener.hpp"
 #include "app/live_session.hpp"
 #include "domain/selector.hpp"
+#include "output/common/output.hpp"
 
 namespace ts {
 
-// Refuses options that do not go together, or that would write over a trace. Call it first.
-void check_source(const SourceOptions& options, const OutputOptions& output);
-// Its two parts, which allow for several traces.
-void check_file_options(const SourceOptions& options);
-void check_destinations(const SourceOptions& options, const OutputOptions& output);
-
-// Tells the listener what it finds, and flushes the output as it goes. `tap` is given the events
-// too: of a trace, even those that are not selected.
+// Passes the results to the listener, and flushes the output regularly. The extra sink gets the
+// events too. From a trace, it also gets the events of groups that are not selected.
 RunResult analyse(const SourceOptions& options, Listener& listener, Output& output,
-                  EventSink* tap = nullptr);
+                  EventSink* extra_sink = nullptr);
 
-// The kernel, with a recording if the options ask for one.
+// Analyses the kernel's events, and also records them if the options ask for that.
 RunResult analyse_kernel(const SourceOptions& options, Listener& listener, Consumer consumer);
 
-// One file, with the options' selectors and time range.
+// Analyses one file, with the selectors and the time range of the options.
 RunResult analyse_file(const std::string& path, const SourceOptions& options, Listener& listener,
-                       const std::function<void()>& on_chunk = {}, EventSink* tap = nullptr);
+                       const std::function<void()>& on_chunk = {}, EventSink* extra_sink = nullptr);
 
-// Selectors that matched nothing, and some of what there was.
 struct UnmatchedSelectors {
     std::vector<Selector> selectors;
-    std::vector<Identity> seen;
+    std::vector<Identity> seen; // These are some of the groups that existed, for suggestions.
 };
 
-// The same, but it tells only of damage.
-UnmatchedSelectors read_among_many(const std::string& path, const SourceOptions& options,
-                                   Listener& listener);
-
-// Says why the summary fails any --fail-if, and gives the exit status for it all.
-ExitStatus apply_gate(const Summary& summary, const std::vector<Condition>& conditions,
-                      const RunResult& result);
-// The same, given the reasons.
-ExitStatus close_gate(std::vector<std::string> failures, const std::vector<Condition>& conditions,
-                      const RunResult& result);
+// Analyses one file out of many. It warns only about damage, and returns the unmatched selectors.
+UnmatchedSelectors analyse_file_in_batch(const std::string& path, const SourceOptions& options,
+                                         Listener& listener);
 
 } // namespace ts

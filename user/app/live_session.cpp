@@ -5,15 +5,16 @@
 #include "base/clock.hpp"
 #include "base/event_fan_out.hpp"
 #include "base/format.hpp"
+#include "base/log.hpp"
 #include "base/signals.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "base/wall_time.hpp"
 #include "capture/capture.hpp"
+#include "domain/enum_names.hpp"
 #include "node/cgroup/temporary_group.hpp"
 #include "node/child_process.hpp"
 #include "node/names/enricher.hpp"
-#include "output/common/labels.hpp"
 
 #include <poll.h>
 #include <sys/wait.h>
@@ -23,7 +24,7 @@
 namespace ts {
 namespace {
 
-// The scheduler keeps no account for the root.
+// The root cgroup is left out, because the scheduler keeps no counters for it.
 std::vector<GroupId> ids_of(const std::vector<Cgroup>& cgroups) {
     std::vector<GroupId> ids;
     for (const Cgroup& cgroup : cgroups) {
@@ -37,7 +38,7 @@ void announce(const SourceOptions& options, const Host& host, const std::vector<
               const std::vector<GroupId>& without_cpu_controller) {
     const std::string what = cgroups.empty() && options.select == SelectorOptions{}
                                  ? "every limited cgroup"
-                             : cgroups.empty()     ? "what comes to match"
+                             : cgroups.empty()     ? "each matching cgroup that starts,"
                              : cgroups.size() == 1 ? printable(cgroups.front().path)
                                                    : format_count(cgroups.size(), "cgroup");
     const std::string until = options.duration ? "for " + format_duration(*options.duration)
@@ -48,21 +49,23 @@ void announce(const SourceOptions& options, const Host& host, const std::vector<
                   format_date_and_time(to_wall_time(now(), unix_offset())), printable(host.kernel),
                   name_of(host.model), hook.substr(0, hook.find(':'))));
     for (const std::string& caveat : host.caveats)
-        warn("less exact: " + caveat);
+        warn("caveat: " + caveat);
     for (const Cgroup& cgroup : cgroups) {
         if (std::ranges::count(without_cpu_controller, cgroup.id) > 0)
-            warn(format("the cpu controller is not enabled for {}, so only limits above it can "
-                        "be shown",
+            warn(format("the cpu controller is not enabled for {}, so only the limits of its "
+                        "parents can be shown",
                         quote(cgroup.path)));
     }
 }
 
-// Returns the time at which the trace ends.
-Time follow(Capture& capture, int wake_fd, Signals& signals, std::optional<ChildProcess>& child,
-            Time deadline, int input, const std::function<bool()>& on_poll) {
+// Polls until the trace should end, and returns that time.
+Time poll_until_end(Capture& capture, int wake_fd, Signals& signals,
+                    std::optional<ChildProcess>& child, Time deadline, int input,
+                    const std::function<bool()>& on_poll) {
     for (;;) {
         const Time time = now();
-        // A tracer that was stopped past its deadline cannot tell the usage up to it any more.
+        // If the tracer was suspended past its deadline, the usage at the deadline is no longer
+        // known.
         if (time >= deadline)
             return time - deadline < std::chrono::milliseconds(20) ? deadline : time;
         if (signals.asked_to_end() || (child && child->status()))
@@ -97,7 +100,7 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
     const std::string program =
         options.program.empty() ? "" : find_program(options.program.front());
     CpuMount mount = find_host_mount(options.host_root);
-    // A wrong path is told first, even on a node that cannot be traced.
+    // A wrong path is reported first, even on a node that cannot be traced.
     const std::optional<GroupId> top = partial_top(mount);
     if (!top)
         named_cgroups(options.select, mount);
@@ -116,9 +119,9 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
     Host host = describe_host(probes, mount.version, options.host_root);
     host.switches = options.probes.switches;
     NameResolver resolver(options.host_root, host.name);
-    Following following(selection, cgroups, mount, resolver);
+    CgroupScanner scanner(selection, cgroups, mount, resolver);
     std::vector<std::string> unmatched;
-    cgroups = following.look(&unmatched);
+    cgroups = scanner.scan(&unmatched);
 
     EventFanOut fan_out(consumer.sinks);
     EventFilter filter(std::move(selection), fan_out);
@@ -132,7 +135,7 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
     const Time start = capture.start();
     announce(options, host, cgroups, capture.without_cpu_controller());
     for (const std::string& sentence : unmatched)
-        warn(sentence + ". It is traced if it starts.");
+        warn(sentence + ". It will be traced if it starts.");
 
     std::optional<ChildProcess> child;
     if (!program.empty())
@@ -140,14 +143,14 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
                                            consumer.uses_standard_output, signals.original_mask()});
     const Time deadline = options.duration ? start + *options.duration : Time::max();
     const auto on_poll = [&] {
-        if (following.is_due())
-            capture.follow(ids_of(following.look()));
+        if (scanner.is_due())
+            capture.follow(ids_of(scanner.scan()));
         return consumer.on_poll();
     };
-    const Time time = capture.finish(
-        follow(capture, probes.wake_fd(), signals, child, deadline, consumer.input, on_poll));
+    const Time time = capture.finish(poll_until_end(capture, probes.wake_fd(), signals, child,
+                                                    deadline, consumer.input, on_poll));
     event::End end;
-    // Ctrl-C reaches the command too, and dying of it is no failure of its own.
+    // Ctrl-C reaches the command too. If the command dies of it, the command has not failed.
     if (child)
         end.command = end_command(*child, options.program, signals.asked_to_end());
     filter.accept({time, 0, end});

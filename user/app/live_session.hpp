@@ -1,27 +1,29 @@
-// One live trace, from the options to its end: what every command that traces has in common.
+// One live trace, from the options to its end. Every command that traces the kernel uses this.
 #pragma once
 
-#include "cli/parser/common_options.hpp"
+#include "app/options.hpp"
+
+#include <functional>
 
 namespace ts {
 
-// What a consumer may ask of the trace, while that runs.
-struct Controls {
+// A consumer can call these functions while the trace runs.
+struct SessionControls {
     std::function<void()> ask_for_snapshot;
     std::function<std::optional<Duration>()> probe_time;
 };
 
 struct Consumer {
-    std::vector<EventSink*> sinks; // each gets the events of the selected groups
+    std::vector<EventSink*> sinks; // Each sink gets the events of the selected groups.
     bool uses_standard_output = false;
-    // About ten times a second, and when there is `input`. False ends the trace.
+    // It is called about ten times a second, and when `input` is readable. False ends the trace.
     std::function<bool()> on_poll;
     int input = -1;
-    Controls* controls = nullptr; // is filled in
+    SessionControls* controls = nullptr; // The session fills it in.
 };
 
 struct RunResult {
-    ExitStatus status = ExitStatus::done; // that the traced command calls for
+    ExitStatus status = ExitStatus::done; // It says whether the traced command failed.
     bool selector_unmatched = false;
 };
 

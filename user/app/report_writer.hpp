@@ -1,34 +1,29 @@
-// A report in any of its formats, for the commands that end with one.
 #pragma once
 
 #include "analysis/timeline/timeline_builder.hpp"
-#include "cli/parser/common_options.hpp"
-#include "predict/forecast.hpp"
+#include "app/options.hpp"
+#include "output/format.hpp"
 
 namespace ts {
 
-class Reporter {
+// A ReportWriter writes a report in the chosen format, for the commands that end with a report.
+class ReportWriter {
 public:
-    static std::vector<Format> formats() { return {Format::text, Format::json, Format::html}; }
-
-    Reporter(const OutputOptions& options, const LiveStyle& style);
+    ReportWriter(const OutputOptions& options, ViewOptions view);
 
     Output& output() { return output_; }
-    // It keeps what the format needs.
-    Aggregator& aggregator() { return format_ == Format::html ? chronicler_ : aggregator_; }
-    [[nodiscard]] LiveStyle style() const;
+    // Returns a listener that must get the results too, or null if the format needs only a summary.
+    Listener* listener() { return format_.needs_timeline ? &timeline_builder_ : nullptr; }
 
+    // With `before`, it writes a comparison.
     void write(const Summary& total, const Forecasts& forecasts = {},
                const Summary* before = nullptr);
 
 private:
-    std::string text_of(const Summary& total, const Forecasts& forecasts, const Summary* before);
-
-    Format format_;
-    LiveStyle style_;
+    const Format& format_;
+    ViewOptions view_;
     Output output_;
-    Aggregator aggregator_;
-    TimelineBuilder chronicler_;
+    TimelineBuilder timeline_builder_;
 };
 
 } // namespace ts

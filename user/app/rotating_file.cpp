@@ -17,8 +17,9 @@ RotatingFile::RotatingFile(std::string path, bool force, Rotation rotation) : ro
         return;
     }
     if (is_folder(path))
-        throw Error(ExitStatus::usage, quote(path) + " is a folder",
-                    "Name a file in it, such as node.trace. Each gets a number.");
+        throw Error(
+            ExitStatus::usage, quote(path) + " is a folder",
+            "Name a file in it, such as node.trace. A number is added to the name of each file.");
     const std::size_t name_at = path.rfind('/') + 1;
     if (const std::size_t dot = path.rfind('.'); dot != std::string::npos && dot > name_at) {
         ending_ = path.substr(dot);
@@ -45,7 +46,7 @@ void RotatingFile::open_next() {
     current_.emplace(path_of(++number_), OutputFile::Kind::trace);
     if (!rotation_.max_files || number_ - oldest_ < *rotation_.max_files)
         return;
-    // Someone may have moved it away, to keep it.
+    // The file may be missing, because someone has moved it away to keep it.
     if (const std::string path = path_of(oldest_++); unlink(path.c_str()) != 0 && errno != ENOENT)
         throw Error(ExitStatus::failed, with_reason("cannot delete " + quote(path), errno));
 }

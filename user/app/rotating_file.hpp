@@ -1,4 +1,5 @@
-// Where a recording goes: one file, or numbered ones, of which the oldest are deleted.
+// The destination of a recording. It is one file, or numbered files of which the oldest are
+// deleted.
 #pragma once
 
 #include "base/output_file.hpp"
@@ -6,17 +7,19 @@
 namespace ts {
 
 struct Rotation {
-    std::optional<std::uint64_t> bytes; // after which a file is full
+    std::optional<std::uint64_t> bytes; // A file is full when it reaches this size.
     std::optional<std::size_t> max_files;
 };
 
 class RotatingFile {
 public:
-    // With rotation, `node.trace` stands for `node-000001.trace` and on, after any that exist.
+    // With rotation, `node.trace` becomes `node-000001.trace` and so on. The numbers start after
+    // those of the files that already exist.
     RotatingFile(std::string path, bool force, Rotation rotation);
 
     OutputFile& current() { return *current_; }
-    // Closes the current one, and deletes what the next would be one too many for.
+    // Closes the current file and opens the next. If there are then too many, it deletes the
+    // oldest.
     void open_next();
 
 private:
@@ -26,7 +29,7 @@ private:
     std::string ending_;
     Rotation rotation_;
     std::uint64_t number_ = 0;
-    std::uint64_t oldest_ = 0; // of this recording's own
+    std::uint64_t oldest_ = 0; // Only files of this recording are ever deleted.
     std::optional<OutputFile> current_;
 };
 

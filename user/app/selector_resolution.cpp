@@ -8,6 +8,20 @@
 #include <algorithm>
 
 namespace ts {
+namespace {
+
+// Returns the matching cgroups that have no matching parent.
+std::vector<Cgroup> topmost_matches(const Selection& selection,
+                                    const std::vector<CgroupReading>& cgroups) {
+    std::vector<Cgroup> matches;
+    for (const CgroupReading& cgroup : cgroups) {
+        const bool is_covered =
+            !matches.empty() && is_within(cgroup.identity.path, matches.back().path);
+        if (!is_covered && selection.matches(cgroup.identity))
+            matches.push_back({cgroup.id, cgroup.identity.path});
+    }
+    return matches;
+}
 
 Selection selection_for(const SelectorOptions& select, const CpuMount& mount) {
     Selection selection;
@@ -15,7 +29,7 @@ Selection selection_for(const SelectorOptions& select, const CpuMount& mount) {
         selection.selectors.push_back({normal_path(mount, typed)});
     for (const std::string& unit : select.units)
         selection.selectors.push_back({{}, unit});
-    // As for kubectl, a namespace, a pod and a container narrow each other.
+    // As in kubectl, a namespace, a pod and a container narrow each other.
     const auto or_any = [](const std::vector<std::string>& names) {
         return names.empty() ? std::vector<std::string>(1) : names;
     };
@@ -28,6 +42,12 @@ Selection selection_for(const SelectorOptions& select, const CpuMount& mount) {
         }
     }
     return selection;
+}
+
+} // namespace
+
+Selection selection_in_trace(const SelectorOptions& select) {
+    return selection_for(select, {{}, "/sys/fs/cgroup"});
 }
 
 std::vector<Cgroup> named_cgroups(const SelectorOptions& select, const CpuMount& mount) {
@@ -66,18 +86,6 @@ std::vector<CgroupReading> read_cgroups(const CpuMount& mount, NameResolver& res
     return cgroups;
 }
 
-std::vector<Cgroup> topmost_matches(const Selection& selection,
-                                    const std::vector<CgroupReading>& cgroups) {
-    std::vector<Cgroup> matches;
-    for (const CgroupReading& cgroup : cgroups) {
-        const bool is_covered =
-            !matches.empty() && is_within(cgroup.identity.path, matches.back().path);
-        if (!is_covered && selection.matches(cgroup.identity))
-            matches.push_back({cgroup.id, cgroup.identity.path});
-    }
-    return matches;
-}
-
 std::vector<std::string> unmatched_among(const Selection& selection,
                                          const std::vector<CgroupReading>& cgroups) {
     std::vector<Identity> seen;
@@ -91,31 +99,31 @@ std::vector<std::string> unmatched_among(const Selection& selection,
     return sentences;
 }
 
-Following::Following(const Selection& selection, std::vector<Cgroup> fixed, const CpuMount& mount,
-                     NameResolver& resolver)
-    : fixed_(std::move(fixed)), mount_(mount), resolver_(resolver) {
-    std::ranges::copy_if(selection.selectors, std::back_inserter(open_.selectors),
+CgroupScanner::CgroupScanner(const Selection& selection, std::vector<Cgroup> named,
+                             const CpuMount& mount, NameResolver& resolver)
+    : named_(std::move(named)), mount_(mount), resolver_(resolver) {
+    std::ranges::copy_if(selection.selectors, std::back_inserter(patterns_.selectors),
                          &Selector::is_pattern);
 }
 
-bool Following::is_due() const {
-    return !open_.selectors.empty() && now() >= due_;
+bool CgroupScanner::is_due() const {
+    return !patterns_.selectors.empty() && now() >= due_;
 }
 
-std::vector<Cgroup> Following::look(std::vector<std::string>* unmatched) {
+std::vector<Cgroup> CgroupScanner::scan(std::vector<std::string>* unmatched) {
     using namespace std::chrono_literals;
-    std::vector<Cgroup> cgroups = fixed_;
-    if (open_.selectors.empty())
+    std::vector<Cgroup> cgroups = named_;
+    if (patterns_.selectors.empty())
         return cgroups;
     const Time began = now();
     const std::vector<CgroupReading> all = read_cgroups(mount_, resolver_, false);
-    for (Cgroup& match : topmost_matches(open_, all)) {
-        if (std::ranges::count(fixed_, match.id, &Cgroup::id) == 0)
+    for (Cgroup& match : topmost_matches(patterns_, all)) {
+        if (std::ranges::count(named_, match.id, &Cgroup::id) == 0)
             cgroups.push_back(std::move(match));
     }
     if (unmatched != nullptr)
-        *unmatched = unmatched_among(open_, all);
-    // On a node with very many cgroups, looking takes a hundredth of the time at most.
+        *unmatched = unmatched_among(patterns_, all);
+    // On a node with very many cgroups, this keeps scanning to about a hundredth of the time.
     due_ = now() + std::clamp<Duration>(100 * (now() - began), 1s, 10s);
     return cgroups;
 }

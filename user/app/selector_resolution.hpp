@@ -1,7 +1,7 @@
-// From the selectors as typed to a Selection, and to the cgroups that it matches on this node.
+// Turns the selector options into a Selection, and finds the cgroups on this node that match it.
 #pragma once
 
-#include "cli/parser/common_options.hpp"
+#include "app/options.hpp"
 #include "domain/cpu_stat.hpp"
 #include "domain/selector.hpp"
 #include "node/cgroup/cgroups.hpp"
@@ -9,42 +9,39 @@
 
 namespace ts {
 
-// All but --pid, and with no look at the node.
-Selection selection_for(const SelectorOptions& select, const CpuMount& mount);
+// Returns the selection for a trace. It ignores --pid, and does not look at the node.
+Selection selection_in_trace(const SelectorOptions& select);
 
-// Those of --cgroup and --pid. Throws a usage Error for one that does not exist.
+// Returns the cgroups of --cgroup and --pid. Throws a usage Error if one does not exist.
 std::vector<Cgroup> named_cgroups(const SelectorOptions& select, const CpuMount& mount);
 
-// Both together.
+// Returns the selection for this node. It includes the named cgroups.
 Selection selection_on_node(const SelectorOptions& select, const CpuMount& mount);
 
-// Every cgroup with its name, each before those below it.
+// Returns every cgroup with its name. A parent comes before its children.
 std::vector<CgroupReading> read_cgroups(const CpuMount& mount, NameResolver& resolver,
                                         bool with_limits);
 
-// The matches that lie below no other.
-std::vector<Cgroup> topmost_matches(const Selection& selection,
-                                    const std::vector<CgroupReading>& cgroups);
-
-// A sentence for each wish that matches none.
+// Returns a message for each selector that matches none of the cgroups.
 std::vector<std::string> unmatched_among(const Selection& selection,
                                          const std::vector<CgroupReading>& cgroups);
 
-// The selected cgroups, which are shown even with no limit. The probes notice new groups by their
-// limits, so one without is found by looking.
-class Following {
+// A CgroupScanner finds the selected cgroups, which are shown even if they have no limit. The
+// probes notice a new group only when it gets a limit, so the file system must be scanned for the
+// others.
+class CgroupScanner {
 public:
-    Following(const Selection& selection, std::vector<Cgroup> fixed, const CpuMount& mount,
-              NameResolver& resolver);
+    CgroupScanner(const Selection& selection, std::vector<Cgroup> named, const CpuMount& mount,
+                  NameResolver& resolver);
 
     [[nodiscard]] bool is_due() const;
 
-    // Also tells of selectors that match nothing, if asked to.
-    std::vector<Cgroup> look(std::vector<std::string>* unmatched = nullptr);
+    // Returns the selected cgroups. `unmatched` gets a message for each selector that matches none.
+    std::vector<Cgroup> scan(std::vector<std::string>* unmatched = nullptr);
 
 private:
-    Selection open_;
-    std::vector<Cgroup> fixed_;
+    Selection patterns_;
+    std::vector<Cgroup> named_;
     const CpuMount& mount_;
     NameResolver& resolver_;
     Time due_;

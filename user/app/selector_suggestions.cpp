@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t max_listed = 5;
 
-// The fewest edits that turn `typed` into some part of `name`.
+// Returns the smallest number of edits that turn `typed` into some part of `name`.
 std::size_t distance_to_part(std::string_view typed, std::string_view name) {
     std::vector<std::size_t> row(name.size() + 1);
     for (const char letter : typed) {
@@ -26,7 +26,7 @@ std::size_t distance_to_part(std::string_view typed, std::string_view name) {
     return std::ranges::min(row);
 }
 
-// What is typed to select that cgroup, by the narrowest part of the wish.
+// Returns what the user would type to select that cgroup with the narrowest part of the selector.
 std::string spelling_for(const Selector& selector, const Identity& identity) {
     const bool in_pod = !identity.label("pod").empty();
     if (!selector.container.empty())
@@ -66,7 +66,7 @@ std::string unmatched_text(const Selector& selector, const std::vector<Identity>
     }
     return format("{} matched nothing{}", join(options, " "),
                   closest.empty() ? "; no cgroup has such a name"
-                                  : "; the closest: " + join(closest, ", "));
+                                  : "; the closest names are: " + join(closest, ", "));
 }
 
 } // namespace ts

@@ -1,11 +1,10 @@
-// What to say about a selector that has matched nothing.
 #pragma once
 
 #include "domain/selector.hpp"
 
 namespace ts {
 
-// Names the closest among the groups that there were.
+// Returns the message for a selector that matched nothing. It suggests the closest names in `seen`.
 std::string unmatched_text(const Selector& selector, const std::vector<Identity>& seen);
 
 } // namespace ts

@@ -2,9 +2,9 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "base/log.hpp"
 #include "base/signals.hpp"
 #include "base/units.hpp"
-#include "output/common/output.hpp"
 
 #include <utility>
 
@@ -12,30 +12,31 @@ namespace ts {
 
 using namespace std::chrono_literals;
 
-TraceRecorder::TraceRecorder(const std::string& path, bool force, bool patient, Rotation rotation)
-    : patient_(patient), rotation_(rotation), file_(path, force, rotation),
+TraceRecorder::TraceRecorder(const std::string& path, bool force, bool waits_for_disk,
+                             Rotation rotation)
+    : waits_for_disk_(waits_for_disk), rotation_(rotation), file_(path, force, rotation),
       is_standard_(file_.current().is_standard()), first_name_(file_.current().name()),
       async_writer_([this](const trace::Chunk* raw) { store(raw); }), writer_(new_writer()) {
     if (file_.current().is_terminal())
-        throw Error(ExitStatus::usage, "a trace is binary, and is not written to a terminal",
-                    "Name a file, or pipe it on.");
+        throw Error(ExitStatus::usage, "a trace is binary, so it is not written to a terminal",
+                    "Name a file, or pipe it to another program.");
 }
 
-// When something else has failed, the trace still gets all that it can.
+// If something else has failed, as many events as possible are still written.
 TraceRecorder::~TraceRecorder() {
     try {
         ending_ = true;
         writer_.flush();
         if (!async_writer_.close(1s))
             let_signals_kill();
-    } catch (
-        const std::exception&) { // NOLINT(bugprone-empty-catch): the first failure is the one told
+    } catch (const std::exception&) { // NOLINT(bugprone-empty-catch)
+        // The earlier failure is the one that is reported.
     }
 }
 
 trace::Writer TraceRecorder::new_writer() {
     return trace::Writer([this](trace::Chunk chunk) {
-        if (patient_)
+        if (waits_for_disk_)
             async_writer_.wait_for_room();
         const bool is_essential = ending_ || chunk.header.events_before == 0;
         async_writer_.add(std::move(chunk), is_essential);
@@ -88,16 +89,17 @@ std::string TraceRecorder::name() {
 }
 
 void TraceRecorder::finish() {
-    const std::string taker = files_ == 1 ? first_name_ : "the disk";
+    const std::string destination = files_ == 1 ? first_name_ : "the disk";
     if (!async_writer_.close(2s)) {
-        warn(format("waiting for {} to take the rest; Ctrl-C gives that up", taker));
+        warn(format("waiting to write the rest of the trace to {}; press Ctrl-C to give up",
+                    destination));
         let_signals_kill();
         while (!async_writer_.close(1h)) {
         }
     }
     if (dropped_events() > 0)
-        warn(format("{} was too slow: the trace lacks {}, and says so when it is read", taker,
-                    format_count(dropped_events(), "event")));
+        warn(format("{} was too slow, so the trace lacks {}; reading the trace reports this loss",
+                    destination, format_count(dropped_events(), "event")));
 }
 
 } // namespace ts

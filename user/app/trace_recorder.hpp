@@ -1,4 +1,4 @@
-// A trace that is being written.
+// Records events to a trace file.
 #pragma once
 
 #include "app/rotating_file.hpp"
@@ -11,8 +11,9 @@ namespace ts {
 
 class TraceRecorder : public EventSink {
 public:
-    // The kernel cannot wait for a slow disk, and a source that is `patient` can.
-    TraceRecorder(const std::string& path, bool force, bool patient = false,
+    // The kernel cannot wait for a slow disk, so its events are dropped instead. The simulator can
+    // wait, and sets `waits_for_disk`.
+    TraceRecorder(const std::string& path, bool force, bool waits_for_disk = false,
                   Rotation rotation = {});
     TraceRecorder(const TraceRecorder&) = delete;
     TraceRecorder& operator=(const TraceRecorder&) = delete;
@@ -20,13 +21,13 @@ public:
 
     // Throws once the disk has failed. What was written before that can be read.
     void accept(const Event& event) override;
-    // The file is full, and the next begins at a snapshot.
+    // Returns whether the file is full. The next file can only begin at a snapshot.
     [[nodiscard]] bool wants_snapshot() const { return full_files_ == files_; }
-    // After the End. Warns of what a slow disk has cost.
+    // Call this after the End event. It warns if a slow disk caused events to be dropped.
     void finish();
 
     [[nodiscard]] bool is_standard() const { return is_standard_; }
-    // For a message, after finish().
+    // Returns the files' names for a message. Call it after finish().
     [[nodiscard]] std::string name();
     [[nodiscard]] std::uint64_t events() const { return earlier_events_ + writer_.events(); }
     [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
@@ -37,9 +38,9 @@ private:
     void write(const Event& event);
     void store(const trace::Chunk* raw);
 
-    bool patient_;
+    bool waits_for_disk_;
     Rotation rotation_;
-    RotatingFile file_; // the spool's thread has it, until finish()
+    RotatingFile file_; // Only the writer's thread uses it, until finish().
     bool is_standard_;
     std::string first_name_;
     std::uint64_t files_ = 1;

@@ -2,31 +2,20 @@
 
 #include "base/format.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
-#include <array>
 
 namespace ts {
 namespace {
 
-// Of no length, if the bytes are not UTF-8.
+// Returns a character of length 0 if the bytes do not start with valid UTF-8.
 Character first_character(std::string_view bytes) {
-    const auto lead = static_cast<unsigned char>(bytes[0]);
-    if (lead < 0x80)
-        return {lead, 1};
-    const std::size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-    if (lead < 0xc0 || lead > 0xf4 || bytes.size() < length)
-        return {};
-    char32_t code = lead & (0x7fU >> length);
-    for (std::size_t i = 1; i < length; ++i) {
-        const auto byte = static_cast<unsigned char>(bytes[i]);
-        if ((byte & 0xc0U) != 0x80)
-            return {};
-        code = code << 6U | (byte & 0x3fU);
-    }
-    constexpr std::array<char32_t, 5> smallest{0, 0, 0x80, 0x800, 0x10000};
-    if (code < smallest[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-        return {};
-    return {code, length};
+    utf8proc_int32_t code = 0;
+    const utf8proc_ssize_t length = utf8proc_iterate(
+        reinterpret_cast<const utf8proc_uint8_t*>(bytes.data()), std::ssize(bytes), &code);
+    return length > 0 ? Character{static_cast<char32_t>(code), static_cast<std::size_t>(length)}
+                      : Character{};
 }
 
 bool acts_on_terminal(char32_t code) {
@@ -76,10 +65,20 @@ std::string quote(std::string_view bytes) {
     return "'" + printable(bytes) + "'";
 }
 
+std::size_t display_width(const Character& character) {
+    return static_cast<std::size_t>(
+        utf8proc_charwidth(static_cast<utf8proc_int32_t>(character.code)));
+}
+
 std::size_t display_width(std::string_view utf8) {
-    return static_cast<std::size_t>(std::count_if(utf8.begin(), utf8.end(), [](char byte) {
-        return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80;
-    }));
+    std::size_t width = 0;
+    for (const Character& character : characters_of(utf8))
+        width += display_width(character);
+    return width;
+}
+
+std::string pad_right(std::string utf8, std::size_t width) {
+    return utf8.append(width - std::min(width, display_width(utf8)), ' ');
 }
 
 std::string_view trim(std::string_view text) {

@@ -25,8 +25,13 @@ std::string printable(std::string_view bytes);
 // 'printable(bytes)', for messages.
 std::string quote(std::string_view bytes);
 
-// Characters rather than bytes.
+// Returns the number of terminal columns that the text takes. A wide character takes two columns,
+// and a combining mark takes none.
 std::size_t display_width(std::string_view utf8);
+std::size_t display_width(const Character& character);
+
+// Adds spaces until the text takes at least `width` columns.
+std::string pad_right(std::string utf8, std::size_t width);
 
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);

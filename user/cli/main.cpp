@@ -1,5 +1,6 @@
-#include "cli/parser/command.hpp"
-#include "output/common/output.hpp"
+#include "base/log.hpp"
+#include "base/output_file.hpp"
+#include "cli/commands/all_commands.hpp"
 
 int main(int count, char** arguments) {
     using namespace ts;

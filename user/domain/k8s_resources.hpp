@@ -27,4 +27,16 @@ struct Range {
 // The requests that give this weight, if any do.
 std::optional<Range> requests_for(std::uint32_t weight, Formula formula);
 
+// A container's CPU request and limit, in millicores, and the period of its node.
+struct ContainerResources {
+    std::optional<std::int64_t> request;
+    std::optional<std::int64_t> limit;
+    Duration period{};
+
+    // Returns the CPU request that applies. If none is given, Kubernetes uses the limit.
+    [[nodiscard]] std::int64_t effective_request() const {
+        return request.value_or(limit.value_or(0));
+    }
+};
+
 } // namespace ts

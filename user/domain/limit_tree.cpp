@@ -179,6 +179,11 @@ LimitTree limit_tree(const std::vector<CgroupReading>& cgroups, const Selection&
     return tree;
 }
 
+double share_of_limit(const Limit& limit, const CpuStat& change) {
+    const double cpus = ratio(change.usage.value_or(Duration()), change.span);
+    return limit.quota ? cpus / ratio(*limit.quota, limit.period) : cpus;
+}
+
 bool may_expire_slices(std::string_view kernel) {
     const auto parts = split(kernel.substr(0, kernel.find_first_not_of("0123456789.")), '.');
     if (parts.size() < 2)

@@ -17,6 +17,9 @@ struct LimitRow {
     std::vector<LimitRow> merged_limits = {};  // see folding.hpp
 };
 
+// Returns the usage as a share of the limit. With no limit, it is a share of one CPU.
+double share_of_limit(const Limit& limit, const CpuStat& change);
+
 struct LimitTree {
     Host host;
     Duration interval{};

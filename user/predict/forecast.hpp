@@ -32,6 +32,18 @@ struct Prediction {
 
 enum class Parameter : std::uint8_t { limit, burst, threads };
 
+constexpr std::string_view name_of(Parameter parameter) {
+    switch (parameter) {
+    case Parameter::limit:
+        return "limit";
+    case Parameter::burst:
+        return "burst";
+    case Parameter::threads:
+        return "threads";
+    }
+    return {};
+}
+
 // If the goal is not `met`, the prediction is of the most that this lever can do.
 struct GoalResult {
     Parameter parameter = Parameter::limit;
@@ -52,6 +64,32 @@ enum class Caveat : std::uint8_t {
     unseen_neighbours,
     incomplete
 };
+
+constexpr std::string_view name_of(Caveat caveat) {
+    switch (caveat) {
+    case Caveat::saturated:
+        return "saturated";
+    case Caveat::closed_loop:
+        return "closed_loop";
+    case Caveat::unseen_arrivals:
+        return "unseen_arrivals";
+    case Caveat::no_switches:
+        return "no_switches";
+    case Caveat::no_limit:
+        return "no_limit";
+    case Caveat::contended:
+        return "contended";
+    case Caveat::limit_changed:
+        return "limit_changed";
+    case Caveat::limits_below:
+        return "limits_below";
+    case Caveat::unseen_neighbours:
+        return "unseen_neighbours";
+    case Caveat::incomplete:
+        return "incomplete";
+    }
+    return {};
+}
 
 // The share of periods throttled, and the time stalled, may be this far off and still be close.
 namespace closeness {

@@ -1,5 +1,6 @@
 #include "predict/goal.hpp"
 
+#include "base/format.hpp"
 #include "base/units.hpp"
 #include "domain/limit.hpp"
 
@@ -8,6 +9,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
+using Goal = std::function<bool(const Prediction&)>;
 using Attempt = std::function<Prediction(std::int64_t)>;
 
 // By halving, since more of these is as good as never worse. What it gives has been run.
@@ -77,8 +79,6 @@ GoalResult best_threads(const Goal& goal, const Predictor& predictor, Change cha
     return std::move(best).value_or(GoalResult());
 }
 
-} // namespace
-
 std::vector<GoalResult> search_parameters(const Goal& goal, const Predictor& predictor,
                                           const Change& base) {
     std::vector<GoalResult> goal_results;
@@ -92,6 +92,23 @@ std::vector<GoalResult> search_parameters(const Goal& goal, const Predictor& pre
     if (!base.threads && predictor.demand().at_once > 1)
         goal_results.push_back(best_threads(goal, predictor, base));
     return goal_results;
+}
+
+} // namespace
+
+void solve_goals(const std::vector<Condition>& goals, const Predictor& predictor,
+                 const Change& base, Forecast& forecast) {
+    std::vector<std::string> texts;
+    texts.reserve(goals.size());
+    for (const Condition& goal : goals)
+        texts.push_back(goal.text());
+    forecast.goal = join(texts, " and ");
+    const auto meets_all = [&](const Prediction& prediction) {
+        return std::ranges::all_of(goals, [&](const Condition& goal) {
+            return goal.holds(goal.read(prediction.group(), prediction.summary)).value_or(false);
+        });
+    };
+    forecast.goal_results = search_parameters(meets_all, predictor, base);
 }
 
 } // namespace ts

@@ -1,16 +1,15 @@
-// The least change of each kind that meets a goal.
+// The search for the smallest change that meets a goal.
 #pragma once
 
 #include "predict/predictor.hpp"
-
-#include <functional>
+#include "query/condition.hpp"
 
 namespace ts {
 
-using Goal = std::function<bool(const Prediction&)>;
-
-// Each lever is tried by itself, on top of `base`. One that `base` sets is left alone.
-std::vector<GoalResult> search_parameters(const Goal& goal, const Predictor& predictor,
-                                          const Change& base);
+// Adds to the forecast the smallest limit, the smallest burst and the number of threads that meet
+// all the goals. Each parameter is searched by itself, on top of `base`. A parameter that `base`
+// sets is not searched.
+void solve_goals(const std::vector<Condition>& goals, const Predictor& predictor,
+                 const Change& base, Forecast& forecast);
 
 } // namespace ts

@@ -1,23 +1,26 @@
 #include "predict/run_simulation.hpp"
 
 #include "analysis/detect/analyzer.hpp"
+#include "analysis/detect/listener_fan_out.hpp"
+#include "analysis/summary/aggregator.hpp"
 #include "base/event_fan_out.hpp"
 #include "simulator/simulation.hpp"
 
 namespace ts {
 
-Summary run_simulation(const simulator::Setup& setup, EventSink* also, Aggregator* instead) {
-    Aggregator plain;
-    Aggregator& aggregator = instead != nullptr ? *instead : plain;
-    Analyzer analyzer(aggregator);
-    EventFanOut both({&analyzer, also});
+Summary run_simulation(const simulator::Setup& setup, EventSink* extra_sink,
+                       Listener* extra_listener) {
+    Aggregator aggregator;
+    ListenerFanOut listeners{&aggregator, extra_listener};
+    Analyzer analyzer(listeners.simplest());
+    EventFanOut both({&analyzer, extra_sink});
     std::map<GroupId, LatencyStats> latency_by_group;
     for (const simulator::GroupSetup& tenant : setup.tenants) {
         if (tenant.threads > 0)
             latency_by_group[tenant.id] = {};
     }
     simulator::simulate(
-        setup, also != nullptr ? static_cast<EventSink&>(both) : analyzer,
+        setup, extra_sink != nullptr ? static_cast<EventSink&>(both) : analyzer,
         [&](const simulator::JobResult& job) {
             LatencyStats& latency_stats = latency_by_group[job.group];
             latency_stats.latency.add(static_cast<std::uint64_t>((job.latency + job.left).count()));

@@ -1,14 +1,15 @@
-// A run of the model, analysed as a trace would be.
 #pragma once
 
-#include "analysis/summary/aggregator.hpp"
+#include "analysis/detect/listener.hpp"
+#include "analysis/summary/summary.hpp"
 #include "simulator/setup.hpp"
 
 namespace ts {
 
-// Each group that had jobs has their `service`. `also` is given the events too, and `instead`
-// adds them up in place of a plain aggregator.
-Summary run_simulation(const simulator::Setup& setup, EventSink* also = nullptr,
-                       Aggregator* instead = nullptr);
+// Runs the simulator and analyses its events in the same way as a trace's. Each group that had jobs
+// gets its `latency_stats`. The extra sink also gets the events, and the extra listener the
+// results.
+Summary run_simulation(const simulator::Setup& setup, EventSink* extra_sink = nullptr,
+                       Listener* extra_listener = nullptr);
 
 } // namespace ts

@@ -1,7 +1,7 @@
 // One group's periods: what each had, what it used, and whether and why it stalled.
 #pragma once
 
-#include "analysis/detect/results.hpp"
+#include "analysis/detect/listener.hpp"
 
 namespace ts {
 

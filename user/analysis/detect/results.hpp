@@ -52,6 +52,18 @@ struct Grant {
 
 enum class PeriodKind : std::uint8_t { ok, exhausted, starved };
 
+constexpr std::string_view name_of(PeriodKind kind) {
+    switch (kind) {
+    case PeriodKind::ok:
+        return "ok";
+    case PeriodKind::exhausted:
+        return "exhausted";
+    case PeriodKind::starved:
+        return "starved";
+    }
+    return {};
+}
+
 // One that is `cut` was seen only in part: its budget is unknown, and its sums are of that part.
 struct Period {
     Time start;
@@ -77,48 +89,5 @@ struct ThreadUsage {
     const std::shared_ptr<const Identity>& cgroup;
     bool in_stalled_period = false;
 };
-
-// Findings come in the order in which they end.
-class Listener {
-public:
-    virtual ~Listener() = default;
-
-    virtual void on_start(Time /*start*/, const Host& /*host*/) {}
-    virtual void on_clock(Duration /*unix_offset*/) {}
-    virtual void on_loss(Time /*time*/, const Losses& /*lost*/) {}
-    virtual void on_end(Time /*time*/, const event::End& /*end*/) {}
-
-    // Findings up to now have been told. Returns the time after which to be called again, so that
-    // a listener can close an interval before the first finding of the next.
-    virtual Time on_time(Time /*now*/) { return Time::max(); }
-
-    virtual void on_group(const GroupInfo& /*group*/, Time /*time*/) {} // new, or renamed
-    virtual void on_removal(const GroupInfo& /*group*/, Time /*time*/) {}
-    virtual void on_limit(const GroupInfo& /*group*/, Time /*time*/) {}
-    virtual void on_cpu_time(const GroupInfo& /*group*/, Time /*time*/, Duration /*used*/) {}
-    virtual void on_usage(const GroupInfo& /*group*/, Time /*time*/, const ThreadUsage& /*use*/) {}
-    virtual void on_neighbour_wait(const GroupInfo& /*group*/,
-                                   const event::NeighbourWait& /*neighbour*/,
-                                   const std::shared_ptr<const Identity>& /*cgroup*/) {}
-    virtual void on_runnable(const GroupInfo& /*group*/, Time /*time*/, std::uint32_t /*threads*/) {
-    }
-    virtual void on_pool(const GroupInfo& /*group*/, Time /*time*/, Duration /*pool*/) {
-    } // refilled
-    virtual void on_switch(const GroupInfo& /*group*/, Time /*time*/,
-                           const event::Switched& /*switched*/) {}
-
-    virtual void on_throttle(const GroupInfo& /*group*/, const Throttle& /*throttle*/) {}
-    virtual void on_stall(const GroupInfo& /*group*/, const Stall& /*stall*/) {}
-    virtual void on_freeze(const GroupInfo& /*group*/, const Freeze& /*freeze*/) {}
-    virtual void on_grant(const GroupInfo& /*group*/, const Grant& /*grant*/) {}
-    virtual void on_period(const GroupInfo& /*group*/, const Period& /*period*/) {}
-
-    // Just before on_time(), for what has begun and not ended. `end` is now.
-    virtual void on_open_stall(const GroupInfo& /*group*/, const Stall& /*stall*/,
-                               const std::optional<Freeze>& /*freeze*/) {}
-};
-
-// Where findings go. The analyzer points it at nobody while events only set the scene.
-using ListenerRef = Listener* const&;
 
 } // namespace ts

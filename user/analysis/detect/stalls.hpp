@@ -1,7 +1,7 @@
 // One group's stalls and stops, from who waits on each CPU and whether anyone runs.
 #pragma once
 
-#include "analysis/detect/results.hpp"
+#include "analysis/detect/listener.hpp"
 
 #include <array>
 

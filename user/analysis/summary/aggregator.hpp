@@ -1,6 +1,7 @@
 // Adds findings up into a summary for each interval, and one for the whole.
 #pragma once
 
+#include "analysis/detect/listener.hpp"
 #include "analysis/summary/summary.hpp"
 
 #include <functional>

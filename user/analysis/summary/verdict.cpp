@@ -4,6 +4,33 @@
 
 namespace ts {
 
+VerdictInfo verdict_info(Verdict verdict) {
+    switch (verdict) {
+    case Verdict::unknown:
+        return {"unknown", "unknown", Severity::unknown};
+    case Verdict::contended:
+        return {"contended", "contended", Severity::trouble};
+    case Verdict::healthy:
+        return {"healthy", "healthy", Severity::fine};
+    case Verdict::starved:
+        return {"starved", "starved", Severity::trouble};
+    case Verdict::barely_throttled:
+        return {"brushing", "barely throttled", Severity::fine};
+    case Verdict::saturated:
+        return {"saturated", "saturated", Severity::trouble};
+    case Verdict::bursty:
+        return {"bursty", "bursty", Severity::trouble};
+    }
+    return {};
+}
+
+std::vector<Verdict> all_verdicts() {
+    std::vector<Verdict> verdicts;
+    for (std::uint8_t value = 0; !verdict_info(Verdict{value}).name.empty(); ++value)
+        verdicts.push_back(Verdict{value});
+    return verdicts;
+}
+
 Verdict verdict_of(const GroupSummary& group, bool complete) {
     const GroupStats& stats = group.stats;
     const ThreadTimes& waits = stats.attribution.total;

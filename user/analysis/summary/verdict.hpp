@@ -30,9 +30,22 @@ constexpr double saturated_share = 0.85;        // of what the limit allowed
 
 } // namespace threshold
 
+enum class Severity : std::uint8_t { unknown, fine, trouble };
+
+struct VerdictInfo {
+    std::string_view name;  // in JSON and in gates, so it must not change
+    std::string_view label; // for people
+    Severity severity = Severity::unknown;
+};
+
+// Returns what every output needs to know about a verdict. Code that treats verdicts differently
+// uses this, or a switch with no default, so that it does not compile until a new one is handled.
+VerdictInfo verdict_info(Verdict verdict);
+
+std::vector<Verdict> all_verdicts();
+
 inline bool is_trouble(Verdict verdict) {
-    return verdict != Verdict::healthy && verdict != Verdict::unknown &&
-           verdict != Verdict::barely_throttled;
+    return verdict_info(verdict).severity == Severity::trouble;
 }
 
 // With something lost, no stalls seen is not no stalls.

@@ -1,6 +1,7 @@
 // All that happened in one group around one stall.
 #pragma once
 
+#include "analysis/detect/listener.hpp"
 #include "analysis/summary/summary.hpp"
 #include "analysis/timeline/timeline.hpp"
 

@@ -1,13 +1,13 @@
 #include "analysis/timeline/timeline_builder.hpp"
 
+#include "analysis/summary/histogram.hpp"
 #include "base/units.hpp"
 
 namespace ts {
 
 using namespace std::chrono_literals;
 
-void TimelineBuilder::on_start(Time start, const Host& host) {
-    Aggregator::on_start(start, host);
+void TimelineBuilder::on_start(Time start, const Host& /*host*/) {
     timeline_.begin(start);
 }
 
@@ -23,12 +23,10 @@ void TimelineBuilder::note_limit(const GroupInfo& group, Time time) {
 }
 
 void TimelineBuilder::on_group(const GroupInfo& group, Time time) {
-    Aggregator::on_group(group, time);
     note_limit(group, time);
 }
 
 void TimelineBuilder::on_limit(const GroupInfo& group, Time time) {
-    Aggregator::on_limit(group, time);
     note_limit(group, time);
 }
 
@@ -40,7 +38,6 @@ void TimelineBuilder::note_peak(GroupId id, Time time, Duration used, Duration s
 
 // It is told at a period's end, and goes to its middle.
 void TimelineBuilder::on_cpu_time(const GroupInfo& group, Time time, Duration used) {
-    Aggregator::on_cpu_time(group, time, used);
     const Duration span = group.limit.quota ? group.limit.period : 100ms;
     timeline_.bin_at(timeline_.of(group.id), time - span / 2).used += used;
     if (!group.limit.quota)
@@ -48,7 +45,6 @@ void TimelineBuilder::on_cpu_time(const GroupInfo& group, Time time, Duration us
 }
 
 void TimelineBuilder::on_runnable(const GroupInfo& group, Time time, std::uint32_t threads) {
-    Aggregator::on_runnable(group, time, threads);
     std::uint32_t& most = timeline_.bin_at(timeline_.of(group.id), time).runnable;
     most = std::max(most, threads);
     if (TimelineEvents* events = events_at(group.id, time);
@@ -62,7 +58,6 @@ void TimelineBuilder::on_pool(const GroupInfo& group, Time time, Duration pool) 
 }
 
 void TimelineBuilder::on_grant(const GroupInfo& group, const Grant& grant) {
-    Aggregator::on_grant(group, grant);
     if (TimelineEvents* events = events_at(group.id, grant.time)) {
         events->grants.push_back(grant);
         events->pool.emplace_back(grant.time, grant.pool);
@@ -70,14 +65,12 @@ void TimelineBuilder::on_grant(const GroupInfo& group, const Grant& grant) {
 }
 
 void TimelineBuilder::on_throttle(const GroupInfo& group, const Throttle& throttle) {
-    Aggregator::on_throttle(group, throttle);
     if (TimelineEvents* events =
             events_at(group.merged_into != 0 ? group.merged_into : group.id, throttle.start))
         events->throttles.push_back(throttle);
 }
 
 void TimelineBuilder::on_stall(const GroupInfo& group, const Stall& stall) {
-    Aggregator::on_stall(group, stall);
     GroupTimeline& its = timeline_.of(group.id);
     const Duration length = stall.end - stall.start;
     const std::size_t shortest = duration_bucket(1ms);
@@ -93,14 +86,12 @@ void TimelineBuilder::on_stall(const GroupInfo& group, const Stall& stall) {
 }
 
 void TimelineBuilder::on_freeze(const GroupInfo& group, const Freeze& freeze) {
-    Aggregator::on_freeze(group, freeze);
     timeline_.spread(timeline_.of(group.id), freeze.start, freeze.end, &Bin::frozen);
     if (TimelineEvents* events = events_at(group.id, freeze.start))
         events->freezes.push_back(freeze);
 }
 
 void TimelineBuilder::on_period(const GroupInfo& group, const Period& period) {
-    Aggregator::on_period(group, period);
     note_peak(group.id, period.end, period.used, period.end - period.start);
     if (TimelineEvents* events = events_at(group.id, period.start))
         events->periods.push_back(period);

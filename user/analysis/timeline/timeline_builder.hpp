@@ -1,15 +1,13 @@
-// An aggregator that keeps a timeline too.
+// A listener that fills a Timeline.
 #pragma once
 
-#include "analysis/summary/aggregator.hpp"
+#include "analysis/detect/listener.hpp"
 #include "analysis/timeline/timeline.hpp"
 
 namespace ts {
 
-class TimelineBuilder : public Aggregator {
+class TimelineBuilder : public Listener {
 public:
-    using Aggregator::Aggregator;
-
     Timeline& timeline() { return timeline_; }
 
     void on_start(Time start, const Host& host) override;

@@ -1,7 +1,8 @@
-// Completion for shells, made from the definitions of the options.
+// The completion scripts for shells are generated from the definitions of the options.
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "cli/parser/common_options.hpp"
+#include "cli/commands/all_commands.hpp"
+#include "cli/parser/values.hpp"
 
 namespace ts {
 namespace {
@@ -19,7 +20,7 @@ bool takes_a_folder(const Option& option) {
     return option.value == "DIR" || option.value == "PATH";
 }
 
-// Sets what the function below goes by.
+// Returns the branch that sets the variables of the bash function for one command.
 std::string bash_case(const Command& command) {
     std::vector<std::string> all{"--help"};
     std::string values;
@@ -93,7 +94,7 @@ complete -F _throttlescope throttlescope
                   join(names, " "), commands.front().name, cases);
 }
 
-// Within single quotes, where _arguments gives these a meaning.
+// Escapes text for use in single quotes, in an argument of zsh's _arguments.
 std::string zsh_text(std::string_view text) {
     std::string escaped;
     for (const char letter : text) {
@@ -112,7 +113,7 @@ std::string zsh_action(const Option& option) {
 }
 
 std::string zsh_case(const Command& command) {
-    std::vector<std::string> specs{"'--help[the options, with examples]'"};
+    std::vector<std::string> specs{"'--help[Show the options and examples]'"};
     for (const Option& option : command.options) {
         for (const std::string& name : names_of(option)) {
             const bool has_value = !option.value.empty();
@@ -180,7 +181,8 @@ Command completion_command() {
     command.operand = "SHELL";
     command.operand_choices = {"bash", "zsh"};
     command.add_file = [=](const std::string& word) { shells->push_back(word); };
-    command.examples = {{"throttlescope completion bash", "to save in a file, or to source"}};
+    command.examples = {{"throttlescope completion bash",
+                         "Print the script, to save it in a file or to source it."}};
     command.run = [shells, choices = command.operand_choices] {
         if (shells->size() != 1)
             throw Error(ExitStatus::usage, "completion needs one shell: bash or zsh");

@@ -1,12 +1,15 @@
-// The man page, made from the definitions of the options.
+// The man page is generated from the definitions of the options.
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "base/version.hpp"
+#include "cli/commands/all_commands.hpp"
 #include "cli/parser/help.hpp"
+#include "output/common/glossary.hpp"
 
 namespace ts {
 namespace {
 
-// Safe at the start of a line too.
+// Escapes text for roff. The result is safe at the start of a line too.
 std::string roff(std::string_view text) {
     std::string escaped = "\\&";
     for (const char letter : text) {
@@ -48,6 +51,9 @@ std::string manual(const std::vector<Command>& commands) {
                    &command == &commands.front() ? " (the default)" : "", roff(command.summary));
     for (const Command& command : commands)
         text += section_of(command);
+    text += ".SH GLOSSARY\n";
+    for (const Glossary::Term& term : glossary().terms)
+        text += format(".TP\n\\fB{}\\fR\n{}\n", roff(term.word), roff(term.meaning));
     return text + format(".SH EXIT STATUS\n{}\n.SH SEE ALSO\n.BR cgroups (7),\n.BR sched (7),\n"
                          "and the manual in\n.IR share/doc/throttlescope .\n",
                          roff(exit_statuses));
@@ -59,7 +65,8 @@ Command manual_command() {
     Command command;
     command.name = "manual";
     command.summary = "Print the man page";
-    command.examples = {{"throttlescope manual | man -l -", "every command and option"}};
+    command.examples = {
+        {"throttlescope manual | man -l -", "Read about every command and option."}};
     command.run = [] { return print(manual(all_commands())); };
     return command;
 }

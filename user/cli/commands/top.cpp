@@ -1,207 +1,23 @@
-#include "output/tui/top.hpp"
-
-#include "analysis/summary/sliding_window.hpp"
-#include "analysis/timeline/timeline_builder.hpp"
-#include "app/event_source.hpp"
-#include "base/format.hpp"
-#include "base/signals.hpp"
-#include "base/units.hpp"
-#include "output/tui/terminal.hpp"
-
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <array>
-#include <utility>
+#include "app/commands/top.hpp"
+#include "cli/commands/all_commands.hpp"
+#include "cli/parser/common_options.hpp"
 
 namespace ts {
-namespace {
-
-using namespace std::chrono_literals;
-
-constexpr std::size_t seconds_in_the_table = 10;
-constexpr Duration live_history = 30s;
-constexpr Duration shortest_window = 1s;
-
-// Takes the keys that have been pressed, and draws the result. False once it is to end.
-bool interact(const Terminal& terminal, Top& top, const Frame& frame, bool changed,
-              const std::function<void(Action)>& act) {
-    while (const std::optional<char32_t> key = Terminal::next_key()) {
-        const Action action = top.press(*key, frame, Terminal::size());
-        if (action == Action::quit)
-            return false;
-        if (action != Action::none)
-            act(action);
-        terminal.show(top.draw(frame, Terminal::size()));
-    }
-    if (changed)
-        terminal.show(top.draw(frame, Terminal::size()));
-    return !Terminal::is_closed();
-}
-
-ExitStatus run_live(const SourceOptions& options) {
-    SlidingWindow recent(seconds_in_the_table);
-    bool changed = true;
-    TimelineBuilder builder(1s, [&](const Summary& interval, bool /*last*/) {
-        recent.add(interval);
-        builder.timeline().forget_before(interval.start - live_history);
-        changed = true;
-    });
-    Top top;
-    Frame frame;
-    std::optional<Terminal> terminal;
-    const auto act = [&](Action action) {
-        if (action != Action::pause) {
-            top.message = "That key is for a trace. To have one, add --save FILE.";
-            return;
-        }
-        top.paused = !top.paused;
-        frame.timeline = std::make_shared<Timeline>(builder.timeline());
-    };
-    // The screen is taken only once tracing has begun, so that what went wrong before stays seen.
-    Consumer consumer{{}, true, {}, STDIN_FILENO};
-    consumer.on_poll = [&] {
-        if (!terminal)
-            terminal.emplace();
-        const bool fresh = !top.paused && std::exchange(changed, false);
-        if (fresh) {
-            frame.summary = recent.merged();
-            frame.timeline = {std::shared_ptr<void>(), &builder.timeline()};
-            frame.history = frame.summary.start + frame.summary.duration - live_history;
-        }
-        if (interact(*terminal, top, frame, fresh, act))
-            return true;
-        terminal.reset();
-        return false;
-    };
-    return analyse_kernel(options, builder, consumer).status;
-}
-
-// A window on a trace, which is read again for each.
-class Browser {
-public:
-    explicit Browser(SourceOptions options) : options_(std::move(options)) {
-        whole_ = frame = read();
-        options_.quiet = true;
-        options_.duration.reset();
-    }
-
-    void act(Action action, Top& top) {
-        const Time start = frame.summary.start;
-        const Duration length = frame.summary.duration;
-        const bool is_whole = length == whole_.summary.duration;
-        const Duration step = is_whole ? std::min<Duration>(length / 2, 10s) : length;
-        if (action == Action::earlier || action == Action::later)
-            show(is_whole                  ? start
-                 : action == Action::later ? start + length
-                                           : start - length,
-                 step);
-        else if (action == Action::closer)
-            show(start + length / 4, length / 2);
-        else if (action == Action::wider)
-            show(start - length / 2, 2 * length);
-        else if (action == Action::whole)
-            frame = whole_;
-        else if (action == Action::worst)
-            show_worst(top);
-    }
-
-    Frame frame;
-
-private:
-    [[nodiscard]] Frame read() const {
-        TimelineBuilder builder;
-        analyse_file(options_.files.front(), options_, builder);
-        Frame read{builder.take_total(),
-                   std::make_shared<Timeline>(std::move(builder.timeline())),
-                   {},
-                   "all"};
-        read.history = read.summary.start;
-        return read;
-    }
-
-    void show(Time start, Duration length) {
-        const Summary& all = whole_.summary;
-        length = std::max(length, shortest_window);
-        if (length >= all.duration) {
-            frame = whole_;
-            return;
-        }
-        start = std::clamp(start, all.start, all.start + all.duration - length);
-        options_.from = time_spec_at(start);
-        options_.to = time_spec_at(start + length);
-        frame = read();
-        frame.place = format("{:.0f}% in", 100 * ratio(start - all.start, all.duration - length));
-    }
-
-    void show_worst(Top& top) {
-        std::optional<std::pair<GroupId, Stall>> worst;
-        for (const GroupSummary* group : top.in_view(whole_)) {
-            for (const DatedStall& one : group->stats.worst_stalls) {
-                if (!worst ||
-                    one.stall.end - one.stall.start > worst->second.end - worst->second.start)
-                    worst = {group->info.id, one.stall};
-            }
-        }
-        if (!worst) {
-            top.message = "There is no stall to go to.";
-            return;
-        }
-        const auto& [id, stall] = *worst;
-        show(stall.start - shortest_window / 2, stall.end - stall.start + shortest_window);
-        top.open(id);
-    }
-
-    SourceOptions options_;
-    Frame whole_;
-};
-
-ExitStatus run_on_trace(const SourceOptions& options) {
-    struct stat file {};
-    const std::string& path = options.files.front();
-    if (path == "-" || (stat(path.c_str(), &file) == 0 && S_ISFIFO(file.st_mode)))
-        throw Error(ExitStatus::usage, "top reads a trace again at each step, so it needs a file",
-                    "Save the trace first, or pipe it to throttlescope live -.");
-    Browser browser(options);
-    Signals signals;
-    const Terminal terminal;
-    Top top;
-    const auto act = [&](Action action) { browser.act(action, top); };
-    while (!signals.asked_to_end() && interact(terminal, top, browser.frame, true, act)) {
-        std::array<pollfd, 2> sources{{{signals.fd(), POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}}};
-        poll(sources.data(), sources.size(), 1000);
-    }
-    return ExitStatus::done;
-}
-
-ExitStatus run(const SourceOptions& options) {
-    check_source(options, {});
-    if (!Terminal::is_available())
-        throw Error(
-            ExitStatus::usage,
-            "top needs a terminal, with a TERM other than dumb, for both its input and its output",
-            "For a pipe or a log, use throttlescope live. With ssh, add -t, and with "
-            "kubectl exec, -it.");
-    return options.files.empty() ? run_live(options) : run_on_trace(options);
-}
-
-} // namespace
 
 Command top_command() {
     const auto options = std::make_shared<SourceOptions>();
     Command command;
     command.name = "top";
-    command.summary = "Every group on one screen, to sort, filter and open; live or from a trace";
+    command.summary = "Show every group on one screen, live or from a trace";
     add_source_options(command, *options);
-    // A command would have to share the terminal.
+    // It runs no command, because the command would have to share the terminal.
     command.set_program = {};
     command.remove({"--limit", "--period", "--burst"});
     add_probe_options(command, options->probes);
-    command.examples = {
-        {"throttlescope top", "the node's limited cgroups; ? shows the keys"},
-        {"throttlescope top node.trace", "step through a trace; w goes to the worst stall"}};
-    command.run = [=] { return run(*options); };
+    command.examples = {{"throttlescope top", "Show the node's limited cgroups. Press ? for help."},
+                        {"throttlescope top node.trace",
+                         "Step through a trace. Press w to go to the longest stall."}};
+    command.run = [=] { return run_top(*options); };
     return command;
 }
 

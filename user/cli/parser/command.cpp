@@ -2,6 +2,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "base/version.hpp"
 #include "cli/parser/help.hpp"
 #include "output/common/output.hpp"
 #include "trace/scanner.hpp"
@@ -35,7 +36,7 @@ bool is_option(std::string_view word) {
     return word.starts_with('-') && word != "-";
 }
 
-// A command's name that is out of place is more likely a slip than a file.
+// A command's name in the wrong place is more likely to be a mistake than the name of a file.
 bool names_a_file(const std::string& word, const std::vector<Command>& commands) {
     return !is_option(word) &&
            (find_command(commands, word) == nullptr || trace::is_trace_file(word));
@@ -98,19 +99,8 @@ void parse(Arguments arguments, const Command& command, const std::vector<Comman
 
 ExitStatus print(const std::string& text) {
     Output output("");
-    output.write(text);
-    output.flush();
+    output.write_and_flush(text);
     return ExitStatus::done;
-}
-
-std::string_view version() {
-    return THROTTLESCOPE_VERSION;
-}
-
-std::vector<Command> all_commands() {
-    return {live_command(),   top_command(),    events_command(),     report_command(),
-            record_command(), serve_command(),  whatif_command(),     simulate_command(),
-            limits_command(), doctor_command(), completion_command(), manual_command()};
 }
 
 void Command::add(const std::string& section, std::vector<Option> more) {
@@ -142,7 +132,7 @@ ExitStatus run_command_line(Arguments arguments, const std::vector<Command>& com
     if (given("--version") || given("-V"))
         return print(format("throttlescope {}\n", version()));
 
-    // As in `throttlescope node.trace`.
+    // The first word can be a trace for the default command, as in `throttlescope node.trace`.
     const auto is_a_path = [&](const std::string& word) {
         return find_command(commands, word) == nullptr &&
                (word.find_first_of("./") != std::string::npos || trace::is_trace_file(word));

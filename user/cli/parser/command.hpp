@@ -1,4 +1,5 @@
-// A command as data, so that one definition serves the parser and the help.
+// A command is described as data. The parser, the help, the man page and the shell completion all
+// use that one description.
 #pragma once
 
 #include "base/error.hpp"
@@ -9,12 +10,13 @@
 namespace ts {
 
 struct Option {
-    std::string names; // "-o,--output"
-    std::string value; // its name in the help; empty for a flag
+    std::string names; // An example is "-o,--output".
+    std::string value; // This is the value's name in the help. It is empty for a flag.
     std::string help;
-    // Called once for each time it is given, with "" for a flag. Throws a usage Error.
+    // It is called each time that the option is given, with "" for a flag. It can throw a usage
+    // Error.
     std::function<void(const std::string&)> set;
-    std::vector<std::string> choices = {}; // for a shell to offer
+    std::vector<std::string> choices = {}; // Shell completion offers these.
     std::string section = {};
 };
 
@@ -28,11 +30,11 @@ struct Command {
     std::string summary;
     std::vector<Option> options;
     std::vector<Example> examples;
-    // Takes each trace that is named, if the command can read one. `operand` is for the help.
+    // `add_file` is called for each operand, if the command takes any. `operand` is for the help.
     std::string operand;
-    std::vector<std::string> operand_choices; // if it is no trace
+    std::vector<std::string> operand_choices; // These are set if the operand is not a trace.
     std::function<void(const std::string&)> add_file;
-    // Takes what follows "--", if the command can run a program.
+    // It is called with the words after "--", if the command can run a program.
     std::function<void(std::vector<std::string>)> set_program;
     std::function<ExitStatus()> run;
 
@@ -40,26 +42,8 @@ struct Command {
     void remove(const std::vector<std::string_view>& names);
 };
 
-Command live_command();
-Command top_command();
-Command events_command();
-Command report_command();
-Command record_command();
-Command serve_command();
-Command whatif_command();
-Command simulate_command();
-Command limits_command();
-Command doctor_command();
-Command completion_command();
-Command manual_command();
-
-std::string_view version();
-
-// To standard output.
+// Prints the text to standard output.
 ExitStatus print(const std::string& text);
-
-// The default comes first.
-std::vector<Command> all_commands();
 
 // Parses the arguments, without the program's name, and runs the command that they name.
 // The first command is the default.

@@ -70,9 +70,9 @@ std::string general_help(const std::vector<Command>& commands) {
         if (!is_default && !command.options.empty())
             examples.push_back(command.examples.front());
     }
-    return text + options_text(commands.front()) + "\nOther:\n" + row("-h, --help", "this help") +
-           row("-V, --version", "the version") + format("\nExit status: {}\n", exit_statuses) +
-           examples_text(examples);
+    return text + options_text(commands.front()) + "\nOther:\n" +
+           row("-h, --help", "Show this help.") + row("-V, --version", "Show the version.") +
+           format("\nExit status: {}\n", exit_statuses) + examples_text(examples);
 }
 
 } // namespace ts

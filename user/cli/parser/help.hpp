@@ -8,13 +8,13 @@ constexpr std::string_view general_usage =
     "throttlescope [SUBCOMMAND] [FILE] [OPTIONS] [-- COMMAND ARGS]";
 constexpr std::string_view description =
     "Shows each stall that a CPU limit causes, as it happens or from a trace.\n"
-    "Tracing needs root. Reading a FILE does not.";
+    "Tracing needs root. Reading a trace FILE does not.";
 constexpr std::string_view exit_statuses =
     "0 done, 1 failed, 2 wrong usage, 3 this node cannot be traced,\n"
     "4 a --fail-if check failed, 5 the traced command failed.";
 
 std::string usage_of(const Command& command);
-// `-o, --output`
+// Returns text such as `-o, --output`.
 std::string format_names(const Option& option);
 
 std::string command_help(const Command& command);

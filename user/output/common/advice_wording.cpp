@@ -3,296 +3,257 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "domain/cgroup_path.hpp"
 #include "output/common/labels.hpp"
-#include "output/text/style.hpp"
 
 namespace ts {
 namespace {
 
-using namespace std::chrono_literals;
-
-// To two figures, upwards, as a person would write it.
-std::uint64_t round_up(std::uint64_t value) {
-    std::uint64_t step = 10;
-    while (value > 100 * step)
-        step *= 10;
-    return (value + step - 1) / step * step;
-}
-
-class Explainer {
-public:
-    Explainer(const GroupSummary& group, const Summary& summary)
-        : group_(group), summary_(summary), figures_(group.stats), limit_(group.info.limit),
-          waits_(group.stats.attribution.total),
-          in_pod_(!group.info.identity.label("pod_uid").empty()) {}
-
-    Explanation explain() {
-        result_.verdict = verdict_of(group_, summary_.complete());
-        if ((!limit_.quota || figures_.limit_changed) && result_.verdict > Verdict::healthy)
-            changed();
-        else
-            explain_verdict();
-        return std::move(result_);
-    }
-
-private:
-    template <typename... Arguments>
-    void show(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
-        result_.evidence.push_back(ts::format(pattern, std::forward<Arguments>(arguments)...));
-    }
-    template <typename... Arguments>
-    void advise(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
-        result_.advice.push_back(ts::format(pattern, std::forward<Arguments>(arguments)...));
-    }
-
-    [[nodiscard]] Duration quota() const { return limit_.quota.value_or(Duration()); }
-    [[nodiscard]] double quota_cpus() const { return ratio(quota(), limit_.period); }
-    [[nodiscard]] std::string use_of_limit() const {
-        return format("{:.0f}%", 100 * ratio(figures_.usage, figures_.allowance));
-    }
-    // No more can run than there are threads, or CPUs.
-    [[nodiscard]] std::uint64_t most_at_once() const {
-        const std::uint64_t threads = std::max<std::uint64_t>(figures_.max_runnable, 1);
-        return summary_.host.cpus > 0 ? std::min<std::uint64_t>(threads, summary_.host.cpus)
-                                      : threads;
-    }
-
-    void explain_verdict() {
-        switch (result_.verdict) {
-        case Verdict::unknown:
-            return unknown();
-        case Verdict::contended:
-            return contended();
-        case Verdict::healthy:
-            return healthy();
-        case Verdict::starved:
-            return starved();
-        case Verdict::barely_throttled:
-            return barely_throttled();
-        case Verdict::saturated:
-            return saturated();
-        case Verdict::bursty:
-            return bursty();
-        }
-    }
-
-    void unknown() {
-        const bool too_short = group_.observed < threshold::min_periods * limit_.period;
-        result_.meaning = too_short
-                              ? "it was seen for too short a time to tell"
-                              : "the part of the trace that is missing could change the answer";
-        show("It was seen for {}, with {}.", format_duration(group_.observed),
-             format_count(figures_.stalls.lengths.count(), "stall"));
-        advise("Trace it again, for some seconds at least, while it is under load.");
-    }
-
-    void contended() {
-        result_.meaning = "its threads wait for a CPU more than for quota";
-        show("They were queued for {} to run for {}, and held by a limit for {}.",
-             format_duration(waits_.run_queue_wait), format_duration(figures_.usage),
-             format_duration(waits_.stalled + waits_.other_limit_wait));
-        Duration behind_others{};
-        for (const auto& [id, neighbour] : figures_.attribution.neighbours.entries())
-            behind_others += neighbour.times.run_queue_wait;
-        if (behind_others * 4 < waits_.run_queue_wait && figures_.max_runnable > 1) {
-            show("They mostly wait for each other: up to {} were runnable, and the node has {}.",
-                 figures_.max_runnable, format_count(summary_.host.cpus, "CPU"));
-            advise("Give it more CPUs (a wider cpuset or a bigger node), or run fewer threads at "
-                   "once.");
-            advise("Will not help: a higher limit or request.");
-            return;
-        }
-        advise("Raise its {}, which sets its share of a busy CPU. That share is taken from its "
-               "neighbours.",
-               in_pod_ ? "request" : "weight (cpu.weight)");
-        advise("Or move it, or them, to a node with idle CPUs.");
-        advise("Will not help: a higher limit.");
-    }
-
-    void healthy() {
-        result_.meaning = limit_.quota ? "its limit stalled nothing" : "it has no limit of its own";
-        if (waits_.other_limit_wait > Duration())
-            return held_by_another();
-        if (figures_.rates.count() == 0)
-            return show("It was all but idle, so this says little about how it does under load.");
-        if (limit_.quota)
-            return show("Its busiest period used {}m, of {}.", figures_.rates.max(),
-                        format_millicores(quota(), limit_.period));
-        show("In each 100 ms that it ran, it used {}m at the median, {}m at p99 and {}m at most.",
-             figures_.rates.at(50), figures_.rates.at(99), figures_.rates.max());
-        // A burst that straddled two readings was up to twice what either shows.
-        advise("A limit of {}m would be safe for this load. One below {}m would have stalled it.",
-               round_up(
-                   std::min<std::uint64_t>(2 * figures_.rates.max(),
-                                           std::uint64_t{1000} * std::max(summary_.host.cpus, 1U)) +
-                   100),
-               figures_.rates.max());
-    }
-
-    void held_by_another() {
-        result_.meaning += ", but another limit holds it back";
-        show("Its threads waited {} for a limit above or below it.",
-             format_duration(waits_.other_limit_wait));
-        const std::string& path = group_.info.identity.path;
-        for (const GroupSummary& other : summary_.groups) {
-            const std::string& its = other.info.identity.path;
-            if (other.stats.stalls.lengths.count() > 0 &&
-                (is_within(path, its) || is_within(its, path)))
-                return advise("See {}, whose limit is the one that stalls.",
-                              printable(other.info.identity.name));
-        }
-    }
-
-    // Figures of one limit would be held against another.
-    void changed() {
-        result_.meaning = "it stalled, but not all under the limit that it has now";
-        show("It had {}, {} in all.", format_count(figures_.stalls.lengths.count(), "stall"),
-             format_duration(figures_.stalls.total));
-        advise("For advice, choose one limit's time with --from and --to. events --type limit "
-               "lists them.");
-    }
-
-    void starved() {
-        result_.meaning = "it stalls with quota unspent, which lies stranded on other CPUs";
-        show("{} of {} used under three quarters of the budget.", figures_.starved_periods,
-             format_count(figures_.stalled_periods, "stalled period"));
-        show("The quota is {:.3g} times a slice of {}, and up to {} wanted one.",
-             ratio(quota(), summary_.host.slice), format_duration(summary_.host.slice),
-             format_count(figures_.max_runnable, "thread"));
-        advise("Raise the limit to {}m, so that each CPU in use can hold a slice. It may then use "
-               "that much.",
-               round_up(millicores_of(
-                   std::max(2 * quota(),
-                            summary_.host.slice * static_cast<Duration::rep>(most_at_once())),
-                   limit_.period)));
-        advise("Or run it on fewer CPUs (cpuset), which makes parallel work slower.");
-        advise("Or lower kernel.sched_cfs_bandwidth_slice_us, at the cost of more locking for the "
-               "whole node.");
-        will_not_help();
-    }
-
-    void barely_throttled() {
-        result_.meaning = "it touches its limit, and that costs next to nothing";
-        show("Stalls last {} at p99, and took {} of the time in which it was active.",
-             format_duration(figures_.stalls.at(99)),
-             format_percent(ratio(figures_.stalls.total, figures_.active)));
-        advise("Change nothing: the limit is about right, whatever the share of throttled periods "
-               "says.");
-        advise("If milliseconds matter, a limit of {}m should end them.",
-               round_up(millicores_of(scaled(quota(), 1.15), limit_.period)));
-    }
-
-    void saturated() {
-        result_.meaning = "it wants more CPU than its limit, all the time";
-        show("It used {} of its limit, and was stalled {} of the time.", use_of_limit(),
-             format_percent(ratio(figures_.stalls.total, group_.observed)));
-        const std::uint64_t pace = std::min(
-            1000 * most_at_once(),
-            millicores_of(figures_.usage,
-                          std::max<Duration>(group_.observed - figures_.stalls.total, 1ms)));
-        advise("Raise the limit, up to {}m: it runs that fast while it may. Its full demand is "
-               "hidden.",
-               round_up(std::max(pace, millicores_of(scaled(quota(), 1.1), limit_.period))));
-        advise("Or remove the limit, and let its {} guard the neighbours. It may then take any "
-               "idle CPU.",
-               in_pod_ ? "request" : "weight");
-        advise("Or give it less work. More replicas do help here.");
-        advise("Will not help: a bigger node, a higher request, burst, a shorter period or fewer "
-               "threads.");
-    }
-
-    void bursty() {
-        result_.meaning =
-            format("it uses only {} of its limit, but spends it too fast", use_of_limit());
-        const Duration episode = figures_.episode_cpu.time_at(90);
-        if (figures_.episode_cpu.count() > 0)
-            show("{} of about {} of CPU met a quota of {}, and each was held up by about {}.",
-                 format_count(figures_.episode_cpu.count(), "spike"),
-                 format_duration(figures_.episode_cpu.time_at(50)), format_duration(quota()),
-                 format_duration(figures_.episode_delay.time_at(50)));
-        show("{} runnable as a stall began, and the quota feeds {:.3g}.",
-             format_count(figures_.runnable_at_stall.at(50), "thread"), quota_cpus());
-
-        // No burst or thread count helps with a spike that lasts this many periods.
-        constexpr int longest_spike = 10;
-        if (episode > longest_spike * quota()) {
-            advise("While a spike lasts it is saturated: raise the limit, remove it, or spread the "
-                   "work.");
-            return advise(
-                "Will not help: a bigger node, a higher request, burst or a shorter period.");
-        }
-        advise_on_threads();
-        if (episode > quota() + limit_.burst && episode <= 2 * quota())
-            advise(
-                "Allow a burst of {} (cpu.max.burst, from Linux 5.14{}). The average stays capped.",
-                format_duration(std::min<Duration>(
-                    quota(),
-                    std::chrono::ceil<std::chrono::milliseconds>(scaled(episode, 1.1) - quota()))),
-                in_pod_ ? "; not in the pod spec" : "");
-        const std::uint64_t enough =
-            round_up(std::max(millicores_of(scaled(quota(), 1.1), limit_.period),
-                              std::min(millicores_of(scaled(episode, 1.1), limit_.period),
-                                       1000 * most_at_once() + 100)));
-        advise("Raise the limit to {}m, or remove it. It may then use that much{}.", enough,
-               group_.info.identity.label("qos") == "Guaranteed" ? ", and is Guaranteed no more"
-                                                                 : "");
-        if (limit_.period > 20ms)
-            advise("A 10 ms period{} shortens each stall, but not the total delay.",
-                   in_pod_ ? ", which a kubelet sets for all its pods," : "");
-        if (in_pod_)
-            advise("Exclusive cores (static CPU manager, whole CPUs) need no quota, and sit idle "
-                   "between spikes.");
-        will_not_help();
-    }
-
-    // Fewer threads end stalls only if the quota can keep one running all the time.
-    void advise_on_threads() {
-        if (quota_cpus() < 1 ||
-            figures_.runnable_at_stall.at(50) <= static_cast<std::uint64_t>(quota_cpus()))
-            return;
-        const auto fed = static_cast<std::uint32_t>(std::min(quota_cpus(), 1e6));
-        for (const LanguageRuntime& runtime : group_.info.identity.runtimes) {
-            if (runtime.threads > fed)
-                return advise("{0} is {1} and the quota feeds {2:.3g}: set {0}={3}. Spikes then "
-                              "queue instead.",
-                              pool_setting(runtime), *runtime.threads, quota_cpus(), fed);
-        }
-        advise("Run {} at once. Spikes then queue instead of stalling, and may take as long.",
-               format_count(fed, "thread"));
-    }
-
-    void will_not_help() {
-        advise("Will not help: a bigger node, a higher request, or an autoscaler, which sees only "
-               "the average.");
-    }
-
-    const GroupSummary& group_;
-    const Summary& summary_;
-    const GroupStats& figures_;
-    const Limit& limit_;
-    const ThreadTimes& waits_;
-    bool in_pod_;
-    Explanation result_;
+struct CauseText {
+    std::string meaning;
+    std::vector<std::string> evidence;
 };
 
-} // namespace
-
-Explanation explain(const GroupSummary& group, const Summary& summary) {
-    return Explainer(group, summary).explain();
+std::string no_stalls_meaning(bool has_limit) {
+    return has_limit ? "its limit caused no stalls" : "it has no limit of its own";
 }
 
-std::string advice_text(const Explanation& explanation, std::size_t width) {
-    std::string text;
-    for (const std::string& sentence : explanation.advice)
-        text += wrap(sentence, width, sentence.starts_with("Will not") ? "  ✗ " : "  → ");
+CauseText describe(const cause::TooLittleData& cause) {
+    return {cause.is_too_short ? "it was traced for too short a time to give a verdict"
+                               : "a part of the trace is missing, and could change the verdict",
+            {format("It was traced for {}, and had {}.", format_duration(cause.observed),
+                    format_count(cause.stalls, "stall"))}};
+}
+
+CauseText describe(const cause::LimitChanged& cause) {
+    return {"it stalled, but its limit changed during the trace",
+            {format("It had {}, which took {} in total.", format_count(cause.stalls, "stall"),
+                    format_duration(cause.stalled))}};
+}
+
+CauseText describe(const cause::Contended& cause) {
+    CauseText text{"its threads wait longer for a free CPU than they wait for quota",
+                   {format("Its threads ran for {}. They waited {} for a free CPU, and {} because "
+                           "of a limit.",
+                           format_duration(cause.cpu_time), format_duration(cause.run_queue_wait),
+                           format_duration(cause.limit_wait))}};
+    if (cause.waits_for_own_threads)
+        text.evidence.push_back(format("They mostly wait for each other: up to {} threads were "
+                                       "runnable, and the node has {}.",
+                                       cause.max_runnable, format_count(cause.node_cpus, "CPU")));
     return text;
 }
 
-std::string_view name_of(Verdict verdict) {
-    constexpr std::string_view names[] = {"unknown",  "contended", "healthy", "starved",
-                                          "brushing", "saturated", "bursty"};
-    return names[static_cast<std::size_t>(verdict)];
+CauseText describe(const cause::OtherLimit& cause) {
+    return {no_stalls_meaning(cause.has_limit) + ", but another limit throttles it",
+            {format("Its threads waited {} because of the limit of a parent or child cgroup.",
+                    format_duration(cause.wait))}};
+}
+
+CauseText describe(const cause::Idle& cause) {
+    return {no_stalls_meaning(cause.has_limit),
+            {"It was almost idle, so this says little about how it behaves under load."}};
+}
+
+CauseText describe(const cause::WithinLimit& cause) {
+    return {no_stalls_meaning(true),
+            {format("In its busiest period it used {}m, and its limit is {}.", cause.busiest_period,
+                    format_limit_size(cause.limit))}};
+}
+
+CauseText describe(const cause::NoLimit& cause) {
+    return {no_stalls_meaning(false),
+            {format("In each 100 ms in which it ran, it used {}m at the median, {}m at p99 and {}m "
+                    "at most.",
+                    cause.p50, cause.p99, cause.max)}};
+}
+
+CauseText describe(const cause::Starved& cause) {
+    return {"it stalls on some CPUs while other CPUs hold quota that they do not use",
+            {format("In {} of {} with a stall, it used less than three quarters of its quota.",
+                    cause.starved_periods, format_count(cause.stalled_periods, "period")),
+             format("Each CPU takes quota in slices of {}. The quota is only {:.3g} slices, and up "
+                    "to {} needed one.",
+                    format_duration(cause.slice), ratio(cause.quota, cause.slice),
+                    format_count(cause.max_runnable, "thread"))}};
+}
+
+CauseText describe(const cause::BarelyThrottled& cause) {
+    return {"it reaches its limit, but the stalls are too short to matter",
+            {format("99% of its stalls last {} or less. It was stalled for {} of the time in which "
+                    "it was active.",
+                    format_duration(cause.stall_p99), format_percent(cause.share_of_active_time))}};
+}
+
+CauseText describe(const cause::Saturated& cause) {
+    return {"it needs more CPU than its limit allows, all the time",
+            {format("It used {:.0f}% of its limit, and was stalled for {} of the time.",
+                    100 * cause.share_of_limit, format_percent(cause.stalled_share))}};
+}
+
+CauseText describe(const cause::Bursty& cause) {
+    const Duration quota = cause.limit.quota.value_or(Duration());
+    CauseText text{
+        format("it uses only {:.0f}% of its limit on average, but at times it needs more "
+               "than the limit",
+               100 * cause.share_of_limit),
+        {}};
+    if (cause.episodes > 0)
+        text.evidence.push_back(
+            format("It had {} of stalls. A typical episode needed {} of CPU time, but the quota is "
+                   "{} per period, so it was stalled for {}.",
+                   format_count(cause.episodes, "episode"), format_duration(cause.episode_cpu),
+                   format_duration(quota), format_duration(cause.episode_stalled)));
+    text.evidence.push_back(
+        format("When a typical stall began, {} {} runnable, but the limit allows {}.",
+               format_count(cause.runnable_at_stall, "thread"),
+               cause.runnable_at_stall == 1 ? "was" : "were",
+               format_cpus(ratio(quota, cause.limit.period))));
+    return text;
+}
+
+// StepWording turns each kind of recommendation into a sentence.
+struct StepWording {
+    bool is_in_pod;
+
+    [[nodiscard]] const char* weight() const {
+        return is_in_pod ? "CPU request" : "CPU weight (cpu.weight)";
+    }
+
+    std::string operator()(step::Simple step) const {
+        using enum step::Simple;
+        switch (step) {
+        case trace_again:
+            return "Trace it again for at least a few seconds, while it is under load.";
+        case choose_time_range:
+            return "To get advice, use --from and --to to choose a time with only one limit. "
+                   "'throttlescope events --type limit' lists the changes.";
+        case change_nothing:
+            return "Change nothing. The limit is about right, even if many periods are throttled.";
+        case add_cpus:
+            return "Give it more CPUs (a wider cpuset or a bigger node), or run fewer threads at "
+                   "once.";
+        case raise_cpu_weight:
+            return format("Raise its {}, which sets its share of a busy CPU. Its neighbours then "
+                          "get less.",
+                          weight());
+        case move_to_idle_node:
+            return "Or move it, or its noisy neighbours, to a node with idle CPUs.";
+        case use_fewer_cpus:
+            return "Or run it on fewer CPUs (a narrower cpuset). Parallel work then takes longer.";
+        case lower_slice:
+            return "Or lower kernel.sched_cfs_bandwidth_slice_us. The kernel then does more "
+                   "locking, for the whole node.";
+        case remove_limit:
+            return format("Or remove the limit. The group can then use any idle CPU, and its {} "
+                          "sets its share of a busy one.",
+                          weight());
+        case reduce_work:
+            return "Or give it less work. More replicas do help here.";
+        case treat_as_saturated:
+            return "Its episodes are long, and it is saturated during them. Raise the limit, "
+                   "remove it, or spread the work.";
+        case shorten_period:
+            return format("A 10 ms period{} makes each stall shorter, but does not reduce the "
+                          "total delay.",
+                          is_in_pod ? ", which a kubelet sets for all its pods," : "");
+        case use_exclusive_cores:
+            return "Exclusive cores (the static CPU manager, with whole CPUs) need no quota, but "
+                   "they are idle between episodes.";
+        }
+        return {};
+    }
+
+    std::string operator()(const step::RaiseLimit& step) const {
+        using enum step::RaiseLimit::Reason;
+        switch (step.reason) {
+        case hold_a_slice_per_cpu:
+            return format("Raise the limit to {}m, so that each CPU that it runs on can get a "
+                          "slice. The group can then use that much CPU.",
+                          step.millicores);
+        case end_short_stalls:
+            return format("If milliseconds matter, a limit of {}m should end the stalls.",
+                          step.millicores);
+        case match_unthrottled_usage:
+            return format("Raise the limit, up to {}m. It uses about that much when it is not "
+                          "throttled. The limit hides how much it really needs.",
+                          step.millicores);
+        case fit_an_episode:
+            return format("Raise the limit to {}m, or remove it. The group can then use that much "
+                          "CPU{}.",
+                          step.millicores,
+                          step.ends_guaranteed_qos ? ", and the pod loses its Guaranteed QoS class"
+                                                   : "");
+        }
+        return {};
+    }
+
+    std::string operator()(const step::SetLimit& step) const {
+        return format("A limit of {}m would be safe for this load. A limit below {}m would have "
+                      "stalled it.",
+                      step.safe_millicores, step.stalls_below_millicores);
+    }
+
+    std::string operator()(const step::AllowBurst& step) const {
+        return format("Allow a burst of {} (cpu.max.burst, from Linux 5.14{}). The limit still "
+                      "applies to the average.",
+                      format_duration(step.burst), is_in_pod ? "; a pod spec cannot set it" : "");
+    }
+
+    std::string operator()(const step::ReduceThreads& step) const {
+        constexpr const char* cost = "Work then waits in a queue instead of stalling";
+        if (!step.runtime)
+            return format("Run only {} at once. {}, and may take just as long.",
+                          format_count(step.threads, "thread"), cost);
+        return format("{0} is {1}, but the limit allows {2}. Set {0}={3}. {4}.",
+                      thread_count_setting(*step.runtime), step.runtime->threads.value_or(0),
+                      format_cpus(step.allowed_cpus), step.threads, cost);
+    }
+
+    std::string operator()(const step::SeeGroup& step) const {
+        return format("See {}. Its limit causes the stalls.", printable(step.name));
+    }
+};
+
+std::string_view describe(CommonFix fix) {
+    switch (fix) {
+    case CommonFix::higher_limit:
+        return "a higher limit";
+    case CommonFix::bigger_node:
+        return "a bigger node";
+    case CommonFix::higher_cpu_request:
+        return "a higher CPU request";
+    case CommonFix::autoscaler:
+        return "an autoscaler (it sees only the average)";
+    case CommonFix::burst:
+        return "burst";
+    case CommonFix::shorter_period:
+        return "a shorter period";
+    case CommonFix::fewer_threads:
+        return "fewer threads";
+    }
+    return {};
+}
+
+std::string will_not_help_sentence(const std::vector<CommonFix>& fixes) {
+    std::string sentence = "Will not help: ";
+    for (const CommonFix& fix : fixes) {
+        sentence += &fix == &fixes.front() ? "" : &fix == &fixes.back() ? " or " : ", ";
+        sentence += describe(fix);
+    }
+    return sentence + ".";
+}
+
+} // namespace
+
+AdviceText put_into_words(const Advice& advice) {
+    CauseText cause = std::visit([](const auto& one) { return describe(one); }, advice.cause);
+    AdviceText text{
+        verdict_info(advice.verdict), std::move(cause.meaning), std::move(cause.evidence), {}, {}};
+    for (const Recommendation& step : advice.recommendations)
+        text.recommendations.push_back(std::visit(StepWording{advice.is_in_pod}, step));
+    if (!advice.will_not_help.empty())
+        text.will_not_help = will_not_help_sentence(advice.will_not_help);
+    return text;
 }
 
 } // namespace ts

@@ -1,23 +1,23 @@
-// A verdict in words: what it means, the figures that show it, and what to change.
+// Advice in sentences, which are the same in every output.
 #pragma once
 
-#include "analysis/summary/verdict.hpp"
+#include "advice/advice.hpp"
 
 namespace ts {
 
-// Names in it have been made printable.
-struct Explanation {
-    Verdict verdict = Verdict::unknown;
-    std::string meaning;
+// The names in these sentences have been made printable.
+struct AdviceText {
+    VerdictInfo verdict;
+    std::string meaning; // It completes the sentence "NAME is VERDICT: ...".
     std::vector<std::string> evidence;
-    std::vector<std::string> advice; // the best first, each with its cost; then what will not help
+    std::vector<std::string> recommendations; // Each one states its cost.
+    std::optional<std::string> will_not_help;
 };
 
-Explanation explain(const GroupSummary& group, const Summary& summary);
+AdviceText put_into_words(const Advice& advice);
 
-// A line or more for each, behind its mark.
-std::string advice_text(const Explanation& explanation, std::size_t width);
-
-std::string_view name_of(Verdict verdict);
+inline AdviceText explain(const GroupSummary& group, const Summary& summary) {
+    return put_into_words(advise(group, summary));
+}
 
 } // namespace ts

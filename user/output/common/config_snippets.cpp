@@ -10,7 +10,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A container chooses its cgroups' names, and this is pasted into a root shell.
+// Quotes a word for the shell. A container chooses the names of its cgroups, and the user pastes
+// the snippet into a root shell.
 std::string shell_word(std::string_view bytes) {
     std::string text = printable(bytes);
     if (std::ranges::all_of(text, [](char one) {
@@ -24,17 +25,17 @@ std::string shell_word(std::string_view bytes) {
     return word + "'";
 }
 
-std::string or_else(std::string_view label, const char* placeholder) {
+std::string word_or_placeholder(std::string_view label, const char* placeholder) {
     return label.empty() ? placeholder : shell_word(label);
 }
 
 ConfigSnippet cgroup_write(const Prediction& prediction, const std::string& value, const char* v1,
                            const char* v2) {
-    const bool old = prediction.summary.host.cgroup_version == 1;
+    const bool is_v1 = prediction.summary.host.cgroup_version == 1;
     return {"cgroup",
             format("echo {} >{}", value,
-                   shell_word(format("/sys/fs/cgroup{}{}/{}", old ? "/cpu" : "",
-                                     prediction.group().info.identity.path, old ? v1 : v2)))};
+                   shell_word(format("/sys/fs/cgroup{}{}/{}", is_v1 ? "/cpu" : "",
+                                     prediction.group().info.identity.path, is_v1 ? v1 : v2)))};
 }
 
 std::vector<ConfigSnippet> limit_snippets(const Prediction& prediction) {
@@ -44,37 +45,40 @@ std::vector<ConfigSnippet> limit_snippets(const Prediction& prediction) {
     const auto millicores = static_cast<double>(millicores_of(quota, limit.period));
     const bool in_pod = !identity.label("pod_uid").empty();
     const bool in_container = !identity.label("container_id").empty();
-    const bool usual = limit.period == 100ms;
+    const bool default_period = limit.period == 100ms;
     return {
         {"Kubernetes",
          format("resources: {{{}limits: {{cpu: {}m}}}}{}",
                 prediction.effects.ends_guaranteed ? format("requests: {{cpu: {}m}}, ", millicores)
                                                    : "",
                 millicores,
-                usual
+                default_period
                     ? ""
                     : format("  # and the kubelet's cpuCFSQuotaPeriod: {}us", limit.period / 1us)),
          in_pod},
         {"Docker",
          format("{} update {} {}", identity.label("runtime") == "podman" ? "podman" : "docker",
-                usual ? format("--cpus {}", millicores / 1000)
-                      : format("--cpu-period {} --cpu-quota {}", limit.period / 1us, quota / 1us),
-                or_else(identity.label("container_id").substr(0, 12), "CONTAINER")),
+                default_period
+                    ? format("--cpus {}", millicores / 1000)
+                    : format("--cpu-period {} --cpu-quota {}", limit.period / 1us, quota / 1us),
+                word_or_placeholder(identity.label("container_id").substr(0, 12), "CONTAINER")),
          in_container && !in_pod},
         {"systemd",
-         format("systemctl set-property {} CPUQuota={}%{}", or_else(identity.label("unit"), "UNIT"),
-                millicores / 10,
-                usual ? "" : format(" CPUQuotaPeriodSec={}us", limit.period / 1us)),
+         format("systemctl set-property {} CPUQuota={}%{}",
+                word_or_placeholder(identity.label("unit"), "UNIT"), millicores / 10,
+                default_period ? "" : format(" CPUQuotaPeriodSec={}us", limit.period / 1us)),
          !in_container && !in_pod && !identity.label("unit").empty()}};
 }
 
 } // namespace
 
 std::vector<ConfigSnippet> for_detected_platform(std::vector<ConfigSnippet> snippets) {
-    if (std::ranges::any_of(
-            snippets, [](const ConfigSnippet& snippet) { return snippet.fits.value_or(false); }))
-        std::erase_if(snippets,
-                      [](const ConfigSnippet& snippet) { return !snippet.fits.value_or(true); });
+    if (std::ranges::any_of(snippets, [](const ConfigSnippet& snippet) {
+            return snippet.is_detected.value_or(false);
+        }))
+        std::erase_if(snippets, [](const ConfigSnippet& snippet) {
+            return !snippet.is_detected.value_or(true);
+        });
     return snippets;
 }
 
@@ -97,7 +101,7 @@ std::vector<ConfigSnippet> snippets_for(const GoalResult& result, const Setting&
         if (threads_change && runtime.threads) {
             snippets.push_back(
                 {"environment", format("{}{}={}", runtime.kind == "jvm" ? "JAVA_TOOL_OPTIONS=" : "",
-                                       pool_setting(runtime), prediction.setting.threads)});
+                                       thread_count_setting(runtime), prediction.setting.threads)});
             break;
         }
     }

@@ -1,4 +1,4 @@
-// A setting that meets a goal, as it is written on each platform.
+// A setting that meets a goal, written as each platform needs it.
 #pragma once
 
 #include "predict/forecast.hpp"
@@ -8,12 +8,13 @@ namespace ts {
 struct ConfigSnippet {
     std::string platform;
     std::string text;
-    std::optional<bool> fits = {}; // for one of several ways: whether it is what made the group
+    // If the snippet is one of several alternatives, this says whether its platform made the group.
+    std::optional<bool> is_detected = {};
 };
 
-// All that differs from what was `recorded`.
+// Returns the snippets for every part of the setting that differs from the recorded one.
 std::vector<ConfigSnippet> snippets_for(const GoalResult& result, const Setting& recorded);
-// Without the other ways, if one fits.
+// Removes the alternatives for other platforms, if the group's platform was detected.
 std::vector<ConfigSnippet> for_detected_platform(std::vector<ConfigSnippet> snippets);
 
 } // namespace ts

@@ -57,16 +57,18 @@ bool is_lower(const Limit& limit, const Limit& other) {
            millicores_of(*limit.quota, limit.period) < millicores_of(*other.quota, other.period);
 }
 
-const char* verb_for(const Forecast& forecast) {
+const char* meets_goal_phrase(const Forecast& forecast) {
     const auto has = [&](Caveat caveat) {
         return std::ranges::count(forecast.caveats, caveat) > 0;
     };
-    return has(Caveat::saturated) ? "meets it for the work that was seen, and more is hidden"
-           : has(Caveat::unseen_arrivals) ? "meets it, unless unseen work came in clumps"
-                                          : "meets it";
+    if (has(Caveat::saturated))
+        return "meets the goal for the traced work, but the limit hid more work";
+    return has(Caveat::unseen_arrivals)
+               ? "meets the goal, unless work that was not seen arrived in batches"
+               : "meets the goal";
 }
 
-// The changes that were asked for, on which the answer rests.
+// Returns the changes that the user gave, on which the result depends.
 std::string format_given_changes(const GoalResult& result, const Setting& recorded) {
     Setting given = result.prediction.setting;
     if (result.parameter == Parameter::burst)
@@ -80,25 +82,13 @@ std::string format_given_changes(const GoalResult& result, const Setting& record
 
 } // namespace
 
-std::string_view name_of(Parameter parameter) {
-    constexpr std::string_view names[] = {"limit", "burst", "threads"};
-    return names[static_cast<std::size_t>(parameter)];
-}
-
-std::string_view name_of(Caveat caveat) {
-    constexpr std::string_view names[] = {
-        "saturated", "closed_loop",   "unseen_arrivals", "no_switches",       "no_limit",
-        "contended", "limit_changed", "limits_below",    "unseen_neighbours", "incomplete"};
-    return names[static_cast<std::size_t>(caveat)];
-}
-
 std::string format_change(const Setting& setting, const Setting& recorded) {
     const std::vector<std::string> parts = changes_in(setting, recorded, true);
     return parts.empty() ? "no change" : join(parts, ", ");
 }
 
 std::vector<Row> forecast_rows(const Forecast& forecast) {
-    std::vector<Row> rows{{"setting", "throttled", "stalls", "stalled", "longest", "stops",
+    std::vector<Row> rows{{"setting", "throttled", "stalls", "stalled", "longest", "freezes",
                            "frozen", "delay p50", "delay p99"},
                           row_of("recorded", forecast.recorded),
                           row_of("replayed", forecast.replay.group())};
@@ -115,37 +105,54 @@ std::string check_sentence(const Forecast& forecast) {
     const GroupStats& recorded = forecast.recorded.stats;
     const GroupStats& replayed = forecast.replay.group().stats;
     if (recorded.stalls.total + replayed.stalls.total == Duration())
-        return "Neither the trace nor its replay stalled, so the model could not be checked on it.";
-    return format(
-        "The replay is {}: {:.1f} points from the trace in periods throttled, and {} "
-        "{} in time stalled.",
-        forecast.replay_is_close ? "close" : "NOT CLOSE, so trust only the directions",
-        100 * std::abs(replayed.throttled_share() - recorded.throttled_share()),
-        recorded.stalls.total > Duration()
-            ? format_percent(ratio(std::chrono::abs(replayed.stalls.total - recorded.stalls.total),
-                                   recorded.stalls.total))
-            : format_duration(replayed.stalls.total),
-        replayed.stalls.total >= recorded.stalls.total ? "over" : "under");
+        return "Neither the trace nor its replay had a stall, so the replay could not be checked.";
+    const Duration difference = std::chrono::abs(replayed.stalls.total - recorded.stalls.total);
+    return format("The replay is {}. Its share of throttled periods differs by {:.1f} percentage "
+                  "points, and its stall time is {} {}.",
+                  forecast.replay_is_close
+                      ? "close to the trace"
+                      : "NOT CLOSE to the trace, so trust only the direction of each change",
+                  100 * std::abs(replayed.throttled_share() - recorded.throttled_share()),
+                  recorded.stalls.total > Duration()
+                      ? format_percent(ratio(difference, recorded.stalls.total))
+                      : format_duration(difference),
+                  replayed.stalls.total >= recorded.stalls.total ? "higher" : "lower");
 }
 
 std::string caveat_sentence(Caveat caveat) {
-    constexpr const char* sentences[] = {
-        "It was saturated, which hides its demand: the trace has only the work that the limit let "
-        "it do. With more quota it will do more, so these figures are too good.",
-        "Work is replayed as it arrived. A client that waits for its answers sends more once it is "
-        "served faster.",
-        "Some work arrived while every thread was held, which leaves no sign, and is taken to have "
-        "come evenly. If it came in clumps, the real delay can be several times as long. A trace "
-        "under a higher limit would show it.",
-        "Arrivals are inferred from grants. A trace with --switches has each one.",
-        "With no limit, its use was seen only every 100 ms, and each thread's is taken to come at "
-        "once. A trace with --switches shows the real bursts.",
-        "It waited for CPUs that others had, and the model has no others.",
-        "Its limit changed in the trace. Changes are from the last one, and hold throughout.",
-        "The limits below it are not modelled, so what they held back is taken to arrive late.",
-        "Cgroups that are not in the trace also spend the quota above it.",
-        "The trace is incomplete, and the work in its gaps is missing."};
-    return sentences[static_cast<std::size_t>(caveat)];
+    switch (caveat) {
+    case Caveat::saturated:
+        return "The group was saturated, so the trace has only the work that the limit allowed. "
+               "With more quota the group will do more work, so these figures are too good.";
+    case Caveat::closed_loop:
+        return "The replay keeps the times at which work arrived. A client that waits for each "
+               "reply will send more work when the replies are faster.";
+    case Caveat::unseen_arrivals:
+        return "Some work arrived while every thread was throttled. The trace cannot show when, so "
+               "the replay spreads that work evenly. If it arrived in batches, the real delay can "
+               "be several times as long. A trace under a higher limit would show this.";
+    case Caveat::no_switches:
+        return "The times at which work arrived are estimated from slice grants. A trace with "
+               "--switches has the exact times.";
+    case Caveat::no_limit:
+        return "The group had no limit, so its usage was read only every 100 ms. The replay "
+               "assumes that each thread's work arrived all at once. A trace with --switches shows "
+               "the real bursts.";
+    case Caveat::contended:
+        return "The group waited for CPUs that other groups were using. The replay does not have "
+               "those groups.";
+    case Caveat::limit_changed:
+        return "The limit changed during the trace. Each prediction starts from the last limit, "
+               "and uses one limit for the whole trace.";
+    case Caveat::limits_below:
+        return "The limits of child cgroups are not simulated. Work that they delayed is replayed "
+               "as if it had arrived late.";
+    case Caveat::unseen_neighbours:
+        return "Cgroups that are not in the trace also use the quota of a parent cgroup.";
+    case Caveat::incomplete:
+        return "The trace is incomplete, so the replay lacks the work in its gaps.";
+    }
+    return {};
 }
 
 std::vector<std::string> effect_sentences(const Prediction& prediction) {
@@ -155,28 +162,28 @@ std::vector<std::string> effect_sentences(const Prediction& prediction) {
                                   : "With no limit";
     std::vector<std::string> sentences;
     if (effects.resized)
-        sentences.push_back(format("{}, {} sizes its pool to {}, which is allowed for.", limit,
-                                   printable(effects.resized->comm),
+        sentences.push_back(format("{}, {} changes its pool to {}. The prediction includes this.",
+                                   limit, printable(effects.resized->comm),
                                    format_count(effects.resized->threads.value_or(0), "thread")));
     if (effects.pod_limit)
-        sentences.push_back(
-            format("The pod's limit moves with its container's{}, which is allowed for.",
-                   effects.pod_limit->burst > 0ns ? ", and needs the burst too" : ""));
+        sentences.push_back(format(
+            "The pod's limit changes with its container's limit{}. The prediction includes this.",
+            effects.pod_limit->burst > 0ns ? ", and the pod needs the burst too" : ""));
     if (effects.ends_guaranteed)
-        sentences.emplace_back(
-            "The pod is Guaranteed, and stays so only if its request is changed with its limit.");
+        sentences.emplace_back("The pod keeps its Guaranteed QoS class only if its CPU request is "
+                               "changed together with its limit.");
     if (effects.divides_work)
-        sentences.emplace_back(
-            "Work that kept all of its threads busy is taken to divide among more.");
+        sentences.emplace_back("The prediction assumes that work which kept every thread busy can "
+                               "be divided among more threads.");
     for (const Identity& above : effects.held_by)
-        sentences.push_back(
-            format("{}, the limit of {} above it stalls too, which shows in the delay.", limit,
-                   printable(above.name)));
+        sentences.push_back(format(
+            "{}, the limit of the parent cgroup {} causes stalls too. The delay includes them.",
+            limit, printable(above.name)));
     if (const auto& latency_stats = prediction.group().latency_stats;
         latency_stats && latency_stats->backlog * 20 > prediction.group().stats.usage)
         sentences.push_back(
-            format("{} and {}, {} of work is left at the end, so delay would go on growing.", limit,
-                   format_count(prediction.setting.threads, "thread"),
+            format("{} and {}, {} of work is left at the end, so the delay would keep growing.",
+                   limit, format_count(prediction.setting.threads, "thread"),
                    format_duration(latency_stats->backlog)));
     return sentences;
 }
@@ -184,34 +191,35 @@ std::vector<std::string> effect_sentences(const Prediction& prediction) {
 std::string goal_sentence(const GoalResult& result, const Forecast& forecast) {
     const Setting& setting = result.prediction.setting;
     const std::string delays =
-        format("Delay p99 {} {}, from {}.", result.met ? "is then" : "would be",
+        format("Delay p99 {} {} instead of {}.", result.met ? "is then" : "would be",
                delay_text(result.prediction.group(), 99), delay_text(forecast.replay.group(), 99));
     const Setting& recorded = forecast.replay.setting;
-    const std::string meets = verb_for(forecast);
+    const std::string meets = meets_goal_phrase(forecast);
     const std::string given = format_given_changes(result, recorded);
     switch (result.parameter) {
     case Parameter::limit:
         if (!result.met)
-            return format("No limit meets it{}, however high. {}", given, delays);
+            return format("Even the highest limit does not meet the goal{}. {}", given, delays);
         return format("A limit of {}{} {}{}. {}", format_limit_size(setting.limit),
-                      is_lower(setting.limit, recorded.limit) ? ", which is less than it has," : "",
+                      is_lower(setting.limit, recorded.limit) ? ", which is lower than today's,"
+                                                              : "",
                       meets, given, delays);
     case Parameter::burst:
         if (!result.met)
-            return format("No burst meets it{}, up to the kernel's most of {}.", given,
-                          format_duration(setting.limit.burst));
+            return format("Burst does not meet the goal{}, even at the kernel's maximum of {}.",
+                          given, format_duration(setting.limit.burst));
         if (setting.limit.burst == 0ns)
-            return format("It is met with no burst{}.", given);
+            return format("The goal is met with no burst{}.", given);
         return format("A burst of {} {}{}. {}", format_duration(setting.limit.burst), meets, given,
                       delays);
     case Parameter::threads:
         if (!result.met)
-            return format("Fewer threads do not meet it{}. Their least delay is with {}.", given,
-                          setting.threads);
+            return format("Reducing threads does not meet the goal{}. Delay is lowest with {}.",
+                          given, format_count(setting.threads, "thread"));
         if (setting.threads >= recorded.threads)
-            return format("It needs no fewer threads{}.", given);
-        return format("{} at once {}{}. {}", format_count(setting.threads, "thread"), meets, given,
-                      delays);
+            return format("The goal is met without reducing threads{}.", given);
+        return format("Running {} at once {}{}. {}", format_count(setting.threads, "thread"), meets,
+                      given, delays);
     }
     return {};
 }

@@ -1,29 +1,52 @@
 #include "output/common/labels.hpp"
 
+#include "analysis/summary/verdict.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 
 namespace ts {
 
-std::string_view name_of(KernelModel model) {
-    constexpr std::string_view names[] = {"classic", "task-based", "unified", "unknown"};
-    return names[static_cast<std::size_t>(model)];
+std::string format_field_value(const FieldValue& value, Unit unit) {
+    if (const auto* text = std::get_if<std::string_view>(&value))
+        return printable(*text);
+    if (const auto* flag = std::get_if<bool>(&value))
+        return *flag ? "true" : "false";
+    const std::optional<double> number = number_in(value);
+    if (!number)
+        return "unknown";
+    switch (unit) {
+    case Unit::nanoseconds:
+        return format_duration(scaled(Duration(1), *number));
+    case Unit::microseconds:
+        return format_duration(scaled(std::chrono::microseconds(1), *number));
+    case Unit::share:
+        return format_percent(*number);
+    case Unit::millicores:
+        return format("{:.0f}m", *number);
+    case Unit::text:
+    case Unit::flag:
+    case Unit::count:
+        break;
+    }
+    return *number == std::floor(*number) || *number >= 100 ? format("{:.0f}", *number)
+                                                            : format("{:.3g}", *number);
 }
 
-std::string_view name_of(GrantKind kind) {
-    constexpr std::string_view names[] = {"slice", "refill", "return"};
-    return names[static_cast<std::size_t>(kind)];
+std::string format_cpus(double cpus) {
+    const std::string number = format("{:.3g}", cpus);
+    return number + (number == "1" ? " CPU" : " CPUs");
 }
 
-std::string_view name_of(PeriodKind kind) {
-    constexpr std::string_view names[] = {"ok", "exhausted", "starved"};
-    return names[static_cast<std::size_t>(kind)];
+std::string format_usage(const GroupSummary& group) {
+    return format_millicores(group.stats.usage, group.observed) +
+           (group.info.limit.quota
+                ? format(" ({:.0f}%)", 100 * ratio(group.stats.usage, group.stats.allowance))
+                : "");
 }
 
-std::string_view name_of(SwitchKind kind) {
-    constexpr std::string_view names[] = {"woke", "ran", "preempted", "slept", "exited"};
-    return names[static_cast<std::size_t>(kind)];
+std::string format_verdict(const GroupSummary& group, bool complete) {
+    return std::string(verdict_info(verdict_of(group, complete)).label);
 }
 
 std::string format_losses(const Losses& lost) {
@@ -42,8 +65,16 @@ std::string format_missing_data(const Summary& summary) {
     if (summary.lost != Losses{})
         parts.push_back("lost " + format_losses(summary.lost));
     if (summary.truncated)
-        parts.emplace_back("the trace is cut short");
+        parts.emplace_back("the trace is truncated");
     return join(parts, ", and ");
+}
+
+std::string format_caveat(std::string_view caveat) {
+    return "Caveat: " + printable(caveat);
+}
+
+std::string format_more_rows(std::size_t shown, std::size_t total) {
+    return total > shown ? format("and {} more; --top {} shows them\n", total - shown, total) : "";
 }
 
 std::string format_runtime(const LanguageRuntime& runtime, const Limit& limit) {
@@ -55,12 +86,12 @@ std::string format_runtime(const LanguageRuntime& runtime, const Limit& limit) {
         "{} ({}{}{}) runs {} at once{}: {}", runtime.comm, kind, runtime.version.empty() ? "" : " ",
         runtime.version,
         runtime.threads ? format_count(*runtime.threads, "thread") : "an unknown number of threads",
-        limit.quota ? format(", and the quota feeds {:.3g}", ratio(*limit.quota, limit.period))
+        limit.quota ? ", and the limit allows " + format_cpus(ratio(*limit.quota, limit.period))
                     : "",
         runtime.reason));
 }
 
-std::string_view pool_setting(const LanguageRuntime& runtime) {
+std::string_view thread_count_setting(const LanguageRuntime& runtime) {
     return runtime.kind == "go"    ? "GOMAXPROCS"
            : runtime.kind == "jvm" ? "-XX:ActiveProcessorCount"
                                    : "UV_THREADPOOL_SIZE";
@@ -72,15 +103,15 @@ std::string_view merged_limit_owner(const Identity& merged_limit) {
 
 std::string slice_expiry_warning(std::string_view kernel) {
     return format(
-        "Linux {} throttles below the quota by expiring unused slices, as 4.18 to 5.3 do, "
-        "unless its vendor has the fix from 5.4.",
+        "Linux {} can throttle a group that is below its quota, because Linux 4.18 to 5.3 discard "
+        "unused slices. This does not apply if your vendor has added the fix from 5.4.",
         printable(kernel));
 }
 
 std::string format_command(const CommandResult& command) {
     const std::string name = printable(command.arguments.front());
     if (command.ended_by_tracer)
-        return name + " was ended with the trace";
+        return name + " was stopped when the trace ended";
     return command.signal ? format("{} was killed by signal {}", name, *command.signal)
                           : format("{} exited with status {}", name, *command.exit_status);
 }

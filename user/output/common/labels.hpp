@@ -1,36 +1,50 @@
-// The names that every output uses for the same thing.
+// Short phrases that every output uses for the same thing.
 #pragma once
 
 #include "analysis/summary/summary.hpp"
-
-#include <string_view>
+#include "query/field.hpp"
 
 namespace ts {
 
-std::string_view name_of(KernelModel model);
-std::string_view name_of(GrantKind kind);
-std::string_view name_of(PeriodKind kind);
-std::string_view name_of(SwitchKind kind);
+// A Row holds the cells of one line of a table.
+using Row = std::vector<std::string>;
 
-// `12 events and 1 probe run`
+// Returns the value with its unit, as in `83 ms`, or `unknown`.
+std::string format_field_value(const FieldValue& value, Unit unit);
+
+// Returns text such as `0.6 CPUs`.
+std::string format_cpus(double cpus);
+
+// Returns the group's average usage and its share of the limit, as in `395m (66%)`.
+std::string format_usage(const GroupSummary& group);
+
+// Returns the group's verdict as people read it, as in `barely throttled`.
+std::string format_verdict(const GroupSummary& group, bool complete);
+
+// Returns text such as `12 events and 1 probe run`.
 std::string format_losses(const Losses& lost);
 
-// `lost 12 events, and the trace is cut short`
+// Returns text such as `lost 12 events, and the trace is truncated`.
 std::string format_missing_data(const Summary& summary);
 
-// `api (Go 1.19) runs 64 threads at once, and the quota feeds 1.2: Go before 1.25 ignores the
-// limit`
+// Returns the sentence for one of Host::caveats.
+std::string format_caveat(std::string_view caveat);
+
+// Returns the line that ends a list which --top has shortened.
+std::string format_more_rows(std::size_t shown, std::size_t total);
+
+// Returns how many threads a language runtime runs, and why.
 std::string format_runtime(const LanguageRuntime& runtime, const Limit& limit);
 
-// What sets the size of its pool: `GOMAXPROCS`.
-std::string_view pool_setting(const LanguageRuntime& runtime);
+// Returns the setting that controls the runtime's number of threads, such as `GOMAXPROCS`.
+std::string_view thread_count_setting(const LanguageRuntime& runtime);
 
-// `its pod`, for a limit that is shown in a container's row.
+// Returns `its pod` or `its scope`, for a limit that is merged into a container's row.
 std::string_view merged_limit_owner(const Identity& merged_limit);
 
 std::string slice_expiry_warning(std::string_view kernel);
 
-// `make exited with status 2`
+// Returns text such as `make exited with status 2`.
 std::string format_command(const CommandResult& command);
 
 } // namespace ts

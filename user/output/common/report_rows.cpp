@@ -1,147 +1,166 @@
 #include "output/common/report_rows.hpp"
 
-#include "analysis/summary/verdict.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "base/wall_time.hpp"
-#include "output/common/labels.hpp"
-#include "output/text/attribution.hpp"
+#include "output/common/attribution_rows.hpp"
 
 namespace ts {
 namespace {
 
-constexpr std::size_t few = 3;
+using Parts = std::vector<std::string>;
+
+constexpr std::size_t max_listed = 3;
+
+// Starts the first part with a note on what the figures cover.
+Parts with_scope(std::string_view scope, Parts parts) {
+    if (!parts.empty())
+        parts.front().insert(0, scope);
+    return parts;
+}
 
 std::string throttled_share(std::uint64_t throttled, std::uint64_t periods) {
     return format_percent(
         periods > 0 ? static_cast<double>(throttled) / static_cast<double>(periods) : 0);
 }
 
-std::vector<std::string> dashboard(const GroupSummary& group) {
+Parts usage(const GroupSummary& group) {
     const GroupStats& stats = group.stats;
-    std::vector<std::string> parts{"usage " + usage_text(group)};
-    if (stats.periods > 0) {
-        parts.push_back(throttled_share(stats.throttled_periods, stats.periods) +
-                        " of periods throttled");
-        parts.push_back(format_duration(stats.grant_counters().kernel_time) +
-                        " throttled, summed over CPUs");
-    }
-    for (const MergedLimit& merged_limit : group.merged_limits)
-        parts.push_back(
-            format("on {}, {} of periods", merged_limit_owner(merged_limit.info.identity),
-                   throttled_share(merged_limit.throttled_periods, merged_limit.periods)));
+    return {format_millicores(stats.usage, group.observed) +
+            (group.info.limit.quota
+                 ? format(" ({:.0f}% of the limit)", 100 * ratio(stats.usage, stats.allowance))
+                 : "")};
+}
+
+Parts kernel_counters(const GroupSummary& group) {
+    const GroupStats& stats = group.stats;
+    Parts parts;
+    if (stats.periods > 0)
+        parts = {throttled_share(stats.throttled_periods, stats.periods) + " of periods throttled",
+                 format_duration(stats.grant_counters().kernel_time) +
+                     " throttled, summed over CPUs"};
+    for (const MergedLimit& merged : group.merged_limits)
+        parts.push_back(format("{} of periods throttled on {}",
+                               throttled_share(merged.throttled_periods, merged.periods),
+                               merged_limit_owner(merged.info.identity)));
     return parts;
 }
 
-std::vector<std::string> truth(const GroupSummary& group) {
-    const DurationStats& stalls = group.stats.stalls;
+Parts stalls(const DurationStats& stalls) {
     if (stalls.lengths.count() == 0)
-        return {"no stalls"};
-    return {format("frozen {} of the time",
-                   format_percent(ratio(group.stats.freezes.total, group.observed))),
-            format("{}, {} in all", format_count(stalls.lengths.count(), "stall"),
+        return {"none"};
+    return {format("{}, {} in total", format_count(stalls.lengths.count(), "stall"),
                    format_duration(stalls.total)),
-            "p50 " + format_duration(stalls.at(50)), "p99 " + format_duration(stalls.at(99))};
+            "length p50 " + format_duration(stalls.at(50)),
+            "p99 " + format_duration(stalls.at(99))};
 }
 
-std::vector<std::string> latency_parts(const GroupSummary& group) {
+Parts freezes(const GroupSummary& group) {
+    if (group.stats.stalls.lengths.count() == 0)
+        return {};
+    return {format("frozen {} of the time (the limit let no thread run)",
+                   format_percent(ratio(group.stats.freezes.total, group.observed)))};
+}
+
+Parts latency(const GroupSummary& group) {
     if (!group.latency_stats)
         return {};
-    const LatencyStats& latency_stats = *group.latency_stats;
-    std::vector<std::string> parts{"p50 " + format_duration(latency_stats.latency.time_at(50)),
-                                   "p99 " + format_duration(latency_stats.latency.time_at(99)),
-                                   "max " + format_duration(latency_stats.latency.time_at(100)),
-                                   format_count(latency_stats.latency.count(), "request")};
-    if (latency_stats.unfinished > 0)
-        parts.back() += format(", {} unfinished", latency_stats.unfinished);
+    const Percentiles& latency = group.latency_stats->latency;
+    Parts parts{"p50 " + format_duration(latency.time_at(50)),
+                "p99 " + format_duration(latency.time_at(99)),
+                "max " + format_duration(latency.time_at(100)),
+                format_count(latency.count(), "request")};
+    if (group.latency_stats->unfinished > 0)
+        parts.back() += format(", {} unfinished", group.latency_stats->unfinished);
     return parts;
 }
 
-std::vector<std::string> cgroup_parts(const CgroupTimes& cgroups, const GroupSummary& group,
-                                      bool are_members) {
+Parts cpu_consumers(const Attribution& attribution) {
+    if (attribution.total.cpu_in_stalled_periods == Duration())
+        return with_scope("CPU time: ", largest_thread_groups(attribution, &ThreadTimes::cpu));
+    return with_scope("CPU time in periods with a stall: ",
+                      largest_thread_groups(attribution, &ThreadTimes::cpu_in_stalled_periods));
+}
+
+Parts throttled_threads(const GroupStats& stats) {
+    Parts parts = with_scope("time stalled, summed over threads: ",
+                             largest_thread_groups(stats.attribution, &ThreadTimes::stalled));
+    // A wait is counted, whole, at the time when it ends.
+    if (std::ranges::any_of(stats.worst_stalls, [&](const DatedStall& one) {
+            return one.stall.truncated &&
+                   20 * (one.stall.end - one.stall.start) > stats.stalls.total;
+        }))
+        parts.emplace_back("(not exact, because a stall lies partly outside this time range)");
+    return parts;
+}
+
+template <typename Describe> Parts cgroup_parts(const CgroupTimes& cgroups, Describe describe) {
     const auto all = ranked(cgroups);
-    const std::string prefix = group.info.identity.name + "/";
-    std::vector<std::string> parts;
-    for (std::size_t i = 0; i < std::min(few, all.size()); ++i) {
-        std::string name = name_of(all[i].first, all[i].second);
-        name =
-            printable(are_members && name.starts_with(prefix) ? name.substr(prefix.size()) : name);
-        const ThreadTimes& share = all[i].second.times;
-        parts.push_back(are_members
-                            ? format("{} ran {}, stalled {}", name, format_duration(share.cpu),
-                                     format_duration(share.stalled))
-                            : format("{} about {}", name, format_duration(share.run_queue_wait)));
-    }
-    if (all.size() > few)
-        parts.push_back(format("{} more", all.size() - few));
+    Parts parts;
+    for (std::size_t i = 0; i < std::min(max_listed, all.size()); ++i)
+        parts.push_back(describe(cgroup_name(all[i].first, all[i].second), all[i].second.times));
+    if (all.size() > max_listed)
+        parts.push_back(format("{} more", all.size() - max_listed));
     return parts;
 }
 
-std::vector<std::string> worst_parts(const GroupStats& stats) {
-    std::vector<std::string> parts;
-    for (std::size_t i = 0; i < std::min(few, stats.worst_stalls.size()); ++i) {
+Parts child_cgroups(const GroupSummary& group) {
+    const std::string prefix = group.info.identity.name + "/";
+    return cgroup_parts(
+        group.stats.attribution.members, [&](std::string_view name, const ThreadTimes& times) {
+            name.remove_prefix(name.starts_with(prefix) ? prefix.size() : 0);
+            return format("{}: its threads ran for {} and were stalled for {}", printable(name),
+                          format_duration(times.cpu), format_duration(times.stalled));
+        });
+}
+
+Parts noisy_neighbours(const Attribution& attribution) {
+    return cgroup_parts(attribution.neighbours,
+                        [](std::string_view name, const ThreadTimes& times) {
+                            return format("{} caused about {} of that wait", printable(name),
+                                          format_duration(times.run_queue_wait));
+                        });
+}
+
+Parts longest_stalls(const GroupStats& stats) {
+    Parts parts;
+    for (std::size_t i = 0; i < std::min(max_listed, stats.worst_stalls.size()); ++i) {
         const DatedStall& worst = stats.worst_stalls[i];
-        parts.push_back(format("#{} {} {}", worst.number, format_time_of_day(worst.wall_start, 3),
-                               format_duration(worst.stall.end - worst.stall.start)));
+        parts.push_back(format("#{} {} at {}", worst.number,
+                               format_duration(worst.stall.end - worst.stall.start),
+                               format_time_of_day(worst.wall_start, 3)));
     }
     return parts;
 }
 
 } // namespace
 
-std::string usage_text(const GroupSummary& group) {
-    return format_millicores(group.stats.usage, group.observed) +
-           (group.info.limit.quota
-                ? format(" ({:.0f}%)", 100 * ratio(group.stats.usage, group.stats.allowance))
-                : "");
-}
-
-Facts facts_of(const GroupSummary& group) {
-    const Attribution& attribution = group.stats.attribution;
-    Facts facts;
-    const auto add = [&](std::string_view title, const std::vector<std::string>& parts) {
+std::vector<ReportRow> report_rows(const GroupSummary& group) {
+    const GroupStats& stats = group.stats;
+    std::vector<ReportRow> rows;
+    const auto add = [&](ReportTopic topic, std::string_view title, Parts parts) {
         if (!parts.empty())
-            facts.emplace_back(title, parts);
+            rows.push_back({topic, title, std::move(parts)});
     };
-    add("limit", {format_limit(group.info.limit) + (group.removed ? ", since removed" : "")});
-    add("dashboards", dashboard(group));
-    add("in truth", truth(group));
-    add("latency", latency_parts(group));
-    const bool stalled = attribution.total.cpu_in_stalled_periods > Duration();
-    add(stalled ? "spent it" : "ran",
-        largest_thread_groups(attribution,
-                              stalled ? &ThreadTimes::cpu_in_stalled_periods : &ThreadTimes::cpu));
-    add("waited", largest_thread_groups(attribution, &ThreadTimes::stalled));
-    const bool is_truncated =
-        std::ranges::any_of(group.stats.worst_stalls, [&](const DatedStall& one) {
-            return one.stall.truncated &&
-                   20 * (one.stall.end - one.stall.start) > group.stats.stalls.total;
-        });
-    if (is_truncated)
-        add("", {"(a wait counts whole, where it ends, and a stall spans an end of this time)"});
-    add("members", cgroup_parts(attribution.members, group, true));
-    if (attribution.total.run_queue_wait * 100 > group.stats.usage) {
-        std::vector<std::string> parts = cgroup_parts(attribution.neighbours, group, false);
-        if (!parts.empty())
-            parts[0].insert(0, "behind ");
-        parts.insert(parts.begin(),
-                     format_duration(attribution.total.run_queue_wait) + " for a CPU");
-        add("queued", parts);
+    add(ReportTopic::limit, "limit",
+        {format_limit(group.info.limit) +
+         (group.removed ? ", and the group was later removed" : "")});
+    add(ReportTopic::usage, "average usage", usage(group));
+    add(ReportTopic::kernel_counters, "kernel's cpu.stat", kernel_counters(group));
+    add(ReportTopic::stalls, "stalls", stalls(stats.stalls));
+    add(ReportTopic::freezes, "freezes", freezes(group));
+    add(ReportTopic::latency, "request latency", latency(group));
+    add(ReportTopic::cpu_consumers, "CPU consumers", cpu_consumers(stats.attribution));
+    add(ReportTopic::throttled_threads, "throttled threads", throttled_threads(stats));
+    add(ReportTopic::child_cgroups, "child cgroups", child_cgroups(group));
+    if (const Duration wait = stats.attribution.total.run_queue_wait; wait * 100 > stats.usage) {
+        add(ReportTopic::run_queue_latency, "run-queue latency",
+            {format_duration(wait) + " of waiting for a free CPU, summed over threads"});
+        add(ReportTopic::noisy_neighbours, "noisy neighbours", noisy_neighbours(stats.attribution));
     }
-    add("worst", worst_parts(group.stats));
-    return facts;
-}
-
-std::vector<const GroupSummary*> trouble_first(const Summary& summary) {
-    std::vector<const GroupSummary*> groups;
-    groups.reserve(summary.groups.size());
-    for (const GroupSummary& group : summary.groups)
-        groups.push_back(&group);
-    std::stable_partition(groups.begin(), groups.end(), [&](const GroupSummary* group) {
-        return is_trouble(verdict_of(*group, summary.complete()));
-    });
-    return groups;
+    add(ReportTopic::longest_stalls, "longest stalls", longest_stalls(stats));
+    return rows;
 }
 
 } // namespace ts

@@ -1,17 +1,32 @@
-// What a verdict rests on, in the same words for the report, the page and top.
+// The measurements behind a verdict, in the same words for the report, the page and top.
 #pragma once
 
 #include "analysis/summary/summary.hpp"
 
 namespace ts {
 
-// Each has a title, and its parts.
-using Facts = std::vector<std::pair<std::string_view, std::vector<std::string>>>;
-Facts facts_of(const GroupSummary& group);
+enum class ReportTopic : std::uint8_t {
+    limit,
+    usage,
+    kernel_counters,
+    stalls,
+    freezes,
+    latency,
+    cpu_consumers,
+    throttled_threads,
+    child_cgroups,
+    run_queue_latency,
+    noisy_neighbours,
+    longest_stalls
+};
 
-// `395m (66%)`
-std::string usage_text(const GroupSummary& group);
+struct ReportRow {
+    ReportTopic topic;
+    std::string_view title;
+    std::vector<std::string> parts;
+};
 
-std::vector<const GroupSummary*> trouble_first(const Summary& summary);
+// Returns a row for each topic on which there is something to say.
+std::vector<ReportRow> report_rows(const GroupSummary& group);
 
 } // namespace ts

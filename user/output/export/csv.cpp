@@ -1,17 +1,19 @@
+// The CSV format (RFC 4180). It has a row for each event, and a column for each field of any type.
 #include "output/export/csv.hpp"
 
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/wall_time.hpp"
+#include "output/common/event_line_writer.hpp"
+#include "output/format.hpp"
 
 #include <algorithm>
 #include <array>
-#include <span>
 
 namespace ts {
 namespace {
 
-// Scripts count columns, so new ones go at the end.
+// Scripts count the columns, so a new column must go at the end.
 constexpr auto column_names =
     std::to_array<std::string_view>({"type",          "time",        "name",
                                      "duration_ns",   "unix_ns",     "time_ns",
@@ -28,17 +30,53 @@ constexpr auto column_names =
                                      "probe_misses",  "balance_ns",  "pool_ns",
                                      "debt_ns"});
 
-struct Cell {
-    std::string operator()(std::monostate /*unknown*/) const { return {}; }
+constexpr std::size_t column_of(std::string_view name) {
+    const auto* found = std::ranges::find(column_names, name);
+    if (found == column_names.end())
+        throw std::logic_error("the CSV has no column for " + std::string(name));
+    return static_cast<std::size_t>(found - column_names.begin());
+}
+
+using Cells = std::array<std::string, column_names.size()>;
+
+struct ToCell {
+    std::string operator()(Absent /*absent*/) const { return {}; }
+    std::string operator()(Unknown /*unknown*/) const { return {}; }
     std::string operator()(bool value) const { return value ? "true" : "false"; }
     std::string operator()(std::string_view text) const { return csv_text(text); }
-    std::string operator()(auto number) const { return std::to_string(number); }
+    std::string operator()(auto number) const { return format("{}", number); }
 };
 
-const Field* find(const Fields& fields, std::string_view name) {
-    const auto found = std::ranges::find(fields, name, &Field::name);
-    return found == fields.end() ? nullptr : &*found;
+template <typename Result> void fill(Cells& cells, const Result& result) {
+    for (const Field<Result>& field : fields_of<Result>())
+        cells[column_of(field.name)] = std::visit(ToCell(), field.read(result));
 }
+
+std::string csv_line(const auto& cells) {
+    std::string line;
+    for (const auto& cell : cells)
+        line.append(cell).push_back(',');
+    line.back() = '\n';
+    return line;
+}
+
+struct CsvLines {
+    static std::string header() { return csv_line(column_names); }
+
+    template <typename Result>
+    static std::string line(const EventHead& head, const Result& result) {
+        Cells cells;
+        cells[column_of("type")] = head.type;
+        cells[column_of("time")] = format_iso_time(head.time);
+        cells[column_of("unix_ns")] = std::to_string(head.time.time_since_epoch().count());
+        if constexpr (requires { result.end - result.start; })
+            cells[column_of("duration_ns")] = std::to_string((result.end - result.start).count());
+        if (head.group != nullptr)
+            fill(cells, *head.group);
+        fill(cells, result);
+        return csv_line(cells);
+    }
+};
 
 } // namespace
 
@@ -61,21 +99,8 @@ std::string csv_text(std::string_view text) {
     return quoted + "\"";
 }
 
-std::string csv_header() {
-    return join({column_names.begin(), column_names.end()}, ",") + "\n";
-}
-
-std::string csv_row(std::string_view type, WallTime time, const Fields& fields) {
-    std::string row = format("{},{}", type, format_iso_time(time));
-    for (const std::string_view name : std::span(column_names).subspan(2)) {
-        row += ',';
-        if (const Field* field = find(fields, name))
-            row += std::visit(Cell(), field->value);
-        else if (const Field* end = name == "duration_ns" ? find(fields, "end_ns") : nullptr)
-            row += std::to_string(std::get<std::int64_t>(end->value) -
-                                  std::get<std::int64_t>(find(fields, "start_ns")->value));
-    }
-    return row + "\n";
+Format csv_format() {
+    return {.name = "csv", .events = make_event_writer<EventLineWriter<CsvLines>>};
 }
 
 } // namespace ts

@@ -1,18 +1,21 @@
-// Words and figures are set here, as in the text report, so that the script has only to draw.
+// All sentences and figures are formatted here, as for the text report, and the script only draws.
+#include "output/html/report_data.hpp"
+
+#include "advice/ranking.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "base/wall_time.hpp"
+#include "domain/enum_names.hpp"
 #include "output/common/advice_wording.hpp"
+#include "output/common/attribution_rows.hpp"
+#include "output/common/comparison_rows.hpp"
 #include "output/common/config_snippets.hpp"
 #include "output/common/forecast_wording.hpp"
-#include "output/common/labels.hpp"
+#include "output/common/glossary.hpp"
+#include "output/common/histogram_labels.hpp"
 #include "output/common/report_rows.hpp"
-#include "output/html/report.hpp"
 #include "output/json/helpers.hpp"
-#include "output/text/attribution.hpp"
-#include "output/text/comparison.hpp"
-#include "output/text/histogram.hpp"
 
 namespace ts {
 namespace {
@@ -20,11 +23,11 @@ namespace {
 using namespace std::chrono_literals;
 using json::Json;
 
-constexpr std::size_t usual_groups = 250;
+constexpr std::size_t default_max_groups = 250;
 constexpr std::size_t heat_columns = 120;
 constexpr std::size_t strip_cells = 40;
 
-// Numbers, as one string: far quicker to write and to parse than as many JSON values.
+// A list of numbers is kept as one string, which is much quicker to write and parse than an array.
 class Numbers {
 public:
     template <typename... Values> void add(Values... values) {
@@ -40,40 +43,60 @@ std::int64_t us(Duration duration) {
     return duration / 1us;
 }
 
-// Never 0 for some.
+// It rounds up, so that a small amount is still drawn.
 long thousandths(Duration part, Duration whole) {
     return std::lround(std::ceil(1000 * ratio(part, whole) - 1e-9));
 }
 
-Json tiles_json(const GroupSummary& group) {
-    const GroupStats& stats = group.stats;
+Json tiles_json(const GroupResult& result) {
     Json tiles = Json::array();
-    const auto add = [&](const char* label, const std::string& text, double value) {
+    const auto add = [&](const char* label, const char* name, std::string text = {}) {
+        const double value = number_of(result, name);
+        if (text.empty())
+            text = format_field_value(value, fields_of<GroupResult>().at(name).unit);
         tiles.push_back({{"label", label}, {"text", text}, {"value", value}});
     };
-    const Limit& limit = group.info.limit;
-    const double frozen = ratio(stats.freezes.total, group.observed);
-    add("limit", format_limit_size(limit), ratio(limit.quota.value_or(0ns), limit.period));
-    add("usage", usage_text(group), ratio(stats.usage, group.observed));
-    add("periods throttled", format_percent(stats.throttled_share()), stats.throttled_share());
-    add("time frozen", format_percent(frozen), frozen);
-    add("stalls", std::to_string(stats.stalls.lengths.count()),
-        static_cast<double>(stats.stalls.lengths.count()));
-    add("stall p99", format_duration(stats.stalls.at(99)), ratio(stats.stalls.at(99), 1s));
-    add("longest stall", format_duration(stats.stalls.at(100)), ratio(stats.stalls.at(100), 1s));
+    add("limit", "limit_millicores", format_limit_size(result.group.info.limit));
+    add("usage", "usage_millicores", format_usage(result.group));
+    add("periods throttled", "throttled_period_share");
+    add("time frozen", "frozen_time_share");
+    add("stalls", "stalls.count");
+    add("stall p99", "stalls.p99_ns");
+    add("longest stall", "stalls.max_ns");
     return tiles;
+}
+
+const char* css_class_of(Severity severity) {
+    switch (severity) {
+    case Severity::trouble:
+        return "trouble";
+    case Severity::fine:
+        return "fine";
+    case Severity::unknown:
+        break;
+    }
+    return "unknown";
+}
+
+Json glossary_json() {
+    const Glossary& words = glossary();
+    Json terms = Json::array();
+    for (const Glossary::Term& term : words.terms)
+        terms.push_back(Json::array({term.word, term.meaning}));
+    return {{"introduction", words.introduction}, {"drawing", words.drawing}, {"terms", terms}};
 }
 
 Json histograms_json(const GroupSummary& group) {
     Json list = Json::array();
     for (std::size_t kind = 0; kind < histogram_names().size(); ++kind) {
-        const Drawing drawing = drawing_of(static_cast<HistogramKind>(kind), group);
+        const LabelledHistogram histogram =
+            labelled_histogram(static_cast<HistogramKind>(kind), group);
         Json bars = Json::array();
-        std::size_t index = drawing.buckets->first();
-        for (const std::uint64_t count : drawing.buckets->counts())
-            bars.push_back(Json::array({trim(drawing.label(index++)), count}));
+        std::size_t index = histogram.buckets->first();
+        for (const std::uint64_t count : histogram.buckets->counts())
+            bars.push_back(Json::array({trim(histogram.label(index++)), count}));
         if (!bars.empty())
-            list.push_back({{"title", drawing.title}, {"bars", std::move(bars)}});
+            list.push_back({{"title", histogram.title}, {"bars", std::move(bars)}});
     }
     return list;
 }
@@ -87,10 +110,10 @@ Json predictions_json(const Forecast& forecast) {
             snippets.push_back(Json::array({snippet.platform, snippet.text}));
         goal_results.push_back({{"text", goal_sentence(result, forecast)},
                                 {"met", result.met},
-                                {"pastes", std::move(snippets)}});
+                                {"snippets", std::move(snippets)}});
     }
     return {{"goal", printable(forecast.goal)},
-            {"answers", std::move(goal_results)},
+            {"goalResults", std::move(goal_results)},
             {"rows", forecast_rows(forecast)},
             {"check", check_sentence(forecast)},
             {"notes", notes_of(forecast)}};
@@ -125,29 +148,29 @@ Json segment_json(const Segment& segment, Time origin) {
             throttles.json(),           stalls.json(),  freezes.json(), runnable.json()};
 }
 
-void add_timeline(Json& json, GroupId id, const PageContents& contents) {
-    const Timeline& timeline = contents.timeline;
-    const GroupTimeline& its = timeline.find(id);
-    const Time start = contents.summary.start;
-    const Duration duration = contents.summary.duration;
+void add_timeline(Json& json, GroupId id, const Report& report) {
+    const Timeline& timeline = report.timeline;
+    const GroupTimeline& group_timeline = timeline.find(id);
+    const Time start = report.summary.start;
+    const Duration duration = report.summary.duration;
     const Duration width = timeline.bin_width();
     Numbers bins;
-    for (const Bin& bin : its.bins)
+    for (const Bin& bin : group_timeline.bins)
         bins.add(thousandths(bin.used, width), bin.peak_millicores, thousandths(bin.stalled, width),
                  thousandths(bin.frozen, width), bin.runnable);
-    json["firstBin"] = its.first_bin;
+    json["firstBin"] = group_timeline.first_bin;
     json["bins"] = bins.json();
 
     Numbers limits;
-    for (const auto& [time, limit] : its.limits)
+    for (const auto& [time, limit] : group_timeline.limits)
         limits.add(us(time - start), us(limit.quota.value_or(0ns)), us(limit.period));
     json["limits"] = limits.json();
 
-    // Whole bins to a column, so that none gets more than its share.
-    const auto bins_in_all = static_cast<std::size_t>(duration / width) + 1;
-    const std::size_t across = (bins_in_all + heat_columns - 1) / heat_columns;
-    const std::size_t columns = (bins_in_all + across - 1) / across;
-    const Duration column_width = width * static_cast<Duration::rep>(across);
+    // Each column has a whole number of bins, so that all columns cover the same length of time.
+    const auto bin_count = static_cast<std::size_t>(duration / width) + 1;
+    const std::size_t bins_per_column = (bin_count + heat_columns - 1) / heat_columns;
+    const std::size_t columns = (bin_count + bins_per_column - 1) / bins_per_column;
+    const Duration column_width = width * static_cast<Duration::rep>(bins_per_column);
     const std::vector<Bin> cells = timeline.resample(
         id, start, start + column_width * static_cast<Duration::rep>(columns), columns);
     Numbers heat;
@@ -166,7 +189,7 @@ void add_timeline(Json& json, GroupId id, const PageContents& contents) {
 
     Numbers dropped;
     Json segments = Json::array();
-    for (const Segment& segment : its.segments) {
+    for (const Segment& segment : group_timeline.segments) {
         if (segment.dropped)
             dropped.add(us(segment.start - start), us(segment.end - start));
         else
@@ -176,28 +199,31 @@ void add_timeline(Json& json, GroupId id, const PageContents& contents) {
     json["segments"] = std::move(segments);
 }
 
-Json group_json(const GroupSummary& group, const PageContents& contents) {
-    const Summary& summary = contents.summary;
-    const Explanation explanation = explain(group, summary);
+Json group_json(const GroupSummary& group, const Report& report) {
+    const Summary& summary = report.summary;
+    const AdviceText advice = explain(group, summary);
     const Attribution& attribution = group.stats.attribution;
     Json json{{"name", printable(group.info.identity.name)},
               {"path", printable(group.info.identity.path)},
-              {"verdict", name_of(explanation.verdict)},
-              {"trouble", is_trouble(explanation.verdict)},
-              {"meaning", explanation.meaning},
-              {"evidence", explanation.evidence},
-              {"advice", explanation.advice},
-              {"tiles", tiles_json(group)},
-              {"facts", Json::array()},
+              {"verdict", advice.verdict.label},
+              {"severity", css_class_of(advice.verdict.severity)},
+              {"meaning", advice.meaning},
+              {"evidence", advice.evidence},
+              {"recommendations", advice.recommendations},
+              {"willNotHelp", advice.will_not_help.value_or("")},
+              {"tiles", tiles_json({group, summary})},
+              {"measurements", Json::array()},
               {"histograms", histograms_json(group)},
-              {"spenders", thread_rows(roll_up(attribution, RollUp::thread, &ThreadTimes::cpu),
-                                       summary.host.sees_waits)},
-              {"waiters", thread_rows(roll_up(attribution, RollUp::thread, &ThreadTimes::stalled),
-                                      summary.host.sees_waits)},
+              {"consumers", thread_rows(roll_up(attribution, RollUp::thread, &ThreadTimes::cpu),
+                                        summary.host.sees_waits)},
+              {"throttledThreads",
+               thread_rows(roll_up(attribution, RollUp::thread, &ThreadTimes::stalled),
+                           summary.host.sees_waits)},
               {"worst", Json::array()}};
-    for (const auto& [title, parts] : facts_of(group)) {
-        if (title != "worst")
-            json["facts"].push_back(Json::array({title, join(parts, " · ")}));
+    for (const ReportRow& row : report_rows(group)) {
+        // The timeline has a button for each of the longest stalls.
+        if (row.topic != ReportTopic::longest_stalls)
+            json["measurements"].push_back(Json::array({row.title, join(row.parts, " · ")}));
     }
     for (const DatedStall& worst : group.stats.worst_stalls)
         json["worst"].push_back(
@@ -206,24 +232,22 @@ Json group_json(const GroupSummary& group, const PageContents& contents) {
                              format_time_of_day(worst.wall_start, 3))},
              {"start", us(worst.stall.start - summary.start)},
              {"end", us(worst.stall.end - summary.start)}});
-    if (const auto found = contents.forecasts.find(group.info.id);
-        found != contents.forecasts.end())
+    if (const auto found = report.forecasts.find(group.info.id); found != report.forecasts.end())
         json["forecast"] = predictions_json(found->second);
-    add_timeline(json, group.info.id, contents);
+    add_timeline(json, group.info.id, report);
     return json;
 }
 
-Json comparison_json(const Summary& before, const Summary& after, std::size_t most) {
+Json comparison_json(const Summary& before, const Summary& after, std::size_t max_groups) {
     Json json{{"sources", Json::array({source_row("Before", before), source_row("After", after)})},
               {"pairs", Json::array()},
               {"unpaired", Json::array()}};
     std::vector<GroupPair> pairs = pair_groups(before, after);
-    pairs.resize(std::min(pairs.size(), most));
+    pairs.resize(std::min(pairs.size(), max_groups));
     for (const GroupPair& pair : pairs) {
         if (pair.before && pair.after)
             json["pairs"].push_back(
-                {{"title", pair_title(pair)},
-                 {"rows", pair_rows(pair, before.complete(), after.complete())}});
+                {{"title", pair_title(pair)}, {"rows", pair_rows(pair, before, after)}});
         else
             json["unpaired"].push_back(unpaired_row(pair));
     }
@@ -232,20 +256,21 @@ Json comparison_json(const Summary& before, const Summary& after, std::size_t mo
 
 } // namespace
 
-std::string page_data(const PageContents& contents) {
-    const Summary& summary = contents.summary;
+std::string page_data(const Report& report, const Summary* before, const ViewOptions& view) {
+    const Summary& summary = report.summary;
     std::vector<const GroupSummary*> groups = trouble_first(summary);
-    const std::size_t most = contents.top.value_or(usual_groups);
+    const std::size_t max_groups = view.top.value_or(default_max_groups);
     std::vector<std::string> warnings;
     if (!summary.complete())
         warnings.push_back(format("The figures are incomplete: {}.", format_missing_data(summary)));
     for (const std::string& caveat : summary.host.caveats)
-        warnings.push_back(format("Less exact: {}.", printable(caveat)));
+        warnings.push_back(format_caveat(caveat) + ".");
     if (summary.command && summary.command->failed())
         warnings.push_back(format_command(*summary.command) + ".");
-    if (groups.size() > most)
-        warnings.push_back(format("These are the {} worst of {} groups.", most, groups.size()));
-    groups.resize(std::min(groups.size(), most));
+    if (groups.size() > max_groups)
+        warnings.push_back(
+            format("This page shows the {} worst of {} groups.", max_groups, groups.size()));
+    groups.resize(std::min(groups.size(), max_groups));
 
     const Duration local = summary.wall_start.time_since_epoch() + zone_offset(summary.wall_start);
     Json json{{"source",
@@ -253,14 +278,15 @@ std::string page_data(const PageContents& contents) {
                       printable(summary.host.name), format_date_and_time(summary.wall_start),
                       format_count(summary.host.cpus, "CPU"), name_of(summary.host.model))},
               {"warnings", warnings},
+              {"glossary", glossary_json()},
               {"duration", std::max<std::int64_t>(us(summary.duration), 1)},
               {"timeOfDay", us(local % 24h)},
-              {"binWidth", us(contents.timeline.bin_width())},
+              {"binWidth", us(report.timeline.bin_width())},
               {"groups", Json::array()}};
     for (const GroupSummary* group : groups)
-        json["groups"].push_back(group_json(*group, contents));
-    if (contents.before != nullptr)
-        json["comparison"] = comparison_json(*contents.before, summary, most);
+        json["groups"].push_back(group_json(*group, report));
+    if (before != nullptr)
+        json["comparison"] = comparison_json(*before, summary, max_groups);
     return json.dump();
 }
 

@@ -1,19 +1,11 @@
-#include "output/text/attribution.hpp"
+// The threads, cgroups and stalls that a group's object lists.
 #include "base/text.hpp"
-#include "output/common/advice_wording.hpp"
+#include "output/common/attribution_rows.hpp"
 #include "output/json/helpers.hpp"
-#include "output/json/summary.hpp"
+#include "output/json/objects.hpp"
 
 namespace ts::json {
 namespace {
-
-void add_share(Json& json, const ThreadTimes& share, bool sees_waits) {
-    json["cpu_ns"] = ns(share.cpu);
-    json["cpu_in_stalled_periods_ns"] = ns(share.cpu_in_stalled_periods);
-    json["stalled_ns"] = if_known(sees_waits, ns(share.stalled));
-    json["held_ns"] = if_known(sees_waits, ns(share.other_limit_wait));
-    json["queued_ns"] = if_known(sees_waits, ns(share.run_queue_wait));
-}
 
 Json thread_groups_json(const Attribution& attribution, RollUp by, Duration ThreadTimes::*measure,
                         bool sees_waits) {
@@ -28,7 +20,7 @@ Json thread_groups_json(const Attribution& attribution, RollUp by, Duration Thre
             entry["threads"] =
                 if_known(thread_group.threads.has_value(), thread_group.threads.value_or(0));
         entry["comm"] = valid_utf8(thread_group.thread.comm);
-        add_share(entry, thread_group.times, sees_waits);
+        add(entry, ThreadResult{thread_group.times, sees_waits});
     }
     return list;
 }
@@ -37,7 +29,7 @@ Json& add_cgroup(Json& list, GroupId id, const CgroupTimes::Entry& cgroup) {
     Json& entry = list.emplace_back();
     entry["path"] = cgroup.identity ? Json(valid_utf8(cgroup.identity->path)) : Json();
     entry["id"] = if_known(id != 0, id);
-    entry["name"] = valid_utf8(cgroup.identity ? cgroup.identity->name : name_of(id, cgroup));
+    entry["name"] = valid_utf8(cgroup.identity ? cgroup.identity->name : cgroup_name(id, cgroup));
     return entry;
 }
 
@@ -49,31 +41,21 @@ Json stall_json(const DatedStall& dated) {
     return json;
 }
 
-template <typename Finding> Json list_json(const std::vector<Finding>& findings) {
+template <typename Result> Json list_json(const std::vector<Result>& results) {
     Json list = Json::array();
-    for (const Finding& finding : findings)
-        add(list.emplace_back(), finding);
+    for (const Result& result : results)
+        add(list.emplace_back(), result);
     return list;
 }
 
 } // namespace
 
-void add_explanation(Json& json, const GroupSummary& group, const Summary& summary) {
+void add_attribution(Json& json, const GroupSummary& group, bool sees_waits) {
     const GroupStats& stats = group.stats;
     const Attribution& attribution = stats.attribution;
-    const bool sees_waits = summary.host.sees_waits;
-    for (const auto& [name, percent] : {std::pair("p50", 50U), {"p99", 99U}, {"max", 100U}})
-        json["millicores"][name] = stats.rates.at(percent);
-    Json& spikes = json["spikes"];
-    spikes["count"] = stats.episode_cpu.count();
-    spikes["cpu_p50_ns"] = stats.episode_cpu.at(50);
-    spikes["delay_p50_ns"] = stats.episode_delay.at(50);
-    spikes["delay_max_ns"] = stats.episode_delay.max();
-    add_share(json["threads"], attribution.total, sees_waits);
-
     Json& members = json["members"] = Json::array();
     for (const auto& [id, member] : ranked(attribution.members))
-        add_share(add_cgroup(members, id, member), member.times, sees_waits);
+        add(add_cgroup(members, id, member), ThreadResult{member.times, sees_waits});
     Json& neighbours = json["rivals"] = Json::array();
     for (const auto& [id, neighbour] : ranked(attribution.neighbours))
         add_cgroup(neighbours, id, neighbour)["queued_ns"] = ns(neighbour.times.run_queue_wait);
@@ -87,13 +69,6 @@ void add_explanation(Json& json, const GroupSummary& group, const Summary& summa
     Json& worst = json["worst_stalls"] = Json::array();
     for (const DatedStall& stall : stats.worst_stalls)
         worst.push_back(stall_json(stall));
-
-    const Explanation explanation = explain(group, summary);
-    Json& verdict = json["verdict"];
-    verdict["kind"] = name_of(explanation.verdict);
-    verdict["meaning"] = explanation.meaning;
-    verdict["evidence"] = explanation.evidence;
-    verdict["advice"] = explanation.advice;
 }
 
 } // namespace ts::json

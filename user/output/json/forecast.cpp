@@ -4,7 +4,7 @@
 #include "output/common/config_snippets.hpp"
 #include "output/common/forecast_wording.hpp"
 #include "output/json/helpers.hpp"
-#include "output/json/summary.hpp"
+#include "output/json/objects.hpp"
 
 namespace ts {
 namespace {
@@ -21,21 +21,22 @@ Json setting_json(const Setting& setting) {
     return json;
 }
 
+// Returns the few fields by which a prediction is compared with the trace.
 Json brief_json(const GroupSummary& group) {
+    const auto names =
+        split("periods throttled_periods stalls.count stalls.total_ns stalls.max_ns "
+              "stops.count stops.total_ns stops.max_ns latency.p50_ns latency.p99_ns "
+              "latency.max_ns delay.p50_ns delay.p99_ns delay.max_ns requests.count "
+              "requests.unfinished requests.backlog_ns",
+              ' ');
+    const Summary unused;
     Json json;
-    json["periods"] = group.stats.periods;
-    json["throttled_periods"] = group.stats.throttled_periods;
-    for (const auto& [name, lengths] :
-         {std::pair("stalls", &group.stats.stalls), {"stops", &group.stats.freezes}}) {
-        json[name]["count"] = lengths->lengths.count();
-        json[name]["total_ns"] = ns(lengths->total);
-        json[name]["max_ns"] = lengths->lengths.max();
-    }
-    add_latency(json, group);
+    for (const std::string_view name : names)
+        set_field(json, name, fields_of<GroupResult>().at(name).read({group, unused}));
     return json;
 }
 
-void add_trust(Json& json, const Forecast& forecast) {
+void add_check_and_caveats(Json& json, const Forecast& forecast) {
     json["check"]["close"] = forecast.replay_is_close;
     json["check"]["recorded"] = brief_json(forecast.recorded);
     json["check"]["replayed"] = brief_json(forecast.replay.group());
@@ -69,24 +70,9 @@ template <typename Visit> void for_each_prediction(const Forecast& forecast, Vis
 
 } // namespace
 
-void json::add_latency(Json& json, const GroupSummary& group) {
-    if (!group.latency_stats)
-        return;
-    const LatencyStats& latency_stats = *group.latency_stats;
-    for (const auto& [name, times] :
-         {std::pair("latency", &latency_stats.latency), {"delay", &latency_stats.delay}}) {
-        json[name]["p50_ns"] = times->at(50);
-        json[name]["p99_ns"] = times->at(99);
-        json[name]["max_ns"] = times->max();
-    }
-    json["requests"]["count"] = latency_stats.latency.count();
-    json["requests"]["unfinished"] = latency_stats.unfinished;
-    json["requests"]["backlog_ns"] = ns(latency_stats.backlog);
-}
-
 void json::add_forecast(Json& group, const Forecast& forecast) {
     Json json;
-    add_trust(json, forecast);
+    add_check_and_caveats(json, forecast);
     Json& list = json["predictions"] = Json::array();
     for_each_prediction(forecast, [&](const Prediction& prediction, const GoalResult* result) {
         Json& entry = list.emplace_back(brief_json(prediction.group()));
@@ -108,7 +94,7 @@ std::string forecast_json(const Forecast& forecast) {
         add_setting(json, prediction);
         if (result != nullptr)
             add_goal(json, *result, forecast);
-        add_trust(json, forecast);
+        add_check_and_caveats(json, forecast);
         text += line(json);
     };
     for_each_prediction(forecast, add_line);

@@ -1,8 +1,8 @@
-// What the files that write JSON share. Only they include this, since it is slow to compile.
+// What the files that write JSON share. Only they include this header, because it compiles slowly.
 #pragma once
 
-#include "output/common/event_fields.hpp"
 #include "predict/forecast.hpp"
+#include "query/summary_fields.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -22,26 +22,54 @@ template <typename Value> Json if_known(bool known, Value value) {
     return known ? Json(value) : Json();
 }
 
+// Returns an object with the `schema` and `type` that start every line.
 Json object(std::string_view type);
+
+// Returns the JSON in ASCII, so that no name in it can act on the terminal of someone who prints
+// it.
+std::string ascii(const Json& json);
 std::string line(const Json& json);
 
-void add(Json& json, const Fields& fields);
-template <typename Part> void add(Json& json, const Part& part) {
-    Fields fields;
-    add_fields(fields, part);
-    add(json, fields);
+// Sets one field. A dot in its name means nesting.
+void set_field(Json& json, std::string_view name, const FieldValue& value);
+
+// A FieldCopier copies a result's fields into an object in the order of their table. It can pause,
+// so that the caller can put a list between two fields.
+template <typename Result> class FieldCopier {
+public:
+    FieldCopier(Json& json, const Result& result) : json_(json), result_(result) {}
+
+    void copy_through(std::string_view last) {
+        while (next_ != fields_of<Result>().end()) {
+            const Field<Result>& field = *next_++;
+            if (!field.is_derived)
+                set_field(json_, field.name, field.read(result_));
+            if (field.name == last)
+                return;
+        }
+    }
+    void copy_rest() { copy_through({}); }
+
+private:
+    Json& json_;
+    const Result& result_;
+    typename std::vector<Field<Result>>::const_iterator next_ = fields_of<Result>().begin();
+};
+
+// Adds all the fields of a result.
+template <typename Result> void add(Json& json, const Result& result) {
+    FieldCopier(json, result).copy_rest();
 }
 
-// Its path, id, name, labels, runtimes and limit.
-Json group_object(const GroupInfo& group);
+Json text_list(const std::vector<std::string>& texts);
+Json labels_object(const std::vector<Label>& labels);
+Json runtime_list(const std::vector<LanguageRuntime>& runtimes);
+void add_host(Json& json, const Host& host);
 
-// Who spent and waited, and the verdict.
-void add_explanation(Json& json, const GroupSummary& group, const Summary& summary);
-
-// Latency and delay, if the model has given them.
-void add_latency(Json& json, const GroupSummary& group);
+// These are defined in group.cpp, attribution.cpp, forecast.cpp and summary.cpp.
+Json group_object(const GroupResult& result);
+void add_attribution(Json& json, const GroupSummary& group, bool sees_waits);
 void add_forecast(Json& group, const Forecast& forecast);
-
 Json summary_object(const Summary& summary, std::string_view type, std::size_t top);
 
 } // namespace ts::json

@@ -1,9 +1,8 @@
-#include "output/json/limits.hpp"
-
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "output/common/labels.hpp"
 #include "output/json/helpers.hpp"
+#include "output/json/objects.hpp"
 
 namespace ts {
 namespace {
@@ -34,7 +33,11 @@ void add_counters(Json& json, const std::optional<CpuStat>& known) {
 }
 
 Json row_json(const LimitRow& row) {
-    Json json = group_object(info_of(row.cgroup));
+    Json json;
+    add(json, info_of(row.cgroup));
+    json["labels"] = labels_object(row.cgroup.identity.labels);
+    add(json, row.cgroup.limit);
+    json["runtimes"] = runtime_list(row.cgroup.identity.runtimes);
     json["depth"] = row.depth;
     json["limit_millicores"] = millicores_json(row.cgroup.limit);
     Json& tighter = json["tighter_ancestor"];
@@ -77,17 +80,17 @@ std::string limits_json(const LimitTree& tree) {
     return line(json);
 }
 
-std::string conversion_json(const Conversion& conversion) {
-    const std::int64_t limit = conversion.limit.value_or(0);
-    const std::int64_t request = conversion.request.value_or(limit);
-    const bool limited = conversion.limit.has_value();
+std::string conversion_json(const ContainerResources& resources) {
+    const std::int64_t limit = resources.limit.value_or(0);
+    const std::int64_t request = resources.effective_request();
+    const bool limited = resources.limit.has_value();
     Json json = object("conversion");
     json["request_millicores"] = request;
     json["limit_millicores"] = if_known(limited, limit);
-    json["quota_us"] = if_known(limited, quota_for(limit, conversion.period) / microseconds(1));
+    json["quota_us"] = if_known(limited, quota_for(limit, resources.period) / microseconds(1));
     json["systemd_quota_us"] =
-        if_known(limited, systemd_quota_for(limit, conversion.period) / microseconds(1));
-    json["period_us"] = conversion.period / microseconds(1);
+        if_known(limited, systemd_quota_for(limit, resources.period) / microseconds(1));
+    json["period_us"] = resources.period / microseconds(1);
     json["shares"] = shares_for(request);
     json["weight_linear"] = weight_for(request, Formula::linear);
     json["weight_newer"] = weight_for(request, Formula::newer);

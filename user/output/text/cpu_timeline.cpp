@@ -10,7 +10,7 @@ namespace {
 
 using Lane = std::vector<std::string>;
 
-struct Ruler {
+struct TimeAxis {
     Time start;
     Time end;
     std::size_t cells;
@@ -27,13 +27,13 @@ struct Ruler {
     }
 };
 
-Lane pool_lane(const TimelineEvents& events, const Limit& limit, const Ruler& ruler) {
-    Duration fullest = limit.quota.value_or(Duration());
+Lane pool_lane(const TimelineEvents& events, const Limit& limit, const TimeAxis& axis) {
+    Duration max_pool = limit.quota.value_or(Duration());
     for (const auto& [time, pool] : events.pool)
-        fullest = std::max(fullest, pool);
-    Lane lane(ruler.cells, " ");
+        max_pool = std::max(max_pool, pool);
+    Lane lane(axis.cells, " ");
     for (const auto& [time, pool] : events.pool)
-        ruler.fill(lane, time, ruler.end, bar_for(ratio(pool, fullest)));
+        axis.fill(lane, time, axis.end, bar_for(ratio(pool, max_pool)));
     return lane;
 }
 
@@ -46,8 +46,8 @@ std::string_view bar_for(double share) {
 
 std::string lanes_text(const TimelineEvents& events, Time start, Time end, const Limit& limit,
                        std::size_t width) {
-    constexpr std::size_t around_the_lane = 29;
-    const Ruler ruler{start, end, std::max<std::size_t>(width, 45) - around_the_lane};
+    constexpr std::size_t other_columns = 29;
+    const TimeAxis axis{start, end, std::max<std::size_t>(width, 45) - other_columns};
     struct OnCpu {
         Lane lane;
         std::uint64_t grants = 0;
@@ -55,30 +55,31 @@ std::string lanes_text(const TimelineEvents& events, Time start, Time end, const
     };
     std::map<Cpu, OnCpu> cpus;
     const auto on = [&](Cpu cpu) -> OnCpu& {
-        return cpus.try_emplace(cpu, OnCpu{Lane(ruler.cells, "·")}).first->second;
+        return cpus.try_emplace(cpu, OnCpu{Lane(axis.cells, "·")}).first->second;
     };
     for (const Throttle& throttle : events.throttles)
-        ruler.fill(on(throttle.cpu).lane, throttle.start, throttle.end, "░");
+        axis.fill(on(throttle.cpu).lane, throttle.start, throttle.end, "░");
     for (const Grant& grant : events.grants) {
         const bool returned = grant.kind == GrantKind::returned;
         OnCpu& cpu = on(grant.cpu);
-        cpu.lane[ruler.cell_of(grant.time)] = returned ? "-" : "+";
+        cpu.lane[axis.cell_of(grant.time)] = returned ? "-" : "+";
         cpu.grants += returned ? 0 : 1;
         cpu.net += returned ? -grant.amount : grant.amount;
     }
-    Lane stalls(ruler.cells, " ");
+    Lane stalls(axis.cells, " ");
     for (const Stall& stall : events.stalls)
-        ruler.fill(stalls, stall.start, stall.end, "━");
+        axis.fill(stalls, stall.start, stall.end, "━");
 
     const std::string length = format_duration(end - start);
-    std::vector<Row> rows{{"", format("{:<{}}{}", "0", ruler.cells - display_width(length), length),
-                           "grants", "kept"},
+    std::vector<Row> rows{{"", format("{:<{}}{}", "0", axis.cells - display_width(length), length),
+                           "grants", "total"},
                           {"stall", join(stalls, "")},
-                          {"pool", join(pool_lane(events, limit, ruler), "")}};
+                          {"pool", join(pool_lane(events, limit, axis), "")}};
     for (const auto& [number, cpu] : cpus)
         rows.push_back({format("CPU {}", number), join(cpu.lane, ""), std::to_string(cpu.grants),
                         format_duration(std::max(cpu.net, Duration()))});
-    return table_text(rows, "llrr", "  ") + "  + a slice or a refill   - a return   ░ throttled\n";
+    return table_text(rows, "llrr", "  ") +
+           "  + took quota from the pool   - gave quota back   ░ throttled\n";
 }
 
 } // namespace ts

@@ -4,18 +4,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 
-#include <algorithm>
-
 namespace ts {
-
-bool DoctorReport::traceable() const {
-    return std::ranges::count(checks, Check::Result::failed, &Check::result) == 0;
-}
-
-std::string_view name_of(Check::Result result) {
-    constexpr std::string_view names[] = {"ok", "warning", "failed"};
-    return names[static_cast<std::size_t>(result)];
-}
 
 std::string doctor_text(const DoctorReport& report) {
     const Host& host = report.host;
@@ -23,13 +12,14 @@ std::string doctor_text(const DoctorReport& report) {
         format("{}: Linux {}, {}, a tick of {}, slices of {}\n\n", printable(host.name),
                printable(host.kernel), format_count(host.cpus, "CPU"), format_duration(host.tick),
                format_duration(host.slice));
-    for (const Check& check : report.checks) {
+    for (const DoctorCheck& check : report.checks) {
         text += format("  {:<8} {:<18} {}\n", name_of(check.result), check.name, check.detail);
         if (!check.remedy.empty())
             text += format("  {:<27} {}\n", "", check.remedy);
     }
     if (!host.hooks.empty())
-        text += format("\n  Hooks, beside the scheduler's and cgroups' tracepoints:\n    {}\n",
+        text += format("\n  These hooks are used, in addition to the scheduler and cgroup "
+                       "tracepoints:\n    {}\n",
                        join(host.hooks, "\n    "));
     return text + (report.traceable() ? "\nThis node can be traced.\n"
                                       : "\nThis node cannot be traced.\n");

@@ -6,9 +6,9 @@
 
 namespace ts {
 
-std::string forecast_heading(const Forecast& forecast, const Style& style);
+std::string forecast_heading(const Forecast& forecast, const ViewOptions& view);
 
-// The answers to its goal, its table, and how far to trust them.
-std::string forecast_text(const Forecast& forecast, const Style& style);
+// Returns the results of the goal search, the table of predictions, and the caveats.
+std::string forecast_text(const Forecast& forecast, const ViewOptions& view);
 
 } // namespace ts

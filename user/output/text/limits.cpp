@@ -3,7 +3,6 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "base/wall_time.hpp"
 #include "output/common/labels.hpp"
 #include "output/text/table.hpp"
 
@@ -27,12 +26,6 @@ std::string request_text(const std::vector<Range>& ranges) {
     return texts.empty() ? "-" : join(texts, " or ");
 }
 
-double share_of_limit(const LimitRow& row, const CpuStat& change) {
-    const Limit& limit = row.cgroup.limit;
-    const double cpus = ratio(change.usage.value_or(Duration()), change.span);
-    return limit.quota ? cpus / ratio(*limit.quota, limit.period) : cpus;
-}
-
 std::string throttled_text(const CpuStat& change) {
     return change.periods == 0 ? "-"
                                : format_percent(static_cast<double>(change.throttled_periods) /
@@ -51,8 +44,9 @@ Row counter_cells(const LimitRow& row) {
             return std::llround(100 * millicores / static_cast<double>(request));
         };
         cells[0] = format_millicores(*change.usage, change.span);
-        cells[1] =
-            row.cgroup.limit.quota ? format("{:.0f}%", 100 * share_of_limit(row, change)) : "-";
+        cells[1] = row.cgroup.limit.quota
+                       ? format("{:.0f}%", 100 * share_of_limit(row.cgroup.limit, change))
+                       : "-";
         if (row.request.empty())
             cells[2] = "-";
         else if (row.request.size() == 1 && row.request[0].min > 0)
@@ -85,7 +79,7 @@ std::vector<std::string> notes_on(const LimitRow& row) {
     std::vector<std::string> notes;
     if (row.tighter)
         notes.push_back(
-            format("held to {} by {}",
+            format("limited to {} by {}",
                    format_millicores(*row.tighter->limit.quota, row.tighter->limit.period),
                    printable(row.tighter->identity.name)));
     for (const LimitRow& merged_limit : row.merged_limits) {
@@ -103,7 +97,7 @@ std::vector<std::string> notes_on(const LimitRow& row) {
     return notes;
 }
 
-std::string foot_text(const LimitTree& tree) {
+std::string footer_text(const LimitTree& tree) {
     const auto of_node = [&](std::int64_t millicores) {
         return std::llround(static_cast<double>(millicores) / 10 /
                             std::max<Cpu>(tree.host.cpus, 1));
@@ -114,11 +108,11 @@ std::string foot_text(const LimitTree& tree) {
         text += format(" Limits add up to {}m ({}%).", tree.limit_millicores,
                        of_node(tree.limit_millicores));
     else
-        text += " From inside a container, the limits above and beside it cannot be seen.";
+        text += " This is inside a container, so the limits of other cgroups cannot be seen.";
     const Range& requests = tree.request_millicores;
     if (tree.pods > 0)
         text +=
-            format("\nThe requests of {} add up to {} ({}), and {} of them {} no limit.",
+            format("\nThe CPU requests of {} add up to {} ({}), and {} of them {} no limit.",
                    format_count(tree.pods, "pod"), format_range(requests.min, requests.max, "m"),
                    format_range(of_node(requests.min), of_node(requests.max), "%"),
                    tree.pods_without_limit, tree.pods_without_limit == 1 ? "has" : "have");
@@ -127,9 +121,9 @@ std::string foot_text(const LimitTree& tree) {
                0;
     });
     if (unknown > 0)
-        text += format(
-            "\nThe runtimes in {} are unknown: that takes root, in the node's PID namespace.",
-            format_count(static_cast<std::uint64_t>(unknown), "group"));
+        text += format("\nThe language runtimes in {} are unknown. To detect them, run as root in "
+                       "the node's PID namespace.",
+                       format_count(static_cast<std::uint64_t>(unknown), "group"));
     if (may_expire_slices(tree.host.kernel))
         text += "\nWARNING: " + slice_expiry_warning(tree.host.kernel);
     return text + "\n";
@@ -139,10 +133,11 @@ std::string foot_text(const LimitTree& tree) {
 
 std::string limits_text(const LimitTree& tree) {
     if (tree.rows.empty())
-        return "No selected cgroup has a CPU limit.\n" + foot_text(tree);
-    std::vector<Row> rows{{"name", "limit", "quota/period", "burst", "weight", "request", "QoS"}};
+        return "No selected cgroup has a CPU limit.\n" + footer_text(tree);
+    std::vector<Row> rows{
+        {"name", "limit", "quota/period", "burst", "weight", "CPU request", "QoS"}};
     if (tree.interval.count() > 0)
-        rows[0].insert(rows[0].end(), {"usage", "of limit", "of request", "throttled", "for*"});
+        rows[0].insert(rows[0].end(), {"usage", "of limit", "of request", "throttled", "time*"});
     for (const LimitRow& row : tree.rows)
         rows.push_back(cells_of(row, tree));
     std::string alignment = "lrrrrrlrrrrr";
@@ -161,86 +156,40 @@ std::string limits_text(const LimitTree& tree) {
     }
     text += "\n";
     if (tree.interval.count() > 0)
-        text += format(
-            "Usage and the share of periods throttled are over {}.\n"
-            "* The kernel's throttled time is a sum over CPUs, not how long anything stalled.\n",
-            format_duration(tree.interval));
-    return text + foot_text(tree);
+        text += format("Usage and the share of periods throttled were measured over {}.\n"
+                       "* The kernel's throttled time is a sum over CPUs. It is not how long the "
+                       "group stalled.\n",
+                       format_duration(tree.interval));
+    return text + footer_text(tree);
 }
 
-std::string conversion_text(const Conversion& conversion) {
-    // With no request, Kubernetes takes the limit for one.
-    const std::int64_t request = conversion.request.value_or(conversion.limit.value_or(0));
-    const std::int64_t period = conversion.period / microseconds(1);
+std::string conversion_text(const ContainerResources& resources) {
+    const std::int64_t request = resources.effective_request();
+    const std::int64_t period = resources.period / microseconds(1);
     const std::int64_t quota =
-        conversion.limit ? quota_for(*conversion.limit, conversion.period) / microseconds(1) : -1;
+        resources.limit ? quota_for(*resources.limit, resources.period) / microseconds(1) : -1;
     std::string text =
-        format("A request of {}m{} and {}:\n\n", request,
-               conversion.request ? "" : " (the limit, by default)",
-               conversion.limit ? format("a limit of {}m", *conversion.limit) : "no limit");
-    text += table_text({{"cgroup v2", "cpu.max",
-                         format("{} {}", quota < 0 ? "max" : std::to_string(quota), period)},
-                        {"", "cpu.weight", std::to_string(weight_for(request, Formula::linear)),
-                         "the pod; the container with runc before 1.3.2, crun before 1.23"},
-                        {"", "cpu.weight", std::to_string(weight_for(request, Formula::newer)),
-                         "the container with later ones"},
-                        {"cgroup v1", "cpu.cfs_quota_us", std::to_string(quota)},
-                        {"", "cpu.cfs_period_us", std::to_string(period)},
-                        {"", "cpu.shares", std::to_string(shares_for(request))}},
-                       "llll");
-    if (conversion.limit) {
+        format("A CPU request of {}m{} and {}:\n\n", request,
+               resources.request ? "" : " (by default, the same as the limit)",
+               resources.limit ? format("a limit of {}m", *resources.limit) : "no limit");
+    text += table_text(
+        {{"cgroup v2", "cpu.max",
+          format("{} {}", quota < 0 ? "max" : std::to_string(quota), period)},
+         {"", "cpu.weight", std::to_string(weight_for(request, Formula::linear)),
+          "for the pod, and for a container under runc before 1.3.2 or crun before 1.23"},
+         {"", "cpu.weight", std::to_string(weight_for(request, Formula::newer)),
+          "for a container under a later runc or crun"},
+         {"cgroup v1", "cpu.cfs_quota_us", std::to_string(quota)},
+         {"", "cpu.cfs_period_us", std::to_string(period)},
+         {"", "cpu.shares", std::to_string(shares_for(request))}},
+        "llll");
+    if (resources.limit) {
         const std::int64_t rounded =
-            systemd_quota_for(*conversion.limit, conversion.period) / microseconds(1);
+            systemd_quota_for(*resources.limit, resources.period) / microseconds(1);
         if (rounded != quota)
             text += format("\nThe systemd driver rounds the quota up to {}.", rounded);
     }
-    return text + "\nThe weight matters only when CPUs are contended. Only the quota throttles.\n";
-}
-
-std::string sample_text(const LimitRow& row, const CpuStat& change, WallTime time) {
-    constexpr long width = 40;
-    const double share = share_of_limit(row, change);
-    std::string bar;
-    for (long cell = 0; cell < width; ++cell)
-        bar += cell < std::lround(share * width) ? "█" : " ";
-    return format("{}  {}│ {:>4}{}\n", format_time_of_day(time, 1), bar,
-                  change.usage ? format("{:.0f}%", 100 * share) : "?",
-                  change.throttled_periods > 0 || change.throttled.count() > 0
-                      ? "  throttled " + format_duration(change.throttled)
-                      : "");
-}
-
-std::string sawtooth_text(const std::vector<Samples>& groups, std::size_t top, WallTime time) {
-    std::vector<std::pair<std::pair<std::uint64_t, double>, Row>> ranked;
-    for (const Samples& group : groups) {
-        constexpr const char* steps[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-        std::string teeth;
-        std::string marks;
-        double peak = 0;
-        double sum = 0;
-        std::uint64_t throttled = 0;
-        for (const CpuStat& change : group.changes) {
-            const double share = share_of_limit(*group.row, change);
-            teeth += steps[std::clamp(std::lround(share * 7), 0L, 7L)];
-            marks += change.throttled_periods > 0 ? "!" : "·";
-            peak = std::max(peak, share);
-            sum += share;
-            throttled += change.throttled_periods;
-        }
-        if (peak > 0 || throttled > 0)
-            ranked.push_back(
-                {{throttled, peak},
-                 {format_time_of_day(time), teeth, marks,
-                  format("mean {:3.0f}%", 100 * sum / static_cast<double>(group.changes.size())),
-                  format("peak {:3.0f}%", 100 * peak),
-                  printable(group.row->cgroup.identity.name)}});
-    }
-    std::ranges::sort(ranked, std::greater());
-    std::vector<Row> rows;
-    for (std::size_t i = 0; i < std::min(top, ranked.size()); ++i)
-        rows.push_back(ranked[i].second);
-    return rows.empty() ? format_time_of_day(time) + "  all idle\n"
-                        : table_text(rows, "llllll") + (rows.size() > 1 ? "\n" : "");
+    return text + "\nThe weight matters only when the CPUs are busy. Only the quota throttles.\n";
 }
 
 } // namespace ts

@@ -5,7 +5,8 @@
 #include "base/units.hpp"
 #include "base/wall_time.hpp"
 #include "output/common/labels.hpp"
-#include "output/text/attribution.hpp"
+#include "output/text/histogram.hpp"
+#include "output/text/sections.hpp"
 
 #include <algorithm>
 #include <span>
@@ -41,53 +42,54 @@ double share_of_limit(const GroupSummary& group) {
 std::string use_text(const GroupSummary& group) {
     const std::string millicores = format_millicores(group.stats.usage, group.observed);
     if (group.stats.limit_changed)
-        return format("(changed)   using {}", millicores);
+        return format("(it changed)   using {}", millicores);
     return is_limited(group) ? format("  using {:.0f}% of it", 100 * share_of_limit(group))
                              : "  using " + millicores;
 }
 
-std::vector<std::string> stall_facts(const GroupSummary& group, Duration elapsed) {
+std::vector<std::string> stall_parts(const GroupSummary& group, Duration elapsed) {
     const GroupStats& stats = group.stats;
-    std::vector<std::string> facts;
+    std::vector<std::string> parts;
     if (!has_stalled(group)) {
-        facts.emplace_back("no stalls");
+        parts.emplace_back("no stalls");
     } else {
         if (stats.periods > 0)
-            facts.push_back(format("{} of periods stalled",
+            parts.push_back(format("{} of periods stalled",
                                    format_percent(static_cast<double>(stats.stalled_periods) /
                                                   static_cast<double>(stats.periods))));
         if (stats.freezes.lengths.count() > 0) {
-            facts.push_back(format("frozen {} of the time",
+            parts.push_back(format("frozen {} of the time",
                                    format_percent(ratio(stats.freezes.total, elapsed))));
-            facts.push_back("longest stop " + format_duration(stats.freezes.at(100)));
+            parts.push_back("longest freeze " + format_duration(stats.freezes.at(100)));
         } else {
-            facts.emplace_back("never frozen");
-            facts.push_back("longest stall " + format_duration(stats.stalls.at(100)));
+            parts.emplace_back("never frozen");
+            parts.push_back("longest stall " + format_duration(stats.stalls.at(100)));
         }
     }
     if (stats.max_runnable > 0)
-        facts.push_back(format("up to {} runnable", format_count(stats.max_runnable, "thread")));
-    return facts;
+        parts.push_back(format("up to {} runnable", format_count(stats.max_runnable, "thread")));
+    return parts;
 }
 
 std::string totals_text(const GroupStats& stats, std::size_t width) {
     const DurationStats& stalls = stats.stalls;
-    return flow({format("{}, {} in all", format_count(stalls.lengths.count(), "stall"),
-                        format_duration(stalls.total)),
-                 "p50 " + format_duration(stalls.at(50)), "p99 " + format_duration(stalls.at(99)),
-                 "longest " + format_duration(stalls.at(100))},
-                width) +
-           flow({format("cpu.stat: {} of {} throttled", stats.throttled_periods,
-                        format_count(stats.periods, "period")),
-                 format_duration(stats.grant_counters().kernel_time) +
-                     " throttled, summed over CPUs"},
-                width);
+    return wrap_parts({format("{}, {} in total", format_count(stalls.lengths.count(), "stall"),
+                              format_duration(stalls.total)),
+                       "p50 " + format_duration(stalls.at(50)),
+                       "p99 " + format_duration(stalls.at(99)),
+                       "longest " + format_duration(stalls.at(100))},
+                      width) +
+           wrap_parts({format("cpu.stat: {} of {} throttled", stats.throttled_periods,
+                              format_count(stats.periods, "period")),
+                       format_duration(stats.grant_counters().kernel_time) +
+                           " throttled, summed over CPUs"},
+                      width);
 }
 
 std::string merged_limits_text(const GroupSummary& group, std::size_t width) {
     std::string text;
     for (const MergedLimit& merged_limit : group.merged_limits)
-        text += flow(
+        text += wrap_parts(
             {format("the same limit on {}: {} of {} throttled",
                     merged_limit_owner(merged_limit.info.identity), merged_limit.throttled_periods,
                     format_count(merged_limit.periods, "period")),
@@ -114,34 +116,34 @@ std::string per_cpu_text(const GroupStats& stats) {
            rows;
 }
 
-// Only an interval's groups have a `time`.
+// `time` is empty for the total.
 std::string group_text(const GroupSummary& group, const Summary& summary, const std::string& time,
-                       const LiveStyle& style) {
+                       const ViewOptions& view) {
     std::string text = format(
-        "{}{}{}   limit {} {}\n", time, paint(printable(group.info.identity.name), bold, style),
+        "{}{}{}   limit {} {}\n", time, paint(printable(group.info.identity.name), bold, view),
         group.removed ? " (removed)" : "", format_limit(group.info.limit), use_text(group));
-    const std::string facts = flow(stall_facts(group, summary.duration), style.width);
-    text += has_stalled(group) ? paint(facts, yellow, style) : facts;
+    const std::string parts = wrap_parts(stall_parts(group, summary.duration), view.width);
+    text += has_stalled(group) ? paint(parts, yellow, view) : parts;
     if (time.empty() && has_stalled(group))
-        text += totals_text(group.stats, style.width) + merged_limits_text(group, style.width);
+        text += totals_text(group.stats, view.width) + merged_limits_text(group, view.width);
     text += histograms_text(
         group,
-        style.histograms.value_or(std::vector{HistogramKind::stall, HistogramKind::exhausted}),
-        style.width);
-    if (style.per_thread)
+        view.histograms.value_or(std::vector{HistogramKind::stall, HistogramKind::exhausted}),
+        view.width);
+    if (view.per_thread)
         text += threads_text(group.stats.attribution, summary.host.sees_waits);
-    if (style.per_cpu)
+    if (view.per_cpu)
         text += per_cpu_text(group.stats);
     return text + "\n";
 }
 
 std::string groups_text(const Summary& summary, const std::vector<const GroupSummary*>& groups,
-                        std::size_t top, const std::string& time, const LiveStyle& style) {
+                        std::size_t top, const std::string& time, const ViewOptions& view) {
     const auto shown = std::span(groups).first(std::min(top, groups.size()));
     const auto rest = std::span(groups).subspan(shown.size());
     std::string text;
     for (const GroupSummary* group : shown)
-        text += group_text(*group, summary, time, style);
+        text += group_text(*group, summary, time, view);
     if (!rest.empty())
         text += format("{}and {}, of which {} stalled; --top {} shows them\n\n", time,
                        format_count(rest.size(), "more group"),
@@ -150,7 +152,7 @@ std::string groups_text(const Summary& summary, const std::vector<const GroupSum
     return text;
 }
 
-std::string calm_text(const Summary& summary) {
+std::string no_stalls_text(const Summary& summary) {
     const auto limited =
         static_cast<std::size_t>(std::ranges::count_if(summary.groups, is_limited));
     if (limited == 0)
@@ -165,55 +167,38 @@ std::string calm_text(const Summary& summary) {
     return text;
 }
 
-std::string loss_text(const Summary& summary, const Style& style) {
-    const char* effect = summary.lost != Losses{} ? "; these figures are too low" : "";
-    return paint(format("INCOMPLETE: {}{}", format_missing_data(summary), effect), red, style) +
-           (summary.lost.events > 0 ? ", so raise --ring-size\n" : "\n");
-}
-
 } // namespace
 
-std::string interval_text(const Summary& interval, const LiveStyle& style) {
+std::string interval_text(const Summary& interval, const ViewOptions& view) {
     const std::string time = format_time_of_day(interval.wall_start + interval.duration) + "  ";
-    // Use and grants tell something about a group that does not stall, but only if asked for.
+    // A group that did not stall is shown if the user asked for its usage or its grants.
     const bool asked =
-        style.per_cpu || style.per_thread || (style.histograms && !style.histograms->empty());
+        view.per_cpu || view.per_thread || (view.histograms && !view.histograms->empty());
     std::vector<const GroupSummary*> groups;
     for (const GroupSummary& group : interval.groups) {
         if (has_stalled(group) || (is_active(group) && (asked || !is_limited(group))))
             groups.push_back(&group);
     }
-    const std::string losses = interval.complete() ? "" : time + loss_text(interval, style);
+    const std::string losses = interval.complete() ? "" : time + loss_text(interval, view);
     if (groups.empty())
-        return losses + time + calm_text(interval) + "\n";
+        return losses + time + no_stalls_text(interval) + "\n";
     return losses +
-           groups_text(interval, groups, style.top.value_or(groups_per_interval), time, style);
+           groups_text(interval, groups, view.top.value_or(groups_per_interval), time, view);
 }
 
-std::string total_text(const Summary& total, const LiveStyle& style) {
+std::string total_text(const Summary& total, const ViewOptions& view) {
     std::string text = paint(format("Total over {}, from {}", format_duration(total.duration),
                                     format_date_and_time(total.wall_start)),
-                             bold, style);
+                             bold, view);
     if (std::ranges::none_of(total.groups, has_stalled))
-        text += ": " + calm_text(total);
+        text += ": " + no_stalls_text(total);
     text += "\n\n";
 
     std::vector<const GroupSummary*> groups;
     for (const GroupSummary& group : total.groups)
         groups.push_back(&group);
-    text += groups_text(total, groups, style.top.value_or(groups_in_total), "", style);
-    return with_footnotes(text, total, style);
-}
-
-std::string with_footnotes(std::string text, const Summary& total, const Style& style) {
-    if (total.command)
-        text += format_command(*total.command) + "\n";
-    for (const std::string& caveat : total.host.caveats)
-        text += format("Less exact: {}\n", printable(caveat));
-    if (!total.complete())
-        text += loss_text(total, style);
-    text.erase(text.find_last_not_of('\n') + 1);
-    return text + "\n";
+    text += groups_text(total, groups, view.top.value_or(groups_in_total), "", view);
+    return with_footnotes(text, total, view);
 }
 
 } // namespace ts

@@ -4,9 +4,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "base/wall_time.hpp"
-#include "output/common/advice_wording.hpp"
 #include "output/common/labels.hpp"
-#include "output/common/report_rows.hpp"
 #include "output/text/table.hpp"
 
 #include <set>
@@ -19,11 +17,11 @@ Row cells_of(const WorkloadRow& row, const MultiTrace& traces) {
     const GroupStats& stats = group.stats;
     return {printable(row.workload),
             printable(traces.traces()[row.worst_trace].summary.host.name),
-            std::string(name_of(verdict_of(group, row.complete))),
+            format_verdict(group, row.complete),
             std::to_string(row.side.groups),
             format_duration(group.observed),
             format_limit_size(group.info.limit) + (stats.limit_changed ? "*" : ""),
-            usage_text(group),
+            format_usage(group),
             format_percent(ratio(stats.stalls.total, group.observed)),
             format_percent(ratio(stats.freezes.total, group.observed)),
             format_duration(stats.stalls.at(99)),
@@ -37,7 +35,7 @@ std::string sources_text(const MultiTrace& traces) {
         nodes.insert(summary.host.name);
         for (const std::string& caveat : summary.host.caveats)
             remarks.insert(
-                format("Less exact on {}: {}\n", printable(summary.host.name), printable(caveat)));
+                format("Caveat on {}: {}\n", printable(summary.host.name), printable(caveat)));
         if (!summary.complete())
             remarks.insert(
                 format("INCOMPLETE: {}: {}\n", quote(file), format_missing_data(summary)));
@@ -51,25 +49,25 @@ std::string sources_text(const MultiTrace& traces) {
 
 } // namespace
 
-std::string multi_trace_text(const MultiTrace& traces, std::size_t top) {
+std::string multi_trace_text(const MultiTrace& traces, const ViewOptions& view) {
+    const std::size_t top = view.top.value_or(40);
     const std::vector<const WorkloadRow*> rows = traces.rows();
     if (rows.empty())
         return "No selected cgroup had a CPU limit.\n" + sources_text(traces);
     std::vector<Row> table{{"workload", "node", "verdict", "groups", "traced", "limit", "usage",
-                            "stalled", "frozen", "stall p99", "longest stop"}};
+                            "stalled", "frozen", "stall p99", "longest freeze"}};
     bool limits_differ = false;
     for (std::size_t i = 0; i < std::min(top, rows.size()); ++i) {
         table.push_back(cells_of(*rows[i], traces));
         limits_differ = limits_differ || rows[i]->side.merged.stats.limit_changed;
     }
     std::string text = table_text(table, "lllrrrrrrrr");
-    if (rows.size() > top)
-        text += format("and {} more; --top {} shows them\n", rows.size() - top, rows.size());
+    text += format_more_rows(top, rows.size());
     if (limits_differ)
-        text += "* and others\n";
+        text += "* The limit was not the same in every group, or it changed.\n";
     text += "\n";
     if (const WorkloadRow& worst = *rows.front(); worst.side.merged.stats.stalls.total > Duration())
-        text += format("For why {} stalls and what to change, report on {} alone.\n",
+        text += format("To see why {} stalls and what to change, run report on {} alone.\n",
                        printable(worst.workload), quote(traces.traces()[worst.worst_trace].file));
     return text + sources_text(traces);
 }

@@ -5,12 +5,12 @@
 
 namespace ts {
 
-std::string paint(std::string_view text, std::string_view colour, const Style& style) {
-    return style.colour ? format("\x1b[{}m{}\x1b[0m", colour, text) : std::string(text);
+std::string paint(std::string_view text, std::string_view colour, const ViewOptions& view) {
+    return view.colour ? format("\x1b[{}m{}\x1b[0m", colour, text) : std::string(text);
 }
 
-std::string flow(const std::vector<std::string>& parts, std::size_t width, std::string_view lead,
-                 std::string_view separator) {
+std::string wrap_parts(const std::vector<std::string>& parts, std::size_t width,
+                       std::string_view lead, std::string_view separator) {
     std::string text;
     std::string line(lead);
     for (const std::string& part : parts) {
@@ -28,7 +28,7 @@ std::string flow(const std::vector<std::string>& parts, std::size_t width, std::
 
 std::string wrap(std::string_view sentence, std::size_t width, std::string_view lead) {
     const auto words = split(sentence, ' ');
-    return flow({words.begin(), words.end()}, width, lead, " ");
+    return wrap_parts({words.begin(), words.end()}, width, lead, " ");
 }
 
 } // namespace ts

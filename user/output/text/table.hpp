@@ -1,18 +1,15 @@
-// Rows of text, set in columns.
+// Rows of text, aligned in columns.
 #pragma once
 
-#include <string>
-#include <vector>
+#include "output/common/labels.hpp"
 
 namespace ts {
 
-using Row = std::vector<std::string>;
-
-// `alignment` has an l or an r for each column. A row may be short.
+// `alignment` has an l (left) or an r (right) for each column. A row may have fewer cells.
 std::string table_text(const std::vector<Row>& rows, std::string_view alignment,
                        std::string_view indent = "");
 
-// Those that have only dashes under their heading.
+// Removes the columns that have only dashes under their heading.
 void drop_empty_columns(std::vector<Row>& rows, std::string& alignment);
 
 } // namespace ts

@@ -2,18 +2,15 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "base/wall_time.hpp"
-#include "output/common/advice_wording.hpp"
-#include "output/common/report_rows.hpp"
-#include "output/text/attribution.hpp"
 #include "output/text/cpu_timeline.hpp"
 #include "output/text/histogram.hpp"
-#include "output/text/style.hpp"
+#include "output/text/sections.hpp"
 #include "output/tui/views.hpp"
 
 namespace ts::top {
 namespace {
 
-// A cell for each period's time, up to the frame's end, so that an idle timer shows as a gap.
+// Draws one cell for each period's length of time, so that an idle timer shows as a gap.
 std::vector<Line> period_strip(const GroupSummary& group, const Frame& frame, std::size_t width) {
     const Limit& limit = group.info.limit;
     if (!limit.quota || limit.period <= Duration())
@@ -36,13 +33,13 @@ std::vector<Line> period_strip(const GroupSummary& group, const Frame& frame, st
                                                            : 'x';
     }
     return {
-        {{{format("The last {} periods: quota used, and which stalled (x) or starved (s)", cells),
-           Look::strong}}},
+        {{{format("Last {} periods: quota used, and stalls (x; s if quota was left unused)", cells),
+           TextStyle::strong}}},
         {{{"  used     " + join(used, "")}}},
-        {{{"  stalled  "}, {marks, Look::stalls}}}};
+        {{{"  stalled  "}, {marks, TextStyle::stalls}}}};
 }
 
-// The period of its longest stall and a little around, or else its last two.
+// Draws the time around the longest stall. If there is no stall, it draws the last two periods.
 std::vector<Line> lanes(const GroupSummary& group, const Frame& frame, std::size_t width) {
     const Limit& limit = group.info.limit;
     if (!limit.quota)
@@ -60,8 +57,8 @@ std::vector<Line> lanes(const GroupSummary& group, const Frame& frame, std::size
     const Time start = end - 2 * limit.period;
     std::vector<Line> lines = lines_of(lanes_text(
         frame.timeline->find(group.info.id).between(start, end), start, end, limit, width));
-    lines[1].pieces[0].look = Look::stalls;
-    lines.insert(lines.begin(), {{{title, Look::strong}}});
+    lines[1].spans[0].style = TextStyle::stalls;
+    lines.insert(lines.begin(), {{{title, TextStyle::strong}}});
     return lines;
 }
 
@@ -80,12 +77,12 @@ std::vector<Line> group_page(const GroupSummary& group, const Frame& frame, std:
     const auto add = [&](const std::vector<Line>& lines) {
         page.insert(page.end(), lines.begin(), lines.end());
     };
-    std::string facts;
-    for (const auto& [title, parts] : facts_of(group)) {
-        if (title == "limit" || title == "in truth" || title == "spent it" || title == "waited")
-            facts += flow(parts, width, format("  {:<9}", title));
+    for (const ReportRow& row : report_rows(group)) {
+        using enum ReportTopic;
+        if (std::ranges::count(std::array{limit, stalls, freezes, cpu_consumers, throttled_threads},
+                               row.topic) > 0)
+            add(lines_of(report_row_text(row, width)));
     }
-    add(lines_of(facts));
     for (const std::vector<Line>& part :
          {period_strip(group, frame, width), lanes(group, frame, width)}) {
         if (!part.empty())
@@ -94,13 +91,11 @@ std::vector<Line> group_page(const GroupSummary& group, const Frame& frame, std:
     }
 
     using enum HistogramKind;
-    std::string text = histograms_text(group, {stall, exhausted, use, runnable}, width) +
-                       threads_text(group.stats.attribution, frame.summary.host.sees_waits) + "\n";
-    const Explanation explanation = explain(group, frame.summary);
-    for (const std::string& sentence : explanation.evidence)
-        text += wrap(sentence, width, "  ");
-    text += advice_text(explanation, width);
-    add(lines_of(text));
+    const std::string text = histograms_text(group, {stall, exhausted, use, runnable}, width) +
+                             threads_text(group.stats.attribution, frame.summary.host.sees_waits) +
+                             "\n";
+    const AdviceText advice = explain(group, frame.summary);
+    add(lines_of(text + evidence_text(advice, width) + recommendations_text(advice, width)));
     return page;
 }
 

@@ -2,47 +2,27 @@
 
 #include "base/text.hpp"
 
-#include <cwchar>
-
 namespace ts {
-namespace {
 
-std::size_t width_of(const Character& character) {
-    // In a locale with no UTF-8 it is -1, and the character is shown as one of ASCII.
-    const int width = wcwidth(static_cast<wchar_t>(character.code));
-    return width < 0 ? 1 : static_cast<std::size_t>(width);
-}
-
-} // namespace
-
-std::size_t cells_of(std::string_view utf8) {
-    std::size_t cells = 0;
-    for (const Character& character : characters_of(utf8))
-        cells += width_of(character);
-    return cells;
-}
-
-std::string fit(std::string_view utf8, std::size_t cells) {
-    std::string text(utf8);
-    if (cells_of(utf8) > cells) {
-        // Names differ most at their ends.
-        const std::vector<Character> characters = characters_of(utf8);
-        std::size_t used = 1;
-        std::size_t head = 0;
-        std::size_t tail = 0;
-        auto front = characters.begin();
-        for (; used + width_of(*front) <= cells / 2; ++front) {
-            used += width_of(*front);
-            head += front->length;
-        }
-        for (auto back = characters.rbegin(); used + width_of(*back) <= cells; ++back) {
-            used += width_of(*back);
-            tail += back->length;
-        }
-        text = std::string(utf8.substr(0, head)) + (cells > 0 ? "…" : "") +
-               std::string(utf8.substr(utf8.size() - tail));
+std::string fit(std::string_view utf8, std::size_t columns) {
+    if (display_width(utf8) <= columns)
+        return pad_right(std::string(utf8), columns);
+    // The middle is left out, because names differ most at their ends.
+    const std::vector<Character> characters = characters_of(utf8);
+    std::size_t used = 1;
+    std::size_t head = 0;
+    std::size_t tail = 0;
+    for (auto front = characters.begin(); used + display_width(*front) <= columns / 2; ++front) {
+        used += display_width(*front);
+        head += front->length;
     }
-    return text.append(cells - cells_of(text), ' ');
+    for (auto back = characters.rbegin(); used + display_width(*back) <= columns; ++back) {
+        used += display_width(*back);
+        tail += back->length;
+    }
+    return pad_right(std::string(utf8.substr(0, head)) + (columns > 0 ? "…" : "") +
+                         std::string(utf8.substr(utf8.size() - tail)),
+                     columns);
 }
 
 std::string in_ascii(std::string_view utf8) {
@@ -51,10 +31,12 @@ std::string in_ascii(std::string_view utf8) {
     static_assert(drawn.size() == plain.size());
     std::string text;
     for (const Character& character : characters_of(utf8)) {
-        const std::size_t place = drawn.find(character.code);
-        text += character.code < 0x80  ? static_cast<char>(character.code)
-                : place < plain.size() ? plain[place]
-                                       : '?';
+        if (character.code < 0x80)
+            text += static_cast<char>(character.code);
+        else if (const std::size_t index = drawn.find(character.code); index < plain.size())
+            text += plain[index];
+        else
+            text.append(display_width(character), '?');
     }
     return text;
 }

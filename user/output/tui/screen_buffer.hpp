@@ -7,15 +7,15 @@
 
 namespace ts {
 
-enum class Look : std::uint8_t { plain, strong, bar, trouble, fine, stalls };
+enum class TextStyle : std::uint8_t { plain, strong, bar, trouble, fine, stalls };
 
-struct Piece {
+struct Span {
     std::string text;
-    Look look = Look::plain;
+    TextStyle style = TextStyle::plain;
 };
 
 struct Line {
-    std::vector<Piece> pieces;
+    std::vector<Span> spans;
     bool selected = false;
 };
 
@@ -24,13 +24,10 @@ struct ScreenSize {
     std::size_t columns = 80;
 };
 
-// The cells that it takes on a terminal, where some characters take two.
-std::size_t cells_of(std::string_view utf8);
+// Returns the text in exactly that many columns. It adds spaces, or leaves out the middle.
+std::string fit(std::string_view utf8, std::size_t columns);
 
-// Padded to that many cells, or with its middle left out.
-std::string fit(std::string_view utf8, std::size_t cells);
-
-// With a character of ASCII for each of the others.
+// Replaces each character that is not ASCII, and keeps the width of the text.
 std::string in_ascii(std::string_view utf8);
 
 } // namespace ts

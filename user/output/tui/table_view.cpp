@@ -4,14 +4,13 @@
 #include "output/common/advice_wording.hpp"
 #include "output/text/cpu_timeline.hpp"
 #include "output/tui/views.hpp"
+#include "query/summary_fields.hpp"
 
 namespace ts::top {
 namespace {
 
-using namespace std::chrono_literals;
-using Group = const GroupSummary&;
-
-std::string short_time(double seconds) {
+std::string short_time(double nanoseconds) {
+    const double seconds = nanoseconds / 1e9;
     return seconds == 0        ? "-"
            : seconds < 0.00995 ? format("{:.1f}ms", 1000 * seconds)
            : seconds < 0.9995  ? format("{:.0f}ms", 1000 * seconds)
@@ -19,8 +18,9 @@ std::string short_time(double seconds) {
                                : format("{:.0f}s", seconds);
 }
 
-std::string short_cpus(double cpus) {
-    return cpus < 9.9995 ? format("{:.0f}m", 1000 * cpus) : format("{:.3g}", cpus);
+std::string short_cpus(double millicores) {
+    return millicores < 9999.5 ? format("{:.0f}m", millicores)
+                               : format("{:.3g}", millicores / 1000);
 }
 
 std::string short_share(double share) {
@@ -30,53 +30,52 @@ std::string short_share(double share) {
 struct Column {
     const char* title;
     std::size_t width;
-    double (*value)(Group);
-    std::string (*show)(double);
+    const char* field;
+    std::string (*format_value)(double);
 };
 
-// Between the name and the verdict.
+// These columns come between the name and the verdict.
 constexpr Column figures[] = {
-    {"LIMIT", 5,
-     [](Group one) { return ratio(one.info.limit.quota.value_or(0ns), one.info.limit.period); },
-     [](double cpus) { return cpus > 0 ? short_cpus(cpus) : "none"; }},
-    {"USAGE", 5, [](Group one) { return ratio(one.stats.usage, one.observed); }, short_cpus},
-    {"PERIODS", 7,
-     [](Group one) {
-         return static_cast<double>(one.stats.stalled_periods) /
-                static_cast<double>(std::max<std::uint64_t>(one.stats.periods, 1));
-     },
-     short_share},
-    {"FROZEN", 6, [](Group one) { return ratio(one.stats.freezes.total, one.observed); },
-     short_share},
-    {"P99", 5, [](Group one) { return ratio(one.stats.stalls.at(99), 1s); }, short_time},
-    {"MAX", 5, [](Group one) { return ratio(one.stats.stalls.at(100), 1s); }, short_time},
-    {"RUN", 3, [](Group one) { return static_cast<double>(one.stats.max_runnable); },
-     [](double threads) { return format("{:.0f}", threads); }}};
+    {"LIMIT", 5, "limit_millicores",
+     [](double limit) { return limit > 0 ? short_cpus(limit) : "none"; }},
+    {"USAGE", 5, "usage_millicores", short_cpus},
+    {"PERIODS", 7, "stalled_period_share", short_share},
+    {"FROZEN", 6, "frozen_time_share", short_share},
+    {"P99", 5, "stalls.p99_ns", short_time},
+    {"MAX", 5, "stalls.max_ns", short_time},
+    {"RUN", 3, "runnable.max", [](double threads) { return format("{:.0f}", threads); }}};
 
 constexpr std::size_t verdict_column = std::size(figures) + 1;
 constexpr std::size_t stalls_column = verdict_column + 1;
-constexpr std::size_t verdict_width = 9;
-
 struct Layout {
     std::size_t name;
+    std::size_t verdict;
     std::size_t sparkline;
     std::string gap;
 };
 
 Layout layout_for(std::size_t width) {
     const std::size_t gap = width >= 110 ? 2 : 1;
-    std::size_t fixed = verdict_width + 2 * gap;
+    // A narrow terminal shows only the first word of a verdict.
+    const std::size_t verdict = width >= 100 ? 16 : 9;
+    std::size_t fixed = verdict + 2 * gap;
     for (const Column& column : figures)
         fixed += column.width + gap;
     const std::size_t rest = std::max(width, fixed + 16) - fixed;
     const std::size_t name = std::min<std::size_t>(rest - std::max<std::size_t>(rest / 4, 7), 48);
-    return {name, std::min<std::size_t>(rest - name, 60), std::string(gap, ' ')};
+    return {name, verdict, std::min<std::size_t>(rest - name, 60), std::string(gap, ' ')};
 }
 
-Look look_of(Verdict verdict) {
-    return is_trouble(verdict)           ? Look::trouble
-           : verdict == Verdict::unknown ? Look::plain
-                                         : Look::fine;
+TextStyle style_of(const VerdictInfo& verdict) {
+    switch (verdict.severity) {
+    case Severity::trouble:
+        return TextStyle::trouble;
+    case Severity::fine:
+        return TextStyle::fine;
+    case Severity::unknown:
+        break;
+    }
+    return TextStyle::plain;
 }
 
 } // namespace
@@ -85,7 +84,7 @@ std::size_t sortable_columns() {
     return stalls_column + 1;
 }
 
-std::size_t usual_sort() {
+std::size_t default_sort() {
     return stalls_column;
 }
 
@@ -96,7 +95,7 @@ void sort_rows(std::vector<const GroupSummary*>& groups, std::size_t column, con
         });
     else if (column < verdict_column)
         std::ranges::stable_sort(groups, std::greater(), [&](const GroupSummary* one) {
-            return figures[column - 1].value(*one);
+            return number_of({*one, frame.summary}, figures[column - 1].field);
         });
     else if (column == verdict_column)
         std::ranges::stable_sort(groups, std::greater(), [&](const GroupSummary* one) {
@@ -108,19 +107,19 @@ void sort_rows(std::vector<const GroupSummary*>& groups, std::size_t column, con
 Line table_heading(std::size_t sort, bool reversed, std::size_t width) {
     const Layout layout = layout_for(width);
     Line line;
-    // The arrow stands in the gap after its column.
+    // The arrow of the sorted column is drawn in the gap after it.
     const auto add = [&](std::string_view title, std::size_t cells, bool to_the_right) {
-        const bool sorted = line.pieces.size() == sort;
+        const bool sorted = line.spans.size() == sort;
         const std::string marked = format("{}{}", title, !sorted ? " " : reversed ? "↑" : "↓");
-        line.pieces.push_back(
+        line.spans.push_back(
             {fit(std::string(to_the_right ? cells - title.size() : 0, ' ') + marked,
                  cells + layout.gap.size()),
-             Look::strong});
+             TextStyle::strong});
     };
     add("NAME", layout.name, false);
     for (const Column& column : figures)
         add(column.title, column.width, true);
-    add("VERDICT", verdict_width, false);
+    add("VERDICT", layout.verdict, false);
     add("STALLS", layout.sparkline, false);
     return line;
 }
@@ -129,8 +128,12 @@ Line table_row(const GroupSummary& group, const Frame& frame, std::size_t width)
     const Layout layout = layout_for(width);
     std::string text = fit(printable(group.info.identity.name), layout.name) + layout.gap;
     for (const Column& column : figures)
-        text += format("{:>{}}{}", column.show(column.value(group)), column.width, layout.gap);
-    const Verdict verdict = verdict_of(group, frame.summary.complete());
+        text +=
+            format("{:>{}}{}", column.format_value(number_of({group, frame.summary}, column.field)),
+                   column.width, layout.gap);
+    const VerdictInfo verdict = verdict_info(verdict_of(group, frame.summary.complete()));
+    const std::string_view label =
+        verdict.label.size() <= layout.verdict ? verdict.label : split(verdict.label, ' ').front();
 
     const Time end = frame.summary.start + frame.summary.duration;
     std::string sparkline;
@@ -139,16 +142,16 @@ Line table_row(const GroupSummary& group, const Frame& frame, std::size_t width)
         sparkline += bar_for(ratio(cell.stalled, end - frame.history) *
                              static_cast<double>(layout.sparkline));
     return {{{text},
-             {fit(name_of(verdict), verdict_width) + layout.gap, look_of(verdict)},
-             {sparkline, Look::stalls}}};
+             {fit(label, layout.verdict) + layout.gap, style_of(verdict)},
+             {sparkline, TextStyle::stalls}}};
 }
 
 Line verdict_line(const GroupSummary& group, const Frame& frame) {
-    const Explanation explanation = explain(group, frame.summary);
-    return {{{printable(group.info.identity.name), Look::strong},
+    const AdviceText advice = explain(group, frame.summary);
+    return {{{printable(group.info.identity.name), TextStyle::strong},
              {" is "},
-             {std::string(name_of(explanation.verdict)), look_of(explanation.verdict)},
-             {": " + explanation.meaning}}};
+             {std::string(advice.verdict.label), style_of(advice.verdict)},
+             {": " + advice.meaning}}};
 }
 
 } // namespace ts::top

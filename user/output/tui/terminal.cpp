@@ -20,17 +20,18 @@
 namespace ts {
 namespace {
 
-// Those that end a process at once. The others are waited for, and it then unwinds.
+// These signals end the process at once. The others are polled for, so destructors run for them.
 constexpr int fatal_signals[] = {SIGQUIT, SIGABRT, SIGSEGV, SIGBUS,  SIGFPE,
                                  SIGILL,  SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
 
-// Set before the handlers are, since they can call nothing of ncurses.
-termios former_modes;
-std::string_view way_out;
+// These are set before the signal handlers are installed, because a handler cannot call ncurses.
+termios original_modes;
+std::string_view restore_codes;
 
 extern "C" void restore_and_die(int number) {
-    tcsetattr(STDIN_FILENO, TCSANOW, &former_modes);
-    [[maybe_unused]] const auto written = write(STDOUT_FILENO, way_out.data(), way_out.size());
+    tcsetattr(STDIN_FILENO, TCSANOW, &original_modes);
+    [[maybe_unused]] const auto written =
+        write(STDOUT_FILENO, restore_codes.data(), restore_codes.size());
     (void)std::signal(number, SIG_DFL);
     (void)std::raise(number);
 }
@@ -40,7 +41,7 @@ std::string capability(const char* name) {
     return text != nullptr ? text : "";
 }
 
-// A node may lack the locale that ssh has asked for, and still have this one.
+// Returns whether UTF-8 can be used. A node can lack the locale that ssh asks for but have C.UTF-8.
 bool set_up_locale() {
     const auto is_utf8 = [](const char* name) {
         return std::setlocale(LC_CTYPE, name) != nullptr &&
@@ -55,33 +56,32 @@ bool set_up_locale() {
     return false;
 }
 
-attr_t attributes_of(Look look, bool colour) {
+attr_t attributes_of(TextStyle style, bool colour) {
     const auto pair = [&](int number) {
         return colour ? static_cast<attr_t>(COLOR_PAIR(number)) : 0;
     };
-    switch (look) {
-    case Look::strong:
+    switch (style) {
+    case TextStyle::strong:
         return A_BOLD;
-    case Look::bar:
+    case TextStyle::bar:
         return A_REVERSE;
-    case Look::trouble:
+    case TextStyle::trouble:
         return A_BOLD | pair(1);
-    case Look::stalls:
+    case TextStyle::stalls:
         return pair(1);
-    case Look::fine:
+    case TextStyle::fine:
         return pair(2);
-    case Look::plain:
+    case TextStyle::plain:
         break;
     }
     return A_NORMAL;
 }
 
-// As much as fits.
+// Writes as much of the text as fits, and reduces `room` by its width.
 void put(std::string_view text, std::size_t& room) {
     std::wstring wide;
     for (const Character& character : characters_of(text)) {
-        const std::size_t cells = cells_of(text.substr(0, character.length));
-        text.remove_prefix(character.length);
+        const std::size_t cells = display_width(character);
         if (cells > room) {
             room = 0;
             break;
@@ -101,20 +101,21 @@ bool Terminal::is_available() {
 }
 
 Terminal::Terminal() : utf8_(set_up_locale()) {
-    tcgetattr(STDIN_FILENO, &former_modes);
+    tcgetattr(STDIN_FILENO, &original_modes);
     screen_ = newterm(nullptr, stdout, stdin);
-    // An image may have no descriptions of terminals, or none of this one. Nearly all act as this.
+    // A container image may have no terminfo entry for this terminal. Nearly all terminals act as
+    // xterm.
     if (screen_ == nullptr) {
         setenv("TERMINFO", BUILT_IN_XTERM, 1);
         screen_ = newterm("xterm", stdout, stdin);
     }
     if (screen_ == nullptr)
         throw Error(ExitStatus::failed, "cannot use this terminal",
-                    "throttlescope live needs none.");
+                    "Use throttlescope live, which needs no terminal.");
 
-    static const std::string leaving =
+    static const std::string codes =
         capability("sgr0") + capability("cnorm") + capability("rmkx") + capability("rmcup");
-    way_out = leaving;
+    restore_codes = codes;
     for (const int number : fatal_signals)
         (void)std::signal(number, restore_and_die);
 
@@ -149,10 +150,10 @@ void Terminal::show(const std::vector<Line>& lines) const {
         const Line& line = lines[row];
         std::size_t room = size().columns;
         wmove(stdscr, static_cast<int>(row), 0);
-        for (const Piece& piece : line.pieces) {
+        for (const Span& span : line.spans) {
             attr_set(A_NORMAL, 0, nullptr);
-            attr_on(line.selected ? A_REVERSE : attributes_of(piece.look, colour_), nullptr);
-            put(utf8_ ? piece.text : in_ascii(piece.text), room);
+            attr_on(line.selected ? A_REVERSE : attributes_of(span.style, colour_), nullptr);
+            put(utf8_ ? span.text : in_ascii(span.text), room);
         }
         if (line.selected)
             put(std::string(room, ' '), room);
@@ -171,7 +172,7 @@ std::optional<char32_t> Terminal::next_key() {
     const int key = getch();
     if (key == ERR)
         return std::nullopt;
-    // Ctrl-L, for when something else has written over it.
+    // Ctrl-L redraws the screen, for when another program has written over it.
     if (key == '\f')
         clearok(curscr, true);
     const auto* found = std::ranges::find(named, key, &std::pair<int, Key>::first);

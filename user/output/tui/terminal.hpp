@@ -1,4 +1,5 @@
-// The whole terminal, through ncurses. It is put back as it was, however the process ends.
+// Full-screen access to the terminal through ncurses. The terminal is restored when the process
+// ends, even on a fatal signal.
 #pragma once
 
 #include "output/tui/screen_buffer.hpp"
@@ -11,7 +12,7 @@ namespace ts {
 
 class Terminal {
 public:
-    // Whether standard input and output are one that can do it.
+    // Returns whether standard input and output are a terminal that can show a full screen.
     static bool is_available();
 
     Terminal();
@@ -21,7 +22,7 @@ public:
 
     [[nodiscard]] static ScreenSize size();
     void show(const std::vector<Line>& lines) const;
-    // Does not wait.
+    // Returns a key if one has been pressed. It does not wait.
     static std::optional<char32_t> next_key();
     static bool is_closed();
 

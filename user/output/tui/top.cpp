@@ -1,11 +1,12 @@
 #include "output/tui/top.hpp"
 
+#include "advice/ranking.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "base/wall_time.hpp"
-#include "output/common/advice_wording.hpp"
 #include "output/common/labels.hpp"
+#include "output/text/sections.hpp"
 #include "output/tui/views.hpp"
 
 #include <utility>
@@ -13,32 +14,33 @@
 namespace ts {
 namespace {
 
-// The heading and the footing; in the table, its titles and the chosen group's verdict too.
-constexpr std::size_t around_a_page = 2;
-constexpr std::size_t around_the_rows = 4;
+// Every page has a header and a footer. The table also has its titles and a verdict line.
+constexpr std::size_t page_margin_rows = 2;
+constexpr std::size_t table_margin_rows = 4;
 
-constexpr const char* keys =
-    R"(  ↑ ↓  j k       choose a group, or scroll; also PgUp, PgDn, Home and End
-  Enter, Esc     open the group, and go back
-  /              filter by name or verdict, as you type; Esc clears it
-  < >  s   r     sort by another column; reverse
-  p, Space       pause; the figures go on being gathered
+constexpr const char* key_help =
+    R"(  ↑ ↓  j k       choose a group, or scroll; PgUp, PgDn, Home and End work too
+  Enter, Esc     open the chosen group; go back
+  /              filter by name or verdict as you type; Esc clears the filter
+  < >  s   r     sort by another column; reverse the order
+  p, Space       pause the screen; tracing continues
   q              quit
 In a trace
-  ← →  h l       earlier, later
-  + -  a         a shorter or a longer time; all of it
-  w              go to the worst stall: the open group's, or any in the table
+  ← →  h l       show an earlier or a later time
+  + -  a         zoom in or out; show the whole trace
+  w              go to the longest stall of the open group, or of the table
 Columns
-  USAGE          CPU used, on average; a dashboard shows this
-  PERIODS        the share of periods that stalled
+  USAGE          the average CPU usage, which is what a dashboard shows
+  PERIODS        the share of periods that had a stall
   FROZEN         the share of the time in which the limit let no thread run
-  P99, MAX       the length of stalls
-  RUN            the most threads that were runnable at once
-  STALLS         the share of the time stalled, from then to now
+  P99, MAX       the length of the stalls
+  RUN            the highest number of threads that were runnable at once
+  STALLS         the share of the time stalled, with the latest on the right
+
 )";
 
-std::size_t less(std::size_t value, std::size_t by) {
-    return value - std::min(value, by);
+std::size_t minus_or_zero(std::size_t value, std::size_t amount) {
+    return value - std::min(value, amount);
 }
 
 const GroupSummary* find(const Frame& frame, GroupId id) {
@@ -57,9 +59,9 @@ Action time_action(char32_t key) {
         return Action::later;
     case '+':
     case '=':
-        return Action::closer;
+        return Action::zoom_in;
     case '-':
-        return Action::wider;
+        return Action::zoom_out;
     case 'a':
         return Action::whole;
     case 'w':
@@ -71,15 +73,16 @@ Action time_action(char32_t key) {
 
 } // namespace
 
-Top::Top() : sort_(top::usual_sort()) {}
+Top::Top() : sort_(top::default_sort()) {}
 
 std::vector<const GroupSummary*> Top::rows_of(const Frame& frame) const {
     std::vector<const GroupSummary*> rows;
     const std::string wanted = lower_case(filter_);
     for (const GroupSummary& group : frame.summary.groups) {
-        const std::string_view verdict = name_of(verdict_of(group, frame.summary.complete()));
+        const VerdictInfo verdict = verdict_info(verdict_of(group, frame.summary.complete()));
         if (lower_case(group.info.identity.name).find(wanted) != std::string::npos ||
-            verdict == wanted)
+            verdict.name == wanted || verdict.label == wanted ||
+            split(verdict.label, ' ').front() == wanted)
             rows.push_back(&group);
     }
     top::sort_rows(rows, sort_, frame);
@@ -115,8 +118,8 @@ void Top::type(char32_t key) {
 
 bool Top::move(char32_t key, const Frame& frame, ScreenSize size) {
     constexpr std::ptrdiff_t all = INT32_MAX;
-    const auto page =
-        static_cast<std::ptrdiff_t>(std::max<std::size_t>(less(size.rows, around_the_rows), 1));
+    const auto page = static_cast<std::ptrdiff_t>(
+        std::max<std::size_t>(minus_or_zero(size.rows, table_margin_rows), 1));
     const std::ptrdiff_t by = key == key_up || (key == 'k' && !typing_)     ? -1
                               : key == key_down || (key == 'j' && !typing_) ? 1
                               : key == key_page_up                          ? -page
@@ -179,7 +182,7 @@ std::vector<Line> Top::table(const Frame& frame, ScreenSize size) {
     const std::vector<const GroupSummary*> rows = rows_of(frame);
     std::vector<Line> lines{top::table_heading(sort_, reversed_, size.columns)};
     if (rows.empty()) {
-        lines.push_back({{{frame.summary.duration == Duration() ? "Gathering the first second…"
+        lines.push_back({{{frame.summary.duration == Duration() ? "Tracing the first second…"
                            : frame.summary.groups.empty() ? "No selected cgroup has a CPU limit."
                                                           : "No group matches the filter."}}});
         return lines;
@@ -190,9 +193,9 @@ std::vector<Line> Top::table(const Frame& frame, ScreenSize size) {
         place = 0;
     chosen_ = rows[place]->info.id;
 
-    const std::size_t room = std::max<std::size_t>(less(size.rows, around_the_rows), 1);
-    first_row_ =
-        std::clamp(std::min(first_row_, less(rows.size(), room)), less(place + 1, room), place);
+    const std::size_t room = std::max<std::size_t>(minus_or_zero(size.rows, table_margin_rows), 1);
+    first_row_ = std::clamp(std::min(first_row_, minus_or_zero(rows.size(), room)),
+                            minus_or_zero(place + 1, room), place);
     for (std::size_t i = first_row_; i < std::min(rows.size(), first_row_ + room); ++i) {
         lines.push_back(top::table_row(*rows[i], frame, size.columns));
         lines.back().selected = i == place;
@@ -204,14 +207,14 @@ std::vector<Line> Top::table(const Frame& frame, ScreenSize size) {
 }
 
 std::vector<Line> Top::scrolled(std::vector<Line> lines, ScreenSize size) {
-    const std::size_t room = less(size.rows, around_a_page);
-    scroll_ = std::min(scroll_, less(lines.size(), room));
+    const std::size_t room = minus_or_zero(size.rows, page_margin_rows);
+    scroll_ = std::min(scroll_, minus_or_zero(lines.size(), room));
     more_below_ = scroll_ + room < lines.size();
     lines.erase(lines.begin(), lines.begin() + static_cast<std::ptrdiff_t>(scroll_));
     return lines;
 }
 
-Line Top::heading(const Frame& frame, ScreenSize size) const {
+Line Top::header(const Frame& frame, ScreenSize size) const {
     const Summary& summary = frame.summary;
     std::vector<std::string> parts;
     if (paused)
@@ -219,29 +222,28 @@ Line Top::heading(const Frame& frame, ScreenSize size) const {
     if (!summary.complete())
         parts.emplace_back("INCOMPLETE");
     if (summary.duration > Duration()) {
-        const auto troubled = std::ranges::count_if(summary.groups, [&](const GroupSummary& one) {
-            return is_trouble(verdict_of(one, summary.complete()));
-        });
-        parts.push_back(frame.place.empty()
+
+        parts.push_back(frame.position.empty()
                             ? format("{} to {}", format_duration(summary.duration),
                                      format_time_of_day(summary.wall_start + summary.duration))
                             : format("{} from {} ({})", format_duration(summary.duration),
-                                     format_time_of_day(summary.wall_start, 1), frame.place));
-        parts.push_back(
-            format("{}, {} in trouble", format_count(summary.groups.size(), "group"), troubled));
+                                     format_time_of_day(summary.wall_start, 1), frame.position));
+        parts.push_back(format("{}, {} in trouble", format_count(summary.groups.size(), "group"),
+                               count_in_trouble(summary)));
         parts.push_back(printable(summary.host.name));
     }
     if (!summary.complete())
         parts.push_back(format_missing_data(summary));
     const std::string text = " " + join(parts, " · ");
-    return {{{text + std::string(less(size.columns, cells_of(text)), ' '), Look::bar}}};
+    return {{{text + std::string(minus_or_zero(size.columns, display_width(text)), ' '),
+              TextStyle::bar}}};
 }
 
-Line Top::footing(const Frame& frame) const {
+Line Top::footer(const Frame& frame) const {
     if (typing_)
-        return {{{"Filter: ", Look::strong}, {printable(filter_) + "_"}}};
+        return {{{"Filter: ", TextStyle::strong}, {printable(filter_) + "_"}}};
     if (!message.empty())
-        return {{{message, Look::strong}}};
+        return {{{message, TextStyle::strong}}};
     std::vector<std::pair<std::string, std::string>> hints;
     if (page_ == Page::table)
         hints = {
@@ -249,17 +251,17 @@ Line Top::footing(const Frame& frame) const {
     else
         hints = {{"Esc", "back"}};
     if (page_ != Page::keys) {
-        if (frame.place.empty())
-            hints.emplace_back("p", paused ? "go on" : "pause");
+        if (frame.position.empty())
+            hints.emplace_back("p", paused ? "resume" : "pause");
         else
             hints.insert(hints.end(), {{"←→+-", "time"}, {"w", "worst"}});
-        hints.insert(hints.end(), {{"?", "keys"}, {"q", "quit"}});
+        hints.insert(hints.end(), {{"?", "help"}, {"q", "quit"}});
     }
     if (more_below_)
         hints.emplace_back("↓", "more");
     Line line;
     for (const auto& [key, meaning] : hints)
-        line.pieces.insert(line.pieces.end(), {{key, Look::strong}, {" " + meaning + "  "}});
+        line.spans.insert(line.spans.end(), {{key, TextStyle::strong}, {" " + meaning + "  "}});
     return line;
 }
 
@@ -269,14 +271,14 @@ std::vector<Line> Top::draw(const Frame& frame, ScreenSize size) {
     if (page_ == Page::table)
         lines = table(frame, size);
     else if (page_ == Page::keys)
-        lines = scrolled(top::lines_of(keys), size);
+        lines = scrolled(top::lines_of(key_help + glossary_text()), size);
     else if (const GroupSummary* group = find(frame, chosen_))
         lines = scrolled(top::group_page(*group, frame, size.columns), size);
     else
-        lines = top::lines_of("The group was not there at this time.\n");
-    lines.resize(less(size.rows, around_a_page));
-    lines.insert(lines.begin(), heading(frame, size));
-    lines.push_back(footing(frame));
+        lines = top::lines_of("The group did not exist at this time.\n");
+    lines.resize(minus_or_zero(size.rows, page_margin_rows));
+    lines.insert(lines.begin(), header(frame, size));
+    lines.push_back(footer(frame));
     return lines;
 }
 

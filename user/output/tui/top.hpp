@@ -1,4 +1,4 @@
-// The screens of `top`, and what its keys do to them. No terminal is needed for either.
+// The screens of `top`, and how keys change them. This code needs no terminal.
 #pragma once
 
 #include "analysis/summary/summary.hpp"
@@ -7,15 +7,15 @@
 
 namespace ts {
 
-// One stretch of time.
+// A Frame holds the data for the time range that is on the screen.
 struct Frame {
     Summary summary;
     std::shared_ptr<const Timeline> timeline = std::make_shared<Timeline>();
-    Time history;      // from when the sparklines start
-    std::string place; // where in a trace it is; empty if it is live
+    Time history;         // The sparklines start at this time.
+    std::string position; // It says where in a trace the frame is, and is empty when live.
 };
 
-// A byte that was typed, or one of these.
+// A key is either a byte that was typed, or one of these values.
 enum Key : char32_t {
     key_up = 0x110000,
     key_down,
@@ -31,8 +31,18 @@ enum Key : char32_t {
     key_resize,
 };
 
-// What a key asks of the source.
-enum class Action : std::uint8_t { none, quit, pause, earlier, later, closer, wider, whole, worst };
+// An Action is what a key asks the source of the frames to do.
+enum class Action : std::uint8_t {
+    none,
+    quit,
+    pause,
+    earlier,
+    later,
+    zoom_in,
+    zoom_out,
+    whole,
+    worst
+};
 
 class Top {
 public:
@@ -41,12 +51,12 @@ public:
     Action press(char32_t key, const Frame& frame, ScreenSize size);
     [[nodiscard]] std::vector<Line> draw(const Frame& frame, ScreenSize size);
 
-    // The group that is open, or else those in the table.
+    // Returns the group that is open. If none is open, it returns the groups in the table.
     [[nodiscard]] std::vector<const GroupSummary*> in_view(const Frame& frame) const;
     void open(GroupId id);
 
     bool paused = false;
-    std::string message; // until the next key
+    std::string message; // It is shown until the next key is pressed.
 
 private:
     enum class Page : std::uint8_t { table, group, keys };
@@ -56,8 +66,8 @@ private:
     bool move(char32_t key, const Frame& frame, ScreenSize size);
     std::vector<Line> table(const Frame& frame, ScreenSize size);
     std::vector<Line> scrolled(std::vector<Line> lines, ScreenSize size);
-    [[nodiscard]] Line heading(const Frame& frame, ScreenSize size) const;
-    [[nodiscard]] Line footing(const Frame& frame) const;
+    [[nodiscard]] Line header(const Frame& frame, ScreenSize size) const;
+    [[nodiscard]] Line footer(const Frame& frame) const;
 
     GroupId chosen_ = 0;
     std::size_t first_row_ = 0;
@@ -66,7 +76,7 @@ private:
     std::string filter_;
     Page page_ = Page::table;
     Page before_keys_ = Page::table;
-    bool follows_top_ = true; // until a row is chosen
+    bool follows_top_ = true; // The first row stays selected until the user chooses one.
     bool more_below_ = false;
     bool reversed_ = false;
     bool typing_ = false;

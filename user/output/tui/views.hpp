@@ -5,15 +5,15 @@
 
 namespace ts::top {
 
-// Sorting is by a column's number.
+// A column to sort by is given as its number.
 std::size_t sortable_columns();
-std::size_t usual_sort();
+std::size_t default_sort();
 void sort_rows(std::vector<const GroupSummary*>& groups, std::size_t column, const Frame& frame);
 
 Line table_heading(std::size_t sort, bool reversed, std::size_t width);
 Line table_row(const GroupSummary& group, const Frame& frame, std::size_t width);
 
-// Its name, its verdict and what that means.
+// Returns the group's name, its verdict and what the verdict means.
 Line verdict_line(const GroupSummary& group, const Frame& frame);
 std::vector<Line> group_page(const GroupSummary& group, const Frame& frame, std::size_t width);
 

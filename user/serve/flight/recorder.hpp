@@ -3,8 +3,8 @@
 
 #include "analysis/detect/results.hpp"
 #include "serve/flight/dump_job.hpp"
+#include "serve/flight/flight_stats.hpp"
 #include "serve/flight/trigger.hpp"
-#include "serve/metrics/exposition.hpp"
 #include "trace/writer.hpp"
 
 #include <deque>

@@ -13,8 +13,9 @@ Trigger parse_trigger(std::string_view text) {
     const auto is = [&](const std::string& name) {
         return word == name || word == name + "s" || word == name + "s.max";
     };
-    if (sign == std::string_view::npos || !(is("stall") || is("stop") || word == "frozen"))
-        throw Error(ExitStatus::usage, format("{} is not stall>TIME or stop>TIME", quote(text)),
+    if (sign == std::string_view::npos ||
+        !(is("stall") || is("freeze") || is("stop") || word == "frozen"))
+        throw Error(ExitStatus::usage, format("{} is not stall>TIME or freeze>TIME", quote(text)),
                     "Put it in quotes, or the shell takes the > for itself: 'stall>50ms'.");
     const bool or_equal = text.substr(sign).starts_with(">=");
     return {is("stall") ? Trigger::On::stall : Trigger::On::freeze,

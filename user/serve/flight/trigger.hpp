@@ -13,11 +13,11 @@ struct Trigger {
     bool operator==(const Trigger&) const = default;
 };
 
-// `stall>50ms` or `stop >= 0.1s`.
+// `stall>50ms` or `freeze >= 0.1s`. `stop`, which is the JSON name of a freeze, works too.
 Trigger parse_trigger(std::string_view text);
 
 inline std::string_view name_of(Trigger::On on) {
-    return on == Trigger::On::stall ? "stall" : "stop";
+    return on == Trigger::On::stall ? "stall" : "freeze";
 }
 
 } // namespace ts

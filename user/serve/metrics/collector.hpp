@@ -1,7 +1,7 @@
 // Adds findings up into counters that only ever rise, for a scraper to take differences of.
 #pragma once
 
-#include "analysis/detect/results.hpp"
+#include "analysis/detect/listener.hpp"
 
 #include <array>
 #include <functional>

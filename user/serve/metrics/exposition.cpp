@@ -3,7 +3,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "output/common/labels.hpp"
+#include "domain/enum_names.hpp"
 
 #include <numeric>
 

@@ -1,19 +1,10 @@
 // The metrics of docs/metrics.md, in Prometheus's text format.
 #pragma once
 
+#include "serve/flight/flight_stats.hpp"
 #include "serve/metrics/collector.hpp"
 
 namespace ts {
-
-struct FlightStats {
-    std::uint64_t written = 0;
-    std::uint64_t failed = 0;
-    std::uint64_t held_back = 0; // by a cool-down
-    std::uint64_t deleted = 0;
-    std::uint64_t disk_bytes = 0;
-    std::uint64_t history_bytes = 0;
-    Duration history{};
-};
 
 // What the tool says of itself.
 struct ProcessStats {

@@ -1,28 +1,28 @@
-// Scales, their labels, and shapes drawn against them.
+// The time scale, its labels, and the shapes that are drawn on it.
 import { data, svg } from "./dom.js";
 
 export const LEFT = 84;
 const RIGHT = 12;
 
 /** @param {number} microseconds */
-export function showLength(microseconds) {
+export function formatDuration(microseconds) {
     /** @type {[number, string][]} */
     const units = [
         [600e6, "min"],
         [999.5e3, "s"],
         [999.5, "ms"],
     ];
-    const unit = units.find(([least]) => microseconds >= least)?.[1] ?? "µs";
+    const unit = units.find(([min]) => microseconds >= min)?.[1] ?? "µs";
     const size = { min: 60e6, s: 1e6, ms: 1e3 }[unit] ?? 1;
     return `${Number((microseconds / size).toPrecision(3))} ${unit}`;
 }
 
 /**
- * On the clock of whoever made the page.
+ * Returns the time of day, in the time zone in which the page was made.
  * @param {number} time
- * @param {number} step the least difference to show
+ * @param {number} step the smallest difference that must be visible
  */
-export function showTime(time, step) {
+export function formatTime(time, step) {
     const clock = Math.round(data.timeOfDay + time) + 86400e6;
     const text = new Date(Math.floor(clock / 1000)).toISOString().slice(11, 23);
     const decimals = Math.min(6, Math.ceil(6 - Math.log10(step) - 1e-9));
@@ -30,7 +30,7 @@ export function showTime(time, step) {
 }
 
 /**
- * The first of 1, 2, 5, 10 and so on that is not below it.
+ * Rounds up to 1, 2, 5, 10, 20 and so on.
  * @param {number} value
  */
 export function roundUp(value) {
@@ -62,7 +62,7 @@ export class TimeScale {
     }
 
     /**
-     * Bars that stand on `base`. Of those that fall on one spot, only the highest is drawn.
+     * Draws bars that stand on `base`. If several fall on one pixel, only the highest is drawn.
      * @param {string} mark
      * @param {number} base
      * @param {number[][]} bars each a start, an end and a height
@@ -98,7 +98,7 @@ export class TimeScale {
     }
 
     /**
-     * Lines from `top` down to `bottom`, with the time of day at `y`.
+     * Draws grid lines from `top` to `bottom`, with the time of day at `y`.
      * @param {number} top
      * @param {number} bottom
      * @param {number} y
@@ -116,7 +116,9 @@ export class TimeScale {
             const x = this.x(time);
             group.append(svg("path", { class: "grid", d: `M${x} ${top}V${bottom}` }));
             if (x < this.right - 30)
-                group.append(svg("text", { x, y, "text-anchor": "middle" }, showTime(time, step)));
+                group.append(
+                    svg("text", { x, y, "text-anchor": "middle" }, formatTime(time, step)),
+                );
         }
         return group;
     }
@@ -132,7 +134,7 @@ export function sideLabel(text, y, mark = "") {
 }
 
 /**
- * Dragging across a chart picks a span, and a click a moment.
+ * Calls `pick` with a time range when the user drags across a chart. A click gives an empty range.
  * @param {HTMLElement} box
  * @param {() => TimeScale} scale
  * @param {(span: Span) => void} pick
@@ -141,7 +143,7 @@ export function onPick(box, scale, pick) {
     /** @type {number | null} */
     let from = null;
     const band = svg("rect", { class: "picked", y: 0, height: "100%" });
-    const place = (/** @type {PointerEvent} */ event) =>
+    const xOf = (/** @type {PointerEvent} */ event) =>
         event.clientX - box.getBoundingClientRect().left;
     const cancel = () => {
         from = null;
@@ -149,19 +151,19 @@ export function onPick(box, scale, pick) {
     };
     box.addEventListener("pointerdown", (event) => {
         if (event.button !== 0) return;
-        from = place(event);
+        from = xOf(event);
         box.setPointerCapture(event.pointerId);
     });
     box.addEventListener("pointermove", (event) => {
         if (from === null) return;
-        band.setAttribute("x", `${Math.min(from, place(event))}`);
-        band.setAttribute("width", `${Math.abs(from - place(event))}`);
+        band.setAttribute("x", `${Math.min(from, xOf(event))}`);
+        band.setAttribute("width", `${Math.abs(from - xOf(event))}`);
         box.firstElementChild?.append(band);
     });
     box.addEventListener("pointercancel", cancel);
     box.addEventListener("pointerup", (event) => {
         if (from === null) return;
-        const [left, right] = [from, place(event)].sort((a, b) => a - b);
+        const [left, right] = [from, xOf(event)].sort((a, b) => a - b);
         cancel();
         pick([scale().time(left), scale().time(right - left < 4 ? left : right)]);
     });

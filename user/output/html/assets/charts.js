@@ -1,7 +1,7 @@
 // The charts of the whole trace.
 import { data, html, legend, section, svg } from "./dom.js";
-import { most, records } from "./series.js";
-import { LEFT, TimeScale, onPick, roundUp, showLength, sideLabel } from "./axes.js";
+import { maxOf, records } from "./series.js";
+import { LEFT, TimeScale, onPick, roundUp, formatDuration, sideLabel } from "./axes.js";
 
 const MINUTE = 60e6;
 
@@ -21,7 +21,7 @@ function chart(width, height, label, pick) {
 }
 
 /**
- * What a dashboard shows: the mean over each minute.
+ * Returns the mean usage in each minute, which is what a dashboard shows.
  * @param {import("./series.js").Series} series
  */
 function averages({ bins }) {
@@ -47,19 +47,19 @@ export function usageSection(series, width, pick) {
     const { scale, picture, box } = chart(
         width,
         height,
-        "Use in each period, against the limit",
+        "CPU usage in each period, compared with the limit",
         pick,
     );
     const { bins, limits } = series;
     const peak = Math.max(
-        most(bins, (bin) => bin.peak),
-        most(limits, (one) => one.millicores),
+        maxOf(bins, (bin) => bin.peak),
+        maxOf(limits, (one) => one.millicores),
         10,
     );
     const step = roundUp(peak / 5);
-    const high = (/** @type {number} */ millicores) => (millicores / peak) * (height - 14);
+    const heightOf = (/** @type {number} */ millicores) => (millicores / peak) * (height - 14);
     for (let value = 0; value <= peak; value += step) {
-        const y = height - high(value);
+        const y = height - heightOf(value);
         picture.append(svg("path", { class: "grid", d: `M${LEFT} ${y}H${scale.right}` }));
         picture.append(sideLabel(`${value}m`, y));
     }
@@ -68,7 +68,7 @@ export function usageSection(series, width, pick) {
         return scale.bars(
             mark,
             height,
-            chosen.map((bin) => [bin.start, bin.end, high(bin.peak)]),
+            chosen.map((bin) => [bin.start, bin.end, heightOf(bin.peak)]),
             1,
         );
     };
@@ -78,24 +78,28 @@ export function usageSection(series, width, pick) {
         const shapes = chosen.map(([at, length, used]) => [
             at,
             at + length,
-            high((1000 * used) / length),
+            heightOf((1000 * used) / length),
         ]);
         return scale.bars(mark, height, shapes, 1);
     };
     const draw = whole && limits.every((one) => one.quota > 0) ? periods : bars;
     const quotas = limits.filter((one) => one.quota > 0);
-    const means = averages(series).map(([start, end, mean]) => [start, end, height - high(mean)]);
+    const means = averages(series).map(([start, end, mean]) => [
+        start,
+        end,
+        height - heightOf(mean),
+    ]);
     picture.append(
         draw("use", false),
         draw("stall", true),
         scale.line(
             "limit-line",
-            quotas.map((one) => [one.start, one.end, height - high(one.millicores)]),
+            quotas.map((one) => [one.start, one.end, height - heightOf(one.millicores)]),
         ),
         scale.line("halo-line", means),
         scale.line("average-line", means),
     );
-    // Each line is named too, since one can hide the other.
+    // Each line gets a label too, because one line can hide the other.
     const name = (
         /** @type {string} */ text,
         /** @type {number} */ y,
@@ -105,19 +109,23 @@ export function usageSection(series, width, pick) {
             svg("text", { class: "strong tag", y: Math.max(y - 6, 10), ...place }, text),
         );
     if (quotas.length > 0)
-        name(`limit ${Math.round(quotas[0].millicores)}m`, height - high(quotas[0].millicores), {
-            x: LEFT + 6,
-        });
+        name(
+            `limit ${Math.round(quotas[0].millicores)}m`,
+            height - heightOf(quotas[0].millicores),
+            {
+                x: LEFT + 6,
+            },
+        );
     name("dashboard", means[means.length - 1][2], { x: scale.right - 6, "text-anchor": "end" });
     const each =
-        draw === periods ? "a period" : `the busiest period in ${showLength(data.binWidth)}`;
+        draw === periods ? "a period" : `the busiest period in ${formatDuration(data.binWidth)}`;
     const over = data.duration < 1.5 * MINUTE ? "the whole time" : "a minute";
     return section(
         "usage",
-        "Use in each period",
+        "CPU usage in each period",
         legend([
             ["use", each],
-            ["stall", "with a stall"],
+            ["stall", "a period with a stall"],
             ["limit-line", "the limit"],
             ["average-line", `what a dashboard shows: the average over ${over}`],
         ]),
@@ -135,14 +143,14 @@ export function heatSection(group, width, pick) {
     if (cells.length === 0)
         return section("heat", "Stalls over time", html("p", {}, "It never stalled."));
     const rowHeight = 18;
-    const top = most(cells, (cell) => cell[1]);
+    const top = maxOf(cells, (cell) => cell[1]);
     const bottom = Math.max(0, Math.min(top - 3, ...cells.map((cell) => cell[1])));
     const height = (top - bottom + 1) * rowHeight;
     const { scale, picture, box } = chart(width, height, "Stalls by time and length", pick);
     const lengths = (/** @type {number} */ row) => (row < 11 ? `≤ ${2 ** row} ms` : "> 1024 ms");
     for (let row = bottom; row <= top; row++)
         picture.append(sideLabel(lengths(row), (top - row + 0.5) * rowHeight));
-    const fullest = most(cells, (cell) => cell[2]);
+    const maxCount = maxOf(cells, (cell) => cell[2]);
     for (const [column, row, count] of cells) {
         const x = scale.x(column * group.heatWidth);
         const place = {
@@ -153,15 +161,15 @@ export function heatSection(group, width, pick) {
         };
         const shade = {
             class: "heat",
-            "fill-opacity": 0.2 + (0.8 * count) / fullest,
+            "fill-opacity": 0.2 + (0.8 * count) / maxCount,
             "data-stalls": count,
         };
         picture.append(
             svg("rect", { ...place, ...shade }, svg("title", {}, `${count} × ${lengths(row)}`)),
         );
     }
-    const scaleText = `A cell counts the stalls of one length in ${showLength(group.heatWidth)}`;
-    const text = `${scaleText}, up to ${fullest} in the boldest. Click or drag to see it in the timeline.`;
+    const scaleText = `Each cell counts the stalls of one length in ${formatDuration(group.heatWidth)}.`;
+    const text = `${scaleText} The strongest colour is ${maxCount}. Click or drag to see that time in the timeline.`;
     return section("heat", "Stalls over time", html("p", { class: "quiet" }, text), box);
 }
 
@@ -179,11 +187,11 @@ export function strip(group) {
 /** @param {Group} group */
 export function histogramSection(group) {
     const figures = group.histograms.map(({ title, bars }) => {
-        const fullest = most(bars, (bar) => bar[1]);
+        const maxCount = maxOf(bars, (bar) => bar[1]);
         // A run of empty buckets takes one line.
         const shown = bars.filter(([, count], index) => count > 0 || bars[index - 1][1] > 0);
         const rows = shown.map(([label, count]) => {
-            const bar = html("div", { class: "bar", style: `width:${(100 * count) / fullest}%` });
+            const bar = html("div", { class: "bar", style: `width:${(100 * count) / maxCount}%` });
             const cells = count > 0 ? [label, `${count}`, bar] : ["⋮", "", ""];
             return html("tr", {}, ...cells.map((cell) => html("td", {}, cell)));
         });

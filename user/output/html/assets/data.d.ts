@@ -1,19 +1,20 @@
-// What page_data.cpp writes. Times are microseconds from the start, and use is in millicores.
+// The data that report_data.cpp writes. Times are microseconds from the start of the trace, and
+// usage is in millicores.
 
-/** Whole numbers with a space between them, so many to a record. */
+/** Whole numbers, separated by spaces. Each record has a fixed count of them. */
 type Numbers = string;
 type Rows = string[][];
 
 /**
- * Its start, and then with times from there: periods (start, length, used, kind), the pool (time,
- * amount), grants (time, CPU, kind), throttles (start, length, CPU), stalls and stops (start,
+ * The first element is the start, and the other times count from it. They hold periods (start, length, used, kind), the pool (time,
+ * amount), grants (time, CPU, kind), throttles (start, length, CPU), stalls and freezes (start,
  * length), and runnable threads (time, count).
  */
 type Segment = [number, Numbers, Numbers, Numbers, Numbers, Numbers, Numbers, Numbers];
 
 interface Forecast {
     goal: string;
-    answers: { text: string; met: boolean; pastes: Rows }[];
+    goalResults: { text: string; met: boolean; snippets: Rows }[];
     rows: Rows;
     check: string;
     notes: string[];
@@ -23,29 +24,31 @@ interface Group {
     name: string;
     path: string;
     verdict: string;
-    trouble: boolean;
+    severity: "trouble" | "fine" | "unknown";
     meaning: string;
     evidence: string[];
-    advice: string[];
+    recommendations: string[];
+    /** It is empty if there is nothing to say. */
+    willNotHelp: string;
     tiles: { label: string; text: string; value: number }[];
-    facts: Rows;
+    measurements: Rows;
     histograms: { title: string; bars: [string, number][] }[];
-    spenders: Rows;
-    waiters: Rows;
+    consumers: Rows;
+    throttledThreads: Rows;
     worst: { text: string; start: number; end: number }[];
     forecast?: Forecast;
 
     firstBin: number;
-    /** Mean use, the busiest period's, thousandths stalled and frozen, most runnable. */
+    /** Each bin has: mean usage, peak usage, thousandths stalled, thousandths frozen, max runnable. */
     bins: Numbers;
-    /** Time, quota or 0, period. */
+    /** Each limit has: time, quota (0 for none), period. */
     limits: Numbers;
     heatWidth: number;
-    /** Column, row, stalls. */
+    /** Each cell of the heat map has: column, row, number of stalls. */
     heat: Numbers;
-    /** Thousandths stalled. */
+    /** Each cell has the thousandths of its time that were stalled. */
     strip: Numbers;
-    /** Start, end. */
+    /** Each dropped time range has: start, end. */
     dropped: Numbers;
     segments: Segment[];
 }
@@ -59,6 +62,7 @@ interface Comparison {
 interface PageData {
     source: string;
     warnings: string[];
+    glossary: { introduction: string; drawing: string; terms: Rows };
     duration: number;
     timeOfDay: number;
     binWidth: number;

@@ -1,17 +1,17 @@
-// One span of a group's time: its stalls, use, pool and runnable threads, and a lane for each CPU.
+// Draws one time range of a group: its stalls, usage, pool, runnable threads and each CPU.
 import { data, svg } from "./dom.js";
-import { most } from "./series.js";
-import { LEFT, showLength, sideLabel } from "./axes.js";
+import { maxOf } from "./series.js";
+import { LEFT, formatDuration, sideLabel } from "./axes.js";
 
 const GAP = 10;
 
 /**
- * Each value holds until the next, or until the detail ends.
+ * Turns values into bars. Each value lasts until the next one, or until the kept events end.
  * @param {number[][]} levels
  * @param {number[][]} dropped
  * @param {(value: number) => number} height
  */
-function held(levels, dropped, height) {
+function stepBars(levels, dropped, height) {
     let gap = 0;
     return levels.map(([time, value], index) => {
         while (gap < dropped.length && dropped[gap][0] < time) gap++;
@@ -24,10 +24,10 @@ function held(levels, dropped, height) {
 }
 
 /**
- * The bins, cut to the parts that have no detail.
+ * Returns the bins for the time ranges whose single events were dropped.
  * @param {import("./series.js").Series} series
  */
-function coarse({ bins, dropped }) {
+function binsWithoutDetail({ bins, dropped }) {
     const first = bins[0]?.start ?? 0;
     return dropped.flatMap(([start, end]) =>
         bins
@@ -50,12 +50,12 @@ function coarse({ bins, dropped }) {
  */
 export function drawLanes(group, series, scale) {
     const { dropped, limits } = series;
-    const rough = coarse(series);
+    const rough = binsWithoutDetail(series);
     const lanes = svg("g");
     let y = 22;
     /**
      * @param {string} name
-     * @param {string} full what its whole height stands for
+     * @param {string} full the value that the full height stands for
      * @param {number} height
      * @param {(base: number, height: number) => Element[]} draw
      */
@@ -68,7 +68,7 @@ export function drawLanes(group, series, scale) {
         lanes.append(svg("g", { "data-lane": name }, back, ...labels, ...draw(y + height, height)));
         y += height + (height > 20 ? GAP : 3);
     };
-    const stretches = (/** @type {number[][]} */ list, /** @type {number} */ height) =>
+    const intervals = (/** @type {number[][]} */ list, /** @type {number} */ height) =>
         list.map(([start, length]) => [start, start + length, height]);
     const missing = (/** @type {number} */ base, /** @type {number} */ height) =>
         scale.bars(
@@ -88,16 +88,16 @@ export function drawLanes(group, series, scale) {
             base,
             group.worst.map((one) => [one.start, one.end, height]),
         ),
-        scale.bars("stall", base, stretches(series.stalls, height)),
-        scale.bars("stop", base, stretches(series.stops, height / 2.5)),
+        scale.bars("stall", base, intervals(series.stalls, height)),
+        scale.bars("freeze", base, intervals(series.freezes, height / 2.5)),
     ]);
 
     const peak = Math.max(
-        most(series.bins, (bin) => bin.peak),
-        most(limits, (one) => one.millicores),
+        maxOf(series.bins, (bin) => bin.peak),
+        maxOf(limits, (one) => one.millicores),
         1,
     );
-    lane("use", `to ${Math.round(peak)}m`, 64, (base, height) => {
+    lane("usage", `to ${Math.round(peak)}m`, 64, (base, height) => {
         const periods = (/** @type {boolean} */ stalled) =>
             series.periods
                 .filter(([, , , kind]) => kind > 0 === stalled)
@@ -106,9 +106,9 @@ export function drawLanes(group, series, scale) {
                     start + length,
                     (height * 1000 * used) / length / peak,
                 ]);
-        const free = limits.filter((one) => one.quota === 0);
+        const unlimited = limits.filter((one) => one.quota === 0);
         const read = series.bins.filter((bin) =>
-            free.some((one) => one.start < bin.end && bin.start < one.end),
+            unlimited.some((one) => one.start < bin.end && bin.start < one.end),
         );
         const quotas = limits.filter((one) => one.quota > 0);
         return [
@@ -130,56 +130,56 @@ export function drawLanes(group, series, scale) {
         ];
     });
 
-    const fullest = Math.max(
-        most(series.pool, (one) => one[1]),
-        most(limits, (one) => one.quota),
+    const maxPool = Math.max(
+        maxOf(series.pool, (one) => one[1]),
+        maxOf(limits, (one) => one.quota),
     );
-    if (fullest > 0)
-        lane("pool", `to ${showLength(fullest)}`, 54, (base, height) => [
+    if (maxPool > 0)
+        lane("pool", `to ${formatDuration(maxPool)}`, 54, (base, height) => [
             missing(base, height),
             scale.bars(
                 "pool",
                 base,
-                held(series.pool, dropped, (pool) => (height * pool) / fullest),
+                stepBars(series.pool, dropped, (pool) => (height * pool) / maxPool),
             ),
         ]);
 
-    const crowd = Math.max(
-        most(series.bins, (bin) => bin.runnable),
+    const maxRunnable = Math.max(
+        maxOf(series.bins, (bin) => bin.runnable),
         1,
     );
-    lane("runnable", `to ${crowd}`, 40, (base, height) => [
+    lane("runnable", `to ${maxRunnable}`, 40, (base, height) => [
         scale.bars(
             "threads rough",
             base,
-            rough.map((bin) => [bin.start, bin.end, (height * bin.runnable) / crowd]),
+            rough.map((bin) => [bin.start, bin.end, (height * bin.runnable) / maxRunnable]),
         ),
         scale.bars(
             "threads",
             base,
-            held(series.runnable, dropped, (count) => (height * count) / crowd),
+            stepBars(series.runnable, dropped, (count) => (height * count) / maxRunnable),
         ),
     ]);
 
     const shown = (/** @type {number} */ time) => time >= scale.start && time <= scale.end;
     const grants = series.grants.filter(([time]) => shown(time));
-    // From far off, grants would only hide the throttles.
-    const near = grants.length < series.cpus.length * (scale.right / 4);
+    // When zoomed out, the grants would only hide the throttles.
+    const showGrants = grants.length < series.cpus.length * (scale.right / 4);
     const throttles = series.throttles.filter(
         ([start, length]) => start < scale.end && start + length > scale.start,
     );
     const busy = new Set([...grants.map((one) => one[1]), ...throttles.map((one) => one[2])]);
     for (const cpu of series.cpus.filter((one) => busy.has(one))) {
         const marks = (/** @type {boolean} */ returned, /** @type {number} */ height) =>
-            (near ? grants : [])
-                .filter(([, its, kind]) => its === cpu && (kind === 2) === returned)
+            (showGrants ? grants : [])
+                .filter(([, grantCpu, kind]) => grantCpu === cpu && (kind === 2) === returned)
                 .map(([time]) => [time, time, height]);
         lane(`CPU ${cpu}`, "", 16, (base, height) => [
             missing(base, height),
             scale.bars(
                 "stall",
                 base,
-                stretches(
+                intervals(
                     throttles.filter((one) => one[2] === cpu),
                     height,
                 ),

@@ -5,6 +5,7 @@ import { Timeline } from "./timeline.js";
 import {
     comparisonSection,
     forecastSection,
+    glossarySection,
     groupSection,
     threadSection,
     verdictSection,
@@ -18,7 +19,7 @@ function switchTheme() {
     root.dataset.theme = dark ? "light" : "dark";
 }
 
-// So that no two marks differ only by their colour.
+// These patterns make sure that no two marks differ only in their colour.
 function hatching() {
     const pattern = (/** @type {string} */ id, /** @type {number} */ angle) => {
         const size = { width: 6, height: 6 };
@@ -34,7 +35,7 @@ function hatching() {
         "svg",
         { class: "patterns", "aria-hidden": "true" },
         pattern("stalled", 45),
-        pattern("unkept", -45),
+        pattern("dropped", -45),
     );
 }
 
@@ -54,7 +55,12 @@ function show(group) {
     verdict.replaceChildren(verdictSection(group));
     details.replaceChildren(
         data.groups.length > 1
-            ? html("p", { class: "about" }, "All below is about ", html("bdi", {}, group.name))
+            ? html(
+                  "p",
+                  { class: "about" },
+                  "The rest of this page is about ",
+                  html("bdi", {}, group.name),
+              )
             : "",
         usageSection(series, width, pick),
         heatSection(group, width, pick),
@@ -84,6 +90,7 @@ document.body.append(
         {},
         ...data.warnings.map((text) => html("p", { class: "warning" }, text)),
         data.groups.length > 0 ? verdict : html("h1", {}, "No selected cgroup had a CPU limit."),
+        glossarySection(),
         data.comparison ? comparisonSection(data.comparison) : "",
         data.groups.length > 1 ? groupSection(choose) : "",
         details,

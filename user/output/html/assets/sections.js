@@ -1,14 +1,13 @@
-// The parts that are words and tables.
+// The sections of the page that hold text and tables.
 import { button, data, html, section, table } from "./dom.js";
 import { strip } from "./charts.js";
 
 /** @param {Group} group */
 function badge(group) {
-    const mark = group.trouble ? "trouble" : group.verdict === "unknown" ? "" : "fine";
-    return html("span", { class: `badge ${mark}` }, group.verdict);
+    return html("span", { class: `badge ${group.severity}` }, group.verdict);
 }
 
-/** @param {Rows} rows each a term and its text */
+/** @param {Rows} rows Each row is a term and its text. */
 function terms(rows, tag = /** @type {"span" | "code"} */ ("span")) {
     const parts = rows.flatMap(([term, text]) => [
         html("dt", {}, term),
@@ -19,9 +18,8 @@ function terms(rows, tag = /** @type {"span" | "code"} */ ("span")) {
 
 /** @param {Group} group */
 export function verdictSection(group) {
-    const advice = group.advice.map((text) =>
-        html("li", { class: text.startsWith("Will not") ? "no" : "" }, text),
-    );
+    const advice = group.recommendations.map((text) => html("li", {}, text));
+    if (group.willNotHelp) advice.push(html("li", { class: "no" }, group.willNotHelp));
     const tiles = group.tiles.map(({ label, text }) =>
         html("div", {}, html("b", { "data-figure": label }, text), label),
     );
@@ -49,26 +47,38 @@ export function threadSection(group) {
     ) => (rows.length > 1 ? html("div", { id }, html("h3", {}, title), table(rows)) : "");
     return section(
         "threads",
-        "Who spent the quota, and who waited",
-        terms(group.facts),
+        "Measurements",
+        terms(group.measurements),
         html(
             "div",
             { class: "columns wide" },
-            part("spenders", "Spenders", group.spenders),
-            part("waiters", "Waiters", group.waiters),
+            part("consumers", "CPU consumers", group.consumers),
+            part("throttled", "Throttled threads", group.throttledThreads),
         ),
+    );
+}
+
+export function glossarySection() {
+    const { introduction, drawing, terms: rows } = data.glossary;
+    return html(
+        "details",
+        { id: "glossary" },
+        html("summary", {}, "What are a throttle, a stall and a freeze?"),
+        html("p", {}, introduction),
+        html("div", { class: "scroll" }, html("pre", {}, drawing)),
+        terms(rows),
     );
 }
 
 /** @param {Forecast} forecast */
 export function forecastSection(forecast) {
-    const answers = forecast.answers.map(({ text, met, pastes }) =>
-        html("li", { class: met ? "" : "no" }, text, terms(pastes, "code")),
+    const results = forecast.goalResults.map(({ text, met, snippets }) =>
+        html("li", { class: met ? "" : "no" }, text, terms(snippets, "code")),
     );
     return section(
         "whatif",
-        `What if: for the goal ${forecast.goal}`,
-        html("ul", { class: "advice" }, ...answers),
+        `Predictions for the goal ${forecast.goal}`,
+        html("ul", { class: "advice" }, ...results),
         table(forecast.rows),
         html("p", { class: "quiet" }, [forecast.check, ...forecast.notes].join(" ")),
     );
@@ -124,7 +134,7 @@ export function groupSection(choose) {
                 sortBy((a, b) => b.tiles[i].value - a.tiles[i].value),
             ),
         ),
-        "stalled, over time",
+        "stalls over time",
     ];
     const filter = html("input", {
         type: "search",
@@ -137,7 +147,7 @@ export function groupSection(choose) {
                 .toLowerCase()
                 .includes(filter.value.trim().toLowerCase());
     });
-    const troubled = data.groups.filter((group) => group.trouble).length;
+    const troubled = data.groups.filter((group) => group.severity === "trouble").length;
     const head = html("thead", {}, html("tr", {}, ...headings.map((one) => html("th", {}, one))));
     return section(
         "groups",

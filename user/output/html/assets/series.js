@@ -1,10 +1,10 @@
-// A group's packed numbers, as lists that can be drawn.
+// Unpacks a group's numbers into lists that can be drawn.
 import { data } from "./dom.js";
 
 /**
  * @param {Numbers} text
- * @param {number} size how many to a record
- * @param {number} origin is added to the first of each
+ * @param {number} size the count of numbers in each record
+ * @param {number} origin is added to the first number of each record
  */
 export function records(text, size, origin = 0) {
     const numbers = text ? text.split(" ").map(Number) : [];
@@ -19,7 +19,7 @@ export function records(text, size, origin = 0) {
  * @param {T[]} list
  * @param {(one: T) => number} value
  */
-export function most(list, value) {
+export function maxOf(list, value) {
     return list.reduce((high, one) => Math.max(high, value(one)), 0);
 }
 
@@ -52,7 +52,7 @@ export function seriesOf(group) {
         grants,
         throttles,
         stalls: part(5, 2),
-        stops: part(6, 2),
+        freezes: part(6, 2),
         runnable: part(7, 2),
         cpus: [...cpus].sort((a, b) => a - b),
     };

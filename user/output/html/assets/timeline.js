@@ -1,9 +1,9 @@
-// The timeline's controls: from the whole trace down to a part of one period.
+// The timeline's controls. It zooms from the whole trace down to a part of one period.
 import { button, data, html, legend, section } from "./dom.js";
-import { TimeScale, onPick, showLength, showTime } from "./axes.js";
+import { TimeScale, onPick, formatDuration, formatTime } from "./axes.js";
 import { drawLanes } from "./lanes.js";
 
-const NARROWEST = 1000;
+const MIN_SPAN = 1000;
 
 export class Timeline {
     /**
@@ -51,25 +51,25 @@ export class Timeline {
         /** @type {[string, string][]} */
         const marks = [
             ["stall", "stalled, or throttled"],
-            ["stop", "frozen: no thread runs"],
-            ["grant tall", "a slice or a refill"],
-            ["return short", "a return"],
-            ["threads", "runnable threads, sampled outside a stall"],
+            ["freeze", "frozen: no thread runs"],
+            ["grant tall", "a CPU took quota from the pool"],
+            ["return short", "a CPU gave quota back"],
+            ["threads", "runnable threads (only sampled outside a stall)"],
         ];
         const notes = [];
         if (this.series.dropped.length > 0) {
             marks.push(["missing", "detail not kept"]);
             const text =
                 "To keep this page small, single events are kept only around the worst stalls. " +
-                `Elsewhere the paler bars are for ${showLength(data.binWidth)} at a time. ` +
-                "For all of some part, make a page of it with --from and --to.";
+                `Elsewhere, each pale bar covers ${formatDuration(data.binWidth)}. ` +
+                "To see every event of a time range, make a page for it with --from and --to.";
             notes.push(html("p", { id: "reduced", class: "quiet" }, text));
         }
         return section(
             "timeline",
             "Timeline",
             worst.length > 0
-                ? html("p", { id: "worst", class: "buttons" }, "Worst stalls:", ...worst)
+                ? html("p", { id: "worst", class: "buttons" }, "Longest stalls:", ...worst)
                 : "",
             html("p", { class: "buttons" }, ...buttons, this.status),
             this.box,
@@ -93,7 +93,7 @@ export class Timeline {
             event.preventDefault();
             control[3]();
         });
-        // A plain wheel goes on scrolling the page.
+        // Without Ctrl, the wheel scrolls the page as usual.
         this.box.addEventListener("wheel", (event) => {
             if (!event.ctrlKey) return;
             event.preventDefault();
@@ -104,17 +104,17 @@ export class Timeline {
 
     /** @param {Span} span */
     show([from, to]) {
-        const length = Math.min(Math.max(to - from, NARROWEST), data.duration);
+        const length = Math.min(Math.max(to - from, MIN_SPAN), data.duration);
         const start = Math.max(0, Math.min((from + to - length) / 2, data.duration - length));
         this.scale.start = start;
         this.scale.end = start + length;
         Object.assign(this.box.dataset, { start, end: start + length });
-        this.status.textContent = `${showLength(length)} from ${showTime(start, 1000)} · drag to zoom`;
+        this.status.textContent = `${formatDuration(length)} from ${formatTime(start, 1000)} · drag to zoom`;
         this.box.replaceChildren(drawLanes(this.group, this.series, this.scale));
     }
 
     /**
-     * From another part of the page. A moment is shown with what is around it.
+     * Shows a range that was picked elsewhere on the page. A single point gets a margin.
      * @param {Span} span
      */
     goTo([start, end]) {
@@ -125,7 +125,7 @@ export class Timeline {
     }
 
     /**
-     * From the start of its period, which is where the pool was spent.
+     * Shows a stall from the start of its period, because that is when the quota was used.
      * @param {{start: number, end: number}} stall
      */
     goToStall({ start, end }) {
@@ -145,7 +145,7 @@ export class Timeline {
         this.show([around - (around - start) * factor, around + (end - around) * factor]);
     }
 
-    /** @param {number} share of what is shown */
+    /** @param {number} share a share of the visible range */
     move(share) {
         const { start, end } = this.scale;
         this.show([start + share * (end - start), end + share * (end - start)]);

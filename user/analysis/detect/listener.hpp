@@ -1,0 +1,52 @@
+// The interface through which the analyzer hands out its results.
+#pragma once
+
+#include "analysis/detect/results.hpp"
+
+namespace ts {
+
+// Findings come in the order in which they end.
+class Listener {
+public:
+    virtual ~Listener() = default;
+
+    virtual void on_start(Time /*start*/, const Host& /*host*/) {}
+    virtual void on_clock(Duration /*unix_offset*/) {}
+    virtual void on_loss(Time /*time*/, const Losses& /*lost*/) {}
+    virtual void on_end(Time /*time*/, const event::End& /*end*/) {}
+
+    // Findings up to now have been told. Returns the time after which to be called again, so that
+    // a listener can close an interval before the first finding of the next.
+    virtual Time on_time(Time /*now*/) { return Time::max(); }
+
+    virtual void on_group(const GroupInfo& /*group*/, Time /*time*/) {} // new, or renamed
+    virtual void on_removal(const GroupInfo& /*group*/, Time /*time*/) {}
+    virtual void on_limit(const GroupInfo& /*group*/, Time /*time*/) {}
+    virtual void on_cpu_time(const GroupInfo& /*group*/, Time /*time*/, Duration /*used*/) {}
+    virtual void on_usage(const GroupInfo& /*group*/, Time /*time*/, const ThreadUsage& /*use*/) {}
+    virtual void on_neighbour_wait(const GroupInfo& /*group*/,
+                                   const event::NeighbourWait& /*neighbour*/,
+                                   const std::shared_ptr<const Identity>& /*cgroup*/) {}
+    virtual void on_runnable(const GroupInfo& /*group*/, Time /*time*/, std::uint32_t /*threads*/) {
+    }
+    virtual void on_pool(const GroupInfo& /*group*/, Time /*time*/, Duration /*pool*/) {
+    } // refilled
+    virtual void on_switch(const GroupInfo& /*group*/, Time /*time*/,
+                           const event::Switched& /*switched*/) {}
+
+    virtual void on_throttle(const GroupInfo& /*group*/, const Throttle& /*throttle*/) {}
+    virtual void on_stall(const GroupInfo& /*group*/, const Stall& /*stall*/) {}
+    virtual void on_freeze(const GroupInfo& /*group*/, const Freeze& /*freeze*/) {}
+    virtual void on_grant(const GroupInfo& /*group*/, const Grant& /*grant*/) {}
+    virtual void on_period(const GroupInfo& /*group*/, const Period& /*period*/) {}
+
+    // Just before on_time(), for what has begun and not ended. `end` is now.
+    virtual void on_open_stall(const GroupInfo& /*group*/, const Stall& /*stall*/,
+                               const std::optional<Freeze>& /*freeze*/) {}
+};
+
+// A ListenerRef follows the analyzer's current listener. A null listener is used while a trace is
+// replayed up to --from.
+using ListenerRef = Listener* const&;
+
+} // namespace ts

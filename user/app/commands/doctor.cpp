@@ -1,0 +1,76 @@
+#include "app/commands/doctor.hpp"
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "capture/capture.hpp"
+#include "capture/loader/kernel_btf.hpp"
+#include "domain/enum_names.hpp"
+#include "node/cgroup/cgroups.hpp"
+#include "node/host_info.hpp"
+#include "output/format.hpp"
+
+#include <algorithm>
+
+namespace ts {
+namespace {
+
+// Each check runs a step that tracing also runs, so the doctor and the tracer cannot disagree.
+bool check(DoctorReport& report, const std::string& name,
+           const std::function<std::string()>& step) {
+    try {
+        report.checks.push_back({name, CheckResult::ok, step(), {}});
+        return true;
+    } catch (const Error& error) {
+        report.checks.push_back({name, CheckResult::failed, error.what(), error.hint()});
+        return false;
+    }
+}
+
+DoctorReport run_checks(const ProbeOptions& options, const std::string& host_root) {
+    DoctorReport report;
+    report.host = describe_host(host_root);
+    int version = 0;
+    check(report, "cpu controller", [&] {
+        const CpuMount mount = find_host_mount(host_root);
+        version = mount.version;
+        return format("cgroup v{}, at {}", version, printable(mount.point));
+    });
+
+    std::optional<KernelTypes> types;
+    const auto has_types = [&] {
+        types = KernelTypes::load();
+        return "the kernel describes its types";
+    };
+    const auto has_bandwidth_control = [&] {
+        require_bandwidth_control(*types);
+        report.host.model = detect_model(*types);
+        report.model_known = true;
+        return format("{} throttling", name_of(report.host.model));
+    };
+    const auto accepts_probes = [&] {
+        Probes probes(options);
+        report.host = describe_host(probes, version, host_root);
+        const CgroupList list = probes.list_cgroups();
+        const auto limited = std::ranges::count(list.cgroups, 1, &ts_cgroup::limited);
+        return format("loaded and attached; they see {} with a CPU limit",
+                      format_count(static_cast<std::uint64_t>(limited), "cgroup"));
+    };
+    if (check(report, "BTF", has_types) &&
+        check(report, "bandwidth control", has_bandwidth_control))
+        check(report, "probes", accepts_probes);
+    for (const std::string& caveat : report.host.caveats)
+        report.checks.push_back({"less exact", CheckResult::warning, caveat, {}});
+    return report;
+}
+
+} // namespace
+
+ExitStatus run_doctor(const DoctorOptions& options) {
+    Output output(options.output.path);
+    const DoctorReport report = run_checks(options.probes, options.host_root);
+    output.write_and_flush(options.output.format->doctor(report, output.adapt({})));
+    return report.traceable() ? ExitStatus::done : ExitStatus::untraceable;
+}
+
+} // namespace ts

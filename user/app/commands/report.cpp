@@ -1,0 +1,146 @@
+#include "app/commands/report.hpp"
+
+#include "advice/ranking.hpp"
+#include "analysis/detect/listener_fan_out.hpp"
+#include "analysis/summary/aggregator.hpp"
+#include "app/batch_report.hpp"
+#include "app/event_source.hpp"
+#include "app/gate_check.hpp"
+#include "app/report_writer.hpp"
+#include "base/format.hpp"
+#include "predict/goal.hpp"
+
+namespace ts {
+namespace {
+
+// The time range applies to this trace only if it is an offset from the start or the end.
+Summary summarise_earlier_trace(const ReportOptions& options) {
+    SourceOptions source = options.source;
+    if ((source.from && !source.from->is_offset()) || (source.to && !source.to->is_offset()) ||
+        source.files.empty()) {
+        source.from.reset();
+        source.to.reset();
+        source.duration.reset();
+    }
+    Aggregator aggregator;
+    analyse_file(options.against, source, aggregator);
+    return aggregator.take_total();
+}
+
+// Reads the trace again, but only around the chosen stall.
+StallDetail read_stall_detail(const ReportOptions& options, const Summary& total) {
+    std::size_t numbered = 0;
+    for (const GroupSummary& group : total.groups) {
+        for (const DatedStall& worst : group.stats.worst_stalls) {
+            ++numbered;
+            if (worst.number != options.stall)
+                continue;
+            StallDetailBuilder builder(group.info, worst);
+            SourceOptions around = options.source;
+            around.from = time_spec_at(worst.stall.start - builder.margin());
+            around.to = time_spec_at(worst.stall.end + builder.margin());
+            around.duration.reset();
+            around.quiet = true;
+            analyse_file(around.files.front(), around, builder);
+            return builder.take();
+        }
+    }
+    throw Error(ExitStatus::usage,
+                format("--stall: there is no stall {}; the report has {} numbered stalls",
+                       *options.stall, numbered),
+                "The ten longest stalls of each group are numbered. To see others, narrow the "
+                "report with --from and --to.");
+}
+
+// Returns a forecast for each group that the report explains.
+Forecasts forecasts_for(const ReportOptions& options, const TraceDemand& trace_demand,
+                        const Summary& total) {
+    const std::vector<Condition> default_goals{Condition("stalled_share<0.1%")};
+    Forecasts forecasts;
+    for (const GroupSummary* group : groups_to_explain(total, options.view.top)) {
+        const Limit& limit = group->info.limit;
+        if (group->stats.usage == Duration())
+            continue;
+        const Predictor predictor(trace_demand, total, *group);
+        Forecast& forecast = forecasts[group->info.id] = predictor.check();
+        solve_goals(options.goals.empty() ? default_goals : options.goals, predictor, {}, forecast);
+        if (limit.quota && group->stats.stalls.lengths.count() > 0)
+            forecast.predictions.push_back(
+                predictor.predict({.millicores = std::optional<std::int64_t>()}));
+    }
+    return forecasts;
+}
+
+// Refuses an option whose result the chosen format cannot write.
+template <typename Function>
+void require_support(const ReportOptions& options, Function Format::*function, const char* what) {
+    std::vector<std::string> names;
+    for (const Format* one : formats_with(function))
+        names.emplace_back(one->name);
+    refuse_if(options.output.format->*function == nullptr,
+              format("{} cannot be written as {}", what, options.output.format->name),
+              format("The formats for it are {}.", join(names, ", ")));
+}
+
+bool predicts(const ReportOptions& options) {
+    return options.predict || !options.goals.empty();
+}
+
+ExitStatus run_on_many(const ReportOptions& options) {
+    const std::pair<bool, const char*> single_trace_options[] = {
+        {options.stall.has_value(), "--stall"},
+        {!options.against.empty(), "--against"},
+        {predicts(options), "--predict"},
+        {options.view.per_thread || options.view.histograms, "--per-thread or --hist"}};
+    for (const auto& [given, what] : single_trace_options)
+        refuse_if(given, format("{} is for one trace, not several", what),
+                  "Leave it out, and the report will name the trace to look at.");
+    require_support(options, &Format::multi_trace, "a report on several traces");
+    return report_many(options.source, options.output, options.view, options.gate);
+}
+
+void check(const ReportOptions& options) {
+    const std::vector<std::string>& files = options.source.files;
+    check_source(options.source, options.output);
+    refuse_if(options.stall && (files.empty() || files[0] == "-" || !options.against.empty()),
+              "--stall needs one trace, in a file",
+              "To keep a trace of a live run, add --save FILE.");
+    refuse_if(is_same_file(options.against, options.output.path),
+              "-o names the trace of --against, and the results would overwrite it");
+    refuse_if(predicts(options) && (options.stall || !options.against.empty()),
+              "--predict cannot be used with --stall or --against");
+    if (options.stall)
+        require_support(options, &Format::stall_detail, "--stall");
+    if (!options.against.empty())
+        require_support(options, &Format::comparison, "--against");
+}
+
+} // namespace
+
+ExitStatus run_report(const ReportOptions& options) {
+    if (names_many_traces(options.source))
+        return run_on_many(options);
+    check(options);
+    ReportWriter writer(options.output, options.view);
+    Output& output = writer.output();
+    const auto before =
+        options.against.empty() ? std::nullopt : std::optional(summarise_earlier_trace(options));
+
+    Aggregator aggregator;
+    ListenerFanOut listeners{&aggregator, writer.listener()};
+    DemandExtractor extractor;
+    const RunResult result = analyse(options.source, listeners.simplest(), output,
+                                     predicts(options) ? &extractor : nullptr);
+    const Summary total = aggregator.take_total();
+    if (options.stall)
+        output.write_and_flush(options.output.format->stall_detail(
+            read_stall_detail(options, total), total.host, output.adapt(options.view)));
+    else
+        writer.write(total,
+                     predicts(options) ? forecasts_for(options, extractor.trace_demand(), total)
+                                       : Forecasts(),
+                     before ? &*before : nullptr);
+    return apply_gate(total, options.gate, result);
+}
+
+} // namespace ts

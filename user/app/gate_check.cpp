@@ -1,0 +1,47 @@
+#include "app/gate_check.hpp"
+
+#include "base/format.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "output/common/labels.hpp"
+#include "query/gate.hpp"
+
+namespace ts {
+namespace {
+
+std::string describe(const GateFailure& failure, const Summary& summary) {
+    switch (failure.kind) {
+    case GateFailure::Kind::no_group:
+        return no_group_to_check;
+    case GateFailure::Kind::incomplete:
+        return "the figures are incomplete: " + format_missing_data(summary);
+    case GateFailure::Kind::condition:
+        break;
+    }
+    const Condition& condition = *failure.condition;
+    return format("{}: {} is {}{}", printable(condition.text()), condition.field_name(),
+                  format_field_value(failure.value, condition.unit()),
+                  failure.group != nullptr ? " in " + printable(failure.group->info.identity.name)
+                                           : "");
+}
+
+} // namespace
+
+std::vector<std::string> gate_failures(const Summary& summary, const std::vector<Condition>& gate) {
+    std::vector<std::string> messages;
+    for (const GateFailure& failure : check_gate(summary, gate))
+        messages.push_back(describe(failure, summary));
+    return messages;
+}
+
+ExitStatus finish_gate(std::vector<std::string> failures, const std::vector<Condition>& gate,
+                       const RunResult& result) {
+    if (result.selector_unmatched && !gate.empty())
+        failures.emplace_back("a selector matched nothing");
+    for (const std::string& failure : failures)
+        warn("check failed: " + failure);
+    return result.status == ExitStatus::done && !failures.empty() ? ExitStatus::check_failed
+                                                                  : result.status;
+}
+
+} // namespace ts

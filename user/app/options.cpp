@@ -1,0 +1,83 @@
+#include "app/options.hpp"
+
+#include "base/file.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "domain/limit.hpp"
+#include "trace/scanner.hpp"
+
+#include <algorithm>
+
+namespace ts {
+
+void check_file_options(const SourceOptions& options) {
+    const ProbeOptions& probes = options.probes;
+    const std::pair<bool, const char*> kernel_options[] = {
+        {!options.program.empty(), "a command to run"},
+        {options.millicores || options.period || options.burst, "--limit, --period or --burst"},
+        {!options.select.pids.empty(), "--pid"},
+        {!options.host_root.empty(), "--host-root"},
+        {!options.save.empty() || options.force || probes.switches,
+         "--save, --force or --switches"},
+        {probes.attach || probes.ring_bytes != 0 || !probes.avoid.empty(),
+         "--attach, --ring-size or --avoid"}};
+    for (const auto& [given, what] : kernel_options)
+        refuse_if(given,
+                  format("{} is for tracing the kernel, and cannot be used with the trace {}", what,
+                         quote(options.files.front())),
+                  "To select in a trace, use --pod, --container, --unit or --cgroup. To run a "
+                  "program, put it after --.");
+    refuse_if(options.to && options.duration,
+              "--to and --duration cannot be used together, because both set the end");
+}
+
+void check_source(const SourceOptions& options, const OutputOptions& output) {
+    if (options.files.size() > 1)
+        throw Error(ExitStatus::usage,
+                    format("this command reads one trace at a time, and {} is a second one",
+                           quote(options.files.back())),
+                    "Only report reads several traces. To run a program, put it after --.");
+    if (!options.files.empty())
+        check_file_options(options);
+    else
+        refuse_if(options.from || options.to, "--from and --to are for reading a trace",
+                  "Give the name of the trace file. To end live tracing, use --duration.");
+    check_destinations(options, output);
+}
+
+void check_destinations(const SourceOptions& options, const OutputOptions& output) {
+    refuse_if(options.force && options.save.empty(), "--force needs --save");
+    refuse_if(options.save == "-" && (output.path.empty() || output.path == "-"),
+              "the trace and the results cannot both go to standard output", "Add -o FILE.");
+    refuse_if(!options.save.empty() && options.save != "-" && options.save == output.path,
+              "the trace and the results cannot both go to " + quote(output.path));
+    refuse_if(trace::is_trace_file(output.path) ||
+                  std::ranges::any_of(
+                      options.files,
+                      [&](const std::string& file) { return is_same_file(file, output.path); }),
+              format("-o: {} is a trace, and the results would overwrite it", quote(output.path)),
+              "To read the trace, give its name without -o.");
+}
+
+std::optional<Limit> requested_limit(const SourceOptions& options) {
+    if (!options.millicores) {
+        if (options.period || options.burst)
+            throw Error(ExitStatus::usage,
+                        format("{} needs --limit", options.period ? "--period" : "--burst"),
+                        "For example: throttlescope --limit 500m --period 10ms -- COMMAND");
+        return std::nullopt;
+    }
+    if (options.program.empty())
+        throw Error(ExitStatus::usage,
+                    "--limit needs a command to run: throttlescope never changes an existing limit",
+                    "For example: throttlescope --limit 500m -- COMMAND");
+    if (options.select != SelectorOptions{})
+        throw Error(
+            ExitStatus::usage,
+            "--limit shows only its own temporary cgroup, so it cannot be used with a selector");
+
+    return make_limit(*options.millicores, options.period.value_or(default_period),
+                      options.burst.value_or(Duration()));
+}
+
+} // namespace ts

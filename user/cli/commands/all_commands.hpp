@@ -1,0 +1,30 @@
+// Each file in this folder defines the options of one command. app/commands/ does the work.
+#pragma once
+
+#include "cli/parser/command.hpp"
+
+namespace ts {
+
+Command live_command();
+Command top_command();
+Command events_command();
+Command report_command();
+Command record_command();
+Command serve_command();
+Command whatif_command();
+Command simulate_command();
+Command limits_command();
+Command doctor_command();
+Command glossary_command();
+Command completion_command();
+Command manual_command();
+
+// Returns every command. The first one is the default.
+inline std::vector<Command> all_commands() {
+    return {live_command(),   top_command(),    events_command(),   report_command(),
+            record_command(), serve_command(),  whatif_command(),   simulate_command(),
+            limits_command(), doctor_command(), glossary_command(), completion_command(),
+            manual_command()};
+}
+
+} // namespace ts

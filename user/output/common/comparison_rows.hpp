@@ -1,0 +1,18 @@
+// The tables of `report --against`, for the text report and the page.
+#pragma once
+
+#include "analysis/summary/comparison.hpp"
+#include "output/common/labels.hpp"
+
+namespace ts {
+
+// These two functions need a pair that has both sides.
+std::string pair_title(const GroupPair& pair);
+std::vector<Row> pair_rows(const GroupPair& pair, const Summary& before, const Summary& after);
+
+Row unpaired_row(const GroupPair& pair);
+
+// Returns a row that says which trace is on one side.
+Row source_row(const char* side, const Summary& summary);
+
+} // namespace ts

@@ -1,0 +1,81 @@
+// The interface between the commands and the output formats.
+#pragma once
+
+#include "analysis/summary/multi_trace.hpp"
+#include "analysis/timeline/stall_detail.hpp"
+#include "domain/doctor_report.hpp"
+#include "domain/limit_tree.hpp"
+#include "output/common/event_writer.hpp"
+#include "predict/forecast.hpp"
+
+namespace ts {
+
+struct Report {
+    const Summary& summary;
+    const Forecasts& forecasts;
+    const Timeline& timeline; // It is empty unless the format needs it.
+};
+
+// A LiveWriter writes the output of `live` while the trace runs.
+class LiveWriter {
+public:
+    virtual ~LiveWriter() = default;
+    // The last interval is partial if the trace ended before the interval did.
+    virtual void write_interval(const Summary& interval, bool is_partial) = 0;
+    virtual void write_total(const Summary& total) = 0;
+};
+
+// A SampleWriter writes the output of `limits --watch`.
+class SampleWriter {
+public:
+    virtual ~SampleWriter() = default;
+    // The row stays valid until the end of the interval.
+    virtual void write_sample(const LimitRow& row, const CpuStat& change, Time time,
+                              Duration unix_offset) = 0;
+    virtual void end_interval(WallTime /*time*/) {}
+};
+
+// A Format has a function for each kind of result that it can write, and null for the others. A
+// command offers the formats that can write its result.
+struct Format {
+    template <typename... Results>
+    using Renderer = std::string (*)(const Results&..., const ViewOptions&);
+
+    std::string_view name;
+    std::string_view file_ending = {}; // An -o file with this ending selects the format.
+    bool needs_timeline = false;
+    bool is_for_terminals = true;
+    bool lists_all_events_by_default = true;
+
+    Renderer<Report> report = nullptr;
+    Renderer<Summary, Report> comparison = nullptr; // The summary is of the earlier trace.
+    Renderer<StallDetail, Host> stall_detail = nullptr;
+    Renderer<MultiTrace> multi_trace = nullptr;
+    Renderer<Forecast> forecast = nullptr;
+    Renderer<LimitTree> limits = nullptr;
+    Renderer<ContainerResources> conversion = nullptr;
+    Renderer<DoctorReport> doctor = nullptr;
+
+    std::unique_ptr<LiveWriter> (*live)(Output&, const ViewOptions&) = nullptr;
+    std::unique_ptr<EventWriter> (*events)(Output&, const EventTypes&) = nullptr;
+    std::unique_ptr<SampleWriter> (*samples)(Output&, const ViewOptions&,
+                                             bool is_one_group) = nullptr;
+};
+
+// Returns every format. The first one is the default.
+const std::vector<Format>& all_formats();
+
+// Returns the format with this name, or null.
+const Format* find_format(std::string_view name);
+
+// Returns the formats that have a function, as in `formats_with(&Format::report)`.
+template <typename Function> std::vector<const Format*> formats_with(Function Format::*function) {
+    std::vector<const Format*> formats;
+    for (const Format& one : all_formats()) {
+        if (one.*function != nullptr)
+            formats.push_back(&one);
+    }
+    return formats;
+}
+
+} // namespace ts

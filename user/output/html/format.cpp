@@ -1,0 +1,74 @@
+// The HTML format. The report is one file that needs nothing else, so the script and the style
+// from assets/ are built into the binary.
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "output/html/report_data.hpp"
+#include "output/text/report.hpp"
+#include "page_assets.h"
+
+namespace ts {
+namespace {
+
+std::string as_html(std::string_view text) {
+    std::string html;
+    for (const char one : text)
+        html += one == '<'   ? "&lt;"
+                : one == '>' ? "&gt;"
+                : one == '&' ? "&amp;"
+                             : std::string(1, one);
+    return html;
+}
+
+// Escapes each "<". In JSON it occurs only in strings, where it could end the script element.
+std::string without_tags(std::string_view json) {
+    std::string text;
+    text.reserve(json.size());
+    for (const char one : json) {
+        if (one == '<')
+            text += "\\u003c";
+        else
+            text += one;
+    }
+    return text;
+}
+
+std::string page_html(const Report& report, const Summary* before, const ViewOptions& view) {
+    return format(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>CPU throttling on {}</title>
+<style>
+{}</style>
+</head>
+<body>
+<noscript><p>The charts need JavaScript.</p><pre>{}</pre></noscript>
+<script type="application/json" id="data">{}</script>
+<script type="module">
+{}</script>
+</body>
+</html>
+)",
+                  as_html(printable(report.summary.host.name)), page_style,
+                  as_html(report_text(report.summary, {}, report.forecasts)),
+                  without_tags(page_data(report, before, view)), page_script);
+}
+
+} // namespace
+
+Format html_format() {
+    Format html{
+        .name = "html", .file_ending = ".html", .needs_timeline = true, .is_for_terminals = false};
+    html.report = [](const Report& report, const ViewOptions& view) {
+        return page_html(report, nullptr, view);
+    };
+    html.comparison = [](const Summary& before, const Report& after, const ViewOptions& view) {
+        return page_html(after, &before, view);
+    };
+    return html;
+}
+
+} // namespace ts

@@ -1,0 +1,86 @@
+// The object of one group in a summary. Its single values come from the table of fields, and this
+// file adds the lists and the sentences.
+#include "output/common/advice_wording.hpp"
+#include "output/json/helpers.hpp"
+
+namespace ts::json {
+namespace {
+
+template <typename Bound> Json buckets_json(const Buckets& buckets, const char* key, Bound bound) {
+    Json list = Json::array();
+    std::size_t index = buckets.first();
+    for (const std::uint64_t count : buckets.counts()) {
+        Json& bucket = list.emplace_back();
+        bucket[key] = bound(index++);
+        bucket["count"] = count;
+    }
+    return list;
+}
+
+Json duration_buckets(const Buckets& buckets) {
+    return buckets_json(buckets, "le_ns", [](std::size_t i) { return ns(duration_bound(i)); });
+}
+
+void add_histograms(Json& json, const GroupStats& stats) {
+    json["stalls"]["buckets"] = duration_buckets(stats.stalls.buckets);
+    json["stops"]["buckets"] = duration_buckets(stats.freezes.buckets);
+    json["grants"]["buckets"] = duration_buckets(stats.grant_sizes);
+    json["runnable"]["buckets"] = buckets_json(stats.runnable_buckets, "le", count_bound);
+    json["dry_after"]["buckets"] = buckets_json(stats.exhausted_after, "le_share", share_bound);
+    json["period_use"]["buckets"] = buckets_json(stats.period_use, "le_share", share_bound);
+}
+
+Json merged_limit_list(const GroupSummary& group) {
+    Json list = Json::array();
+    for (const MergedLimit& merged_limit : group.merged_limits) {
+        Json& entry = list.emplace_back();
+        add(entry, merged_limit.info);
+        entry["periods"] = merged_limit.periods;
+        entry["throttled_periods"] = merged_limit.throttled_periods;
+        entry["kernel_ns"] = ns(merged_limit.kernel_time);
+    }
+    return list;
+}
+
+Json per_cpu_list(const GroupStats& stats) {
+    Json list = Json::array();
+    for (Cpu cpu = 0; cpu < stats.by_cpu.size(); ++cpu) {
+        const GrantCounters& counters = stats.by_cpu[cpu];
+        if (counters.grants() + counters.throttles == 0)
+            continue;
+        list.emplace_back()["cpu"] = cpu;
+        add(list.back(), counters);
+    }
+    return list;
+}
+
+void add_advice(Json& verdict, const AdviceText& advice) {
+    verdict["meaning"] = advice.meaning;
+    verdict["evidence"] = advice.evidence;
+    verdict["advice"] = advice.recommendations;
+    if (advice.will_not_help)
+        verdict["advice"].push_back(*advice.will_not_help);
+}
+
+} // namespace
+
+Json group_object(const GroupResult& result) {
+    const GroupSummary& group = result.group;
+    Json json;
+    FieldCopier fields(json, result);
+    fields.copy_through("name");
+    json["labels"] = labels_object(group.info.identity.labels);
+    fields.copy_through("burst_us");
+    json["runtimes"] = runtime_list(group.info.identity.runtimes);
+    fields.copy_through("runnable.max");
+    add_histograms(json, group.stats);
+    json["folded"] = merged_limit_list(group);
+    json["per_cpu"] = per_cpu_list(group.stats);
+    fields.copy_through("threads.queued_ns");
+    add_attribution(json, group, result.summary.host.sees_waits);
+    fields.copy_rest();
+    add_advice(json["verdict"], explain(group, result.summary));
+    return json;
+}
+
+} // namespace ts::json

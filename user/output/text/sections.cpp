@@ -1,0 +1,70 @@
+#include "output/text/sections.hpp"
+
+#include "base/format.hpp"
+#include "output/common/attribution_rows.hpp"
+#include "output/common/glossary.hpp"
+#include "output/text/table.hpp"
+
+namespace ts {
+namespace {
+
+std::string title_column(std::string_view title) {
+    return format("  {:<19}", title);
+}
+
+} // namespace
+
+std::string evidence_text(const AdviceText& advice, std::size_t width) {
+    std::string text;
+    for (const std::string& sentence : advice.evidence)
+        text += wrap(sentence, width, "  ");
+    return text;
+}
+
+std::string recommendations_text(const AdviceText& advice, std::size_t width) {
+    std::string text;
+    for (const std::string& sentence : advice.recommendations)
+        text += wrap(sentence, width, "  → ");
+    return advice.will_not_help ? text + wrap(*advice.will_not_help, width, "  ✗ ") : text;
+}
+
+std::string report_row_text(const ReportRow& row, std::size_t width) {
+    return wrap_parts(row.parts, width, title_column(row.title));
+}
+
+std::string threads_text(const Attribution& attribution, bool sees_waits) {
+    std::vector<ThreadGroup> threads = roll_up(attribution, RollUp::thread, &ThreadTimes::cpu);
+    std::ranges::stable_sort(threads, std::greater(),
+                             [](const ThreadGroup& one) { return one.times.weight(); });
+    return threads.empty() ? ""
+                           : "\n" + table_text(thread_rows(threads, sees_waits), "lrrrrrr", "  ");
+}
+
+std::string loss_text(const Summary& summary, const ViewOptions& view) {
+    const char* effect = summary.lost != Losses{} ? " These figures are too low." : "";
+    return paint(format("INCOMPLETE: {}.{}", format_missing_data(summary), effect), colour::red,
+                 view) +
+           (summary.lost.events > 0 ? " To lose fewer events, raise --ring-size.\n" : "\n");
+}
+
+std::string with_footnotes(std::string text, const Summary& total, const ViewOptions& view) {
+    if (total.command)
+        text += format_command(*total.command) + "\n";
+    for (const std::string& caveat : total.host.caveats)
+        text += format_caveat(caveat) + "\n";
+    if (!total.complete())
+        text += loss_text(total, view);
+    text.erase(text.find_last_not_of('\n') + 1);
+    return text + "\n";
+}
+
+std::string glossary_text() {
+    constexpr std::size_t width = 80;
+    const Glossary& words = glossary();
+    std::string text = format("{}\n{}\n", wrap(words.introduction, width, ""), words.drawing);
+    for (const Glossary::Term& term : words.terms)
+        text += wrap(term.meaning, width, title_column(term.word));
+    return text;
+}
+
+} // namespace ts
