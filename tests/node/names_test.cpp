@@ -10,7 +10,7 @@
 namespace ts {
 namespace {
 
-// With ID, OUTER, U and U_ written out.
+// Replaces the placeholders ID, OUTER, U and U_ with full ids.
 std::string fill(std::string text) {
     for (const auto& [word, value] : {std::pair("OUTER", std::string(64, 'e')),
                                       {"ID", "02cb5a1f9d34" + std::string(52, 'a')},
@@ -20,7 +20,7 @@ std::string fill(std::string text) {
     return text;
 }
 
-// The name, and then the labels other than ids.
+// Returns the name, followed by the labels that are not ids.
 std::string describe(const FakeRoot& root, const std::string& path) {
     const Identity identity = NameResolver(root.path(), "node-7").name(fill(path)).identity;
     std::string text = identity.name;

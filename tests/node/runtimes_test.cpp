@@ -1,5 +1,5 @@
-// The real runtimes are held against their own word in vmtests/node_tests. These are the releases
-// and the faults that those do not have.
+// vmtests/node_tests compares the rules with what real language runtimes report about themselves.
+// These tests cover the releases and the failures that those tests do not.
 #include "domain/runtime_rules.hpp"
 #include "support.hpp"
 

@@ -1,4 +1,4 @@
-// Setups for the model, written out by a test or drawn from a seed.
+// Builds setups for the simulator, either from a test's values or at random from a seed.
 #pragma once
 
 #include "simulator/arrivals.hpp"
@@ -21,7 +21,7 @@ inline GroupSetup tenant(GroupId id, const std::string& path, Limit limit,
     return {id, {path, path.substr(1)}, limit, {}, at(1s), {}, jobs, threads};
 }
 
-// Any node, limits and load, from idle to overloaded.
+// A RandomSetup has a random node, random limits and a random load, from idle to overloaded.
 class Drawn {
 public:
     explicit Drawn(unsigned seed) : random_(seed) {

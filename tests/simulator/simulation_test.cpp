@@ -24,7 +24,8 @@ TEST(Simulation, ConservesRuntimeAndWork) {
             Duration held{};
             for (const QueueState& queue : state.queues)
                 held += queue.balance;
-            // What is running at the end has not been charged since its balance was last looked at.
+            // A thread that is running at the end has not been charged since its balance was last
+            // checked.
             const Duration uncharged =
                 stats.usage + held -
                 (stats.grant_counters().granted - stats.grant_counters().returned);
@@ -93,14 +94,14 @@ TEST(Simulation, RunsIntoDebtUntilTheNextTickAndRepaysIt) {
     const std::vector<Job> jobs{{at(1s), 1h}};
     auto setup = node(1, 250ms);
     setup.tenants = {tenant(1, "/app", {25ms, 100ms, {}}, jobs, 1)};
-    // 28 ms is the first tick past 25. The next period has 22 left, and the tick past that is
-    // at 24.
+    // The first tick after 25 ms is at 28 ms. The next period then has 22 ms left, and the first
+    // tick after that is at 24 ms.
     EXPECT_THAT(findings_of(setup).stalls,
                 ElementsAre(Spans(1028ms, 1100ms), Spans(1124ms, 1200ms), Spans(1224ms, 1250ms)));
 }
 
 TEST(Simulation, HandsReturnedRuntimeOnAfterFiveMilliseconds) {
-    // Two take the pool's two slices, and return 3.5 ms each after half a millisecond.
+    // Two threads take the pool's two slices, and each returns 3.5 ms after half a millisecond.
     const std::vector<Job> jobs(3, {at(1s), 500us});
     auto setup = node(3, 50ms, 0ms);
     setup.tenants = {tenant(1, "/app", {10ms, 100ms, {}}, jobs, 3)};
@@ -123,7 +124,7 @@ TEST(Simulation, SharesACoreAndCountsTheWaitAsQueued) {
     auto setup = node(1, 1s);
     setup.tenants = {tenant(1, "/app", {{}, 100ms, {}}, jobs, 2)};
     const GroupSummary app = run_simulation(setup).groups[0];
-    // They take turns of a tick, so one ends at 76 ms and the other at 80.
+    // The threads alternate at each tick, so one ends at 76 ms and the other at 80 ms.
     EXPECT_EQ(app.stats.attribution.total.run_queue_wait, 36ms + 40ms);
 }
 

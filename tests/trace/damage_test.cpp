@@ -3,7 +3,7 @@
 namespace ts::trace {
 namespace {
 
-// Where each chunk lies in the file, and what it holds.
+// An Extent holds the position of a chunk in the file, and what the chunk contains.
 struct Extent {
     std::size_t start;
     std::size_t end;
@@ -33,7 +33,7 @@ TEST(ATraceCutAtAnyByte, GivesAllItsWholeChunksAndSaysSo) {
         const std::string_view part = std::string_view(bytes).substr(0, size);
         if (size < extents.front().end) {
             EXPECT_THAT(refusal([&] { run_simulation(part); }, ExitStatus::failed),
-                        HasSubstr("cut short"));
+                        HasSubstr("is truncated or damaged"));
             continue;
         }
         std::uint64_t periods = 0;
@@ -111,7 +111,7 @@ TEST(SizesPastTheLimits, AreDamageEvenWithAGoodChecksum) {
     huge.raw_bytes = huge.stored_bytes = max_chunk_bytes + 1;
     EXPECT_EQ(read_chunk_header(chunk_header(huge)).has_value(), false);
 
-    // A throttle on CPU 1024, a name of 2^28 bytes, and a list of 2^28 labels.
+    // The records are a throttle on CPU 1024, a name of 2^28 bytes, and a list of 2^28 labels.
     for (const std::string& record :
          {"\x0d\x04\x00\x01\x80\x08"s, "\x07\x08\x00\x01\x05\x80\x80\x80\x80\x01"s,
           "\x07\x0a\x00\x01\x07\x00\x00\x80\x80\x80\x80\x01"s}) {
@@ -119,7 +119,7 @@ TEST(SizesPastTheLimits, AreDamageEvenWithAGoodChecksum) {
         tape.chunks.at(1).bytes = record;
         std::string warnings;
         EXPECT_EQ(run_simulation(tape.bytes(), {}, &warnings).lost.unstored, 7U);
-        EXPECT_THAT(warnings, HasSubstr("breaks the format or its limits"));
+        EXPECT_THAT(warnings, HasSubstr("a record that is malformed or too large"));
     }
 }
 
@@ -127,7 +127,7 @@ TEST(TwoTracesInOneFile, GiveTheFirstAndAWarning) {
     const std::string bytes = Tape(spinner(3)).bytes();
     std::string warnings;
     EXPECT_EQ(run_simulation(bytes + bytes, {}, &warnings).groups.at(0).stats.periods, 3U);
-    EXPECT_THAT(warnings, HasSubstr("goes on after the end"));
+    EXPECT_THAT(warnings, HasSubstr("has more data after the end"));
 }
 
 } // namespace

@@ -9,7 +9,8 @@
 namespace ts::trace {
 namespace {
 
-// Values of every width. Each event is written out here, so a field that the schema forgets shows.
+// Generates values of every width. Each event is built here field by field, so the test fails if
+// the schema omits a field.
 class Dice {
 public:
     explicit Dice(unsigned seed) : random_(seed) {}
@@ -103,7 +104,8 @@ TEST(AChunk, LeavesWithinASecondOfItsFirstEvent) {
 TEST(ALaterMinorVersion, OpensWithItsNewRecordsAndFieldsPassedOver) {
     using namespace std::string_literals;
     Tape tape(spinner(1));
-    // Type 99 takes 3 ns and is about group 1. Then a use of 4 ns, with a field too many.
+    // The first record has the unknown type 99, comes 3 ns later and is about group 1. The second
+    // is a CPU time of 4 ns with one extra field.
     tape.chunks.at(1).bytes = "\x63\x05\x03\x01xyz"s + "\x0b\x04\x00\x01\x08\x7f"s;
     std::string bytes = tape.bytes();
     bytes.replace(0, file_header_bytes, file_header({major_version, 7}));

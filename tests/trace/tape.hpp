@@ -1,4 +1,4 @@
-// Traces in memory.
+// Builds and replays traces in memory.
 #pragma once
 
 #include "stream.hpp"
@@ -22,10 +22,10 @@ struct Tape {
         return all;
     }
 
-    std::vector<Chunk> chunks; // raw
+    std::vector<Chunk> chunks; // The chunks are not compressed.
 };
 
-// Gives the warnings.
+// Replays the trace into the sink, and returns the warnings.
 inline std::string play(std::string_view bytes, EventSink& sink, const TimeRange& range = {}) {
     std::string warnings;
     ReplayHooks hooks{[&](const std::string& warning) { warnings += warning + "\n"; }};
@@ -50,8 +50,8 @@ inline Event snapshot_of(Duration time, std::vector<GroupState> groups) {
             event::Snapshot{std::make_shared<Contents>(Contents{{}, {}, std::move(groups)})}};
 }
 
-// One thread spins under half a CPU, from 0 on: it runs for 50 ms and stalls for 50. There is a
-// snapshot every 2 s, and at the end.
+// Returns the events of one thread that spins from time 0 under a limit of half a CPU. In each
+// period it runs for 50 ms and stalls for 50 ms. There is a snapshot every 2 s and at the end.
 inline std::vector<Event> spinner(int periods) {
     GroupState state = half_a_cpu();
     std::vector<Event> events{snapshot_of(0ms, {state})};

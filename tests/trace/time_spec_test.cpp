@@ -5,7 +5,7 @@
 namespace ts {
 namespace {
 
-// Central European rules, spelt out so that no zone files are needed.
+// The Central European rules are written out, so that no time zone files are needed.
 class InBerlin : public testing::Test {
 protected:
     void SetUp() override { set_zone("CET-1CEST,M3.5.0,M10.5.0/3"); }
@@ -18,7 +18,7 @@ private:
     }
 };
 
-// From date -u -d '2026-03-01 11:04:10' +%s, and likewise.
+// These values come from commands such as: date -u -d '2026-03-01 11:04:10' +%s
 constexpr WallTime noonish{1772363050s};
 constexpr WallTime clocks_go_back{1792890000s};
 

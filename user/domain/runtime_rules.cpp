@@ -11,7 +11,7 @@ namespace {
 
 using Version = std::array<int, 3>;
 
-// 1.25.3, 17.0.9, or Java's old 1.8.0_392 as 8.0.392.
+// Parses a version such as 1.25.3 or 17.0.9. Java's old form 1.8.0_392 is read as 8.0.392.
 Version version_in(std::string_view text, bool is_java) {
     if (is_java && text.starts_with("1."))
         text.remove_prefix(2);
@@ -49,16 +49,16 @@ LanguageRuntime started(const char* kind, const std::string& version, const Surr
 
 LanguageRuntime decided(LanguageRuntime& runtime, std::optional<std::uint32_t> threads,
                         std::string reason, bool follows_limit = false) {
-    // 0 comes of an affinity mask that could not be read.
+    // A count of 0 means that the affinity mask could not be read.
     runtime.threads = threads == 0U ? std::nullopt : threads;
     runtime.reason = std::move(reason);
     runtime.follows_limit = follows_limit;
     return std::move(runtime);
 }
 
-constexpr const char* unreadable = "its environment cannot be read";
+constexpr const char* unreadable = "the environment of the process cannot be read";
 
-// The last value of one setting in a GODEBUG list.
+// Returns the last value of one setting in a GODEBUG list.
 std::optional<int> godebug(std::string_view list, std::string_view key) {
     std::optional<int> value;
     for (const std::string_view entry : split(list, ',')) {
@@ -71,7 +71,7 @@ std::optional<int> godebug(std::string_view list, std::string_view key) {
 struct JvmFlags {
     std::optional<int> processors;
     bool container_support = true;
-    bool some_in_a_file = false; // which could overrule those before it
+    bool some_in_a_file = false; // Flags in a file could override the flags before them.
 
     void take(std::string_view word) {
         constexpr std::string_view count = "-XX:ActiveProcessorCount=";
@@ -97,7 +97,7 @@ struct JvmFlags {
             take(word);
     }
 
-    // What follows the main class, the jar or the module is the application's.
+    // The arguments after the main class, the jar or the module belong to the application.
     void take_arguments(const std::vector<std::string>& words) {
         const auto with_value =
             split("-cp -classpath --class-path -p --module-path --add-modules --add-opens "
@@ -159,10 +159,10 @@ LanguageRuntime go_runtime(const GoBuild& build, const Surroundings& around) {
         return decided(go, threads_under(go, around.limit, around.cgroup_version),
                        "automaxprocs follows the limit", true);
     if (build.version.empty())
-        return decided(go, {}, "its version is unknown");
+        return decided(go, {}, "the Go version is unknown");
     if (version_in(build.version, false) < Version{1, 25, 0})
         return decided(go, around.cpus,
-                       library_works ? "its own cgroup has no limit"
+                       library_works ? "the process's own cgroup has no limit"
                        : has_library ? "automaxprocs before 1.5 does not read cgroup v2"
                                      : "Go before 1.25 ignores the limit",
                        library_works);
@@ -175,11 +175,11 @@ LanguageRuntime go_runtime(const GoBuild& build, const Surroundings& around) {
     if (asked.value_or(built.value_or(1)) <= 0)
         return decided(go, around.cpus,
                        asked ? "GODEBUG has containermaxprocs=0"
-                             : "its go.mod is from before 1.25, so it ignores the limit");
+                             : "go.mod names a Go version before 1.25, so Go ignores the limit");
     if (!limited)
-        return decided(go, around.cpus, "its own cgroup has no limit", true);
+        return decided(go, around.cpus, "the process's own cgroup has no limit", true);
     return decided(go, threads_under(go, around.limit, around.cgroup_version),
-                   "it follows the limit", true);
+                   "Go follows the limit", true);
 }
 
 LanguageRuntime jvm_runtime(const std::string& version, const Surroundings& around) {
@@ -199,20 +199,20 @@ LanguageRuntime jvm_runtime(const std::string& version, const Surroundings& arou
     if (flags.processors > 0)
         jvm.settings.push_back({"ActiveProcessorCount", std::to_string(*flags.processors)});
     if (flags.some_in_a_file)
-        return decided(jvm, {}, "some of its flags are in a file");
+        return decided(jvm, {}, "some JVM flags are in a file");
     if (flags.processors > 0)
         return decided(jvm, *flags.processors, "-XX:ActiveProcessorCount is set");
     if (!flags.container_support)
         return decided(jvm, around.cpus, "-XX:-UseContainerSupport is set");
     if (number[0] == 0)
-        return decided(jvm, {}, "its version is unknown");
+        return decided(jvm, {}, "the Java version is unknown");
     if (!jvm_reads_limit(number, around.cgroup_version))
         return decided(jvm, around.cpus,
-                       format("this release does not read cgroup v{}", around.cgroup_version));
+                       format("this Java release does not read cgroup v{}", around.cgroup_version));
     if (!around.limit.quota)
-        return decided(jvm, around.cpus, "its own cgroup has no limit", true);
+        return decided(jvm, around.cpus, "the process's own cgroup has no limit", true);
     return decided(jvm, threads_under(jvm, around.limit, around.cgroup_version),
-                   "it follows the limit", true);
+                   "the JVM follows the limit", true);
 }
 
 LanguageRuntime node_runtime(const std::string& version, const Surroundings& around) {
@@ -221,12 +221,14 @@ LanguageRuntime node_runtime(const std::string& version, const Surroundings& aro
         return decided(node, {}, unreadable);
     const auto set = variable(around, "UV_THREADPOOL_SIZE");
     if (!set)
-        return decided(node, 4, "libuv's pool, beside the event loop, ignores the limit");
-    // libuv reads it with atoi(), into an unsigned.
+        return decided(
+            node, 4,
+            "libuv's thread pool ignores the limit, and the event loop is one more thread");
+    // libuv parses the value with atoi() and stores it in an unsigned integer.
     const auto size = std::clamp(
         static_cast<std::uint32_t>(std::strtol(std::string(*set).c_str(), nullptr, 10)), 1U, 1024U);
     node.settings.push_back({"UV_THREADPOOL_SIZE", std::to_string(size)});
-    return decided(node, size, "UV_THREADPOOL_SIZE is set, beside the event loop");
+    return decided(node, size, "UV_THREADPOOL_SIZE is set, and the event loop is one more thread");
 }
 
 } // namespace ts

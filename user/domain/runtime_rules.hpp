@@ -1,4 +1,5 @@
-// How many threads each runtime runs at once, by its own rules. No I/O.
+// Computes how many threads each language runtime runs at once, by the rules of that language
+// runtime. It does no I/O.
 #pragma once
 
 #include "event.hpp"
@@ -6,21 +7,23 @@
 
 namespace ts {
 
-// What a runtime looks at as it starts.
+// A ProcessContext holds what a language runtime reads when it starts.
 struct Surroundings {
-    std::optional<std::vector<std::string>> environment; // nothing if it cannot be read
+    // This has no value if it cannot be read.
+    std::optional<std::vector<std::string>> environment;
     std::optional<std::vector<std::string>> arguments;
     std::uint32_t cpus = 0;
-    Limit limit; // of its own cgroup, which is the only one that it reads
+    // This is the limit of the process's own cgroup. Language runtimes read no other limit.
+    Limit limit;
     int cgroup_version = 2;
 };
 
 LanguageRuntime go_runtime(const GoBuild& build, const Surroundings& around);
-// The version is empty if it is not known.
+// For these two functions, `version` is empty if it is unknown.
 LanguageRuntime jvm_runtime(const std::string& version, const Surroundings& around);
 LanguageRuntime node_runtime(const std::string& version, const Surroundings& around);
 
-// For one that follows its limit.
+// Returns the number of threads under another limit, for a language runtime that follows its limit.
 std::uint32_t threads_under(const LanguageRuntime& runtime, const Limit& limit, int cgroup_version);
 
 } // namespace ts

@@ -15,7 +15,7 @@
 namespace ts {
 namespace {
 
-// 0, or why not.
+// Returns 0 if the file can be run, and an errno value otherwise.
 int can_run(const std::string& path) {
     struct stat status {};
     if (stat(path.c_str(), &status) != 0 || access(path.c_str(), X_OK) != 0)
@@ -61,10 +61,10 @@ std::string find_program(const std::string& name) {
         if (can_run(path) == 0)
             return path;
     }
-    throw Error(ExitStatus::usage, format("no program {} is on the PATH", quote(name)),
+    throw Error(ExitStatus::usage, format("cannot find the program {} on the PATH", quote(name)),
                 name.find(' ') != std::string::npos
-                    ? "For a line of shell, write: -- sh -c '...'"
-                    : "sudo sets a PATH of its own, so give the program's full path.");
+                    ? "To run a shell command, write: -- sh -c '...'"
+                    : "sudo sets its own PATH, so give the program's full path.");
 }
 
 ChildProcess::ChildProcess(const Launch& launch) : pid_(fork()) {

@@ -1,4 +1,4 @@
-// The command that is run while tracing.
+// Runs the user's command while the tool traces.
 #pragma once
 
 #include <sys/types.h>
@@ -10,14 +10,14 @@
 
 namespace ts {
 
-// The file that a shell would run for `name`. Throws a usage Error if there is none.
+// Returns the file that a shell would run for `name`. Throws a usage Error if there is none.
 std::string find_program(const std::string& name);
 
 class ChildProcess {
 public:
     struct Launch {
         std::string program;
-        std::vector<std::string> arguments; // from the program's own name on
+        std::vector<std::string> arguments; // The first argument is the program's own name.
         int cgroup_entrance = -1;
         bool output_to_stderr = false;
         sigset_t signal_mask{};
@@ -28,10 +28,11 @@ public:
     ChildProcess& operator=(const ChildProcess&) = delete;
     ~ChildProcess() { end(); }
 
-    // As from wait(2), once it has exited.
+    // Returns the status in the format of wait(2), or nothing while the process is running.
     std::optional<int> status();
 
-    // Asks it to exit, and kills it if it has not within two seconds. Gives its status.
+    // Sends SIGTERM, and then SIGKILL if the process has not exited within two seconds. Returns the
+    // status of the process.
     int end() noexcept;
 
 private:

@@ -66,7 +66,7 @@ namespace {
 Host describe_own_host() {
     utsname names{};
     uname(&names);
-    // The coarse clock advances once a tick.
+    // The coarse clock advances once per tick, so its resolution is the length of a tick.
     timespec tick{};
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
     Host host;
@@ -84,7 +84,7 @@ Host describe_host(const std::string& host_root) {
     Host host = describe_own_host();
     if (host_root.empty())
         return host;
-    // A container has a name of its own, and /proc gives that too.
+    // A container has its own host name, and /proc shows that name too, so /etc/hostname is read.
     const Root root(host_root);
     const auto prefer = [&](std::string& value, const char* path) {
         const std::string text = root.read(path, 256).value_or("");
@@ -103,20 +103,21 @@ Host describe_host(const std::string& host_root) {
 Denial explain_denial(const std::string& root) {
     const std::string status = read_file(root + "/proc/self/status").value_or("");
     if (!may_trace(status))
-        return {"this process has neither CAP_BPF and CAP_PERFMON nor CAP_SYS_ADMIN",
+        return {"this process needs both CAP_BPF and CAP_PERFMON, or else CAP_SYS_ADMIN",
                 "Run it as root (sudo), or in a container that has those capabilities."};
     if (in_user_namespace(root))
         return {"this process is root only inside a user namespace",
                 "Run it as the node's own root, not in a rootless container."};
     if (read_file(root + "/sys/kernel/security/lockdown").value_or("").find("[confidentiality]") !=
         std::string::npos)
-        return {"the kernel is locked down for confidentiality",
-                "Tracing needs a kernel booted with lockdown=integrity or none."};
+        return {"the kernel is locked down in confidentiality mode",
+                "Tracing needs a kernel booted with lockdown=integrity or with no lockdown."};
     if (value_of(status, "Seccomp") == "2")
-        return {"a seccomp filter is in force, and may block bpf() or perf_event_open()",
-                "Run it under a profile that allows those two calls."};
-    return {"this process has the capabilities, so a security policy of the kernel forbids it",
-            "Ask the node's administrator whether BPF tracing may be allowed."};
+        return {"a seccomp filter is active, and it may block bpf() or perf_event_open()",
+                "Run it under a seccomp profile that allows those two system calls."};
+    return {"this process has the required capabilities, so a kernel security policy must be "
+            "blocking it",
+            "Ask the node's administrator whether BPF tracing can be allowed."};
 }
 
 } // namespace ts

@@ -1,4 +1,4 @@
-// Facts about the node that need no privilege.
+// Reads the facts about the node that need no privilege.
 #pragma once
 
 #include "event.hpp"
@@ -7,18 +7,19 @@
 
 namespace ts {
 
-// A kernel list such as "0-3,8".
+// Parses a CPU list in the kernel's format, such as "0-3,8".
 std::vector<Cpu> parse_cpu_list(std::string_view list);
 
-// `which` is "possible", "present" or "online".
+// Returns the CPUs in one state. `which` is "possible", "present" or "online".
 std::vector<Cpu> cpus_that_are(std::string_view which, const std::string& root = {});
 
 Duration bandwidth_slice(const std::string& root = {});
 
-// Leaves the model and the hooks to the caller.
+// Returns the description of the node. The caller must fill in the kernel model and the hooks.
 Host describe_host(const std::string& host_root = {});
 
-// The likeliest reason why the kernel denies tracing to this process, and its remedy.
+// A Denial holds the most likely reason why the kernel does not let this process trace, and what
+// the user can do about it.
 struct Denial {
     std::string cause;
     std::string remedy;

@@ -16,19 +16,19 @@ Root::Root(const std::string& directory)
     : directory_(
           ::open(directory.empty() ? "/" : directory.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)) {}
 
-// An absolute link, such as /var/run, means that root's and not ours.
+// An absolute symbolic link, such as /var/run, must resolve inside this root and not inside ours.
 Fd Root::open(const std::string& path, int flags) const {
     open_how how{static_cast<__u64>(flags | O_CLOEXEC), 0, RESOLVE_IN_ROOT};
     Fd file(
         static_cast<int>(syscall(SYS_openat2, directory_.get(), path.c_str(), &how, sizeof(how))));
-    // Kernels before 5.6 lack the call, and so do old seccomp profiles.
+    // Kernels before 5.6 do not have openat2(), and old seccomp profiles do not allow it.
     if (!file && (errno == ENOSYS || errno == EPERM))
         return Fd(openat(directory_.get(), ("./" + path).c_str(), flags | O_CLOEXEC));
     return file;
 }
 
 std::optional<std::string> Root::read(const std::string& path, std::size_t most) const {
-    // Merely opening a device or a pipe can have effects, so it is looked at first.
+    // Opening a device or a pipe can have side effects, so the file's type is checked first.
     const Fd place = open(path, O_PATH);
     struct stat status {};
     if (!place || fstat(place.get(), &status) != 0 || !S_ISREG(status.st_mode) ||

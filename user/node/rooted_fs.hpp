@@ -1,4 +1,5 @@
-// Reading under a directory that stands for /: the host's, or a container's.
+// Reads files under a directory that is treated as /, such as the root of the host or of a
+// container.
 #pragma once
 
 #include "base/file.hpp"
@@ -9,10 +10,11 @@ namespace ts {
 
 class Root {
 public:
-    // Empty is this process's own. One that cannot be opened has no files.
+    // An empty `directory` means this process's own root. If the directory cannot be opened, it is
+    // treated as having no files.
     explicit Root(const std::string& directory);
 
-    // Nothing unless it is a regular file of at most that size.
+    // Returns nothing unless the path is a regular file of at most `max_bytes`.
     [[nodiscard]] std::optional<std::string> read(const std::string& path, std::size_t most) const;
     [[nodiscard]] std::vector<std::string> list(const std::string& path) const;
 

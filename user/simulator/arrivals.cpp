@@ -9,7 +9,7 @@ std::vector<Job> jobs_of(const Workload& workload, Time start, Time end, Duratio
     const double gap = 1e9 * workload.batch_size / workload.rate;
     const auto span = static_cast<double>((end - start).count());
     const double even_gap = gap + static_cast<double>(drift.count()) / std::ceil(span / gap);
-    // The engine's output is fixed by the standard, and that of its distributions is not.
+    // The C++ standard fixes the output of the engine, but not the output of the distributions.
     std::mt19937_64 random(workload.seed);
     const auto exponential = [&] {
         return -std::log1p(-static_cast<double>(random() >> 11U) * 0x1p-53);

@@ -1,4 +1,4 @@
-// A described workload, as jobs.
+// Generates jobs from the description of a workload.
 #pragma once
 
 #include "simulator/setup.hpp"
@@ -8,15 +8,16 @@ namespace ts::simulator {
 enum class Arrivals : std::uint8_t { even, poisson };
 
 struct Workload {
-    double rate = 30; // requests a second
+    double rate = 30; // The rate is in requests per second.
     Duration work = std::chrono::milliseconds(12);
     std::uint32_t batch_size = 1;
     Arrivals arrivals = Arrivals::even;
     std::uint64_t seed = 1;
 };
 
-// The first clump comes at `start`. Even ones drift by `drift` over the whole time, as a client's
-// clock does against a node's, so that they come to meet every part of a period.
+// Returns the jobs between `start` and `end`. The first batch arrives at `start`. Evenly spaced
+// batches drift by `drift` over the whole time, as a client's clock drifts against a node's clock,
+// so that they arrive in every part of a period.
 std::vector<Job> jobs_of(const Workload& workload, Time start, Time end, Duration drift);
 
 } // namespace ts::simulator

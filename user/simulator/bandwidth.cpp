@@ -7,7 +7,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The kernel's min_cfs_rq_runtime, cfs_bandwidth_slack_period and min_bandwidth_expiration.
+// These are the kernel's min_cfs_rq_runtime, cfs_bandwidth_slack_period and
+// min_bandwidth_expiration.
 constexpr Duration kept = 1ms;
 constexpr Duration slack_delay = 5ms;
 constexpr Duration too_near_a_refill = 2ms;
@@ -18,7 +19,8 @@ constexpr Duration reading_interval = 100ms;
 
 Bandwidth::Bandwidth(const Setup& setup, const GroupSetup& tenant, EventSink& sink)
     : setup_(setup), tenant_(tenant), sink_(sink), limit_(tenant.limit), queues_(setup.host.cpus) {
-    // The timer idles only after two firings, which have banked all that there is room for.
+    // The timer goes idle only after it has fired twice, and those two refills fill the pool,
+    // including the burst.
     if (limit_.quota)
         pool_ = *limit_.quota + limit_.burst;
     else
@@ -43,7 +45,7 @@ void Bandwidth::grant(Time now, Cpu cpu, GrantKind kind, Duration amount) {
 
 void Bandwidth::ask(Time now, Cpu cpu, Duration target) {
     Queue& queue = queues_[cpu];
-    // With no tick to wait for, the nanosecond that a refill leaves is gone at once.
+    // Without a tick, the one nanosecond that a refill leaves is used up at once.
     const Duration spent = setup_.host.tick == Duration() ? 1ns : 0ns;
     if (!limit_.quota || queue.throttled || queue.balance > spent)
         return;
@@ -115,7 +117,8 @@ void Bandwidth::end_period(Time now, std::vector<Cpu>& changed) {
     period_end_ = goes_on ? now + limit_.period : Time::max();
     idle_ = !throttled;
     distribute(now, changed);
-    // A queue finds that its slice has expired when it is next charged, and so after the refills.
+    // A queue finds that its slice has expired only when it is next charged, which is after the
+    // refills.
     for (Cpu cpu = 0; setup_.slices_expire && cpu < queues_.size(); ++cpu) {
         if (queues_[cpu].balance > 1ns) {
             queues_[cpu].balance = {};
@@ -155,7 +158,8 @@ void Bandwidth::tell_throttle(Time now, Cpu cpu, bool anyone_waits) {
         return;
     if (!std::exchange(queue.told, true))
         sink_.accept({now, tenant_.id, event::Throttled{cpu}});
-    // Classic kernels have counted as the others do since 6.6, and this is how the older ones did.
+    // This is how classic kernels before 6.6 count throttled time. Since 6.6 they count it as the
+    // other kernel models do.
     if (!queue.stamp && (anyone_waits || setup_.host.model == KernelModel::classic))
         queue.stamp = now;
 }

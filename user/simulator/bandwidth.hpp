@@ -1,5 +1,5 @@
-// The kernel's bandwidth controller for one group: its pool, its queues' balances and its timers.
-// It follows kernel/sched/fair.c, and knows nothing of threads.
+// Models the kernel's bandwidth controller for one group: the pool, the balance of each run queue,
+// and the timers. It follows kernel/sched/fair.c. Threads are the scheduler's concern.
 #pragma once
 
 #include "simulator/setup.hpp"
@@ -17,21 +17,21 @@ public:
     [[nodiscard]] bool is_throttled_somewhere() const { return !throttled_.empty(); }
     [[nodiscard]] Duration balance(Cpu cpu) const { return queues_[cpu].balance; }
 
-    // Each of these two may take a slice, or throttle the queue.
+    // charge() and enqueue() may take a slice from the pool, or throttle the queue.
     void charge(Time now, Cpu cpu, Duration used);
-    void enqueue(Time now, Cpu cpu); // its first thread has come
-    void dequeue(Time now, Cpu cpu); // its last has left
+    void enqueue(Time now, Cpu cpu); // The queue has gained its first thread.
+    void dequeue(Time now, Cpu cpu); // The queue has lost its last thread.
 
-    // Of the period timer; with no limit, of when its use is next read.
+    // Returns when the period timer fires next. With no limit, returns when usage is next sampled.
     [[nodiscard]] Time period_end() const { return period_end_; }
     [[nodiscard]] Time slack_due() const { return slack_due_; }
 
-    // These add the CPUs on which something has changed.
+    // These three functions append to `changed` the CPUs on which something has changed.
     void end_period(Time now, std::vector<Cpu>& changed);
     void fire_slack_timer(Time now, std::vector<Cpu>& changed);
     void write(Time now, const Limit& limit, std::vector<Cpu>& changed);
 
-    // Tells of a new throttle, once the threads have been counted.
+    // Emits the event for a new throttle. Call it after the threads have been counted.
     void tell_throttle(Time now, Cpu cpu, bool anyone_waits);
     [[nodiscard]] bool take_sample_due() { return std::exchange(sliced_, false); }
     void describe(GroupState& state) const;
@@ -41,7 +41,7 @@ private:
         Duration balance{};
         bool throttled = false;
         bool told = false;
-        std::optional<Time> stamp; // from when cpu.stat counts
+        std::optional<Time> stamp; // cpu.stat counts throttled time from this time.
     };
 
     void ask(Time now, Cpu cpu, Duration target);
@@ -57,7 +57,7 @@ private:
     Limit limit_;
     Duration pool_{};
     std::vector<Queue> queues_;
-    std::vector<Cpu> throttled_; // the first to be throttled is the first to be paid
+    std::vector<Cpu> throttled_; // The queue that was throttled first is refilled first.
     Time period_end_ = Time::max();
     Time slack_due_ = Time::max();
     bool idle_ = true;

@@ -18,7 +18,8 @@ std::optional<Job> Group::take_job(Time now) {
     return job;
 }
 
-// As the probes do: every change in a stall, and else a sample at slices and periods.
+// Like the probes, this emits every change during a stall. At other times it emits a sample at each
+// slice and each period.
 void Group::tell_changes(Time now, const std::vector<Cpu>& changed) {
     const bool sampled = bandwidth.take_sample_due() || !told_runnable;
     if ((sampled || bandwidth.is_throttled_somewhere() || !bandwidth.is_limited()) &&
@@ -26,7 +27,8 @@ void Group::tell_changes(Time now, const std::vector<Cpu>& changed) {
         sink.accept({now, tenant.id, runnable});
     for (const Cpu cpu : changed)
         bandwidth.tell_throttle(now, cpu, cpus[cpu].threads > 0);
-    // Rises go first, so that a waiter that changes CPUs does not cut its stall in two.
+    // Increases are emitted first, so that a stall is not split in two when a throttled thread
+    // moves to another CPU.
     for (const bool rises : {true, false}) {
         for (const Cpu cpu : changed) {
             OnCpu& here = cpus[cpu];

@@ -1,4 +1,5 @@
-// One tenant as it runs: its controller, its line of jobs, and what has been told of it.
+// Holds the state of one simulated group: its bandwidth controller, its queue of jobs, and the
+// values that it last emitted.
 #pragma once
 
 #include "simulator/bandwidth.hpp"
@@ -11,18 +12,21 @@ struct Group;
 
 struct Worker {
     std::shared_ptr<const Thread> thread;
-    std::vector<Group*> chain;     // its own group, and then those above
-    std::vector<UsageTimes> times; // in each of those, since they were last told
-    Cpu cpu = 0;                   // where it is, or last was
+    // The worker's own group comes first, and then its ancestors.
+    std::vector<Group*> chain;
+    // This holds the times in each of those groups since they were last emitted.
+    std::vector<UsageTimes> times;
+    Cpu cpu = 0; // The worker is on this CPU, or was last on it.
     Job job;
     Duration left{};
 };
 
 struct Group {
     struct OnCpu {
-        std::uint32_t threads = 0; // its own and those below
+        std::uint32_t threads = 0; // This includes the threads of descendants.
         std::uint32_t told_waiting = 0;
-        bool occupied = false; // by a thread that no limit below holds back
+        // The queue has a thread that no descendant's limit throttles.
+        bool occupied = false;
     };
 
     Group(const Setup& setup, const GroupSetup& described, EventSink& events);
@@ -34,10 +38,10 @@ struct Group {
         return changes_made < tenant.changes.size() ? tenant.changes[changes_made].time
                                                     : Time::max();
     }
-    // The one that has waited longest, of those that have arrived by now.
+    // Returns the job that has waited longest, among those that have arrived by `now`.
     std::optional<Job> take_job(Time now);
 
-    // Once all that happens at this moment has, on these CPUs.
+    // Emits the changes on these CPUs. Call it after everything that happens at `now` is done.
     void tell_changes(Time now, const std::vector<Cpu>& changed);
     void tell_usage(Time now);
     [[nodiscard]] GroupState state() const;
@@ -50,10 +54,11 @@ struct Group {
     std::optional<event::Runnable> told_runnable;
     Duration used{};
 
-    std::vector<std::pair<Worker*, std::size_t>>
-        spenders; // each with this one's place in its chain
+    // These are the workers of this group and its descendants, each with the index of this group in
+    // the worker's hierarchy.
+    std::vector<std::pair<Worker*, std::size_t>> spenders;
     std::deque<Worker*> idle;
-    std::size_t arrived = 0; // jobs, that a thread has taken
+    std::size_t arrived = 0; // This counts the jobs that threads have taken.
     std::uint32_t pieces_taken = 0;
     std::size_t changes_made = 0;
 };

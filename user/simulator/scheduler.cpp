@@ -8,7 +8,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The kernel's base_slice_ns, on a node with eight CPUs or more.
+// This is the kernel's base_slice_ns on a node with eight CPUs or more.
 constexpr Duration turn = 3ms;
 
 bool is_held(const Worker& worker, Cpu cpu) {
@@ -66,7 +66,7 @@ void Scheduler::account(Time now, Cpu cpu) {
     }
 }
 
-// The kernel charges on each tick, but only one that empties a balance has any effect.
+// The kernel charges on every tick, but only a tick that empties a balance has any effect.
 void Scheduler::charge(Time now, Cpu cpu) {
     account(now, cpu);
     Core& core = cores_[cpu];
@@ -109,7 +109,7 @@ void Scheduler::remove(Cpu cpu, Worker& worker) {
     }
 }
 
-// A throttled queue leaves its parent's, which may empty that.
+// A throttled queue is removed from its parent's queue, which may leave the parent's queue empty.
 void Scheduler::update_queues(Time now, Cpu cpu) {
     for (std::size_t index = free_below_.size(); index-- > 0;) {
         Group& group = groups_[index];
@@ -174,7 +174,8 @@ void Scheduler::pick(Time now, Cpu cpu) {
 }
 
 void Scheduler::run_to(Time now) {
-    // CPUs that race for the end of a pool do so in turn, so that none is always the winner.
+    // CPUs that compete for the last runtime in a pool take turns to go first, so that the same CPU
+    // does not always win.
     racing_.clear();
     for (Cpu cpu = 0; cpu < due_.size(); ++cpu) {
         if (due_[cpu] <= now)
@@ -213,7 +214,7 @@ void Scheduler::wake(Time now, Worker& worker) {
     pick(now, worker.cpu);
 }
 
-// The kernel moves no thread from or to a throttled queue.
+// The kernel never moves a thread from or to a throttled queue.
 void Scheduler::balance(Time now) {
     for (auto to = usable_.begin(); to != usable_.end() && crowded_ > 0; ++to) {
         if (cores_[*to].ready > 0)

@@ -1,4 +1,5 @@
-// Threads on CPUs: where each goes, which one runs, and when its queues are charged for that.
+// Models the scheduler: which CPU each thread goes to, which thread runs, and when the run queues
+// are charged for that.
 #pragma once
 
 #include "simulator/group.hpp"
@@ -9,7 +10,8 @@ namespace ts::simulator {
 
 class Scheduler {
 public:
-    // Is asked as a thread finishes its job, and gives it the next if there is one.
+    // This function is called when a thread finishes its job. It gives the thread the next job, and
+    // returns false if there is none.
     using OnFinish = std::function<bool(Worker&)>;
 
     Scheduler(const Setup& setup, std::deque<Group>& groups, OnFinish on_finish);
@@ -19,20 +21,21 @@ public:
 
     // Puts a thread that has a job on a CPU.
     void wake(Time now, Worker& worker);
-    // After a timer has released or expired a queue there.
+    // Charges the CPU and picks its next thread. Call it after a timer has unthrottled a queue on
+    // that CPU or expired its slice.
     void reconsider(Time now, Cpu cpu);
-    // Brings the threads' times up to now. With `charging`, the balances too.
+    // Updates the threads' times to `now`. If `charging` is true, it also updates the balances.
     void catch_up(Time now, bool charging);
-    // Moves queued threads to idle CPUs, and then tells what this moment has changed.
+    // Moves threads that wait for a CPU to idle CPUs, and then emits what has changed at `now`.
     void end_moment(Time now);
 
     [[nodiscard]] std::vector<const Worker*> at_work() const;
 
 private:
     struct Core {
-        std::vector<Worker*> threads; // the first that no limit holds is the one that runs
+        std::vector<Worker*> threads; // The first thread that is not throttled runs.
         Worker* running = nullptr;
-        std::uint32_t ready = 0; // how many no limit holds
+        std::uint32_t ready = 0; // This counts the threads that are not throttled.
         Time accounted_to;
         Time charged_to;
         Time turn_ends;
@@ -62,7 +65,7 @@ private:
     std::vector<Cpu> racing_;
     std::uint64_t picks_ = 0;
     std::vector<std::uint32_t> free_below_;
-    std::uint32_t crowded_ = 0; // cores with more than one thread ready
+    std::uint32_t crowded_ = 0; // This counts the cores with more than one ready thread.
 };
 
 } // namespace ts::simulator

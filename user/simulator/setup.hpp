@@ -1,4 +1,5 @@
-// What the model is given: a node, a tree of limits, and the work that comes to each.
+// Defines the input of the simulator: a node, a tree of limits, and the work that arrives in each
+// group.
 #pragma once
 
 #include "event.hpp"
@@ -12,7 +13,7 @@ struct Job {
 
     Time arrival;
     Duration work{};
-    std::uint16_t cpu = any_cpu; // where it runs, if that is free
+    std::uint16_t cpu = any_cpu; // The job runs on this CPU if the CPU is idle.
     bool divisible = false;
 };
 
@@ -21,28 +22,31 @@ struct LimitChange {
     Limit limit;
 };
 
-// A cgroup. Its jobs wait in one line for a pool of threads.
+// A GroupSetup describes one cgroup. Its jobs wait in one queue for a pool of threads.
 struct GroupSetup {
     GroupId id = 0;
     Identity identity;
     Limit limit;
     std::vector<LimitChange> changes = {};
-    Time refill_phase = {};                 // any moment at which its timer would fire
-    std::optional<std::size_t> parent = {}; // which comes before it
+    // This is any time at which the group's period timer would fire.
+    Time refill_phase = {};
+    // This is the index of the parent group, which must come before this group.
+    std::optional<std::size_t> parent = {};
 
-    std::span<const Job> jobs = {}; // by arrival
+    std::span<const Job> jobs = {}; // The jobs are sorted by arrival time.
     std::uint32_t threads = 0;
-    std::uint32_t pieces = 1; // that a divisible job is cut into
-    bool keeps_cpus = true;   // else each job's CPU is passed over
+    std::uint32_t pieces = 1; // A divisible job is split into this many pieces.
+    bool keeps_cpus = true;   // If this is false, Job::cpu is ignored.
 };
 
 struct Setup {
-    Host host;             // a tick of 0 charges each nanosecond as it is used
-    std::vector<Cpu> cpus; // those that the threads may use; with none, all
-    Time tick_phase;       // any moment at which there is one
+    Host host; // If the host's tick is 0, each nanosecond is charged as it is used.
+    // The threads may use these CPUs, or all CPUs if the list is empty.
+    std::vector<Cpu> cpus;
+    Time tick_phase; // This is any time at which a tick occurs.
     bool slices_expire = false;
 
-    // What comes before `begin` only sets the scene.
+    // The time from `start` to `begin` is a warm-up, and is not part of the results.
     Time start;
     Time begin;
     Time end;
@@ -51,7 +55,8 @@ struct Setup {
     std::vector<GroupSetup> tenants;
 };
 
-// The first of `any`, and of every `step` before and after it, that is not before `time`.
+// Returns the first time at or after `time` that is a whole number of steps before or after
+// `phase`.
 inline Time next_in_step(Time time, Time any, Duration step) {
     const Duration past = ((time - any) % step + step) % step;
     return past == Duration() ? time : time + (step - past);

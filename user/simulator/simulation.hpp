@@ -1,4 +1,5 @@
-// Running a setup. The same one always gives the same events, of the kinds that a kernel gives.
+// Runs a simulation. The same setup always gives the same events, and they are of the same kinds as
+// the events from a kernel.
 #pragma once
 
 #include "simulator/setup.hpp"
@@ -7,10 +8,10 @@
 
 namespace ts::simulator {
 
-// A job that is done, or that is not when time ends.
+// A JobResult describes a job that has finished, or that is unfinished when the simulation ends.
 struct JobResult {
     GroupId group = 0;
-    Duration latency{}; // from its arrival
+    Duration latency{}; // The latency counts from the job's arrival.
     Duration done{};
     Duration left{};
 };

@@ -1,4 +1,5 @@
-// Compresses and writes chunks on a thread of its own, so that a slow disk never holds up the ring.
+// Compresses and writes chunks on a separate thread, so that a slow disk never blocks the reader of
+// the ring buffer.
 #pragma once
 
 #include "trace/format.hpp"
@@ -9,25 +10,27 @@ namespace ts::trace {
 
 class AsyncWriter {
 public:
-    // Past this many raw bytes waiting, chunks are dropped. A reader counts what they held from the
-    // next one's header.
+    // New chunks are dropped while this many uncompressed bytes are queued. A reader of the trace
+    // counts the dropped events from the header of the next chunk.
     static constexpr std::size_t usual_backlog = 8U << 20U;
 
-    // Is called on the spool's thread, with each chunk in turn, and then with none.
+    // This function is called on the writer's thread with each chunk in turn, and at the end with
+    // null.
     using Store = std::function<void(const Chunk* raw)>;
 
     explicit AsyncWriter(Store store, std::size_t backlog = usual_backlog);
     AsyncWriter(const AsyncWriter&) = delete;
     AsyncWriter& operator=(const AsyncWriter&) = delete;
-    // Waits for what has been added.
+    // Waits until all queued chunks are stored.
     ~AsyncWriter();
 
-    // These throw what storing has thrown. An essential chunk is never dropped.
+    // These two functions rethrow any exception from the Store function. An essential chunk is
+    // never dropped.
     void add(Chunk chunk, bool is_essential);
     void check() const;
-    // For a source that can wait: until the next chunk would not be dropped.
+    // Blocks until the next chunk would not be dropped. Use it only with a source that can wait.
     void wait_for_room();
-    // Gives whether all has been stored by then.
+    // Returns whether all chunks were stored within the timeout.
     bool close(Duration patience);
 
     [[nodiscard]] std::uint64_t dropped_events() const { return dropped_events_; }

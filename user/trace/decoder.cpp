@@ -15,7 +15,7 @@ void require(bool condition) {
         throw Malformed();
 }
 
-// What analysis and the views rely on, beyond the fields' types.
+// These checks cover what analysis and output rely on, beyond the types of the fields.
 
 template <typename Value> void check(Value& value) {
     if constexpr (requires { value.cpu; })
@@ -93,7 +93,7 @@ public:
         }
     }
 
-    // The next so many bytes, after their length.
+    // Reads a length, and returns a reader for that many of the following bytes.
     Fields part() {
         const std::uint64_t length = number();
         require(length <= static_cast<std::uint64_t>(end_ - next_));
@@ -101,7 +101,8 @@ public:
         return {next_ - length, next_, context_};
     }
 
-    // An older writer's record ends early, and a newer one's has more.
+    // A record from an older release may have fewer fields, and one from a newer release may have
+    // more.
     template <typename Value> void get_each(Value& value) {
         std::apply([&](auto&... field) { ((empty() ? void() : get(field)), ...); }, fields(value));
         check(value);
@@ -164,7 +165,7 @@ private:
     Context& context_;
 };
 
-// False for a type that a later release has added.
+// Returns false for a record type that a later release has added.
 template <typename... Whats>
 bool read_what(std::uint64_t type, Fields& body, std::variant<Whats...>& what) {
     const auto read_as = [&]<typename What>() {

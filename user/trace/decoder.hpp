@@ -1,12 +1,12 @@
-// The records of one chunk to Events. Nothing in them is trusted.
+// Decodes the records of one chunk into events. Nothing in the records is trusted.
 #pragma once
 
 #include "trace/format.hpp"
 
 namespace ts::trace {
 
-// Hands over the chunk's events, up to the first record that breaks the format or its limits.
-// If there is one, gives how many events came before it.
+// Sends the chunk's events to the sink, and stops at the first record that is malformed or exceeds
+// a limit of the format. If there is such a record, returns the number of events before it.
 std::optional<std::uint32_t> decode(const ChunkHeader& header, std::string_view raw,
                                     EventSink& sink);
 

@@ -13,7 +13,7 @@ void put_number(std::string& bytes, std::uint64_t value) {
     bytes += static_cast<char>(value);
 }
 
-// Puts before what has been added since `start` how long that is.
+// Inserts at `start` the number of bytes that follow `start`.
 void prefix_length(std::string& bytes, std::size_t start) {
     std::string length;
     put_number(length, bytes.size() - start);
@@ -66,7 +66,8 @@ struct Encoder::Fields {
 
 template <typename What>
 void Encoder::add_record(std::uint64_t type, Time time, GroupId group, const What& what) {
-    // A thread's own record is added meanwhile, ahead of this one.
+    // The body is built separately, because encoding it can add a thread record that must come
+    // first.
     Fields body{*this};
     body.put(static_cast<std::uint64_t>((time - chunk_.header.last).count()));
     body.put(group);

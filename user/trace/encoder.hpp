@@ -1,4 +1,4 @@
-// Events to the records of one chunk.
+// Encodes events into the records of one chunk.
 #pragma once
 
 #include "trace/format.hpp"
@@ -9,7 +9,7 @@ namespace ts::trace {
 
 class Encoder {
 public:
-    // No earlier than the last.
+    // Adds an event. Its time must not be earlier than that of the previous event.
     void add(const Event& event);
 
     [[nodiscard]] const Chunk& chunk() const { return chunk_; }
@@ -17,7 +17,7 @@ public:
         return chunk_.header.events_before + chunk_.header.events;
     }
 
-    // Gives the raw chunk, and starts the next.
+    // Returns the uncompressed chunk, and starts the next one.
     Chunk take();
 
 private:
@@ -32,7 +32,8 @@ private:
     std::uint64_t number_of(const std::shared_ptr<const Thread>& thread);
 
     Chunk chunk_;
-    std::unordered_map<std::uint64_t, Numbered> threads_; // by id, or a hash if it has none
+    // The key is the thread id, or a hash if the thread has no id.
+    std::unordered_map<std::uint64_t, Numbered> threads_;
     std::uint64_t threads_numbered_ = 0;
 };
 

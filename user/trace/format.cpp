@@ -12,7 +12,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "integers are copied as they are");
 
 constexpr std::uint16_t snapshot_flag = 1;
-// Deflate shrinks nothing by more than this.
+// Deflate cannot compress anything by more than this ratio.
 constexpr std::uint64_t best_ratio = 1032;
 
 template <typename... Integers> std::string sealed(std::string_view marker, Integers... fields) {
@@ -90,7 +90,7 @@ std::optional<ChunkHeader> read_chunk_header(std::string_view bytes) {
 }
 
 std::string pack(const Chunk& raw) {
-    // Higher levels take twice the node's time to save a few percent.
+    // Higher levels use twice as much of the node's CPU time, and save only a few percent.
     constexpr int level = 2;
     uLongf size = compressBound(raw.bytes.size());
     std::string stored(size, '\0');

@@ -17,16 +17,17 @@ constexpr std::size_t block_bytes = 64U << 10U;
 
 std::string hint_for(int reason) {
     if (reason == EACCES)
-        return "Only its owner can read a trace. If root recorded it: sudo chown $USER FILE";
-    return reason == ENOENT ? "A bare word names a trace. Select a cgroup with --cgroup, and put a "
-                              "program to run after --."
+        return "Only the owner of a trace can read it. If root recorded it, run: sudo chown $USER "
+               "FILE";
+    return reason == ENOENT ? "An argument without an option is read as a trace file. To select a "
+                              "cgroup, use --cgroup. To run a program, put it after --."
                             : "";
 }
 
 } // namespace
 
-// zlib's own gzread() waits to fill its buffer, which holds up a pipe from a running recorder, and
-// throws away what it has read on meeting damage.
+// zlib's gzread() is not used, for two reasons. It waits until its buffer is full, which delays a
+// pipe from a running recorder. It also discards what it has read when it finds damaged data.
 struct Input::Gzip {
     z_stream stream{};
     std::string block;
@@ -56,9 +57,9 @@ Input Input::open(const std::string& path) {
     if (!*file || fstat(file->get(), &status) != 0)
         throw Error(ExitStatus::usage, with_reason("cannot read " + name, errno), hint_for(errno));
     if (S_ISDIR(status.st_mode))
-        throw Error(
-            ExitStatus::usage, name + " is a directory, not a trace",
-            "Only report takes a folder of traces. To trace a cgroup, select it with --cgroup.");
+        throw Error(ExitStatus::usage, name + " is a directory, not a trace",
+                    "Only the report command accepts a directory of traces. To trace a cgroup, "
+                    "select it with --cgroup.");
     if (isatty(file->get()) != 0)
         throw Error(ExitStatus::usage, name + " is a terminal, not a trace");
 
@@ -97,7 +98,8 @@ std::size_t Input::read(char* to, std::size_t room) {
     return length;
 }
 
-// Damage ends it, as nothing after that can be inflated. The reader then finds the trace cut short.
+// Damaged data ends the input, because nothing after it can be inflated. The reader then reports
+// the trace as truncated.
 std::size_t Input::inflate(char* to, std::size_t room) {
     z_stream& stream = gzip_->stream;
     stream.next_out = reinterpret_cast<Bytef*>(to);
@@ -105,7 +107,7 @@ std::size_t Input::inflate(char* to, std::size_t room) {
     for (;;) {
         const int result = ::inflate(&stream, Z_SYNC_FLUSH);
         if (result == Z_STREAM_END)
-            inflateReset(&stream); // another member may follow
+            inflateReset(&stream); // Another gzip member may follow.
         if (stream.avail_out < room || (result < 0 && result != Z_BUF_ERROR) ||
             result == Z_NEED_DICT)
             return room - stream.avail_out;

@@ -1,4 +1,5 @@
-// The bytes of a trace: from a file or standard input, and through gzip if someone has used it.
+// Reads the bytes of a trace from a file or standard input, and decompresses them if they are
+// gzipped.
 #pragma once
 
 #include "base/file.hpp"
@@ -10,22 +11,24 @@ namespace ts::trace {
 
 class Input {
 public:
-    // "-" is standard input. Throws a usage Error if it cannot be opened.
+    // Opens a file, or standard input if the path is "-". Throws a usage Error if that fails.
     static Input open(const std::string& path);
-    // `contents` must outlive it.
+    // Reads from memory. `contents` must outlive the Input.
     static Input of(std::string_view contents);
 
-    // What comes next: at least `bytes` of it, unless it ends first. Valid until the next call.
+    // Returns at least `bytes` of the next bytes, unless the input ends first. The result is valid
+    // until the next call.
     std::string_view peek(std::size_t bytes);
     void skip(std::size_t bytes) { start_ += bytes; }
 
-    // For messages.
+    // Returns the name to use in messages.
     [[nodiscard]] const std::string& name() const { return name_; }
-    // A pipe has no size, and cannot be read twice.
+    // Returns the fraction of the input that has been read. Returns nothing for a pipe, which has
+    // no size and cannot be read twice.
     [[nodiscard]] std::optional<double> share_read() const;
 
 private:
-    // Gives how many bytes it has put there, and 0 at the end.
+    // A Source returns the number of bytes that it wrote to `to`, or 0 at the end of the input.
     using Source = std::function<std::size_t(char* to, std::size_t room)>;
 
     Input(std::string name, Source source, std::optional<std::uint64_t> size);

@@ -11,11 +11,11 @@
 namespace ts::trace {
 namespace {
 
-// Ten seconds of a very busy node, as stored.
+// This is the stored size of ten seconds of a very busy node.
 constexpr std::size_t max_bytes_ahead = 16U << 20U;
 constexpr unsigned max_warnings = 10;
 
-// What later chunks tell about the groups that a gap hides.
+// Collects what later chunks show about the groups that appeared during a gap.
 struct Foresight : EventSink {
     std::shared_ptr<const event::Snapshot::Contents> snapshot;
     std::unordered_set<GroupId> yet_to_appear;
@@ -35,9 +35,8 @@ struct Foresight : EventSink {
 Reader::Reader(Input input, Warn warn) : scanner_(std::move(input)), warn_(std::move(warn)) {
     if (!look_ahead())
         throw Error(ExitStatus::failed,
-                    scanner_.input().name() +
-                        " is cut short or damaged, and has not one sound chunk",
-                    "If it was copied, compare its size with the original's.");
+                    scanner_.input().name() + " is truncated or damaged, and has no valid chunk",
+                    "If it was copied, compare its size with the size of the original.");
     first_ = ahead_.front().header;
     time_ = first_.first;
 }
@@ -60,7 +59,7 @@ FoundChunk Reader::take_chunk() {
 
 void Reader::skip_while(const std::function<bool(const ChunkHeader&)>& is_early) {
     while (look_ahead() && is_early(ahead_.back().header)) {
-        // A second recording, in the same file.
+        // The count of events restarts where a second recording begins in the same file.
         if (ahead_.back().header.events_before <= ahead_[ahead_.size() - 2].header.events_before)
             return;
         if (!ahead_.back().header.starts_with_snapshot)
@@ -78,10 +77,11 @@ bool Reader::play_chunk(EventSink& sink) {
         end_without_end();
         return false;
     }
-    // Two recordings in one file, or a copy that has put chunks out of order.
+    // Either the file holds two recordings, or its chunks were reordered when it was copied.
     if (ahead_.front().header.first < time_ || ahead_.front().header.events_before < next_event_) {
         take_chunk();
-        warn_of(format("has a chunk out of order after {}, which is left out", clock_time(time_)));
+        warn_of(format("has a chunk out of order after {}, so that chunk is skipped",
+                       clock_time(time_)));
         return true;
     }
     unix_offset_ = ahead_.front().header.unix_offset;
@@ -95,27 +95,28 @@ bool Reader::play_chunk(EventSink& sink) {
     if (broken_after && !ended_) {
         const std::uint32_t lost =
             header.events > *broken_after ? header.events - *broken_after : 1;
-        warn_of(format("breaks the format or its limits before {}: {} left out", clock_time(time_),
-                       format_count(lost, "event")));
+        warn_of(
+            format("has a record that is malformed or too large before {}, so {} could not be read",
+                   clock_time(time_), format_count(lost, "event")));
         lose(lost);
     }
     if (ended_ && (!ahead_.empty() || !scanner_.at_end()))
-        warn_of("goes on after the end of its trace, and the rest is left out");
+        warn_of("has more data after the end of the trace, and that data is ignored");
     return !ended_;
 }
 
 void Reader::notice_gap(const FoundChunk& chunk) {
     const ChunkHeader& header = chunk.header;
     const std::uint64_t missing = header.events_before - next_event_;
-    const std::string damage = format("has {} damaged", format_bytes(chunk.damaged_before));
+    const std::string damage = format("has {} of damaged data", format_bytes(chunk.damaged_before));
     if (missing == 0 && chunk.damaged_before > 0)
         warn_of(damage + ", which held no events");
     if (missing > 0) {
         const std::string when =
             started_ ? format("between {} and {}", clock_time(time_), clock_time(header.first))
                      : "before " + clock_time(header.first);
-        warn_of(format("{}: it lacks {} {}",
-                       chunk.damaged_before > 0 ? damage : "has a gap, as a slow disk leaves",
+        warn_of(format("{}: the trace is missing {} {}",
+                       chunk.damaged_before > 0 ? damage : "has a gap, which a slow disk can cause",
                        format_count(missing, "event"), when));
         lose(missing);
     }
@@ -130,8 +131,8 @@ void Reader::lose(std::uint64_t events) {
         lost_before_start_ += events;
 }
 
-// The groups that appeared in a gap, or all if it was at the start, are taken from the next
-// snapshot, so that their events up to there still count.
+// Takes the groups that appeared during a gap from the next snapshot, so that their events before
+// that snapshot still count. If the gap is at the start of the trace, this applies to all groups.
 void Reader::name_unknown_groups() {
     std::size_t count = 0;
     while (count < ahead_.size() || look_ahead()) {
@@ -157,7 +158,7 @@ void Reader::name_unknown_groups() {
     for (const GroupState& later : foresight.snapshot->groups) {
         if (groups_.contains(later.id) || foresight.yet_to_appear.contains(later.id))
             continue;
-        // An active timer makes its first period a cut one.
+        // The timer is marked as active, so that the group's first period counts as truncated.
         const GroupState state{later.id, later.identity, later.limit, {}, true, 0, 0, {}};
         accept({time, state.id, event::Appeared{std::make_shared<GroupState>(state)}});
     }
@@ -189,12 +190,12 @@ void Reader::accept(const Event& event) {
 void Reader::end_without_end() {
     if (!started_)
         throw Error(ExitStatus::failed,
-                    input().name() +
-                        " has lost every snapshot, and with them all names and limits");
+                    input().name() + " has no valid snapshot, so all names and limits are unknown");
     const std::uint64_t damaged = scanner_.damaged_bytes();
-    warn_(format("{} {}: all after {} is missing", input().name(),
-                 damaged > 0 ? format("ends in {} of a cut or damaged chunk", format_bytes(damaged))
-                             : "has no end, as when its recorder is killed or still runs",
+    warn_(format("{} {}: everything after {} is missing", input().name(),
+                 damaged > 0
+                     ? format("ends with {} of a truncated or damaged chunk", format_bytes(damaged))
+                     : "is truncated, perhaps because its recorder was killed or is still running",
                  clock_time(time_)));
     ended_ = true;
     sink_->accept({time_, 0, event::End{.truncated = true}});
@@ -204,7 +205,7 @@ void Reader::warn_of(const std::string& trouble) {
     if (++warnings_ <= max_warnings)
         warn_(format("{} {}", input().name(), trouble));
     else if (warnings_ == max_warnings + 1)
-        warn_(input().name() + " has more damage, which is counted and not listed");
+        warn_(input().name() + " has more damaged parts, which are counted but not listed");
 }
 
 std::string Reader::clock_time(Time time) const {

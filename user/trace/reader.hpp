@@ -1,5 +1,5 @@
-// A trace as a stream of events: it starts with a snapshot, has a Loss for each gap, and has an
-// End.
+// Reads a trace as a stream of events. The stream starts with a snapshot, has a Loss event for each
+// gap, and ends with an End event.
 #pragma once
 
 #include "trace/scanner.hpp"
@@ -11,19 +11,20 @@ namespace ts::trace {
 
 class Reader : private EventSink {
 public:
-    // Is told what is missing.
+    // This function receives a warning about each part of the trace that is missing.
     using Warn = std::function<void(const std::string&)>;
 
-    // Throws an Error if not one chunk is sound.
+    // Throws an Error if the trace has no valid chunk.
     Reader(Input input, Warn warn);
 
     [[nodiscard]] const ChunkHeader& first_chunk() const { return first_; }
     [[nodiscard]] const Input& input() const { return scanner_.input(); }
 
-    // Passes over what precedes the last snapshot that `is_early` holds for, without unpacking it.
+    // Skips to the last snapshot for which `is_early` returns true. The skipped chunks are not
+    // decompressed.
     void skip_while(const std::function<bool(const ChunkHeader&)>& is_early);
 
-    // Sends the next chunk's events. False once the End has been sent.
+    // Sends the events of the next chunk. Returns false once the End event has been sent.
     bool play_chunk(EventSink& sink);
 
 private:
@@ -46,7 +47,7 @@ private:
     std::string raw_;
     EventSink* sink_ = nullptr;
 
-    Time time_; // the end of the last chunk
+    Time time_; // This is the time at which the previous chunk ended.
     Duration unix_offset_{};
     std::uint64_t next_event_ = 0;
     std::uint64_t lost_before_start_ = 0;

@@ -13,10 +13,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Analysis starts at least the longest period early, so that the first period in range is whole.
+// Analysis starts early by at least the longest possible period, so that the first period in the
+// range is complete.
 constexpr Duration lead_in = 1s;
 
-// A wall-clock time is followed through steps of that clock.
+// A Bound is one end of the range. A wall-clock bound is converted with the current offset each
+// time, so it stays correct when the wall clock jumps.
 struct Bound {
     Duration value = Duration::max();
     bool to_wall_time = false;
@@ -38,7 +40,8 @@ public:
         if (moment.kind == TimeSpec::Kind::before_end) {
             if (!hooks_.open_again)
                 throw Error(ExitStatus::usage,
-                            format("{} counts from the end, which a pipe does not show in time",
+                            format("{} counts from the end of the trace, but the end of a pipe is "
+                                   "not known in advance",
                                    quote(moment.typed)),
                             "Save the trace to a file first.");
             return {(last().last - moment.value).time_since_epoch()};

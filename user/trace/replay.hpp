@@ -1,4 +1,4 @@
-// Playing a trace, or the part of it that --from and --to name.
+// Replays a trace, or the part of it that --from and --to select.
 #pragma once
 
 #include "base/error.hpp"
@@ -10,24 +10,26 @@ namespace ts::trace {
 struct TimeRange {
     std::optional<TimeSpec> from;
     std::optional<TimeSpec> to;
-    std::optional<Duration> duration; // from `from`, in place of `to`
+    // This counts from `from`, and is an alternative to `to`.
+    std::optional<Duration> duration;
 };
 
-// No part of the trace lies in the range.
+// This error means that no part of the trace is in the range.
 struct OutOfRange : Error {
     using Error::Error;
 };
 
 struct ReplayHooks {
     Reader::Warn warn;
-    // After each chunk, with the share of the file that has been read, unless it is a pipe.
+    // This is called after each chunk with the fraction of the file that has been read. For a pipe,
+    // the argument has no value.
     std::function<void(std::optional<double>)> progress = [](std::optional<double> /*share*/) {};
-    // A second look at the same bytes, to find their end. A pipe has none.
+    // This opens the same input a second time, to find its end. It is empty for a pipe.
     std::function<Input()> open_again = {};
 };
 
-// The range holds what comes after `from`, up to and including `to`, so adjacent ones add up.
-// Throws a usage Error if it lies outside the trace.
+// Sends the events in the range to the sink. The range excludes `from` and includes `to`, so the
+// results for adjacent ranges add up. Throws a usage Error if the range is outside the trace.
 void replay(Input input, const TimeRange& range, EventSink& sink, const ReplayHooks& hooks);
 
 } // namespace ts::trace

@@ -11,7 +11,7 @@
 namespace ts::trace {
 namespace {
 
-// A file with no header is searched this far for a chunk, in case it is the tail of a trace.
+// A file with no header is searched this far for a chunk, because it may be the tail of a trace.
 constexpr std::size_t search_bytes = 1U << 20U;
 
 std::string hint_for(std::string_view start) {
@@ -24,13 +24,14 @@ std::string hint_for(std::string_view start) {
         {"PK\x03\x04", "zip"}};
     for (const auto& [mark, name] : packers) {
         if (start.starts_with(mark))
-            return format("It is packed with {}: unpack it first. Only gzip is read as it is.",
-                          name);
+            return format(
+                "It is compressed with {}. Decompress it first: only gzip can be read directly.",
+                name);
     }
     if (start.starts_with("{\"schema\""))
-        return "It is throttlescope's JSON output. A trace comes from throttlescope record -o "
-               "FILE.";
-    return "A trace comes from throttlescope record -o FILE.";
+        return "It is throttlescope's JSON output. To record a trace, run: throttlescope record -o "
+               "FILE";
+    return "To record a trace, run: throttlescope record -o FILE";
 }
 
 } // namespace
@@ -78,7 +79,8 @@ std::optional<FoundChunk> Scanner::next() {
                 return FoundChunk{{*header, std::string(stored)}, std::exchange(damaged_, 0)};
             }
         }
-        // Bytes may have been taken out as well as changed, so a bad chunk's length is not trusted.
+        // The length of a damaged chunk is not trusted, because bytes may be missing as well as
+        // changed.
         pass_over(std::min(bytes.find(sync_marker, 1), bytes.size() - sync_marker.size() + 1));
     }
 }

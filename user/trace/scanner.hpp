@@ -1,4 +1,4 @@
-// Finds the sound chunks in a trace's bytes, whatever lies between them.
+// Finds the valid chunks in the bytes of a trace, and skips whatever is between them.
 #pragma once
 
 #include "trace/format.hpp"
@@ -7,18 +7,19 @@
 namespace ts::trace {
 
 struct FoundChunk : Chunk {
-    std::uint64_t damaged_before = 0; // bytes between the last sound chunk and this
+    // This counts the bytes since the previous valid chunk.
+    std::uint64_t damaged_before = 0;
 };
 
 class Scanner {
 public:
-    // Throws an Error if it is no trace, or one of a later major version.
+    // Throws an Error if the input is not a trace, or if it has a later major version.
     explicit Scanner(Input input);
 
-    // As stored. Nothing at the end.
+    // Returns the next chunk, still compressed, or nothing at the end of the input.
     std::optional<FoundChunk> next();
 
-    // The bytes since the last sound chunk.
+    // Returns the number of bytes that were skipped since the last valid chunk.
     [[nodiscard]] std::uint64_t damaged_bytes() const { return damaged_; }
     [[nodiscard]] bool at_end() { return input_.peek(1).empty(); }
     [[nodiscard]] const Input& input() const { return input_; }
@@ -31,7 +32,7 @@ private:
     std::uint64_t damaged_ = 0;
 };
 
-// Whether a file that is about to be replaced holds a trace.
+// Returns whether a file holds a trace. Callers check this before they replace the file.
 bool is_trace_file(const std::string& path);
 
 } // namespace ts::trace

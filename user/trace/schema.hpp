@@ -1,5 +1,5 @@
-// Each record's number and fields, for the encoder and the decoder alike. Traces are a promise:
-// a number is never reused, and fields are only ever added at the end.
+// Defines the type number and the fields of each record, for both the encoder and the decoder. Old
+// traces must stay readable, so a number is never reused and new fields are added only at the end.
 #pragma once
 
 #include "event.hpp"
@@ -8,10 +8,10 @@
 
 namespace ts::trace {
 
-// Gives a thread the next number in this chunk. It is no event.
+// This record gives a thread the next number in the chunk. It is not an event.
 constexpr std::uint64_t thread_record = 1;
 
-// 0 for what is not stored.
+// The type number is 0 for an event that is not stored.
 template <typename What> inline constexpr std::uint64_t record_of = 0;
 template <> inline constexpr std::uint64_t record_of<event::Snapshot> = 2;
 template <> inline constexpr std::uint64_t record_of<event::Clock> = 3;
@@ -33,7 +33,7 @@ template <> inline constexpr std::uint64_t record_of<event::Named> = 18;
 template <> inline constexpr std::uint64_t record_of<event::Usage> = 19;
 template <> inline constexpr std::uint64_t record_of<event::NeighbourWait> = 20;
 
-// Const or not.
+// Matches `Type` with or without const.
 template <typename Given, typename Type>
 concept Is = std::is_same_v<std::remove_const_t<Given>, Type>;
 

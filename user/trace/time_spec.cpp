@@ -17,7 +17,7 @@ using std::chrono::days;
 
 constexpr std::string_view all_digits = "0123456789";
 
-// Each of these takes its part off the front of `text`.
+// Each take function removes what it has parsed from the front of `text`.
 
 bool take(std::string_view& text, std::string_view word) {
     if (!text.starts_with(word))
@@ -44,7 +44,7 @@ Duration take_decimals(std::string_view& text) {
     return fraction;
 }
 
-// 2026-03-01, 2026/03/01 or 20260301. Other orders are ambiguous.
+// Accepts 2026-03-01, 2026/03/01 and 20260301. Other orders of the parts are ambiguous.
 std::optional<Duration> take_date(std::string_view& text) {
     std::string_view rest = text;
     const auto year = take_number(rest, 4, 4);
@@ -56,7 +56,7 @@ std::optional<Duration> take_date(std::string_view& text) {
     if (!year || !month || !day || *year < 1970 || *year > 2200)
         return std::nullopt;
     const auto date = std::chrono::year(*year) / *month / *day;
-    // 2000030204ns is an offset.
+    // Text such as 2000030204ns is an offset, not a date.
     if (!date.ok() || !(rest.empty() || rest.find_first_of("t _") == 0) ||
         (!apart && rest.starts_with(' ') && rest.find(':') == std::string_view::npos))
         return std::nullopt;
@@ -82,10 +82,11 @@ std::optional<Duration> take_clock(std::string_view& text) {
     return 1h * *hour + 1min * *minute + 1s * *second + fraction;
 }
 
-// The rest of the text. Abbreviations are not unique, so only the local zone's own are taken.
+// Parses all of `text` as a time zone. Abbreviations are not unique, so only those of the local
+// zone are accepted.
 bool read_zone(std::string_view text, std::optional<Duration>& zone) {
     text = trim(text);
-    // As the output shows it: CET (UTC+01:00)
+    // Accept the form that the tool's own output uses: CET (UTC+01:00).
     if (const std::size_t bracket = text.find("(utc");
         bracket != std::string_view::npos && text.ends_with(')'))
         text = text.substr(bracket + 1, text.size() - bracket - 2);
@@ -98,7 +99,7 @@ bool read_zone(std::string_view text, std::optional<Duration>& zone) {
         if (!hours || !minutes || *hours > 14 || *minutes > 59)
             return false;
         zone = (1h * *hours + 1min * *minutes) * (behind ? -1 : 1);
-        // Go prints both: +0100 CET
+        // Go prints both the offset and the abbreviation: +0100 CET.
         return text.find_first_of(all_digits) == std::string_view::npos;
     }
     tzset();
@@ -106,7 +107,7 @@ bool read_zone(std::string_view text, std::optional<Duration>& zone) {
            (!zone && (text == lower_case(tzname[0]) || text == lower_case(tzname[1])));
 }
 
-// Logs and dashboards give seconds, milliseconds, microseconds or nanoseconds.
+// Logs and dashboards give Unix time in seconds, milliseconds, microseconds or nanoseconds.
 std::optional<Duration> unix_time(std::string_view text) {
     take(text, "@");
     const std::string_view whole = text.substr(0, text.find('.'));
@@ -121,7 +122,7 @@ std::optional<Duration> unix_time(std::string_view text) {
     return std::nullopt;
 }
 
-// A local time happens twice as the clocks go back, and not at all as they go forward.
+// A local time can occur twice when the clocks go back, or not at all when they go forward.
 void add_instants(std::vector<WallTime>& instants, Duration on_the_clock,
                   const std::optional<Duration>& zone) {
     for (const Duration shift : {Duration(-24h), Duration(24h)}) {
@@ -139,9 +140,10 @@ TimeSpec parse_time_spec(std::string_view text) {
     std::string_view rest = lower;
     TimeSpec spec{TimeSpec::Kind::date_and_time, {}, {}, std::string(text)};
     const auto refusal = [&] {
-        return Error(ExitStatus::usage, format("{} is not a time", quote(text)),
-                     "Write an offset like 90s, or -30s from the end; a time of day like 12:04:10 "
-                     "or 12:04:10Z; or 2026-03-01T12:04:10+01:00.");
+        return Error(
+            ExitStatus::usage, format("{} is not a time", quote(text)),
+            "Use an offset from the start (90s), an offset from the end (-30s), a time of day "
+            "(12:04:10 or 12:04:10Z), or a date and time (2026-03-01T12:04:10+01:00).");
     };
     if (const auto since_1970 = unix_time(rest)) {
         spec.value = *since_1970;
@@ -180,15 +182,17 @@ WallTime instant_of(const TimeSpec& spec, WallTime first, WallTime last) {
             add_instants(instants, day + spec.value, spec.zone);
     }
     if (instants.empty())
-        throw Error(ExitStatus::usage,
-                    format("{} never was here: the clocks went forward", quote(spec.typed)));
+        throw Error(
+            ExitStatus::usage,
+            format("{} does not exist in the local time zone, because the clocks went forward",
+                   quote(spec.typed)));
     const auto distance = [&](WallTime instant) {
         return std::max({first - instant, instant - last, Duration()});
     };
     std::ranges::sort(instants, {}, [&](WallTime one) { return std::pair(distance(one), one); });
     if (instants.size() > 1 && distance(instants[1]) == Duration())
         throw Error(
-            ExitStatus::usage, format("{} comes more than once in the trace", quote(spec.typed)),
+            ExitStatus::usage, format("{} occurs more than once in the trace", quote(spec.typed)),
             format("Write {} or {}.", format_iso_time(instants[0]), format_iso_time(instants[1])));
     return instants.front();
 }

@@ -1,4 +1,4 @@
-// A point in a trace, as --from and --to take it.
+// Parses the times that --from and --to accept.
 #pragma once
 
 #include "event.hpp"
@@ -15,8 +15,11 @@ struct TimeSpec {
     };
 
     Kind kind = Kind::after_start;
-    Duration value{}; // the offset, a Time, or since midnight or 1970 on the zone's clock
-    std::optional<Duration> zone; // ahead of UTC; by default the local one
+    // Depending on `kind`, this is an offset, a monotonic Time, or the time since midnight or since
+    // 1970 on the clock of the time zone.
+    Duration value{};
+    // This is the offset ahead of UTC. Without it, the local time zone applies.
+    std::optional<Duration> zone;
     std::string typed;
 
     [[nodiscard]] bool is_offset() const {
@@ -24,11 +27,13 @@ struct TimeSpec {
     }
 };
 
-// `90s`, `-30s`, `12:04:10`, `2026-03-01T12:04:10Z`, or a Unix time. Throws a usage Error.
+// Parses `90s`, `-30s`, `12:04:10`, `2026-03-01T12:04:10Z` or a Unix time. Throws a usage Error for
+// anything else.
 TimeSpec parse_time_spec(std::string_view text);
 
-// For one that is no offset. Of the instants that it can mean, the one between `first` and `last`,
-// or else the nearest. Throws a usage Error if several lie between.
+// Converts a TimeSpec that is not an offset to a wall-clock time. If it can mean several times,
+// returns the one between `first` and `last`, or else the nearest one. Throws a usage Error if
+// several are between `first` and `last`.
 WallTime instant_of(const TimeSpec& spec, WallTime first, WallTime last);
 
 inline TimeSpec time_spec_at(Time time) {

@@ -7,7 +7,8 @@
 namespace ts::trace {
 namespace {
 
-// Deflate looks back 32 KiB, so a larger chunk saves little, and damage to it costs more.
+// Deflate looks back only 32 KiB, so a larger chunk saves little space. It also loses more events
+// if it is damaged.
 constexpr std::size_t usual_chunk_bytes = 256U << 10U;
 
 } // namespace
@@ -16,7 +17,7 @@ void Writer::accept(const Event& event) {
     if (std::holds_alternative<event::Snapshot>(event.what))
         flush();
     encoder_.add(event);
-    // The first snapshot leaves at once, so that the file opens from then on.
+    // The first snapshot is written at once, so that the file can be opened from then on.
     const Chunk& chunk = encoder_.chunk();
     if (events() == 1 || std::holds_alternative<event::End>(event.what) ||
         chunk.bytes.size() >= usual_chunk_bytes ||
@@ -29,10 +30,11 @@ void Writer::flush() {
         return;
     Chunk chunk = encoder_.take();
     if (chunk.bytes.size() > max_chunk_bytes)
-        throw Error(ExitStatus::failed,
-                    format("a snapshot of these groups takes {}, and a trace holds {} at most",
-                           format_bytes(chunk.bytes.size()), format_bytes(max_chunk_bytes)),
-                    "Select fewer groups.");
+        throw Error(
+            ExitStatus::failed,
+            format("a snapshot of these groups needs {}, but the trace format allows at most {}",
+                   format_bytes(chunk.bytes.size()), format_bytes(max_chunk_bytes)),
+            "Select fewer groups.");
     handler_(std::move(chunk));
 }
 

@@ -1,4 +1,4 @@
-// Cuts a stream of events into chunks.
+// Splits a stream of events into chunks.
 #pragma once
 
 #include "trace/encoder.hpp"
@@ -9,10 +9,10 @@ namespace ts::trace {
 
 class Writer : public EventSink {
 public:
-    // With the time that records are held to be sorted, a chunk leaves within a second.
+    // A chunk is written within a second, including the time that records wait to be sorted.
     static constexpr Duration longest_chunk = std::chrono::milliseconds(500);
 
-    // Is given each chunk, raw.
+    // The handler receives each chunk, uncompressed.
     using ChunkHandler = std::function<void(Chunk)>;
 
     explicit Writer(ChunkHandler handler) : handler_(std::move(handler)) {}

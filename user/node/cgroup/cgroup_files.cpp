@@ -20,7 +20,7 @@ std::string read_in(const Fd& folder, const char* name) {
     return read_all(Fd(openat(folder.get(), name, O_RDONLY | O_CLOEXEC)), max_bytes).value_or("");
 }
 
-// The kernel's own values are far below the bound, which keeps any from overflowing.
+// The upper bound prevents overflow. The values that the kernel writes are far below it.
 std::optional<Duration> as_microseconds(std::string_view text) {
     const auto number = to_integer<std::int64_t>(trim(text));
     return number >= 0 && *number < INT64_MAX / 1000
@@ -40,7 +40,7 @@ std::vector<std::string> folders_in(const Fd& folder) {
 
 void walk(const Fd& folder, const std::string& path, const CgroupVisitor& visit) {
     struct stat status {};
-    // Two links mean no children, which saves listing some fifty files.
+    // A directory with two links has no subdirectories. This check saves listing some fifty files.
     if (!folder || fstat(folder.get(), &status) != 0 || !visit({status.st_ino, path}, folder) ||
         status.st_nlink == 2)
         return;
@@ -82,7 +82,7 @@ std::optional<std::uint32_t> read_weight(const Fd& folder, int version) {
 std::vector<std::uint32_t> read_processes(const Fd& folder) {
     const std::string text = read_in(folder, "cgroup.procs");
     std::vector<std::uint32_t> pids;
-    // A long list is read only in part, and its last line may be cut.
+    // Only the start of a long list is read, so its last line may be truncated.
     for (const std::string_view line :
          split(std::string_view(text).substr(0, text.size() < max_bytes ? text.size()
                                                                         : text.rfind('\n')),
@@ -109,7 +109,7 @@ std::optional<CpuStat> read_counters(const CpuMount& mount, const Cgroup& cgroup
                      Duration(count("throttled_time")) + microseconds(count("throttled_usec")),
                      now().time_since_epoch()};
     if (mount.version == 1) {
-        // Where cpuacct is mounted by itself, runtimes make the same paths in it.
+        // When cpuacct is mounted separately, container runtimes create the same paths in it.
         CpuMount apart = mount;
         apart.point += "acct";
         std::string usage = read_in(folder, "cpuacct.usage");

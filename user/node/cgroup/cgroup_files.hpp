@@ -1,5 +1,5 @@
-// Reading cgroups' files, through a held folder since paths get reused. A cgroup can go at any
-// time.
+// Reads the files of a cgroup. They are read through an open directory descriptor, because a cgroup
+// can be removed at any time and its path can be reused.
 #pragma once
 
 #include "base/file.hpp"
@@ -10,17 +10,18 @@
 
 namespace ts {
 
-// Visits that cgroup and those below it, parents first. The visitor says whether to go below each.
+// Visits the cgroup `top` and its descendants, parents first. The visitor returns whether to visit
+// the children of the cgroup that it was given.
 using CgroupVisitor = std::function<bool(const Cgroup& cgroup, const Fd& folder)>;
 void walk_cgroups(const CpuMount& mount, const std::string& top, const CgroupVisitor& visit);
 
-// Nothing if the cpu controller is not enabled for it.
+// Returns nothing if the cpu controller is not enabled for the cgroup.
 std::optional<Limit> read_limit(const Fd& folder, int version);
 std::optional<std::uint32_t> read_weight(const Fd& folder, int version);
-// In order. One that this PID namespace cannot see is 0.
+// Returns the process ids in ascending order. A process outside this PID namespace has the id 0.
 std::vector<std::uint32_t> read_processes(const Fd& folder);
 
-// Nothing if that very cgroup has gone.
+// Returns nothing if the cgroup was removed, even if a new cgroup has the same path.
 std::optional<CpuStat> read_counters(const CpuMount& mount, const Cgroup& cgroup);
 
 } // namespace ts

@@ -16,7 +16,7 @@
 namespace ts {
 namespace {
 
-// On v1 the mount is reached under several names.
+// On cgroup v1, the same mount has several names.
 constexpr std::string_view usual_points[] = {"/sys/fs/cgroup/cpu,cpuacct",
                                              "/sys/fs/cgroup/cpuacct,cpu", "/sys/fs/cgroup/cpu",
                                              "/sys/fs/cgroup"};
@@ -26,7 +26,7 @@ bool lists(std::string_view list, char separator, std::string_view item) {
     return std::find(items.begin(), items.end(), item) != items.end();
 }
 
-// mountinfo writes a space as \040, and so on.
+// mountinfo escapes special characters in octal. For example, a space is written as \040.
 std::string unescape_mount_field(std::string_view field) {
     std::string text;
     for (std::size_t i = 0; i < field.size(); ++i) {
@@ -58,13 +58,13 @@ std::optional<CpuMount> as_cpu_mount(const std::string& root, std::string_view l
     return std::nullopt;
 }
 
-// Negative above the root of the cgroup namespace.
+// The depth is negative for a cgroup above the root of the cgroup namespace.
 std::ptrdiff_t depth_of(std::string_view top) {
     const auto parts = split(top, '/');
     return std::ssize(parts) - 2 * std::ranges::count(parts, "..");
 }
 
-// /proc/cgroups has a line per controller: name, hierarchy, cgroups, enabled.
+// /proc/cgroups has one line per controller: name, hierarchy, number of cgroups, enabled.
 bool cpu_controller_is_disabled(const std::string& root) {
     const std::string table = read_file(root + "/proc/cgroups").value_or("");
     const auto lines = split(table, '\n');
@@ -89,7 +89,7 @@ std::vector<Cgroup> matching_cgroups(const CpuMount& mount, const std::string& p
     std::vector<Cgroup> found;
     if (!is_within(pattern, mount.top))
         return found;
-    // systemd's names are full of backslashes, which stand for themselves.
+    // systemd's names often contain backslashes, which must match literally.
     glob_t matches{};
     if (glob(directory_of(mount, pattern).c_str(), GLOB_NOESCAPE, nullptr, &matches) == 0) {
         for (std::size_t i = 0; i < matches.gl_pathc; ++i) {
@@ -114,7 +114,7 @@ std::string without_dots(std::string_view path) {
     return "/" + join(parts, "/");
 }
 
-// Lines read "hierarchy:controllers:path", and the path may hold colons.
+// Each line has the form "hierarchy:controllers:path", and the path may contain colons.
 std::optional<std::string> cpu_line(std::string_view table, int version) {
     for (const std::string_view line : split(table, '\n')) {
         const std::size_t first = line.find(':');
@@ -128,8 +128,9 @@ std::optional<std::string> cpu_line(std::string_view table, int version) {
     return std::nullopt;
 }
 
-// From inside a cgroup namespace, the host's mount has a top like "/../..". The namespace's root is
-// then that many levels down, at the one cgroup under which this process is listed.
+// Inside a cgroup namespace, the top of the host's mount looks like "/../..". The root of the
+// namespace is then that many levels down. It is the one cgroup at that depth under which this
+// process is listed.
 void find_namespace_root(CpuMount& mount) {
     const std::size_t depth = split(mount.top, '/').size();
     mount.top = "/";
@@ -193,12 +194,13 @@ CpuMount find_cpu_mount(const std::string& root) {
     if (cpu_controller_is_disabled(root))
         throw Error(ExitStatus::untraceable,
                     "the cpu cgroup controller is disabled, so there is no CPU bandwidth control",
-                    "Take cgroup_disable=cpu off the kernel's command line, and reboot.");
+                    "Remove cgroup_disable=cpu from the kernel's command line, and reboot.");
     throw Error(ExitStatus::untraceable,
-                "no mounted cgroup file system has the cpu controller, so no CPU bandwidth control "
-                "is in reach",
+                "no mounted cgroup file system has the cpu controller, so CPU bandwidth control is "
+                "not available",
                 "Mount one (mount -t cgroup2 none /sys/fs/cgroup). In a container, mount the "
-                "host's. The kernel needs CONFIG_CGROUP_SCHED and CONFIG_CFS_BANDWIDTH.");
+                "host's cgroup file system. The kernel needs CONFIG_CGROUP_SCHED and "
+                "CONFIG_CFS_BANDWIDTH.");
 }
 
 std::optional<GroupId> partial_top(const CpuMount& mount) {
@@ -220,7 +222,7 @@ std::string directory_of(const CpuMount& mount, const std::string& path) {
 }
 
 std::string normal_path(const CpuMount& mount, std::string_view typed) {
-    // A line of /proc/PID/cgroup, pasted whole.
+    // Accept a whole line pasted from /proc/PID/cgroup.
     if (const std::size_t colon = typed.find(":/");
         colon != std::string_view::npos && typed.find('/') == colon + 1)
         typed.remove_prefix(colon + 1);
@@ -236,10 +238,11 @@ std::string normal_path(const CpuMount& mount, std::string_view typed) {
 
 std::vector<Cgroup> find_cgroups(const CpuMount& mount, std::string_view typed) {
     if (trim(typed).empty())
-        throw Error(ExitStatus::usage, "the cgroup's path is empty", "For all cgroups, write /.");
+        throw Error(ExitStatus::usage, "the cgroup's path is empty",
+                    "To select all cgroups, use /.");
     const std::string path = normal_path(mount, typed);
     int reason = 0;
-    // As the output shows it, or else as this cgroup namespace does.
+    // Try the path as the tool's output shows it, and then as this cgroup namespace shows it.
     for (const std::string& meant : {path, without_dots(mount.namespace_root + path)}) {
         if (auto cgroup = existing_cgroup(mount, meant))
             return {std::move(*cgroup)};
@@ -249,16 +252,17 @@ std::vector<Cgroup> find_cgroups(const CpuMount& mount, std::string_view typed) 
     }
     throw Error(
         ExitStatus::usage,
-        with_reason(format("no cgroup {} under {}", quote(path), printable(mount.point)), reason),
-        "A process's cgroup is in /proc/PID/cgroup, or select it with --pid. To catch one that is "
-        "yet to be made, select its parent.");
+        with_reason(format("there is no cgroup {} under {}", quote(path), printable(mount.point)),
+                    reason),
+        "Look up a process's cgroup in /proc/PID/cgroup, or select it with --pid. To trace a "
+        "cgroup that does not exist yet, select its parent.");
 }
 
 Cgroup cgroup_of_process(const CpuMount& mount, int pid) {
     const auto table = read_file(format("{}/proc/{}/cgroup", mount.root, pid));
     if (!table)
-        throw Error(ExitStatus::usage, with_reason(format("no process {}", pid), errno),
-                    "Give the id that ps shows here, not the one inside its container.");
+        throw Error(ExitStatus::usage, with_reason(format("there is no process {}", pid), errno),
+                    "Use the process id that ps shows here, not the id inside the container.");
     if (const auto path = cpu_line(*table, mount.version)) {
         if (auto cgroup = existing_cgroup(mount, without_dots(mount.namespace_root + *path)))
             return std::move(*cgroup);

@@ -21,7 +21,8 @@ std::string in_microseconds(Duration duration) {
 } // namespace
 
 TemporaryGroup::TemporaryGroup(CpuMount mount, const Limit& limit) : mount_(std::move(mount)) {
-    // Tracers in different PID namespaces can share a number, and a killed one leaves its group.
+    // The name may be taken: tracers in different PID namespaces can have the same process id, and
+    // a tracer that is killed leaves its cgroup behind.
     for (int attempt = 0;; ++attempt) {
         cgroup_.path = format("{}/throttlescope-{}{}", mount_.top == "/" ? "" : mount_.top,
                               getpid(), attempt == 0 ? "" : format("-{}", attempt));
@@ -29,8 +30,9 @@ TemporaryGroup::TemporaryGroup(CpuMount mount, const Limit& limit) : mount_(std:
         if (mkdir(directory_.c_str(), 0755) == 0)
             break;
         if (errno != EEXIST)
-            throw Error(ExitStatus::failed, with_reason("cannot make " + quote(directory_), errno),
-                        "--limit needs root, and the cgroup file system mounted for writing.");
+            throw Error(ExitStatus::failed,
+                        with_reason("cannot create the cgroup " + quote(directory_), errno),
+                        "--limit needs root and a cgroup file system that is mounted read-write.");
     }
     try {
         apply(limit);
@@ -56,8 +58,9 @@ void TemporaryGroup::set(const std::string& file, const std::string& value) cons
     const int reason = write_existing_file(directory_ + "/" + file, value);
     if (reason == ENOENT && file.find("burst") != std::string::npos)
         throw Error(ExitStatus::usage, "--burst: this kernel has no CPU burst",
-                    "It came with Linux 5.14.");
-    // Enabling the controller would change how every other cgroup is scheduled.
+                    "CPU burst needs Linux 5.14 or later.");
+    // The tool does not enable the controller, as that would change how every other cgroup is
+    // scheduled.
     if (reason == ENOENT && mount_.version == 2)
         throw Error(ExitStatus::failed,
                     "cannot set a limit: the cpu controller is not enabled below " + mount_.point,
@@ -83,11 +86,12 @@ void TemporaryGroup::apply(const Limit& limit) const {
 }
 
 void TemporaryGroup::remove() const {
-    // A process may fork while it is moved out, or still be exiting.
+    // Several attempts may be needed: a process may fork while it is moved out, or may still be
+    // exiting.
     for (int attempt = 0; rmdir(directory_.c_str()) != 0 && errno != ENOENT; ++attempt) {
         if (errno != EBUSY || attempt == 200)
             throw Error(ExitStatus::failed,
-                        with_reason("cannot remove " + quote(directory_), errno));
+                        with_reason("cannot remove the cgroup " + quote(directory_), errno));
         const std::string home = directory_of(mount_, cgroup_of_process(mount_, getpid()).path);
         const std::string left = read_file(directory_ + "/cgroup.procs").value_or("");
         for (const std::string_view pid : split(left, '\n'))

@@ -1,4 +1,5 @@
-// The group that --limit makes for a command: the only thing on the node that the tool changes.
+// Manages the cgroup that --limit creates for a command. Creating it is the only change that the
+// tool makes to the node.
 #pragma once
 
 #include "base/file.hpp"
@@ -11,12 +12,13 @@ public:
     TemporaryGroup(CpuMount mount, const Limit& limit);
     TemporaryGroup(const TemporaryGroup&) = delete;
     TemporaryGroup& operator=(const TemporaryGroup&) = delete;
-    // Processes that the command left behind go on running, in the tracer's own cgroup.
+    // Removes the cgroup. Processes that are still in it move to the tracer's cgroup and keep
+    // running.
     ~TemporaryGroup();
 
     [[nodiscard]] const Cgroup& cgroup() const { return cgroup_; }
 
-    // A process joins by writing "0" to this.
+    // Returns the open cgroup.procs file. A process joins the cgroup by writing "0" to it.
     [[nodiscard]] int procs_fd() const { return entrance_.get(); }
 
 private:

@@ -18,7 +18,7 @@ std::string_view without(std::string_view text, std::string_view suffix) {
     return text.ends_with(suffix) ? text.substr(0, text.size() - suffix.size()) : text;
 }
 
-// Empty unless it is one.
+// Returns the text as a UID with dashes, or an empty string if the text is not a UID.
 std::string as_uid(std::string_view text) {
     std::string uid(text);
     std::ranges::replace(uid, '_', '-');
@@ -27,7 +27,8 @@ std::string as_uid(std::string_view text) {
     return dashed || (uid.size() == static_uid_length && is_hex(uid)) ? uid : "";
 }
 
-// Reads a path a component at a time. Each read_ function says whether the component told anything.
+// Parses a path one component at a time. Each private parse_ function returns whether it recognised
+// the component.
 class PathReader {
 public:
     PathFacts facts;
@@ -41,7 +42,8 @@ public:
     }
 
 private:
-    // With mismatched drivers: SLICE:RUNTIME:ID, under the runtime's own service.
+    // When the cgroup drivers do not match, the component has the form SLICE:RUNTIME:ID and is
+    // under the container runtime's own service.
     bool read_triple(std::string_view component) {
         const auto parts = split(component, ':');
         if (parts.size() != 3 || parts[2].size() != id_length || !is_hex(parts[2]))
@@ -97,7 +99,7 @@ private:
             if ((maker.empty() ? parent_ : maker).starts_with(prefix) && facts.task.empty())
                 facts.runtime = runtime;
         }
-        // A container that a pod's container has started is not that pod's.
+        // A container that was started from inside a pod's container does not belong to that pod.
         if (!facts.container_id.empty()) {
             facts.outer_id = facts.container_id;
             facts.pod_uid = facts.qos = "";
@@ -137,12 +139,12 @@ private:
         return false;
     }
 
-    // A container's own systemd is left as a path below it.
+    // Units of a systemd that runs inside a container are kept as a subpath of that container.
     bool read_unit(std::string_view component) {
         if (!is_unit(component) || !facts.container_id.empty() || !facts.container.empty() ||
             !facts.pod_uid.empty())
             return false;
-        // systemd puts this before a name that could be taken for a cgroup's file.
+        // systemd puts an underscore before a name that could be mistaken for a cgroup's file.
         facts.unit = component.substr(component.starts_with('_') ? 1 : 0);
         return true;
     }
@@ -152,7 +154,7 @@ private:
     bool in_nomad_ = false;
 };
 
-// Kubernetes generates names with no vowels, nor digits that look like them.
+// The suffixes that Kubernetes generates have no vowels, and no digits that look like vowels.
 bool is_generated(std::string_view part, std::size_t shortest, std::size_t longest) {
     return part.size() >= shortest && part.size() <= longest &&
            part.find_first_not_of("bcdfghjklmnpqrstvwxz2456789") == npos;
@@ -173,7 +175,7 @@ PathFacts facts_of_path(std::string_view path) {
 
 std::string workload_of_pod(std::string_view pod, bool is_static, std::string_view node) {
     if (is_static) {
-        // The kubelet may know the node by its long name and the kernel by its short one.
+        // The kubelet may use the node's full name while the kernel has only the short name.
         const std::size_t start = pod.rfind("-" + lower_case(node.substr(0, node.find('.'))));
         return std::string(start == 0 || node.empty() ? pod : pod.substr(0, start));
     }
@@ -183,19 +185,20 @@ std::string workload_of_pod(std::string_view pod, bool is_static, std::string_vi
         pod = drops ? pod.substr(0, dash) : pod;
         return drops;
     };
-    // A name that would be too long is cut, wherever that falls, to make room for its last five.
+    // Kubernetes truncates a name that would be too long, even in the middle of a word, to make
+    // room for the five random characters at its end.
     constexpr std::size_t longest_name = 63;
     const bool was_cut =
         pod.size() == longest_name && is_generated(pod.substr(longest_name - 5), 5, 5);
     if (was_cut)
         pod = without(pod.substr(0, longest_name - 5), "-");
     if (was_cut || drop_if([](std::string_view part) { return is_generated(part, 5, 5); })) {
-        // A ReplicaSet's hash, a CronJob's time or a Job's index.
+        // Remove a ReplicaSet's hash, a CronJob's time or a Job's index.
         drop_if([&](std::string_view part) {
             return is_generated(part, was_cut ? 1 : 6, 10) || is_number(part);
         });
     } else {
-        // A StatefulSet's ordinal, or a short hash.
+        // Remove a StatefulSet's ordinal or a short hash.
         drop_if([](std::string_view part) {
             return is_number(part) || (is_generated(part, 4, 10) && is_hex(part));
         });

@@ -1,27 +1,29 @@
-// What a cgroup's path tells by itself, in the shapes that kubelets, runtimes and systemd make.
+// Parses the cgroup paths that the kubelet, container runtimes and systemd create.
 #pragma once
 
 #include <string>
 
 namespace ts {
 
-// Each is empty if the path does not tell.
+// A CgroupPathInfo holds what a path alone shows. A field is empty if the path does not contain it.
 struct PathFacts {
-    std::string pod_uid; // with dashes, unless it is a static pod's
+    std::string pod_uid; // The UID has dashes, except for a static pod.
     std::string qos;
     std::string container_id;
-    std::string container; // where the path has its name
+    std::string container; // Only some paths contain the container's name.
     std::string runtime;
-    std::string task;        // an ECS task, or a Nomad allocation
-    std::string outer_id;    // the container that this node runs in
-    std::string unit;        // the innermost
-    bool is_monitor = false; // a container's conmon
-    std::string below; // what follows the last component that told anything, from its slash on
+    std::string task;        // This is the id of an ECS task or a Nomad allocation.
+    std::string outer_id;    // This is the id of the container that the node itself runs in.
+    std::string unit;        // This is the innermost systemd unit.
+    bool is_monitor = false; // The cgroup belongs to a container's conmon process.
+    // This is the rest of the path after the last recognised component. It starts with a slash.
+    std::string below;
 };
 
 PathFacts facts_of_path(std::string_view path);
 
-// A pod's name without what its controller added. A static pod gets the node's name added.
+// Returns a pod's name without the suffix that its controller added. For a static pod, that suffix
+// is the node's name.
 std::string workload_of_pod(std::string_view pod, bool is_static, std::string_view node);
 
 } // namespace ts

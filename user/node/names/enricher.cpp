@@ -7,8 +7,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A runtime makes the cgroup, then writes its files, then starts the process, which may be a shell
-// that starts the real one. So a new group is looked at again, less and less often.
+// A container runtime creates the cgroup, then writes its files, and then starts the process. That
+// process may be a shell that starts the real program. So a new group is checked again, at longer
+// and longer intervals.
 constexpr Duration first_pause = 100ms;
 constexpr Duration longest_pause = 60s;
 
@@ -52,7 +53,7 @@ void NameEnricher::accept(const Event& event) {
     }
 }
 
-// A name that comes late is picked up at the next snapshot, and there is one at the end.
+// A name that becomes known later is found at the next snapshot. Every stream ends with a snapshot.
 Identity NameEnricher::name_other(const NamedCgroup& cgroup) {
     return resolver_.name(cgroup.identity.path).identity;
 }
@@ -75,7 +76,8 @@ void NameEnricher::rename(GroupId id, Entry& entry, Identity identity, Time time
     sink_.accept({time, id, event::Renamed{std::make_shared<Identity>(entry.identity)}});
 }
 
-// What has been learned is never unlearned, since files and processes go before their cgroup does.
+// Known names and language runtimes are never cleared, because the files and the processes
+// disappear before their cgroup does.
 void NameEnricher::look_again(Time time) {
     resolver_.refresh();
     for (auto& [id, entry] : groups_) {

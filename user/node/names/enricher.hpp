@@ -1,4 +1,5 @@
-// Puts names, labels and runtimes into a live stream, and sends a Renamed for what comes late.
+// Adds names, labels and language runtimes to a live stream of events. It sends a Renamed event
+// when any of them becomes known later.
 #pragma once
 
 #include "node/names/resolver.hpp"
@@ -10,7 +11,7 @@ namespace ts {
 
 class NameEnricher : public EventSink {
 public:
-    // Processes are looked at only in the groups that are `wanted`.
+    // Processes are inspected only in the groups for which `is_selected` returns true.
     NameEnricher(NameResolver& resolver, const CpuMount& mount, std::function<bool(GroupId)> wanted,
                  EventSink& sink)
         : resolver_(resolver), detector_(mount), wanted_(std::move(wanted)), sink_(sink) {}
@@ -35,7 +36,8 @@ private:
     RuntimeDetectorThread detector_;
     std::function<bool(GroupId)> wanted_;
     EventSink& sink_;
-    std::map<GroupId, Entry, std::greater<>> groups_; // children first
+    // The descending order puts children first.
+    std::map<GroupId, Entry, std::greater<>> groups_;
 };
 
 } // namespace ts

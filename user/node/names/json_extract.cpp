@@ -58,7 +58,8 @@ private:
 
     const StringHandler& handler_;
     std::vector<std::string> keys_;
-    std::vector<std::optional<std::size_t>> items_; // so far, in each level that is a list
+    // For each level that is an array, this counts the items so far.
+    std::vector<std::optional<std::size_t>> items_;
 };
 
 } // namespace

@@ -1,4 +1,4 @@
-// Taking named strings out of JSON that also holds secrets, and building nothing of the rest.
+// Extracts strings from JSON without building the whole document, which may contain secrets.
 #pragma once
 
 #include <functional>
@@ -7,10 +7,11 @@
 
 namespace ts {
 
-// Is given each string, with the keys that lead to it. A list's item has its number for a key.
+// The handler receives each string and the keys that lead to it. The key of an array item is its
+// index.
 using StringHandler = std::function<void(const std::vector<std::string>& keys, const std::string&)>;
 
-// False if the text is not whole, as when it is still being written.
+// Returns false if the text is not complete JSON, for example because it is still being written.
 bool for_each_string(std::string_view json, const StringHandler& handler);
 
 } // namespace ts

@@ -7,7 +7,7 @@
 namespace ts {
 namespace {
 
-// A config holds the container's environment, which can run to megabytes.
+// A config file contains the container's environment, which can be megabytes long.
 constexpr std::size_t largest_config = 8U << 20U;
 constexpr std::size_t longest_name = 253;
 constexpr std::size_t longest_file_name = 255;
@@ -15,7 +15,7 @@ constexpr std::size_t id_length = 64;
 
 using Keys = std::vector<std::string>;
 
-// The annotations and labels that are read. No other is kept.
+// Only the annotations and labels that are listed here are kept.
 void take_label(Names& names, std::string_view key, const std::string& value) {
     constexpr std::pair<std::string_view, std::string Names::*> meanings[] = {
         {"io.kubernetes.cri.sandbox-namespace", &Names::space},
@@ -43,7 +43,7 @@ std::optional<Names> if_named(Names names, bool whole) {
                                                                    : std::nullopt;
 }
 
-// Lines read NAME:x:UID:GID:ABOUT:HOME:SHELL.
+// Each line has the form NAME:x:UID:GID:ABOUT:HOME:SHELL.
 std::string home_of(std::string_view passwd, std::string_view uid) {
     for (const std::string_view line : split(passwd, '\n')) {
         const auto fields = split(line, ':');
@@ -55,7 +55,7 @@ std::string home_of(std::string_view passwd, std::string_view uid) {
 
 } // namespace
 
-// Folders are called NAMESPACE_POD_UID, and neither name can have an underscore.
+// The directories are named NAMESPACE_POD_UID. Neither name can contain an underscore.
 Names NameSources::of_pod(const std::string& uid) {
     if (!listings_.pods) {
         listings_.pods.emplace();
@@ -136,7 +136,7 @@ std::optional<Names> NameSources::from_docker(const std::string& id) {
     return if_named(std::move(names), whole);
 }
 
-// Links are called POD_NAMESPACE_CONTAINER-ID.log, with the end of the id cut off if need be.
+// The links are named POD_NAMESPACE_CONTAINER-ID.log. The id is truncated if the name is too long.
 std::optional<Names> NameSources::from_logs(const std::string& id, const std::string& pod_uid) {
     if (!listings_.logs) {
         listings_.logs.emplace();
@@ -153,7 +153,7 @@ std::optional<Names> NameSources::from_logs(const std::string& id, const std::st
             names.container = parts[2].substr(0, dash);
         }
     }
-    // A few digits could be another pod's.
+    // A short prefix of the id could belong to another pod, so the pod's name must then match too.
     constexpr std::size_t enough = 8;
     for (std::size_t length = id.size(); length > 0; --length) {
         const auto found = listings_.logs->find(std::string_view(id).substr(0, length));
@@ -180,7 +180,7 @@ std::optional<Names> NameSources::from_podman(const std::string& id, std::string
             is_new ? root_.read(format("{}/{}-containers/containers.json", storage, driver),
                                 largest_config)
                    : std::nullopt;
-        // A half-written list still has its whole entries right.
+        // The complete entries of a half-written list are still correct.
         std::map<std::string, std::pair<std::string, std::string>> entries;
         for_each_string(text.value_or(""), [&](const Keys& keys, const std::string& value) {
             if (keys.size() == 2 && keys[1] == "id")

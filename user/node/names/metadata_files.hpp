@@ -1,4 +1,5 @@
-// The files in which kubelets and runtimes leave names. No API server or daemon is asked.
+// Reads names from the files of the kubelet and of container runtimes. It never contacts an API
+// server or a daemon.
 #pragma once
 
 #include "node/rooted_fs.hpp"
@@ -7,12 +8,13 @@
 
 namespace ts {
 
-// Each is empty if it is not known.
+// A ContainerNames holds the names of a container and its pod. A name is empty if it is unknown.
 struct Names {
-    std::string space; // the namespace
+    std::string space;
     std::string pod;
     std::string container;
-    std::string workload; // where the runtime has its own word for that
+    // This is set only if the container runtime has its own name for the workload.
+    std::string workload;
     std::string runtime;
     bool is_sandbox = false;
 };
@@ -21,11 +23,11 @@ class NameSources {
 public:
     explicit NameSources(const std::string& host_root) : root_(host_root) {}
 
-    // Folders and lists are read once, until this is called.
+    // Clears the cache. Directories and container lists are read only once between two calls.
     void refresh() { listings_ = {}; }
 
     Names of_pod(const std::string& uid);
-    // `path` is the cgroup's, which tells whose it is if it is rootless.
+    // `path` is the cgroup's path. For a rootless container, it shows which user is the owner.
     std::optional<Names> of_container(const std::string& id, const std::string& pod_uid,
                                       std::string_view path);
 
@@ -33,8 +35,9 @@ private:
     using ById = std::map<std::string, Names, std::less<>>;
     struct Listings {
         std::optional<ById> pods;
-        std::optional<ById> logs;           // by as much of the id as the file's name has room for
-        std::map<std::string, ById> podman; // by storage folder
+        // The key is as much of the container id as fits in the log file's name.
+        std::optional<ById> logs;
+        std::map<std::string, ById> podman; // The key is the storage directory.
         std::optional<std::vector<std::string>> bundle_folders;
         std::optional<std::string> docker_folder;
     };

@@ -7,7 +7,7 @@
 namespace ts {
 namespace {
 
-// As docker ps and crictl ps show them.
+// docker ps and crictl ps show ids at this length.
 std::string short_id(const std::string& id) {
     return id.substr(0, 12);
 }
@@ -67,7 +67,8 @@ NameResolver::Named NameResolver::name(const std::string& path) {
     const PathFacts facts = facts_of_path(path);
     const auto found = container_names(facts.container_id, facts.pod_uid, path);
     Names names = found.value_or(Names{{}, {}, facts.container, {}, {}});
-    // An image can carry any labels, so they make no pod of a container that no kubelet made.
+    // An image can carry any labels, so labels alone do not show that a container is in a pod. The
+    // path must show that a kubelet created it.
     if (facts.pod_uid.empty()) {
         names.space = names.pod = "";
         names.is_sandbox = false;

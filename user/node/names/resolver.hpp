@@ -1,4 +1,4 @@
-// A cgroup's name and labels, from its path and the node's files.
+// Finds a cgroup's name and labels from its path and from files on the node.
 #pragma once
 
 #include "event.hpp"
@@ -15,14 +15,15 @@ public:
 
     struct Named {
         Identity identity;
-        bool settled = true; // else a file may yet tell more
+        bool settled = true; // If this is false, a file that appears later may add names.
     };
-    // A pod can get its name from a container's files, so name what is below it first.
+    // Returns the identity of a cgroup. Resolve children before their parent, because a pod can get
+    // its name from the files of one of its containers.
     Named name(const std::string& path);
 
-    // Lets files that have appeared since be seen.
+    // Makes files that have appeared since the last call visible.
     void refresh() { sources_.refresh(); }
-    // Those that have not been asked for since the last call.
+    // Drops the cached names that have not been used since the last call.
     void forget_old_names() { known_before_ = std::exchange(known_, {}); }
 
 private:
@@ -32,7 +33,7 @@ private:
 
     NameSources sources_;
     std::string node_;
-    std::map<std::string, Names> known_; // by container id or pod UID
+    std::map<std::string, Names> known_; // The key is a container id or a pod UID.
     std::map<std::string, Names> known_before_;
 };
 

@@ -24,7 +24,8 @@ constexpr std::size_t max_runtimes = 4;
 constexpr std::size_t max_binaries = 1024;
 constexpr std::size_t max_bytes = 1U << 20U;
 
-// Part of an environment would make a setting look unset, so too long a one is unknown.
+// A list that is too long counts as unknown, because a truncated environment would make a variable
+// look unset.
 std::optional<std::vector<std::string>> read_list(const std::string& path) {
     const auto text = read_file(path, max_bytes);
     if (!text || text->size() >= max_bytes)
@@ -97,7 +98,7 @@ const std::optional<GoBuild>& RuntimeDetector::go_build_of(const Fd& binary) {
 std::optional<LanguageRuntime> RuntimeDetector::examine(std::uint32_t pid, const Limit& limit) {
     const std::string folder = format("{}/proc/{}", mount_.root, pid);
     const Fd binary(open((folder + "/exe").c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-    // It has gone, or is a kernel thread.
+    // The process has exited, or it is a kernel thread.
     if (!binary && errno != EACCES && errno != EPERM)
         return std::nullopt;
     const std::string path = link_target(folder + "/exe");
@@ -126,7 +127,7 @@ std::optional<LanguageRuntime> RuntimeDetector::examine(std::uint32_t pid, const
         runtime = node_runtime(node_version(root, path), around);
     } else {
         runtime.kind = "unknown";
-        runtime.reason = "its binary cannot be read";
+        runtime.reason = "the program's binary cannot be read";
     }
     runtime.pid = pid;
     runtime.comm = comm;
@@ -150,7 +151,7 @@ std::vector<LanguageRuntime> RuntimeDetector::find(const std::string& path) {
         for (const std::uint32_t pid : read_processes(folder)) {
             LanguageRuntime hidden;
             hidden.kind = "unknown";
-            hidden.reason = "its process is in another PID namespace";
+            hidden.reason = "the process is in another PID namespace";
             if (++processes > max_processes)
                 return false;
             if (const auto runtime = pid == 0 ? hidden : examine(pid, limit))

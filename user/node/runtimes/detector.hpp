@@ -1,4 +1,5 @@
-// Finding the Go, Java and Node.js processes of a group, through /proc. None is run or attached to.
+// Finds the Go, Java and Node.js processes of a group by reading /proc. It never runs a program or
+// attaches to a process.
 #pragma once
 
 #include "node/cgroup/cgroups.hpp"
@@ -12,8 +13,8 @@ class RuntimeDetector {
 public:
     explicit RuntimeDetector(CpuMount mount);
 
-    // Among the oldest processes of the cgroup, and of those below it that have no limit of their
-    // own. Like ones are given once.
+    // Returns the language runtimes of the oldest processes in the cgroup, and in its descendants
+    // that have no limit of their own. Duplicates are returned only once.
     std::vector<LanguageRuntime> find(const std::string& path);
 
 private:

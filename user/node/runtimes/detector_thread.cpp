@@ -44,7 +44,7 @@ RuntimeDetectorThread::~RuntimeDetectorThread() {
 }
 
 void RuntimeDetectorThread::ask(const Cgroup& cgroup) {
-    // Only if the thread is stuck can this many gather.
+    // The queue grows this long only if the thread is stuck.
     constexpr std::size_t max_questions = 16384;
     const std::lock_guard lock(shared_->mutex);
     if (shared_->questions.size() < max_questions)

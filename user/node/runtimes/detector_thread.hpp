@@ -1,5 +1,6 @@
-// Looks for runtimes on a thread of its own. Reading a process can block for as long as it is
-// throttled, or its file system hangs, and the ring cannot wait for that.
+// Detects language runtimes on a separate thread. Reading a process's files can block while that
+// process is throttled or its file system hangs, and the reader of the ring buffer cannot wait that
+// long.
 #pragma once
 
 #include "node/cgroup/cgroups.hpp"
@@ -11,7 +12,7 @@ public:
     explicit RuntimeDetectorThread(const CpuMount& mount);
     RuntimeDetectorThread(const RuntimeDetectorThread&) = delete;
     RuntimeDetectorThread& operator=(const RuntimeDetectorThread&) = delete;
-    // Does not wait for the thread.
+    // The destructor does not wait for the thread.
     ~RuntimeDetectorThread();
 
     void ask(const Cgroup& cgroup);
