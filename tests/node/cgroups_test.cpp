@@ -19,7 +19,7 @@ std::vector<std::string> paths(const std::vector<Cgroup>& cgroups) {
     return all;
 }
 
-TEST(CpuMount, IsTheV1OneBesideAV2MountWithoutTheController) {
+TEST(CpuMount, IsTheV1MountWhenTheV2MountLacksTheController) {
     const FakeRoot root{{"/proc/self/mountinfo", hybrid},
                         {"/sys/fs/cgroup/cpuacct,cpu/", ""},
                         {"/sys/fs/cgroup/unified/cgroup.controllers", "cpuset io\n"}};
@@ -62,7 +62,7 @@ TEST_F(Cgroups, AreFoundHoweverTheyAreTyped) {
     EXPECT_THAT(paths(find_cgroups(mount, "/sys/fs/cgroup")), ElementsAre("/"));
 }
 
-TEST_F(Cgroups, AreMatchedByAGlobInWhichABackslashIsItself) {
+TEST_F(Cgroups, AreMatchedByAGlobInWhichABackslashIsLiteral) {
     EXPECT_THAT(paths(find_cgroups(mount, "pods/*")),
                 ElementsAre("/pods/a:cri:b", "/pods/my\\x2dapp"));
     EXPECT_THAT(paths(find_cgroups(mount, "*/my\\x2d*")), ElementsAre("/pods/my\\x2dapp"));
@@ -75,7 +75,7 @@ TEST_F(Cgroups, ThatDoNotExistAreAUsageError) {
     EXPECT_THAT(refusal([&] { find_cgroups(mount, ""); }), HasSubstr("empty"));
 }
 
-TEST_F(Cgroups, OfAProcessMayHoldColons) {
+TEST_F(Cgroups, OfAProcessMayContainColons) {
     EXPECT_EQ(cgroup_of_process(mount, 7).path, "/pods/a:cri:b");
     EXPECT_THAT(refusal([&] { cgroup_of_process(mount, 8); }), HasSubstr("no process 8"));
 }

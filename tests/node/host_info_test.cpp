@@ -5,7 +5,7 @@
 namespace ts {
 namespace {
 
-TEST(CpuLists, HoldRangesAndSingleCpus) {
+TEST(CpuList, ContainsRangesAndSingleCpus) {
     EXPECT_THAT(parse_cpu_list("0-2,5,7-8\n"), ElementsAre(0, 1, 2, 5, 7, 8));
     EXPECT_THAT(parse_cpu_list("0-x"), IsEmpty());
 }
@@ -15,7 +15,7 @@ std::string cause(const std::string& status, const std::string& lockdown = "[non
     return explain_denial(root.path()).cause;
 }
 
-TEST(ADenial, IsPutDownToItsLikeliestCause) {
+TEST(PermissionDenial, IsExplainedByItsMostLikelyCause) {
     const std::string bpf_and_perfmon = "CapEff:\t000000c000000000\n";
     EXPECT_THAT(cause("CapEff:\t0000008000000000\n"), HasSubstr("CAP_PERFMON"));
     EXPECT_THAT(cause(bpf_and_perfmon, "none [confidentiality]"), HasSubstr("locked down"));

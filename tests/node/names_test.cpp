@@ -11,7 +11,7 @@ namespace ts {
 namespace {
 
 // Replaces the placeholders ID, OUTER, U and U_ with full ids.
-std::string fill(std::string text) {
+std::string expand_ids(std::string text) {
     for (const auto& [word, value] : {std::pair("OUTER", std::string(64, 'e')),
                                       {"ID", "02cb5a1f9d34" + std::string(52, 'a')},
                                       {"U_", "1b2c3d4e_0000_4000_8000_123456789abc"},
@@ -22,7 +22,7 @@ std::string fill(std::string text) {
 
 // Returns the name, followed by the labels that are not ids.
 std::string describe(const FakeRoot& root, const std::string& path) {
-    const Identity identity = NameResolver(root.path(), "node-7").name(fill(path)).identity;
+    const Identity identity = NameResolver(root.path(), "node-7").name(expand_ids(path)).identity;
     std::string text = identity.name;
     for (const Label& label : identity.labels)
         text += label.key.ends_with("id") ? "" : format(" {}={}", label.key, label.value);
@@ -41,7 +41,7 @@ const char* const kubelet_labels =
 const char* const checkout = "shop/checkout-7d9f8c6b5d-x2x9k/app namespace=shop workload=checkout "
                              "pod=checkout-7d9f8c6b5d-x2x9k container=app qos=Burstable";
 
-TEST(APathAlone, GivesTheBestShortNameThatItCan) {
+TEST(NameResolver, DerivesAShortNameFromThePathAlone) {
     const std::string pod = burstable;
     const FakeRoot empty{};
     for (const auto& [path, expected] : std::vector<std::pair<std::string, std::string>>{
@@ -92,7 +92,7 @@ TEST(APathAlone, GivesTheBestShortNameThatItCan) {
         EXPECT_EQ(describe(empty, path), expected);
 }
 
-TEST(EachSource, NamesAPodsContainer) {
+TEST(NameResolver, NamesAPodsContainerFromEachKindOfMetadataFile) {
     const std::string pod = burstable;
     for (const auto& [file, contents, runtime] :
          std::vector<std::tuple<std::string, std::string, std::string>>{
@@ -105,28 +105,29 @@ TEST(EachSource, NamesAPodsContainer) {
               format(R"({{"Name":"/k8s_app_x","Config":{{"Labels":{}}}}})", kubelet_labels),
               " runtime=docker"},
              {"/var/log/containers/checkout-7d9f8c6b5d-x2x9k_shop_app-ID.log", "", ""}})
-        EXPECT_EQ(describe({{fill(file), contents}}, pod + "/ID"), checkout + runtime) << file;
-    EXPECT_EQ(describe({{fill("/var/log/pods/shop_db-0_U/"), ""}}, pod),
+        EXPECT_EQ(describe({{expand_ids(file), contents}}, pod + "/ID"), checkout + runtime)
+            << file;
+    EXPECT_EQ(describe({{expand_ids("/var/log/pods/shop_db-0_U/"), ""}}, pod),
               "shop/db-0 namespace=shop workload=db pod=db-0 qos=Burstable");
 }
 
-TEST(ALogsName, ThatWasCutStillNamesItsContainer) {
+TEST(NameResolver, NamesAContainerFromATruncatedLogFileName) {
     const std::string pod(200, 'p');
     const FakeRoot root{
-        {"/var/log/containers/" + fill(pod + "_shop_app-ID").substr(0, 251) + ".log", ""}};
+        {"/var/log/containers/" + expand_ids(pod + "_shop_app-ID").substr(0, 251) + ".log", ""}};
     EXPECT_THAT(describe(root, "/kubepods/podU/ID"), testing::StartsWith("shop/" + pod + "/app "));
 }
 
-TEST(DockerAndPodman, NameTheirOwnContainersWhereverTheyKeepThem) {
+TEST(NameResolver, NamesDockerAndPodmanContainersInAnyStorageDirectory) {
     const FakeRoot docker{
         {"/etc/docker/daemon.json", R"({"data-root":"/linked"})"},
-        {fill("/data/containers/ID/config.v2.json"),
+        {expand_ids("/data/containers/ID/config.v2.json"),
          R"({"Name":"/web","Config":{"Labels":{"com.docker.compose.service":"front"}}})"}};
     std::filesystem::create_symlink("/data", docker.path() + "/linked");
     EXPECT_EQ(describe(docker, "/docker/ID"), "web workload=front container=web runtime=docker");
 
     const std::string list =
-        fill(R"([{"id":"OUTER","names":["other"]},{"id":"ID","names":["cache","alias"]}])");
+        expand_ids(R"([{"id":"OUTER","names":["other"]},{"id":"ID","names":["cache","alias"]}])");
     EXPECT_EQ(describe({{"/var/lib/containers/storage/overlay-containers/containers.json", list}},
                        "/machine.slice/libpod-ID.scope"),
               "cache container=cache runtime=podman");
@@ -139,7 +140,7 @@ TEST(DockerAndPodman, NameTheirOwnContainersWhereverTheyKeepThem) {
         testing::StartsWith("cache "));
 }
 
-TEST(AFileThatIsNotWhole, NamesNothingAndHarmsNothing) {
+TEST(NameResolver, IgnoresFilesThatAreTruncatedMalformedHugeOrNotRegular) {
     const std::string whole = containerd_config;
     for (const char* file :
          {bundle, "/run/containers/storage/overlay-containers/ID/userdata/config.json",
@@ -149,19 +150,19 @@ TEST(AFileThatIsNotWhole, NamesNothingAndHarmsNothing) {
         for (const std::string& contents :
              {std::string(), whole.substr(0, whole.size() - 2), std::string(100000, '['),
               std::string(R"({"annotations":7,"Name":[1],"Config":null})")}) {
-            root.add(fill(file), contents);
+            root.add(expand_ids(file), contents);
             EXPECT_EQ(describe(root, "/docker/ID"), "docker/02cb5a1f9d34 runtime=docker");
         }
-        root.add(fill(file), whole);
-        std::filesystem::resize_file(root.path() + fill(file), std::uintmax_t{1} << 36U);
+        root.add(expand_ids(file), whole);
+        std::filesystem::resize_file(root.path() + expand_ids(file), std::uintmax_t{1} << 36U);
         EXPECT_EQ(describe(root, "/docker/ID"), "docker/02cb5a1f9d34 runtime=docker");
-        std::filesystem::remove(root.path() + fill(file));
-        ASSERT_EQ(mkfifo((root.path() + fill(file)).c_str(), 0600), 0);
+        std::filesystem::remove(root.path() + expand_ids(file));
+        ASSERT_EQ(mkfifo((root.path() + expand_ids(file)).c_str(), 0600), 0);
         EXPECT_EQ(describe(root, "/docker/ID"), "docker/02cb5a1f9d34 runtime=docker");
     }
 }
 
-TEST(AWorkload, IsThePodsNameWithoutWhatItsControllerAdded) {
+TEST(WorkloadName, IsThePodsNameWithoutTheControllersSuffix) {
     for (const auto& [pod, workload] : std::vector<std::pair<std::string, std::string>>{
              {"checkout-7d9f8c6b5d-x2x9k", "checkout"},
              {"checkout-7d9f", "checkout"},
@@ -175,7 +176,7 @@ TEST(AWorkload, IsThePodsNameWithoutWhatItsControllerAdded) {
     EXPECT_EQ(workload_of_pod("etcd-node-7.example", true, "Node-7"), "etcd");
 }
 
-TEST(AName, ThatComesLateIsPickedUpAndOneWhoseFilesHaveGoneIsKept) {
+TEST(NameEnricher, FindsALateNameAndKeepsItAfterItsFilesAreRemoved) {
     const FakeRoot root{};
     NameResolver resolver(root.path(), "node-7");
     Collector out;
@@ -183,10 +184,10 @@ TEST(AName, ThatComesLateIsPickedUpAndOneWhoseFilesHaveGoneIsKept) {
         resolver, {root.path(), "/cgroup"}, [](GroupId) { return false; }, out);
     GroupState state;
     state.id = 5;
-    state.identity.path = fill(burstable + std::string("/cri-containerd-ID.scope"));
+    state.identity.path = expand_ids(burstable + std::string("/cri-containerd-ID.scope"));
     enricher.accept({at(0ms), 5, event::Appeared{std::make_shared<GroupState>(state)}});
     enricher.accept({at(100ms), 0, event::Clock{}});
-    root.add(fill(bundle), containerd_config);
+    root.add(expand_ids(bundle), containerd_config);
     enricher.accept({at(200ms), 0, event::Clock{}});
     EXPECT_EQ(std::get<event::Renamed>(out.events.back().what).identity->label("container"), "app");
 

@@ -11,13 +11,13 @@
 namespace ts {
 namespace {
 
-Surroundings on_64_cpus(std::vector<std::string> environment,
-                        std::vector<std::string> arguments = {"java"}) {
+ProcessContext on_64_cpus(std::vector<std::string> environment,
+                          std::vector<std::string> arguments = {"java"}) {
     return {std::move(environment), std::move(arguments), 64, {120ms, 100ms, 0ms}, 2};
 }
 
-TEST(AnOldJvm, ReadsALimitOnlyOnTheCgroupVersionThatItKnows) {
-    Surroundings v1 = on_64_cpus({});
+TEST(RuntimeRules, AnOldJvmReadsTheLimitOnlyOnACgroupVersionThatItSupports) {
+    ProcessContext v1 = on_64_cpus({});
     v1.cgroup_version = 1;
     for (const auto& [version, on_v1, on_v2] :
          std::vector<std::tuple<std::string, unsigned, unsigned>>{{"1.8.0_181", 64, 64},
@@ -31,15 +31,15 @@ TEST(AnOldJvm, ReadsALimitOnlyOnTheCgroupVersionThatItKnows) {
     }
 }
 
-TEST(AJvmsFlags, EndAtItsMainClassAndAreUnknownIfInAFile) {
+TEST(RuntimeRules, JvmFlagsEndAtTheMainClassAndAreUnknownIfInAFile) {
     const std::string flag = "-XX:ActiveProcessorCount=7";
     EXPECT_EQ(jvm_runtime("21", on_64_cpus({}, {"java", "-cp", "lib", flag, "Main"})).threads, 7U);
     EXPECT_EQ(jvm_runtime("21", on_64_cpus({}, {"java", "-jar", "app.jar", flag})).threads, 2U);
     EXPECT_EQ(jvm_runtime("21", on_64_cpus({}, {"java", "@flags", "Main"})).threads, std::nullopt);
 }
 
-TEST(AnEnvironmentThatCannotBeRead, IsNotAnEmptyOne) {
-    Surroundings hidden = on_64_cpus({});
+TEST(RuntimeRules, AnUnreadableEnvironmentIsNotTreatedAsEmpty) {
+    ProcessContext hidden = on_64_cpus({});
     hidden.environment.reset();
     EXPECT_EQ(go_runtime({"1.22.1", "", ""}, on_64_cpus({"GOMAXPROCS=many"})).threads, 64U);
     EXPECT_EQ(go_runtime({"1.22.1", "", ""}, hidden).threads, std::nullopt);

@@ -22,9 +22,9 @@ inline GroupSetup tenant(GroupId id, const std::string& path, Limit limit,
 }
 
 // A RandomSetup has a random node, random limits and a random load, from idle to overloaded.
-class Drawn {
+class RandomSetup {
 public:
-    explicit Drawn(unsigned seed) : random_(seed) {
+    explicit RandomSetup(unsigned seed) : random_(seed) {
         setup = node(pick(1, 12), 3s, std::array{0ms, 1ms, 4ms, 10ms}[pick(0, 3)]);
         setup.host.model = static_cast<KernelModel>(pick(0, 2));
         setup.host.slice = pick(1, 10) * 1ms;
@@ -43,8 +43,8 @@ public:
         }
     }
 
-    std::uint32_t pick(std::uint32_t least, std::uint32_t most) {
-        return least + static_cast<std::uint32_t>(random_() % (most - least + 1));
+    std::uint32_t pick(std::uint32_t min, std::uint32_t max) {
+        return min + static_cast<std::uint32_t>(random_() % (max - min + 1));
     }
 
     Setup setup;

@@ -15,9 +15,9 @@ const GroupSummary& group(const Summary& summary, GroupId id) {
 TEST(Simulation, ConservesRuntimeAndWork) {
     for (unsigned seed = 0; seed < seeds; ++seed) {
         SCOPED_TRACE(seed);
-        const Drawn drawn(seed);
+        const RandomSetup random(seed);
         Collector events;
-        const Summary summary = run_simulation(drawn.setup, &events);
+        const Summary summary = run_simulation(random.setup, &events);
         const auto& last = std::get<event::Snapshot>(events.events.rbegin()[1].what);
         for (const GroupState& state : last.contents->groups) {
             const GroupStats& stats = group(summary, state.id).stats;
@@ -30,10 +30,11 @@ TEST(Simulation, ConservesRuntimeAndWork) {
                 stats.usage + held -
                 (stats.grant_counters().granted - stats.grant_counters().returned);
             EXPECT_GE(uncharged, 0ns);
-            EXPECT_LE(uncharged, state.running * (drawn.setup.host.slice + drawn.setup.host.tick));
+            EXPECT_LE(uncharged,
+                      state.running * (random.setup.host.slice + random.setup.host.tick));
             EXPECT_EQ(stats.attribution.total.cpu, stats.usage);
         }
-        for (const GroupSetup& one : drawn.setup.tenants) {
+        for (const GroupSetup& one : random.setup.tenants) {
             if (const GroupSummary& found = group(summary, one.id); found.latency_stats) {
                 EXPECT_EQ(found.stats.usage + found.latency_stats->backlog,
                           one.jobs[0].work * std::ssize(one.jobs));
@@ -45,14 +46,14 @@ TEST(Simulation, ConservesRuntimeAndWork) {
 
 TEST(Simulation, NeverUsesMoreThanTheLimitInTheLongRun) {
     for (unsigned seed = 0; seed < seeds; ++seed) {
-        const Drawn drawn(seed);
-        const Summary summary = run_simulation(drawn.setup);
-        for (const GroupSetup& one : drawn.setup.tenants) {
+        const RandomSetup random(seed);
+        const Summary summary = run_simulation(random.setup);
+        for (const GroupSetup& one : random.setup.tenants) {
             const Duration quota = one.limit.quota.value_or(0ns);
-            const auto pools = 2 + (drawn.setup.end - drawn.setup.start) / one.limit.period;
+            const auto pools = 2 + (random.setup.end - random.setup.start) / one.limit.period;
             EXPECT_LE(group(summary, one.id).stats.usage,
                       quota * pools + one.limit.burst +
-                          drawn.setup.host.cpus * drawn.setup.host.tick)
+                          random.setup.host.cpus * random.setup.host.tick)
                 << seed;
         }
     }
@@ -60,8 +61,8 @@ TEST(Simulation, NeverUsesMoreThanTheLimitInTheLongRun) {
 
 TEST(Simulation, NeverStallsOneThreadWhoseQuotaCoversAPeriodATickAndASlice) {
     for (unsigned seed = 0; seed < seeds; ++seed) {
-        Drawn drawn(seed);
-        auto& setup = drawn.setup;
+        RandomSetup random(seed);
+        auto& setup = random.setup;
         setup.tenants = {setup.tenants.back()};
         GroupSetup& only = setup.tenants[0];
         only.parent.reset();
@@ -72,12 +73,12 @@ TEST(Simulation, NeverStallsOneThreadWhoseQuotaCoversAPeriodATickAndASlice) {
     }
 }
 
-TEST(Simulation, GivesTheSameEventsEachTimeAndInOrder) {
+TEST(Simulation, EmitsTheSameEventsEachTimeAndInOrder) {
     for (unsigned seed = 0; seed < 10; ++seed) {
         Collector first;
         Collector second;
-        run_simulation(Drawn(seed).setup, &first);
-        run_simulation(Drawn(seed).setup, &second);
+        run_simulation(RandomSetup(seed).setup, &first);
+        run_simulation(RandomSetup(seed).setup, &second);
         EXPECT_TRUE(first.events == second.events) << seed;
         EXPECT_TRUE(std::ranges::is_sorted(first.events, {}, &Event::time)) << seed;
     }
@@ -100,7 +101,7 @@ TEST(Simulation, RunsIntoDebtUntilTheNextTickAndRepaysIt) {
                 ElementsAre(Spans(1028ms, 1100ms), Spans(1124ms, 1200ms), Spans(1224ms, 1250ms)));
 }
 
-TEST(Simulation, HandsReturnedRuntimeOnAfterFiveMilliseconds) {
+TEST(Simulation, RedistributesReturnedRuntimeAfterFiveMilliseconds) {
     // Two threads take the pool's two slices, and each returns 3.5 ms after half a millisecond.
     const std::vector<Job> jobs(3, {at(1s), 500us});
     auto setup = node(3, 50ms, 0ms);
@@ -108,7 +109,7 @@ TEST(Simulation, HandsReturnedRuntimeOnAfterFiveMilliseconds) {
     EXPECT_THAT(findings_of(setup).stalls, ElementsAre(Spans(1000ms, 1005500us)));
 }
 
-TEST(Simulation, StopsTheTimerAfterAnIdlePeriodAndBanksBurstUntilThen) {
+TEST(Simulation, StopsTheTimerAfterAnIdlePeriodAndAccumulatesBurstUntilThen) {
     const std::vector<Job> jobs{{at(1s), 80ms}, {at(1550ms), 40ms}};
     auto setup = node(1, 1s, 0ms);
     setup.tenants = {tenant(1, "/app", {50ms, 100ms, 50ms}, jobs, 1)};
@@ -119,7 +120,7 @@ TEST(Simulation, StopsTheTimerAfterAnIdlePeriodAndBanksBurstUntilThen) {
     EXPECT_EQ(findings.periods[2].budget, 100ms);
 }
 
-TEST(Simulation, SharesACoreAndCountsTheWaitAsQueued) {
+TEST(Simulation, SharesACoreAndCountsTheWaitAsRunQueueLatency) {
     const std::vector<Job> jobs(2, {at(1s), 40ms});
     auto setup = node(1, 1s);
     setup.tenants = {tenant(1, "/app", {{}, 100ms, {}}, jobs, 2)};
@@ -128,7 +129,7 @@ TEST(Simulation, SharesACoreAndCountsTheWaitAsQueued) {
     EXPECT_EQ(app.stats.attribution.total.run_queue_wait, 36ms + 40ms);
 }
 
-TEST(Simulation, HoldsAContainerToThePodsLimit) {
+TEST(Simulation, AppliesThePodsLimitToItsContainer) {
     const std::vector<Job> jobs{{at(1s), 1h}};
     auto setup = node(2, 1s, 0ms);
     setup.tenants = {tenant(1, "/pod", {30ms, 100ms, {}}),
@@ -140,7 +141,7 @@ TEST(Simulation, HoldsAContainerToThePodsLimit) {
     EXPECT_EQ(group(summary, 2).stats.attribution.total.other_limit_wait, 700ms);
 }
 
-TEST(Simulation, ReleasesAThrottledQueueWhenTheLimitIsWritten) {
+TEST(Simulation, UnthrottlesAQueueWhenTheLimitIsWritten) {
     const std::vector<Job> jobs{{at(1s), 1h}};
     auto setup = node(1, 300ms, 0ms);
     setup.tenants = {tenant(1, "/app", {10ms, 100ms, {}}, jobs, 1)};

@@ -11,10 +11,10 @@ struct Extent {
     std::uint64_t periods;
 };
 
-std::vector<Extent> extents_of(const Tape& tape, const std::vector<Event>& events) {
+std::vector<Extent> extents_of(const MemoryTrace& recorded, const std::vector<Event>& events) {
     std::vector<Extent> extents;
     std::size_t start = file_header_bytes;
-    for (const Chunk& chunk : tape.chunks) {
+    for (const Chunk& chunk : recorded.chunks) {
         Extent extent{start, start + pack(chunk).size(), chunk.header.events, 0};
         for (std::uint64_t i = 0; i < extent.events; ++i)
             extent.periods += std::holds_alternative<event::TimerFired>(
@@ -24,11 +24,11 @@ std::vector<Extent> extents_of(const Tape& tape, const std::vector<Event>& event
     return extents;
 }
 
-TEST(ATraceCutAtAnyByte, GivesAllItsWholeChunksAndSaysSo) {
-    const std::vector<Event> events = spinner(25);
-    const Tape tape(events);
-    const std::string bytes = tape.bytes();
-    const std::vector<Extent> extents = extents_of(tape, events);
+TEST(TraceReader, ReadsAllCompleteChunksAndWarnsWhenTruncatedAtAnyByte) {
+    const std::vector<Event> events = spinning_thread_events(25);
+    const MemoryTrace recorded(events);
+    const std::string bytes = recorded.bytes();
+    const std::vector<Extent> extents = extents_of(recorded, events);
     for (std::size_t size = 1; size < bytes.size(); ++size) {
         const std::string_view part = std::string_view(bytes).substr(0, size);
         if (size < extents.front().end) {
@@ -47,43 +47,43 @@ TEST(ATraceCutAtAnyByte, GivesAllItsWholeChunksAndSaysSo) {
     }
 }
 
-TEST(ATraceWithAnyByteChanged, GivesAllItsOtherChunksAndCountsWhatThatOneHeld) {
-    const std::vector<Event> events = spinner(25);
-    const Tape tape(events);
-    const std::string sound = tape.bytes();
-    const std::vector<Extent> extents = extents_of(tape, events);
-    for (std::size_t place = 0; place < sound.size(); ++place) {
-        std::string bytes = sound;
-        bytes[place] = static_cast<char>(bytes[place] ^ (1 << place % 8));
-        Extent hit{};
+TEST(TraceReader, ReadsTheOtherChunksAndCountsTheLossWhenAnyByteIsDamaged) {
+    const std::vector<Event> events = spinning_thread_events(25);
+    const MemoryTrace recorded(events);
+    const std::string intact = recorded.bytes();
+    const std::vector<Extent> extents = extents_of(recorded, events);
+    for (std::size_t offset = 0; offset < intact.size(); ++offset) {
+        std::string bytes = intact;
+        bytes[offset] = static_cast<char>(bytes[offset] ^ (1 << offset % 8));
+        Extent damaged{};
         for (const Extent& extent : extents)
-            hit = extent.start <= place ? extent : hit;
+            damaged = extent.start <= offset ? extent : damaged;
 
         std::string warnings;
         const Summary summary = run_simulation(bytes, {}, &warnings);
         const GroupSummary& group = summary.groups.at(0);
-        ASSERT_EQ(group.stats.periods, 25 - hit.periods) << place;
+        ASSERT_EQ(group.stats.periods, 25 - damaged.periods) << offset;
         ASSERT_EQ(group.info.identity.path, "/app");
-        ASSERT_EQ(summary.truncated, hit.end == sound.size());
-        ASSERT_EQ(summary.lost.unstored, summary.truncated ? 0 : hit.events);
+        ASSERT_EQ(summary.truncated, damaged.end == intact.size());
+        ASSERT_EQ(summary.lost.unstored, summary.truncated ? 0 : damaged.events);
         ASSERT_THAT(warnings, HasSubstr("damaged"));
     }
 }
 
-TEST(AfterAGap, TheNextSnapshotTellsWhatAppearedChangedAndWent) {
+TEST(TraceReader, RecoversNewChangedAndRemovedGroupsFromTheSnapshotAfterAGap) {
     GroupState resized = half_a_cpu(1, "/resized");
     const GroupState before = resized;
     resized.limit.quota = 20ms;
     const GroupState fresh = half_a_cpu(3, "/new");
-    Tape tape({snapshot_of(0s, {before, half_a_cpu(2, "/gone")}),
-               {at(100ms), 1, event::LimitSet{resized.limit, 20ms}},
-               {at(200ms), 2, event::Removed{}},
-               {at(700ms), 3, event::Appeared{std::make_shared<GroupState>(fresh)}},
-               {at(800ms), 3, event::CpuTime{7ms}},
-               snapshot_of(2s, {resized, fresh}),
-               {at(3s), 0, event::End{}}});
-    tape.chunks.erase(tape.chunks.begin() + 1);
-    const Summary summary = run_simulation(tape.bytes());
+    MemoryTrace recorded({snapshot_of(0s, {before, half_a_cpu(2, "/gone")}),
+                          {at(100ms), 1, event::LimitSet{resized.limit, 20ms}},
+                          {at(200ms), 2, event::Removed{}},
+                          {at(700ms), 3, event::Appeared{std::make_shared<GroupState>(fresh)}},
+                          {at(800ms), 3, event::CpuTime{7ms}},
+                          snapshot_of(2s, {resized, fresh}),
+                          {at(3s), 0, event::End{}}});
+    recorded.chunks.erase(recorded.chunks.begin() + 1);
+    const Summary summary = run_simulation(recorded.bytes());
     ASSERT_EQ(summary.groups.size(), 3U);
     EXPECT_EQ(summary.groups[0].info.identity.path, "/new");
     EXPECT_EQ(summary.groups[0].stats.usage, 7ms);
@@ -91,21 +91,21 @@ TEST(AfterAGap, TheNextSnapshotTellsWhatAppearedChangedAndWent) {
     EXPECT_TRUE(summary.groups[2].removed);
 }
 
-TEST(WhatIsNoTrace, IsRefusedByName) {
-    const auto why = [](const std::string& bytes) {
+TEST(TraceReader, RejectsInputThatIsNotATraceAndSaysWhatItIs) {
+    const auto error_for = [](const std::string& bytes) {
         return refusal([&] { run_simulation(bytes); }, ExitStatus::failed);
     };
-    EXPECT_THAT(why(""), HasSubstr("is empty"));
-    EXPECT_THAT(why("hello\n"), HasSubstr("is not a trace"));
-    EXPECT_THAT(why(R"({"schema":1})"), HasSubstr("JSON output"));
-    EXPECT_THAT(why("\x28\xb5\x2f\xfd...."), HasSubstr("zstd"));
-    EXPECT_THAT(why(file_header({2, 0})),
+    EXPECT_THAT(error_for(""), HasSubstr("is empty"));
+    EXPECT_THAT(error_for("hello\n"), HasSubstr("is not a trace"));
+    EXPECT_THAT(error_for(R"({"schema":1})"), HasSubstr("JSON output"));
+    EXPECT_THAT(error_for("\x28\xb5\x2f\xfd...."), HasSubstr("zstd"));
+    EXPECT_THAT(error_for(file_header({2, 0})),
                 HasSubstr("trace format 2, and this throttlescope reads format 1"));
     EXPECT_THAT(refusal([] { Input::open("/"); }), HasSubstr("is a directory"));
     EXPECT_THAT(refusal([] { Input::open("/no/such"); }), HasSubstr("No such file"));
 }
 
-TEST(SizesPastTheLimits, AreDamageEvenWithAGoodChecksum) {
+TEST(TraceReader, TreatsSizesOverTheLimitsAsDamagedEvenWithAValidChecksum) {
     using namespace std::string_literals;
     ChunkHeader huge;
     huge.raw_bytes = huge.stored_bytes = max_chunk_bytes + 1;
@@ -115,16 +115,16 @@ TEST(SizesPastTheLimits, AreDamageEvenWithAGoodChecksum) {
     for (const std::string& record :
          {"\x0d\x04\x00\x01\x80\x08"s, "\x07\x08\x00\x01\x05\x80\x80\x80\x80\x01"s,
           "\x07\x0a\x00\x01\x07\x00\x00\x80\x80\x80\x80\x01"s}) {
-        Tape tape(spinner(1));
-        tape.chunks.at(1).bytes = record;
+        MemoryTrace recorded(spinning_thread_events(1));
+        recorded.chunks.at(1).bytes = record;
         std::string warnings;
-        EXPECT_EQ(run_simulation(tape.bytes(), {}, &warnings).lost.unstored, 7U);
+        EXPECT_EQ(run_simulation(recorded.bytes(), {}, &warnings).lost.unstored, 7U);
         EXPECT_THAT(warnings, HasSubstr("a record that is malformed or too large"));
     }
 }
 
-TEST(TwoTracesInOneFile, GiveTheFirstAndAWarning) {
-    const std::string bytes = Tape(spinner(3)).bytes();
+TEST(TraceReader, ReadsTheFirstOfTwoTracesInOneFileAndWarns) {
+    const std::string bytes = MemoryTrace(spinning_thread_events(3)).bytes();
     std::string warnings;
     EXPECT_EQ(run_simulation(bytes + bytes, {}, &warnings).groups.at(0).stats.periods, 3U);
     EXPECT_THAT(warnings, HasSubstr("has more data after the end"));

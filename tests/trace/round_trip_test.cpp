@@ -11,9 +11,9 @@ namespace {
 
 // Generates values of every width. Each event is built here field by field, so the test fails if
 // the schema omits a field.
-class Dice {
+class RandomValues {
 public:
-    explicit Dice(unsigned seed) : random_(seed) {}
+    explicit RandomValues(unsigned seed) : random_(seed) {}
 
     std::uint64_t below(std::uint64_t bound) { return random_() % bound; }
     std::uint64_t wide() { return random_() >> below(64); }
@@ -76,46 +76,46 @@ private:
     std::shared_ptr<const Thread> thread_ = std::make_shared<Thread>();
 };
 
-TEST(ATrace, GivesBackEveryEventAsItWasWritten) {
+TEST(TraceReader, ReturnsEveryEventAsItWasWritten) {
     for (unsigned seed = 1; seed <= 20; ++seed) {
-        Dice dice(seed);
-        std::vector<Event> events{{Time(dice.length()), 0, dice.snapshot()}};
+        RandomValues random(seed);
+        std::vector<Event> events{{Time(random.length()), 0, random.snapshot()}};
         for (int i = 0; i < 200; ++i) {
-            const GroupId group = dice.wide() | 1U;
+            const GroupId group = random.wide() | 1U;
             events.push_back(
-                {events.back().time + Duration(dice.narrow() / 8), group, dice.what(group)});
+                {events.back().time + Duration(random.narrow() / 8), group, random.what(group)});
         }
         events.push_back(
-            {events.back().time, 0, event::End{CommandResult{{dice.text()}, -7, 9, true}}});
+            {events.back().time, 0, event::End{CommandResult{{random.text()}, -7, 9, true}}});
 
         Collector read;
-        EXPECT_EQ(play(Tape(events).bytes(), read), "");
+        EXPECT_EQ(replay_bytes(MemoryTrace(events).bytes(), read), "");
         ASSERT_EQ(read.events.size(), events.size()) << "seed " << seed;
         for (std::size_t i = 0; i < events.size(); ++i)
             ASSERT_TRUE(read.events[i] == events[i]) << "seed " << seed << ", event " << i;
     }
 }
 
-TEST(AChunk, LeavesWithinASecondOfItsFirstEvent) {
-    for (const Chunk& chunk : Tape(spinner(50)).chunks)
+TEST(TraceWriter, WritesAChunkWithinASecondOfItsFirstEvent) {
+    for (const Chunk& chunk : MemoryTrace(spinning_thread_events(50)).chunks)
         EXPECT_LT(chunk.header.last - chunk.header.first, 600ms);
 }
 
-TEST(ALaterMinorVersion, OpensWithItsNewRecordsAndFieldsPassedOver) {
+TEST(TraceReader, SkipsTheNewRecordsAndFieldsOfALaterMinorVersion) {
     using namespace std::string_literals;
-    Tape tape(spinner(1));
+    MemoryTrace recorded(spinning_thread_events(1));
     // The first record has the unknown type 99, comes 3 ns later and is about group 1. The second
     // is a CPU time of 4 ns with one extra field.
-    tape.chunks.at(1).bytes = "\x63\x05\x03\x01xyz"s + "\x0b\x04\x00\x01\x08\x7f"s;
-    std::string bytes = tape.bytes();
+    recorded.chunks.at(1).bytes = "\x63\x05\x03\x01xyz"s + "\x0b\x04\x00\x01\x08\x7f"s;
+    std::string bytes = recorded.bytes();
     bytes.replace(0, file_header_bytes, file_header({major_version, 7}));
     Collector read;
-    EXPECT_EQ(play(bytes, read), "");
+    EXPECT_EQ(replay_bytes(bytes, read), "");
     EXPECT_TRUE((read.events.at(1) == Event{at(1ms + 3ns), 1, event::CpuTime{4ns}}));
 }
 
-TEST(AGzippedTrace, OpensAlsoInSeveralMembersAndAsFarAsItGoes) {
-    const std::string bytes = Tape(spinner(3000)).bytes();
+TEST(TraceReader, ReadsGzipWithSeveralMembersAndTruncatedGzip) {
+    const std::string bytes = MemoryTrace(spinning_thread_events(3000)).bytes();
     const FakeRoot root{};
     const std::string path = root.path() + "/trace.gz";
     for (const std::string& part : {bytes.substr(0, 1000), bytes.substr(1000)}) {
@@ -130,7 +130,7 @@ TEST(AGzippedTrace, OpensAlsoInSeveralMembersAndAsFarAsItGoes) {
     EXPECT_GT(half.groups.at(0).stats.periods, 1000U);
 }
 
-TEST(ADiskThatHangs, HoldsNobodyUpAndTheTraceCountsWhatItCost) {
+TEST(TraceWriter, DoesNotBlockOnAHungDiskAndTheTraceCountsTheDroppedEvents) {
     std::promise<void> unblock;
     std::string bytes = file_header();
     AsyncWriter async_writer(
@@ -139,9 +139,9 @@ TEST(ADiskThatHangs, HoldsNobodyUpAndTheTraceCountsWhatItCost) {
             bytes += raw != nullptr ? pack(*raw) : "";
         },
         1000);
-    const Tape tape(spinner(100));
-    for (const Chunk& chunk : tape.chunks)
-        async_writer.add(chunk, &chunk == &tape.chunks.back());
+    const MemoryTrace recorded(spinning_thread_events(100));
+    for (const Chunk& chunk : recorded.chunks)
+        async_writer.add(chunk, &chunk == &recorded.chunks.back());
     unblock.set_value();
     ASSERT_TRUE(async_writer.close(1h));
 

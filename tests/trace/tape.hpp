@@ -7,8 +7,8 @@
 
 namespace ts::trace {
 
-struct Tape {
-    explicit Tape(const std::vector<Event>& events) {
+struct MemoryTrace {
+    explicit MemoryTrace(const std::vector<Event>& events) {
         Writer writer([&](Chunk chunk) { chunks.push_back(std::move(chunk)); });
         for (const Event& event : events)
             writer.accept(event);
@@ -26,7 +26,8 @@ struct Tape {
 };
 
 // Replays the trace into the sink, and returns the warnings.
-inline std::string play(std::string_view bytes, EventSink& sink, const TimeRange& range = {}) {
+inline std::string replay_bytes(std::string_view bytes, EventSink& sink,
+                                const TimeRange& range = {}) {
     std::string warnings;
     ReplayHooks hooks{[&](const std::string& warning) { warnings += warning + "\n"; }};
     hooks.open_again = [&] { return Input::of(bytes); };
@@ -38,9 +39,9 @@ inline Summary run_simulation(std::string_view bytes, const TimeRange& range = {
                               std::string* warnings = nullptr) {
     Aggregator aggregator;
     Analyzer analyzer(aggregator);
-    const std::string said = play(bytes, analyzer, range);
+    const std::string replay_warnings = replay_bytes(bytes, analyzer, range);
     if (warnings != nullptr)
-        *warnings = said;
+        *warnings = replay_warnings;
     return aggregator.take_total();
 }
 
@@ -52,7 +53,7 @@ inline Event snapshot_of(Duration time, std::vector<GroupState> groups) {
 
 // Returns the events of one thread that spins from time 0 under a limit of half a CPU. In each
 // period it runs for 50 ms and stalls for 50 ms. There is a snapshot every 2 s and at the end.
-inline std::vector<Event> spinner(int periods) {
+inline std::vector<Event> spinning_thread_events(int periods) {
     GroupState state = half_a_cpu();
     std::vector<Event> events{snapshot_of(0ms, {state})};
     state.timer_active = true;

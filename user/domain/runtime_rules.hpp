@@ -8,7 +8,7 @@
 namespace ts {
 
 // A ProcessContext holds what a language runtime reads when it starts.
-struct Surroundings {
+struct ProcessContext {
     // This has no value if it cannot be read.
     std::optional<std::vector<std::string>> environment;
     std::optional<std::vector<std::string>> arguments;
@@ -18,10 +18,10 @@ struct Surroundings {
     int cgroup_version = 2;
 };
 
-LanguageRuntime go_runtime(const GoBuild& build, const Surroundings& around);
+LanguageRuntime go_runtime(const GoBuild& build, const ProcessContext& process);
 // For these two functions, `version` is empty if it is unknown.
-LanguageRuntime jvm_runtime(const std::string& version, const Surroundings& around);
-LanguageRuntime node_runtime(const std::string& version, const Surroundings& around);
+LanguageRuntime jvm_runtime(const std::string& version, const ProcessContext& process);
+LanguageRuntime node_runtime(const std::string& version, const ProcessContext& process);
 
 // Returns the number of threads under another limit, for a language runtime that follows its limit.
 std::uint32_t threads_under(const LanguageRuntime& runtime, const Limit& limit, int cgroup_version);

@@ -16,15 +16,15 @@ namespace ts {
 namespace {
 
 // Returns 0 if the file can be run, and an errno value otherwise.
-int can_run(const std::string& path) {
+int check_executable(const std::string& path) {
     struct stat status {};
     if (stat(path.c_str(), &status) != 0 || access(path.c_str(), X_OK) != 0)
         return errno;
     return S_ISDIR(status.st_mode) ? EISDIR : 0;
 }
 
-[[noreturn]] void become(const ChildProcess::Launch& launch) {
-    constexpr int shells_status_for_cannot_run = 126;
+[[noreturn]] void exec_in_child(const ChildProcess::Launch& launch) {
+    constexpr int cannot_run_status = 126;
     std::vector<std::string> arguments = launch.arguments;
     std::vector<char*> pointers;
     pointers.reserve(arguments.size() + 1);
@@ -36,21 +36,21 @@ int can_run(const std::string& path) {
         dup2(STDERR_FILENO, STDOUT_FILENO);
     sigprocmask(SIG_SETMASK, &launch.signal_mask, nullptr);
     std::string failure = "cannot move the command into its cgroup";
-    int reason = launch.cgroup_entrance >= 0 ? write_all(launch.cgroup_entrance, "0") : 0;
+    int reason = launch.cgroup_procs_fd >= 0 ? write_all(launch.cgroup_procs_fd, "0") : 0;
     if (reason == 0) {
         execvp(launch.program.c_str(), pointers.data());
         reason = errno;
         failure = "cannot run " + quote(launch.program);
     }
     write_all(STDERR_FILENO, format("throttlescope: {}\n", with_reason(failure, reason)));
-    _exit(shells_status_for_cannot_run);
+    _exit(cannot_run_status);
 }
 
 } // namespace
 
 std::string find_program(const std::string& name) {
     if (name.find('/') != std::string::npos) {
-        if (const int reason = can_run(name); reason != 0)
+        if (const int reason = check_executable(name); reason != 0)
             throw Error(ExitStatus::usage, with_reason("cannot run " + quote(name), reason));
         return name;
     }
@@ -58,7 +58,7 @@ std::string find_program(const std::string& name) {
     for (const std::string_view directory :
          split(search != nullptr ? search : "/usr/bin:/bin", ':')) {
         std::string path = format("{}/{}", directory, name);
-        if (can_run(path) == 0)
+        if (check_executable(path) == 0)
             return path;
     }
     throw Error(ExitStatus::usage, format("cannot find the program {} on the PATH", quote(name)),
@@ -72,7 +72,7 @@ ChildProcess::ChildProcess(const Launch& launch) : pid_(fork()) {
         throw Error(ExitStatus::failed,
                     with_reason("cannot start " + quote(launch.program), errno));
     if (pid_ == 0)
-        become(launch);
+        exec_in_child(launch);
 }
 
 std::optional<int> ChildProcess::status() {

@@ -18,7 +18,7 @@ public:
     struct Launch {
         std::string program;
         std::vector<std::string> arguments; // The first argument is the program's own name.
-        int cgroup_entrance = -1;
+        int cgroup_procs_fd = -1;
         bool output_to_stderr = false;
         sigset_t signal_mask{};
     };

@@ -15,7 +15,7 @@
 namespace ts {
 namespace {
 
-bool may_trace(std::string_view status) {
+bool has_tracing_capabilities(std::string_view status) {
     const std::string_view digits = value_of(status, "CapEff");
     std::uint64_t effective = 0;
     std::from_chars(digits.data(), digits.data() + digits.size(), effective, 16);
@@ -85,14 +85,14 @@ Host describe_host(const std::string& host_root) {
     if (host_root.empty())
         return host;
     // A container has its own host name, and /proc shows that name too, so /etc/hostname is read.
-    const Root root(host_root);
-    const auto prefer = [&](std::string& value, const char* path) {
+    const RootedFs root(host_root);
+    const auto override_from_file = [&](std::string& value, const char* path) {
         const std::string text = root.read(path, 256).value_or("");
         if (!trim(text).empty())
             value = trim(text);
     };
-    prefer(host.name, "/etc/hostname");
-    prefer(host.kernel, "/proc/sys/kernel/osrelease");
+    override_from_file(host.name, "/etc/hostname");
+    override_from_file(host.kernel, "/proc/sys/kernel/osrelease");
     if (const auto online =
             parse_cpu_list(root.read("/sys/devices/system/cpu/online", 4096).value_or(""));
         !online.empty())
@@ -102,7 +102,7 @@ Host describe_host(const std::string& host_root) {
 
 Denial explain_denial(const std::string& root) {
     const std::string status = read_file(root + "/proc/self/status").value_or("");
-    if (!may_trace(status))
+    if (!has_tracing_capabilities(status))
         return {"this process needs both CAP_BPF and CAP_PERFMON, or else CAP_SYS_ADMIN",
                 "Run it as root (sudo), or in a container that has those capabilities."};
     if (in_user_namespace(root))

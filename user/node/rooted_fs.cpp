@@ -12,12 +12,12 @@
 
 namespace ts {
 
-Root::Root(const std::string& directory)
+RootedFs::RootedFs(const std::string& directory)
     : directory_(
           ::open(directory.empty() ? "/" : directory.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)) {}
 
 // An absolute symbolic link, such as /var/run, must resolve inside this root and not inside ours.
-Fd Root::open(const std::string& path, int flags) const {
+Fd RootedFs::open(const std::string& path, int flags) const {
     open_how how{static_cast<__u64>(flags | O_CLOEXEC), 0, RESOLVE_IN_ROOT};
     Fd file(
         static_cast<int>(syscall(SYS_openat2, directory_.get(), path.c_str(), &how, sizeof(how))));
@@ -27,18 +27,18 @@ Fd Root::open(const std::string& path, int flags) const {
     return file;
 }
 
-std::optional<std::string> Root::read(const std::string& path, std::size_t most) const {
+std::optional<std::string> RootedFs::read(const std::string& path, std::size_t max_bytes) const {
     // Opening a device or a pipe can have side effects, so the file's type is checked first.
-    const Fd place = open(path, O_PATH);
+    const Fd path_fd = open(path, O_PATH);
     struct stat status {};
-    if (!place || fstat(place.get(), &status) != 0 || !S_ISREG(status.st_mode) ||
-        static_cast<std::size_t>(status.st_size) > most)
+    if (!path_fd || fstat(path_fd.get(), &status) != 0 || !S_ISREG(status.st_mode) ||
+        static_cast<std::size_t>(status.st_size) > max_bytes)
         return std::nullopt;
-    auto contents = read_file(format("/proc/self/fd/{}", place.get()), most + 1);
-    return contents && contents->size() <= most ? std::move(contents) : std::nullopt;
+    auto contents = read_file(format("/proc/self/fd/{}", path_fd.get()), max_bytes + 1);
+    return contents && contents->size() <= max_bytes ? std::move(contents) : std::nullopt;
 }
 
-std::vector<std::string> Root::list(const std::string& path) const {
+std::vector<std::string> RootedFs::list(const std::string& path) const {
     return names_in(open(path, O_RDONLY | O_DIRECTORY));
 }
 

@@ -8,14 +8,15 @@
 
 namespace ts {
 
-class Root {
+class RootedFs {
 public:
     // An empty `directory` means this process's own root. If the directory cannot be opened, it is
     // treated as having no files.
-    explicit Root(const std::string& directory);
+    explicit RootedFs(const std::string& directory);
 
     // Returns nothing unless the path is a regular file of at most `max_bytes`.
-    [[nodiscard]] std::optional<std::string> read(const std::string& path, std::size_t most) const;
+    [[nodiscard]] std::optional<std::string> read(const std::string& path,
+                                                  std::size_t max_bytes) const;
     [[nodiscard]] std::vector<std::string> list(const std::string& path) const;
 
 private:

@@ -9,27 +9,27 @@ using namespace std::chrono_literals;
 
 // These are the kernel's min_cfs_rq_runtime, cfs_bandwidth_slack_period and
 // min_bandwidth_expiration.
-constexpr Duration kept = 1ms;
+constexpr Duration min_queue_runtime = 1ms;
 constexpr Duration slack_delay = 5ms;
-constexpr Duration too_near_a_refill = 2ms;
+constexpr Duration min_time_to_refill = 2ms;
 
-constexpr Duration reading_interval = 100ms;
+constexpr Duration usage_sample_interval = 100ms;
 
 } // namespace
 
-Bandwidth::Bandwidth(const Setup& setup, const GroupSetup& tenant, EventSink& sink)
-    : setup_(setup), tenant_(tenant), sink_(sink), limit_(tenant.limit), queues_(setup.host.cpus) {
+Bandwidth::Bandwidth(const Setup& setup, const GroupSetup& config, EventSink& sink)
+    : setup_(setup), config_(config), sink_(sink), limit_(config.limit), queues_(setup.host.cpus) {
     // The timer goes idle only after it has fired twice, and those two refills fill the pool,
     // including the burst.
     if (limit_.quota)
         pool_ = *limit_.quota + limit_.burst;
     else
-        period_end_ = setup.start + reading_interval;
+        period_end_ = setup.start + usage_sample_interval;
 }
 
 void Bandwidth::start_timer(Time now) {
     if (period_end_ == Time::max())
-        period_end_ = next_in_step(now + 1ns, tenant_.refill_phase, limit_.period);
+        period_end_ = next_aligned_time(now + 1ns, config_.refill_phase, limit_.period);
 }
 
 void Bandwidth::refill() {
@@ -40,22 +40,22 @@ void Bandwidth::grant(Time now, Cpu cpu, GrantKind kind, Duration amount) {
     const Duration change = kind == GrantKind::returned ? -amount : amount;
     pool_ -= change;
     queues_[cpu].balance += change;
-    sink_.accept({now, tenant_.id, event::Granted{cpu, kind, amount, queues_[cpu].balance}});
+    sink_.accept({now, config_.id, event::Granted{cpu, kind, amount, queues_[cpu].balance}});
 }
 
-void Bandwidth::ask(Time now, Cpu cpu, Duration target) {
+void Bandwidth::request_runtime(Time now, Cpu cpu, Duration target) {
     Queue& queue = queues_[cpu];
     // Without a tick, the one nanosecond that a refill leaves is used up at once.
-    const Duration spent = setup_.host.tick == Duration() ? 1ns : 0ns;
-    if (!limit_.quota || queue.throttled || queue.balance > spent)
+    const Duration empty_balance = setup_.host.tick == Duration() ? 1ns : 0ns;
+    if (!limit_.quota || queue.throttled || queue.balance > empty_balance)
         return;
     start_timer(now);
     if (pool_ > Duration()) {
         grant(now, cpu, GrantKind::slice, std::min(pool_, target - queue.balance));
         idle_ = false;
-        sliced_ = true;
+        sample_due_ = true;
     }
-    if (queue.balance > spent)
+    if (queue.balance > empty_balance)
         return;
     queue.throttled = true;
     throttled_.push_back(cpu);
@@ -65,28 +65,30 @@ void Bandwidth::charge(Time now, Cpu cpu, Duration used) {
     if (!limit_.quota)
         return;
     queues_[cpu].balance -= used;
-    ask(now, cpu, setup_.host.slice);
+    request_runtime(now, cpu, setup_.host.slice);
 }
 
 void Bandwidth::enqueue(Time now, Cpu cpu) {
-    const bool least = setup_.host.model == KernelModel::unified && setup_.host.tick > Duration();
-    ask(now, cpu, least ? 1ns : setup_.host.slice);
+    const bool takes_minimum =
+        setup_.host.model == KernelModel::unified && setup_.host.tick > Duration();
+    request_runtime(now, cpu, takes_minimum ? 1ns : setup_.host.slice);
 }
 
 void Bandwidth::dequeue(Time now, Cpu cpu) {
-    if (!limit_.quota || queues_[cpu].balance <= kept)
+    if (!limit_.quota || queues_[cpu].balance <= min_queue_runtime)
         return;
-    grant(now, cpu, GrantKind::returned, queues_[cpu].balance - kept);
+    grant(now, cpu, GrantKind::returned, queues_[cpu].balance - min_queue_runtime);
     if (pool_ > setup_.host.slice && !throttled_.empty() && slack_due_ == Time::max() &&
-        period_end_ - now >= slack_delay + too_near_a_refill)
+        period_end_ - now >= slack_delay + min_time_to_refill)
         slack_due_ = now + slack_delay;
 }
 
-void Bandwidth::release(Time now, Cpu cpu, std::vector<Cpu>& changed) {
-    tell_throttle(now, cpu, false);
+void Bandwidth::unthrottle(Time now, Cpu cpu, std::vector<Cpu>& changed) {
+    emit_throttle(now, cpu, false);
     Queue& queue = queues_[cpu];
-    sink_.accept({now, tenant_.id, event::Unthrottled{cpu, now - queue.stamp.value_or(now)}});
-    queue = {.balance = queue.balance, .stamp = {}};
+    sink_.accept(
+        {now, config_.id, event::Unthrottled{cpu, now - queue.throttled_since.value_or(now)}});
+    queue = {.balance = queue.balance, .throttled_since = {}};
     changed.push_back(cpu);
 }
 
@@ -97,24 +99,24 @@ void Bandwidth::distribute(Time now, std::vector<Cpu>& changed) {
             grant(now, *next, GrantKind::refill, std::min(pool_, owed));
         if (queues_[*next].balance <= Duration())
             break;
-        release(now, *next, changed);
+        unthrottle(now, *next, changed);
     }
     throttled_.erase(throttled_.begin(), next);
 }
 
 void Bandwidth::end_period(Time now, std::vector<Cpu>& changed) {
     if (!limit_.quota) {
-        period_end_ = now + reading_interval;
+        period_end_ = now + usage_sample_interval;
         return;
     }
     Duration debt{};
     for (const Queue& queue : queues_)
         debt += std::max(Duration(), -queue.balance);
     const bool throttled = !throttled_.empty();
-    const bool goes_on = throttled || !idle_;
+    const bool stays_active = throttled || !idle_;
     refill();
-    sink_.accept({now, tenant_.id, event::TimerFired{1, throttled, debt, pool_, goes_on}});
-    period_end_ = goes_on ? now + limit_.period : Time::max();
+    sink_.accept({now, config_.id, event::TimerFired{1, throttled, debt, pool_, stays_active}});
+    period_end_ = stays_active ? now + limit_.period : Time::max();
     idle_ = !throttled;
     distribute(now, changed);
     // A queue finds that its slice has expired only when it is next charged, which is after the
@@ -129,11 +131,11 @@ void Bandwidth::end_period(Time now, std::vector<Cpu>& changed) {
 
 void Bandwidth::fire_slack_timer(Time now, std::vector<Cpu>& changed) {
     slack_due_ = Time::max();
-    if (period_end_ - now >= too_near_a_refill && pool_ > setup_.host.slice)
+    if (period_end_ - now >= min_time_to_refill && pool_ > setup_.host.slice)
         distribute(now, changed);
 }
 
-void Bandwidth::write(Time now, const Limit& limit, std::vector<Cpu>& changed) {
+void Bandwidth::set_limit(Time now, const Limit& limit, std::vector<Cpu>& changed) {
     if (!std::exchange(limit_, limit).quota)
         period_end_ = Time::max();
     if (limit_.quota) {
@@ -141,30 +143,31 @@ void Bandwidth::write(Time now, const Limit& limit, std::vector<Cpu>& changed) {
         start_timer(now);
     } else {
         pool_ = {};
-        period_end_ = now + reading_interval;
+        period_end_ = now + usage_sample_interval;
     }
-    sink_.accept({now, tenant_.id, event::LimitSet{limit_, pool_}});
+    sink_.accept({now, config_.id, event::LimitSet{limit_, pool_}});
     for (const Cpu cpu : std::exchange(throttled_, {}))
-        release(now, cpu, changed);
+        unthrottle(now, cpu, changed);
     for (Cpu cpu = 0; cpu < queues_.size(); ++cpu) {
         queues_[cpu].balance = {};
         changed.push_back(cpu);
     }
 }
 
-void Bandwidth::tell_throttle(Time now, Cpu cpu, bool anyone_waits) {
+void Bandwidth::emit_throttle(Time now, Cpu cpu, bool has_waiting_threads) {
     Queue& queue = queues_[cpu];
     if (!queue.throttled)
         return;
-    if (!std::exchange(queue.told, true))
-        sink_.accept({now, tenant_.id, event::Throttled{cpu}});
+    if (!std::exchange(queue.throttle_emitted, true))
+        sink_.accept({now, config_.id, event::Throttled{cpu}});
     // This is how classic kernels before 6.6 count throttled time. Since 6.6 they count it as the
     // other kernel models do.
-    if (!queue.stamp && (anyone_waits || setup_.host.model == KernelModel::classic))
-        queue.stamp = now;
+    if (!queue.throttled_since &&
+        (has_waiting_threads || setup_.host.model == KernelModel::classic))
+        queue.throttled_since = now;
 }
 
-void Bandwidth::describe(GroupState& state) const {
+void Bandwidth::fill_state(GroupState& state) const {
     state.limit = limit_;
     state.pool = pool_;
     state.timer_active = limit_.quota && period_end_ != Time::max();

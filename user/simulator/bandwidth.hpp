@@ -10,11 +10,11 @@ namespace ts::simulator {
 
 class Bandwidth {
 public:
-    Bandwidth(const Setup& setup, const GroupSetup& tenant, EventSink& sink);
+    Bandwidth(const Setup& setup, const GroupSetup& config, EventSink& sink);
 
     [[nodiscard]] bool is_limited() const { return limit_.quota.has_value(); }
     [[nodiscard]] bool is_throttled(Cpu cpu) const { return queues_[cpu].throttled; }
-    [[nodiscard]] bool is_throttled_somewhere() const { return !throttled_.empty(); }
+    [[nodiscard]] bool is_throttled_on_any_cpu() const { return !throttled_.empty(); }
     [[nodiscard]] Duration balance(Cpu cpu) const { return queues_[cpu].balance; }
 
     // charge() and enqueue() may take a slice from the pool, or throttle the queue.
@@ -29,30 +29,30 @@ public:
     // These three functions append to `changed` the CPUs on which something has changed.
     void end_period(Time now, std::vector<Cpu>& changed);
     void fire_slack_timer(Time now, std::vector<Cpu>& changed);
-    void write(Time now, const Limit& limit, std::vector<Cpu>& changed);
+    void set_limit(Time now, const Limit& limit, std::vector<Cpu>& changed);
 
     // Emits the event for a new throttle. Call it after the threads have been counted.
-    void tell_throttle(Time now, Cpu cpu, bool anyone_waits);
-    [[nodiscard]] bool take_sample_due() { return std::exchange(sliced_, false); }
-    void describe(GroupState& state) const;
+    void emit_throttle(Time now, Cpu cpu, bool has_waiting_threads);
+    [[nodiscard]] bool take_sample_due() { return std::exchange(sample_due_, false); }
+    void fill_state(GroupState& state) const;
 
 private:
     struct Queue {
         Duration balance{};
         bool throttled = false;
-        bool told = false;
-        std::optional<Time> stamp; // cpu.stat counts throttled time from this time.
+        bool throttle_emitted = false;
+        std::optional<Time> throttled_since; // cpu.stat counts throttled time from this time.
     };
 
-    void ask(Time now, Cpu cpu, Duration target);
+    void request_runtime(Time now, Cpu cpu, Duration target);
     void grant(Time now, Cpu cpu, GrantKind kind, Duration amount);
     void distribute(Time now, std::vector<Cpu>& changed);
-    void release(Time now, Cpu cpu, std::vector<Cpu>& changed);
+    void unthrottle(Time now, Cpu cpu, std::vector<Cpu>& changed);
     void refill();
     void start_timer(Time now);
 
     const Setup& setup_;
-    const GroupSetup& tenant_;
+    const GroupSetup& config_;
     EventSink& sink_;
     Limit limit_;
     Duration pool_{};
@@ -61,7 +61,7 @@ private:
     Time period_end_ = Time::max();
     Time slack_due_ = Time::max();
     bool idle_ = true;
-    bool sliced_ = false;
+    bool sample_due_ = false;
 };
 
 } // namespace ts::simulator

@@ -13,7 +13,7 @@ struct Group;
 struct Worker {
     std::shared_ptr<const Thread> thread;
     // The worker's own group comes first, and then its ancestors.
-    std::vector<Group*> chain;
+    std::vector<Group*> hierarchy;
     // This holds the times in each of those groups since they were last emitted.
     std::vector<UsageTimes> times;
     Cpu cpu = 0; // The worker is on this CPU, or was last on it.
@@ -22,43 +22,43 @@ struct Worker {
 };
 
 struct Group {
-    struct OnCpu {
+    struct PerCpu {
         std::uint32_t threads = 0; // This includes the threads of descendants.
-        std::uint32_t told_waiting = 0;
+        std::uint32_t last_emitted_waiting = 0;
         // The queue has a thread that no descendant's limit throttles.
         bool occupied = false;
     };
 
-    Group(const Setup& setup, const GroupSetup& described, EventSink& events);
+    Group(const Setup& setup, const GroupSetup& group_setup, EventSink& events);
 
     [[nodiscard]] Time next_arrival() const {
-        return arrived < tenant.jobs.size() ? tenant.jobs[arrived].arrival : Time::max();
+        return jobs_taken < config.jobs.size() ? config.jobs[jobs_taken].arrival : Time::max();
     }
     [[nodiscard]] Time next_change() const {
-        return changes_made < tenant.changes.size() ? tenant.changes[changes_made].time
+        return changes_made < config.changes.size() ? config.changes[changes_made].time
                                                     : Time::max();
     }
     // Returns the job that has waited longest, among those that have arrived by `now`.
     std::optional<Job> take_job(Time now);
 
     // Emits the changes on these CPUs. Call it after everything that happens at `now` is done.
-    void tell_changes(Time now, const std::vector<Cpu>& changed);
-    void tell_usage(Time now);
+    void emit_changes(Time now, const std::vector<Cpu>& changed);
+    void emit_usage(Time now);
     [[nodiscard]] GroupState state() const;
 
-    const GroupSetup& tenant;
+    const GroupSetup& config;
     EventSink& sink;
     Bandwidth bandwidth;
-    std::vector<OnCpu> cpus;
+    std::vector<PerCpu> cpus;
     event::Runnable runnable;
-    std::optional<event::Runnable> told_runnable;
+    std::optional<event::Runnable> last_emitted_runnable;
     Duration used{};
 
     // These are the workers of this group and its descendants, each with the index of this group in
     // the worker's hierarchy.
-    std::vector<std::pair<Worker*, std::size_t>> spenders;
+    std::vector<std::pair<Worker*, std::size_t>> workers;
     std::deque<Worker*> idle;
-    std::size_t arrived = 0; // This counts the jobs that threads have taken.
+    std::size_t jobs_taken = 0; // This counts the jobs that threads have taken.
     std::uint32_t pieces_taken = 0;
     std::size_t changes_made = 0;
 };

@@ -23,13 +23,13 @@ public:
     void wake(Time now, Worker& worker);
     // Charges the CPU and picks its next thread. Call it after a timer has unthrottled a queue on
     // that CPU or expired its slice.
-    void reconsider(Time now, Cpu cpu);
+    void reschedule(Time now, Cpu cpu);
     // Updates the threads' times to `now`. If `charging` is true, it also updates the balances.
-    void catch_up(Time now, bool charging);
+    void update_times(Time now, bool charging);
     // Moves threads that wait for a CPU to idle CPUs, and then emits what has changed at `now`.
-    void end_moment(Time now);
+    void finish_step(Time now);
 
-    [[nodiscard]] std::vector<const Worker*> at_work() const;
+    [[nodiscard]] std::vector<const Worker*> busy_workers() const;
 
 private:
     struct Core {
@@ -38,7 +38,7 @@ private:
         std::uint32_t ready = 0; // This counts the threads that are not throttled.
         Time accounted_to;
         Time charged_to;
-        Time turn_ends;
+        Time time_slice_end;
         std::uint64_t pick_number = 0;
         bool changed = false;
     };
@@ -49,11 +49,11 @@ private:
     void remove(Cpu cpu, Worker& worker);
     void update_queues(Time now, Cpu cpu);
     void pick(Time now, Cpu cpu);
-    void hand_over(Time now, Cpu cpu, Worker* next);
+    void switch_to(Time now, Cpu cpu, Worker* next);
     void balance(Time now);
-    [[nodiscard]] Cpu place(const Worker& worker) const;
-    [[nodiscard]] Time on_a_tick(Time time) const;
-    void tell_switch(Time now, const Worker& worker, SwitchKind kind) const;
+    [[nodiscard]] Cpu select_cpu(const Worker& worker) const;
+    [[nodiscard]] Time round_up_to_tick(Time time) const;
+    void emit_switch(Time now, const Worker& worker, SwitchKind kind) const;
 
     const Setup& setup_;
     std::deque<Group>& groups_;
@@ -62,10 +62,10 @@ private:
     std::vector<Core> cores_;
     std::vector<Time> due_;
     std::vector<Cpu> changed_;
-    std::vector<Cpu> racing_;
+    std::vector<Cpu> due_cpus_;
     std::uint64_t picks_ = 0;
-    std::vector<std::uint32_t> free_below_;
-    std::uint32_t crowded_ = 0; // This counts the cores with more than one ready thread.
+    std::vector<std::uint32_t> unthrottled_below_;
+    std::uint32_t overloaded_cores_ = 0; // This counts the cores with more than one ready thread.
 };
 
 } // namespace ts::simulator

@@ -57,8 +57,8 @@ struct Setup {
 
 // Returns the first time at or after `time` that is a whole number of steps before or after
 // `phase`.
-inline Time next_in_step(Time time, Time any, Duration step) {
-    const Duration past = ((time - any) % step + step) % step;
+inline Time next_aligned_time(Time time, Time phase, Duration step) {
+    const Duration past = ((time - phase) % step + step) % step;
     return past == Duration() ? time : time + (step - past);
 }
 

@@ -14,11 +14,11 @@ constexpr Duration snapshot_interval = 10s;
 class Simulation {
 public:
     Simulation(const Setup& setup, EventSink& sink,
-               const std::function<void(const JobResult&)>& served)
-        : setup_(setup), sink_(sink), served_(served), now_(setup.start),
+               const std::function<void(const JobResult&)>& on_job_result)
+        : setup_(setup), sink_(sink), on_job_result_(on_job_result), now_(setup.start),
           scheduler_(setup, groups_, [this](Worker& worker) { return finish_job(worker); }) {
-        for (const GroupSetup& tenant : setup.tenants)
-            hire(groups_.emplace_back(setup, tenant, sink));
+        for (const GroupSetup& config : setup.tenants)
+            create_workers(groups_.emplace_back(setup, config, sink));
     }
 
     void run() {
@@ -41,25 +41,26 @@ public:
             scheduler_.run_to(now_);
             for (Group& group : groups_)
                 wake_workers(group);
-            scheduler_.end_moment(now_);
+            scheduler_.finish_step(now_);
         }
     }
 
 private:
-    void hire(Group& group) {
+    void create_workers(Group& group) {
         const auto pid = static_cast<std::uint32_t>(workers_.size() + 1);
-        for (std::uint32_t i = 0; i < group.tenant.threads; ++i) {
+        for (std::uint32_t i = 0; i < group.config.threads; ++i) {
             Worker& worker = workers_.emplace_back();
             worker.thread = std::make_shared<Thread>(Thread{pid, pid + i, setup_.start, "worker"});
             const std::uint32_t number = pid + i - 1;
             worker.cpu = setup_.cpus.empty() ? number % setup_.host.cpus
                                              : setup_.cpus[number % setup_.cpus.size()];
-            for (Group* above = &group; above != nullptr;
-                 above = above->tenant.parent ? &groups_[*above->tenant.parent] : nullptr) {
-                above->spenders.emplace_back(&worker, worker.chain.size());
-                worker.chain.push_back(above);
+            for (Group* ancestor = &group; ancestor != nullptr;
+                 ancestor = ancestor->config.parent ? &groups_[*ancestor->config.parent]
+                                                    : nullptr) {
+                ancestor->workers.emplace_back(&worker, worker.hierarchy.size());
+                worker.hierarchy.push_back(ancestor);
             }
-            worker.times.resize(worker.chain.size());
+            worker.times.resize(worker.hierarchy.size());
             group.idle.push_back(&worker);
         }
     }
@@ -75,25 +76,26 @@ private:
 
     void fire_timers(Group& group) {
         Bandwidth& bandwidth = group.bandwidth;
-        const bool writing = group.next_change() <= now_;
-        if (std::min(bandwidth.period_end(), bandwidth.slack_due()) > now_ && !writing)
+        const bool limit_changes = group.next_change() <= now_;
+        if (std::min(bandwidth.period_end(), bandwidth.slack_due()) > now_ && !limit_changes)
             return;
-        scheduler_.catch_up(now_, writing || setup_.slices_expire);
-        if (writing || bandwidth.period_end() <= now_)
-            group.tell_usage(now_);
-        if (writing)
-            bandwidth.write(now_, group.tenant.changes[group.changes_made++].limit, touched_);
+        scheduler_.update_times(now_, limit_changes || setup_.slices_expire);
+        if (limit_changes || bandwidth.period_end() <= now_)
+            group.emit_usage(now_);
+        if (limit_changes)
+            bandwidth.set_limit(now_, group.config.changes[group.changes_made++].limit,
+                                changed_cpus_);
         if (bandwidth.period_end() <= now_)
-            bandwidth.end_period(now_, touched_);
+            bandwidth.end_period(now_, changed_cpus_);
         if (bandwidth.slack_due() <= now_)
-            bandwidth.fire_slack_timer(now_, touched_);
-        for (const Cpu cpu : touched_)
-            scheduler_.reconsider(now_, cpu);
-        touched_.clear();
+            bandwidth.fire_slack_timer(now_, changed_cpus_);
+        for (const Cpu cpu : changed_cpus_)
+            scheduler_.reschedule(now_, cpu);
+        changed_cpus_.clear();
     }
 
     bool take_job(Worker& worker) const {
-        const std::optional<Job> job = worker.chain[0]->take_job(now_);
+        const std::optional<Job> job = worker.hierarchy[0]->take_job(now_);
         if (job) {
             worker.job = *job;
             worker.left = std::max<Duration>(job->work, 1ns);
@@ -108,16 +110,16 @@ private:
         }
     }
 
-    void tell(const Group& group, const Job& job, Duration left) const {
+    void report_job(const Group& group, const Job& job, Duration left) const {
         if (now_ > setup_.begin)
-            served_({group.tenant.id, now_ - job.arrival, job.work - left, left});
+            on_job_result_({group.config.id, now_ - job.arrival, job.work - left, left});
     }
 
     bool finish_job(Worker& worker) {
-        tell(*worker.chain[0], worker.job, {});
+        report_job(*worker.hierarchy[0], worker.job, {});
         if (take_job(worker))
             return true;
-        worker.chain[0]->idle.push_back(&worker);
+        worker.hierarchy[0]->idle.push_back(&worker);
         return false;
     }
 
@@ -126,20 +128,20 @@ private:
         *contents = {setup_.host, setup_.unix_offset, {}};
         for (const Group& group : groups_) {
             contents->groups.push_back(group.state());
-            if (group.tenant.parent)
-                contents->others.push_back({group.tenant.id, group.tenant.identity});
+            if (group.config.parent)
+                contents->others.push_back({group.config.id, group.config.identity});
         }
         sink_.accept({now_, 0, event::Snapshot{std::move(contents), lead_in}});
     }
 
     void finish() {
-        scheduler_.catch_up(now_, false);
-        for (const Worker* worker : scheduler_.at_work())
-            tell(*worker->chain[0], worker->job, worker->left);
+        scheduler_.update_times(now_, false);
+        for (const Worker* worker : scheduler_.busy_workers())
+            report_job(*worker->hierarchy[0], worker->job, worker->left);
         for (Group& group : groups_) {
             while (const std::optional<Job> job = group.take_job(now_))
-                tell(group, *job, job->work);
-            group.tell_usage(now_);
+                report_job(group, *job, job->work);
+            group.emit_usage(now_);
         }
         send_snapshot(false);
         sink_.accept({now_, 0, event::End{}});
@@ -147,19 +149,19 @@ private:
 
     const Setup& setup_;
     EventSink& sink_;
-    const std::function<void(const JobResult&)>& served_;
+    const std::function<void(const JobResult&)>& on_job_result_;
     Time now_;
     std::deque<Group> groups_;
     std::deque<Worker> workers_;
     Scheduler scheduler_;
-    std::vector<Cpu> touched_;
+    std::vector<Cpu> changed_cpus_;
 };
 
 } // namespace
 
 void simulate(const Setup& setup, EventSink& sink,
-              const std::function<void(const JobResult&)>& served) {
-    Simulation(setup, sink, served).run();
+              const std::function<void(const JobResult&)>& on_job_result) {
+    Simulation(setup, sink, on_job_result).run();
 }
 
 } // namespace ts::simulator

@@ -17,6 +17,6 @@ struct JobResult {
 };
 
 void simulate(const Setup& setup, EventSink& sink,
-              const std::function<void(const JobResult&)>& served);
+              const std::function<void(const JobResult&)>& on_job_result);
 
 } // namespace ts::simulator

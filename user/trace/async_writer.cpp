@@ -11,8 +11,8 @@ namespace ts::trace {
 struct AsyncWriter::Shared {
     std::mutex mutex;
     std::condition_variable changed;
-    std::deque<Chunk> waiting;
-    std::size_t waiting_bytes = 0;
+    std::deque<Chunk> queue;
+    std::size_t queued_bytes = 0;
     bool closed = false;
     bool done = false;
     std::exception_ptr failure;
@@ -20,12 +20,12 @@ struct AsyncWriter::Shared {
 
     std::optional<Chunk> next() {
         std::unique_lock lock(mutex);
-        changed.wait(lock, [&] { return closed || !waiting.empty(); });
-        if (waiting.empty())
+        changed.wait(lock, [&] { return closed || !queue.empty(); });
+        if (queue.empty())
             return std::nullopt;
-        Chunk chunk = std::move(waiting.front());
-        waiting.pop_front();
-        waiting_bytes -= chunk.bytes.size();
+        Chunk chunk = std::move(queue.front());
+        queue.pop_front();
+        queued_bytes -= chunk.bytes.size();
         changed.notify_all();
         return chunk;
     }
@@ -54,7 +54,7 @@ struct AsyncWriter::Shared {
 
 AsyncWriter::AsyncWriter(Store store, std::size_t backlog)
     : shared_(std::make_unique<Shared>()), backlog_(backlog) {
-    const NoSignals for_the_thread;
+    const NoSignals signals_blocked;
     shared_->thread = std::thread([this, store = std::move(store)] { shared_->run(store); });
 }
 
@@ -66,18 +66,18 @@ AsyncWriter::~AsyncWriter() {
 void AsyncWriter::add(Chunk chunk, bool is_essential) {
     check();
     const std::lock_guard lock(shared_->mutex);
-    if (shared_->waiting_bytes >= backlog_ && !is_essential) {
+    if (shared_->queued_bytes >= backlog_ && !is_essential) {
         dropped_events_ += chunk.header.events;
         return;
     }
-    shared_->waiting_bytes += chunk.bytes.size();
-    shared_->waiting.push_back(std::move(chunk));
+    shared_->queued_bytes += chunk.bytes.size();
+    shared_->queue.push_back(std::move(chunk));
     shared_->changed.notify_all();
 }
 
 void AsyncWriter::wait_for_room() {
     std::unique_lock lock(shared_->mutex);
-    shared_->changed.wait(lock, [&] { return shared_->done || shared_->waiting_bytes < backlog_; });
+    shared_->changed.wait(lock, [&] { return shared_->done || shared_->queued_bytes < backlog_; });
 }
 
 void AsyncWriter::check() const {
@@ -86,10 +86,10 @@ void AsyncWriter::check() const {
         std::rethrow_exception(shared_->failure);
 }
 
-bool AsyncWriter::close(Duration patience) {
+bool AsyncWriter::close(Duration timeout) {
     shared_->close();
     std::unique_lock lock(shared_->mutex);
-    const bool done = shared_->changed.wait_for(lock, patience, [&] { return shared_->done; });
+    const bool done = shared_->changed.wait_for(lock, timeout, [&] { return shared_->done; });
     lock.unlock();
     check();
     return done;

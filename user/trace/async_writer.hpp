@@ -12,13 +12,13 @@ class AsyncWriter {
 public:
     // New chunks are dropped while this many uncompressed bytes are queued. A reader of the trace
     // counts the dropped events from the header of the next chunk.
-    static constexpr std::size_t usual_backlog = 8U << 20U;
+    static constexpr std::size_t default_backlog = 8U << 20U;
 
     // This function is called on the writer's thread with each chunk in turn, and at the end with
     // null.
     using Store = std::function<void(const Chunk* raw)>;
 
-    explicit AsyncWriter(Store store, std::size_t backlog = usual_backlog);
+    explicit AsyncWriter(Store store, std::size_t backlog = default_backlog);
     AsyncWriter(const AsyncWriter&) = delete;
     AsyncWriter& operator=(const AsyncWriter&) = delete;
     // Waits until all queued chunks are stored.
@@ -31,7 +31,7 @@ public:
     // Blocks until the next chunk would not be dropped. Use it only with a source that can wait.
     void wait_for_room();
     // Returns whether all chunks were stored within the timeout.
-    bool close(Duration patience);
+    bool close(Duration timeout);
 
     [[nodiscard]] std::uint64_t dropped_events() const { return dropped_events_; }
 

@@ -15,7 +15,7 @@ void require(bool condition) {
         throw Malformed();
 }
 
-// These checks cover what analysis and output rely on, beyond the types of the fields.
+// These checks cover payload analysis and output rely on, beyond the types of the fields.
 
 template <typename Value> void check(Value& value) {
     if constexpr (requires { value.cpu; })
@@ -75,14 +75,14 @@ struct Context {
     std::uint64_t list_items = 0;
 };
 
-class Fields {
+class FieldReader {
 public:
-    Fields(const char* next, const char* end, Context& context)
+    FieldReader(const char* next, const char* end, Context& context)
         : next_(next), end_(end), context_(context) {}
 
     [[nodiscard]] bool empty() const { return next_ == end_; }
 
-    std::uint64_t number() {
+    std::uint64_t read_varint() {
         std::uint64_t value = 0;
         for (unsigned shift = 0;; shift += 7) {
             require(!empty() && shift < 64);
@@ -94,8 +94,8 @@ public:
     }
 
     // Reads a length, and returns a reader for that many of the following bytes.
-    Fields part() {
-        const std::uint64_t length = number();
+    FieldReader read_section() {
+        const std::uint64_t length = read_varint();
         require(length <= static_cast<std::uint64_t>(end_ - next_));
         next_ += length;
         return {next_ - length, next_, context_};
@@ -111,14 +111,14 @@ public:
 private:
     template <typename Value> void get(Value& value) {
         if constexpr (Structure<Value>) {
-            part().get_each(value);
+            read_section().get_each(value);
         } else if constexpr (std::is_signed_v<Value>) {
-            const std::uint64_t folded = number();
-            const auto wide = static_cast<std::int64_t>(folded >> 1U ^ (0 - (folded & 1U)));
+            const std::uint64_t zigzag = read_varint();
+            const auto wide = static_cast<std::int64_t>(zigzag >> 1U ^ (0 - (zigzag & 1U)));
             value = static_cast<Value>(wide);
             require(value == wide);
         } else {
-            const std::uint64_t wide = number();
+            const std::uint64_t wide = read_varint();
             value = static_cast<Value>(wide);
             require(static_cast<std::uint64_t>(value) == wide);
         }
@@ -127,7 +127,7 @@ private:
         Duration::rep count = 0;
         get(count);
         duration = Duration(count);
-        require(duration > -latest_time && duration < latest_time);
+        require(duration > -max_time && duration < max_time);
     }
     void get(Time& time) {
         Duration since_boot{};
@@ -135,16 +135,16 @@ private:
         time = Time(since_boot);
     }
     void get(std::string& text) {
-        const Fields bytes = part();
+        const FieldReader bytes = read_section();
         require(static_cast<std::uint64_t>(bytes.end_ - bytes.next_) <= max_text_bytes);
         text.assign(bytes.next_, bytes.end_);
     }
     template <typename Value> void get(std::optional<Value>& value) {
-        if (number() != 0)
+        if (read_varint() != 0)
             get(value.emplace());
     }
     template <typename Value> void get(std::vector<Value>& list) {
-        const std::uint64_t count = number();
+        const std::uint64_t count = read_varint();
         require(count <= max_groups && (context_.list_items += count) <= max_list_items);
         for (std::uint64_t i = 0; i < count; ++i)
             get(list.emplace_back());
@@ -155,7 +155,7 @@ private:
         shared = std::move(value);
     }
     void get(std::shared_ptr<const Thread>& thread) {
-        const std::uint64_t index = number();
+        const std::uint64_t index = read_varint();
         require(index < context_.threads.size());
         thread = context_.threads[index];
     }
@@ -166,18 +166,18 @@ private:
 };
 
 // Returns false for a record type that a later release has added.
-template <typename... Whats>
-bool read_what(std::uint64_t type, Fields& body, std::variant<Whats...>& what) {
-    const auto read_as = [&]<typename What>() {
-        if constexpr (record_of<What> != 0) {
-            if (type == record_of<What>) {
-                body.get_each(what.template emplace<What>());
+template <typename... Payloads>
+bool read_payload(std::uint64_t type, FieldReader& body, std::variant<Payloads...>& payload) {
+    const auto read_as = [&]<typename Payload>() {
+        if constexpr (record_type<Payload> != 0) {
+            if (type == record_type<Payload>) {
+                body.get_each(payload.template emplace<Payload>());
                 return true;
             }
         }
         return false;
     };
-    return (read_as.template operator()<Whats>() || ...);
+    return (read_as.template operator()<Payloads>() || ...);
 }
 
 } // namespace
@@ -185,26 +185,26 @@ bool read_what(std::uint64_t type, Fields& body, std::variant<Whats...>& what) {
 std::optional<std::uint32_t> decode(const ChunkHeader& header, std::string_view raw,
                                     EventSink& sink) {
     Context context;
-    Fields records(raw.data(), raw.data() + raw.size(), context);
+    FieldReader records(raw.data(), raw.data() + raw.size(), context);
     Event event{header.first, 0, event::Removed{}};
     std::uint32_t events = 0;
     try {
         while (!records.empty()) {
-            const std::uint64_t type = records.number();
-            Fields body = records.part();
-            const std::uint64_t later = body.number();
-            require(later <= static_cast<std::uint64_t>((header.last - event.time).count()));
-            event.time += Duration(static_cast<Duration::rep>(later));
-            event.group = body.number();
+            const std::uint64_t type = records.read_varint();
+            FieldReader body = records.read_section();
+            const std::uint64_t time_delta = body.read_varint();
+            require(time_delta <= static_cast<std::uint64_t>((header.last - event.time).count()));
+            event.time += Duration(static_cast<Duration::rep>(time_delta));
+            event.group = body.read_varint();
             context.list_items = 0;
-            if (type == thread_record) {
+            if (type == thread_record_type) {
                 require(context.threads.size() < max_threads);
                 auto thread = std::make_shared<Thread>();
                 body.get_each(*thread);
                 context.threads.push_back(std::move(thread));
                 continue;
             }
-            if (read_what(type, body, event.what))
+            if (read_payload(type, body, event.what))
                 sink.accept(event);
             ++events;
         }

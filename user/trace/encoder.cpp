@@ -7,7 +7,7 @@
 namespace ts::trace {
 namespace {
 
-void put_number(std::string& bytes, std::uint64_t value) {
+void put_varint(std::string& bytes, std::uint64_t value) {
     for (; value >= 0x80; value >>= 7U)
         bytes += static_cast<char>(value | 0x80U);
     bytes += static_cast<char>(value);
@@ -16,13 +16,13 @@ void put_number(std::string& bytes, std::uint64_t value) {
 // Inserts at `start` the number of bytes that follow `start`.
 void prefix_length(std::string& bytes, std::size_t start) {
     std::string length;
-    put_number(length, bytes.size() - start);
+    put_varint(length, bytes.size() - start);
     bytes.insert(start, length);
 }
 
 } // namespace
 
-struct Encoder::Fields {
+struct Encoder::FieldWriter {
     Encoder& encoder;
     std::string bytes = {};
 
@@ -33,10 +33,10 @@ struct Encoder::Fields {
             prefix_length(bytes, start);
         } else if constexpr (std::is_signed_v<Value>) {
             const std::int64_t wide = value;
-            put_number(bytes, static_cast<std::uint64_t>(wide) << 1U ^
+            put_varint(bytes, static_cast<std::uint64_t>(wide) << 1U ^
                                   static_cast<std::uint64_t>(wide >> 63U));
         } else {
-            put_number(bytes, static_cast<std::uint64_t>(value));
+            put_varint(bytes, static_cast<std::uint64_t>(value));
         }
     }
     void put(Duration duration) { put(duration.count()); }
@@ -64,27 +64,27 @@ struct Encoder::Fields {
     }
 };
 
-template <typename What>
-void Encoder::add_record(std::uint64_t type, Time time, GroupId group, const What& what) {
+template <typename Payload>
+void Encoder::add_record(std::uint64_t type, Time time, GroupId group, const Payload& payload) {
     // The body is built separately, because encoding it can add a thread record that must come
     // first.
-    Fields body{*this};
+    FieldWriter body{*this};
     body.put(static_cast<std::uint64_t>((time - chunk_.header.last).count()));
     body.put(group);
-    body.put_each(what);
-    put_number(chunk_.bytes, type);
-    put_number(chunk_.bytes, body.bytes.size());
+    body.put_each(payload);
+    put_varint(chunk_.bytes, type);
+    put_varint(chunk_.bytes, body.bytes.size());
     chunk_.bytes += body.bytes;
     chunk_.header.last = time;
 }
 
 std::uint64_t Encoder::number_of(const std::shared_ptr<const Thread>& thread) {
-    Numbered& known =
+    NumberedThread& known =
         threads_[thread->tid != 0 ? thread->tid
                                   : std::hash<std::string>()(thread->comm) + thread->pid];
     if (!known.thread || (known.thread != thread && *known.thread != *thread)) {
         known = {thread, threads_numbered_++};
-        add_record(thread_record, chunk_.header.last, 0, *thread);
+        add_record(thread_record_type, chunk_.header.last, 0, *thread);
     }
     return known.number;
 }
@@ -92,18 +92,18 @@ std::uint64_t Encoder::number_of(const std::shared_ptr<const Thread>& thread) {
 void Encoder::add(const Event& event) {
     ChunkHeader& header = chunk_.header;
     std::visit(
-        [&]<typename What>(const What& what) {
-            if constexpr (record_of<What> != 0) {
+        [&]<typename Payload>(const Payload& payload) {
+            if constexpr (record_type<Payload> != 0) {
                 if (header.events++ == 0) {
                     header.first = header.last = event.time;
-                    header.starts_with_snapshot = std::is_same_v<What, event::Snapshot>;
+                    header.starts_with_snapshot = std::is_same_v<Payload, event::Snapshot>;
                 }
-                add_record(record_of<What>, event.time, event.group, what);
+                add_record(record_type<Payload>, event.time, event.group, payload);
             }
-            if constexpr (std::is_same_v<What, event::Snapshot>)
-                header.unix_offset = what.contents->unix_offset;
-            if constexpr (std::is_same_v<What, event::Clock>)
-                header.unix_offset = what.unix_offset;
+            if constexpr (std::is_same_v<Payload, event::Snapshot>)
+                header.unix_offset = payload.contents->unix_offset;
+            if constexpr (std::is_same_v<Payload, event::Clock>)
+                header.unix_offset = payload.unix_offset;
         },
         event.what);
 }

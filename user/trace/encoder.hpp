@@ -21,19 +21,19 @@ public:
     Chunk take();
 
 private:
-    struct Fields;
-    struct Numbered {
+    struct FieldWriter;
+    struct NumberedThread {
         std::shared_ptr<const Thread> thread;
         std::uint64_t number = 0;
     };
 
-    template <typename What>
-    void add_record(std::uint64_t type, Time time, GroupId group, const What& what);
+    template <typename Payload>
+    void add_record(std::uint64_t type, Time time, GroupId group, const Payload& payload);
     std::uint64_t number_of(const std::shared_ptr<const Thread>& thread);
 
     Chunk chunk_;
     // The key is the thread id, or a hash if the thread has no id.
-    std::unordered_map<std::uint64_t, Numbered> threads_;
+    std::unordered_map<std::uint64_t, NumberedThread> threads_;
     std::uint64_t threads_numbered_ = 0;
 };
 

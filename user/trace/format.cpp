@@ -13,9 +13,10 @@ static_assert(std::endian::native == std::endian::little, "integers are copied a
 
 constexpr std::uint16_t snapshot_flag = 1;
 // Deflate cannot compress anything by more than this ratio.
-constexpr std::uint64_t best_ratio = 1032;
+constexpr std::uint64_t max_compression_ratio = 1032;
 
-template <typename... Integers> std::string sealed(std::string_view marker, Integers... fields) {
+template <typename... Integers>
+std::string with_checksum(std::string_view marker, Integers... fields) {
     std::string bytes(marker);
     const auto append = [&](auto field) {
         bytes.append(reinterpret_cast<const char*>(&field), sizeof(field));
@@ -31,7 +32,7 @@ template <typename Integer> Integer field_at(std::string_view bytes, std::size_t
     return value;
 }
 
-bool is_sealed(std::string_view bytes, std::string_view marker, std::size_t size) {
+bool has_valid_checksum(std::string_view bytes, std::string_view marker, std::size_t size) {
     const std::size_t body = size - sizeof(std::uint32_t);
     return bytes.size() >= size && bytes.starts_with(marker) &&
            field_at<std::uint32_t>(bytes, body) == checksum_of(bytes.substr(0, body));
@@ -40,9 +41,9 @@ bool is_sealed(std::string_view bytes, std::string_view marker, std::size_t size
 bool is_within_limits(const ChunkHeader& header) {
     return header.raw_bytes <= max_chunk_bytes &&
            header.stored_bytes <= compressBound(header.raw_bytes) &&
-           header.raw_bytes <= best_ratio * header.stored_bytes && header.first >= Time() &&
-           header.first <= header.last && header.last < Time(latest_time) &&
-           header.unix_offset > -latest_time && header.unix_offset < latest_time;
+           header.raw_bytes <= max_compression_ratio * header.stored_bytes &&
+           header.first >= Time() && header.first <= header.last && header.last < Time(max_time) &&
+           header.unix_offset > -max_time && header.unix_offset < max_time;
 }
 
 } // namespace
@@ -53,25 +54,25 @@ std::uint32_t checksum_of(std::string_view bytes) {
 }
 
 std::string file_header(Version version) {
-    return sealed(magic, version.major, version.minor);
+    return with_checksum(magic, version.major, version.minor);
 }
 
 std::optional<Version> read_file_header(std::string_view bytes) {
-    if (!is_sealed(bytes, magic, file_header_bytes))
+    if (!has_valid_checksum(bytes, magic, file_header_bytes))
         return std::nullopt;
     return Version{field_at<std::uint16_t>(bytes, 8), field_at<std::uint16_t>(bytes, 10)};
 }
 
 std::string chunk_header(const ChunkHeader& header) {
     const std::uint16_t flags = header.starts_with_snapshot ? snapshot_flag : 0;
-    return sealed(sync_marker, header.major, flags, header.events, header.events_before,
-                  header.first.time_since_epoch().count(), header.last.time_since_epoch().count(),
-                  header.unix_offset.count(), header.raw_bytes, header.stored_bytes,
-                  header.checksum);
+    return with_checksum(sync_marker, header.major, flags, header.events, header.events_before,
+                         header.first.time_since_epoch().count(),
+                         header.last.time_since_epoch().count(), header.unix_offset.count(),
+                         header.raw_bytes, header.stored_bytes, header.checksum);
 }
 
 std::optional<ChunkHeader> read_chunk_header(std::string_view bytes) {
-    if (!is_sealed(bytes, sync_marker, chunk_header_bytes))
+    if (!has_valid_checksum(bytes, sync_marker, chunk_header_bytes))
         return std::nullopt;
     ChunkHeader header;
     header.major = field_at<std::uint16_t>(bytes, 8);

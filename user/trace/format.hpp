@@ -23,7 +23,7 @@ constexpr std::uint64_t max_list_items = 1U << 22U;
 constexpr std::size_t max_groups = 1U << 16U;  // This covers the groups that exist at once.
 constexpr std::size_t max_threads = 1U << 18U; // This covers one chunk.
 constexpr Cpu max_cpus = 1024;
-constexpr Duration latest_time{std::int64_t{1} << 62U};
+constexpr Duration max_time{std::int64_t{1} << 62U};
 
 struct Version {
     std::uint16_t major = major_version;

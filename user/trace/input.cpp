@@ -36,22 +36,22 @@ struct Input::Gzip {
         constexpr int with_gzip_header = 16;
         if (inflateInit2(&stream, MAX_WBITS + with_gzip_header) != Z_OK)
             throw std::bad_alloc();
-        offer(block.size());
+        set_input(block.size());
     }
     Gzip(const Gzip&) = delete;
     Gzip& operator=(const Gzip&) = delete;
     ~Gzip() { inflateEnd(&stream); }
 
-    void offer(std::size_t bytes) {
+    void set_input(std::size_t bytes) {
         stream.next_in = reinterpret_cast<Bytef*>(block.data());
         stream.avail_in = static_cast<uInt>(bytes);
     }
 };
 
 Input Input::open(const std::string& path) {
-    const bool standard = path == "-";
-    const std::string name = standard ? "standard input" : quote(path);
-    const auto file = std::make_shared<Fd>(standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+    const bool is_stdin = path == "-";
+    const std::string name = is_stdin ? "standard input" : quote(path);
+    const auto file = std::make_shared<Fd>(is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                                     : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     struct stat status {};
     if (!*file || fstat(file->get(), &status) != 0)
@@ -63,9 +63,9 @@ Input Input::open(const std::string& path) {
     if (isatty(file->get()) != 0)
         throw Error(ExitStatus::usage, name + " is a terminal, not a trace");
 
-    const auto source = [file, name](char* to, std::size_t room) {
+    const auto source = [file, name](char* to, std::size_t capacity) {
         for (;;) {
-            if (const ssize_t length = ::read(file->get(), to, room); length >= 0)
+            if (const ssize_t length = ::read(file->get(), to, capacity); length >= 0)
                 return static_cast<std::size_t>(length);
             if (errno != EINTR)
                 throw Error(ExitStatus::failed, with_reason("cannot read " + name, errno));
@@ -76,8 +76,8 @@ Input Input::open(const std::string& path) {
 }
 
 Input Input::of(std::string_view contents) {
-    const auto source = [rest = contents](char* to, std::size_t room) mutable {
-        const std::size_t length = rest.copy(to, room);
+    const auto source = [rest = contents](char* to, std::size_t capacity) mutable {
+        const std::size_t length = rest.copy(to, capacity);
         rest.remove_prefix(length);
         return length;
     };
@@ -92,28 +92,28 @@ Input::Input(std::string name, Source source, std::optional<std::uint64_t> size)
     }
 }
 
-std::size_t Input::read(char* to, std::size_t room) {
-    const std::size_t length = source_(to, room);
+std::size_t Input::read(char* to, std::size_t capacity) {
+    const std::size_t length = source_(to, capacity);
     bytes_read_ += length;
     return length;
 }
 
 // Damaged data ends the input, because nothing after it can be inflated. The reader then reports
 // the trace as truncated.
-std::size_t Input::inflate(char* to, std::size_t room) {
+std::size_t Input::inflate(char* to, std::size_t capacity) {
     z_stream& stream = gzip_->stream;
     stream.next_out = reinterpret_cast<Bytef*>(to);
-    stream.avail_out = static_cast<uInt>(room);
+    stream.avail_out = static_cast<uInt>(capacity);
     for (;;) {
         const int result = ::inflate(&stream, Z_SYNC_FLUSH);
         if (result == Z_STREAM_END)
             inflateReset(&stream); // Another gzip member may follow.
-        if (stream.avail_out < room || (result < 0 && result != Z_BUF_ERROR) ||
+        if (stream.avail_out < capacity || (result < 0 && result != Z_BUF_ERROR) ||
             result == Z_NEED_DICT)
-            return room - stream.avail_out;
+            return capacity - stream.avail_out;
         if (stream.avail_in == 0) {
             gzip_->block.resize(block_bytes);
-            gzip_->offer(read(gzip_->block.data(), block_bytes));
+            gzip_->set_input(read(gzip_->block.data(), block_bytes));
             if (stream.avail_in == 0)
                 return 0;
         }
@@ -123,11 +123,11 @@ std::size_t Input::inflate(char* to, std::size_t room) {
 std::string_view Input::peek(std::size_t bytes) {
     while (buffer_.size() - start_ < bytes && !ended_) {
         buffer_.erase(0, std::exchange(start_, 0));
-        const std::size_t held = buffer_.size();
-        buffer_.resize(held + block_bytes);
-        const std::size_t length =
-            gzip_ ? inflate(&buffer_[held], block_bytes) : read(&buffer_[held], block_bytes);
-        buffer_.resize(held + length);
+        const std::size_t buffered = buffer_.size();
+        buffer_.resize(buffered + block_bytes);
+        const std::size_t length = gzip_ ? inflate(&buffer_[buffered], block_bytes)
+                                         : read(&buffer_[buffered], block_bytes);
+        buffer_.resize(buffered + length);
         ended_ = length == 0;
     }
     return std::string_view(buffer_).substr(start_);

@@ -29,11 +29,11 @@ public:
 
 private:
     // A Source returns the number of bytes that it wrote to `to`, or 0 at the end of the input.
-    using Source = std::function<std::size_t(char* to, std::size_t room)>;
+    using Source = std::function<std::size_t(char* to, std::size_t capacity)>;
 
     Input(std::string name, Source source, std::optional<std::uint64_t> size);
-    std::size_t read(char* to, std::size_t room);
-    std::size_t inflate(char* to, std::size_t room);
+    std::size_t read(char* to, std::size_t capacity);
+    std::size_t inflate(char* to, std::size_t capacity);
 
     struct Gzip;
 

@@ -16,9 +16,9 @@ constexpr std::size_t max_bytes_ahead = 16U << 20U;
 constexpr unsigned max_warnings = 10;
 
 // Collects what later chunks show about the groups that appeared during a gap.
-struct Foresight : EventSink {
+struct NextSnapshotFinder : EventSink {
     std::shared_ptr<const event::Snapshot::Contents> snapshot;
-    std::unordered_set<GroupId> yet_to_appear;
+    std::unordered_set<GroupId> appear_later;
 
     void accept(const Event& event) override {
         if (snapshot)
@@ -26,14 +26,14 @@ struct Foresight : EventSink {
         if (const auto* found = std::get_if<event::Snapshot>(&event.what))
             snapshot = found->contents;
         else if (std::holds_alternative<event::Appeared>(event.what))
-            yet_to_appear.insert(event.group);
+            appear_later.insert(event.group);
     }
 };
 
 } // namespace
 
 Reader::Reader(Input input, Warn warn) : scanner_(std::move(input)), warn_(std::move(warn)) {
-    if (!look_ahead())
+    if (!read_ahead())
         throw Error(ExitStatus::failed,
                     scanner_.input().name() + " is truncated or damaged, and has no valid chunk",
                     "If it was copied, compare its size with the size of the original.");
@@ -41,7 +41,7 @@ Reader::Reader(Input input, Warn warn) : scanner_(std::move(input)), warn_(std::
     time_ = first_.first;
 }
 
-bool Reader::look_ahead() {
+bool Reader::read_ahead() {
     auto chunk = bytes_ahead_ < max_bytes_ahead ? scanner_.next() : std::nullopt;
     if (!chunk)
         return false;
@@ -50,15 +50,15 @@ bool Reader::look_ahead() {
     return true;
 }
 
-FoundChunk Reader::take_chunk() {
-    FoundChunk chunk = std::move(ahead_.front());
+ScannedChunk Reader::take_chunk() {
+    ScannedChunk chunk = std::move(ahead_.front());
     ahead_.pop_front();
     bytes_ahead_ -= sizeof(chunk) + chunk.bytes.size();
     return chunk;
 }
 
 void Reader::skip_while(const std::function<bool(const ChunkHeader&)>& is_early) {
-    while (look_ahead() && is_early(ahead_.back().header)) {
+    while (read_ahead() && is_early(ahead_.back().header)) {
         // The count of events restarts where a second recording begins in the same file.
         if (ahead_.back().header.events_before <= ahead_[ahead_.size() - 2].header.events_before)
             return;
@@ -66,65 +66,67 @@ void Reader::skip_while(const std::function<bool(const ChunkHeader&)>& is_early)
             continue;
         while (ahead_.size() > 1)
             take_chunk();
-        ahead_.front().damaged_before = 0;
+        ahead_.front().damaged_bytes_before = 0;
         next_event_ = ahead_.front().header.events_before;
     }
 }
 
-bool Reader::play_chunk(EventSink& sink) {
+bool Reader::replay_chunk(EventSink& sink) {
     sink_ = &sink;
-    if (ahead_.empty() && !look_ahead()) {
-        end_without_end();
+    if (ahead_.empty() && !read_ahead()) {
+        end_truncated_trace();
         return false;
     }
     // Either the file holds two recordings, or its chunks were reordered when it was copied.
     if (ahead_.front().header.first < time_ || ahead_.front().header.events_before < next_event_) {
         take_chunk();
-        warn_of(format("has a chunk out of order after {}, so that chunk is skipped",
-                       clock_time(time_)));
+        warn_about(format("has a chunk out of order after {}, so that chunk is skipped",
+                          format_time(time_)));
         return true;
     }
     unix_offset_ = ahead_.front().header.unix_offset;
-    notice_gap(ahead_.front());
+    handle_gap(ahead_.front());
 
-    const FoundChunk chunk = take_chunk();
+    const ScannedChunk chunk = take_chunk();
     const ChunkHeader& header = chunk.header;
-    const auto broken_after = unpack(chunk, raw_) ? decode(header, raw_, *this) : 0;
+    const auto events_before_damage = unpack(chunk, raw_) ? decode(header, raw_, *this) : 0;
     time_ = header.last;
     next_event_ = header.events_before + header.events;
-    if (broken_after && !ended_) {
+    if (events_before_damage && !ended_) {
         const std::uint32_t lost =
-            header.events > *broken_after ? header.events - *broken_after : 1;
-        warn_of(
+            header.events > *events_before_damage ? header.events - *events_before_damage : 1;
+        warn_about(
             format("has a record that is malformed or too large before {}, so {} could not be read",
-                   clock_time(time_), format_count(lost, "event")));
-        lose(lost);
+                   format_time(time_), format_count(lost, "event")));
+        report_loss(lost);
     }
     if (ended_ && (!ahead_.empty() || !scanner_.at_end()))
-        warn_of("has more data after the end of the trace, and that data is ignored");
+        warn_about("has more data after the end of the trace, and that data is ignored");
     return !ended_;
 }
 
-void Reader::notice_gap(const FoundChunk& chunk) {
+void Reader::handle_gap(const ScannedChunk& chunk) {
     const ChunkHeader& header = chunk.header;
     const std::uint64_t missing = header.events_before - next_event_;
-    const std::string damage = format("has {} of damaged data", format_bytes(chunk.damaged_before));
-    if (missing == 0 && chunk.damaged_before > 0)
-        warn_of(damage + ", which held no events");
+    const std::string damage =
+        format("has {} of damaged data", format_bytes(chunk.damaged_bytes_before));
+    if (missing == 0 && chunk.damaged_bytes_before > 0)
+        warn_about(damage + ", which held no events");
     if (missing > 0) {
         const std::string when =
-            started_ ? format("between {} and {}", clock_time(time_), clock_time(header.first))
-                     : "before " + clock_time(header.first);
-        warn_of(format("{}: the trace is missing {} {}",
-                       chunk.damaged_before > 0 ? damage : "has a gap, which a slow disk can cause",
-                       format_count(missing, "event"), when));
-        lose(missing);
+            started_ ? format("between {} and {}", format_time(time_), format_time(header.first))
+                     : "before " + format_time(header.first);
+        warn_about(format("{}: the trace is missing {} {}",
+                          chunk.damaged_bytes_before > 0 ? damage
+                                                         : "has a gap, which a slow disk can cause",
+                          format_count(missing, "event"), when));
+        report_loss(missing);
     }
     if ((missing > 0 || !started_) && !header.starts_with_snapshot)
-        name_unknown_groups();
+        recover_unknown_groups();
 }
 
-void Reader::lose(std::uint64_t events) {
+void Reader::report_loss(std::uint64_t events) {
     if (started_)
         sink_->accept({time_, 0, event::Loss{{.unstored = events}, true}});
     else
@@ -133,20 +135,20 @@ void Reader::lose(std::uint64_t events) {
 
 // Takes the groups that appeared during a gap from the next snapshot, so that their events before
 // that snapshot still count. If the gap is at the start of the trace, this applies to all groups.
-void Reader::name_unknown_groups() {
+void Reader::recover_unknown_groups() {
     std::size_t count = 0;
-    while (count < ahead_.size() || look_ahead()) {
+    while (count < ahead_.size() || read_ahead()) {
         if (ahead_[count++].header.starts_with_snapshot)
             break;
     }
-    Foresight foresight;
+    NextSnapshotFinder finder;
     if (ahead_[count - 1].header.starts_with_snapshot) {
         for (std::size_t i = 0; i < count; ++i) {
             if (unpack(ahead_[i], raw_))
-                decode(ahead_[i].header, raw_, foresight);
+                decode(ahead_[i].header, raw_, finder);
         }
     }
-    if (!foresight.snapshot)
+    if (!finder.snapshot)
         return;
 
     const Time time = ahead_.front().header.first;
@@ -154,9 +156,9 @@ void Reader::name_unknown_groups() {
         accept(
             {time, 0,
              event::Snapshot{std::make_shared<event::Snapshot::Contents>(event::Snapshot::Contents{
-                 foresight.snapshot->host, unix_offset_, {}, foresight.snapshot->others})}});
-    for (const GroupState& later : foresight.snapshot->groups) {
-        if (groups_.contains(later.id) || foresight.yet_to_appear.contains(later.id))
+                 finder.snapshot->host, unix_offset_, {}, finder.snapshot->others})}});
+    for (const GroupState& later : finder.snapshot->groups) {
+        if (groups_.contains(later.id) || finder.appear_later.contains(later.id))
             continue;
         // The timer is marked as active, so that the group's first period counts as truncated.
         const GroupState state{later.id, later.identity, later.limit, {}, true, 0, 0, {}};
@@ -187,7 +189,7 @@ void Reader::accept(const Event& event) {
     sink_->accept(event);
 }
 
-void Reader::end_without_end() {
+void Reader::end_truncated_trace() {
     if (!started_)
         throw Error(ExitStatus::failed,
                     input().name() + " has no valid snapshot, so all names and limits are unknown");
@@ -196,19 +198,19 @@ void Reader::end_without_end() {
                  damaged > 0
                      ? format("ends with {} of a truncated or damaged chunk", format_bytes(damaged))
                      : "is truncated, perhaps because its recorder was killed or is still running",
-                 clock_time(time_)));
+                 format_time(time_)));
     ended_ = true;
     sink_->accept({time_, 0, event::End{.truncated = true}});
 }
 
-void Reader::warn_of(const std::string& trouble) {
+void Reader::warn_about(const std::string& problem) {
     if (++warnings_ <= max_warnings)
-        warn_(format("{} {}", input().name(), trouble));
+        warn_(format("{} {}", input().name(), problem));
     else if (warnings_ == max_warnings + 1)
         warn_(input().name() + " has more damaged parts, which are counted but not listed");
 }
 
-std::string Reader::clock_time(Time time) const {
+std::string Reader::format_time(Time time) const {
     return format_time_of_day(to_wall_time(time, unix_offset_), 3);
 }
 

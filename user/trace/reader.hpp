@@ -25,24 +25,24 @@ public:
     void skip_while(const std::function<bool(const ChunkHeader&)>& is_early);
 
     // Sends the events of the next chunk. Returns false once the End event has been sent.
-    bool play_chunk(EventSink& sink);
+    bool replay_chunk(EventSink& sink);
 
 private:
     void accept(const Event& event) override;
 
-    bool look_ahead();
-    FoundChunk take_chunk();
-    void notice_gap(const FoundChunk& chunk);
-    void lose(std::uint64_t events);
-    void name_unknown_groups();
-    void end_without_end();
-    void warn_of(const std::string& trouble);
-    [[nodiscard]] std::string clock_time(Time time) const;
+    bool read_ahead();
+    ScannedChunk take_chunk();
+    void handle_gap(const ScannedChunk& chunk);
+    void report_loss(std::uint64_t events);
+    void recover_unknown_groups();
+    void end_truncated_trace();
+    void warn_about(const std::string& problem);
+    [[nodiscard]] std::string format_time(Time time) const;
 
     Scanner scanner_;
     Warn warn_;
     ChunkHeader first_;
-    std::deque<FoundChunk> ahead_;
+    std::deque<ScannedChunk> ahead_;
     std::size_t bytes_ahead_ = 0;
     std::string raw_;
     EventSink* sink_ = nullptr;

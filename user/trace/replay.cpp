@@ -21,37 +21,38 @@ constexpr Duration lead_in = 1s;
 // time, so it stays correct when the wall clock jumps.
 struct Bound {
     Duration value = Duration::max();
-    bool to_wall_time = false;
+    bool is_wall_time = false;
 
     [[nodiscard]] Time at(Duration unix_offset) const {
-        return Time(to_wall_time ? value - unix_offset : value);
+        return Time(is_wall_time ? value - unix_offset : value);
     }
 };
 
-class Bounds {
+class BoundResolver {
 public:
-    Bounds(const ChunkHeader& first, const ReplayHooks& hooks) : first_(first), hooks_(hooks) {}
+    BoundResolver(const ChunkHeader& first, const ReplayHooks& hooks)
+        : first_(first), hooks_(hooks) {}
 
-    Bound of(const TimeSpec& moment) {
-        if (moment.kind == TimeSpec::Kind::on_the_node)
-            return {moment.value};
-        if (moment.kind == TimeSpec::Kind::after_start)
-            return {(first_.first + moment.value).time_since_epoch()};
-        if (moment.kind == TimeSpec::Kind::before_end) {
+    Bound resolve(const TimeSpec& spec) {
+        if (spec.kind == TimeSpec::Kind::monotonic)
+            return {spec.value};
+        if (spec.kind == TimeSpec::Kind::after_start)
+            return {(first_.first + spec.value).time_since_epoch()};
+        if (spec.kind == TimeSpec::Kind::before_end) {
             if (!hooks_.open_again)
                 throw Error(ExitStatus::usage,
                             format("{} counts from the end of the trace, but the end of a pipe is "
                                    "not known in advance",
-                                   quote(moment.typed)),
+                                   quote(spec.typed)),
                             "Save the trace to a file first.");
-            return {(last().last - moment.value).time_since_epoch()};
+            return {(last().last - spec.value).time_since_epoch()};
         }
         const WallTime start = to_wall_time(first_.first, first_.unix_offset);
-        const bool needs_end = moment.kind == TimeSpec::Kind::time_of_day || !moment.zone;
+        const bool needs_end = spec.kind == TimeSpec::Kind::time_of_day || !spec.zone;
         const WallTime end = !needs_end          ? start
                              : hooks_.open_again ? to_wall_time(last().last, last().unix_offset)
                                                  : start + 1s;
-        return {instant_of(moment, start, end).time_since_epoch(), true};
+        return {resolve_wall_time(spec, start, end).time_since_epoch(), true};
     }
 
 private:
@@ -72,9 +73,9 @@ private:
     std::optional<ChunkHeader> last_;
 };
 
-class Clipper : public EventSink {
+class RangeFilter : public EventSink {
 public:
-    Clipper(Bound from, Bound to, const TimeRange& range, WallTime trace_start, EventSink& sink)
+    RangeFilter(Bound from, Bound to, const TimeRange& range, WallTime trace_start, EventSink& sink)
         : from_(from), to_(to), range_(range), trace_start_(trace_start), sink_(sink) {}
 
     [[nodiscard]] bool done() const { return phase_ == Phase::done; }
@@ -90,9 +91,10 @@ public:
             if (event.time > from_.at(unix_offset_))
                 begin(std::max(time_, from_.at(unix_offset_)));
             else if (std::holds_alternative<event::End>(event.what))
-                refuse("--from", *range_.from, "is not before the trace's end", event.time);
+                throw_out_of_range("--from", *range_.from, "is not before the trace's end",
+                                   event.time);
         }
-        if (phase_ == Phase::playing && event.time > to_.at(unix_offset_)) {
+        if (phase_ == Phase::in_range && event.time > to_.at(unix_offset_)) {
             phase_ = Phase::done;
             sink_.accept({std::max(time_, to_.at(unix_offset_)), 0, event::End{}});
         }
@@ -102,37 +104,39 @@ public:
     }
 
 private:
-    enum class Phase : std::uint8_t { waiting, leading_in, playing, done };
+    enum class Phase : std::uint8_t { waiting, leading_in, in_range, done };
 
     void start(Time time, const event::Snapshot& snapshot) {
         time_ = time;
         const Time from = from_.at(unix_offset_);
         if (range_.from && range_.to && to_.at(unix_offset_) <= from)
-            refuse("--to", *range_.to, "is not after --from " + quote(range_.from->typed));
+            throw_out_of_range("--to", *range_.to,
+                               "is not after --from " + quote(range_.from->typed));
         if (to_.at(unix_offset_) <= time)
-            refuse(range_.to ? "--to" : "--from", range_.to ? *range_.to : *range_.from,
-                   "is before the trace's start");
-        phase_ = from > time ? Phase::leading_in : Phase::playing;
+            throw_out_of_range(range_.to ? "--to" : "--from", range_.to ? *range_.to : *range_.from,
+                               "is before the trace's start");
+        phase_ = from > time ? Phase::leading_in : Phase::in_range;
         sink_.accept({time, 0, event::Snapshot{snapshot.contents, phase_ == Phase::leading_in}});
     }
 
     void begin(Time time) {
-        phase_ = Phase::playing;
+        phase_ = Phase::in_range;
         time_ = time;
         sink_.accept({time, 0, event::Begin{}});
     }
 
-    [[noreturn]] void refuse(std::string_view option, const TimeSpec& moment,
-                             std::string_view problem, std::optional<Time> end = {}) const {
+    [[noreturn]] void throw_out_of_range(std::string_view option, const TimeSpec& spec,
+                                         std::string_view problem,
+                                         std::optional<Time> end = {}) const {
         std::string hint = "The trace starts at " + format_date_and_time(trace_start_);
         if (end)
             hint += format(" and lasts {}",
                            format_duration(to_wall_time(*end, unix_offset_) - trace_start_));
-        hint += moment.is_offset() || moment.zone
+        hint += spec.is_offset() || spec.zone
                     ? "."
                     : ". For a time in another zone, add Z or +01:00 to it, or set TZ.";
-        throw OutOfRange(ExitStatus::usage,
-                         format("{} {} {}", option, quote(moment.typed), problem), hint);
+        throw OutOfRange(ExitStatus::usage, format("{} {} {}", option, quote(spec.typed), problem),
+                         hint);
     }
 
     Bound from_;
@@ -150,21 +154,22 @@ private:
 void replay(Input input, const TimeRange& range, EventSink& sink, const ReplayHooks& hooks) {
     Reader reader(std::move(input), hooks.warn);
     const ChunkHeader first = reader.first_chunk();
-    Bounds bounds(first, hooks);
-    const Bound from = range.from ? bounds.of(*range.from) : Bound{first.first.time_since_epoch()};
+    BoundResolver bounds(first, hooks);
+    const Bound from =
+        range.from ? bounds.resolve(*range.from) : Bound{first.first.time_since_epoch()};
     Bound to;
     if (range.to)
-        to = bounds.of(*range.to);
+        to = bounds.resolve(*range.to);
     else if (range.duration)
-        to = {from.value + *range.duration, from.to_wall_time};
+        to = {from.value + *range.duration, from.is_wall_time};
 
     if (range.from)
         reader.skip_while([&](const ChunkHeader& chunk) {
             return chunk.first + lead_in <= from.at(chunk.unix_offset);
         });
-    Clipper clipper(from, to, range, to_wall_time(first.first, first.unix_offset), sink);
+    RangeFilter filter(from, to, range, to_wall_time(first.first, first.unix_offset), sink);
     const bool whole = !range.from && !range.to && !range.duration;
-    while (reader.play_chunk(whole ? sink : clipper) && !clipper.done())
+    while (reader.replay_chunk(whole ? sink : filter) && !filter.done())
         hooks.progress(reader.input().share_read());
 }
 

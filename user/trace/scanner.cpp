@@ -15,15 +15,15 @@ namespace {
 constexpr std::size_t search_bytes = 1U << 20U;
 
 std::string hint_for(std::string_view start) {
-    constexpr std::pair<std::string_view, std::string_view> packers[] = {
+    constexpr std::pair<std::string_view, std::string_view> compressors[] = {
         {"\x28\xb5\x2f\xfd", "zstd"},
         {"\xfd"
          "7zXZ",
          "xz"},
         {"BZh", "bzip2"},
         {"PK\x03\x04", "zip"}};
-    for (const auto& [mark, name] : packers) {
-        if (start.starts_with(mark))
+    for (const auto& [signature, name] : compressors) {
+        if (start.starts_with(signature))
             return format(
                 "It is compressed with {}. Decompress it first: only gzip can be read directly.",
                 name);
@@ -38,7 +38,7 @@ std::string hint_for(std::string_view start) {
 
 Scanner::Scanner(Input input) : input_(std::move(input)) {
     if (const auto version = read_file_header(input_.peek(file_header_bytes))) {
-        require_known(*version);
+        require_supported(*version);
         input_.skip(file_header_bytes);
         return;
     }
@@ -50,7 +50,7 @@ Scanner::Scanner(Input input) : input_(std::move(input)) {
         throw Error(ExitStatus::failed, input_.name() + " is not a trace", hint_for(start));
 }
 
-void Scanner::require_known(Version version) const {
+void Scanner::require_supported(Version version) const {
     if (version.major != major_version)
         throw Error(ExitStatus::failed,
                     format("{} is in trace format {}, and this throttlescope reads format {}",
@@ -58,30 +58,30 @@ void Scanner::require_known(Version version) const {
                     "Open it with the release that recorded it, or a later one.");
 }
 
-void Scanner::pass_over(std::size_t bytes) {
+void Scanner::skip_damaged(std::size_t bytes) {
     input_.skip(bytes);
     damaged_ += bytes;
 }
 
-std::optional<FoundChunk> Scanner::next() {
+std::optional<ScannedChunk> Scanner::next() {
     for (;;) {
         std::string_view bytes = input_.peek(chunk_header_bytes);
         if (bytes.size() < chunk_header_bytes) {
-            pass_over(bytes.size());
+            skip_damaged(bytes.size());
             return std::nullopt;
         }
         if (const auto header = read_chunk_header(bytes)) {
-            require_known({header->major});
+            require_supported({header->major});
             bytes = input_.peek(chunk_header_bytes + header->stored_bytes);
             const std::string_view stored = bytes.substr(chunk_header_bytes, header->stored_bytes);
             if (stored.size() == header->stored_bytes && checksum_of(stored) == header->checksum) {
                 input_.skip(chunk_header_bytes + stored.size());
-                return FoundChunk{{*header, std::string(stored)}, std::exchange(damaged_, 0)};
+                return ScannedChunk{{*header, std::string(stored)}, std::exchange(damaged_, 0)};
             }
         }
         // The length of a damaged chunk is not trusted, because bytes may be missing as well as
         // changed.
-        pass_over(std::min(bytes.find(sync_marker, 1), bytes.size() - sync_marker.size() + 1));
+        skip_damaged(std::min(bytes.find(sync_marker, 1), bytes.size() - sync_marker.size() + 1));
     }
 }
 

@@ -6,9 +6,9 @@
 
 namespace ts::trace {
 
-struct FoundChunk : Chunk {
+struct ScannedChunk : Chunk {
     // This counts the bytes since the previous valid chunk.
-    std::uint64_t damaged_before = 0;
+    std::uint64_t damaged_bytes_before = 0;
 };
 
 class Scanner {
@@ -17,7 +17,7 @@ public:
     explicit Scanner(Input input);
 
     // Returns the next chunk, still compressed, or nothing at the end of the input.
-    std::optional<FoundChunk> next();
+    std::optional<ScannedChunk> next();
 
     // Returns the number of bytes that were skipped since the last valid chunk.
     [[nodiscard]] std::uint64_t damaged_bytes() const { return damaged_; }
@@ -25,8 +25,8 @@ public:
     [[nodiscard]] const Input& input() const { return input_; }
 
 private:
-    void require_known(Version version) const;
-    void pass_over(std::size_t bytes);
+    void require_supported(Version version) const;
+    void skip_damaged(std::size_t bytes);
 
     Input input_;
     std::uint64_t damaged_ = 0;

@@ -9,29 +9,29 @@
 namespace ts::trace {
 
 // This record gives a thread the next number in the chunk. It is not an event.
-constexpr std::uint64_t thread_record = 1;
+constexpr std::uint64_t thread_record_type = 1;
 
 // The type number is 0 for an event that is not stored.
-template <typename What> inline constexpr std::uint64_t record_of = 0;
-template <> inline constexpr std::uint64_t record_of<event::Snapshot> = 2;
-template <> inline constexpr std::uint64_t record_of<event::Clock> = 3;
-template <> inline constexpr std::uint64_t record_of<event::Loss> = 4;
-template <> inline constexpr std::uint64_t record_of<event::End> = 5;
-template <> inline constexpr std::uint64_t record_of<event::Appeared> = 6;
-template <> inline constexpr std::uint64_t record_of<event::Renamed> = 7;
-template <> inline constexpr std::uint64_t record_of<event::Removed> = 8;
-template <> inline constexpr std::uint64_t record_of<event::LimitSet> = 9;
-template <> inline constexpr std::uint64_t record_of<event::TimerFired> = 10;
-template <> inline constexpr std::uint64_t record_of<event::CpuTime> = 11;
-template <> inline constexpr std::uint64_t record_of<event::Granted> = 12;
-template <> inline constexpr std::uint64_t record_of<event::Throttled> = 13;
-template <> inline constexpr std::uint64_t record_of<event::Unthrottled> = 14;
-template <> inline constexpr std::uint64_t record_of<event::Runnable> = 15;
-template <> inline constexpr std::uint64_t record_of<event::Waiting> = 16;
-template <> inline constexpr std::uint64_t record_of<event::Switched> = 17;
-template <> inline constexpr std::uint64_t record_of<event::Named> = 18;
-template <> inline constexpr std::uint64_t record_of<event::Usage> = 19;
-template <> inline constexpr std::uint64_t record_of<event::NeighbourWait> = 20;
+template <typename Payload> inline constexpr std::uint64_t record_type = 0;
+template <> inline constexpr std::uint64_t record_type<event::Snapshot> = 2;
+template <> inline constexpr std::uint64_t record_type<event::Clock> = 3;
+template <> inline constexpr std::uint64_t record_type<event::Loss> = 4;
+template <> inline constexpr std::uint64_t record_type<event::End> = 5;
+template <> inline constexpr std::uint64_t record_type<event::Appeared> = 6;
+template <> inline constexpr std::uint64_t record_type<event::Renamed> = 7;
+template <> inline constexpr std::uint64_t record_type<event::Removed> = 8;
+template <> inline constexpr std::uint64_t record_type<event::LimitSet> = 9;
+template <> inline constexpr std::uint64_t record_type<event::TimerFired> = 10;
+template <> inline constexpr std::uint64_t record_type<event::CpuTime> = 11;
+template <> inline constexpr std::uint64_t record_type<event::Granted> = 12;
+template <> inline constexpr std::uint64_t record_type<event::Throttled> = 13;
+template <> inline constexpr std::uint64_t record_type<event::Unthrottled> = 14;
+template <> inline constexpr std::uint64_t record_type<event::Runnable> = 15;
+template <> inline constexpr std::uint64_t record_type<event::Waiting> = 16;
+template <> inline constexpr std::uint64_t record_type<event::Switched> = 17;
+template <> inline constexpr std::uint64_t record_type<event::Named> = 18;
+template <> inline constexpr std::uint64_t record_type<event::Usage> = 19;
+template <> inline constexpr std::uint64_t record_type<event::NeighbourWait> = 20;
 
 // Matches `Type` with or without const.
 template <typename Given, typename Type>

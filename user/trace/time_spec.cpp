@@ -26,9 +26,11 @@ bool take(std::string_view& text, std::string_view word) {
     return true;
 }
 
-std::optional<int> take_number(std::string_view& text, std::size_t fewest, std::size_t most) {
-    const std::size_t length = std::min({text.find_first_not_of(all_digits), text.size(), most});
-    if (length < fewest)
+std::optional<int> take_number(std::string_view& text, std::size_t min_digits,
+                               std::size_t max_digits) {
+    const std::size_t length =
+        std::min({text.find_first_not_of(all_digits), text.size(), max_digits});
+    if (length < min_digits)
         return std::nullopt;
     const auto number = to_integer<int>(text.substr(0, length));
     text.remove_prefix(length);
@@ -48,31 +50,31 @@ Duration take_decimals(std::string_view& text) {
 std::optional<Duration> take_date(std::string_view& text) {
     std::string_view rest = text;
     const auto year = take_number(rest, 4, 4);
-    const bool apart = take(rest, "-") || take(rest, "/");
-    const auto month = take_number(rest, apart ? 1 : 2, 2);
-    if (apart && !take(rest, "-") && !take(rest, "/"))
+    const bool has_separators = take(rest, "-") || take(rest, "/");
+    const auto month = take_number(rest, has_separators ? 1 : 2, 2);
+    if (has_separators && !take(rest, "-") && !take(rest, "/"))
         return std::nullopt;
-    const auto day = take_number(rest, apart ? 1 : 2, 2);
+    const auto day = take_number(rest, has_separators ? 1 : 2, 2);
     if (!year || !month || !day || *year < 1970 || *year > 2200)
         return std::nullopt;
     const auto date = std::chrono::year(*year) / *month / *day;
     // Text such as 2000030204ns is an offset, not a date.
     if (!date.ok() || !(rest.empty() || rest.find_first_of("t _") == 0) ||
-        (!apart && rest.starts_with(' ') && rest.find(':') == std::string_view::npos))
+        (!has_separators && rest.starts_with(' ') && rest.find(':') == std::string_view::npos))
         return std::nullopt;
     text = rest;
     return std::chrono::sys_days(date).time_since_epoch();
 }
 
-std::optional<Duration> take_clock(std::string_view& text) {
+std::optional<Duration> take_time_of_day(std::string_view& text) {
     auto hour = take_number(text, 1, 2);
     const bool colons = take(text, ":");
     const auto minute = take_number(text, 2, 2);
-    const bool more = colons ? take(text, ":") : text.find_first_of(all_digits) == 0;
-    const auto second = more ? take_number(text, 2, 2) : 0;
+    const bool has_seconds = colons ? take(text, ":") : text.find_first_of(all_digits) == 0;
+    const auto second = has_seconds ? take_number(text, 2, 2) : 0;
     if (!hour || !minute || !second || *hour > 23 || *minute > 59 || *second > 60)
         return std::nullopt;
-    const Duration fraction = more ? take_decimals(text) : Duration();
+    const Duration fraction = has_seconds ? take_decimals(text) : Duration();
     text = trim(text);
     if (const bool afternoon = take(text, "pm"); afternoon || take(text, "am")) {
         if (*hour < 1 || *hour > 12)
@@ -84,7 +86,7 @@ std::optional<Duration> take_clock(std::string_view& text) {
 
 // Parses all of `text` as a time zone. Abbreviations are not unique, so only those of the local
 // zone are accepted.
-bool read_zone(std::string_view text, std::optional<Duration>& zone) {
+bool parse_zone(std::string_view text, std::optional<Duration>& zone) {
     text = trim(text);
     // Accept the form that the tool's own output uses: CET (UTC+01:00).
     if (const std::size_t bracket = text.find("(utc");
@@ -108,7 +110,7 @@ bool read_zone(std::string_view text, std::optional<Duration>& zone) {
 }
 
 // Logs and dashboards give Unix time in seconds, milliseconds, microseconds or nanoseconds.
-std::optional<Duration> unix_time(std::string_view text) {
+std::optional<Duration> parse_unix_time(std::string_view text) {
     take(text, "@");
     const std::string_view whole = text.substr(0, text.find('.'));
     const auto number = to_integer<std::int64_t>(whole);
@@ -123,11 +125,11 @@ std::optional<Duration> unix_time(std::string_view text) {
 }
 
 // A local time can occur twice when the clocks go back, or not at all when they go forward.
-void add_instants(std::vector<WallTime>& instants, Duration on_the_clock,
+void add_instants(std::vector<WallTime>& instants, Duration local_time,
                   const std::optional<Duration>& zone) {
     for (const Duration shift : {Duration(-24h), Duration(24h)}) {
-        const Duration offset = zone ? *zone : zone_offset(WallTime(on_the_clock + shift));
-        const WallTime instant(on_the_clock - offset);
+        const Duration offset = zone ? *zone : zone_offset(WallTime(local_time + shift));
+        const WallTime instant(local_time - offset);
         if ((zone || zone_offset(instant) == offset) && std::ranges::count(instants, instant) == 0)
             instants.push_back(instant);
     }
@@ -139,13 +141,13 @@ TimeSpec parse_time_spec(std::string_view text) {
     const std::string lower = lower_case(trim(text));
     std::string_view rest = lower;
     TimeSpec spec{TimeSpec::Kind::date_and_time, {}, {}, std::string(text)};
-    const auto refusal = [&] {
+    const auto invalid_time = [&] {
         return Error(
             ExitStatus::usage, format("{} is not a time", quote(text)),
             "Use an offset from the start (90s), an offset from the end (-30s), a time of day "
             "(12:04:10 or 12:04:10Z), or a date and time (2026-03-01T12:04:10+01:00).");
     };
-    if (const auto since_1970 = unix_time(rest)) {
+    if (const auto since_1970 = parse_unix_time(rest)) {
         spec.value = *since_1970;
         spec.zone = Duration();
         return spec;
@@ -157,7 +159,7 @@ TimeSpec parse_time_spec(std::string_view text) {
         try {
             spec.value = parse_seconds(rest);
         } catch (const Error&) {
-            throw refusal();
+            throw invalid_time();
         }
         return spec;
     }
@@ -165,14 +167,14 @@ TimeSpec parse_time_spec(std::string_view text) {
         spec.kind = TimeSpec::Kind::time_of_day;
     else if (!take(rest, "t") && !take(rest, "_"))
         rest = trim(rest);
-    const auto clock = date && rest.empty() ? Duration() : take_clock(rest);
-    if (!clock || !read_zone(rest, spec.zone))
-        throw refusal();
+    const auto clock = date && rest.empty() ? Duration() : take_time_of_day(rest);
+    if (!clock || !parse_zone(rest, spec.zone))
+        throw invalid_time();
     spec.value = date.value_or(Duration()) + *clock;
     return spec;
 }
 
-WallTime instant_of(const TimeSpec& spec, WallTime first, WallTime last) {
+WallTime resolve_wall_time(const TimeSpec& spec, WallTime first, WallTime last) {
     std::vector<WallTime> instants;
     if (spec.kind == TimeSpec::Kind::date_and_time) {
         add_instants(instants, spec.value, spec.zone);

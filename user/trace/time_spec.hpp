@@ -11,7 +11,7 @@ struct TimeSpec {
         before_end,
         time_of_day,
         date_and_time,
-        on_the_node
+        monotonic
     };
 
     Kind kind = Kind::after_start;
@@ -34,10 +34,10 @@ TimeSpec parse_time_spec(std::string_view text);
 // Converts a TimeSpec that is not an offset to a wall-clock time. If it can mean several times,
 // returns the one between `first` and `last`, or else the nearest one. Throws a usage Error if
 // several are between `first` and `last`.
-WallTime instant_of(const TimeSpec& spec, WallTime first, WallTime last);
+WallTime resolve_wall_time(const TimeSpec& spec, WallTime first, WallTime last);
 
 inline TimeSpec time_spec_at(Time time) {
-    return {TimeSpec::Kind::on_the_node, time.time_since_epoch(), {}, {}};
+    return {TimeSpec::Kind::monotonic, time.time_since_epoch(), {}, {}};
 }
 
 } // namespace ts

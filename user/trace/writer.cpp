@@ -9,7 +9,7 @@ namespace {
 
 // Deflate looks back only 32 KiB, so a larger chunk saves little space. It also loses more events
 // if it is damaged.
-constexpr std::size_t usual_chunk_bytes = 256U << 10U;
+constexpr std::size_t target_chunk_bytes = 256U << 10U;
 
 } // namespace
 
@@ -20,8 +20,8 @@ void Writer::accept(const Event& event) {
     // The first snapshot is written at once, so that the file can be opened from then on.
     const Chunk& chunk = encoder_.chunk();
     if (events() == 1 || std::holds_alternative<event::End>(event.what) ||
-        chunk.bytes.size() >= usual_chunk_bytes ||
-        chunk.header.last - chunk.header.first >= longest_chunk)
+        chunk.bytes.size() >= target_chunk_bytes ||
+        chunk.header.last - chunk.header.first >= max_chunk_duration)
         flush();
 }
 

@@ -10,7 +10,7 @@ namespace ts::trace {
 class Writer : public EventSink {
 public:
     // A chunk is written within a second, including the time that records wait to be sorted.
-    static constexpr Duration longest_chunk = std::chrono::milliseconds(500);
+    static constexpr Duration max_chunk_duration = std::chrono::milliseconds(500);
 
     // The handler receives each chunk, uncompressed.
     using ChunkHandler = std::function<void(Chunk)>;

@@ -12,14 +12,14 @@ namespace ts {
 
 // Visits the cgroup `top` and its descendants, parents first. The visitor returns whether to visit
 // the children of the cgroup that it was given.
-using CgroupVisitor = std::function<bool(const Cgroup& cgroup, const Fd& folder)>;
+using CgroupVisitor = std::function<bool(const Cgroup& cgroup, const Fd& directory)>;
 void walk_cgroups(const CpuMount& mount, const std::string& top, const CgroupVisitor& visit);
 
 // Returns nothing if the cpu controller is not enabled for the cgroup.
-std::optional<Limit> read_limit(const Fd& folder, int version);
-std::optional<std::uint32_t> read_weight(const Fd& folder, int version);
+std::optional<Limit> read_limit(const Fd& directory, int version);
+std::optional<std::uint32_t> read_weight(const Fd& directory, int version);
 // Returns the process ids in ascending order. A process outside this PID namespace has the id 0.
-std::vector<std::uint32_t> read_processes(const Fd& folder);
+std::vector<std::uint32_t> read_processes(const Fd& directory);
 
 // Returns nothing if the cgroup was removed, even if a new cgroup has the same path.
 std::optional<CpuStat> read_counters(const CpuMount& mount, const Cgroup& cgroup);

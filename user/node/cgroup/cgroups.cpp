@@ -17,11 +17,11 @@ namespace ts {
 namespace {
 
 // On cgroup v1, the same mount has several names.
-constexpr std::string_view usual_points[] = {"/sys/fs/cgroup/cpu,cpuacct",
-                                             "/sys/fs/cgroup/cpuacct,cpu", "/sys/fs/cgroup/cpu",
-                                             "/sys/fs/cgroup"};
+constexpr std::string_view usual_mount_points[] = {"/sys/fs/cgroup/cpu,cpuacct",
+                                                   "/sys/fs/cgroup/cpuacct,cpu",
+                                                   "/sys/fs/cgroup/cpu", "/sys/fs/cgroup"};
 
-bool lists(std::string_view list, char separator, std::string_view item) {
+bool list_contains(std::string_view list, char separator, std::string_view item) {
     const auto items = split(trim(list), separator);
     return std::find(items.begin(), items.end(), item) != items.end();
 }
@@ -41,19 +41,20 @@ std::string unescape_mount_field(std::string_view field) {
     return text;
 }
 
-std::optional<CpuMount> as_cpu_mount(const std::string& root, std::string_view line) {
+std::optional<CpuMount> parse_cpu_mount(const std::string& root, std::string_view line) {
     const auto fields = split(line, ' ');
     const auto dash = std::find(fields.begin(), fields.end(), "-");
     if (dash - fields.begin() < 6 || fields.end() - dash < 3)
         return std::nullopt;
     CpuMount mount{root, unescape_mount_field(fields[4]), unescape_mount_field(fields[3])};
-    if (dash[1] == "cgroup" && lists(fields.back(), ',', "cpu") &&
+    if (dash[1] == "cgroup" && list_contains(fields.back(), ',', "cpu") &&
         access((root + mount.point).c_str(), F_OK) == 0) {
         mount.version = 1;
         return mount;
     }
     if (dash[1] == "cgroup2" &&
-        lists(read_file(root + mount.point + "/cgroup.controllers").value_or(""), ' ', "cpu"))
+        list_contains(read_file(root + mount.point + "/cgroup.controllers").value_or(""), ' ',
+                      "cpu"))
         return mount;
     return std::nullopt;
 }
@@ -103,7 +104,7 @@ std::vector<Cgroup> matching_cgroups(const CpuMount& mount, const std::string& p
     return found;
 }
 
-std::string without_dots(std::string_view path) {
+std::string resolve_dots(std::string_view path) {
     std::vector<std::string> parts;
     for (const std::string_view part : split(path, '/')) {
         if (part == ".." && !parts.empty())
@@ -115,14 +116,14 @@ std::string without_dots(std::string_view path) {
 }
 
 // Each line has the form "hierarchy:controllers:path", and the path may contain colons.
-std::optional<std::string> cpu_line(std::string_view table, int version) {
+std::optional<std::string> cpu_cgroup_path(std::string_view table, int version) {
     for (const std::string_view line : split(table, '\n')) {
         const std::size_t first = line.find(':');
         const std::size_t second = line.find(':', first + 1);
         if (second == std::string_view::npos)
             continue;
         const std::string_view controllers = line.substr(first + 1, second - first - 1);
-        if (version == 2 ? line.starts_with("0::") : lists(controllers, ',', "cpu"))
+        if (version == 2 ? line.starts_with("0::") : list_contains(controllers, ',', "cpu"))
             return std::string(line.substr(second + 1));
     }
     return std::nullopt;
@@ -138,26 +139,27 @@ void find_namespace_root(CpuMount& mount) {
     for (std::size_t level = 0; level < depth; ++level)
         pattern += "/*";
     const std::string table = read_file(mount.root + "/proc/self/cgroup").value_or("");
-    const std::string own = cpu_line(table, mount.version).value_or("/");
+    const std::string own_path = cpu_cgroup_path(table, mount.version).value_or("/");
     for (const Cgroup& candidate : matching_cgroups(mount, pattern)) {
-        const auto members = read_file(directory_of(mount, candidate.path) + own + "/cgroup.procs");
-        if (lists(members.value_or(""), '\n', std::to_string(getpid())))
+        const auto members =
+            read_file(directory_of(mount, candidate.path) + own_path + "/cgroup.procs");
+        if (list_contains(members.value_or(""), '\n', std::to_string(getpid())))
             mount.namespace_root = candidate.path;
     }
 }
 
-std::optional<CpuMount> widest_mount(const std::string& root, std::string_view mounts,
-                                     std::string_view under = "/") {
-    std::optional<CpuMount> widest;
+std::optional<CpuMount> highest_mount(const std::string& root, std::string_view mounts,
+                                      std::string_view under = "/") {
+    std::optional<CpuMount> highest;
     for (const std::string_view line : split(mounts, '\n')) {
-        auto mount = as_cpu_mount(root, line);
+        auto mount = parse_cpu_mount(root, line);
         if (mount && is_within(mount->point, under) &&
-            (!widest || depth_of(mount->top) < depth_of(widest->top)))
-            widest = std::move(mount);
+            (!highest || depth_of(mount->top) < depth_of(highest->top)))
+            highest = std::move(mount);
     }
-    if (widest && depth_of(widest->top) < 0)
-        find_namespace_root(*widest);
-    return widest;
+    if (highest && depth_of(highest->top) < 0)
+        find_namespace_root(*highest);
+    return highest;
 }
 
 } // namespace
@@ -165,15 +167,15 @@ std::optional<CpuMount> widest_mount(const std::string& root, std::string_view m
 CpuMount find_host_mount(const std::string& host_root) {
     if (host_root.empty())
         return find_cpu_mount();
-    if (auto mount = widest_mount({}, read_file("/proc/self/mountinfo").value_or(""), host_root))
+    if (auto mount = highest_mount({}, read_file("/proc/self/mountinfo").value_or(""), host_root))
         return *mount;
     for (const char* process : {"1", "self"}) {
-        if (auto mount = widest_mount(
+        if (auto mount = highest_mount(
                 host_root,
                 read_file(format("{}/proc/{}/mountinfo", host_root, process)).value_or("")))
             return *mount;
     }
-    for (const std::string_view point : usual_points) {
+    for (const std::string_view point : usual_mount_points) {
         const int version = point == "/sys/fs/cgroup" ? 2 : 1;
         if (access(format("{}{}{}", host_root, point, version == 2 ? "/cgroup.controllers" : "")
                        .c_str(),
@@ -189,7 +191,7 @@ CpuMount find_cpu_mount(const std::string& root) {
     if (!mounts)
         throw Error(ExitStatus::untraceable, with_reason("cannot read " + source, errno),
                     "Mount proc on /proc.");
-    if (auto mount = widest_mount(root, *mounts))
+    if (auto mount = highest_mount(root, *mounts))
         return *mount;
     if (cpu_controller_is_disabled(root))
         throw Error(ExitStatus::untraceable,
@@ -210,10 +212,10 @@ std::optional<GroupId> partial_top(const CpuMount& mount) {
 }
 
 void set_true_top(CpuMount& mount, const std::string& top) {
-    const std::string_view seen = mount.top == "/" ? "" : std::string_view(mount.top);
-    if (top.ends_with(seen))
+    const std::string_view visible_top = mount.top == "/" ? "" : std::string_view(mount.top);
+    if (top.ends_with(visible_top))
         mount.namespace_root =
-            without_dots(top.substr(0, top.size() - seen.size()) + mount.namespace_root);
+            resolve_dots(top.substr(0, top.size() - visible_top.size()) + mount.namespace_root);
     mount.top = top;
 }
 
@@ -226,12 +228,12 @@ std::string normal_path(const CpuMount& mount, std::string_view typed) {
     if (const std::size_t colon = typed.find(":/");
         colon != std::string_view::npos && typed.find('/') == colon + 1)
         typed.remove_prefix(colon + 1);
-    std::string path = without_dots(typed);
+    std::string path = resolve_dots(typed);
     std::vector<std::string_view> points{mount.point};
-    points.insert(points.end(), std::begin(usual_points), std::end(usual_points));
+    points.insert(points.end(), std::begin(usual_mount_points), std::end(usual_mount_points));
     for (const std::string_view point : points) {
         if (is_within(path, point))
-            return without_dots(mount.top + "/" + path.substr(point.size()));
+            return resolve_dots(mount.top + "/" + path.substr(point.size()));
     }
     return path;
 }
@@ -243,11 +245,11 @@ std::vector<Cgroup> find_cgroups(const CpuMount& mount, std::string_view typed) 
     const std::string path = normal_path(mount, typed);
     int reason = 0;
     // Try the path as the tool's output shows it, and then as this cgroup namespace shows it.
-    for (const std::string& meant : {path, without_dots(mount.namespace_root + path)}) {
-        if (auto cgroup = existing_cgroup(mount, meant))
+    for (const std::string& candidate : {path, resolve_dots(mount.namespace_root + path)}) {
+        if (auto cgroup = existing_cgroup(mount, candidate))
             return {std::move(*cgroup)};
         reason = errno;
-        if (std::vector<Cgroup> found = matching_cgroups(mount, meant); !found.empty())
+        if (std::vector<Cgroup> found = matching_cgroups(mount, candidate); !found.empty())
             return found;
     }
     throw Error(
@@ -263,8 +265,8 @@ Cgroup cgroup_of_process(const CpuMount& mount, int pid) {
     if (!table)
         throw Error(ExitStatus::usage, with_reason(format("there is no process {}", pid), errno),
                     "Use the process id that ps shows here, not the id inside the container.");
-    if (const auto path = cpu_line(*table, mount.version)) {
-        if (auto cgroup = existing_cgroup(mount, without_dots(mount.namespace_root + *path)))
+    if (const auto path = cpu_cgroup_path(*table, mount.version)) {
+        if (auto cgroup = existing_cgroup(mount, resolve_dots(mount.namespace_root + *path)))
             return std::move(*cgroup);
     }
     throw Error(ExitStatus::usage,

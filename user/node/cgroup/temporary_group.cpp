@@ -14,7 +14,7 @@
 namespace ts {
 namespace {
 
-std::string in_microseconds(Duration duration) {
+std::string format_microseconds(Duration duration) {
     return std::to_string(std::chrono::duration_cast<std::chrono::microseconds>(duration).count());
 }
 
@@ -37,8 +37,8 @@ TemporaryGroup::TemporaryGroup(CpuMount mount, const Limit& limit) : mount_(std:
     try {
         apply(limit);
         cgroup_ = find_cgroups(mount_, cgroup_.path).front();
-        entrance_ = Fd(open((directory_ + "/cgroup.procs").c_str(), O_WRONLY | O_CLOEXEC));
-        if (!entrance_)
+        procs_file_ = Fd(open((directory_ + "/cgroup.procs").c_str(), O_WRONLY | O_CLOEXEC));
+        if (!procs_file_)
             throw Error(ExitStatus::failed, with_reason("cannot open " + quote(directory_), errno));
     } catch (...) {
         rmdir(directory_.c_str());
@@ -54,7 +54,7 @@ TemporaryGroup::~TemporaryGroup() {
     }
 }
 
-void TemporaryGroup::set(const std::string& file, const std::string& value) const {
+void TemporaryGroup::write_setting(const std::string& file, const std::string& value) const {
     const int reason = write_existing_file(directory_ + "/" + file, value);
     if (reason == ENOENT && file.find("burst") != std::string::npos)
         throw Error(ExitStatus::usage, "--burst: this kernel has no CPU burst",
@@ -72,17 +72,17 @@ void TemporaryGroup::set(const std::string& file, const std::string& value) cons
 }
 
 void TemporaryGroup::apply(const Limit& limit) const {
-    const std::string quota = in_microseconds(limit.quota.value());
-    const std::string period = in_microseconds(limit.period);
+    const std::string quota = format_microseconds(limit.quota.value());
+    const std::string period = format_microseconds(limit.period);
     if (mount_.version == 2) {
-        set("cpu.max", quota + " " + period);
+        write_setting("cpu.max", quota + " " + period);
     } else {
-        set("cpu.cfs_period_us", period);
-        set("cpu.cfs_quota_us", quota);
+        write_setting("cpu.cfs_period_us", period);
+        write_setting("cpu.cfs_quota_us", quota);
     }
     if (limit.burst.count() > 0)
-        set(mount_.version == 2 ? "cpu.max.burst" : "cpu.cfs_burst_us",
-            in_microseconds(limit.burst));
+        write_setting(mount_.version == 2 ? "cpu.max.burst" : "cpu.cfs_burst_us",
+                      format_microseconds(limit.burst));
 }
 
 void TemporaryGroup::remove() const {
@@ -92,10 +92,11 @@ void TemporaryGroup::remove() const {
         if (errno != EBUSY || attempt == 200)
             throw Error(ExitStatus::failed,
                         with_reason("cannot remove the cgroup " + quote(directory_), errno));
-        const std::string home = directory_of(mount_, cgroup_of_process(mount_, getpid()).path);
-        const std::string left = read_file(directory_ + "/cgroup.procs").value_or("");
-        for (const std::string_view pid : split(left, '\n'))
-            write_existing_file(home + "/cgroup.procs", pid);
+        const std::string own_directory =
+            directory_of(mount_, cgroup_of_process(mount_, getpid()).path);
+        const std::string remaining = read_file(directory_ + "/cgroup.procs").value_or("");
+        for (const std::string_view pid : split(remaining, '\n'))
+            write_existing_file(own_directory + "/cgroup.procs", pid);
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
 }

@@ -19,17 +19,17 @@ public:
     [[nodiscard]] const Cgroup& cgroup() const { return cgroup_; }
 
     // Returns the open cgroup.procs file. A process joins the cgroup by writing "0" to it.
-    [[nodiscard]] int procs_fd() const { return entrance_.get(); }
+    [[nodiscard]] int procs_fd() const { return procs_file_.get(); }
 
 private:
-    void set(const std::string& file, const std::string& value) const;
+    void write_setting(const std::string& file, const std::string& value) const;
     void apply(const Limit& limit) const;
     void remove() const;
 
     CpuMount mount_;
     Cgroup cgroup_;
     std::string directory_;
-    Fd entrance_;
+    Fd procs_file_;
 };
 
 } // namespace ts

@@ -6,21 +6,21 @@
 namespace ts {
 
 // A CgroupPathInfo holds what a path alone shows. A field is empty if the path does not contain it.
-struct PathFacts {
+struct CgroupPathInfo {
     std::string pod_uid; // The UID has dashes, except for a static pod.
     std::string qos;
     std::string container_id;
     std::string container; // Only some paths contain the container's name.
     std::string runtime;
-    std::string task;        // This is the id of an ECS task or a Nomad allocation.
-    std::string outer_id;    // This is the id of the container that the node itself runs in.
-    std::string unit;        // This is the innermost systemd unit.
-    bool is_monitor = false; // The cgroup belongs to a container's conmon process.
+    std::string task;               // This is the id of an ECS task or a Nomad allocation.
+    std::string outer_container_id; // This is the id of the container that the node itself runs in.
+    std::string unit;               // This is the innermost systemd unit.
+    bool is_conmon = false;         // The cgroup belongs to a container's conmon process.
     // This is the rest of the path after the last recognised component. It starts with a slash.
-    std::string below;
+    std::string subpath;
 };
 
-PathFacts facts_of_path(std::string_view path);
+CgroupPathInfo parse_cgroup_path(std::string_view path);
 
 // Returns a pod's name without the suffix that its controller added. For a static pod, that suffix
 // is the node's name.

@@ -10,17 +10,17 @@ using namespace std::chrono_literals;
 // A container runtime creates the cgroup, then writes its files, and then starts the process. That
 // process may be a shell that starts the real program. So a new group is checked again, at longer
 // and longer intervals.
-constexpr Duration first_pause = 100ms;
-constexpr Duration longest_pause = 60s;
+constexpr Duration first_check_interval = 100ms;
+constexpr Duration max_check_interval = 60s;
 
 } // namespace
 
-NameEnricher::Entry& NameEnricher::learn(GroupId id, const std::string& path, Time time) {
+NameEnricher::Entry& NameEnricher::update_entry(GroupId id, const std::string& path, Time time) {
     Entry& entry = groups_[id];
     if (entry.identity.path != path) {
-        NameResolver::Named named = resolver_.name(path);
-        named.identity.runtimes = std::move(entry.identity.runtimes);
-        entry = {std::move(named.identity), named.settled, time, first_pause};
+        NameResolver::Result resolved = resolver_.name(path);
+        resolved.identity.runtimes = std::move(entry.identity.runtimes);
+        entry = {std::move(resolved.identity), resolved.is_complete, time, first_check_interval};
     }
     return entry;
 }
@@ -30,43 +30,43 @@ void NameEnricher::accept(const Event& event) {
         return on_snapshot(event, *snapshot);
     if (const auto* appeared = std::get_if<event::Appeared>(&event.what)) {
         auto state = std::make_shared<GroupState>(*appeared->state);
-        state->identity = learn(state->id, state->identity.path, event.time).identity;
+        state->identity = update_entry(state->id, state->identity.path, event.time).identity;
         return sink_.accept({event.time, event.group, event::Appeared{std::move(state)}});
     }
     if (const auto* named = std::get_if<event::Named>(&event.what))
         return sink_.accept({event.time, 0,
-                             event::Named{std::make_shared<NamedCgroup>(
-                                 NamedCgroup{named->cgroup->id, name_other(*named->cgroup)})}});
+                             event::Named{std::make_shared<NamedCgroup>(NamedCgroup{
+                                 named->cgroup->id, resolve_other_cgroup(*named->cgroup)})}});
     if (const auto* renamed = std::get_if<event::Renamed>(&event.what)) {
-        const Entry& entry = learn(event.group, renamed->identity->path, event.time);
+        const Entry& entry = update_entry(event.group, renamed->identity->path, event.time);
         return sink_.accept(
             {event.time, event.group, event::Renamed{std::make_shared<Identity>(entry.identity)}});
     }
     sink_.accept(event);
     if (std::holds_alternative<event::Clock>(event.what)) {
-        look_again(event.time);
+        recheck_groups(event.time);
     } else if (std::holds_alternative<event::Removed>(event.what)) {
         groups_.erase(event.group);
     } else if (std::holds_alternative<event::LimitSet>(event.what)) {
         if (const auto found = groups_.find(event.group); found != groups_.end())
-            found->second.due = std::min(found->second.due, event.time + 1s);
+            found->second.next_check = std::min(found->second.next_check, event.time + 1s);
     }
 }
 
 // A name that becomes known later is found at the next snapshot. Every stream ends with a snapshot.
-Identity NameEnricher::name_other(const NamedCgroup& cgroup) {
+Identity NameEnricher::resolve_other_cgroup(const NamedCgroup& cgroup) {
     return resolver_.name(cgroup.identity.path).identity;
 }
 
 void NameEnricher::on_snapshot(const Event& event, const event::Snapshot& snapshot) {
     auto contents = std::make_shared<event::Snapshot::Contents>(*snapshot.contents);
     for (auto state = contents->groups.rbegin(); state != contents->groups.rend(); ++state)
-        state->identity = learn(state->id, state->identity.path, event.time).identity;
+        state->identity = update_entry(state->id, state->identity.path, event.time).identity;
     for (NamedCgroup& other : contents->others)
-        other.identity = name_other(other);
+        other.identity = resolve_other_cgroup(other);
     sink_.accept({event.time, 0, event::Snapshot{std::move(contents)}});
-    look_again(event.time);
-    resolver_.forget_old_names();
+    recheck_groups(event.time);
+    resolver_.evict_unused_names();
 }
 
 void NameEnricher::rename(GroupId id, Entry& entry, Identity identity, Time time) {
@@ -78,24 +78,24 @@ void NameEnricher::rename(GroupId id, Entry& entry, Identity identity, Time time
 
 // Known names and language runtimes are never cleared, because the files and the processes
 // disappear before their cgroup does.
-void NameEnricher::look_again(Time time) {
+void NameEnricher::recheck_groups(Time time) {
     resolver_.refresh();
     for (auto& [id, entry] : groups_) {
-        if (time < entry.due)
+        if (time < entry.next_check)
             continue;
-        entry.due = time + entry.pause;
-        entry.pause = std::min(2 * entry.pause, longest_pause);
-        if (!entry.settled) {
-            NameResolver::Named named = resolver_.name(entry.identity.path);
-            entry.settled = named.settled;
-            named.identity.runtimes = entry.identity.runtimes;
-            if (named.identity.labels.size() > entry.identity.labels.size())
-                rename(id, entry, std::move(named.identity), time);
+        entry.next_check = time + entry.check_interval;
+        entry.check_interval = std::min(2 * entry.check_interval, max_check_interval);
+        if (!entry.is_complete) {
+            NameResolver::Result resolved = resolver_.name(entry.identity.path);
+            entry.is_complete = resolved.is_complete;
+            resolved.identity.runtimes = entry.identity.runtimes;
+            if (resolved.identity.labels.size() > entry.identity.labels.size())
+                rename(id, entry, std::move(resolved.identity), time);
         }
-        if (wanted_(id))
-            detector_.ask({id, entry.identity.path});
+        if (is_selected_(id))
+            detector_.enqueue({id, entry.identity.path});
     }
-    for (auto& [id, runtimes] : detector_.take_answers()) {
+    for (auto& [id, runtimes] : detector_.take_results()) {
         const auto found = groups_.find(id);
         if (found == groups_.end() || runtimes.empty())
             continue;

@@ -12,29 +12,30 @@ namespace ts {
 class NameEnricher : public EventSink {
 public:
     // Processes are inspected only in the groups for which `is_selected` returns true.
-    NameEnricher(NameResolver& resolver, const CpuMount& mount, std::function<bool(GroupId)> wanted,
-                 EventSink& sink)
-        : resolver_(resolver), detector_(mount), wanted_(std::move(wanted)), sink_(sink) {}
+    NameEnricher(NameResolver& resolver, const CpuMount& mount,
+                 std::function<bool(GroupId)> is_selected, EventSink& sink)
+        : resolver_(resolver), detector_(mount), is_selected_(std::move(is_selected)), sink_(sink) {
+    }
 
     void accept(const Event& event) override;
 
 private:
     struct Entry {
         Identity identity;
-        bool settled = false;
-        Time due;
-        Duration pause{};
+        bool is_complete = false;
+        Time next_check;
+        Duration check_interval{};
     };
 
-    Entry& learn(GroupId id, const std::string& path, Time time);
-    Identity name_other(const NamedCgroup& cgroup);
+    Entry& update_entry(GroupId id, const std::string& path, Time time);
+    Identity resolve_other_cgroup(const NamedCgroup& cgroup);
     void on_snapshot(const Event& event, const event::Snapshot& snapshot);
-    void look_again(Time time);
+    void recheck_groups(Time time);
     void rename(GroupId id, Entry& entry, Identity identity, Time time);
 
     NameResolver& resolver_;
     RuntimeDetectorThread detector_;
-    std::function<bool(GroupId)> wanted_;
+    std::function<bool(GroupId)> is_selected_;
     EventSink& sink_;
     // The descending order puts children first.
     std::map<GroupId, Entry, std::greater<>> groups_;

@@ -7,9 +7,9 @@
 namespace ts {
 namespace {
 
-class Picker : public nlohmann::json::json_sax_t {
+class StringVisitor : public nlohmann::json::json_sax_t {
 public:
-    explicit Picker(const StringHandler& handler) : handler_(handler) {}
+    explicit StringVisitor(const StringHandler& handler) : handler_(handler) {}
 
     bool null() override { return count_item(); }
     bool boolean(bool /*value*/) override { return count_item(); }
@@ -39,34 +39,34 @@ public:
 
 private:
     bool count_item() {
-        if (!items_.empty() && items_.back())
-            keys_.back() = std::to_string((*items_.back())++);
+        if (!item_counts_.empty() && item_counts_.back())
+            keys_.back() = std::to_string((*item_counts_.back())++);
         return true;
     }
     bool enter(std::optional<std::size_t> items) {
-        constexpr std::size_t deepest = 64;
+        constexpr std::size_t max_depth = 64;
         count_item();
         keys_.emplace_back();
-        items_.push_back(items);
-        return keys_.size() <= deepest;
+        item_counts_.push_back(items);
+        return keys_.size() <= max_depth;
     }
     bool leave() {
         keys_.pop_back();
-        items_.pop_back();
+        item_counts_.pop_back();
         return true;
     }
 
     const StringHandler& handler_;
     std::vector<std::string> keys_;
     // For each level that is an array, this counts the items so far.
-    std::vector<std::optional<std::size_t>> items_;
+    std::vector<std::optional<std::size_t>> item_counts_;
 };
 
 } // namespace
 
 bool for_each_string(std::string_view json, const StringHandler& handler) {
-    Picker picker(handler);
-    return nlohmann::json::sax_parse(json, &picker);
+    StringVisitor visitor(handler);
+    return nlohmann::json::sax_parse(json, &visitor);
 }
 
 } // namespace ts

@@ -26,7 +26,7 @@ constexpr std::size_t max_bytes = 1U << 20U;
 
 // A list that is too long counts as unknown, because a truncated environment would make a variable
 // look unset.
-std::optional<std::vector<std::string>> read_list(const std::string& path) {
+std::optional<std::vector<std::string>> read_nul_separated(const std::string& path) {
     const auto text = read_file(path, max_bytes);
     if (!text || text->size() >= max_bytes)
         return std::nullopt;
@@ -42,36 +42,36 @@ std::string link_target(const std::string& path) {
     return target.substr(0, target.size() - (target.ends_with(deleted) ? deleted.size() : 0));
 }
 
-std::string folder_of(const std::string& path) {
+std::string parent_directory(const std::string& path) {
     return path.substr(0, path.rfind('/'));
 }
 
-std::string as_version(std::string_view text) {
+std::string leading_version(std::string_view text) {
     return std::string(
         text.substr(0, std::min<std::size_t>(text.find_first_not_of("0123456789._"), 32)));
 }
 
 // `binary` is HOME/bin/java, or in Java 8 HOME/jre/bin/java.
-std::string java_version(const Root& root, const std::string& binary) {
+std::string java_version(const RootedFs& root, const std::string& binary) {
     constexpr std::string_view key = "JAVA_VERSION=\"";
     for (const char* release : {"/../release", "/../../release"}) {
-        const std::string text = root.read(folder_of(binary) + release, 65536).value_or("");
+        const std::string text = root.read(parent_directory(binary) + release, 65536).value_or("");
         if (const std::size_t start = text.find(key); start != std::string::npos)
-            return as_version(std::string_view(text).substr(start + key.size()));
+            return leading_version(std::string_view(text).substr(start + key.size()));
     }
     return {};
 }
 
-std::string node_version(const Root& root, const std::string& binary) {
+std::string node_version(const RootedFs& root, const std::string& binary) {
     const std::string header =
-        root.read(folder_of(binary) + "/../include/node/node_version.h", 65536).value_or("");
+        root.read(parent_directory(binary) + "/../include/node/node_version.h", 65536).value_or("");
     std::vector<std::string> parts;
     for (const char* part : {"MAJOR", "MINOR", "PATCH"})
-        parts.push_back(as_version(value_of(header, format("#define NODE_{}_VERSION", part))));
+        parts.push_back(leading_version(value_of(header, format("#define NODE_{}_VERSION", part))));
     return parts[0].empty() ? "" : join(parts, ".");
 }
 
-bool is_like(const LanguageRuntime& one, const LanguageRuntime& other) {
+bool is_duplicate(const LanguageRuntime& one, const LanguageRuntime& other) {
     return one.kind == other.kind && one.version == other.version && one.threads == other.threads &&
            (one.comm == other.comm || one.kind == "unknown");
 }
@@ -95,13 +95,14 @@ const std::optional<GoBuild>& RuntimeDetector::go_build_of(const Fd& binary) {
     return found->second;
 }
 
-std::optional<LanguageRuntime> RuntimeDetector::examine(std::uint32_t pid, const Limit& limit) {
-    const std::string folder = format("{}/proc/{}", mount_.root, pid);
-    const Fd binary(open((folder + "/exe").c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+std::optional<LanguageRuntime> RuntimeDetector::inspect_process(std::uint32_t pid,
+                                                                const Limit& limit) {
+    const std::string directory = format("{}/proc/{}", mount_.root, pid);
+    const Fd binary(open((directory + "/exe").c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     // The process has exited, or it is a kernel thread.
     if (!binary && errno != EACCES && errno != EPERM)
         return std::nullopt;
-    const std::string path = link_target(folder + "/exe");
+    const std::string path = link_target(directory + "/exe");
     const std::optional<GoBuild> go = binary ? go_build_of(binary) : std::nullopt;
     const std::string program = path.substr(path.rfind('/') + 1);
     const auto is_one_of = [](std::string_view name, std::string_view names) {
@@ -110,21 +111,21 @@ std::optional<LanguageRuntime> RuntimeDetector::examine(std::uint32_t pid, const
     if (binary && !go && !is_one_of(program, "java node nodejs"))
         return std::nullopt;
 
-    const std::string status = read_file(folder + "/status").value_or("");
+    const std::string status = read_file(directory + "/status").value_or("");
     const std::string comm(value_of(status, "Name"));
-    Surroundings around{read_list(folder + "/environ"), read_list(folder + "/cmdline"), 0, limit,
-                        mount_.version};
+    ProcessContext process{read_nul_separated(directory + "/environ"),
+                           read_nul_separated(directory + "/cmdline"), 0, limit, mount_.version};
     for (const Cpu cpu : parse_cpu_list(value_of(status, "Cpus_allowed_list")))
-        around.cpus += online_.empty() || std::ranges::binary_search(online_, cpu) ? 1 : 0;
+        process.cpus += online_.empty() || std::ranges::binary_search(online_, cpu) ? 1 : 0;
 
-    const Root root(folder + "/root");
+    const RootedFs root(directory + "/root");
     LanguageRuntime runtime;
     if (go) {
-        runtime = go_runtime(*go, around);
+        runtime = go_runtime(*go, process);
     } else if ((binary ? program : comm) == "java") {
-        runtime = jvm_runtime(java_version(root, path), around);
+        runtime = jvm_runtime(java_version(root, path), process);
     } else if (is_one_of(binary ? program : comm, "node nodejs")) {
-        runtime = node_runtime(node_version(root, path), around);
+        runtime = node_runtime(node_version(root, path), process);
     } else {
         runtime.kind = "unknown";
         runtime.reason = "the program's binary cannot be read";
@@ -140,21 +141,22 @@ std::vector<LanguageRuntime> RuntimeDetector::find(const std::string& path) {
     std::size_t processes = 0;
     const auto add = [&](const LanguageRuntime& runtime) {
         if (runtimes.size() < max_runtimes &&
-            std::ranges::none_of(
-                runtimes, [&](const LanguageRuntime& other) { return is_like(runtime, other); }))
+            std::ranges::none_of(runtimes, [&](const LanguageRuntime& other) {
+                return is_duplicate(runtime, other);
+            }))
             runtimes.push_back(runtime);
     };
-    walk_cgroups(mount_, path, [&](const Cgroup& cgroup, const Fd& folder) {
-        const Limit limit = read_limit(folder, mount_.version).value_or(Limit());
+    walk_cgroups(mount_, path, [&](const Cgroup& cgroup, const Fd& directory) {
+        const Limit limit = read_limit(directory, mount_.version).value_or(Limit());
         if (++cgroups > max_cgroups || (limit.quota && cgroup.path != path))
             return false;
-        for (const std::uint32_t pid : read_processes(folder)) {
+        for (const std::uint32_t pid : read_processes(directory)) {
             LanguageRuntime hidden;
             hidden.kind = "unknown";
             hidden.reason = "the process is in another PID namespace";
             if (++processes > max_processes)
                 return false;
-            if (const auto runtime = pid == 0 ? hidden : examine(pid, limit))
+            if (const auto runtime = pid == 0 ? hidden : inspect_process(pid, limit))
                 add(*runtime);
         }
         return true;

@@ -18,7 +18,7 @@ public:
     std::vector<LanguageRuntime> find(const std::string& path);
 
 private:
-    std::optional<LanguageRuntime> examine(std::uint32_t pid, const Limit& limit);
+    std::optional<LanguageRuntime> inspect_process(std::uint32_t pid, const Limit& limit);
     const std::optional<GoBuild>& go_build_of(const Fd& binary);
 
     CpuMount mount_;

@@ -12,50 +12,50 @@ namespace ts {
 struct RuntimeDetectorThread::Shared {
     std::mutex mutex;
     std::condition_variable changed;
-    std::map<GroupId, std::string> questions;
-    std::vector<std::pair<GroupId, std::vector<LanguageRuntime>>> answers;
-    bool dismissed = false;
+    std::map<GroupId, std::string> pending;
+    std::vector<std::pair<GroupId, std::vector<LanguageRuntime>>> results;
+    bool stopping = false;
 
-    void run(RuntimeDetector finder) {
+    void run(RuntimeDetector detector) {
         std::unique_lock lock(mutex);
         for (;;) {
-            changed.wait(lock, [&] { return dismissed || !questions.empty(); });
-            if (dismissed)
+            changed.wait(lock, [&] { return stopping || !pending.empty(); });
+            if (stopping)
                 return;
-            const auto question = questions.extract(questions.begin());
+            const auto next = pending.extract(pending.begin());
             lock.unlock();
-            std::vector<LanguageRuntime> runtimes = finder.find(question.mapped());
+            std::vector<LanguageRuntime> runtimes = detector.find(next.mapped());
             lock.lock();
-            answers.emplace_back(question.key(), std::move(runtimes));
+            results.emplace_back(next.key(), std::move(runtimes));
         }
     }
 };
 
 RuntimeDetectorThread::RuntimeDetectorThread(const CpuMount& mount)
     : shared_(std::make_shared<Shared>()) {
-    const NoSignals for_the_thread;
+    const NoSignals signals_blocked;
     std::thread([shared = shared_, mount] { shared->run(RuntimeDetector(mount)); }).detach();
 }
 
 RuntimeDetectorThread::~RuntimeDetectorThread() {
     const std::lock_guard lock(shared_->mutex);
-    shared_->dismissed = true;
+    shared_->stopping = true;
     shared_->changed.notify_one();
 }
 
-void RuntimeDetectorThread::ask(const Cgroup& cgroup) {
+void RuntimeDetectorThread::enqueue(const Cgroup& cgroup) {
     // The queue grows this long only if the thread is stuck.
-    constexpr std::size_t max_questions = 16384;
+    constexpr std::size_t max_pending = 16384;
     const std::lock_guard lock(shared_->mutex);
-    if (shared_->questions.size() < max_questions)
-        shared_->questions[cgroup.id] = cgroup.path;
+    if (shared_->pending.size() < max_pending)
+        shared_->pending[cgroup.id] = cgroup.path;
     shared_->changed.notify_one();
 }
 
 std::vector<std::pair<GroupId, std::vector<LanguageRuntime>>>
-RuntimeDetectorThread::take_answers() {
+RuntimeDetectorThread::take_results() {
     const std::lock_guard lock(shared_->mutex);
-    return std::exchange(shared_->answers, {});
+    return std::exchange(shared_->results, {});
 }
 
 } // namespace ts

@@ -15,8 +15,8 @@ public:
     // The destructor does not wait for the thread.
     ~RuntimeDetectorThread();
 
-    void ask(const Cgroup& cgroup);
-    std::vector<std::pair<GroupId, std::vector<LanguageRuntime>>> take_answers();
+    void enqueue(const Cgroup& cgroup);
+    std::vector<std::pair<GroupId, std::vector<LanguageRuntime>>> take_results();
 
 private:
     struct Shared;
