@@ -13,8 +13,8 @@
 #include "capture/capture.hpp"
 #include "domain/enum_names.hpp"
 #include "node/cgroup/temporary_group.hpp"
-#include "node/child_process.hpp"
 #include "node/names/enricher.hpp"
+#include "node/process/child_process.hpp"
 
 #include <poll.h>
 #include <sys/wait.h>

@@ -1,4 +1,4 @@
-#include "node/child_process.hpp"
+#include "node/process/child_process.hpp"
 
 #include "base/error.hpp"
 #include "base/file.hpp"
