@@ -1,6 +1,7 @@
 // vmtests/node_tests compares the rules with what real language runtimes report about themselves.
 // These tests cover the releases and the failures that those tests do not.
 #include "domain/runtime_rules.hpp"
+#include "node/runtimes/go_buildinfo.hpp"
 #include "support.hpp"
 
 #include <elf.h>

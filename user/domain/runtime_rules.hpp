@@ -3,9 +3,15 @@
 #pragma once
 
 #include "event.hpp"
-#include "node/runtimes/go_buildinfo.hpp"
 
 namespace ts {
+
+// A GoBuild holds what the Go linker recorded in a binary.
+struct GoBuild {
+    std::string version;      // The Go version has the form "1.25.3".
+    std::string automaxprocs; // This is the library's version, or empty if it is not linked in.
+    std::string default_godebug;
+};
 
 // A ProcessContext holds what a language runtime reads when it starts.
 struct ProcessContext {
