@@ -1,4 +1,5 @@
-// What the Go linker leaves in a binary. The file is untrusted, and is read within bounds.
+// Reads the build information that the Go linker stores in a binary. A container controls the file,
+// so the time and the memory that this takes are bounded, whatever the file contains.
 #pragma once
 
 #include "base/file.hpp"
@@ -6,7 +7,7 @@
 
 namespace ts {
 
-// Nothing unless it is a 64-bit ELF file from Go 1.13 or later.
+// Returns nothing unless the file is a 64-bit little-endian ELF file built by Go 1.13 or later.
 std::optional<GoBuild> read_go_build(const Fd& binary);
 
 } // namespace ts
