@@ -22,7 +22,8 @@ std::string expand_ids(std::string text) {
 
 // Returns the name, followed by the labels that are not ids.
 std::string describe(const FakeRoot& root, const std::string& path) {
-    const Identity identity = NameResolver(root.path(), "node-7").name(expand_ids(path)).identity;
+    const Identity identity =
+        NameResolver(root.path(), "node-7").resolve(expand_ids(path)).identity;
     std::string text = identity.name;
     for (const Label& label : identity.labels)
         text += label.key.ends_with("id") ? "" : format(" {}={}", label.key, label.value);

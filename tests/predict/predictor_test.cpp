@@ -9,12 +9,12 @@ namespace ts {
 namespace {
 
 using simulator::Job;
-using simulator::tenant;
+using simulator::make_group_setup;
 using testing::Contains;
 
 // Four requests of 30 ms at each half second, 10 ms into a period.
 std::vector<Job> clumps() {
-    return simulator::jobs_of({8, 30ms, 4}, at(1010ms), at(5s), {});
+    return simulator::generate_jobs({8, 30ms, 4}, at(1010ms), at(5s), {});
 }
 
 struct Recorded {
@@ -31,20 +31,20 @@ struct Recorded {
 };
 
 simulator::Setup app_under(Limit limit, std::span<const Job> jobs, bool switches) {
-    simulator::Setup setup = simulator::node(8, 4s);
+    simulator::Setup setup = simulator::make_setup(8, 4s);
     setup.host.switches = switches;
-    setup.tenants = {tenant(2, "/app", limit, jobs, 8)};
+    setup.groups = {make_group_setup(2, "/app", limit, jobs, 8)};
     return setup;
 }
 
 // With a sidecar, in a Guaranteed pod.
 simulator::Setup pod(std::span<const Job> jobs, std::span<const Job> sidecars) {
-    simulator::Setup setup = simulator::node(8, 4s);
+    simulator::Setup setup = simulator::make_setup(8, 4s);
     setup.host.switches = true;
-    setup.tenants = {tenant(1, "/pod", {70ms, 100ms, {}}),
-                     tenant(2, "/pod/app", {50ms, 100ms, {}}, jobs, 4),
-                     tenant(3, "/pod/proxy", {20ms, 100ms, {}}, sidecars, 1)};
-    for (simulator::GroupSetup& one : setup.tenants) {
+    setup.groups = {make_group_setup(1, "/pod", {70ms, 100ms, {}}),
+                    make_group_setup(2, "/pod/app", {50ms, 100ms, {}}, jobs, 4),
+                    make_group_setup(3, "/pod/proxy", {20ms, 100ms, {}}, sidecars, 1)};
+    for (simulator::GroupSetup& one : setup.groups) {
         one.identity.labels = {{"pod_uid", "u"}, {"qos", "Guaranteed"}};
         if (one.id > 1) {
             one.identity.labels.push_back({"container_id", one.identity.name});
@@ -95,7 +95,7 @@ TEST(Predictor, ShowsThePriceOfOneThreadBesideItsGain) {
 
 TEST(Predictor, MovesThePodsLimitWithItsContainersAndSaysThatGuaranteedEnds) {
     const std::vector<Job> jobs = clumps();
-    const std::vector<Job> sidecars = simulator::jobs_of({100, 1ms}, at(1s), at(5s), {});
+    const std::vector<Job> sidecars = simulator::generate_jobs({100, 1ms}, at(1s), at(5s), {});
     const Recorded recorded(pod(jobs, sidecars));
     const Predictor predictor = recorded.predictor(2);
     EXPECT_TRUE(predictor.check().replay_is_close);
@@ -116,7 +116,7 @@ TEST(Predictor, MovesThePodsLimitWithItsContainersAndSaysThatGuaranteedEnds) {
 TEST(Predictor, NamesALimitAboveThatStays) {
     const std::vector<Job> jobs = clumps();
     simulator::Setup setup = pod(jobs, {});
-    setup.tenants[0].identity.labels.clear();
+    setup.groups[0].identity.labels.clear();
     const Recorded recorded(setup);
     EXPECT_THAT(effect_sentences(recorded.predictor(2).predict({.millicores = 2000})),
                 Contains(HasSubstr("the limit of the parent cgroup pod causes stalls too")));
@@ -125,13 +125,14 @@ TEST(Predictor, NamesALimitAboveThatStays) {
 TEST(Predictor, ResizesARuntimeThatFollowsItsLimit) {
     const std::vector<Job> jobs = clumps();
     simulator::Setup setup = app_under({400ms, 100ms, {}}, jobs, true);
-    setup.tenants[0].threads = 4;
-    setup.tenants[0].identity.runtimes = {{"go", "1.25.0", 7, "api", 4, "", true, 8, {}}};
+    setup.groups[0].threads = 4;
+    setup.groups[0].identity.runtimes = {{"go", "1.25.0", 7, "api", 4, "", true, 8, {}}};
     const Recorded recorded(setup);
     const Predictor predictor = recorded.predictor(2);
     const Prediction lowered = predictor.predict({.millicores = 1000});
     EXPECT_EQ(lowered.setting.threads, 2); // Go takes no fewer
-    EXPECT_THAT(effect_sentences(lowered), Contains(HasSubstr("api changes its pool to 2 threads")));
+    EXPECT_THAT(effect_sentences(lowered),
+                Contains(HasSubstr("api changes its pool to 2 threads")));
     EXPECT_EQ(predictor.predict({.millicores = 1000, .threads = 3}).setting.threads, 3);
 }
 

@@ -1,7 +1,7 @@
 #include "base/file.hpp"
 #include "serve/flight/dump_directory.hpp"
 #include "serve/flight/recorder.hpp"
-#include "trace/tape.hpp"
+#include "trace/memory_trace.hpp"
 
 namespace ts {
 namespace {
@@ -72,7 +72,7 @@ TEST(FlightRecorder, WritesTheStallAndTheMinuteBeforeWithNamesFromAnHourEarlier)
     const auto names = sorted_names(root.path());
     ASSERT_THAT(names, ElementsAre(StartsWith("app@19700101T010000.100Z-")));
     const Summary summary =
-        trace::run_simulation(read_file(root.path() + "/" + names[0]).value_or(""));
+        trace::summarise_trace(read_file(root.path() + "/" + names[0]).value_or(""));
     EXPECT_TRUE(summary.complete());
     EXPECT_EQ(summary.start, at(3540s));
     EXPECT_EQ(summary.duration, 66s);

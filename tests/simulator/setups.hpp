@@ -8,7 +8,7 @@
 
 namespace ts::simulator {
 
-inline Setup node(Cpu cpus, Duration length, Duration tick = 4ms) {
+inline Setup make_setup(Cpu cpus, Duration length, Duration tick = 4ms) {
     Setup setup;
     setup.host = {"node", "model", KernelModel::classic, 2, cpus, 5ms, tick, {}, {}};
     setup.start = setup.begin = at(1s);
@@ -16,8 +16,8 @@ inline Setup node(Cpu cpus, Duration length, Duration tick = 4ms) {
     return setup;
 }
 
-inline GroupSetup tenant(GroupId id, const std::string& path, Limit limit,
-                         std::span<const Job> jobs = {}, std::uint32_t threads = 0) {
+inline GroupSetup make_group_setup(GroupId id, const std::string& path, Limit limit,
+                                   std::span<const Job> jobs = {}, std::uint32_t threads = 0) {
     return {id, {path, path.substr(1)}, limit, {}, at(1s), {}, jobs, threads};
 }
 
@@ -25,21 +25,21 @@ inline GroupSetup tenant(GroupId id, const std::string& path, Limit limit,
 class RandomSetup {
 public:
     explicit RandomSetup(unsigned seed) : random_(seed) {
-        setup = node(pick(1, 12), 3s, std::array{0ms, 1ms, 4ms, 10ms}[pick(0, 3)]);
+        setup = make_setup(pick(1, 12), 3s, std::array{0ms, 1ms, 4ms, 10ms}[pick(0, 3)]);
         setup.host.model = static_cast<KernelModel>(pick(0, 2));
         setup.host.slice = pick(1, 10) * 1ms;
         setup.tick_phase = at(pick(0, 9999) * 1us);
         const bool in_a_pod = pick(0, 1) == 1;
         if (in_a_pod)
-            setup.tenants.push_back(tenant(1, "/pod", limit()));
+            setup.groups.push_back(make_group_setup(1, "/pod", limit()));
         for (GroupId id = 2; id <= (in_a_pod ? 3 : 2); ++id) {
             const Workload workload{static_cast<double>(pick(5, 300)), pick(100, 30'000) * 1us,
                                     pick(1, 16), static_cast<Arrivals>(pick(0, 1)), seed + id};
-            jobs_[id - 2] = jobs_of(workload, setup.start, setup.end, {});
-            setup.tenants.push_back(
-                tenant(id, "/pod/" + std::to_string(id), limit(), jobs_[id - 2], pick(1, 20)));
-            setup.tenants.back().refill_phase += pick(0, 99'999) * 1us;
-            setup.tenants.back().parent = in_a_pod ? std::optional<std::size_t>(0) : std::nullopt;
+            jobs_[id - 2] = generate_jobs(workload, setup.start, setup.end, {});
+            setup.groups.push_back(make_group_setup(id, "/pod/" + std::to_string(id), limit(),
+                                                    jobs_[id - 2], pick(1, 20)));
+            setup.groups.back().refill_phase += pick(0, 99'999) * 1us;
+            setup.groups.back().parent = in_a_pod ? std::optional<std::size_t>(0) : std::nullopt;
         }
     }
 

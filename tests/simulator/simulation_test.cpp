@@ -34,7 +34,7 @@ TEST(Simulation, ConservesRuntimeAndWork) {
                       state.running * (random.setup.host.slice + random.setup.host.tick));
             EXPECT_EQ(stats.attribution.total.cpu, stats.usage);
         }
-        for (const GroupSetup& one : random.setup.tenants) {
+        for (const GroupSetup& one : random.setup.groups) {
             if (const GroupSummary& found = group(summary, one.id); found.latency_stats) {
                 EXPECT_EQ(found.stats.usage + found.latency_stats->backlog,
                           one.jobs[0].work * std::ssize(one.jobs));
@@ -48,7 +48,7 @@ TEST(Simulation, NeverUsesMoreThanTheLimitInTheLongRun) {
     for (unsigned seed = 0; seed < seeds; ++seed) {
         const RandomSetup random(seed);
         const Summary summary = run_simulation(random.setup);
-        for (const GroupSetup& one : random.setup.tenants) {
+        for (const GroupSetup& one : random.setup.groups) {
             const Duration quota = one.limit.quota.value_or(0ns);
             const auto pools = 2 + (random.setup.end - random.setup.start) / one.limit.period;
             EXPECT_LE(group(summary, one.id).stats.usage,
@@ -63,8 +63,8 @@ TEST(Simulation, NeverStallsOneThreadWhoseQuotaCoversAPeriodATickAndASlice) {
     for (unsigned seed = 0; seed < seeds; ++seed) {
         RandomSetup random(seed);
         auto& setup = random.setup;
-        setup.tenants = {setup.tenants.back()};
-        GroupSetup& only = setup.tenants[0];
+        setup.groups = {setup.groups.back()};
+        GroupSetup& only = setup.groups[0];
         only.parent.reset();
         only.threads = 1;
         only.limit = {
@@ -93,8 +93,8 @@ Findings findings_of(const Setup& setup) {
 
 TEST(Simulation, RunsIntoDebtUntilTheNextTickAndRepaysIt) {
     const std::vector<Job> jobs{{at(1s), 1h}};
-    auto setup = node(1, 250ms);
-    setup.tenants = {tenant(1, "/app", {25ms, 100ms, {}}, jobs, 1)};
+    auto setup = make_setup(1, 250ms);
+    setup.groups = {make_group_setup(1, "/app", {25ms, 100ms, {}}, jobs, 1)};
     // The first tick after 25 ms is at 28 ms. The next period then has 22 ms left, and the first
     // tick after that is at 24 ms.
     EXPECT_THAT(findings_of(setup).stalls,
@@ -104,15 +104,15 @@ TEST(Simulation, RunsIntoDebtUntilTheNextTickAndRepaysIt) {
 TEST(Simulation, RedistributesReturnedRuntimeAfterFiveMilliseconds) {
     // Two threads take the pool's two slices, and each returns 3.5 ms after half a millisecond.
     const std::vector<Job> jobs(3, {at(1s), 500us});
-    auto setup = node(3, 50ms, 0ms);
-    setup.tenants = {tenant(1, "/app", {10ms, 100ms, {}}, jobs, 3)};
+    auto setup = make_setup(3, 50ms, 0ms);
+    setup.groups = {make_group_setup(1, "/app", {10ms, 100ms, {}}, jobs, 3)};
     EXPECT_THAT(findings_of(setup).stalls, ElementsAre(Spans(1000ms, 1005500us)));
 }
 
 TEST(Simulation, StopsTheTimerAfterAnIdlePeriodAndAccumulatesBurstUntilThen) {
     const std::vector<Job> jobs{{at(1s), 80ms}, {at(1550ms), 40ms}};
-    auto setup = node(1, 1s, 0ms);
-    setup.tenants = {tenant(1, "/app", {50ms, 100ms, 50ms}, jobs, 1)};
+    auto setup = make_setup(1, 1s, 0ms);
+    setup.groups = {make_group_setup(1, "/app", {50ms, 100ms, 50ms}, jobs, 1)};
     const Findings findings = findings_of(setup);
     EXPECT_THAT(findings.stalls, IsEmpty());
     EXPECT_THAT(findings.periods, ElementsAre(Spans(1000ms, 1100ms), Spans(1100ms, 1200ms),
@@ -122,8 +122,8 @@ TEST(Simulation, StopsTheTimerAfterAnIdlePeriodAndAccumulatesBurstUntilThen) {
 
 TEST(Simulation, SharesACoreAndCountsTheWaitAsRunQueueLatency) {
     const std::vector<Job> jobs(2, {at(1s), 40ms});
-    auto setup = node(1, 1s);
-    setup.tenants = {tenant(1, "/app", {{}, 100ms, {}}, jobs, 2)};
+    auto setup = make_setup(1, 1s);
+    setup.groups = {make_group_setup(1, "/app", {{}, 100ms, {}}, jobs, 2)};
     const GroupSummary app = run_simulation(setup).groups[0];
     // The threads alternate at each tick, so one ends at 76 ms and the other at 80 ms.
     EXPECT_EQ(app.stats.attribution.total.run_queue_wait, 36ms + 40ms);
@@ -131,10 +131,10 @@ TEST(Simulation, SharesACoreAndCountsTheWaitAsRunQueueLatency) {
 
 TEST(Simulation, AppliesThePodsLimitToItsContainer) {
     const std::vector<Job> jobs{{at(1s), 1h}};
-    auto setup = node(2, 1s, 0ms);
-    setup.tenants = {tenant(1, "/pod", {30ms, 100ms, {}}),
-                     tenant(2, "/pod/app", {80ms, 100ms, {}}, jobs, 1)};
-    setup.tenants[1].parent = 0;
+    auto setup = make_setup(2, 1s, 0ms);
+    setup.groups = {make_group_setup(1, "/pod", {30ms, 100ms, {}}),
+                    make_group_setup(2, "/pod/app", {80ms, 100ms, {}}, jobs, 1)};
+    setup.groups[1].parent = 0;
     const Summary summary = run_simulation(setup);
     EXPECT_EQ(group(summary, 1).stats.stalls.total, 700ms);
     EXPECT_EQ(group(summary, 2).stats.stalls.total, 0ms);
@@ -143,9 +143,9 @@ TEST(Simulation, AppliesThePodsLimitToItsContainer) {
 
 TEST(Simulation, UnthrottlesAQueueWhenTheLimitIsWritten) {
     const std::vector<Job> jobs{{at(1s), 1h}};
-    auto setup = node(1, 300ms, 0ms);
-    setup.tenants = {tenant(1, "/app", {10ms, 100ms, {}}, jobs, 1)};
-    setup.tenants[0].changes = {{at(1050ms), {{}, 100ms, {}}}};
+    auto setup = make_setup(1, 300ms, 0ms);
+    setup.groups = {make_group_setup(1, "/app", {10ms, 100ms, {}}, jobs, 1)};
+    setup.groups[0].changes = {{at(1050ms), {{}, 100ms, {}}}};
     EXPECT_THAT(findings_of(setup).stalls, ElementsAre(Spans(1010ms, 1050ms)));
 }
 

@@ -1,4 +1,4 @@
-#include "trace/tape.hpp"
+#include "trace/memory_trace.hpp"
 
 namespace ts::trace {
 namespace {
@@ -32,7 +32,7 @@ TEST(TraceReader, ReadsAllCompleteChunksAndWarnsWhenTruncatedAtAnyByte) {
     for (std::size_t size = 1; size < bytes.size(); ++size) {
         const std::string_view part = std::string_view(bytes).substr(0, size);
         if (size < extents.front().end) {
-            EXPECT_THAT(refusal([&] { run_simulation(part); }, ExitStatus::failed),
+            EXPECT_THAT(refusal([&] { summarise_trace(part); }, ExitStatus::failed),
                         HasSubstr("is truncated or damaged"));
             continue;
         }
@@ -40,7 +40,7 @@ TEST(TraceReader, ReadsAllCompleteChunksAndWarnsWhenTruncatedAtAnyByte) {
         for (const Extent& extent : extents)
             periods += extent.end <= size ? extent.periods : 0;
         std::string warnings;
-        const Summary summary = run_simulation(part, {}, &warnings);
+        const Summary summary = summarise_trace(part, {}, &warnings);
         ASSERT_EQ(summary.groups.at(0).stats.periods, periods) << size;
         ASSERT_FALSE(summary.complete());
         ASSERT_THAT(warnings, HasSubstr("is missing"));
@@ -60,7 +60,7 @@ TEST(TraceReader, ReadsTheOtherChunksAndCountsTheLossWhenAnyByteIsDamaged) {
             damaged = extent.start <= offset ? extent : damaged;
 
         std::string warnings;
-        const Summary summary = run_simulation(bytes, {}, &warnings);
+        const Summary summary = summarise_trace(bytes, {}, &warnings);
         const GroupSummary& group = summary.groups.at(0);
         ASSERT_EQ(group.stats.periods, 25 - damaged.periods) << offset;
         ASSERT_EQ(group.info.identity.path, "/app");
@@ -83,7 +83,7 @@ TEST(TraceReader, RecoversNewChangedAndRemovedGroupsFromTheSnapshotAfterAGap) {
                           snapshot_of(2s, {resized, fresh}),
                           {at(3s), 0, event::End{}}});
     recorded.chunks.erase(recorded.chunks.begin() + 1);
-    const Summary summary = run_simulation(recorded.bytes());
+    const Summary summary = summarise_trace(recorded.bytes());
     ASSERT_EQ(summary.groups.size(), 3U);
     EXPECT_EQ(summary.groups[0].info.identity.path, "/new");
     EXPECT_EQ(summary.groups[0].stats.usage, 7ms);
@@ -93,7 +93,7 @@ TEST(TraceReader, RecoversNewChangedAndRemovedGroupsFromTheSnapshotAfterAGap) {
 
 TEST(TraceReader, RejectsInputThatIsNotATraceAndSaysWhatItIs) {
     const auto error_for = [](const std::string& bytes) {
-        return refusal([&] { run_simulation(bytes); }, ExitStatus::failed);
+        return refusal([&] { summarise_trace(bytes); }, ExitStatus::failed);
     };
     EXPECT_THAT(error_for(""), HasSubstr("is empty"));
     EXPECT_THAT(error_for("hello\n"), HasSubstr("is not a trace"));
@@ -118,7 +118,7 @@ TEST(TraceReader, TreatsSizesOverTheLimitsAsDamagedEvenWithAValidChecksum) {
         MemoryTrace recorded(spinning_thread_events(1));
         recorded.chunks.at(1).bytes = record;
         std::string warnings;
-        EXPECT_EQ(run_simulation(recorded.bytes(), {}, &warnings).lost.unstored, 7U);
+        EXPECT_EQ(summarise_trace(recorded.bytes(), {}, &warnings).lost.unstored, 7U);
         EXPECT_THAT(warnings, HasSubstr("a record that is malformed or too large"));
     }
 }
@@ -126,7 +126,7 @@ TEST(TraceReader, TreatsSizesOverTheLimitsAsDamagedEvenWithAValidChecksum) {
 TEST(TraceReader, ReadsTheFirstOfTwoTracesInOneFileAndWarns) {
     const std::string bytes = MemoryTrace(spinning_thread_events(3)).bytes();
     std::string warnings;
-    EXPECT_EQ(run_simulation(bytes + bytes, {}, &warnings).groups.at(0).stats.periods, 3U);
+    EXPECT_EQ(summarise_trace(bytes + bytes, {}, &warnings).groups.at(0).stats.periods, 3U);
     EXPECT_THAT(warnings, HasSubstr("has more data after the end"));
 }
 

@@ -1,4 +1,4 @@
-#include "trace/tape.hpp"
+#include "trace/memory_trace.hpp"
 
 namespace ts::trace {
 namespace {
@@ -27,8 +27,8 @@ TEST(ReplayRange, TruncatesTheStallsAtItsEndsAndKeepsThePeriodsComplete) {
 TEST(ReplayRange, TwoHalvesAddUpToTheWholeWhereverTheTraceIsSplit) {
     const std::string bytes = MemoryTrace(spinning_thread_events(50)).bytes();
     for (const char* split_at : {"1ms", "50ms", "100ms", "2s", "3s", "3001ms", "4.07s", "-1ns"}) {
-        GroupStats sum = run_simulation(bytes, between(nullptr, split_at)).groups.at(0).stats;
-        sum.merge(run_simulation(bytes, between(split_at, nullptr)).groups.at(0).stats);
+        GroupStats sum = summarise_trace(bytes, between(nullptr, split_at)).groups.at(0).stats;
+        sum.merge(summarise_trace(bytes, between(split_at, nullptr)).groups.at(0).stats);
         EXPECT_EQ(std::tuple(sum.periods, sum.stalled_periods, sum.grant_counters().slices),
                   std::tuple(50U, 50U, 50U))
             << split_at;
@@ -43,7 +43,7 @@ TEST(ReplayRange, FollowsTheWallClockWhenItJumps) {
                               {at(10s), 0, event::Clock{1h}},
                               {at(20s), 0, event::End{}}};
     const Summary summary =
-        run_simulation(MemoryTrace(events).bytes(), between("1970-01-01T01:00:15Z", nullptr));
+        summarise_trace(MemoryTrace(events).bytes(), between("1970-01-01T01:00:15Z", nullptr));
     EXPECT_EQ(summary.start, at(15s));
 }
 
@@ -53,15 +53,15 @@ TEST(ReplayRange, IsIncompleteIfItStartsBetweenALossAndTheNextSnapshot) {
         std::ranges::find_if(events, [](const Event& one) { return one.time > at(3s); });
     events.insert(later, {at(3s), 0, event::Loss{{.events = 5}, true}});
     const std::string bytes = MemoryTrace(events).bytes();
-    EXPECT_FALSE(run_simulation(bytes, between("3.5s", nullptr)).complete());
-    EXPECT_TRUE(run_simulation(bytes, between("4.5s", nullptr)).complete());
-    EXPECT_TRUE(run_simulation(bytes, between(nullptr, "2.5s")).complete());
+    EXPECT_FALSE(summarise_trace(bytes, between("3.5s", nullptr)).complete());
+    EXPECT_TRUE(summarise_trace(bytes, between("4.5s", nullptr)).complete());
+    EXPECT_TRUE(summarise_trace(bytes, between(nullptr, "2.5s")).complete());
 }
 
 TEST(ReplayRange, IsRejectedOutsideTheTraceWithTheTracesTimesInTheError) {
     const std::string bytes = MemoryTrace(spinning_thread_events(50)).bytes();
     const auto error_for = [&](const char* from, const char* to) {
-        return refusal([&] { run_simulation(bytes, between(from, to)); });
+        return refusal([&] { summarise_trace(bytes, between(from, to)); });
     };
     EXPECT_THAT(error_for("5s", nullptr),
                 testing::ContainsRegex("not before the trace's end\n.*lasts 5 s"));

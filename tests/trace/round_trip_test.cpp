@@ -1,5 +1,5 @@
 #include "trace/async_writer.hpp"
-#include "trace/tape.hpp"
+#include "trace/memory_trace.hpp"
 
 #include <zlib.h>
 
@@ -124,8 +124,8 @@ TEST(TraceReader, ReadsGzipWithSeveralMembersAndTruncatedGzip) {
         gzclose(file);
     }
     const std::string zipped = read_file(path).value_or("");
-    EXPECT_EQ(run_simulation(zipped).groups.at(0).stats.periods, 3000U);
-    const Summary half = run_simulation(std::string_view(zipped).substr(0, zipped.size() / 2));
+    EXPECT_EQ(summarise_trace(zipped).groups.at(0).stats.periods, 3000U);
+    const Summary half = summarise_trace(std::string_view(zipped).substr(0, zipped.size() / 2));
     EXPECT_TRUE(half.truncated);
     EXPECT_GT(half.groups.at(0).stats.periods, 1000U);
 }
@@ -146,7 +146,7 @@ TEST(TraceWriter, DoesNotBlockOnAHungDiskAndTheTraceCountsTheDroppedEvents) {
     ASSERT_TRUE(async_writer.close(1h));
 
     std::string warnings;
-    const Summary summary = run_simulation(bytes, {}, &warnings);
+    const Summary summary = summarise_trace(bytes, {}, &warnings);
     EXPECT_GT(async_writer.dropped_events(), 0U);
     EXPECT_EQ(summary.lost.unstored, async_writer.dropped_events());
     EXPECT_THAT(warnings, HasSubstr("slow disk"));

@@ -73,7 +73,7 @@ RunResult analyse_file(const std::string& path, const SourceOptions& options, Li
                                      next_status = now() + 100ms;
                                  }
                              }};
-    if (!input.share_read())
+    if (!input.fraction_read())
         survive_one_interrupt();
     else if (path != "-")
         hooks.open_again = [&] { return trace::Input::open(path); };
@@ -95,7 +95,7 @@ UnmatchedSelectors analyse_file_in_batch(const std::string& path, const SourceOp
     Analyzer analyzer(listener);
     EventFilter filter(selection_in_trace(options.select), analyzer);
     trace::ReplayHooks hooks{warn};
-    if (input.share_read() && path != "-")
+    if (input.fraction_read() && path != "-")
         hooks.open_again = [&] { return trace::Input::open(path); };
     trace::replay(std::move(input), {options.from, options.to, options.duration}, filter, hooks);
     return {filter.unmatched(), filter.seen()};

@@ -101,14 +101,14 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
         options.program.empty() ? "" : find_program(options.program.front());
     CpuMount mount = find_host_mount(options.host_root);
     // A wrong path is reported first, even on a node that cannot be traced.
-    const std::optional<GroupId> top = partial_top(mount);
+    const std::optional<GroupId> top = mount_top_id(mount);
     if (!top)
         named_cgroups(options.select, mount);
 
     Signals signals;
     Probes probes(options.probes);
     if (const auto path = top ? path_in_kernel(probes, *top) : std::nullopt)
-        set_true_top(mount, *path);
+        set_mount_top(mount, *path);
     Selection selection = selection_on_node(options.select, mount);
     std::vector<Cgroup> cgroups = named_cgroups(options.select, mount);
     std::optional<TemporaryGroup> group;

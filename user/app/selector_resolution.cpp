@@ -26,7 +26,7 @@ std::vector<Cgroup> topmost_matches(const Selection& selection,
 Selection selection_for(const SelectorOptions& select, const CpuMount& mount) {
     Selection selection;
     for (const std::string& typed : select.cgroups)
-        selection.selectors.push_back({normal_path(mount, typed)});
+        selection.selectors.push_back({normalise_path(mount, typed)});
     for (const std::string& unit : select.units)
         selection.selectors.push_back({{}, unit});
     // As in kubectl, a namespace, a pod and a container narrow each other.
@@ -82,7 +82,7 @@ std::vector<CgroupReading> read_cgroups(const CpuMount& mount, NameResolver& res
     });
     resolver.refresh();
     for (auto cgroup = cgroups.rbegin(); cgroup != cgroups.rend(); ++cgroup)
-        cgroup->identity = resolver.name(cgroup->identity.path).identity;
+        cgroup->identity = resolver.resolve(cgroup->identity.path).identity;
     return cgroups;
 }
 

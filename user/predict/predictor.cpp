@@ -70,20 +70,21 @@ Predictor::Predictor(const TraceDemand& trace_demand, const Summary& recorded,
     add_family(trace_demand);
 }
 
-void Predictor::add_tenant(const Demand& demand, std::optional<std::size_t> parent,
-                           bool with_jobs) {
-    simulator::GroupSetup tenant{demand.id, demand.identity, within_bounds(demand.first_limit)};
+void Predictor::add_group_setup(const Demand& demand, std::optional<std::size_t> parent,
+                                bool with_jobs) {
+    simulator::GroupSetup group_setup{demand.id, demand.identity,
+                                      within_bounds(demand.first_limit)};
     for (const simulator::LimitChange& change : demand.changes)
-        tenant.changes.push_back({change.time, within_bounds(change.limit)});
-    tenant.refill_phase = demand.refill_phase.value_or(demand.start);
-    tenant.parent = parent;
+        group_setup.changes.push_back({change.time, within_bounds(change.limit)});
+    group_setup.refill_phase = demand.refill_phase.value_or(demand.start);
+    group_setup.parent = parent;
     if (with_jobs) {
         const auto first =
             std::ranges::lower_bound(demand.jobs, setup_.start, {}, &simulator::Job::arrival);
-        tenant.jobs = {first, demand.jobs.end()};
-        tenant.threads = std::min(demand.threads, max_threads);
+        group_setup.jobs = {first, demand.jobs.end()};
+        group_setup.threads = std::min(demand.threads, max_threads);
     }
-    setup_.tenants.push_back(std::move(tenant));
+    setup_.groups.push_back(std::move(group_setup));
 }
 
 // The limits above it, and the other groups that spend their quota.
@@ -97,8 +98,8 @@ void Predictor::add_family(const TraceDemand& trace_demand) {
     }
     std::ranges::sort(line, {}, [](const Demand* one) { return one->identity.path.size(); });
     for (place_ = 0; place_ < line.size(); ++place_)
-        add_tenant(*line[place_], place_ > 0 ? std::optional(place_ - 1) : std::nullopt,
-                   line[place_] == &demand_);
+        add_group_setup(*line[place_], place_ > 0 ? std::optional(place_ - 1) : std::nullopt,
+                        line[place_] == &demand_);
     place_ = line.size() - 1;
 
     Duration replayed = demand_.work;
@@ -113,7 +114,7 @@ void Predictor::add_family(const TraceDemand& trace_demand) {
             continue;
         const auto above =
             std::ranges::count_if(line, [&](const Demand* one) { return is_below(*other, *one); });
-        add_tenant(*other, static_cast<std::size_t>(above - 1), true);
+        add_group_setup(*other, static_cast<std::size_t>(above - 1), true);
         replayed += other->work;
     }
     if (line.front()->work > scaled(replayed, 1.1) + 10ms)
@@ -189,10 +190,10 @@ void Predictor::move_pod(simulator::Setup& setup, Prediction& prediction) const 
     const Limit before = within_bounds(demand_.limit());
     const Limit& after = prediction.setting.limit;
     const std::string_view family = pod_key_of(demand_.identity);
-    for (std::size_t index = 0; index < setup.tenants.size() && !family.empty(); ++index) {
-        simulator::GroupSetup& tenant = setup.tenants[index];
-        Limit& limit = tenant.limit;
-        if (index == place_ || pod_key_of(tenant.identity) != family || !limit.quota ||
+    for (std::size_t index = 0; index < setup.groups.size() && !family.empty(); ++index) {
+        simulator::GroupSetup& group_setup = setup.groups[index];
+        Limit& limit = group_setup.limit;
+        if (index == place_ || pod_key_of(group_setup.identity) != family || !limit.quota ||
             !before.quota || after == before)
             continue;
         // A kubelet has one period for all.
@@ -205,7 +206,7 @@ void Predictor::move_pod(simulator::Setup& setup, Prediction& prediction) const 
             limit.burst += after.burst - before.burst;
         }
         limit = within_bounds(limit);
-        if (index < place_ && tenant.identity.label("container_id").empty())
+        if (index < place_ && group_setup.identity.label("container_id").empty())
             prediction.effects.pod_limit = limit;
     }
     const auto size = [](const Limit& limit) {
@@ -229,27 +230,29 @@ void Predictor::resize(simulator::Setup& setup, const Change& change,
             resized.threads = after;
         }
     }
-    simulator::GroupSetup& tenant = setup.tenants[place_];
-    const std::uint32_t recorded = tenant.threads;
-    tenant.threads = static_cast<std::uint32_t>(std::clamp<std::int64_t>(threads, 1, max_threads));
-    tenant.keeps_cpus = tenant.threads == recorded;
-    if (tenant.threads > recorded && demand_.can_divide) {
+    simulator::GroupSetup& group_setup = setup.groups[place_];
+    const std::uint32_t recorded = group_setup.threads;
+    group_setup.threads =
+        static_cast<std::uint32_t>(std::clamp<std::int64_t>(threads, 1, max_threads));
+    group_setup.use_job_cpus = group_setup.threads == recorded;
+    if (group_setup.threads > recorded && demand_.can_divide) {
         // So that they come out even, if a few pieces will do for that.
-        tenant.pieces = std::min(tenant.threads / std::gcd(tenant.threads, recorded),
-                                 4 * (tenant.threads / recorded + 1));
+        group_setup.pieces = std::min(group_setup.threads / std::gcd(group_setup.threads, recorded),
+                                      4 * (group_setup.threads / recorded + 1));
         prediction.effects.divides_work = true;
     }
-    prediction.setting.threads = tenant.threads;
+    prediction.setting.threads = group_setup.threads;
 }
 
 Prediction Predictor::predict(const Change& change) const {
     Prediction prediction{{limit_after(change), 0}, {}, {}};
     simulator::Setup setup = setup_;
-    for (simulator::GroupSetup& tenant : setup.tenants) {
-        tenant.limit = tenant.changes.empty() ? tenant.limit : tenant.changes.back().limit;
-        tenant.changes.clear();
+    for (simulator::GroupSetup& group_setup : setup.groups) {
+        group_setup.limit =
+            group_setup.changes.empty() ? group_setup.limit : group_setup.changes.back().limit;
+        group_setup.changes.clear();
     }
-    setup.tenants[place_].limit = prediction.setting.limit;
+    setup.groups[place_].limit = prediction.setting.limit;
     move_pod(setup, prediction);
     resize(setup, change, prediction);
     run(setup, prediction);

@@ -33,7 +33,7 @@ public:
 
 private:
     void add_family(const TraceDemand& trace_demand);
-    void add_tenant(const Demand& demand, std::optional<std::size_t> parent, bool with_jobs);
+    void add_group_setup(const Demand& demand, std::optional<std::size_t> parent, bool with_jobs);
     void move_pod(simulator::Setup& setup, Prediction& prediction) const;
     void resize(simulator::Setup& setup, const Change& change, Prediction& prediction) const;
     void run(const simulator::Setup& setup, Prediction& prediction) const;

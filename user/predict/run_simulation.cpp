@@ -15,9 +15,9 @@ Summary run_simulation(const simulator::Setup& setup, EventSink* extra_sink,
     Analyzer analyzer(listeners.simplest());
     EventFanOut both({&analyzer, extra_sink});
     std::map<GroupId, LatencyStats> latency_by_group;
-    for (const simulator::GroupSetup& tenant : setup.tenants) {
-        if (tenant.threads > 0)
-            latency_by_group[tenant.id] = {};
+    for (const simulator::GroupSetup& group_setup : setup.groups) {
+        if (group_setup.threads > 0)
+            latency_by_group[group_setup.id] = {};
     }
     simulator::simulate(
         setup, extra_sink != nullptr ? static_cast<EventSink&>(both) : analyzer,

@@ -5,7 +5,7 @@
 
 namespace ts::simulator {
 
-std::vector<Job> jobs_of(const Workload& workload, Time start, Time end, Duration drift) {
+std::vector<Job> generate_jobs(const Workload& workload, Time start, Time end, Duration drift) {
     const double gap = 1e9 * workload.batch_size / workload.rate;
     const auto span = static_cast<double>((end - start).count());
     const double even_gap = gap + static_cast<double>(drift.count()) / std::ceil(span / gap);

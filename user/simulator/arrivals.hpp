@@ -18,6 +18,6 @@ struct Workload {
 // Returns the jobs between `start` and `end`. The first batch arrives at `start`. Evenly spaced
 // batches drift by `drift` over the whole time, as a client's clock drifts against a node's clock,
 // so that they arrive in every part of a period.
-std::vector<Job> jobs_of(const Workload& workload, Time start, Time end, Duration drift);
+std::vector<Job> generate_jobs(const Workload& workload, Time start, Time end, Duration drift);
 
 } // namespace ts::simulator

@@ -21,7 +21,7 @@ bool is_throttled(const Worker& worker, Cpu cpu) {
 Scheduler::Scheduler(const Setup& setup, std::deque<Group>& groups, OnFinish on_finish)
     : setup_(setup), groups_(groups), on_finish_(std::move(on_finish)), usable_(setup.cpus),
       cores_(setup.host.cpus), due_(setup.host.cpus, Time::max()),
-      unthrottled_below_(setup.tenants.size()) {
+      unthrottled_below_(setup.groups.size()) {
     if (usable_.empty()) {
         usable_.resize(setup.host.cpus);
         std::iota(usable_.begin(), usable_.end(), 0);
@@ -201,7 +201,7 @@ void Scheduler::run_to(Time now) {
 Cpu Scheduler::select_cpu(const Worker& worker) const {
     const auto load = [&](Cpu cpu) { return cores_[cpu].threads.size(); };
     const Cpu recorded = worker.job.cpu;
-    if (worker.hierarchy[0]->config.keeps_cpus && recorded < cores_.size() && load(recorded) == 0)
+    if (worker.hierarchy[0]->config.use_job_cpus && recorded < cores_.size() && load(recorded) == 0)
         return recorded;
     if (load(worker.cpu) == 0)
         return worker.cpu;

@@ -36,7 +36,7 @@ struct GroupSetup {
     std::span<const Job> jobs = {}; // The jobs are sorted by arrival time.
     std::uint32_t threads = 0;
     std::uint32_t pieces = 1; // A divisible job is split into this many pieces.
-    bool keeps_cpus = true;   // If this is false, Job::cpu is ignored.
+    bool use_job_cpus = true; // If this is false, Job::cpu is ignored.
 };
 
 struct Setup {
@@ -52,7 +52,7 @@ struct Setup {
     Time end;
     Duration unix_offset{};
 
-    std::vector<GroupSetup> tenants;
+    std::vector<GroupSetup> groups;
 };
 
 // Returns the first time at or after `time` that is a whole number of steps before or after

@@ -17,7 +17,7 @@ public:
                const std::function<void(const JobResult&)>& on_job_result)
         : setup_(setup), sink_(sink), on_job_result_(on_job_result), now_(setup.start),
           scheduler_(setup, groups_, [this](Worker& worker) { return finish_job(worker); }) {
-        for (const GroupSetup& config : setup.tenants)
+        for (const GroupSetup& config : setup.groups)
             create_workers(groups_.emplace_back(setup, config, sink));
     }
 

@@ -133,7 +133,7 @@ std::string_view Input::peek(std::size_t bytes) {
     return std::string_view(buffer_).substr(start_);
 }
 
-std::optional<double> Input::share_read() const {
+std::optional<double> Input::fraction_read() const {
     if (!size_)
         return std::nullopt;
     return bytes_read_ >= *size_ ? 1

@@ -25,7 +25,7 @@ public:
     [[nodiscard]] const std::string& name() const { return name_; }
     // Returns the fraction of the input that has been read. Returns nothing for a pipe, which has
     // no size and cannot be read twice.
-    [[nodiscard]] std::optional<double> share_read() const;
+    [[nodiscard]] std::optional<double> fraction_read() const;
 
 private:
     // A Source returns the number of bytes that it wrote to `to`, or 0 at the end of the input.

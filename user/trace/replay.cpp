@@ -170,7 +170,7 @@ void replay(Input input, const TimeRange& range, EventSink& sink, const ReplayHo
     RangeFilter filter(from, to, range, to_wall_time(first.first, first.unix_offset), sink);
     const bool whole = !range.from && !range.to && !range.duration;
     while (reader.replay_chunk(whole ? sink : filter) && !filter.done())
-        hooks.progress(reader.input().share_read());
+        hooks.progress(reader.input().fraction_read());
 }
 
 } // namespace ts::trace

@@ -47,15 +47,15 @@ simulator::Setup setup_for(const SimulateOptions& options) {
     app.threads = options.threads;
     if (options.pod_millicores) {
         // The pod's period timer is out of phase with the container's.
-        setup.tenants.push_back({1,
-                                 {"/pod", "pod"},
-                                 make_limit(*options.pod_millicores, options.period, {}),
-                                 {},
-                                 setup.start + options.period / 2});
+        setup.groups.push_back({1,
+                                {"/pod", "pod"},
+                                make_limit(*options.pod_millicores, options.period, {}),
+                                {},
+                                setup.start + options.period / 2});
         app.identity = {"/pod/app", "pod/app"};
         app.parent = 0;
     }
-    setup.tenants.push_back(std::move(app));
+    setup.groups.push_back(std::move(app));
     return setup;
 }
 
@@ -65,8 +65,8 @@ ExitStatus run_simulate(const SimulateOptions& options) {
     check(options);
     simulator::Setup setup = setup_for(options);
     const std::vector<simulator::Job> jobs =
-        simulator::jobs_of(options.workload, setup.start, setup.end, options.period);
-    setup.tenants.back().jobs = jobs;
+        simulator::generate_jobs(options.workload, setup.start, setup.end, options.period);
+    setup.groups.back().jobs = jobs;
 
     ReportWriter writer(options.output, options.view);
     std::optional<TraceRecorder> recorder;

@@ -95,7 +95,7 @@ std::vector<Cgroup> matching_cgroups(const CpuMount& mount, const std::string& p
     if (glob(directory_of(mount, pattern).c_str(), GLOB_NOESCAPE, nullptr, &matches) == 0) {
         for (std::size_t i = 0; i < matches.gl_pathc; ++i) {
             const std::string_view directory = matches.gl_pathv[i];
-            const std::string path = normal_path(mount, directory.substr(mount.root.size()));
+            const std::string path = normalise_path(mount, directory.substr(mount.root.size()));
             if (auto cgroup = existing_cgroup(mount, path))
                 found.push_back(std::move(*cgroup));
         }
@@ -205,13 +205,13 @@ CpuMount find_cpu_mount(const std::string& root) {
                 "CONFIG_CFS_BANDWIDTH.");
 }
 
-std::optional<GroupId> partial_top(const CpuMount& mount) {
+std::optional<GroupId> mount_top_id(const CpuMount& mount) {
     constexpr GroupId root_id = 1;
     const auto top = existing_cgroup(mount, mount.top);
     return top && top->id != root_id ? std::optional(top->id) : std::nullopt;
 }
 
-void set_true_top(CpuMount& mount, const std::string& top) {
+void set_mount_top(CpuMount& mount, const std::string& top) {
     const std::string_view visible_top = mount.top == "/" ? "" : std::string_view(mount.top);
     if (top.ends_with(visible_top))
         mount.namespace_root =
@@ -223,7 +223,7 @@ std::string directory_of(const CpuMount& mount, const std::string& path) {
     return mount.root + mount.point + (mount.top == "/" ? path : path.substr(mount.top.size()));
 }
 
-std::string normal_path(const CpuMount& mount, std::string_view typed) {
+std::string normalise_path(const CpuMount& mount, std::string_view typed) {
     // Accept a whole line pasted from /proc/PID/cgroup.
     if (const std::size_t colon = typed.find(":/");
         colon != std::string_view::npos && typed.find('/') == colon + 1)
@@ -242,7 +242,7 @@ std::vector<Cgroup> find_cgroups(const CpuMount& mount, std::string_view typed) 
     if (trim(typed).empty())
         throw Error(ExitStatus::usage, "the cgroup's path is empty",
                     "To select all cgroups, use /.");
-    const std::string path = normal_path(mount, typed);
+    const std::string path = normalise_path(mount, typed);
     int reason = 0;
     // Try the path as the tool's output shows it, and then as this cgroup namespace shows it.
     for (const std::string& candidate : {path, resolve_dots(mount.namespace_root + path)}) {

@@ -27,9 +27,9 @@ CpuMount find_host_mount(const std::string& host_root);
 
 // Inside a cgroup namespace, no file shows where the mount is in the whole hierarchy. Returns the
 // id of the cgroup at the mount point, or nothing if that is the root cgroup.
-std::optional<GroupId> partial_top(const CpuMount& mount);
+std::optional<GroupId> mount_top_id(const CpuMount& mount);
 // Corrects the mount, given the path that the kernel has for the cgroup at the mount point.
-void set_true_top(CpuMount& mount, const std::string& top);
+void set_mount_top(CpuMount& mount, const std::string& top);
 
 std::string directory_of(const CpuMount& mount, const std::string& path);
 
@@ -45,6 +45,6 @@ std::vector<Cgroup> find_cgroups(const CpuMount& mount, std::string_view typed);
 Cgroup cgroup_of_process(const CpuMount& mount, int pid);
 
 // Returns the cgroup path that find_cgroups() would look up for `typed`.
-std::string normal_path(const CpuMount& mount, std::string_view typed);
+std::string normalise_path(const CpuMount& mount, std::string_view typed);
 
 } // namespace ts

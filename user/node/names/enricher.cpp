@@ -18,7 +18,7 @@ constexpr Duration max_check_interval = 60s;
 NameEnricher::Entry& NameEnricher::update_entry(GroupId id, const std::string& path, Time time) {
     Entry& entry = groups_[id];
     if (entry.identity.path != path) {
-        NameResolver::Result resolved = resolver_.name(path);
+        NameResolver::Result resolved = resolver_.resolve(path);
         resolved.identity.runtimes = std::move(entry.identity.runtimes);
         entry = {std::move(resolved.identity), resolved.is_complete, time, first_check_interval};
     }
@@ -55,7 +55,7 @@ void NameEnricher::accept(const Event& event) {
 
 // A name that becomes known later is found at the next snapshot. Every stream ends with a snapshot.
 Identity NameEnricher::resolve_other_cgroup(const NamedCgroup& cgroup) {
-    return resolver_.name(cgroup.identity.path).identity;
+    return resolver_.resolve(cgroup.identity.path).identity;
 }
 
 void NameEnricher::on_snapshot(const Event& event, const event::Snapshot& snapshot) {
@@ -86,7 +86,7 @@ void NameEnricher::recheck_groups(Time time) {
         entry.next_check = time + entry.check_interval;
         entry.check_interval = std::min(2 * entry.check_interval, max_check_interval);
         if (!entry.is_complete) {
-            NameResolver::Result resolved = resolver_.name(entry.identity.path);
+            NameResolver::Result resolved = resolver_.resolve(entry.identity.path);
             entry.is_complete = resolved.is_complete;
             resolved.identity.runtimes = entry.identity.runtimes;
             if (resolved.identity.labels.size() > entry.identity.labels.size())

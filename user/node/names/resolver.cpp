@@ -65,7 +65,7 @@ std::optional<ContainerNames> NameResolver::container_names(const std::string& i
     return names;
 }
 
-NameResolver::Result NameResolver::name(const std::string& path) {
+NameResolver::Result NameResolver::resolve(const std::string& path) {
     const CgroupPathInfo info = parse_cgroup_path(path);
     const auto found = container_names(info.container_id, info.pod_uid, path);
     ContainerNames names = found.value_or(ContainerNames{{}, {}, info.container, {}, {}});

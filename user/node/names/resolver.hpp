@@ -19,7 +19,7 @@ public:
     };
     // Returns the identity of a cgroup. Name children before their parent, because a pod can get
     // its name from the files of one of its containers.
-    Result name(const std::string& path);
+    Result resolve(const std::string& path);
 
     // Makes files that have appeared since the last call visible.
     void refresh() { files_.refresh(); }

@@ -35,8 +35,8 @@ inline std::string replay_bytes(std::string_view bytes, EventSink& sink,
     return warnings;
 }
 
-inline Summary run_simulation(std::string_view bytes, const TimeRange& range = {},
-                              std::string* warnings = nullptr) {
+inline Summary summarise_trace(std::string_view bytes, const TimeRange& range = {},
+                               std::string* warnings = nullptr) {
     Aggregator aggregator;
     Analyzer analyzer(aggregator);
     const std::string replay_warnings = replay_bytes(bytes, analyzer, range);
