@@ -1,4 +1,4 @@
-"""Photographs top and the HTML report. scripts/pictures runs it."""
+"""Takes the screenshots of top and of the HTML report. scripts/pictures runs it."""
 
 import html
 import re
@@ -10,16 +10,16 @@ from screens import browser, terminal
 from selenium.webdriver.common.by import By
 
 TRACE = KEPT / "classic.trace"
-LOOKS = {"1": "font-weight:bold", "7": "background:#ccc;color:#111", "33": "color:#f0b040"}
-LOOKS |= {"36": "color:#60c0e0"}
+STYLES = {"1": "font-weight:bold", "7": "background:#ccc;color:#111", "33": "color:#f0b040"}
+STYLES |= {"36": "color:#60c0e0"}
 
 
 def as_html(screen):
-    """Of the terminal's codes, it knows those that top uses."""
+    """Converts a screen to HTML. It handles only the escape codes that top uses."""
     codes, spans = set(), []
     for index, part in enumerate(re.split(r"\x1b\[([\d;]*)m", screen)):
         if index % 2 == 0:
-            style = ";".join(LOOKS[code] for code in LOOKS if code in codes)
+            style = ";".join(STYLES[code] for code in STYLES if code in codes)
             spans.append(f'<span style="{style}">{html.escape(part)}</span>')
             continue
         for code in part.split(";"):
@@ -33,7 +33,7 @@ def as_html(screen):
 
 
 def main():
-    with terminal(columns=100, rows=27) as tmux:
+    with terminal(columns=100, rows=28) as tmux:
         tmux.run(BINARY, "top", TRACE)
         tmux.wait_for("NAME")
         tmux.press("Down", "Enter")

@@ -25,3 +25,16 @@ def throttlescope(*arguments, stdin=b"", status=0, **environment):
 def json_lines(*arguments, **settings):
     output = throttlescope(*arguments, "--json", **settings).stdout
     return [json.loads(line) for line in output.splitlines()]
+
+
+def assert_has_all_of(found, expected, place="summary"):
+    """Later releases may add fields, and may change the sentences of a verdict."""
+    if isinstance(expected, dict):
+        for key in expected.keys() - {"meaning", "evidence", "advice"}:
+            assert_has_all_of(found[key], expected[key], f"{place}.{key}")
+    elif isinstance(expected, list):
+        assert len(found) == len(expected), place
+        for index, value in enumerate(expected):
+            assert_has_all_of(found[index], value, f"{place}[{index}]")
+    else:
+        assert found == expected, place

@@ -1,4 +1,4 @@
-"""Driving the two things that people look at: a terminal, through tmux, and a headless browser."""
+"""Helpers that drive a terminal (through tmux) and a headless browser."""
 
 import contextlib
 import os
@@ -11,11 +11,11 @@ import time
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
-PATIENCE_S = 30
+TIMEOUT_S = 30
 
 
 class Tmux:
-    """A shell of its own, in a tmux server of its own."""
+    """A private shell in a private tmux server."""
 
     def __init__(self, folder, columns=80, rows=24):
         self.socket = f"{folder}/tmux"
@@ -44,7 +44,7 @@ class Tmux:
         return self("capture-pane", "-p", *options)
 
     def wait_until(self, holds):
-        deadline = time.monotonic() + PATIENCE_S
+        deadline = time.monotonic() + TIMEOUT_S
         while not holds(screen := self.screen()):
             assert time.monotonic() < deadline, screen
             time.sleep(0.02)

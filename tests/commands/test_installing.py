@@ -51,7 +51,7 @@ def test_bash_offers_commands_options_values_and_files(prefix):
     assert bash_offers(prefix, "") == set(COMMANDS)
     assert bash_offers(prefix, "serve", "--") >= options_of("serve")
     assert bash_offers(prefix, "events", "--format", "=", "p") == {"perfetto"}
-    assert bash_offers(prefix, "--hist", "stall,d") == {"stall,dry"}
+    assert bash_offers(prefix, "--hist", "stall,e") == {"stall,exhausted"}
     assert bash_offers(prefix, "report", "classic.t") == {"classic.trace"}
 
 
@@ -69,15 +69,15 @@ def test_zsh_completes_at_a_prompt(prefix, tmp_path, typed, completed):
         f"fpath+=({prefix}/share/zsh/site-functions); autoload compinit; compinit -u -D\n"
         f'throttlescope() {{ echo "$@" >{tmp_path}/line; exit }}\n'
     )
-    terminal, its_end = os.openpty()
+    terminal, shell_side = os.openpty()
     shell = subprocess.Popen(
         ["zsh", "-d", "-i"],
         cwd=KEPT,
         env=os.environ | {"ZDOTDIR": str(tmp_path), "TERM": "xterm"},
         start_new_session=True,
-        **dict.fromkeys(("stdin", "stdout", "stderr"), its_end),
+        **dict.fromkeys(("stdin", "stdout", "stderr"), shell_side),
     )
-    # Its line editor says that it has begun by asking for bracketed paste.
+    # zsh's line editor asks for bracketed paste when it has started.
     shown = b""
     while b"\x1b[?2004h" not in shown:
         shown += os.read(terminal, 4096)

@@ -64,7 +64,7 @@ def test_selectors_narrow_each_other_and_show_a_match_with_no_limit(node):
     assert limits(node, "-n", "shop", "--pod", "free-0")[1]["shop/free-0"]["quota_us"] is None
     assert list(limits(node, "--unit", "loose")[1]) == ["batch.slice", "loose.service"]
     missed = throttlescope("limits", "--host-root", node.root, "--pod", "fxed-0")
-    assert "--pod 'fxed-0' matched nothing; the closest: shop/fixed-0" in missed.stderr
+    assert "--pod 'fxed-0' matched nothing; the closest names are: shop/fixed-0" in missed.stderr
 
 
 @pytest.mark.parametrize(

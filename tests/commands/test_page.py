@@ -90,8 +90,11 @@ def test_the_verdict_comes_first_and_the_figures_are_those_of_the_json(page):
     assert [int(one) for one in counts if one] == [
         b["count"] for b in stalls["buckets"] if b["count"]
     ]
-    for name, column, figure in (("spenders", 3, "cpu_ns"), ("waiters", 5, "stalled_ns")):
-        rows = page.rows(f"#{name}")
+    for table, name, column, figure in (
+        ("#consumers", "spenders", 3, "cpu_ns"),
+        ("#throttled", "waiters", 5, "stalled_ns"),
+    ):
+        rows = page.rows(table)
         assert [int(row[2]) for row in rows] == [one["tid"] for one in group[name]]
         assert [one[figure] for one in group[name]] == [to_three_figures(r[column]) for r in rows]
 
@@ -197,10 +200,18 @@ def with_workers_named(name):
     return b"".join(parts)
 
 
+def test_the_glossary_opens_with_the_same_words_as_the_command(page):
+    page.open(*SHOP)
+    page.all("#glossary summary")[0].click()
+    shown = page.all("#glossary")[0].text.split()
+    words = throttlescope("glossary").stdout.split()
+    assert "freeze" in words and shown[-len(words):] == words
+
+
 def test_a_threads_name_stays_text(page, tmp_path):
     name = "</script><img src=x onerror=alert(1)><!--"
     trace = tmp_path / "hostile.trace"
     trace.write_bytes(with_workers_named(name.encode()))
     page.open("report", trace, "--cgroup", "shop")
-    assert {row[0] for row in page.rows("#spenders")} == {name}
+    assert {row[0] for row in page.rows("#consumers")} == {name}
     assert page.all("img") == []

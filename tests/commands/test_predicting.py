@@ -136,7 +136,7 @@ def test_the_limit_that_a_goal_finds_meets_it_and_the_next_below_does_not():
     assert "Delay p99" in throttlescope("whatif", *SHOP, "--goal", "stalls.count==0").stdout
 
 
-def test_an_answer_names_and_pastes_all_that_it_rests_on():
+def test_a_goals_result_names_every_change_that_it_depends_on():
     given = ("--burst", "5ms", "--period", "50ms", "--goal", "stalls.count==0")
     goal = json_lines("whatif", *SHOP, *given)[0]["goal"]
     assert "with period 50 ms, burst 5 ms" in goal["advice"]
@@ -144,24 +144,24 @@ def test_an_answer_names_and_pastes_all_that_it_rests_on():
     assert goal["paste"]["cgroup"] == "echo 5000 >/sys/fs/cgroup/shop/cpu.max.burst"
 
 
-def test_work_that_arrived_while_every_thread_was_held_is_a_doubt(tmp_path):
-    for limit, is_doubted in (("1", True), ("none", False)):
+def test_work_that_arrived_while_every_thread_was_throttled_gets_a_caveat(tmp_path):
+    for limit, has_caveat in (("1", True), ("none", False)):
         trace = tmp_path / limit
         simulate(f"--clump 12 --arrivals poisson --limit {limit} --switches --save {trace}")
         [replay] = json_lines("whatif", trace)
-        assert ("unseen_arrivals" in [one["kind"] for one in replay["doubts"]]) == is_doubted
+        assert ("unseen_arrivals" in [one["kind"] for one in replay["doubts"]]) == has_caveat
 
 
 def test_with_no_selector_it_says_which_group_it_took():
-    assert "Of 3 groups" in throttlescope("whatif", SHOP[0], "--limit", "2").stderr
+    assert "of 3 groups" in throttlescope("whatif", SHOP[0], "--limit", "2").stderr
 
 
 def test_a_report_predicts_only_when_asked():
-    assert "Predicted" not in throttlescope("report", *SHOP).stdout
-    assert "Predicted" in throttlescope("report", *SHOP, "--predict").stdout
+    assert "Predictions" not in throttlescope("report", *SHOP).stdout
+    assert "Predictions" in throttlescope("report", *SHOP, "--predict").stdout
     [group] = json_lines("report", *SHOP, "--predict")[0]["groups"]
     least = group["forecast"]["predictions"][0]["setting"]["limit_millicores"]
-    assert any(f"A limit of {least}m meets it" in one for one in group["verdict"]["advice"])
+    assert any(f"A limit of {least}m meets the goal" in one for one in group["verdict"]["advice"])
 
 
 @pytest.mark.parametrize(
@@ -170,11 +170,11 @@ def test_a_report_predicts_only_when_asked():
         (["whatif"], "needs a trace"),
         (["whatif", *SHOP, "--limit", "500M"], "500m"),
         (["whatif", *SHOP, "--burst", "1s"], "more than the quota"),
-        (["whatif", *SHOP, "--goal", "stalls.p99>1ms"], "what should hold"),
+        (["whatif", *SHOP, "--goal", "stalls.p99>1ms"], "what should be true"),
         (["whatif", *SHOP, "--goal", "delay.p98<1ms"], "delay.p99"),
         (["whatif", *SHOP, "--goal", "delay.p99<1ms", "--threads", "1,2"], "one value"),
         (["whatif", SHOP[0], "--unit", "nothing", "--limit", "1"], "no such group"),
-        (["report", *SHOP, "--fail-if", "delay.p99>1ms"], "no figure"),
+        (["report", *SHOP, "--fail-if", "delay.p99>1ms"], "no field"),
         (["simulate", "--rate", "0"], "not a rate"),
         (["simulate", "--rate", "1e6", "--duration", "1h"], "50 million"),
         (["simulate", "--request", "2"], "above --limit"),

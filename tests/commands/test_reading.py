@@ -13,23 +13,10 @@ from collections import Counter
 from decimal import Decimal
 
 import pytest
-from product import BINARY, KEPT, json_lines, throttlescope
+from product import BINARY, KEPT, assert_has_all_of, json_lines, throttlescope
 
 CLASSIC = KEPT / "classic.trace"
 TRACES = pytest.mark.parametrize("model", ["classic", "task-based", "unified"])
-
-
-def assert_has_all_of(found, expected, place="summary"):
-    """Later releases may add fields, and word a verdict otherwise."""
-    if isinstance(expected, dict):
-        for key in expected.keys() - {"meaning", "evidence", "advice"}:
-            assert_has_all_of(found[key], expected[key], f"{place}.{key}")
-    elif isinstance(expected, list):
-        assert len(found) == len(expected), place
-        for index, value in enumerate(expected):
-            assert_has_all_of(found[index], value, f"{place}[{index}]")
-    else:
-        assert found == expected, place
 
 
 @TRACES
@@ -111,19 +98,19 @@ def test_a_gate_fails_with_status_4_and_still_prints_the_results():
     lenient = ("--fail-if", "stalls.p99>1s")
     throttlescope("report", CLASSIC, *lenient)
     nothing = throttlescope("live", CLASSIC, *lenient, "--cgroup", "bach", status=4)
-    assert "the closest: /batch" in nothing.stderr
+    assert "the closest names are: /batch" in nothing.stderr
     throttlescope("report", "-", *lenient, stdin=CLASSIC.read_bytes()[:-1], status=4)
 
 
-def test_a_slip_on_the_command_line_destroys_no_trace(tmp_path):
+def test_a_mistake_on_the_command_line_destroys_no_trace(tmp_path):
     copy = shutil.copy(CLASSIC, tmp_path)
-    for slip in (
+    for mistake in (
         ("report", copy, "-o", copy),
         ("live", "-o", copy),
         ("record", "-o", copy),
         ("report", CLASSIC, "--against", copy, "-o", copy),
     ):
-        throttlescope(*slip, status=2)
+        throttlescope(*mistake, status=2)
     assert (tmp_path / CLASSIC.name).read_bytes() == CLASSIC.read_bytes()
 
 
@@ -134,13 +121,23 @@ def test_a_slip_on_the_command_line_destroys_no_trace(tmp_path):
         (("events", KEPT), "is a directory"),
         (("report", CLASSIC, "--pid", 1), "--pid is for tracing the kernel"),
         (("report", "--from", "5s"), "for reading a trace"),
-        (("report", CLASSIC, "--to", "1s", "--duration", "1s"), "both say where to end"),
+        (("report", CLASSIC, "--to", "1s", "--duration", "1s"), "both set the end"),
         (("record",), "needs -o FILE"),
         (("live", "--save", "-"), "cannot both go to standard output"),
     ],
 )
-def test_options_that_do_not_go_together_are_refused(arguments, reason):
+def test_options_that_conflict_are_refused(arguments, reason):
     assert reason in throttlescope(*arguments, status=2).stderr
+
+
+def test_the_json_names_of_a_freeze_and_of_an_exhausted_quota_work_in_options():
+    for command, option, ours, in_json in (
+        ("events", "--type", "freeze", "stop"),
+        ("report", "--hist", "freeze,exhausted", "stop,dry"),
+    ):
+        expected = throttlescope(command, CLASSIC, option, ours).stdout
+        assert expected != throttlescope(command, CLASSIC).stdout
+        assert throttlescope(command, CLASSIC, option, in_json).stdout == expected
 
 
 def test_a_trace_is_neither_written_to_a_terminal_nor_read_from_one():
@@ -163,32 +160,32 @@ def test_a_report_leads_with_the_answer_and_fits_one_screen():
 
 
 @TRACES
-def test_a_close_up_is_of_the_stall_with_that_number(model):
+def test_the_stall_detail_is_of_the_stall_with_that_number(model):
     options = ("report", KEPT / f"{model}.trace", "--cgroup", "shop")
     stall = json_lines(*options)[0]["groups"][0]["worst_stalls"][1]
-    [close_up] = json_lines(*options, "--stall", stall["number"])
-    assert close_up["stall"] == stall
-    assert min(grant["pool_ns"] for grant in close_up["grants"]) == 0
-    spent = sum(one["cpu_ns"] for one in close_up["spenders"])
-    assert spent == pytest.approx(close_up["periods"][0]["used_ns"], abs=6 * 2**21)
-    assert {one["comm"] for one in close_up["waiters"]} == {"worker"}
+    [detail] = json_lines(*options, "--stall", stall["number"])
+    assert detail["stall"] == stall
+    assert min(grant["pool_ns"] for grant in detail["grants"]) == 0
+    spent = sum(one["cpu_ns"] for one in detail["spenders"])
+    assert spent == pytest.approx(detail["periods"][0]["used_ns"], abs=6 * 2**21)
+    assert {one["comm"] for one in detail["waiters"]} == {"worker"}
     assert "CPU 2" in throttlescope(*options, "--stall", "#1").stdout
     assert "there is no stall 99" in throttlescope(*options, "--stall", 99, status=2).stderr
 
 
-def test_a_member_selects_the_limit_above_it_and_a_miss_fails_a_gate():
+def test_a_child_cgroup_selects_the_limit_above_it_and_a_miss_fails_a_gate():
     for pattern in ("shop/checkout", "*/checkout"):
         done = throttlescope("report", CLASSIC, "--cgroup", pattern)
         assert done.stdout.startswith("shop is bursty") and "matched nothing" not in done.stderr
     gate = ("report", CLASSIC, "--cgroup", "cache", "--fail-if")
     throttlescope(*gate, "millicores.max>500m")
     throttlescope(*gate, "millicores.max>500m", "--cgroup", "shopp", status=4)
-    assert "m means minutes" in throttlescope(*gate, "usage>100m", status=2).stderr
+    assert "m would mean minutes" in throttlescope(*gate, "usage>100m", status=2).stderr
 
 
 def test_damage_never_makes_a_spinner_look_bursty():
-    sound = CLASSIC.read_bytes()
-    for place in range(100, len(sound), len(sound) // 20):
-        damaged = sound[:place] + bytes([sound[place] ^ 1]) + sound[place + 1:]
+    intact = CLASSIC.read_bytes()
+    for place in range(100, len(intact), len(intact) // 20):
+        damaged = intact[:place] + bytes([intact[place] ^ 1]) + intact[place + 1:]
         [summary] = json_lines("report", "-", "--cgroup", "batch", stdin=damaged)
         assert summary["groups"][0]["verdict"]["kind"] in ("saturated", "unknown")

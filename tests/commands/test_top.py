@@ -69,11 +69,13 @@ def test_it_sorts_and_filters_as_one_types(tmux):
 def test_enter_opens_a_group_and_the_question_mark_the_keys(tmux):
     start(tmux)
     tmux.press("Down", "Enter")
-    tmux.wait_for("shop is bursty", "periods: quota used", "CPU 2", "░", "spent it worker ×6")
+    tmux.wait_for("shop is bursty", "periods: quota used", "CPU 2", "░", "6 'worker' threads ran")
     tmux.press("NPage")
     tmux.wait_for("stall length", "in stalled periods")
     tmux.press("?")
-    tmux.wait_for("go to the worst stall")
+    tmux.wait_for("go to the longest stall")
+    tmux.press("End")
+    tmux.wait_for("The part of a stall in which no thread")
     tmux.press("x")
     tmux.wait_for("shop is bursty", "Esc back")
 
@@ -81,14 +83,14 @@ def test_enter_opens_a_group_and_the_question_mark_the_keys(tmux):
 def test_it_steps_through_time_and_jumps_to_the_worst_stall(tmux):
     start(tmux)
     tmux.press("Right")
-    tmux.wait_for("(0% in)")
+    tmux.wait_for("(at 0%)")
     tmux.press("Right")
-    tmux.wait_for("(100% in)")
+    tmux.wait_for("(at 100%)")
     tmux.press("a")
     tmux.wait_for("(all)")
     tmux.press("w")
-    worst = re.search(r"#1 (\S+) ([\d.]+ ms)", throttlescope("report", CLASSIC).stdout)
-    tmux.wait_for(f"Its longest stall: {worst[2]} from {worst[1]}")
+    worst = re.search(r"([\d.]+ ms) at (\S+) \(--stall 1 ", throttlescope("report", CLASSIC).stdout)
+    tmux.wait_for(f"Its longest stall: {worst[1]} from {worst[2]}")
 
 
 def test_it_follows_a_resize_down_to_next_to_nothing(tmux):
@@ -111,7 +113,7 @@ def test_it_does_without_colour_utf8_and_a_description_of_the_terminal(tmux):
     start(tmux, "NO_COLOR=1", "LC_ALL=C", "TERM=unheard-of")
     tmux.press("Enter")
     screen = tmux.wait_for("CPU 3", "%%%")
-    assert screen.isascii() and "?" not in screen.replace("? keys", "")
+    assert screen.isascii() and "?" not in screen.replace("? help", "")
     assert not re.search(r"\[3[0-7]m", tmux.screen("-e"))
 
 

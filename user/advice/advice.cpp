@@ -95,11 +95,7 @@ private:
     }
 
     void contended() {
-        Duration behind_others{};
-        for (const auto& [id, neighbour] : stats_.attribution.neighbours.entries())
-            behind_others += neighbour.times.run_queue_wait;
-        const bool own_threads =
-            behind_others * 4 < waits_.run_queue_wait && stats_.max_runnable > 1;
+        const bool own_threads = mostly_waits_for_own_threads(stats_);
         advice_.cause = cause::Contended{
             waits_.run_queue_wait, stats_.usage,        waits_.stalled + waits_.other_limit_wait,
             own_threads,           stats_.max_runnable, summary_.host.cpus};
@@ -230,6 +226,13 @@ private:
 };
 
 } // namespace
+
+bool mostly_waits_for_own_threads(const GroupStats& stats) {
+    Duration for_others{};
+    for (const auto& [id, neighbour] : stats.attribution.neighbours.entries())
+        for_others += neighbour.times.run_queue_wait;
+    return for_others * 4 < stats.attribution.total.run_queue_wait && stats.max_runnable > 1;
+}
 
 Advice advise(const GroupSummary& group, const Summary& summary) {
     return Advisor(group, summary).run();

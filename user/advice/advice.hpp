@@ -163,6 +163,9 @@ struct Advice {
     std::vector<CommonFix> will_not_help;
 };
 
+// Returns whether the group's run-queue latency is mostly caused by its own threads.
+bool mostly_waits_for_own_threads(const GroupStats& stats);
+
 Advice advise(const GroupSummary& group, const Summary& summary);
 
 } // namespace ts

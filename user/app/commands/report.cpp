@@ -73,13 +73,14 @@ Forecasts forecasts_for(const ReportOptions& options, const TraceDemand& trace_d
 
 // Refuses an option whose result the chosen format cannot write.
 template <typename Function>
-void require_support(const ReportOptions& options, Function Format::*function, const char* what) {
+void require_support(const ReportOptions& options, Function Format::*function, const char* what,
+                     const char* advice = "Use") {
     std::vector<std::string> names;
     for (const Format* one : formats_with(function))
         names.emplace_back(one->name);
     refuse_if(options.output.format->*function == nullptr,
               format("{} cannot be written as {}", what, options.output.format->name),
-              format("The formats for it are {}.", join(names, ", ")));
+              format("{} one of these formats: {}.", advice, join(names, ", ")));
 }
 
 bool predicts(const ReportOptions& options) {
@@ -95,7 +96,8 @@ ExitStatus run_on_many(const ReportOptions& options) {
     for (const auto& [given, what] : single_trace_options)
         refuse_if(given, format("{} is for one trace, not several", what),
                   "Leave it out, and the report will name the trace to look at.");
-    require_support(options, &Format::multi_trace, "a report on several traces");
+    require_support(options, &Format::multi_trace, "a report on several traces",
+                    "Report on one trace, or use");
     return report_many(options.source, options.output, options.view, options.gate);
 }
 

@@ -31,15 +31,15 @@ CauseText describe(const cause::LimitChanged& cause) {
 }
 
 CauseText describe(const cause::Contended& cause) {
-    CauseText text{"its threads wait longer for a free CPU than they wait for quota",
-                   {format("Its threads ran for {}. They waited {} for a free CPU, and {} because "
-                           "of a limit.",
-                           format_duration(cause.cpu_time), format_duration(cause.run_queue_wait),
-                           format_duration(cause.limit_wait))}};
+    CauseText text{
+        "its threads wait longer for a free CPU than they wait for quota",
+        {format("Its threads ran for {}. They waited {} for a free CPU, and {} because of a limit.",
+                format_duration(cause.cpu_time), format_duration(cause.run_queue_wait),
+                format_duration(cause.limit_wait))}};
     if (cause.waits_for_own_threads)
-        text.evidence.push_back(format("They mostly wait for each other: up to {} threads were "
-                                       "runnable, and the node has {}.",
-                                       cause.max_runnable, format_count(cause.node_cpus, "CPU")));
+        text.evidence.push_back(format(
+            "They mostly wait for each other: up to {} threads were runnable, and the node has {}.",
+            cause.max_runnable, format_count(cause.node_cpus, "CPU")));
     return text;
 }
 
@@ -56,7 +56,7 @@ CauseText describe(const cause::Idle& cause) {
 
 CauseText describe(const cause::WithinLimit& cause) {
     return {no_stalls_meaning(true),
-            {format("In its busiest period it used {}m, and its limit is {}.", cause.busiest_period,
+            {format("In its busiest period, it used {}m of its limit of {}.", cause.busiest_period,
                     format_limit_size(cause.limit))}};
 }
 
@@ -92,15 +92,14 @@ CauseText describe(const cause::Saturated& cause) {
 
 CauseText describe(const cause::Bursty& cause) {
     const Duration quota = cause.limit.quota.value_or(Duration());
-    CauseText text{
-        format("it uses only {:.0f}% of its limit on average, but at times it needs more "
-               "than the limit",
-               100 * cause.share_of_limit),
-        {}};
+    CauseText text{format("it uses only {:.0f}% of its limit on average, but at times it needs "
+                          "more than the limit",
+                          100 * cause.share_of_limit),
+                   {}};
     if (cause.episodes > 0)
         text.evidence.push_back(
-            format("It had {} of stalls. A typical episode needed {} of CPU time, but the quota is "
-                   "{} per period, so it was stalled for {}.",
+            format("Its stalls came in {}. The median episode needed {} of CPU time, but the quota "
+                   "is {} per period, so the stalls of that episode added up to {}.",
                    format_count(cause.episodes, "episode"), format_duration(cause.episode_cpu),
                    format_duration(quota), format_duration(cause.episode_stalled)));
     text.evidence.push_back(
@@ -115,9 +114,7 @@ CauseText describe(const cause::Bursty& cause) {
 struct StepWording {
     bool is_in_pod;
 
-    [[nodiscard]] const char* weight() const {
-        return is_in_pod ? "CPU request" : "CPU weight (cpu.weight)";
-    }
+    [[nodiscard]] const char* weight() const { return is_in_pod ? "CPU request" : "CPU weight"; }
 
     std::string operator()(step::Simple step) const {
         using enum step::Simple;
@@ -133,9 +130,9 @@ struct StepWording {
             return "Give it more CPUs (a wider cpuset or a bigger node), or run fewer threads at "
                    "once.";
         case raise_cpu_weight:
-            return format("Raise its {}, which sets its share of a busy CPU. Its neighbours then "
-                          "get less.",
-                          weight());
+            return format(
+                "Raise its {}, which sets its share of a busy CPU. Its neighbours then get less.",
+                weight());
         case move_to_idle_node:
             return "Or move it, or its noisy neighbours, to a node with idle CPUs.";
         case use_fewer_cpus:
@@ -153,9 +150,9 @@ struct StepWording {
             return "Its episodes are long, and it is saturated during them. Raise the limit, "
                    "remove it, or spread the work.";
         case shorten_period:
-            return format("A 10 ms period{} makes each stall shorter, but does not reduce the "
-                          "total delay.",
-                          is_in_pod ? ", which a kubelet sets for all its pods," : "");
+            return format("Or set a 10 ms period{}. Each stall is then shorter, but the total "
+                          "delay stays the same.",
+                          is_in_pod ? " (a kubelet has one period for all its pods)" : "");
         case use_exclusive_cores:
             return "Exclusive cores (the static CPU manager, with whole CPUs) need no quota, but "
                    "they are idle between episodes.";
@@ -174,12 +171,12 @@ struct StepWording {
             return format("If milliseconds matter, a limit of {}m should end the stalls.",
                           step.millicores);
         case match_unthrottled_usage:
-            return format("Raise the limit, up to {}m. It uses about that much when it is not "
-                          "throttled. The limit hides how much it really needs.",
+            return format("Raise the limit to about {}m, which is how much it uses between stalls. "
+                          "This is an estimate, because the limit hides how much it needs.",
                           step.millicores);
         case fit_an_episode:
-            return format("Raise the limit to {}m, or remove it. The group can then use that much "
-                          "CPU{}.",
+            return format("Raise the limit to {}m to fit its larger episodes, or remove it. It can "
+                          "then use that much{}.",
                           step.millicores,
                           step.ends_guaranteed_qos ? ", and the pod loses its Guaranteed QoS class"
                                                    : "");
@@ -188,9 +185,9 @@ struct StepWording {
     }
 
     std::string operator()(const step::SetLimit& step) const {
-        return format("A limit of {}m would be safe for this load. A limit below {}m would have "
-                      "stalled it.",
-                      step.safe_millicores, step.stalls_below_millicores);
+        return format(
+            "A limit of {}m would be safe for this load. A limit below {}m would have stalled it.",
+            step.safe_millicores, step.stalls_below_millicores);
     }
 
     std::string operator()(const step::AllowBurst& step) const {
@@ -225,7 +222,7 @@ std::string_view describe(CommonFix fix) {
     case CommonFix::autoscaler:
         return "an autoscaler (it sees only the average)";
     case CommonFix::burst:
-        return "burst";
+        return "the burst setting";
     case CommonFix::shorter_period:
         return "a shorter period";
     case CommonFix::fewer_threads:

@@ -26,19 +26,21 @@ std::vector<Row> thread_rows(const std::vector<ThreadGroup>& threads, bool sees_
 }
 
 std::vector<std::string> largest_thread_groups(const Attribution& attribution,
-                                               Duration ThreadTimes::*measure) {
+                                               Duration ThreadTimes::*measure,
+                                               std::string_view verb, std::string_view whole) {
     constexpr std::size_t max_names = 3;
     const std::vector<ThreadGroup> thread_groups = roll_up(attribution, RollUp::name, measure);
     std::vector<std::string> parts;
     for (std::size_t i = 0; i < std::min(max_names, thread_groups.size()); ++i) {
-        const ThreadGroup& thread_group = thread_groups[i];
-        parts.push_back(
-            format("{}{} {} ({})", printable(thread_group.thread.comm),
-                   !thread_group.threads       ? " (many threads)"
-                   : thread_group.threads > 1U ? format(" ({} threads)", *thread_group.threads)
-                                               : "",
-                   format_duration(thread_group.times.*measure),
-                   format_percent(ratio(thread_group.times.*measure, attribution.total.*measure))));
+        const auto& [thread, count, times] = thread_groups[i];
+        const std::string name = quote(thread.comm);
+        parts.push_back(format("{} {} {} ({}{})",
+                               !count       ? format("many {} threads", name)
+                               : *count > 1 ? format("{} {} threads", *count, name)
+                                            : "thread " + name,
+                               verb, format_duration(times.*measure),
+                               format_percent(ratio(times.*measure, attribution.total.*measure)),
+                               i == 0 ? format(" of {}", whole) : ""));
     }
     return parts;
 }

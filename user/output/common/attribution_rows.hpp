@@ -9,9 +9,11 @@ namespace ts {
 // Returns a heading, and a row for each of the first ten threads.
 std::vector<Row> thread_rows(const std::vector<ThreadGroup>& threads, bool sees_waits);
 
-// Returns the few thread names with the most of `measure`, as in `gc (2 threads) 1.2 s, 95%`.
+// Returns the few thread names with the most of `measure`, as in `2 'gc' threads ran 1.2 s (95%)`.
+// `whole` follows the first percentage, and says what it is a share of.
 std::vector<std::string> largest_thread_groups(const Attribution& attribution,
-                                               Duration ThreadTimes::*measure);
+                                               Duration ThreadTimes::*measure,
+                                               std::string_view verb, std::string_view whole);
 
 // Returns the name of a child cgroup or a neighbour. JSON has this name too.
 std::string cgroup_name(GroupId id, const CgroupTimes::Entry& cgroup);

@@ -12,6 +12,10 @@ std::string format_change(const Setting& setting, const Setting& recorded);
 // Returns a heading, and rows for the trace, for its replay and for each prediction.
 std::vector<Row> forecast_rows(const Forecast& forecast);
 
+constexpr const char* forecast_legend =
+    "In the table, 'throttled' is a share of the periods, and 'delay' is the time that work took "
+    "beyond its own CPU time.";
+
 // Returns how close the replay is to the trace.
 std::string check_sentence(const Forecast& forecast);
 std::string caveat_sentence(Caveat caveat);

@@ -18,11 +18,12 @@ const Glossary& glossary() {
          {"throttle", "The kernel stops the group on a CPU that got no slice."},
          {"stall", "The limit keeps at least one runnable thread off the CPU."},
          {"freeze", "The part of a stall in which no thread of the group runs."},
-         {"episode", "Stalls that follow each other until the work is done."},
-         {"burst", "Unused quota that a group may save for a later period."},
+         {"episode", "Stalls in a row, which users feel as one slow moment."},
+         {"burst setting", "It lets a group save unused quota for a later period."},
+         {"summed", "If 6 threads wait together for 1 s, the sum is 6 s."},
          {"run-queue latency", "Waiting for a free CPU. A limit is not the cause."},
          {"noisy neighbour", "Another cgroup that had the CPU during that wait."},
-         {"CPU request", "A pod's share of a busy CPU. It never throttles."},
+         {"CPU weight", "A group's share of a busy CPU. A CPU request sets it."},
          {"p50, p99", "50% or 99% of the values are this size or smaller."}}};
     return words;
 }

@@ -1,5 +1,6 @@
 #include "output/common/report_rows.hpp"
 
+#include "advice/advice.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -12,13 +13,6 @@ namespace {
 using Parts = std::vector<std::string>;
 
 constexpr std::size_t max_listed = 3;
-
-// Starts the first part with a note on what the figures cover.
-Parts with_scope(std::string_view scope, Parts parts) {
-    if (!parts.empty())
-        parts.front().insert(0, scope);
-    return parts;
-}
 
 std::string throttled_share(std::uint64_t throttled, std::uint64_t periods) {
     return format_percent(
@@ -37,9 +31,9 @@ Parts kernel_counters(const GroupSummary& group) {
     const GroupStats& stats = group.stats;
     Parts parts;
     if (stats.periods > 0)
-        parts = {throttled_share(stats.throttled_periods, stats.periods) + " of periods throttled",
-                 format_duration(stats.grant_counters().kernel_time) +
-                     " throttled, summed over CPUs"};
+        parts = {throttled_share(stats.throttled_periods, stats.periods) +
+                     " of periods throttled (dashboards show this)",
+                 format_duration(stats.grant_counters().kernel_time) + ", summed over CPUs"};
     for (const MergedLimit& merged : group.merged_limits)
         parts.push_back(format("{} of periods throttled on {}",
                                throttled_share(merged.throttled_periods, merged.periods),
@@ -47,11 +41,12 @@ Parts kernel_counters(const GroupSummary& group) {
     return parts;
 }
 
-Parts stalls(const DurationStats& stalls) {
+Parts stalls(const GroupSummary& group) {
+    const DurationStats& stalls = group.stats.stalls;
     if (stalls.lengths.count() == 0)
         return {"none"};
-    return {format("{}, {} in total", format_count(stalls.lengths.count(), "stall"),
-                   format_duration(stalls.total)),
+    return {format("{} took {} of the {} traced", format_count(stalls.lengths.count(), "stall"),
+                   format_duration(stalls.total), format_duration(group.observed)),
             "length p50 " + format_duration(stalls.at(50)),
             "p99 " + format_duration(stalls.at(99))};
 }
@@ -78,14 +73,14 @@ Parts latency(const GroupSummary& group) {
 
 Parts cpu_consumers(const Attribution& attribution) {
     if (attribution.total.cpu_in_stalled_periods == Duration())
-        return with_scope("CPU time: ", largest_thread_groups(attribution, &ThreadTimes::cpu));
-    return with_scope("CPU time in periods with a stall: ",
-                      largest_thread_groups(attribution, &ThreadTimes::cpu_in_stalled_periods));
+        return largest_thread_groups(attribution, &ThreadTimes::cpu, "ran", "the CPU time");
+    return largest_thread_groups(attribution, &ThreadTimes::cpu_in_stalled_periods, "ran",
+                                 "the CPU time in periods with a stall");
 }
 
 Parts throttled_threads(const GroupStats& stats) {
-    Parts parts = with_scope("time stalled, summed over threads: ",
-                             largest_thread_groups(stats.attribution, &ThreadTimes::stalled));
+    Parts parts = largest_thread_groups(stats.attribution, &ThreadTimes::stalled, "waited",
+                                        "the stall time, summed over threads");
     // A wait is counted, whole, at the time when it ends.
     if (std::ranges::any_of(stats.worst_stalls, [&](const DatedStall& one) {
             return one.stall.truncated &&
@@ -110,26 +105,37 @@ Parts child_cgroups(const GroupSummary& group) {
     return cgroup_parts(
         group.stats.attribution.members, [&](std::string_view name, const ThreadTimes& times) {
             name.remove_prefix(name.starts_with(prefix) ? prefix.size() : 0);
-            return format("{}: its threads ran for {} and were stalled for {}", printable(name),
+            return format("{}{}: its threads ran {} in total and waited {}", printable(name),
+                          group.info.limit.quota ? " shares this limit" : "",
                           format_duration(times.cpu), format_duration(times.stalled));
         });
 }
 
-Parts noisy_neighbours(const Attribution& attribution) {
-    return cgroup_parts(attribution.neighbours,
-                        [](std::string_view name, const ThreadTimes& times) {
-                            return format("{} caused about {} of that wait", printable(name),
-                                          format_duration(times.run_queue_wait));
-                        });
+Parts run_queue_latency(const ThreadTimes& waits) {
+    return {
+        format("threads waited {} for a free CPU (summed){}", format_duration(waits.run_queue_wait),
+               waits.run_queue_wait < waits.stalled ? ", less than they waited for quota" : "")};
+}
+
+Parts noisy_neighbours(const GroupStats& stats) {
+    Parts parts = cgroup_parts(
+        stats.attribution.neighbours, [](std::string_view name, const ThreadTimes& times) {
+            return format("about {} of it was for {}", format_duration(times.run_queue_wait),
+                          printable(name));
+        });
+    if (mostly_waits_for_own_threads(stats))
+        parts.insert(parts.begin(), "most of that wait was for its own threads");
+    return parts;
 }
 
 Parts longest_stalls(const GroupStats& stats) {
     Parts parts;
     for (std::size_t i = 0; i < std::min(max_listed, stats.worst_stalls.size()); ++i) {
         const DatedStall& worst = stats.worst_stalls[i];
-        parts.push_back(format("#{} {} at {}", worst.number,
+        parts.push_back(format("{} at {} (--stall {}{})",
                                format_duration(worst.stall.end - worst.stall.start),
-                               format_time_of_day(worst.wall_start, 3)));
+                               format_time_of_day(worst.wall_start, 3), worst.number,
+                               i == 0 ? " shows its details" : ""));
     }
     return parts;
 }
@@ -147,17 +153,17 @@ std::vector<ReportRow> report_rows(const GroupSummary& group) {
         {format_limit(group.info.limit) +
          (group.removed ? ", and the group was later removed" : "")});
     add(ReportTopic::usage, "average usage", usage(group));
-    add(ReportTopic::kernel_counters, "kernel's cpu.stat", kernel_counters(group));
-    add(ReportTopic::stalls, "stalls", stalls(stats.stalls));
+    add(ReportTopic::kernel_counters, "kernel counters", kernel_counters(group));
+    add(ReportTopic::stalls, "stalls", stalls(group));
     add(ReportTopic::freezes, "freezes", freezes(group));
     add(ReportTopic::latency, "request latency", latency(group));
     add(ReportTopic::cpu_consumers, "CPU consumers", cpu_consumers(stats.attribution));
     add(ReportTopic::throttled_threads, "throttled threads", throttled_threads(stats));
     add(ReportTopic::child_cgroups, "child cgroups", child_cgroups(group));
-    if (const Duration wait = stats.attribution.total.run_queue_wait; wait * 100 > stats.usage) {
+    if (stats.attribution.total.run_queue_wait * 100 > stats.usage) {
         add(ReportTopic::run_queue_latency, "run-queue latency",
-            {format_duration(wait) + " of waiting for a free CPU, summed over threads"});
-        add(ReportTopic::noisy_neighbours, "noisy neighbours", noisy_neighbours(stats.attribution));
+            run_queue_latency(stats.attribution.total));
+        add(ReportTopic::noisy_neighbours, "noisy neighbours", noisy_neighbours(stats));
     }
     add(ReportTopic::longest_stalls, "longest stalls", longest_stalls(stats));
     return rows;

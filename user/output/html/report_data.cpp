@@ -112,11 +112,9 @@ Json predictions_json(const Forecast& forecast) {
                                 {"met", result.met},
                                 {"snippets", std::move(snippets)}});
     }
-    return {{"goal", printable(forecast.goal)},
-            {"goalResults", std::move(goal_results)},
-            {"rows", forecast_rows(forecast)},
-            {"check", check_sentence(forecast)},
-            {"notes", notes_of(forecast)}};
+    return {{"goal", printable(forecast.goal)},  {"goalResults", std::move(goal_results)},
+            {"rows", forecast_rows(forecast)},   {"legend", forecast_legend},
+            {"check", check_sentence(forecast)}, {"notes", notes_of(forecast)}};
 }
 
 Json segment_json(const Segment& segment, Time origin) {

@@ -38,6 +38,7 @@ std::string forecast_text(const Forecast& forecast, const ViewOptions& view) {
         text += "\n";
     }
     text += table_text(forecast_rows(forecast), "lrrrrrrrr", "  ") + "\n";
+    text += wrap(forecast_legend, view.width, "  ");
     const std::string check = wrap(check_sentence(forecast), view.width, "  ");
     text += forecast.replay_is_close ? check : paint(check, colour::yellow, view);
     for (const std::string& note : notes_of(forecast))

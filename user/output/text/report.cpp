@@ -77,11 +77,10 @@ std::string report_text(const Summary& total, const ViewOptions& view, const For
         text += overview(total, view.top.value_or(default_overview_rows));
     for (const GroupSummary* group : groups_to_explain(total, view.top))
         text += group_text(*group, total, view, forecasts);
-    text +=
-        format("This report covers {} on the host {}, from {}.\n", format_duration(total.duration),
-               printable(total.host.name), format_date_and_time(total.wall_start));
-    if (!total.groups.empty())
-        text += "'throttlescope glossary' explains its words.\n";
+    const std::string source =
+        format("Traced on host {} for {}, from {}.", quote(total.host.name),
+               format_duration(total.duration), format_date_and_time(total.wall_start));
+    text += wrap_parts({source, "See also: throttlescope glossary"}, view.width, "", " ");
     return with_footnotes(text, total, view);
 }
 

@@ -1,6 +1,7 @@
 #include "output/text/sections.hpp"
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "output/common/attribution_rows.hpp"
 #include "output/common/glossary.hpp"
 #include "output/text/table.hpp"
@@ -29,7 +30,12 @@ std::string recommendations_text(const AdviceText& advice, std::size_t width) {
 }
 
 std::string report_row_text(const ReportRow& row, std::size_t width) {
-    return wrap_parts(row.parts, width, title_column(row.title));
+    const std::string lead = title_column(row.title);
+    const auto is_too_long = [&](const std::string& part) {
+        return lead.size() + display_width(part) > width;
+    };
+    return std::ranges::any_of(row.parts, is_too_long) ? wrap(join(row.parts, " · "), width, lead)
+                                                       : wrap_parts(row.parts, width, lead);
 }
 
 std::string threads_text(const Attribution& attribution, bool sees_waits) {

@@ -16,6 +16,7 @@ interface Forecast {
     goal: string;
     goalResults: { text: string; met: boolean; snippets: Rows }[];
     rows: Rows;
+    legend: string;
     check: string;
     notes: string[];
 }

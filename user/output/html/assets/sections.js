@@ -80,7 +80,11 @@ export function forecastSection(forecast) {
         `Predictions for the goal ${forecast.goal}`,
         html("ul", { class: "advice" }, ...results),
         table(forecast.rows),
-        html("p", { class: "quiet" }, [forecast.check, ...forecast.notes].join(" ")),
+        html(
+            "p",
+            { class: "quiet" },
+            [forecast.legend, forecast.check, ...forecast.notes].join(" "),
+        ),
     );
 }
 
