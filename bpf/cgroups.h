@@ -1,7 +1,7 @@
 /* Cgroups that are removed or renamed. */
 #pragma once
 
-#include "census.h"
+#include "runnable_scan.h"
 
 /* 0 if the cpu controller is not on this cgroup, as in the other hierarchies of v1. */
 static __always_inline group_t group_in(struct cgroup *cgroup) {

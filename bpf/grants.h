@@ -1,8 +1,8 @@
 /* Slices and returns. Refills show in the records of throttles.h and periods.h. */
 #pragma once
 
-#include "census.h"
 #include "hook.h"
+#include "runnable_scan.h"
 
 /* Queues are spaced by powers of two, so their addresses are mixed. */
 static __always_inline __u64 bit_for(queue_t queue) {

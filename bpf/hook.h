@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "state.h"
+#include "globals.h"
 
 #if defined(__TARGET_ARCH_x86)
 struct registers {

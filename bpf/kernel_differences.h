@@ -1,8 +1,8 @@
 /* Every way in which the supported kernels differ, each behind one accessor. */
 #pragma once
 
+#include "globals.h"
 #include "kernel_read.h"
-#include "state.h"
 
 /* Task-based kernels park each thread on its way to user mode; classic ones dequeue the group. */
 static __always_inline bool kernel_parks_threads(void) {

@@ -1,9 +1,9 @@
 /* The pool's side: firings of the period and slack timers, and writes to the limit. */
 #pragma once
 
-#include "census.h"
 #include "hook.h"
-#include "usage.h"
+#include "runnable_scan.h"
+#include "thread_usage.h"
 
 static __always_inline void read_counters(struct ts_counters *counters, group_t group) {
     counters->throttled_time = READ(task_group, group, cfs_bandwidth.throttled_time);

@@ -2,9 +2,9 @@
 #include "cgroups.h"
 #include "grants.h"
 #include "periods.h"
-#include "survey.h"
-#include "switches.h"
-#include "threads.h"
+#include "sched_hooks.h"
+#include "state_dump.h"
+#include "switch_events.h"
 #include "throttles.h"
 
 /* The kernel lets only GPL-compatible programs read its memory. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grants.h"
-#include "parked.h"
+#include "throttled_tasks.h"
 
 __noinline int send_throttle(group_t group, queue_t queue, __u32 cpu) {
     /* From the first throttle on every change is reported, so that one takes the opening count. */

@@ -1,7 +1,7 @@
 /* Every wake-up and switch of the threads that are watched. These are loaded only on request. */
 #pragma once
 
-#include "tasks.h"
+#include "task_identity.h"
 
 __noinline int send_task_switch(task_t task, __u32 kind, __u32 cpu) {
     struct ts_task_record record;

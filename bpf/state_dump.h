@@ -1,8 +1,8 @@
 /* The program that the reader runs itself, to learn what was there before the hooks or a loss. */
 #pragma once
 
-#include "parked.h"
 #include "periods.h"
+#include "throttled_tasks.h"
 
 __noinline int prepare(void) {
     /* Stored and read back, a pointer becomes a number. */

@@ -1,7 +1,7 @@
 /* Counting a group's threads, and its use, on every CPU at once. */
 #pragma once
 
-#include "queue.h"
+#include "cfs_rq.h"
 
 #define SAMPLE_SLOTS 4096
 /* A census costs a few reads per CPU, so wider nodes take them less often. */

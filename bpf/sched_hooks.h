@@ -2,8 +2,8 @@
 #pragma once
 
 #include "grants.h"
-#include "parked.h"
-#include "usage.h"
+#include "thread_usage.h"
+#include "throttled_tasks.h"
 
 /* A thread leaves one queue some microseconds before it reaches the next. */
 #define SWITCHES_TO_ARRIVE 8

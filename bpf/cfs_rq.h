@@ -1,7 +1,7 @@
 /* Reading one run queue (group × CPU), and reporting on it. */
 #pragma once
 
-#include "tree.h"
+#include "task_group.h"
 
 static __always_inline group_t group_of(queue_t queue) {
     return READ(cfs_rq, queue, tg);

@@ -1,7 +1,7 @@
 /* Threads that a task-based kernel has parked, which no count on a queue includes. */
 #pragma once
 
-#include "queue.h"
+#include "cfs_rq.h"
 
 #define MAX_PARKED_PER_QUEUE 256
 

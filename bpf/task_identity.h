@@ -1,7 +1,7 @@
 /* Saying which thread a record is about. */
 #pragma once
 
-#include "tree.h"
+#include "task_group.h"
 
 static __always_inline struct ts_member *member_for(__u64 id) {
     __u64 slot = id % TS_MEMBER_SLOTS;

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "queue.h"
-#include "tasks.h"
+#include "cfs_rq.h"
+#include "task_identity.h"
 
 /* `clock` is a run queue's, to measure a wait that has not ended. */
 __noinline int send_usage(task_t task, __u32 flags, __u64 clock, __u64 other, __u32 context) {
