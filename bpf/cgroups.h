@@ -4,18 +4,18 @@
 #include "runnable_scan.h"
 
 /* 0 if the cpu controller is not on this cgroup, as in the other hierarchies of v1. */
-static __always_inline group_t group_in(struct cgroup *cgroup) {
+static __always_inline tg_addr tg_of_cgroup(struct cgroup *cgroup) {
     __u64 css = read64(address_of(cgroup) + OFFSET(cgroup, subsys) + cpu_controller * sizeof(css));
     return css ? css - OFFSET(task_group, css) : 0;
 }
 
 SEC("tp_btf/cgroup_rmdir")
 int cgroup_rmdir(struct cgroup **arguments) {
-    group_t group = group_in(arguments[0]);
-    if (!group)
+    tg_addr tg = tg_of_cgroup(arguments[0]);
+    if (!tg)
         return 0;
-    struct ts_header record = {.time = send_census(group, TS_WITH_USAGE, IN_CGROUP_CHANGE),
-                               .group = id_of(group),
+    struct ts_header record = {.time = send_runnable_scan(tg, TS_WITH_USAGE, IN_CGROUP_CHANGE),
+                               .cgroup_id = cgroup_id_of(tg),
                                .kind = TS_REMOVED};
     submit(&record, sizeof(record));
     return 0;
@@ -23,6 +23,6 @@ int cgroup_rmdir(struct cgroup **arguments) {
 
 SEC("tp_btf/cgroup_rename")
 int cgroup_rename(struct cgroup **arguments) {
-    group_t group = group_in(arguments[0]);
-    return group ? send_name(group, bpf_ktime_get_ns(), IN_CGROUP_CHANGE) : 0;
+    tg_addr tg = tg_of_cgroup(arguments[0]);
+    return tg ? send_name(tg, bpf_ktime_get_ns(), IN_CGROUP_CHANGE) : 0;
 }

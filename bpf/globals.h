@@ -6,7 +6,7 @@
 
 /* Set before loading. */
 const volatile __u32 possible_cpus = 1;
-const volatile __u64 wake_at_bytes = 0;
+const volatile __u64 wakeup_threshold_bytes = 0;
 
 /* The reader maps the rest: a bpf() call on a map would make the kernel skip kprobes meanwhile. */
 
@@ -18,18 +18,18 @@ __u8 watched[TS_WATCH_SLOTS] __attribute__((aligned(64)));
 struct ts_runqueue runqueues[TS_MAX_CPUS] __attribute__((aligned(64)));
 
 /* How many of the queues that hash to each slot have a request that is not settled. */
-#define REQUEST_SLOTS 4096
-__u32 requests[REQUEST_SLOTS];
+#define PENDING_SLICE_SLOTS 4096
+__u32 pending_slice_counts[PENDING_SLICE_SLOTS];
 
-struct ts_member members[TS_MEMBER_SLOTS];
+struct ts_cgroup_filter cgroup_filters[TS_CGROUP_FILTER_SLOTS];
 
 __u64 watched_address;
-__u64 root_group;
-__u64 root_distance; /* from `watched` */
+__u64 root_tg;
+__u64 root_tg_offset; /* from `watched` */
 __s64 slice_ns;
-__u32 cpu_span; /* the highest CPU that is present, plus one */
+__u32 present_cpus; /* the highest CPU that is present, plus one */
 __u32 cpu_controller;
-__u32 survey_number;
+__u32 watch_generation;
 __u32 drops;
 
 __u32 threads_found;
@@ -46,29 +46,29 @@ struct {
  * What an entry hook leaves for its exit hook, since a return kprobe gets no arguments. These
  * functions run with interrupts off, and may nest in each other but never in themselves.
  */
-struct calls {
+struct call_state {
     struct {
-        queue_t queue;
-        __s64 balance;
+        cfs_rq_addr cfs_rq;
+        __s64 runtime_remaining;
         __u32 cpu;
     } throttle;
     struct {
-        queue_t queue;
-        __u64 stamp;
+        cfs_rq_addr cfs_rq;
+        __u64 throttled_clock;
         __u64 throttled_again;
         __u64 nested_throttle;
         struct ts_queue_record record;
     } unthrottle;
     struct {
-        group_t group;
+        tg_addr tg;
         struct ts_bandwidth_record record;
     } period;
-    group_t slack;
+    tg_addr slack;
 };
 
 /* Records that are too large for the stack. */
-struct workspace {
-    struct ts_census_record census;
+struct scratch {
+    struct ts_scan_record scan;
     struct ts_name_record name;
 };
 
@@ -76,26 +76,26 @@ struct {
     __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
     __uint(max_entries, 1);
     __type(key, __u32);
-    __type(value, struct calls);
-} saved_calls SEC(".maps");
+    __type(value, struct call_state);
+} call_states SEC(".maps");
 
 /* Code that runs with interrupts on has a workspace of its own, as a hook may interrupt it. */
-enum context { IN_HOOK, IN_CGROUP_CHANGE, IN_SURVEY, CONTEXTS };
+enum context { IN_HOOK, IN_CGROUP_CHANGE, IN_STATE_DUMP, CONTEXTS };
 
 struct {
     __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
     __uint(max_entries, CONTEXTS);
     __type(key, __u32);
-    __type(value, struct workspace);
-} workspaces SEC(".maps");
+    __type(value, struct scratch);
+} scratch_buffers SEC(".maps");
 
-static __always_inline struct calls *calls_here(void) {
+static __always_inline struct call_state *this_cpu_call_state(void) {
     __u32 key = 0;
-    return bpf_map_lookup_elem(&saved_calls, &key);
+    return bpf_map_lookup_elem(&call_states, &key);
 }
 
-static __always_inline struct workspace *workspace_for(__u32 context) {
-    return bpf_map_lookup_elem(&workspaces, &context);
+static __always_inline struct scratch *scratch_for(__u32 context) {
+    return bpf_map_lookup_elem(&scratch_buffers, &context);
 }
 
 static __always_inline struct ts_runqueue *runqueue(__u32 cpu) {
@@ -103,33 +103,33 @@ static __always_inline struct ts_runqueue *runqueue(__u32 cpu) {
 }
 
 /* Another CPU may be the caller, so the cache line is written only for a change. */
-static __always_inline void call_attention(__u32 cpu) {
-    if (!runqueue(cpu)->watching)
-        runqueue(cpu)->watching = true;
+static __always_inline void mark_cpu_active(__u32 cpu) {
+    if (!runqueue(cpu)->active)
+        runqueue(cpu)->active = true;
 }
 
 static __always_inline __u64 address_of(const void *pointer) {
-    return distance(pointer, watched) + watched_address;
+    return pointer_diff(pointer, watched) + watched_address;
 }
 
 /* A task group takes over 256 bytes, so neighbours never share a slot. */
-static __always_inline __u32 slot_at(__u64 distance_from_watched) {
-    return (distance_from_watched >> 8) & (TS_WATCH_SLOTS - 1);
+static __always_inline __u32 slot_at(__u64 offset_from_watched) {
+    return (offset_from_watched >> 8) & (TS_WATCH_SLOTS - 1);
 }
 
-static __always_inline __u32 slot_of(group_t group) {
-    return slot_at(group - watched_address);
+static __always_inline __u32 slot_of(tg_addr tg) {
+    return slot_at(tg - watched_address);
 }
 
-static __always_inline bool is_watched_directly(struct task_group *group) {
-    return watched[slot_at(distance(group, watched))] != 0;
+static __always_inline bool is_watched_typed(struct task_group *tg) {
+    return watched[slot_at(pointer_diff(tg, watched))] != 0;
 }
 
 /* The reader polls, and is woken early only as the ring passes a mark. */
 static __always_inline void submit(struct ts_header *record, __u64 size) {
     __u64 unread = bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA);
-    bool at_mark =
-        unread >= wake_at_bytes && unread < wake_at_bytes + sizeof(struct ts_census_record) + 8;
+    bool at_mark = unread >= wakeup_threshold_bytes &&
+                   unread < wakeup_threshold_bytes + sizeof(struct ts_scan_record) + 8;
     record->drops = drops;
     if (bpf_ringbuf_output(&ring, record, size, at_mark ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
         __sync_fetch_and_add(&drops, 1);

@@ -12,10 +12,10 @@
 #include <bpf/bpf_core_read.h>
 #include <bpf/bpf_helpers.h>
 
-typedef __u64 group_t;  /* struct task_group */
-typedef __u64 queue_t;  /* struct cfs_rq */
-typedef __u64 entity_t; /* struct sched_entity */
-typedef __u64 task_t;   /* struct task_struct */
+typedef __u64 tg_addr;     /* struct task_group */
+typedef __u64 cfs_rq_addr; /* struct cfs_rq */
+typedef __u64 se_addr;     /* struct sched_entity */
+typedef __u64 task_addr;   /* struct task_struct */
 
 #define OFFSET(type, field) bpf_core_field_offset(((struct type *)0)->field)
 #define HAS(type, field) bpf_core_field_exists(((struct type *)0)->field)
@@ -42,11 +42,11 @@ static __always_inline __u32 read32(__u64 address) {
 #define READ_BOTH(type, address, field, other, to_field, to_other)                                 \
     do {                                                                                           \
         __typeof__(to_field) both[3];                                                              \
-        __u32 apart = OFFSET(type, other) - OFFSET(type, field);                                   \
-        if (apart == sizeof(both[0]) || apart == 2 * sizeof(both[0])) {                            \
+        __u32 gap = OFFSET(type, other) - OFFSET(type, field);                                     \
+        if (gap == sizeof(both[0]) || gap == 2 * sizeof(both[0])) {                                \
             bpf_probe_read_kernel(both, sizeof(both), (void *)((address) + OFFSET(type, field)));  \
             (to_field) = both[0];                                                                  \
-            (to_other) = apart == sizeof(both[0]) ? both[1] : both[2];                             \
+            (to_other) = gap == sizeof(both[0]) ? both[1] : both[2];                               \
         } else {                                                                                   \
             (to_field) = READ(type, address, field);                                               \
             (to_other) = READ(type, address, other);                                               \
@@ -61,7 +61,7 @@ static __always_inline __u32 read32(__u64 address) {
  * For a typed load that depends on HAS(). Left alone, clang merges the branches' loads and works
  * out both offsets ahead of the test, though one of them does not exist.
  */
-#define APART(load)                                                                                \
+#define LOAD_IN_BRANCH(load)                                                                       \
     ({                                                                                             \
         __u32 value = (load);                                                                      \
         barrier_var(value);                                                                        \
@@ -69,14 +69,14 @@ static __always_inline __u32 read32(__u64 address) {
     })
 
 /* The verifier allows no arithmetic on pointers but this, which gives a plain number. */
-static __always_inline __u64 distance(const void *to, const void *from) {
+static __always_inline __u64 pointer_diff(const void *to, const void *from) {
     __u64 bytes = (__u64)to;
     asm("%0 -= %1" : "+r"(bytes) : "r"(from));
     return bytes;
 }
 
 /* The verifier wants every argument of a global function set, and clang skips the unused. */
-#define KEEP(argument) asm volatile("" ::"r"(argument))
+#define KEEP_ARGUMENT(argument) asm volatile("" ::"r"(argument))
 
 /*
  * Defines name(cursor, a, b), which calls `cursor = step(cursor, a, b)` until that gives 0, at most

@@ -5,108 +5,109 @@
 #include "runnable_scan.h"
 #include "thread_usage.h"
 
-static __always_inline void read_counters(struct ts_counters *counters, group_t group) {
-    counters->throttled_time = READ(task_group, group, cfs_bandwidth.throttled_time);
-    counters->periods = READ(task_group, group, cfs_bandwidth.nr_periods);
-    counters->throttled_periods = READ(task_group, group, cfs_bandwidth.nr_throttled);
+static __always_inline void read_counters(struct ts_counters *counters, tg_addr tg) {
+    counters->throttled_time = READ(task_group, tg, cfs_bandwidth.throttled_time);
+    counters->nr_periods = READ(task_group, tg, cfs_bandwidth.nr_periods);
+    counters->nr_throttled = READ(task_group, tg, cfs_bandwidth.nr_throttled);
 }
 
-static __always_inline void read_limit(struct ts_bandwidth_record *record, group_t group) {
-    record->quota = READ(task_group, group, cfs_bandwidth.quota);
-    record->period = READ(task_group, group, cfs_bandwidth.period);
-    record->burst = burst_of(group);
-    bool active = READ_NARROW(task_group, group, cfs_bandwidth.period_active);
+static __always_inline void read_limit(struct ts_bandwidth_record *record, tg_addr tg) {
+    record->quota = READ(task_group, tg, cfs_bandwidth.quota);
+    record->period = READ(task_group, tg, cfs_bandwidth.period);
+    record->burst = burst_of(tg);
+    bool active = READ_NARROW(task_group, tg, cfs_bandwidth.period_active);
     record->header.flags = active ? TS_TIMER_ACTIVE : 0;
 }
 
 static __always_inline void read_bandwidth(struct ts_bandwidth_record *record, enum ts_kind kind,
-                                           group_t group) {
-    record->header = (struct ts_header){.group = id_of(group), .kind = kind};
-    record->address = group;
-    read_limit(record, group);
-    read_counters(&record->before, group);
+                                           tg_addr tg) {
+    record->header = (struct ts_header){.cgroup_id = cgroup_id_of(tg), .kind = kind};
+    record->address = tg;
+    read_limit(record, tg);
+    read_counters(&record->before, tg);
     record->after = record->before;
     /* Last, since other CPUs go on taking slices from the old pool until the refill. */
-    record->pool = READ(task_group, group, cfs_bandwidth.runtime);
+    record->pool = READ(task_group, tg, cfs_bandwidth.runtime);
     record->header.time = bpf_ktime_get_ns();
 }
 
 /* The pool is handed out again before any hook could see it full, so its size is worked out. */
 static __always_inline void apply_refill(struct ts_bandwidth_record *record) {
-    __u64 banked = record->pool < record->burst ? record->pool : record->burst;
-    record->pool = record->quota == TS_NO_QUOTA ? 0 : record->quota + banked;
+    __u64 carried_over = record->pool < record->burst ? record->pool : record->burst;
+    record->pool = record->quota == TS_RUNTIME_INF ? 0 : record->quota + carried_over;
 }
 
 /* A refill that is too small to release its queue calls nothing. */
-__noinline __u64 report_if_in_debt(__u64 node) {
-    queue_t queue = node - OFFSET(cfs_rq, throttled_list);
-    group_t group = group_of(queue);
-    struct ts_queue_record record = queue_record(TS_BALANCE, group, cpu_of(queue), 0);
-    read_ledger(&record, group, queue);
+__noinline __u64 send_if_in_debt(__u64 node) {
+    cfs_rq_addr cfs_rq = node - OFFSET(cfs_rq, throttled_list);
+    tg_addr tg = tg_of(cfs_rq);
+    struct ts_queue_record record = queue_record(TS_RUNTIME, tg, cpu_of(cfs_rq), 0);
+    read_runtime(&record, tg, cfs_rq);
     record.header.time = bpf_ktime_get_ns();
-    record.header.flags = TS_OFFERED;
+    record.header.flags = TS_AFTER_DISTRIBUTION;
     /* Its CPU goes on meanwhile, so the reading holds only if the balance has stood still. */
-    if (record.balance <= 0 && is_throttled(queue) && balance_of(queue) == record.balance) {
+    if (record.runtime_remaining <= 0 && cfs_rq_throttled(cfs_rq) &&
+        runtime_remaining_of(cfs_rq) == record.runtime_remaining) {
         submit(&record.header, sizeof(record));
         return 0; /* debts are paid in list order, so those behind it got nothing */
     }
     return next_in_list(node);
 }
 
-__noinline int report_partial_refill(group_t group) {
-    __u64 head = throttled_list_of(group);
+__noinline int send_partial_refill(tg_addr tg) {
+    __u64 head = throttled_list_of(tg);
     __u64 node = next_in_list(head);
 #pragma nounroll
     for (__u32 i = 0; i < possible_cpus && node && node != head; i++)
-        node = report_if_in_debt(node);
+        node = send_if_in_debt(node);
     return 0;
 }
 
 static __always_inline int on_period_entry(__u64 timer) {
-    struct calls *calls = calls_here();
-    if (!calls)
+    struct call_state *call_state = this_cpu_call_state();
+    if (!call_state)
         return 0;
-    group_t group = timer - OFFSET(task_group, cfs_bandwidth.period_timer);
-    send_census(group, TS_WITH_USAGE, IN_HOOK);
-    send_running_threads(group, IN_HOOK);
-    calls->period.group = group;
-    read_bandwidth(&calls->period.record, TS_PERIOD, group);
-    apply_refill(&calls->period.record);
+    tg_addr tg = timer - OFFSET(task_group, cfs_bandwidth.period_timer);
+    send_runnable_scan(tg, TS_WITH_USAGE, IN_HOOK);
+    send_running_threads(tg, IN_HOOK);
+    call_state->period.tg = tg;
+    read_bandwidth(&call_state->period.record, TS_PERIOD, tg);
+    apply_refill(&call_state->period.record);
     return 0;
 }
 ON_ENTRY(sched_cfs_period_timer, on_period_entry)
 
 static __always_inline int on_period_exit(void) {
-    struct calls *calls = calls_here();
-    if (!calls || !calls->period.group)
+    struct call_state *call_state = this_cpu_call_state();
+    if (!call_state || !call_state->period.tg)
         return 0;
-    group_t group = calls->period.group;
-    calls->period.group = 0;
+    tg_addr tg = call_state->period.tg;
+    call_state->period.tg = 0;
 
-    struct ts_bandwidth_record *record = &calls->period.record;
-    read_counters(&record->after, group);
+    struct ts_bandwidth_record *record = &call_state->period.record;
+    read_counters(&record->after, tg);
     /* Under overload the timer doubles quota and period by itself. */
-    read_limit(record, group);
+    read_limit(record, tg);
     submit(&record->header, sizeof(*record));
-    return report_partial_refill(group);
+    return send_partial_refill(tg);
 }
 ON_EXIT(sched_cfs_period_timer, on_period_exit)
 
 static __always_inline int on_slack_entry(__u64 timer) {
-    struct calls *calls = calls_here();
-    if (calls)
-        calls->slack = timer - OFFSET(task_group, cfs_bandwidth.slack_timer);
+    struct call_state *call_state = this_cpu_call_state();
+    if (call_state)
+        call_state->slack = timer - OFFSET(task_group, cfs_bandwidth.slack_timer);
     return 0;
 }
 ON_ENTRY(sched_cfs_slack_timer, on_slack_entry)
 
 static __always_inline int on_slack_exit(void) {
-    struct calls *calls = calls_here();
-    if (!calls || !calls->slack)
+    struct call_state *call_state = this_cpu_call_state();
+    if (!call_state || !call_state->slack)
         return 0;
-    group_t group = calls->slack;
-    calls->slack = 0;
-    return report_partial_refill(group);
+    tg_addr tg = call_state->slack;
+    call_state->slack = 0;
+    return send_partial_refill(tg);
 }
 ON_EXIT(sched_cfs_slack_timer, on_slack_exit)
 
@@ -114,22 +115,22 @@ ON_EXIT(sched_cfs_slack_timer, on_slack_exit)
  * The limit's setter changes its name and units between kernels. But each accepted write calls
  * this function, from another file, with the new values in place and the pool's lock held.
  */
-static __always_inline int on_refill(__u64 bandwidth) {
-    group_t group = bandwidth - OFFSET(task_group, cfs_bandwidth);
-    struct calls *calls = calls_here();
-    if (!calls || calls->period.group == group)
+static __always_inline int on_refill(__u64 cfs_b) {
+    tg_addr tg = cfs_b - OFFSET(task_group, cfs_bandwidth);
+    struct call_state *call_state = this_cpu_call_state();
+    if (!call_state || call_state->period.tg == tg)
         return 0;
-    if (is_limited(group))
-        watch_all_under(group);
-    else if (!watched[slot_of(group)])
+    if (is_limited(tg))
+        watch_all_under(tg);
+    else if (!watched[slot_of(tg)])
         return 0;
 
-    send_path(group, bpf_ktime_get_ns(), IN_HOOK);
-    send_census(group, TS_WITH_USAGE, IN_HOOK);
+    send_path(tg, bpf_ktime_get_ns(), IN_HOOK);
+    send_runnable_scan(tg, TS_WITH_USAGE, IN_HOOK);
     struct ts_bandwidth_record record;
-    read_bandwidth(&record, TS_LIMIT, group);
+    read_bandwidth(&record, TS_LIMIT, tg);
     apply_refill(&record);
-    record.header.flags = is_limited(group) ? TS_TIMER_ACTIVE : 0;
+    record.header.flags = is_limited(tg) ? TS_TIMER_ACTIVE : 0;
     submit(&record.header, sizeof(record));
     return 0;
 }

@@ -3,52 +3,52 @@
 
 #include "cfs_rq.h"
 
-#define SAMPLE_SLOTS 4096
+#define SCAN_TIME_SLOTS 4096
 /* A census costs a few reads per CPU, so wider nodes take them less often. */
-#define SAMPLE_GAP_NS_PER_CPU 500000
+#define SCAN_INTERVAL_NS_PER_CPU 500000
 
-__u64 last_sampled[SAMPLE_SLOTS];
+__u64 last_scan_time[SCAN_TIME_SLOTS];
 
 /* A thread that has just been parked is off the queue, and is reported only as it leaves the CPU.
  */
-static __noinline __u32 threads_seen_on(queue_t queue) {
-    bool leaving = kernel_parks_threads() && current_on(queue) &&
-                   is_parked(READ(rq, READ(cfs_rq, queue, rq), curr));
-    return runnable_under(queue) + leaving;
+static __noinline __u32 count_runnable(cfs_rq_addr cfs_rq) {
+    bool being_throttled = kernel_throttles_tasks() && curr_of(cfs_rq) &&
+                           task_is_throttled(READ(rq, READ(cfs_rq, cfs_rq, rq), curr));
+    return h_nr_runnable_of(cfs_rq) + being_throttled;
 }
 
 /* `entity` is 0 unless its use is wanted. */
-__noinline int count_queue(queue_t queue, entity_t entity, __u32 cpu, __u32 context) {
-    struct workspace *space = workspace_for(context);
-    if (!space)
+__noinline int scan_cfs_rq(cfs_rq_addr cfs_rq, se_addr se, __u32 cpu, __u32 context) {
+    struct scratch *scratch = scratch_for(context);
+    if (!scratch)
         return 0;
-    struct ts_census_record *record = &space->census;
-    __u32 runnable = queue ? threads_seen_on(queue) : 0;
-    record->queues[cpu & (TS_MAX_CPUS - 1)] = runnable & TS_CENSUS_COUNT;
-    if (!queue)
+    struct ts_scan_record *record = &scratch->scan;
+    __u32 runnable = cfs_rq ? count_runnable(cfs_rq) : 0;
+    record->queues[cpu & (TS_MAX_CPUS - 1)] = runnable & TS_SCAN_COUNT_MASK;
+    if (!cfs_rq)
         return 0;
-    record->reached++;
-    if (runnable && (record->header.flags & TS_FOLLOWED))
-        call_attention(cpu);
-    if (entity) {
-        __s64 balance = balance_of(queue);
-        record->debt += balance < 0 ? -balance : 0;
-        record->usage += READ(sched_entity, entity, sum_exec_runtime);
+    record->cpus_read++;
+    if (runnable && (record->header.flags & TS_ANY_THROTTLED))
+        mark_cpu_active(cpu);
+    if (se) {
+        __s64 runtime_remaining = runtime_remaining_of(cfs_rq);
+        record->debt += runtime_remaining < 0 ? -runtime_remaining : 0;
+        record->usage += READ(sched_entity, se, sum_exec_runtime);
     }
     return 0;
 }
 
 /* From CPU `first` on. `entities` is as `entity`. */
-__noinline int count_queues(__u64 queues, __u64 entities, __u32 first, __u32 cpus, __u32 context) {
+__noinline int scan_batch(__u64 queues, __u64 entities, __u32 first, __u32 cpus, __u32 context) {
     struct batch batch;
     read_batch(&batch, queues, entities, first, cpus);
 #pragma unroll
-    for (__u32 i = 0; i < BATCH; i++) {
+    for (__u32 i = 0; i < BATCH_SIZE; i++) {
         __u32 cpu = first + i;
         if (cpu >= cpus)
             break;
-        queue_t queue = queue_in(&batch, i, queues, cpu);
-        count_queue(queue, entities ? entity_in(&batch, i, queue) : 0, cpu, context);
+        cfs_rq_addr cfs_rq = batch_cfs_rq(&batch, i, queues, cpu);
+        scan_cfs_rq(cfs_rq, entities ? batch_se(&batch, i, cfs_rq) : 0, cpu, context);
     }
     return 0;
 }
@@ -57,49 +57,50 @@ __noinline int count_queues(__u64 queues, __u64 entities, __u32 first, __u32 cpu
  * Other CPUs go on while they are read, so a thread that moves could be counted twice. The smaller
  * of two readings cannot be too high at a moment between them, and the census is dated there.
  */
-__noinline int recount_queue(__u64 queues, __u32 cpu, __u32 context) {
-    struct workspace *space = workspace_for(context);
-    if (!space)
+__noinline int rescan_cfs_rq(__u64 queues, __u32 cpu, __u32 context) {
+    struct scratch *scratch = scratch_for(context);
+    if (!scratch)
         return 0;
-    __u16 *entry = &space->census.queues[cpu & (TS_MAX_CPUS - 1)];
-    queue_t queue = queue_among(queues, cpu);
-    __u32 runnable = threads_seen_on(queue);
+    __u16 *entry = &scratch->scan.queues[cpu & (TS_MAX_CPUS - 1)];
+    cfs_rq_addr cfs_rq = cfs_rq_at(queues, cpu);
+    __u32 runnable = count_runnable(cfs_rq);
     /* Threads that have been parked since were runnable then, and have records of their own. */
-    if (runnable < *entry && !(kernel_parks_threads() && READ(cfs_rq, queue, throttle_count)))
+    if (runnable < *entry && !(kernel_throttles_tasks() && READ(cfs_rq, cfs_rq, throttle_count)))
         *entry = runnable;
-    if (*entry && is_running(queue))
-        *entry |= TS_CENSUS_RUNNING;
+    if (*entry && is_running(cfs_rq))
+        *entry |= TS_SCAN_RUNNING;
     return 0;
 }
 
 /* Returns the census's time, for the records that belong with it. */
-__noinline __u64 send_census(group_t group, __u32 flags, __u32 context) {
-    struct workspace *space = workspace_for(context);
-    if (!space)
+__noinline __u64 send_runnable_scan(tg_addr tg, __u32 flags, __u32 context) {
+    struct scratch *scratch = scratch_for(context);
+    if (!scratch)
         return 0;
-    struct ts_census_record *record = &space->census;
-    record->header = (struct ts_header){.group = id_of(group), .kind = TS_CENSUS, .flags = flags};
-    record->began = bpf_ktime_get_ns();
-    if (is_throttled_somewhere(group))
-        record->header.flags |= TS_FOLLOWED;
-    record->usage = record->debt = record->reached = 0;
-    record->cpus = cpu_span;
+    struct ts_scan_record *record = &scratch->scan;
+    record->header =
+        (struct ts_header){.cgroup_id = cgroup_id_of(tg), .kind = TS_RUNNABLE_SCAN, .flags = flags};
+    record->start_time = bpf_ktime_get_ns();
+    if (has_throttled_cfs_rq(tg))
+        record->header.flags |= TS_ANY_THROTTLED;
+    record->usage = record->debt = record->cpus_read = 0;
+    record->cpus = present_cpus;
 
-    __u64 queues = READ(task_group, group, cfs_rq);
-    __u64 entities = flags & TS_WITH_USAGE ? entities_of(group) : 0;
+    __u64 queues = READ(task_group, tg, cfs_rq);
+    __u64 entities = flags & TS_WITH_USAGE ? se_array_of(tg) : 0;
 #pragma nounroll
-    for (__u32 cpu = 0; cpu < possible_cpus && cpu < record->cpus; cpu += BATCH)
-        count_queues(queues, entities, cpu, record->cpus, context);
+    for (__u32 cpu = 0; cpu < possible_cpus && cpu < record->cpus; cpu += BATCH_SIZE)
+        scan_batch(queues, entities, cpu, record->cpus, context);
     record->header.time = bpf_ktime_get_ns();
     /* Another CPU may have made the first throttle, or the last unthrottle, meanwhile. */
-    record->header.flags = flags | (is_throttled_somewhere(group) ? TS_FOLLOWED : 0);
+    record->header.flags = flags | (has_throttled_cfs_rq(tg) ? TS_ANY_THROTTLED : 0);
 #pragma nounroll
     for (__u32 cpu = 0; cpu < possible_cpus && cpu < record->cpus; cpu++) {
         if (record->queues[cpu & (TS_MAX_CPUS - 1)])
-            recount_queue(queues, cpu, context);
+            rescan_cfs_rq(queues, cpu, context);
     }
 
-    __u64 size = __builtin_offsetof(struct ts_census_record, queues) + record->cpus * sizeof(__u16);
+    __u64 size = __builtin_offsetof(struct ts_scan_record, queues) + record->cpus * sizeof(__u16);
     barrier_var(size);
     if (size <= sizeof(*record))
         submit(&record->header, size);
@@ -107,11 +108,11 @@ __noinline __u64 send_census(group_t group, __u32 flags, __u32 context) {
 }
 
 /* Outside a stall, this is how runnable threads are sampled. Gives whether one was due. */
-static __always_inline bool send_census_if_due(group_t group, __u64 now) {
-    __u64 *last = &last_sampled[slot_of(group) & (SAMPLE_SLOTS - 1)];
-    if (now < *last + (__u64)cpu_span * SAMPLE_GAP_NS_PER_CPU)
+static __always_inline bool send_runnable_scan_if_due(tg_addr tg, __u64 now) {
+    __u64 *last = &last_scan_time[slot_of(tg) & (SCAN_TIME_SLOTS - 1)];
+    if (now < *last + (__u64)present_cpus * SCAN_INTERVAL_NS_PER_CPU)
         return false;
     *last = now;
-    send_census(group, 0, IN_HOOK);
+    send_runnable_scan(tg, 0, IN_HOOK);
     return true;
 }

@@ -6,85 +6,86 @@
 #include "throttled_tasks.h"
 
 /* A thread leaves one queue some microseconds before it reaches the next. */
-#define SWITCHES_TO_ARRIVE 8
+#define MAX_SWITCHES_DURING_MOVE 8
 /* A thread that was stalled has got a CPU, or been moved, within this of its release. */
-#define RECENTLY_NS 50000000
+#define RECENT_UNTHROTTLE_NS 50000000
 
 /* The tests below use typed pointers, whose loads are several times cheaper than a helper's. */
 
-static __always_inline bool is_throttled_somewhere_above(struct task_group *group) {
+static __always_inline bool any_throttled_above_typed(struct task_group *tg) {
 #pragma nounroll
     for (int depth = 0; depth < TS_MAX_DEPTH; depth++) {
-        struct list_head *list = &group->cfs_bandwidth.throttled_cfs_rq;
-        if (distance(list->next, list))
+        struct list_head *list = &tg->cfs_bandwidth.throttled_cfs_rq;
+        if (pointer_diff(list->next, list))
             return true;
-        group = group->parent;
-        if (!group || distance(group, watched) == root_distance)
+        tg = tg->parent;
+        if (!tg || pointer_diff(tg, watched) == root_tg_offset)
             break;
     }
     return false;
 }
 
-static __always_inline bool may_have_returned(struct cfs_rq *queue, struct sched_entity *above,
-                                              __u64 sliced) {
+static __always_inline bool may_have_returned(struct cfs_rq *cfs_rq, struct sched_entity *parent_se,
+                                              __u64 took_slice_mask) {
 #pragma nounroll
-    for (int depth = 0; depth < TS_MAX_DEPTH && may_be_vacant_directly(queue); depth++) {
-        if (queue->runtime_remaining >= TS_KEPT_NS || (sliced & bit_for(address_of(queue))))
+    for (int depth = 0; depth < TS_MAX_DEPTH && may_be_empty_typed(cfs_rq); depth++) {
+        if (cfs_rq->runtime_remaining >= TS_MIN_CFS_RQ_RUNTIME ||
+            (took_slice_mask & mask_bit_of(address_of(cfs_rq))))
             return true;
-        if (!above)
+        if (!parent_se)
             break;
-        queue = above->cfs_rq;
-        above = above->parent;
+        cfs_rq = parent_se->cfs_rq;
+        parent_se = parent_se->parent;
     }
     return false;
 }
 
-__noinline int send_switch(task_t previous, group_t from, group_t to, __u32 cpu) {
+__noinline int send_switch(task_addr prev, tg_addr from, tg_addr to, __u32 cpu) {
     __u64 time = bpf_ktime_get_ns();
-    send_occupancies(from, 0, cpu, time);
-    send_occupancies(to, from, cpu, time);
+    send_runnable_upwards(from, 0, cpu, time);
+    send_runnable_upwards(to, from, cpu, time);
     /* This, not the throttle, is the moment at which a task-based kernel stops a thread. */
-    if (is_parked(previous))
-        send_park(previous, cpu, time);
+    if (task_is_throttled(prev))
+        send_task_throttle(prev, cpu, time);
     return 0;
 }
 
-static __noinline int on_switch(struct task_struct *previous, struct task_struct *next, __u32 cpu) {
+static __noinline int on_switch(struct task_struct *prev, struct task_struct *next, __u32 cpu) {
     /* From 6.3, the verifier searches all kernel types for each such load, on each path to it. */
-    struct task_group *from = previous->sched_task_group;
+    struct task_group *from = prev->sched_task_group;
     struct task_group *to = next->sched_task_group;
-    struct cfs_rq *left = previous->se.cfs_rq;
-    struct sched_entity *above = previous->se.parent;
-    struct cfs_rq *entered = next->se.cfs_rq;
-    asm volatile("" : "+r"(from), "+r"(to), "+r"(left), "+r"(above), "+r"(entered));
+    struct cfs_rq *prev_cfs_rq = prev->se.cfs_rq;
+    struct sched_entity *parent_se = prev->se.parent;
+    struct cfs_rq *next_cfs_rq = next->se.cfs_rq;
+    asm volatile("" : "+r"(from), "+r"(to), "+r"(prev_cfs_rq), "+r"(parent_se), "+r"(next_cfs_rq));
 
     struct ts_runqueue *state = runqueue(cpu);
-    if (state->request.queue)
-        settle_request(cpu);
-    if (state->lingerers)
-        check_lingering(cpu);
+    if (state->pending_slice.cfs_rq)
+        finish_pending_slice(cpu);
+    if (state->delayed_dequeue_count)
+        check_delayed_dequeues(cpu);
 
-    bool watching = is_watched_directly(from);
-    bool stalling = false;
-    if (watching) {
-        if (may_have_returned(left, above, state->sliced))
-            check_returns(address_of(previous) + OFFSET(task_struct, se), cpu);
-        stalling = is_throttled_somewhere_above(from);
-        account_departure(previous);
+    bool active = is_watched_typed(from);
+    bool any_throttled = false;
+    if (active) {
+        if (may_have_returned(prev_cfs_rq, parent_se, state->took_slice_mask))
+            check_returns(address_of(prev) + OFFSET(task_struct, se), cpu);
+        any_throttled = any_throttled_above_typed(from);
+        account_switch_out(prev);
     }
-    bool from_elsewhere = distance(to, from);
-    if (from_elsewhere) {
-        watching = is_watched_directly(to);
-        stalling = stalling || (watching && is_throttled_somewhere_above(to));
+    bool tg_changed = pointer_diff(to, from);
+    if (tg_changed) {
+        active = is_watched_typed(to);
+        any_throttled = any_throttled || (active && any_throttled_above_typed(to));
     }
-    if (stalling)
-        send_switch(address_of(previous), address_of(from), address_of(to), cpu);
-    if (watching)
-        account_arrival(next, entered, previous, from_elsewhere, state->released);
-    if (state->incoming)
-        state->incoming--;
-    state->watching =
-        watching || state->lingerers || (!kernel_parks_threads() && entered->rq->nr_running > 1);
+    if (any_throttled)
+        send_switch(address_of(prev), address_of(from), address_of(to), cpu);
+    if (active)
+        account_switch_in(next, next_cfs_rq, prev, tg_changed, state->unthrottle_clock);
+    if (state->incoming_switches)
+        state->incoming_switches--;
+    state->active = active || state->delayed_dequeue_count ||
+                    (!kernel_throttles_tasks() && next_cfs_rq->rq->nr_running > 1);
     return 0;
 }
 
@@ -92,8 +93,8 @@ static __noinline int on_switch(struct task_struct *previous, struct task_struct
 SEC("tp_btf/sched_switch")
 int sched_switch(struct task_struct **arguments) {
     struct task_struct *next = arguments[2];
-    __u32 cpu = task_cpu_directly(next);
-    if (is_watched_directly(next->sched_task_group) || runqueue(cpu)->attention)
+    __u32 cpu = task_cpu_typed(next);
+    if (is_watched_typed(next->sched_task_group) || runqueue(cpu)->needs_check)
         on_switch(arguments[1], next, cpu);
     return 0;
 }
@@ -106,18 +107,18 @@ int sched_switch(struct task_struct **arguments) {
 SEC("tp_btf/sched_switch")
 int classic_switch(struct task_struct **arguments) {
     struct task_struct *next = arguments[2];
-    __u32 cpu = task_cpu_directly(next);
-    if (runqueue(cpu)->attention)
+    __u32 cpu = task_cpu_typed(next);
+    if (runqueue(cpu)->needs_check)
         on_switch(arguments[1], next, cpu);
     return 0;
 }
 
-static __noinline int on_wakeup(struct task_struct *task, struct task_group *group) {
-    __u32 cpu = task_cpu_directly(task);
-    call_attention(cpu);
-    if (!is_throttled_somewhere_above(group))
+static __noinline int on_wakeup(struct task_struct *task, struct task_group *tg) {
+    __u32 cpu = task_cpu_typed(task);
+    mark_cpu_active(cpu);
+    if (!any_throttled_above_typed(tg))
         return 0;
-    return send_occupancies(address_of(group), 0, cpu, bpf_ktime_get_ns());
+    return send_runnable_upwards(address_of(tg), 0, cpu, bpf_ktime_get_ns());
 }
 
 /*
@@ -127,9 +128,9 @@ static __noinline int on_wakeup(struct task_struct *task, struct task_group *gro
 SEC("tp_btf/sched_wakeup")
 int classic_wakeup(struct task_struct **arguments) {
     struct task_struct *task = arguments[0];
-    struct task_group *group = task->sched_task_group;
-    if (is_watched_directly(group))
-        on_wakeup(task, group);
+    struct task_group *tg = task->sched_task_group;
+    if (is_watched_typed(tg))
+        on_wakeup(task, tg);
     return 0;
 }
 
@@ -137,16 +138,16 @@ int classic_wakeup(struct task_struct **arguments) {
  * A cgroup made under a limit, or under one that is followed, gets its first thread by a fork or a
  * move, and is watched from then.
  */
-__noinline int watch_if_under_limit(group_t group) {
-    group_t above = group;
+__noinline int watch_if_under_limit(tg_addr tg) {
+    tg_addr ancestor = tg;
 #pragma nounroll
-    for (int depth = 0; depth < TS_MAX_DEPTH && above && above != root_group; depth++) {
-        if (watched[slot_of(above)] || is_limited(above)) {
-            if (!watched[slot_of(group)])
-                watch(group);
+    for (int depth = 0; depth < TS_MAX_DEPTH && ancestor && ancestor != root_tg; depth++) {
+        if (watched[slot_of(ancestor)] || is_limited(ancestor)) {
+            if (!watched[slot_of(tg)])
+                watch(tg);
             return true;
         }
-        above = parent_of(above);
+        ancestor = parent_of(ancestor);
     }
     return false;
 }
@@ -154,16 +155,16 @@ __noinline int watch_if_under_limit(group_t group) {
 SEC("tp_btf/sched_wakeup_new")
 int sched_wakeup_new(struct task_struct **arguments) {
     struct task_struct *task = arguments[0];
-    struct task_group *group = task->sched_task_group;
-    return watch_if_under_limit(address_of(group)) ? on_wakeup(task, group) : 0;
+    struct task_group *tg = task->sched_task_group;
+    return watch_if_under_limit(address_of(tg)) ? on_wakeup(task, tg) : 0;
 }
 
-__noinline int any_throttled_above(group_t group) {
+__noinline int any_throttled_above(tg_addr tg) {
 #pragma nounroll
-    for (int depth = 0; depth < TS_MAX_DEPTH && group && group != root_group; depth++) {
-        if (is_throttled_somewhere(group))
+    for (int depth = 0; depth < TS_MAX_DEPTH && tg && tg != root_tg; depth++) {
+        if (has_throttled_cfs_rq(tg))
             return true;
-        group = parent_of(group);
+        tg = parent_of(tg);
     }
     return false;
 }
@@ -172,43 +173,44 @@ __noinline int any_throttled_above(group_t group) {
  * The thread is off its old queue and not yet on the new one, and no hook fires when it gets
  * there. So the old queue is read, and the reader adds one to the new.
  */
-__noinline int on_move(task_t task, __u32 to_cpu) {
-    if (!is_queued(task) || READ(task_struct, task, prio) < MAX_RT_PRIO)
+__noinline int on_move(task_addr task, __u32 to_cpu) {
+    if (!task_on_rq(task) || READ(task_struct, task, prio) < MAX_RT_PRIO)
         return 0;
-    queue_t queue = READ(task_struct, task, se.cfs_rq);
-    __u32 from_cpu = enter_runqueue(queue);
-    settle_request(from_cpu);
+    cfs_rq_addr cfs_rq = READ(task_struct, task, se.cfs_rq);
+    __u32 from_cpu = register_cpu_of(cfs_rq);
+    finish_pending_slice(from_cpu);
     check_returns(task + OFFSET(task_struct, se), from_cpu);
-    runqueue(to_cpu)->incoming = SWITCHES_TO_ARRIVE;
+    runqueue(to_cpu)->incoming_switches = MAX_SWITCHES_DURING_MOVE;
 
     __u64 time = bpf_ktime_get_ns();
-    send_occupancies(group_of(queue), 0, from_cpu, time);
-    group_t to = READ(task_struct, task, sched_task_group);
-    bool parked = is_parked(task);
-    if (!parked && (is_delayed(task) || !any_throttled_above(to)))
+    send_runnable_upwards(tg_of(cfs_rq), 0, from_cpu, time);
+    tg_addr to = READ(task_struct, task, sched_task_group);
+    bool was_throttled = task_is_throttled(task);
+    if (!was_throttled && (task_is_sched_delayed(task) || !any_throttled_above(to)))
         return 0;
-    group_t limit = nearest_limit(to);
-    bool running = READ(rq, READ(cfs_rq, queue, rq), curr) == task;
+    tg_addr limited_tg = nearest_limited_tg(to);
+    bool running = READ(rq, READ(cfs_rq, cfs_rq, rq), curr) == task;
     struct ts_thread_record record = {
         .header = {.time = time,
-                   .group = limit ? id_of(limit) : 0,
+                   .cgroup_id = limited_tg ? cgroup_id_of(limited_tg) : 0,
                    .cpu = to_cpu,
                    .kind = TS_MOVE,
-                   .flags = (parked ? TS_WAS_PARKED : 0) | (running ? TS_RUNNING : 0)},
+                   .flags =
+                       (was_throttled ? TS_TASK_WAS_THROTTLED : 0) | (running ? TS_RUNNING : 0)},
         .tid = READ(task_struct, task, pid)};
     submit(&record.header, sizeof(record));
     return 0;
 }
 
 /* The wait so far is told now, while the reader can still hold it against this CPU's throttles. */
-__noinline int on_migration(task_t task, __u32 to_cpu) {
-    if (!is_queued(task))
+__noinline int on_migration(task_addr task, __u32 to_cpu) {
+    if (!task_on_rq(task))
         return 0;
-    queue_t queue = READ(task_struct, task, se.cfs_rq);
-    if (is_delayed(task))
-        send_usage(task, TS_ASLEEP, 0, 0, IN_HOOK);
-    else if (READ(cfs_rq, queue, throttle_count) ||
-             clock_of(task) - runqueue(cpu_of(queue))->released < RECENTLY_NS)
+    cfs_rq_addr cfs_rq = READ(task_struct, task, se.cfs_rq);
+    if (task_is_sched_delayed(task))
+        send_usage(task, TS_SCHED_DELAYED, 0, 0, IN_HOOK);
+    else if (READ(cfs_rq, cfs_rq, throttle_count) ||
+             rq_clock_of(task) - runqueue(cpu_of(cfs_rq))->unthrottle_clock < RECENT_UNTHROTTLE_NS)
         send_usage(task, TS_MIGRATED, 0, 0, IN_HOOK);
     return on_move(task, to_cpu);
 }
@@ -216,22 +218,22 @@ __noinline int on_migration(task_t task, __u32 to_cpu) {
 SEC("tp_btf/sched_migrate_task")
 int sched_migrate_task(__u64 *arguments) {
     struct task_struct *task = (struct task_struct *)arguments[0];
-    if (!is_watched_directly(task->sched_task_group))
+    if (!is_watched_typed(task->sched_task_group))
         return 0;
     return on_migration(address_of(task), arguments[1]);
 }
 
 /* On entry `sched_task_group` is the new group, and `se.cfs_rq` still the old one's queue. */
-static __always_inline int on_group_change(task_t task) {
-    queue_t queue = READ(task_struct, task, se.cfs_rq);
-    group_t from = group_of(queue);
-    bool was_watched = watched[slot_of(from)] && from != root_group;
+static __always_inline int on_group_change(task_addr task) {
+    cfs_rq_addr cfs_rq = READ(task_struct, task, se.cfs_rq);
+    tg_addr from = tg_of(cfs_rq);
+    bool was_watched = watched[slot_of(from)] && from != root_tg;
     if (watch_if_under_limit(READ(task_struct, task, sched_task_group)) || was_watched) {
-        __u64 id = was_watched ? id_of(from) : 0;
+        __u64 id = was_watched ? cgroup_id_of(from) : 0;
         if (id)
-            introduce(from, id, IN_HOOK);
-        send_usage(task, TS_REGROUPED | TS_MIGRATED, 0, id, IN_HOOK);
-        on_move(task, cpu_of(queue));
+            send_path_once(from, id, IN_HOOK);
+        send_usage(task, TS_CHANGED_CGROUP | TS_MIGRATED, 0, id, IN_HOOK);
+        on_move(task, cpu_of(cfs_rq));
     }
     return 0;
 }

@@ -4,104 +4,105 @@
 #include "periods.h"
 #include "throttled_tasks.h"
 
-__noinline int prepare(void) {
+__noinline int init_globals(void) {
     /* Stored and read back, a pointer becomes a number. */
     *(void *volatile *)&watched_address = watched;
 
-    task_t task = bpf_get_current_task();
-    enter_runqueue(READ(task_struct, task, se.cfs_rq));
-    group_t group = READ(task_struct, task, sched_task_group);
+    task_addr task = bpf_get_current_task();
+    register_cpu_of(READ(task_struct, task, se.cfs_rq));
+    tg_addr tg = READ(task_struct, task, sched_task_group);
 #pragma nounroll
-    for (int depth = 0; depth < 2 * TS_MAX_DEPTH && group; depth++) {
-        root_group = group;
-        group = parent_of(group);
+    for (int depth = 0; depth < 2 * TS_MAX_DEPTH && tg; depth++) {
+        root_tg = tg;
+        tg = parent_of(tg);
     }
-    root_distance = root_group - watched_address;
-    cpu_controller = READ(cgroup_subsys, READ(task_group, root_group, css.ss), id);
+    root_tg_offset = root_tg - watched_address;
+    cpu_controller = READ(cgroup_subsys, READ(task_group, root_tg, css.ss), id);
     return 0;
 }
 
-__noinline int is_too_deep(group_t group) {
+__noinline int is_too_deep(tg_addr tg) {
 #pragma nounroll
-    for (int depth = 0; depth < TS_MAX_DEPTH && group; depth++)
-        group = parent_of(group);
-    return group && group != root_group;
+    for (int depth = 0; depth < TS_MAX_DEPTH && tg; depth++)
+        tg = parent_of(tg);
+    return tg && tg != root_tg;
 }
 
-__noinline group_t list_step(group_t group, group_t top, __u64 unused) {
-    KEEP(unused);
-    __u64 id = id_of(group);
-    if (id && is_alive(group)) {
-        group_t limit = nearest_limit(group);
-        if (limit)
-            watch(group);
+__noinline tg_addr list_step(tg_addr tg, tg_addr top, __u64 unused) {
+    KEEP_ARGUMENT(unused);
+    __u64 id = cgroup_id_of(tg);
+    if (id && is_online(tg)) {
+        tg_addr limited_tg = nearest_limited_tg(tg);
+        if (limited_tg)
+            watch(tg);
         __u32 index = cgroups_found;
-        if (is_too_deep(group)) {
-            cgroups_too_deep += limit != 0;
+        if (is_too_deep(tg)) {
+            cgroups_too_deep += limited_tg != 0;
         } else {
             cgroups_found++;
             if (index < TS_MAX_CGROUPS)
-                cgroups[index] = (struct ts_cgroup){group, id, limit == group};
+                cgroups[index] = (struct ts_cgroup){tg, id, limited_tg == tg};
         }
     }
-    return next_group(group, top);
+    return next_tg(tg, top);
 }
 DEFINE_WALK(list_walk, list_step)
 
 /* A queue with no throttle and nothing to return is left out: its next slice tells all. */
-__noinline int survey_queue(group_t group, __u32 cpu) {
-    queue_t queue = queue_of(group, cpu);
-    if (!queue || (!is_throttled(queue) && balance_of(queue) <= TS_KEPT_NS))
+__noinline int dump_cfs_rq(tg_addr tg, __u32 cpu) {
+    cfs_rq_addr cfs_rq = cfs_rq_of(tg, cpu);
+    if (!cfs_rq ||
+        (!cfs_rq_throttled(cfs_rq) && runtime_remaining_of(cfs_rq) <= TS_MIN_CFS_RQ_RUNTIME))
         return 0;
-    struct ts_queue_record record = queue_record(TS_SURVEYED, group, cpu, bpf_ktime_get_ns());
-    read_ledger(&record, group, queue);
-    read_occupancy(&record, queue);
+    struct ts_queue_record record = queue_record(TS_QUEUE_STATE, tg, cpu, bpf_ktime_get_ns());
+    read_runtime(&record, tg, cfs_rq);
+    read_runnable(&record, cfs_rq);
     submit(&record.header, sizeof(record));
     if (record.header.flags & TS_THROTTLED)
-        send_all_parked_under(queue, record.header.time);
+        send_throttled_tasks_under(cfs_rq, record.header.time);
     return 0;
 }
 
-__noinline int send_reading(group_t group) {
-    send_census(group, TS_WITH_USAGE, IN_SURVEY);
-    send_running_threads(group, IN_SURVEY);
+__noinline int dump_counters(tg_addr tg) {
+    send_runnable_scan(tg, TS_WITH_USAGE, IN_STATE_DUMP);
+    send_running_threads(tg, IN_STATE_DUMP);
     struct ts_bandwidth_record record;
-    read_bandwidth(&record, TS_READING, group);
+    read_bandwidth(&record, TS_BANDWIDTH_STATE, tg);
     submit(&record.header, sizeof(record));
     return 0;
 }
 
-static __always_inline void describe(group_t group) {
-    send_path(group, bpf_ktime_get_ns(), IN_SURVEY);
-    send_reading(group);
-    if (!is_limited(group))
+static __always_inline void dump_group_state(tg_addr tg) {
+    send_path(tg, bpf_ktime_get_ns(), IN_STATE_DUMP);
+    dump_counters(tg);
+    if (!is_limited(tg))
         return;
-    watch_all_under(group);
+    watch_all_under(tg);
 #pragma nounroll
-    for (__u32 cpu = 0; cpu < possible_cpus && cpu < cpu_span; cpu++)
-        survey_queue(group, cpu);
+    for (__u32 cpu = 0; cpu < possible_cpus && cpu < present_cpus; cpu++)
+        dump_cfs_rq(tg, cpu);
 }
 
 /* Returns 0 if the group that was asked about has gone, or the list was too long to finish. */
 SEC("raw_tp")
-int survey(struct bpf_raw_tracepoint_args *request) {
-    __u64 job = request->args[0];
-    group_t group = request->args[1];
-    if (job == TS_SURVEY_PREPARE) {
-        prepare();
-    } else if (job == TS_SURVEY_LIST) {
+int state_dump(struct bpf_raw_tracepoint_args *args) {
+    __u64 command = args->args[0];
+    tg_addr tg = args->args[1];
+    if (command == TS_DUMP_INIT) {
+        init_globals();
+    } else if (command == TS_DUMP_CGROUP_LIST) {
         cgroups_found = cgroups_too_deep = 0;
-        return list_walk(root_group, root_group, 0) == 0;
-    } else if (job == TS_SURVEY_THREADS) {
-        send_all_threads(request->args[1], request->args[2]);
-    } else if (read_id(group) != request->args[2] || !is_alive(group)) {
+        return list_walk(root_tg, root_tg, 0) == 0;
+    } else if (command == TS_DUMP_THREADS) {
+        send_all_threads(args->args[1], args->args[2]);
+    } else if (read_cgroup_id(tg) != args->args[2] || !is_online(tg)) {
         return 0;
-    } else if (job == TS_SURVEY_DESCRIBE) {
-        describe(group);
-    } else if (job == TS_SURVEY_FOLLOW) {
-        watch_all_under(group);
+    } else if (command == TS_DUMP_GROUP_STATE) {
+        dump_group_state(tg);
+    } else if (command == TS_DUMP_WATCH) {
+        watch_all_under(tg);
     } else {
-        send_reading(group);
+        dump_counters(tg);
     }
     return 1;
 }

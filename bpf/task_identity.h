@@ -3,34 +3,34 @@
 
 #include "task_group.h"
 
-static __always_inline struct ts_member *member_for(__u64 id) {
-    __u64 slot = id % TS_MEMBER_SLOTS;
+static __always_inline struct ts_cgroup_filter *cgroup_filter_for(__u64 id) {
+    __u64 slot = id % TS_CGROUP_FILTER_SLOTS;
     barrier_var(slot);
-    return &members[slot < TS_MEMBER_SLOTS ? slot : 0];
+    return &cgroup_filters[slot < TS_CGROUP_FILTER_SLOTS ? slot : 0];
 }
 
 /* Sends the cgroup's path, unless that has been done. */
-static __always_inline void introduce(group_t group, __u64 id, __u32 context) {
-    if (member_for(id)->named == (__u32)id)
+static __always_inline void send_path_once(tg_addr tg, __u64 id, __u32 context) {
+    if (cgroup_filter_for(id)->path_sent == (__u32)id)
         return;
-    send_path(group, bpf_ktime_get_ns(), context);
-    member_for(id)->named = id;
+    send_path(tg, bpf_ktime_get_ns(), context);
+    cgroup_filter_for(id)->path_sent = id;
 }
 
 /* Gives false, and names no cgroup, if the reader wants nothing about the threads of this one's. */
-static __always_inline bool describe_task(struct ts_task_record *record, task_t task,
-                                          enum ts_kind kind, __u32 cpu, __u32 context) {
-    group_t group = READ(task_struct, task, sched_task_group);
-    __u64 id = watched[slot_of(group)] && group != root_group ? id_of(group) : 0;
-    if (member_for(id)->muted == (__u32)id)
+static __always_inline bool fill_task_record(struct ts_task_record *record, task_addr task,
+                                             enum ts_kind kind, __u32 cpu, __u32 context) {
+    tg_addr tg = READ(task_struct, task, sched_task_group);
+    __u64 id = watched[slot_of(tg)] && tg != root_tg ? cgroup_id_of(tg) : 0;
+    if (cgroup_filter_for(id)->muted == (__u32)id)
         id = 0;
     if (id)
-        introduce(group, id, context);
+        send_path_once(tg, id, context);
     /* Dated after the path, which another CPU may just have sent. */
     record->header =
-        (struct ts_header){.time = bpf_ktime_get_ns(), .group = id, .cpu = cpu, .kind = kind};
+        (struct ts_header){.time = bpf_ktime_get_ns(), .cgroup_id = id, .cpu = cpu, .kind = kind};
     READ_BOTH(task_struct, task, pid, tgid, record->tid, record->pid);
-    record->started = READ(task_struct, task, start_time);
+    record->start_time = READ(task_struct, task, start_time);
     bpf_probe_read_kernel(record->comm, sizeof(record->comm),
                           (void *)(task + OFFSET(task_struct, comm)));
     return id != 0;

@@ -3,44 +3,46 @@
 
 #include "cfs_rq.h"
 
-#define MAX_PARKED_PER_QUEUE 256
+#define MAX_THROTTLED_TASKS_PER_CFS_RQ 256
 
-static __always_inline void send_park(task_t task, __u32 cpu, __u64 time) {
-    group_t group = nearest_limit(READ(task_struct, task, sched_task_group));
-    if (!group)
+static __always_inline void send_task_throttle(task_addr task, __u32 cpu, __u64 time) {
+    tg_addr tg = nearest_limited_tg(READ(task_struct, task, sched_task_group));
+    if (!tg)
         return;
-    struct ts_thread_record record = {
-        .header = {.time = time, .group = id_of(group), .cpu = cpu, .kind = TS_PARK},
-        .tid = READ(task_struct, task, pid)};
+    struct ts_thread_record record = {.header = {.time = time,
+                                                 .cgroup_id = cgroup_id_of(tg),
+                                                 .cpu = cpu,
+                                                 .kind = TS_TASK_THROTTLE},
+                                      .tid = READ(task_struct, task, pid)};
     submit(&record.header, sizeof(record));
 }
 
-__noinline __u64 parked_thread_step(__u64 node, __u32 cpu, __u64 time) {
-    if (!kernel_parks_threads())
+__noinline __u64 limbo_task_step(__u64 node, __u32 cpu, __u64 time) {
+    if (!kernel_throttles_tasks())
         return 0;
-    task_t task = node - OFFSET(task_struct, throttle_node);
+    task_addr task = node - OFFSET(task_struct, throttle_node);
     /* The survey holds no lock, and the list may be taken apart under it. */
-    if (!is_parked(task))
+    if (!task_is_throttled(task))
         return 0;
-    send_park(task, cpu, time);
+    send_task_throttle(task, cpu, time);
     return next_in_list(node);
 }
 
 /* Each thread is parked on its own cgroup's queue, so all that are below `top` are visited. */
-__noinline group_t parked_group_step(group_t group, queue_t top, __u64 time) {
-    if (!kernel_parks_threads())
+__noinline tg_addr limbo_group_step(tg_addr tg, cfs_rq_addr top, __u64 time) {
+    if (!kernel_throttles_tasks())
         return 0;
     __u32 cpu = cpu_of(top);
-    __u64 head = queue_of(group, cpu) + OFFSET(cfs_rq, throttled_limbo_list);
+    __u64 head = cfs_rq_of(tg, cpu) + OFFSET(cfs_rq, throttled_limbo_list);
     __u64 node = next_in_list(head);
 #pragma nounroll
-    for (int i = 0; i < MAX_PARKED_PER_QUEUE && node && node != head; i++)
-        node = parked_thread_step(node, cpu, time);
-    return next_group(group, group_of(top));
+    for (int i = 0; i < MAX_THROTTLED_TASKS_PER_CFS_RQ && node && node != head; i++)
+        node = limbo_task_step(node, cpu, time);
+    return next_tg(tg, tg_of(top));
 }
-DEFINE_WALK(parked_walk, parked_group_step)
+DEFINE_WALK(limbo_walk, limbo_group_step)
 
-static __always_inline void send_all_parked_under(queue_t queue, __u64 time) {
-    if (kernel_parks_threads())
-        parked_walk(group_of(queue), queue, time);
+static __always_inline void send_throttled_tasks_under(cfs_rq_addr cfs_rq, __u64 time) {
+    if (kernel_throttles_tasks())
+        limbo_walk(tg_of(cfs_rq), cfs_rq, time);
 }

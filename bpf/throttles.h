@@ -4,124 +4,128 @@
 #include "grants.h"
 #include "throttled_tasks.h"
 
-__noinline int send_throttle(group_t group, queue_t queue, __u32 cpu) {
+__noinline int send_throttle(tg_addr tg, cfs_rq_addr cfs_rq, __u32 cpu) {
     /* From the first throttle on every change is reported, so that one takes the opening count. */
-    bool alone = next_in_list(throttled_list_of(group)) == queue + OFFSET(cfs_rq, throttled_list);
-    __u64 time = alone ? send_census(group, 0, IN_HOOK) : bpf_ktime_get_ns();
+    bool is_first = next_in_list(throttled_list_of(tg)) == cfs_rq + OFFSET(cfs_rq, throttled_list);
+    __u64 time = is_first ? send_runnable_scan(tg, 0, IN_HOOK) : bpf_ktime_get_ns();
 
-    struct ts_queue_record record = queue_record(TS_THROTTLE, group, cpu, time);
-    read_ledger(&record, group, queue);
-    record.header.flags = TS_THROTTLED | (alone ? TS_ALONE : 0);
-    record.runnable = runnable_under(queue);
+    struct ts_queue_record record = queue_record(TS_THROTTLE, tg, cpu, time);
+    read_runtime(&record, tg, cfs_rq);
+    record.header.flags = TS_THROTTLED | (is_first ? TS_NO_OTHER_THROTTLED : 0);
+    record.runnable = h_nr_runnable_of(cfs_rq);
     /* Throttled in the middle of an enqueue, the queue has not counted the newcomer yet. */
-    if (!kernel_parks_threads() && !current_on(queue) && !queued_under(queue) && entities_on(queue))
+    if (!kernel_throttles_tasks() && !curr_of(cfs_rq) && !h_nr_queued_of(cfs_rq) &&
+        nr_queued_of(cfs_rq))
         record.runnable = 1;
     submit(&record.header, sizeof(record));
-    send_occupancies(parent_of(group), 0, cpu, time);
-    if (!kernel_parks_threads())
-        check_returns(entity_of(group, queue, cpu), cpu);
+    send_runnable_upwards(parent_of(tg), 0, cpu, time);
+    if (!kernel_throttles_tasks())
+        check_returns(se_of(tg, cfs_rq, cpu), cpu);
     return 0;
 }
 
 /* Releasing threads can throttle the same queue again, or an ancestor's. */
-static __always_inline void note_nesting(struct calls *calls, queue_t queue) {
-    if (!calls->unthrottle.queue)
+static __always_inline void record_nested_throttle(struct call_state *call_state,
+                                                   cfs_rq_addr cfs_rq) {
+    if (!call_state->unthrottle.cfs_rq)
         return;
-    calls->unthrottle.nested_throttle = true;
-    if (calls->unthrottle.queue == queue)
-        calls->unthrottle.throttled_again = true;
+    call_state->unthrottle.nested_throttle = true;
+    if (call_state->unthrottle.cfs_rq == cfs_rq)
+        call_state->unthrottle.throttled_again = true;
 }
 
-static __always_inline int on_throttle_entry(queue_t queue) {
-    struct calls *calls = calls_here();
-    if (!calls)
+static __always_inline int on_throttle_entry(cfs_rq_addr cfs_rq) {
+    struct call_state *call_state = this_cpu_call_state();
+    if (!call_state)
         return 0;
-    calls->throttle.cpu = enter_runqueue(queue);
-    settle_request(calls->throttle.cpu);
-    calls->throttle.queue = queue;
-    calls->throttle.balance = balance_of(queue);
+    call_state->throttle.cpu = register_cpu_of(cfs_rq);
+    finish_pending_slice(call_state->throttle.cpu);
+    call_state->throttle.cfs_rq = cfs_rq;
+    call_state->throttle.runtime_remaining = runtime_remaining_of(cfs_rq);
     return 0;
 }
 ON_ENTRY(throttle_cfs_rq, on_throttle_entry)
 
 /* The function first asks the pool for more. On unified kernels every slice is granted so. */
 static __always_inline int on_throttle_exit(void) {
-    struct calls *calls = calls_here();
-    if (!calls || !calls->throttle.queue)
+    struct call_state *call_state = this_cpu_call_state();
+    if (!call_state || !call_state->throttle.cfs_rq)
         return 0;
-    queue_t queue = calls->throttle.queue;
-    calls->throttle.queue = 0;
+    cfs_rq_addr cfs_rq = call_state->throttle.cfs_rq;
+    call_state->throttle.cfs_rq = 0;
 
     __u64 now = bpf_ktime_get_ns();
-    __u32 cpu = calls->throttle.cpu;
-    settle_request(cpu);
-    group_t group = group_of(queue);
-    __s64 balance = balance_of(queue);
-    if (balance > calls->throttle.balance)
-        send_slice(queue, cpu, now, balance, balance - calls->throttle.balance,
-                   charged_to(group, queue, cpu));
-    if (is_throttled(queue)) {
-        note_nesting(calls, queue);
-        send_throttle(group, queue, cpu);
+    __u32 cpu = call_state->throttle.cpu;
+    finish_pending_slice(cpu);
+    tg_addr tg = tg_of(cfs_rq);
+    __s64 runtime_remaining = runtime_remaining_of(cfs_rq);
+    if (runtime_remaining > call_state->throttle.runtime_remaining)
+        send_slice(cfs_rq, cpu, now, runtime_remaining,
+                   runtime_remaining - call_state->throttle.runtime_remaining,
+                   total_charged(tg, cfs_rq, cpu));
+    if (cfs_rq_throttled(cfs_rq)) {
+        record_nested_throttle(call_state, cfs_rq);
+        send_throttle(tg, cfs_rq, cpu);
     } else {
-        send_census_if_due(group, now);
+        send_runnable_scan_if_due(tg, now);
     }
     return 0;
 }
 ON_EXIT(throttle_cfs_rq, on_throttle_exit)
 
-static __always_inline int on_unthrottle_entry(queue_t queue) {
-    struct calls *calls = calls_here();
-    if (!calls)
+static __always_inline int on_unthrottle_entry(cfs_rq_addr cfs_rq) {
+    struct call_state *call_state = this_cpu_call_state();
+    if (!call_state)
         return 0;
-    __u32 cpu = enter_runqueue(queue);
-    settle_request(cpu);
-    group_t group = group_of(queue);
-    calls->unthrottle.queue = queue;
-    calls->unthrottle.stamp = READ(cfs_rq, queue, throttled_clock);
-    calls->unthrottle.throttled_again = calls->unthrottle.nested_throttle = false;
-    calls->unthrottle.record = queue_record(TS_UNTHROTTLE, group, cpu, bpf_ktime_get_ns());
-    read_ledger(&calls->unthrottle.record, group, queue);
+    __u32 cpu = register_cpu_of(cfs_rq);
+    finish_pending_slice(cpu);
+    tg_addr tg = tg_of(cfs_rq);
+    call_state->unthrottle.cfs_rq = cfs_rq;
+    call_state->unthrottle.throttled_clock = READ(cfs_rq, cfs_rq, throttled_clock);
+    call_state->unthrottle.throttled_again = call_state->unthrottle.nested_throttle = false;
+    call_state->unthrottle.record = queue_record(TS_UNTHROTTLE, tg, cpu, bpf_ktime_get_ns());
+    read_runtime(&call_state->unthrottle.record, tg, cfs_rq);
     return 0;
 }
 ON_ENTRY(unthrottle_cfs_rq, on_unthrottle_entry)
 
 static __always_inline int on_unthrottle_exit(void) {
-    struct calls *calls = calls_here();
-    if (!calls || !calls->unthrottle.queue)
+    struct call_state *call_state = this_cpu_call_state();
+    if (!call_state || !call_state->unthrottle.cfs_rq)
         return 0;
-    queue_t queue = calls->unthrottle.queue;
-    calls->unthrottle.queue = 0;
+    cfs_rq_addr cfs_rq = call_state->unthrottle.cfs_rq;
+    call_state->unthrottle.cfs_rq = 0;
 
-    struct ts_queue_record *record = &calls->unthrottle.record;
-    group_t group = group_of(queue);
-    __u64 clock = READ(rq, READ(cfs_rq, queue, rq), clock);
-    runqueue(record->header.cpu)->released = clock;
-    read_occupancy(record, queue);
-    record->ended = bpf_ktime_get_ns();
+    struct ts_queue_record *record = &call_state->unthrottle.record;
+    tg_addr tg = tg_of(cfs_rq);
+    __u64 clock = READ(rq, READ(cfs_rq, cfs_rq, rq), clock);
+    runqueue(record->header.cpu)->unthrottle_clock = clock;
+    read_runnable(record, cfs_rq);
+    record->exit_time = bpf_ktime_get_ns();
     /* From 6.18 the function gives up if threads still in the kernel have spent the refill. */
-    if (calls->unthrottle.throttled_again || !(record->header.flags & TS_THROTTLED)) {
-        record->header.flags |= TS_RELEASED | (is_throttled_somewhere(group) ? 0 : TS_ALONE);
+    if (call_state->unthrottle.throttled_again || !(record->header.flags & TS_THROTTLED)) {
+        record->header.flags |=
+            TS_UNTHROTTLED | (has_throttled_cfs_rq(tg) ? 0 : TS_NO_OTHER_THROTTLED);
         /* As the kernel adds it up. Its clock is stale on entry, and 0 means that nobody waited. */
-        if (calls->unthrottle.stamp)
-            record->amount = clock - calls->unthrottle.stamp;
+        if (call_state->unthrottle.throttled_clock)
+            record->amount = clock - call_state->unthrottle.throttled_clock;
     }
     submit(&record->header, sizeof(*record));
-    send_occupancies(parent_of(group), 0, record->header.cpu, record->header.time);
+    send_runnable_upwards(parent_of(tg), 0, record->header.cpu, record->header.time);
     /* A thread that was finishing in the kernel, perhaps in a group below, now runs for good. */
-    if (kernel_parks_threads() && current_on(queue)) {
-        task_t task = READ(rq, READ(cfs_rq, queue, rq), curr);
-        send_occupancies(READ(task_struct, task, sched_task_group), group, record->header.cpu,
-                         record->header.time);
+    if (kernel_throttles_tasks() && curr_of(cfs_rq)) {
+        task_addr task = READ(rq, READ(cfs_rq, cfs_rq, rq), curr);
+        send_runnable_upwards(READ(task_struct, task, sched_task_group), tg, record->header.cpu,
+                              record->header.time);
     }
     /*
      * The reader takes an unthrottle to release every thread. A throttle within it stops short, and
      * has reported counts that were half done.
      */
-    if (calls->unthrottle.nested_throttle) {
+    if (call_state->unthrottle.nested_throttle) {
         __u64 now = bpf_ktime_get_ns();
-        send_occupancies(group, 0, record->header.cpu, now);
-        send_all_parked_under(queue, now);
+        send_runnable_upwards(tg, 0, record->header.cpu, now);
+        send_throttled_tasks_under(cfs_rq, now);
     }
     return 0;
 }
@@ -131,32 +135,32 @@ ON_EXIT(unthrottle_cfs_rq, on_unthrottle_exit)
  * Where those two are inlined, the callbacks that they pass to the tree walk do. Each is called for
  * the group and for everything below it.
  */
-static __always_inline int on_throttle_walk(group_t group, __u64 rq) {
+static __always_inline int on_throttle_walk(tg_addr tg, __u64 rq) {
     __u32 cpu = READ(rq, rq, cpu);
-    queue_t queue = queue_of(group, cpu);
-    __u64 node = queue + OFFSET(cfs_rq, throttled_list);
-    __u64 previous = READ(list_head, node, prev);
-    bool listed = previous != node && next_in_list(previous) == node;
-    if (!queue || !listed || is_throttled(queue))
+    cfs_rq_addr cfs_rq = cfs_rq_of(tg, cpu);
+    __u64 node = cfs_rq + OFFSET(cfs_rq, throttled_list);
+    __u64 prev = READ(list_head, node, prev);
+    bool listed = prev != node && next_in_list(prev) == node;
+    if (!cfs_rq || !listed || cfs_rq_throttled(cfs_rq))
         return 0;
-    settle_request(enter_runqueue(queue));
-    return send_throttle(group, queue, cpu);
+    finish_pending_slice(register_cpu_of(cfs_rq));
+    return send_throttle(tg, cfs_rq, cpu);
 }
 ON_ENTRY2(tg_throttle_down, on_throttle_walk)
 
-static __always_inline int on_unthrottle_walk(group_t group, __u64 rq) {
+static __always_inline int on_unthrottle_walk(tg_addr tg, __u64 rq) {
     __u32 cpu = READ(rq, rq, cpu);
-    queue_t queue = queue_of(group, cpu);
-    if (!queue || !watched[slot_of(group)] || is_throttled(queue))
+    cfs_rq_addr cfs_rq = cfs_rq_of(tg, cpu);
+    if (!cfs_rq || !watched[slot_of(tg)] || cfs_rq_throttled(cfs_rq))
         return 0;
-    struct ts_queue_record record = queue_record(TS_UNTHROTTLE, group, cpu, bpf_ktime_get_ns());
-    read_ledger(&record, group, queue);
-    call_attention(cpu);
-    runqueue(cpu)->released = READ(rq, rq, clock);
-    record.runnable = runnable_under(queue);
+    struct ts_queue_record record = queue_record(TS_UNTHROTTLE, tg, cpu, bpf_ktime_get_ns());
+    read_runtime(&record, tg, cfs_rq);
+    mark_cpu_active(cpu);
+    runqueue(cpu)->unthrottle_clock = READ(rq, rq, clock);
+    record.runnable = h_nr_runnable_of(cfs_rq);
     record.header.flags =
-        TS_RELEASED | TS_INDIRECT | (is_throttled_somewhere(group) ? 0 : TS_ALONE);
-    record.amount = READ(task_group, group, cfs_bandwidth.throttled_time);
+        TS_UNTHROTTLED | TS_FROM_FALLBACK | (has_throttled_cfs_rq(tg) ? 0 : TS_NO_OTHER_THROTTLED);
+    record.amount = READ(task_group, tg, cfs_bandwidth.throttled_time);
     submit(&record.header, sizeof(record));
     return 0;
 }
@@ -165,7 +169,7 @@ ON_ENTRY2(tg_unthrottle_up, on_unthrottle_walk)
 /* Unplugging a CPU, or rebuilding the scheduler's domains, sets balances with no grant. */
 static __always_inline int on_offline(__u64 rq) {
     struct ts_header record = {.cpu = READ(rq, rq, cpu), .kind = TS_OFFLINE};
-    settle_request(record.cpu);
+    finish_pending_slice(record.cpu);
     record.time = bpf_ktime_get_ns();
     submit(&record, sizeof(record));
     return 0;

@@ -10,10 +10,10 @@
 namespace ts {
 namespace {
 
-enum class Charge : std::uint8_t { inlined, returns_nothing, returns_value };
+enum class AccountRuntime : std::uint8_t { inlined, returns_nothing, returns_value };
 
 KernelTypes types_with(const std::map<std::string, std::vector<const char*>>& structs,
-                       Charge charge = Charge::inlined) {
+                       AccountRuntime account_runtime = AccountRuntime::inlined) {
     btf* types = btf__new_empty();
     const int integer = btf__add_int(types, "int", 4, 0);
     for (const auto& [name, fields] : structs) {
@@ -21,9 +21,10 @@ KernelTypes types_with(const std::map<std::string, std::vector<const char*>>& st
         for (const char* field : fields)
             btf__add_field(types, field, integer, 0, 0);
     }
-    if (charge != Charge::inlined)
+    if (account_runtime != AccountRuntime::inlined)
         btf__add_func(types, "__account_cfs_rq_runtime", BTF_FUNC_STATIC,
-                      btf__add_func_proto(types, charge == Charge::returns_value ? integer : 0));
+                      btf__add_func_proto(
+                          types, account_runtime == AccountRuntime::returns_value ? integer : 0));
     return KernelTypes(types);
 }
 
@@ -34,16 +35,16 @@ TEST(AKernel, BuiltWithoutBandwidthControlCannotBeTraced) {
 }
 
 TEST(AKernel, ShowsItsModelInItsTypes) {
-    const std::vector<const char*> parks{"throttled_limbo_list"};
+    const std::vector<const char*> limbo_list{"throttled_limbo_list"};
     EXPECT_EQ(detect_model(types_with({{"cfs_rq", {"curr"}}})), KernelModel::classic);
-    EXPECT_EQ(detect_model(types_with({{"cfs_rq", parks}})), KernelModel::task_based);
-    EXPECT_EQ(detect_model(types_with({{"cfs_rq", parks}, {"cfs_tg_state", {}}})),
+    EXPECT_EQ(detect_model(types_with({{"cfs_rq", limbo_list}})), KernelModel::task_based);
+    EXPECT_EQ(detect_model(types_with({{"cfs_rq", limbo_list}, {"cfs_tg_state", {}}})),
               KernelModel::unified);
     // Backports, which bring one change without the other.
-    EXPECT_EQ(detect_model(types_with({{"cfs_rq", parks}}, Charge::returns_value)),
+    EXPECT_EQ(detect_model(types_with({{"cfs_rq", limbo_list}}, AccountRuntime::returns_value)),
               KernelModel::unified);
-    EXPECT_EQ(detect_model(
-                  types_with({{"cfs_rq", parks}, {"cfs_tg_state", {}}}, Charge::returns_nothing)),
+    EXPECT_EQ(detect_model(types_with({{"cfs_rq", limbo_list}, {"cfs_tg_state", {}}},
+                                      AccountRuntime::returns_nothing)),
               KernelModel::task_based);
 }
 
@@ -70,14 +71,14 @@ std::set<std::string> hooked(KernelModel model, const std::set<std::string>& inl
     return functions;
 }
 
-TEST(Hooks, TakeTheCostlyStandInOnlyWhenSlicesWouldGoUnseen) {
+TEST(Hooks, UseTheCostlyFallbackOnlyIfSlicesWouldBeMissed) {
     EXPECT_FALSE(hooked(KernelModel::classic, {}).contains("update_curr"));
     EXPECT_TRUE(hooked(KernelModel::classic, {"__account_cfs_rq_runtime"}).contains("update_curr"));
     EXPECT_FALSE(hooked(KernelModel::unified, {}).contains("__account_cfs_rq_runtime"));
     EXPECT_TRUE(hooked(KernelModel::unified, {"throttle_cfs_rq"}).contains("update_curr"));
 }
 
-TEST(Hooks, CannotDoWithoutThePeriodTimer) {
+TEST(Hooks, RequireThePeriodTimer) {
     const auto plan = [] { hooked(KernelModel::classic, {"sched_cfs_period_timer"}); };
     EXPECT_THAT(refusal(plan, ExitStatus::untraceable), HasSubstr("sched_cfs_period_timer"));
 }

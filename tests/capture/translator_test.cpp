@@ -18,15 +18,15 @@ template <typename Record> RecordBytes bytes_of(const Record& record) {
 }
 
 // Feeds records to a translator, and keeps its events as short sentences.
-class Kernel : private EventSink {
+class FakeProbes : private EventSink {
 public:
-    explicit Kernel(KernelModel model) : translator_(model, true, *this) {
+    explicit FakeProbes(KernelModel model) : translator_(model, true, *this) {
         name(app, pod, "app");
         name(pod, root, "pod");
         name(root, 0, "");
-        reading(pod, 0);
-        reading(app, 0);
-        EXPECT_THAT(told(), ElementsAre("2 appeared /pod", "3 appeared /pod/app"));
+        dump_bandwidth(pod, 0);
+        dump_bandwidth(app, 0);
+        EXPECT_THAT(events(), ElementsAre("2 appeared /pod", "3 appeared /pod/app"));
     }
 
     void name(GroupId id, GroupId parent, const std::string& text) {
@@ -35,16 +35,17 @@ public:
         translator_.apply(bytes_of(record));
     }
 
-    void reading(GroupId id, __u64 throttled_time) {
+    void dump_bandwidth(GroupId id, __u64 throttled_time) {
         const ts_counters counters{throttled_time, 0, 0};
-        translator_.apply(bytes_of(ts_bandwidth_record{header(TS_READING, id), id, 50'000'000,
-                                                       100'000'000, 0, 0, counters, counters}));
+        translator_.apply(
+            bytes_of(ts_bandwidth_record{header(TS_BANDWIDTH_STATE, id), id, 50'000'000,
+                                         100'000'000, 0, 0, counters, counters}));
     }
 
-    void census(GroupId id, const std::vector<__u16>& queues, __u64 began_ago = 0) {
-        ts_census_record record{};
-        record.header = header(TS_CENSUS, id, 0, TS_FOLLOWED);
-        record.began = time_ - began_ago;
+    void scan(GroupId id, const std::vector<__u16>& queues, __u64 began_ago = 0) {
+        ts_scan_record record{};
+        record.header = header(TS_RUNNABLE_SCAN, id, 0, TS_ANY_THROTTLED);
+        record.start_time = time_ - began_ago;
         record.cpus = static_cast<__u16>(queues.size());
         std::ranges::copy(queues, record.queues);
         translator_.apply(bytes_of(record));
@@ -62,10 +63,10 @@ public:
     }
 
     // Ends the moment, and gives what it told.
-    std::vector<std::string> told() {
+    std::vector<std::string> events() {
         time_ += 1000;
         translator_.advance_to(Time(Duration(time_)));
-        return std::exchange(told_, {});
+        return std::exchange(events_, {});
     }
 
     Translator& translator() { return translator_; }
@@ -75,198 +76,205 @@ private:
         return {time_, id, 0, cpu, static_cast<__u8>(kind), static_cast<__u8>(flags)};
     }
 
-    static std::string words(const event::Appeared& it) {
+    static std::string describe(const event::Appeared& it) {
         return "appeared " + it.state->identity.path;
     }
-    static std::string words(const event::Renamed& it) { return "is now " + it.identity->path; }
-    static std::string words(const event::Removed& /*it*/) { return "removed"; }
-    static std::string words(const event::Loss& /*it*/) { return "loss"; }
-    static std::string words(const event::Throttled& it) { return format("throttled@{}", it.cpu); }
-    static std::string words(const event::Unthrottled& it) { return format("released@{}", it.cpu); }
-    static std::string words(const event::Runnable& it) {
+    static std::string describe(const event::Renamed& it) { return "is now " + it.identity->path; }
+    static std::string describe(const event::Removed& /*it*/) { return "removed"; }
+    static std::string describe(const event::Loss& /*it*/) { return "loss"; }
+    static std::string describe(const event::Throttled& it) {
+        return format("throttled@{}", it.cpu);
+    }
+    static std::string describe(const event::Unthrottled& it) {
+        return format("unthrottled@{}", it.cpu);
+    }
+    static std::string describe(const event::Runnable& it) {
         return format("runnable {}", it.threads);
     }
-    static std::string words(const event::Waiting& it) {
+    static std::string describe(const event::Waiting& it) {
         return format("waiting@{} {}", it.cpu, it.threads);
     }
-    static std::string words(const event::Granted& it) {
+    static std::string describe(const event::Granted& it) {
         return format("{} {}us", std::array{"slice", "refill", "return"}[std::size_t(it.kind)],
                       it.amount / 1us);
     }
-    template <typename Other> static std::string words(const Other& /*it*/) { return "other"; }
+    template <typename Other> static std::string describe(const Other& /*it*/) { return "other"; }
 
     void accept(const Event& event) override {
-        const auto text = std::visit([](const auto& what) { return words(what); }, event.what);
-        told_.push_back(format("{} {}", event.group, text));
+        const auto text = std::visit([](const auto& what) { return describe(what); }, event.what);
+        events_.push_back(format("{} {}", event.group, text));
     }
 
     __u64 time_ = 1'000'000;
-    std::vector<std::string> told_;
+    std::vector<std::string> events_;
     Translator translator_;
 };
 
 using testing::Contains;
 using testing::IsSupersetOf;
 
-TEST(Classic, AParentHoldsTheThreadsThatItsThrottledChildHidesFromIt) {
-    Kernel kernel(KernelModel::classic);
-    kernel.census(app, {2});
-    kernel.queue(TS_THROTTLE, app, 0, 2, TS_THROTTLED);
-    EXPECT_THAT(kernel.told(), ElementsAre("3 runnable 2", "3 throttled@0", "3 waiting@0 2"));
-    kernel.census(pod, {1});
-    kernel.queue(TS_THROTTLE, pod, 0, 1, TS_THROTTLED);
-    EXPECT_THAT(kernel.told(), ElementsAre("2 runnable 3", "2 throttled@0", "2 waiting@0 3"));
-    kernel.queue(TS_UNTHROTTLE, app, 0, 2, TS_RELEASED | TS_ALONE);
-    kernel.queue(TS_OCCUPANCY, pod, 0, 3, TS_THROTTLED);
-    EXPECT_THAT(kernel.told(), ElementsAre("3 released@0", "3 waiting@0 0"));
+TEST(Classic, AParentsCountIncludesTheThreadsOfItsThrottledChild) {
+    FakeProbes probes(KernelModel::classic);
+    probes.scan(app, {2});
+    probes.queue(TS_THROTTLE, app, 0, 2, TS_THROTTLED);
+    EXPECT_THAT(probes.events(), ElementsAre("3 runnable 2", "3 throttled@0", "3 waiting@0 2"));
+    probes.scan(pod, {1});
+    probes.queue(TS_THROTTLE, pod, 0, 1, TS_THROTTLED);
+    EXPECT_THAT(probes.events(), ElementsAre("2 runnable 3", "2 throttled@0", "2 waiting@0 3"));
+    probes.queue(TS_UNTHROTTLE, app, 0, 2, TS_UNTHROTTLED | TS_NO_OTHER_THROTTLED);
+    probes.queue(TS_RUNNABLE, pod, 0, 3, TS_THROTTLED);
+    EXPECT_THAT(probes.events(), ElementsAre("3 unthrottled@0", "3 waiting@0 0"));
 }
 
-TEST(Classic, AThrottleThatOvertakesTheOpeningCensusWaitsForIt) {
-    Kernel kernel(KernelModel::classic);
-    kernel.queue(TS_THROTTLE, app, 1, 1, TS_THROTTLED);
-    EXPECT_THAT(kernel.told(), IsEmpty());
-    kernel.census(app, {1, 1, 4 | TS_CENSUS_RUNNING}, 5000);
-    EXPECT_THAT(kernel.told(), ElementsAre("3 runnable 6", "3 throttled@1", "3 waiting@1 1"));
+TEST(Classic, AThrottleThatArrivesBeforeTheFirstScanWaitsForTheScan) {
+    FakeProbes probes(KernelModel::classic);
+    probes.queue(TS_THROTTLE, app, 1, 1, TS_THROTTLED);
+    EXPECT_THAT(probes.events(), IsEmpty());
+    probes.scan(app, {1, 1, 4 | TS_SCAN_RUNNING}, 5000);
+    EXPECT_THAT(probes.events(), ElementsAre("3 runnable 6", "3 throttled@1", "3 waiting@1 1"));
 }
 
-TEST(Classic, ACensusDoesNotUndoAWakeUpThatItWasTooEarlyToSee) {
-    Kernel kernel(KernelModel::classic);
-    kernel.census(app, {0});
-    kernel.queue(TS_THROTTLE, app, 0, 0, TS_THROTTLED);
-    kernel.told();
-    kernel.queue(TS_OCCUPANCY, app, 0, 1, TS_THROTTLED);
-    EXPECT_THAT(kernel.told(), Contains("3 waiting@0 1"));
-    kernel.census(app, {0}, 1500);
-    EXPECT_THAT(kernel.told(), IsEmpty());
+TEST(Classic, AScanDoesNotUndoAWakeUpThatHappenedDuringTheScan) {
+    FakeProbes probes(KernelModel::classic);
+    probes.scan(app, {0});
+    probes.queue(TS_THROTTLE, app, 0, 0, TS_THROTTLED);
+    probes.events();
+    probes.queue(TS_RUNNABLE, app, 0, 1, TS_THROTTLED);
+    EXPECT_THAT(probes.events(), Contains("3 waiting@0 1"));
+    probes.scan(app, {0}, 1500);
+    EXPECT_THAT(probes.events(), IsEmpty());
 }
 
-TEST(Classic, AWaiterThatChangesCpusIsAddedBeforeItIsTakenAway) {
-    Kernel kernel(KernelModel::classic);
-    kernel.census(app, {1, 0});
-    kernel.queue(TS_THROTTLE, app, 0, 1, TS_THROTTLED);
-    kernel.queue(TS_THROTTLE, app, 1, 0, TS_THROTTLED);
-    kernel.told();
-    kernel.queue(TS_OCCUPANCY, app, 0, 0, TS_THROTTLED);
-    kernel.thread(TS_MOVE, app, 1, 77);
-    EXPECT_THAT(kernel.told(), ElementsAre("3 waiting@1 1", "3 waiting@0 0"));
+TEST(Classic, AThrottledThreadThatChangesCpusIsAddedBeforeItIsRemoved) {
+    FakeProbes probes(KernelModel::classic);
+    probes.scan(app, {1, 0});
+    probes.queue(TS_THROTTLE, app, 0, 1, TS_THROTTLED);
+    probes.queue(TS_THROTTLE, app, 1, 0, TS_THROTTLED);
+    probes.events();
+    probes.queue(TS_RUNNABLE, app, 0, 0, TS_THROTTLED);
+    probes.thread(TS_MOVE, app, 1, 77);
+    EXPECT_THAT(probes.events(), ElementsAre("3 waiting@1 1", "3 waiting@0 0"));
 }
 
-TEST(TaskBased, AThreadWaitsFromWhenItIsParkedUntilNoLimitHoldsIt) {
-    Kernel kernel(KernelModel::task_based);
+TEST(TaskBased, AThreadWaitsFromItsOwnThrottleUntilTheUnthrottle) {
+    FakeProbes probes(KernelModel::task_based);
     for (const GroupId id : {app, pod}) {
-        kernel.census(id, {1});
-        kernel.queue(TS_THROTTLE, id, 0, 1, TS_THROTTLED);
+        probes.scan(id, {1});
+        probes.queue(TS_THROTTLE, id, 0, 1, TS_THROTTLED);
     }
-    EXPECT_THAT(kernel.told(), Not(Contains(HasSubstr("waiting"))));
+    EXPECT_THAT(probes.events(), Not(Contains(HasSubstr("waiting"))));
     for (const GroupId id : {app, pod})
-        kernel.queue(TS_OCCUPANCY, id, 0, 0, TS_THROTTLED);
-    kernel.thread(TS_PARK, app, 0, 77);
-    kernel.thread(TS_PARK, app, 0, 77); // a survey finds it again
-    EXPECT_THAT(kernel.told(), ElementsAre("3 waiting@0 1", "2 waiting@0 1"));
-    kernel.queue(TS_UNTHROTTLE, app, 0, 0, TS_RELEASED | TS_ALONE);
-    EXPECT_THAT(kernel.told(), ElementsAre("3 released@0", "3 waiting@0 0"));
+        probes.queue(TS_RUNNABLE, id, 0, 0, TS_THROTTLED);
+    probes.thread(TS_TASK_THROTTLE, app, 0, 77);
+    probes.thread(TS_TASK_THROTTLE, app, 0, 77); // a survey finds it again
+    EXPECT_THAT(probes.events(), ElementsAre("3 waiting@0 1", "2 waiting@0 1"));
+    probes.queue(TS_UNTHROTTLE, app, 0, 0, TS_UNTHROTTLED | TS_NO_OTHER_THROTTLED);
+    EXPECT_THAT(probes.events(), ElementsAre("3 unthrottled@0", "3 waiting@0 0"));
 }
 
-TEST(TaskBased, AnOpeningCensusDoesNotDropAThreadThatIsBeingParked) {
-    Kernel kernel(KernelModel::task_based);
-    kernel.queue(TS_THROTTLE, app, 1, 2, TS_THROTTLED);
-    kernel.told();
-    kernel.census(app, {2, 1});
-    EXPECT_THAT(kernel.told(), Contains("3 runnable 4"));
+TEST(TaskBased, TheFirstScanDoesNotDropAThreadThatIsBeingThrottled) {
+    FakeProbes probes(KernelModel::task_based);
+    probes.queue(TS_THROTTLE, app, 1, 2, TS_THROTTLED);
+    probes.events();
+    probes.scan(app, {2, 1});
+    EXPECT_THAT(probes.events(), Contains("3 runnable 4"));
 }
 
-TEST(TaskBased, AnUnthrottleThatGivesUpIsARefillAndNoRelease) {
-    Kernel kernel(KernelModel::task_based);
-    kernel.census(app, {1});
-    kernel.queue(TS_THROTTLE, app, 0, 1, TS_THROTTLED, -2ms, 10ms);
-    kernel.told();
+TEST(TaskBased, AnUnthrottleThatReturnsEarlyIsOnlyARefill) {
+    FakeProbes probes(KernelModel::task_based);
+    probes.scan(app, {1});
+    probes.queue(TS_THROTTLE, app, 0, 1, TS_THROTTLED, -2ms, 10ms);
+    probes.events();
     // 3 ms more were spent in the kernel, and the balance is 1 ms higher.
-    kernel.queue(TS_UNTHROTTLE, app, 0, 1, TS_THROTTLED, -1ms, 13ms);
-    EXPECT_THAT(kernel.told(), ElementsAre("3 refill 4000us"));
+    probes.queue(TS_UNTHROTTLE, app, 0, 1, TS_THROTTLED, -1ms, 13ms);
+    EXPECT_THAT(probes.events(), ElementsAre("3 refill 4000us"));
 }
 
 TEST(TaskBased, AChargeThatTheBalanceDoesNotShowIsNoRefill) {
-    Kernel kernel(KernelModel::task_based);
-    kernel.census(app, {1});
-    kernel.queue(TS_THROTTLE, app, 0, 1, TS_THROTTLED, -2ms, 10ms);
-    kernel.told();
-    kernel.queue(TS_BALANCE, app, 0, 0, 0, -3ms, 12ms);
-    kernel.queue(TS_BALANCE, app, 0, 0, TS_OFFERED, -1ms, 12ms);
-    EXPECT_THAT(kernel.told(), ElementsAre("3 refill 2000us"));
+    FakeProbes probes(KernelModel::task_based);
+    probes.scan(app, {1});
+    probes.queue(TS_THROTTLE, app, 0, 1, TS_THROTTLED, -2ms, 10ms);
+    probes.events();
+    probes.queue(TS_RUNTIME, app, 0, 0, 0, -3ms, 12ms);
+    probes.queue(TS_RUNTIME, app, 0, 0, TS_AFTER_DISTRIBUTION, -1ms, 12ms);
+    EXPECT_THAT(probes.events(), ElementsAre("3 refill 2000us"));
 }
 
-TEST(TheLedger, FindsAReturnEvenAfterMoreWasCharged) {
-    Kernel kernel(KernelModel::classic);
-    kernel.queue(TS_SLICE, app, 0, 0, 0, 5ms, 0ms, 5ms);
+TEST(RuntimeTransfers, AReturnIsFoundEvenAfterMoreWasCharged) {
+    FakeProbes probes(KernelModel::classic);
+    probes.queue(TS_SLICE, app, 0, 0, 0, 5ms, 0ms, 5ms);
     // 2 ms used, 2 ms returned, and then the last 1 ms and 3 ms of debt used.
-    kernel.queue(TS_SLICE, app, 0, 0, 0, 5ms, 6ms, 8ms);
-    EXPECT_THAT(kernel.told(), ElementsAre("3 slice 5000us", "3 return 2000us", "3 slice 8000us"));
+    probes.queue(TS_SLICE, app, 0, 0, 0, 5ms, 6ms, 8ms);
+    EXPECT_THAT(probes.events(),
+                ElementsAre("3 slice 5000us", "3 return 2000us", "3 slice 8000us"));
 }
 
-TEST(TheLedger, InventsNothingAcrossALoss) {
-    Kernel kernel(KernelModel::classic);
-    kernel.queue(TS_SLICE, app, 0, 0, 0, 5ms, 0ms, 5ms);
-    kernel.translator().lose(9);
-    kernel.queue(TS_BALANCE, app, 0, 0, 0, 1ms, 1ms);
-    EXPECT_THAT(kernel.told(), ElementsAre("3 slice 5000us", "0 loss"));
+TEST(RuntimeTransfers, NoneIsInferredAcrossALoss) {
+    FakeProbes probes(KernelModel::classic);
+    probes.queue(TS_SLICE, app, 0, 0, 0, 5ms, 0ms, 5ms);
+    probes.translator().on_dropped_records(9);
+    probes.queue(TS_RUNTIME, app, 0, 0, 0, 1ms, 1ms);
+    EXPECT_THAT(probes.events(), ElementsAre("3 slice 5000us", "0 loss"));
 }
 
-TEST(Reconciling, ForgivesOneReadingThatIsAheadButNotAGapThatStays) {
-    Kernel kernel(KernelModel::classic);
-    kernel.reading(app, 0);
-    kernel.reading(app, 700);
-    kernel.queue(TS_UNTHROTTLE, app, 0, 0, TS_RELEASED, {}, {}, 700ns);
-    kernel.reading(app, 700);
-    kernel.reading(app, 700);
-    EXPECT_THAT(kernel.told(), ElementsAre("3 released@0"));
-    kernel.reading(app, 900);
-    kernel.reading(app, 900);
-    EXPECT_THAT(kernel.told(), ElementsAre("3 loss"));
-    EXPECT_EQ(kernel.translator().take_doubtful().at(0).id, app);
+TEST(MissedProbes, ACounterGapIsALossOnlyIfItIsSeenTwice) {
+    FakeProbes probes(KernelModel::classic);
+    probes.dump_bandwidth(app, 0);
+    probes.dump_bandwidth(app, 700);
+    probes.queue(TS_UNTHROTTLE, app, 0, 0, TS_UNTHROTTLED, {}, {}, 700ns);
+    probes.dump_bandwidth(app, 700);
+    probes.dump_bandwidth(app, 700);
+    EXPECT_THAT(probes.events(), ElementsAre("3 unthrottled@0"));
+    probes.dump_bandwidth(app, 900);
+    probes.dump_bandwidth(app, 900);
+    EXPECT_THAT(probes.events(), ElementsAre("3 loss"));
+    EXPECT_EQ(probes.translator().take_groups_to_dump().at(0).id, app);
 }
 
-TEST(Reconciling, NoticesAThrottleWhoseEndWasMissed) {
-    Kernel kernel(KernelModel::classic);
-    kernel.census(app, {1});
-    kernel.queue(TS_THROTTLE, app, 0, 1, TS_THROTTLED);
-    kernel.told();
-    kernel.queue(TS_OCCUPANCY, app, 0, 1, TS_RUNNING);
-    EXPECT_THAT(kernel.told(), ElementsAre("3 loss"));
+TEST(MissedProbes, AMissedUnthrottleIsALoss) {
+    FakeProbes probes(KernelModel::classic);
+    probes.scan(app, {1});
+    probes.queue(TS_THROTTLE, app, 0, 1, TS_THROTTLED);
+    probes.events();
+    probes.queue(TS_RUNNABLE, app, 0, 1, TS_RUNNING);
+    EXPECT_THAT(probes.events(), ElementsAre("3 loss"));
 }
 
-TEST(Groups, FollowARenamedAncestorAndVanishWhenASurveyMissesThem) {
-    Kernel kernel(KernelModel::classic);
-    kernel.name(pod, root, "new");
-    EXPECT_THAT(kernel.told(), IsSupersetOf({"2 is now /new", "3 is now /new/app"}));
-    kernel.translator().prune({{root, root}}, kernel.translator().time());
-    EXPECT_THAT(kernel.told(), ElementsAre("3 removed", "2 removed"));
+TEST(Groups, FollowARenamedAncestorAndAreRemovedWhenTheCgroupListLacksThem) {
+    FakeProbes probes(KernelModel::classic);
+    probes.name(pod, root, "new");
+    EXPECT_THAT(probes.events(), IsSupersetOf({"2 is now /new", "3 is now /new/app"}));
+    probes.translator().prune({{root, root}}, probes.translator().time());
+    EXPECT_THAT(probes.events(), ElementsAre("3 removed", "2 removed"));
 }
 
 TEST(Groups, EndWhenTheControllerIsSwitchedOffAndOnAgain) {
-    Kernel kernel(KernelModel::classic);
-    kernel.translator().prune({{root, root}, {pod, pod}, {app, 99}}, kernel.translator().time());
-    EXPECT_THAT(kernel.told(), ElementsAre("3 removed"));
+    FakeProbes probes(KernelModel::classic);
+    probes.translator().prune({{root, root}, {pod, pod}, {app, 99}}, probes.translator().time());
+    EXPECT_THAT(probes.events(), ElementsAre("3 removed"));
 }
 
-TEST(TheLedger, InventsNothingWhenACpuGoesOffline) {
-    Kernel kernel(KernelModel::classic);
-    kernel.queue(TS_SLICE, app, 0, 0, 0, 5ms, 0ms, 5ms);
-    kernel.queue(TS_OFFLINE, 0, 0, 0);
-    kernel.queue(TS_BALANCE, app, 0, 0, 0, 1ns, 1ms);
-    EXPECT_THAT(kernel.told(), ElementsAre("3 slice 5000us"));
+TEST(RuntimeTransfers, NoneIsInferredWhenACpuGoesOffline) {
+    FakeProbes probes(KernelModel::classic);
+    probes.queue(TS_SLICE, app, 0, 0, 0, 5ms, 0ms, 5ms);
+    probes.queue(TS_OFFLINE, 0, 0, 0);
+    probes.queue(TS_RUNTIME, app, 0, 0, 0, 1ns, 1ms);
+    EXPECT_THAT(probes.events(), ElementsAre("3 slice 5000us"));
 }
 
-TEST(TheSorter, ReleasesInTimeOrderAndKeepsTheOrderWithinAMoment) {
-    Sorter sorter;
+TEST(TheReorderBuffer, ReleasesInTimeOrderAndKeepsTheOrderOfEqualTimes) {
+    ReorderBuffer buffer;
     __u64 arrival = 0;
     for (const __u64 time : {30U, 10U, 20U, 10U, 40U})
-        sorter.add(bytes_of(ts_header{time, arrival++, 0, 0, 0, 0}));
+        buffer.add(bytes_of(ts_header{time, arrival++, 0, 0, 0, 0}));
     std::vector<__u64> order;
-    const auto keep = [&](RecordBytes bytes) { order.push_back(decode<ts_header>(bytes).group); };
-    sorter.release(at(20ns), keep);
+    const auto keep = [&](RecordBytes bytes) {
+        order.push_back(decode<ts_header>(bytes).cgroup_id);
+    };
+    buffer.release(at(20ns), keep);
     EXPECT_THAT(order, ElementsAre(1, 3, 2));
-    sorter.add(bytes_of(ts_header{35, arrival, 0, 0, 0, 0}));
-    sorter.release(at(1s), keep);
+    buffer.add(bytes_of(ts_header{35, arrival, 0, 0, 0, 0}));
+    buffer.release(at(1s), keep);
     EXPECT_THAT(order, ElementsAre(1, 3, 2, 0, 5, 4));
 }
 

@@ -14,14 +14,14 @@ using namespace std::chrono_literals;
 
 // Records are held this long to be sorted. Hooks take microseconds, but a hypervisor can stop a
 // CPU in the middle of one.
-constexpr Duration sorting_delay = 100ms;
+constexpr Duration reorder_window = 100ms;
 // A slice's record waits for the next hook on its CPU, and the stream waits for that, up to here.
-constexpr Duration longest_delay = 1s;
+constexpr Duration max_reorder_window = 1s;
 
 constexpr Duration snapshot_interval = 10s;
 constexpr Duration recovery_interval = 250ms;
 
-bool is_about_usage(const Event& event) {
+bool is_usage_event(const Event& event) {
     return std::holds_alternative<event::CpuTime>(event.what) ||
            std::holds_alternative<event::Usage>(event.what) ||
            std::holds_alternative<event::NeighbourWait>(event.what) ||
@@ -37,14 +37,14 @@ Capture::Capture(Probes& probes, Host host, std::vector<GroupId> followed, Event
 Time Capture::start() {
     // The second reading gives the reconciliation its baseline.
     const std::vector<ts_cgroup> groups = list_groups();
-    ask(TS_SURVEY_DESCRIBE, groups);
-    survey_threads();
-    ask(TS_SURVEY_COUNT, groups);
+    dump_each(TS_DUMP_GROUP_STATE, groups);
+    dump_threads();
+    dump_each(TS_DUMP_COUNTERS, groups);
     skipped_runs_ = probes_.skipped_runs();
     unix_offset_ = unix_offset();
 
-    const Time start = last_survey_ = now();
-    at(start, [this] {
+    const Time start = last_state_dump_ = now();
+    schedule(start, [this] {
         phase_ = Phase::during;
         send_snapshot();
         if (early_losses_ != Losses{})
@@ -56,14 +56,14 @@ Time Capture::start() {
 void Capture::poll() {
     const Time polled = now();
     const Time until = std::clamp(probes_.oldest_request().value_or(polled) - 1ns,
-                                  polled - longest_delay, polled - sorting_delay);
+                                  polled - max_reorder_window, polled - reorder_window);
     drain();
     release(until);
     // Two readings of the clocks never agree exactly, so only a real step is passed on.
     if (const Duration offset = unix_offset(); std::chrono::abs(offset - unix_offset_) > 1ms)
-        at(polled, [this, offset] { unix_offset_ = offset; });
+        schedule(polled, [this, offset] { unix_offset_ = offset; });
     accept({translator_.time(), 0, event::Clock{unix_offset_}});
-    survey_if_due();
+    dump_state_if_due();
     mute_unwanted();
 }
 
@@ -74,39 +74,39 @@ void Capture::follow(std::vector<GroupId> followed) {
     if (added.empty())
         return;
     std::vector<ts_cgroup> groups = list_groups();
-    std::erase_if(groups, [&](const ts_cgroup& one) {
-        return one.limited != 0 || std::ranges::count(added, one.id) == 0;
+    std::erase_if(groups, [&](const ts_cgroup& cgroup) {
+        return cgroup.limited != 0 || std::ranges::count(added, cgroup.id) == 0;
     });
-    ask(TS_SURVEY_DESCRIBE, groups);
-    threads_in_doubt_ = true;
+    dump_each(TS_DUMP_GROUP_STATE, groups);
+    needs_thread_dump_ = true;
 }
 
 void Capture::ask_for_snapshot() {
-    if (!std::exchange(snapshot_is_coming_, true))
-        at(now(), [this] {
-            snapshot_is_coming_ = false;
+    if (!std::exchange(snapshot_scheduled_, true))
+        schedule(now(), [this] {
+            snapshot_scheduled_ = false;
             send_snapshot();
         });
 }
 
 Time Capture::finish(Time end) {
     count_skipped_runs();
-    at(end, [this] {
+    schedule(end, [this] {
         // Should an earlier one be damaged in a trace, this has the names.
         send_snapshot();
         phase_ = Phase::after;
         end_ = translator_.time();
     });
     drain();
-    release(end - sorting_delay);
+    release(end - reorder_window);
     std::vector<ts_cgroup> groups = list_groups();
     std::ranges::copy(translator_.unlimited_groups(), std::back_inserter(groups));
-    survey_threads();
-    ask(TS_SURVEY_COUNT, groups);
-    usage_read_ = now();
+    dump_threads();
+    dump_each(TS_DUMP_COUNTERS, groups);
+    usage_read_at_ = now();
     // Long enough for a tick to settle every slice, and for calls under way to return.
     std::this_thread::sleep_for(2 * host_.tick);
-    ask(TS_SURVEY_COUNT, groups);
+    dump_each(TS_DUMP_COUNTERS, groups);
     release(now());
     return end_;
 }
@@ -120,7 +120,7 @@ void Capture::accept(const Event& event) {
     } else if (phase_ == Phase::before) {
         if (loss != nullptr)
             early_losses_ += loss->lost;
-    } else if (loss != nullptr || (is_about_usage(event) && event.time <= usage_read_)) {
+    } else if (loss != nullptr || (is_usage_event(event) && event.time <= usage_read_at_)) {
         sink_.accept({end_, event.group, event.what});
     }
 }
@@ -130,30 +130,30 @@ void Capture::drain() {
     const std::uint32_t drops = probes_.drops();
     probes_.drain([this](RecordBytes record) {
         const auto header = decode<ts_header>(record);
-        notice_drops(header.drops);
-        last_record_ = std::max(last_record_, time_of(header));
-        sorter_.add(record);
+        check_drops(header.drops);
+        last_record_time_ = std::max(last_record_time_, time_of(header));
+        reorder_buffer_.add(record);
     });
-    notice_drops(drops);
+    check_drops(drops);
 }
 
 // A loss is dated from the last record that is known to have come before it.
-void Capture::notice_drops(std::uint32_t total) {
+void Capture::check_drops(std::uint32_t total) {
     const std::uint32_t dropped = total - drops_;
     if (static_cast<std::int32_t>(dropped) <= 0)
         return;
     drops_ = total;
-    lost_track_ = true;
-    at(last_record_, [this, dropped] { translator_.lose(dropped); });
+    needs_recovery_ = true;
+    schedule(last_record_time_, [this, dropped] { translator_.on_dropped_records(dropped); });
 }
 
-void Capture::at(Time time, std::function<void()> action) {
+void Capture::schedule(Time time, std::function<void()> action) {
     actions_.emplace(time, std::move(action));
 }
 
 void Capture::release(Time until) {
     const auto release_records = [this](Time time) {
-        sorter_.release(time, [this](RecordBytes record) { translator_.apply(record); });
+        reorder_buffer_.release(time, [this](RecordBytes record) { translator_.apply(record); });
         translator_.advance_to(time);
     };
     while (!actions_.empty() && actions_.begin()->first <= until) {
@@ -168,82 +168,86 @@ void Capture::release(Time until) {
 std::vector<ts_cgroup> Capture::list_groups() {
     const Time began = now();
     const CgroupList list = probes_.list_cgroups();
-    Translator::Addresses living;
+    Translator::Addresses existing;
     std::vector<ts_cgroup> groups;
     for (const ts_cgroup& cgroup : list.cgroups) {
-        living[cgroup.id] = cgroup.address;
+        existing[cgroup.id] = cgroup.address;
         const bool followed = std::ranges::count(followed_, cgroup.id) > 0;
         // That takes in a group whose limit has been lifted.
-        if (cgroup.limited == 0 && (followed || translator_.knows(cgroup.id)))
-            probes_.survey(TS_SURVEY_FOLLOW, cgroup);
+        if (cgroup.limited == 0 && (followed || translator_.has_group(cgroup.id)))
+            probes_.survey(TS_DUMP_WATCH, cgroup);
         if (cgroup.limited != 0 || followed)
             groups.push_back(cgroup);
     }
     // A group's survey names the threads parked below it, so those below must be known by then.
     std::ranges::reverse(groups);
     without_cpu_controller_ = followed_;
-    std::erase_if(without_cpu_controller_, [&](GroupId id) { return living.contains(id); });
+    std::erase_if(without_cpu_controller_, [&](GroupId id) { return existing.contains(id); });
 
     if (list.left_out == 0) {
-        at(now(), [this, living = std::move(living), began] { translator_.prune(living, began); });
+        schedule(now(), [this, existing = std::move(existing), began] {
+            translator_.prune(existing, began);
+        });
     } else if (list.left_out > left_out_) {
         const Losses lost{.groups = list.left_out - std::exchange(left_out_, list.left_out)};
-        at(now(), [this, lost] { accept({translator_.time(), 0, event::Loss{lost}}); });
+        schedule(now(), [this, lost] { accept({translator_.time(), 0, event::Loss{lost}}); });
     }
     return groups;
 }
 
-void Capture::ask(ts_survey job, const std::vector<ts_cgroup>& cgroups) {
+void Capture::dump_each(ts_dump_command command, const std::vector<ts_cgroup>& cgroups) {
     for (const ts_cgroup& cgroup : cgroups) {
-        probes_.survey(job, cgroup);
+        probes_.survey(command, cgroup);
         drain();
     }
 }
 
-void Capture::survey_if_due() {
-    const Duration since = now() - last_survey_;
-    if (since >= (lost_track_ ? recovery_interval : snapshot_interval)) {
+void Capture::dump_state_if_due() {
+    const Duration since = now() - last_state_dump_;
+    if (since >= (needs_recovery_ ? recovery_interval : snapshot_interval)) {
         std::vector<ts_cgroup> groups = list_groups();
         // Each survey of the threads costs a walk of them all, so one follows a loss only when the
         // losses have ended. A thread whose end was missed is found out in the same way.
-        const bool after_loss = std::exchange(lost_track_, false);
-        if (!after_loss &&
-            (threads_in_doubt_ || translator_.accounts().size() > 2 * threads_surveyed_ + 4096))
-            survey_threads();
-        threads_in_doubt_ = after_loss;
+        const bool after_loss = std::exchange(needs_recovery_, false);
+        if (!after_loss && (needs_thread_dump_ ||
+                            translator_.accounting().size() > 2 * threads_in_last_dump_ + 4096))
+            dump_threads();
+        needs_thread_dump_ = after_loss;
         if (after_loss)
             unmute_all();
         else
-            std::erase_if(groups, [&](const ts_cgroup& one) { return translator_.knows(one.id); });
-        ask(TS_SURVEY_DESCRIBE, groups);
+            std::erase_if(
+                groups, [&](const ts_cgroup& cgroup) { return translator_.has_group(cgroup.id); });
+        dump_each(TS_DUMP_GROUP_STATE, groups);
         count_skipped_runs();
-        sorter_.shrink();
-        last_survey_ = now();
-        at(last_survey_, [this] { send_snapshot(); });
+        reorder_buffer_.shrink();
+        last_state_dump_ = now();
+        schedule(last_state_dump_, [this] { send_snapshot(); });
     }
-    const std::vector<ts_cgroup> doubtful = translator_.take_doubtful();
+    const std::vector<ts_cgroup> stale = translator_.take_groups_to_dump();
     if (phase_ == Phase::during)
-        ask(TS_SURVEY_DESCRIBE, doubtful);
+        dump_each(TS_DUMP_GROUP_STATE, stale);
     // A group with no limit has no timer to report its use.
-    if (now() - last_count_ >= poll_interval) {
-        last_count_ = now();
-        ask(TS_SURVEY_COUNT, translator_.unlimited_groups());
+    if (now() - last_counter_dump_ >= poll_interval) {
+        last_counter_dump_ = now();
+        dump_each(TS_DUMP_COUNTERS, translator_.unlimited_groups());
     }
 }
 
 // In as many turns as it takes for each to fit in a quarter of the ring.
-void Capture::survey_threads() {
+void Capture::dump_threads() {
     const Time began = now();
     const std::uint32_t drops = probes_.drops();
-    threads_surveyed_ = probes_.survey_threads(0, 0);
-    const auto turns = static_cast<std::uint32_t>(
-        threads_surveyed_ * sizeof(ts_usage_record) * 4 / probes_.ring_bytes() + 1);
-    for (std::uint32_t turn = 0; turn < turns; ++turn) {
-        probes_.survey_threads(turns, turn);
+    threads_in_last_dump_ = probes_.survey_threads(0, 0);
+    const auto batch_count = static_cast<std::uint32_t>(
+        threads_in_last_dump_ * sizeof(ts_usage_record) * 4 / probes_.ring_bytes() + 1);
+    for (std::uint32_t batch_index = 0; batch_index < batch_count; ++batch_index) {
+        probes_.survey_threads(batch_count, batch_index);
         drain();
     }
     if (probes_.drops() == drops)
-        at(now(), [this, began] { translator_.accounts().forget_threads_unseen_since(began); });
+        schedule(now(),
+                 [this, began] { translator_.accounting().forget_threads_unseen_since(began); });
 }
 
 void Capture::unmute_all() {
@@ -252,18 +256,18 @@ void Capture::unmute_all() {
 }
 
 void Capture::mute_unwanted() {
-    std::vector<GroupId> heard = translator_.take_members_heard();
+    std::vector<GroupId> seen = translator_.take_seen_members();
     if (!interest_.in_group || phase_ != Phase::during)
         return;
     if (std::exchange(interest_changes_, interest_.changes()) != interest_.changes())
         unmute_all();
-    std::erase_if(heard, [&](GroupId member) {
-        const std::vector<GroupId> groups = translator_.groups_over(member);
+    std::erase_if(seen, [&](GroupId member) {
+        const std::vector<GroupId> groups = translator_.groups_containing(member);
         return groups.empty() || std::ranges::any_of(groups, interest_.in_group);
     });
-    for (const GroupId member : heard)
+    for (const GroupId member : seen)
         probes_.mute(member);
-    translator_.mute(heard);
+    translator_.mute(seen);
 }
 
 void Capture::count_skipped_runs() {
@@ -276,7 +280,7 @@ void Capture::count_skipped_runs() {
 
 void Capture::send_snapshot() {
     auto contents = std::make_shared<event::Snapshot::Contents>();
-    *contents = {host_, unix_offset_, translator_.states(), translator_.others()};
+    *contents = {host_, unix_offset_, translator_.group_states(), translator_.named_cgroups()};
     accept({translator_.time(), 0, event::Snapshot{std::move(contents)}});
 }
 
@@ -286,13 +290,13 @@ std::optional<std::string> path_in_kernel(Probes& probes, GroupId id) {
     if (found == cgroups.end())
         return std::nullopt;
     probes.drain([](RecordBytes /*earlier*/) {});
-    probes.survey(TS_SURVEY_DESCRIBE, *found);
-    Tree tree;
+    probes.survey(TS_DUMP_GROUP_STATE, *found);
+    CgroupTree tree;
     probes.drain([&](RecordBytes record) {
         if (decode<ts_header>(record).kind == TS_NAME)
             tree.set_name(decode<ts_name_record>(record), {});
     });
-    const Node* node = tree.find(id);
+    const CgroupNode* node = tree.find(id);
     const auto identity = node != nullptr ? identity_of(*node) : std::nullopt;
     return identity ? std::optional(identity->path) : std::nullopt;
 }

@@ -45,14 +45,14 @@ private:
     void accept(const Event& event) override;
 
     void drain();
-    void notice_drops(std::uint32_t total);
+    void check_drops(std::uint32_t total);
     void release(Time until);
-    void at(Time time, std::function<void()> action);
+    void schedule(Time time, std::function<void()> action);
 
     std::vector<ts_cgroup> list_groups();
-    void ask(ts_survey job, const std::vector<ts_cgroup>& cgroups);
-    void survey_if_due();
-    void survey_threads();
+    void dump_each(ts_dump_command command, const std::vector<ts_cgroup>& cgroups);
+    void dump_state_if_due();
+    void dump_threads();
     void mute_unwanted();
     void unmute_all();
     void count_skipped_runs();
@@ -65,26 +65,26 @@ private:
     EventSink& sink_;
     Interest interest_;
     std::uint64_t interest_changes_ = 0;
-    Sorter sorter_;
+    ReorderBuffer reorder_buffer_;
     Translator translator_;
     std::multimap<Time, std::function<void()>> actions_;
 
     Phase phase_ = Phase::before;
     Time end_;
-    Time usage_read_;
+    Time usage_read_at_;
     Losses early_losses_;
     Duration unix_offset_{};
 
-    Time last_record_;
+    Time last_record_time_;
     std::uint32_t drops_ = 0;
     std::uint64_t skipped_runs_ = 0;
     std::uint64_t left_out_ = 0;
-    bool lost_track_ = false;
-    Time last_survey_;
-    Time last_count_;
-    bool snapshot_is_coming_ = false;
-    bool threads_in_doubt_ = false;
-    std::size_t threads_surveyed_ = 0;
+    bool needs_recovery_ = false;
+    Time last_state_dump_;
+    Time last_counter_dump_;
+    bool snapshot_scheduled_ = false;
+    bool needs_thread_dump_ = false;
+    std::size_t threads_in_last_dump_ = 0;
 };
 
 // The kernel's own path for a cgroup. This empties the ring, so call it before a capture starts.

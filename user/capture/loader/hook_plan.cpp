@@ -6,25 +6,25 @@
 namespace ts {
 namespace {
 
-struct Need {
+struct HookSpec {
     const char* function;
     bool with_exit;
-    const char* stand_in;   // hooked on entry only
-    const char* less_exact; // null if tracing cannot do without
+    const char* fallback; // hooked on entry only
+    const char* caveat;   // null if tracing cannot do without
 };
 
-constexpr const char* charge = "__account_cfs_rq_runtime";
+constexpr const char* account_runtime = "__account_cfs_rq_runtime";
 constexpr const char* throttle = "throttle_cfs_rq";
 
 // The stand-ins, and the functions that have none, are called through pointers or from many
 // places, so compilers keep them.
-constexpr Need needs[] = {
+constexpr HookSpec hook_specs[] = {
     {throttle, true, "tg_throttle_down",
      "slices granted on the last try before a throttle are inferred, and dated late"},
     {"unthrottle_cfs_rq", true, "tg_unthrottle_up",
      "kernel_ns is right in total but may be put down to another CPU's throttle, and runnable "
      "counts lag when a stall ends"},
-    {charge, false, "update_curr",
+    {account_runtime, false, "update_curr",
      "slices granted on a wake-up are inferred, and dated late; every thread pays for the hook"},
     {"sched_cfs_period_timer", true, nullptr, nullptr},
     {"sched_cfs_slack_timer", true, nullptr, "a refill that releases no queue is dated late"},
@@ -47,23 +47,23 @@ HookPlan plan_hooks(KernelModel model, const HookFinder& find) {
         }
         return hook.has_value();
     };
-    for (const Need& need : needs) {
+    for (const HookSpec& spec : hook_specs) {
         // A unified kernel grants every slice in throttle_cfs_rq.
-        if (need.function == charge && model == KernelModel::unified) {
+        if (spec.function == account_runtime && model == KernelModel::unified) {
             if (!plan.sees_every_slice)
-                add(need.stand_in, false);
+                add(spec.fallback, false);
             continue;
         }
-        if (add(need.function, need.with_exit))
+        if (add(spec.function, spec.with_exit))
             continue;
-        if (need.less_exact == nullptr || (need.stand_in != nullptr && !add(need.stand_in, false)))
+        if (spec.caveat == nullptr || (spec.fallback != nullptr && !add(spec.fallback, false)))
             throw Error(ExitStatus::untraceable,
-                        format("this kernel has no {} to hook", need.function),
+                        format("this kernel has no {} to hook", spec.function),
                         "Its scheduler differs from every one that throttlescope knows.");
         plan.caveats.push_back(format(
-            "{} cannot be hooked{}: {}", need.function,
-            need.stand_in != nullptr ? format(", so {} is", need.stand_in) : "", need.less_exact));
-        if (need.function == throttle || need.function == charge)
+            "{} cannot be hooked{}: {}", spec.function,
+            spec.fallback != nullptr ? format(", so {} is", spec.fallback) : "", spec.caveat));
+        if (spec.function == throttle || spec.function == account_runtime)
             plan.sees_every_slice = false;
     }
     return plan;
@@ -71,10 +71,10 @@ HookPlan plan_hooks(KernelModel model, const HookFinder& find) {
 
 std::vector<std::string> hookable_functions() {
     std::vector<std::string> functions;
-    for (const Need& need : needs) {
-        functions.emplace_back(need.function);
-        if (need.stand_in != nullptr)
-            functions.emplace_back(need.stand_in);
+    for (const HookSpec& spec : hook_specs) {
+        functions.emplace_back(spec.function);
+        if (spec.fallback != nullptr)
+            functions.emplace_back(spec.fallback);
     }
     return functions;
 }

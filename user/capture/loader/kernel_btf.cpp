@@ -21,9 +21,9 @@ std::size_t bucket_of(const char* name) {
 }
 
 // Copies types into new BTF. What a pointer leads to does not matter to a relocation.
-class Copier {
+class BtfCopier {
 public:
-    explicit Copier(const btf* from) : from_(from) {}
+    explicit BtfCopier(const btf* from) : from_(from) {}
 
     std::uint32_t copy(std::uint32_t id) {
         if (const auto known = copies_.find(id); known != copies_.end())
@@ -32,25 +32,27 @@ public:
         const int added = btf__add_type(to_.get(), from_, original);
         if (added < 0)
             throw Error(ExitStatus::failed, with_reason("cannot copy the kernel's BTF", -added));
-        const std::uint32_t own = copies_[id] = static_cast<std::uint32_t>(added);
+        const std::uint32_t new_id = copies_[id] = static_cast<std::uint32_t>(added);
         // Each addition may move the others, so the copy is looked up after it.
-        const auto mine = [&] { return const_cast<btf_type*>(btf__type_by_id(to_.get(), own)); };
+        const auto copied_type = [&] {
+            return const_cast<btf_type*>(btf__type_by_id(to_.get(), new_id));
+        };
         if (btf_is_composite(original)) {
             for (std::uint16_t i = 0; i < btf_vlen(original); ++i) {
                 const std::uint32_t type = copy(btf_members(original)[i].type);
-                btf_members(mine())[i].type = type;
+                btf_members(copied_type())[i].type = type;
             }
         } else if (btf_is_array(original)) {
             const struct btf_array& array = *btf_array(original);
             const struct btf_array moved { copy(array.type), copy(array.index_type), array.nelems };
-            *btf_array(mine()) = moved;
+            *btf_array(copied_type()) = moved;
         } else if (btf_is_ptr(original)) {
-            mine()->type = 0;
+            copied_type()->type = 0;
         } else if (btf_is_mod(original) || btf_is_typedef(original)) {
             const std::uint32_t type = copy(original->type);
-            mine()->type = type;
+            copied_type()->type = type;
         }
-        return own;
+        return new_id;
     }
 
     [[nodiscard]] std::string bytes() const {
@@ -113,7 +115,7 @@ const btf_type* KernelTypes::find(const char* name, unsigned kind) const {
 }
 
 std::string KernelTypes::excerpt(const std::vector<std::string>& structs) const {
-    Copier copier(types_.get());
+    BtfCopier copier(types_.get());
     for (const std::string& name : structs) {
         for (const std::uint32_t id : find_all(name.c_str(), BTF_KIND_STRUCT))
             copier.copy(id);
@@ -150,10 +152,11 @@ KernelModel detect_model(const KernelTypes& types) {
         return KernelModel::classic;
     // Where the charge itself throttles, its function says whether it did. It is then so small
     // that it is usually inlined, and types that came with the same release must tell instead.
-    constexpr const char* charge = "__account_cfs_rq_runtime";
-    const bool unified = types.has_function(charge) ? types.function_returns_value(charge)
-                                                    : types.has_struct("cfs_tg_state") ||
-                                                          types.has_field("cfs_rq", "h_curr");
+    constexpr const char* account_runtime = "__account_cfs_rq_runtime";
+    const bool unified =
+        types.has_function(account_runtime)
+            ? types.function_returns_value(account_runtime)
+            : types.has_struct("cfs_tg_state") || types.has_field("cfs_rq", "h_curr");
     return unified ? KernelModel::unified : KernelModel::task_based;
 }
 

@@ -28,7 +28,7 @@ std::string& libbpf_log() {
     return log;
 }
 
-int keep_message(libbpf_print_level level, const char* pattern, va_list arguments) {
+int log_libbpf_message(libbpf_print_level level, const char* pattern, va_list arguments) {
     static const bool verbose = std::getenv("THROTTLESCOPE_DEBUG") != nullptr;
     if (level == LIBBPF_DEBUG && !verbose)
         return 0;
@@ -72,11 +72,12 @@ public:
                       "THROTTLESCOPE_DEBUG=1 to see the kernel's own reasons.");
 }
 
-std::uint32_t choose_ring_bytes(std::uint64_t asked) {
+std::uint32_t choose_ring_bytes(std::uint64_t requested_bytes) {
     constexpr std::uint64_t per_cpu = 128U << 10U;
-    constexpr std::uint64_t least = 1U << 20U;
-    const std::uint64_t bytes =
-        asked != 0 ? asked : std::max(least, per_cpu * cpus_that_are("online").size());
+    constexpr std::uint64_t min_bytes = 1U << 20U;
+    const std::uint64_t bytes = requested_bytes != 0
+                                    ? requested_bytes
+                                    : std::max(min_bytes, per_cpu * cpus_that_are("online").size());
     return static_cast<std::uint32_t>(
         std::bit_ceil(std::max(bytes, static_cast<std::uint64_t>(getpagesize()))));
 }
@@ -94,7 +95,7 @@ bool is_tracepoint(const bpf_program* program) {
 
 // libbpf would fill the probes' memory with zeros by a map update. For as long as that takes, the
 // kernel skips every kprobe program on the CPU, and those of another tracer too.
-void use_blank_memory(probes_bpf& skeleton) {
+void use_zeroed_bss(probes_bpf& skeleton) {
     bpf_map_create_opts options{};
     options.sz = sizeof(options);
     options.map_flags = BPF_F_MMAPABLE;
@@ -150,7 +151,7 @@ std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, co
     bpf_program* program = nullptr;
     bpf_object__for_each_program(program, skeleton->obj) {
         bpf_program__set_autoload(program,
-                                  is_tracepoint(program) || program == skeleton->progs.survey);
+                                  is_tracepoint(program) || program == skeleton->progs.state_dump);
     }
     const bool classic = model == KernelModel::classic;
     bpf_program__set_autoload(skeleton->progs.sched_switch, !classic);
@@ -167,14 +168,14 @@ std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, co
 
     const std::uint32_t ring_bytes = choose_ring_bytes(options.ring_bytes);
     bpf_map__set_max_entries(skeleton->maps.ring, ring_bytes);
-    skeleton->rodata->wake_at_bytes = ring_bytes / 4;
+    skeleton->rodata->wakeup_threshold_bytes = ring_bytes / 4;
     skeleton->rodata->possible_cpus = std::min<Cpu>(possible, TS_MAX_CPUS);
-    use_blank_memory(*skeleton);
+    use_zeroed_bss(*skeleton);
     if (const int result = probes_bpf__load(skeleton.get()); result != 0)
         fail("load the probes", -result);
-    skeleton->bss->cpu_span = present;
+    skeleton->bss->present_cpus = present;
     skeleton->bss->slice_ns = bandwidth_slice().count();
-    skeleton->bss->survey_number = 1;
+    skeleton->bss->watch_generation = 1;
     return skeleton;
 }
 
@@ -215,7 +216,7 @@ LoadedObject load_with(const KernelTypes& types, const HookFinder& find,
     object.skeleton = load(types, model, object.plan, options);
     for (const Cpu cpu : cpus_that_are("online")) {
         // ENXIO: the CPU has just gone offline.
-        const int result = run_survey(*object.skeleton, TS_SURVEY_PREPARE, {}, cpu);
+        const int result = run_state_dump(*object.skeleton, TS_DUMP_INIT, {}, cpu);
         if (result < 0 && result != -ENXIO)
             fail("run the survey program", -result);
     }
@@ -224,9 +225,9 @@ LoadedObject load_with(const KernelTypes& types, const HookFinder& find,
 }
 
 // Reading the symbols takes long, so that waits until BTF alone has not been enough.
-class Finder {
+class HookLookup {
 public:
-    explicit Finder(const KernelTypes& types) : types_(types) {}
+    explicit HookLookup(const KernelTypes& types) : types_(types) {}
 
     std::optional<Hook> by_symbol(const std::string& function, std::optional<Attach> only) {
         if (!symbols_)
@@ -254,50 +255,50 @@ private:
 } // namespace
 
 LoadedObject load_and_attach(const ProbeOptions& options) {
-    libbpf_set_print(keep_message);
+    libbpf_set_print(log_libbpf_message);
     const KernelTypes types = KernelTypes::load();
     require_bandwidth_control(types);
 
-    Finder finder(types);
+    HookLookup lookup(types);
     const auto by_symbol = [&](std::optional<Attach> only) -> HookFinder {
-        return [&finder, only](const std::string& name) { return finder.by_symbol(name, only); };
+        return [&lookup, only](const std::string& name) { return lookup.by_symbol(name, only); };
     };
     const HookFinder by_type_first = [&](const std::string& name) {
-        const auto hook = finder.by_type(name);
-        return hook ? hook : finder.by_symbol(name, options.attach);
+        const auto hook = lookup.by_type(name);
+        return hook ? hook : lookup.by_symbol(name, options.attach);
     };
     // BTF may list a function whose symbol has a suffix, which fentry then cannot find.
-    std::vector<HookFinder> ways;
+    std::vector<HookFinder> strategies;
     if (options.attach != Attach::kprobe)
-        ways = {by_type_first, by_symbol(options.attach)};
+        strategies = {by_type_first, by_symbol(options.attach)};
     if (options.attach != Attach::fentry)
-        ways.push_back(by_symbol(Attach::kprobe));
+        strategies.push_back(by_symbol(Attach::kprobe));
 
-    for (std::size_t way = 0;; ++way) {
+    for (std::size_t attempt = 0;; ++attempt) {
         try {
-            LoadedObject object = load_with(types, ways[way], options);
+            LoadedObject object = load_with(types, strategies[attempt], options);
             object.sees_waits = types.has_field("task_struct", "sched_info");
             if (!object.sees_waits)
                 object.plan.caveats.emplace_back(
                     "this kernel lacks CONFIG_SCHED_INFO, so who waited is unknown");
             return object;
         } catch (const Unsupported&) {
-            if (way + 1 == ways.size())
+            if (attempt + 1 == strategies.size())
                 throw;
         }
     }
 }
 
-int run_survey(const probes_bpf& skeleton, ts_survey job, const ts_cgroup& cgroup,
-               std::optional<Cpu> cpu) {
-    const std::array<__u64, 3> request{job, cgroup.address, cgroup.id};
+int run_state_dump(const probes_bpf& skeleton, ts_dump_command command, const ts_cgroup& cgroup,
+                   std::optional<Cpu> cpu) {
+    const std::array<__u64, 3> arguments{command, cgroup.address, cgroup.id};
     bpf_test_run_opts run{};
     run.sz = sizeof(run);
-    run.ctx_in = request.data();
-    run.ctx_size_in = sizeof(request);
+    run.ctx_in = arguments.data();
+    run.ctx_size_in = sizeof(arguments);
     run.flags = cpu ? BPF_F_TEST_RUN_ON_CPU : 0;
     run.cpu = cpu.value_or(0);
-    const int result = bpf_prog_test_run_opts(bpf_program__fd(skeleton.progs.survey), &run);
+    const int result = bpf_prog_test_run_opts(bpf_program__fd(skeleton.progs.state_dump), &run);
     return result < 0 ? result : static_cast<int>(run.retval);
 }
 

@@ -19,7 +19,7 @@ struct LoadedObject {
 LoadedObject load_and_attach(const ProbeOptions& options);
 
 // Returns the survey program's result, or a negative error number.
-int run_survey(const probes_bpf& skeleton, ts_survey job, const ts_cgroup& cgroup = {},
-               std::optional<Cpu> cpu = {});
+int run_state_dump(const probes_bpf& skeleton, ts_dump_command command,
+                   const ts_cgroup& cgroup = {}, std::optional<Cpu> cpu = {});
 
 } // namespace ts

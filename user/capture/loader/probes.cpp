@@ -15,11 +15,11 @@ namespace ts {
 namespace {
 
 // The probes write this memory as it is read.
-template <typename Value> Value peek(Value& shared) {
+template <typename Value> Value load_shared(Value& shared) {
     return std::atomic_ref<Value>(shared).load(std::memory_order_acquire);
 }
 
-std::uint64_t sum_over_programs(const probes_bpf& skeleton, __u64 bpf_prog_info::*figure) {
+std::uint64_t sum_over_programs(const probes_bpf& skeleton, __u64 bpf_prog_info::*field) {
     std::uint64_t sum = 0;
     bpf_program* program = nullptr;
     bpf_object__for_each_program(program, skeleton.obj) {
@@ -27,7 +27,7 @@ std::uint64_t sum_over_programs(const probes_bpf& skeleton, __u64 bpf_prog_info:
         __u32 size = sizeof(info);
         if (bpf_program__autoload(program) &&
             bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size) == 0)
-            sum += info.*figure;
+            sum += info.*field;
     }
     return sum;
 }
@@ -38,7 +38,7 @@ struct Probes::State {
     LoadedObject object;
     std::unique_ptr<ring_buffer, decltype(&ring_buffer__free)> ring{nullptr, ring_buffer__free};
     const RecordHandler* handler = nullptr;
-    std::int64_t allowance = 0;
+    std::int64_t bytes_left = 0;
 
     [[nodiscard]] probes_bpf& skeleton() const { return *object.skeleton; }
 
@@ -46,8 +46,8 @@ struct Probes::State {
     static int on_record(void* self, void* bytes, std::size_t size) noexcept {
         auto& state = *static_cast<State*>(self);
         (*state.handler)({static_cast<const std::byte*>(bytes), size});
-        state.allowance -= static_cast<std::int64_t>(size);
-        return state.allowance > 0 ? 0 : -EAGAIN;
+        state.bytes_left -= static_cast<std::int64_t>(size);
+        return state.bytes_left > 0 ? 0 : -EAGAIN;
     }
 };
 
@@ -63,7 +63,7 @@ Probes::Probes(const ProbeOptions& options) : state_(std::make_unique<State>()) 
 // one may be seconds from that. The results go out meanwhile, and only the exit waits.
 Probes::~Probes() {
     static std::future<void> detaching;
-    const NoSignals on_that_thread;
+    const NoSignals block_signals;
     detaching = std::async([state = std::move(state_)]() mutable { state.reset(); });
 }
 
@@ -85,17 +85,17 @@ int Probes::wake_fd() const {
 
 void Probes::drain(const RecordHandler& handler) {
     state_->handler = &handler;
-    state_->allowance = static_cast<std::int64_t>(ring_bytes());
+    state_->bytes_left = static_cast<std::int64_t>(ring_bytes());
     ring_buffer__consume(state_->ring.get());
 }
 
 CgroupList Probes::list_cgroups() {
     auto& shared = *state_->skeleton().bss;
     shared.slice_ns = bandwidth_slice().count();
-    const auto previous = static_cast<__u8>(shared.survey_number);
+    const auto previous = static_cast<__u8>(shared.watch_generation);
     const auto current = static_cast<__u8>(previous % 255 + 1);
-    std::atomic_ref(shared.survey_number).store(current);
-    const bool finished = survey(TS_SURVEY_LIST, {});
+    std::atomic_ref(shared.watch_generation).store(current);
+    const bool finished = survey(TS_DUMP_CGROUP_LIST, {});
 
     // What two surveys running have not found under a limit has gone, or lost its limit.
     for (__u8& slot : shared.watched) {
@@ -108,15 +108,15 @@ CgroupList Probes::list_cgroups() {
             shared.cgroups_found - listed + shared.cgroups_too_deep};
 }
 
-bool Probes::survey(ts_survey job, const ts_cgroup& cgroup) {
-    const int result = run_survey(state_->skeleton(), job, cgroup);
+bool Probes::survey(ts_dump_command command, const ts_cgroup& cgroup) {
+    const int result = run_state_dump(state_->skeleton(), command, cgroup);
     if (result < 0)
         throw Error(ExitStatus::failed, with_reason("cannot run the survey program", -result));
     return result != 0;
 }
 
-std::uint32_t Probes::survey_threads(std::uint32_t turns, std::uint32_t turn) {
-    survey(TS_SURVEY_THREADS, {turns, turn, 0});
+std::uint32_t Probes::survey_threads(std::uint32_t batch_count, std::uint32_t batch_index) {
+    survey(TS_DUMP_THREADS, {batch_count, batch_index, 0});
     return state_->skeleton().bss->threads_found;
 }
 
@@ -125,19 +125,19 @@ bool Probes::sees_waits() const {
 }
 
 void Probes::mute(GroupId id) {
-    std::atomic_ref(state_->skeleton().bss->members[id % TS_MEMBER_SLOTS].muted)
+    std::atomic_ref(state_->skeleton().bss->cgroup_filters[id % TS_CGROUP_FILTER_SLOTS].muted)
         .store(static_cast<__u32>(id));
 }
 
 void Probes::forget_members() {
-    for (ts_member& member : state_->skeleton().bss->members) {
-        std::atomic_ref(member.named).store(0, std::memory_order_relaxed);
-        std::atomic_ref(member.muted).store(0, std::memory_order_relaxed);
+    for (ts_cgroup_filter& filter : state_->skeleton().bss->cgroup_filters) {
+        std::atomic_ref(filter.path_sent).store(0, std::memory_order_relaxed);
+        std::atomic_ref(filter.muted).store(0, std::memory_order_relaxed);
     }
 }
 
 std::uint32_t Probes::drops() const {
-    return peek(state_->skeleton().bss->drops);
+    return load_shared(state_->skeleton().bss->drops);
 }
 
 std::uint64_t Probes::skipped_runs() const {
@@ -152,11 +152,12 @@ std::optional<Duration> Probes::run_time() const {
 std::optional<Time> Probes::oldest_request() const {
     auto& shared = *state_->skeleton().bss;
     std::optional<Time> oldest;
-    for (ts_runqueue& runqueue : std::span(shared.runqueues).first(peek(shared.cpu_span))) {
-        if (peek(runqueue.request.queue) == 0)
+    for (ts_runqueue& runqueue :
+         std::span(shared.runqueues).first(load_shared(shared.present_cpus))) {
+        if (load_shared(runqueue.pending_slice.cfs_rq) == 0)
             continue;
-        const Time asked{Duration(peek(runqueue.request.time))};
-        oldest = std::min(oldest.value_or(asked), asked);
+        const Time time{Duration(load_shared(runqueue.pending_slice.time))};
+        oldest = std::min(oldest.value_or(time), time);
     }
     return oldest;
 }

@@ -41,11 +41,11 @@ public:
     // Also renews which cgroups the hooks watch.
     CgroupList list_cgroups();
     // Has the kernel send records about one. False if it has gone.
-    bool survey(ts_survey job, const ts_cgroup& cgroup);
+    bool survey(ts_dump_command command, const ts_cgroup& cgroup);
 
     // Has it send the usage of one share of the watched threads, or with no turns of none. Gives
     // how many there are in all.
-    std::uint32_t survey_threads(std::uint32_t turns, std::uint32_t turn);
+    std::uint32_t survey_threads(std::uint32_t batch_count, std::uint32_t batch_index);
     [[nodiscard]] bool sees_waits() const;
 
     // Has the probes send nothing about the threads of this cgroup, until they forget that.

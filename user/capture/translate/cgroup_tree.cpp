@@ -4,21 +4,21 @@
 
 namespace ts {
 
-Node* Tree::find(GroupId id) {
+CgroupNode* CgroupTree::find(GroupId id) {
     const auto found = nodes_.find(id);
     return found == nodes_.end() ? nullptr : &found->second;
 }
 
-Node& Tree::find_or_add(GroupId id, Time time) {
-    Node& node = nodes_[id];
+CgroupNode& CgroupTree::find_or_add(GroupId id, Time time) {
+    CgroupNode& node = nodes_[id];
     node.id = id;
     node.named_at = time;
     return node;
 }
 
-bool Tree::set_name(const ts_name_record& record, Time time) {
+bool CgroupTree::set_name(const ts_name_record& record, Time time) {
     std::string name(record.name, strnlen(record.name, sizeof(record.name)));
-    Node& node = find_or_add(record.header.group, time);
+    CgroupNode& node = find_or_add(record.header.cgroup_id, time);
     if (record.parent == 0) {
         name.clear();
     } else if (node.parent == nullptr) {
@@ -31,7 +31,7 @@ bool Tree::set_name(const ts_name_record& record, Time time) {
     return renamed;
 }
 
-void Tree::erase(Node& node) {
+void CgroupTree::erase(CgroupNode& node) {
     if (node.children > 0)
         return;
     if (node.parent != nullptr)
@@ -39,9 +39,9 @@ void Tree::erase(Node& node) {
     nodes_.erase(GroupId(node.id));
 }
 
-std::optional<Identity> identity_of(const Node& node) {
+std::optional<Identity> identity_of(const CgroupNode& node) {
     std::string path;
-    for (const Node* step = &node; step != nullptr; step = step->parent) {
+    for (const CgroupNode* step = &node; step != nullptr; step = step->parent) {
         if (!step->name)
             return std::nullopt;
         if (step->parent != nullptr)

@@ -9,26 +9,26 @@
 
 namespace ts {
 
-class Reconciler {
+class CounterCheck {
 public:
-    void add_throttled_time(std::uint64_t nanoseconds) { ours_.time += nanoseconds; }
+    void add_throttled_time(std::uint64_t nanoseconds) { traced_.time += nanoseconds; }
     void add_periods(std::uint32_t periods, std::uint32_t throttled) {
-        ours_.periods += periods;
-        ours_.throttled_periods += throttled;
+        traced_.periods += periods;
+        traced_.throttled_periods += throttled;
     }
 
     // False once for each time that the two have come apart. The counters are read with no lock,
     // so a reading can be an unthrottle ahead or behind: only a gap seen twice running is real.
-    bool agrees_with(const ts_counters& kernel) {
-        const Counts gap{kernel.throttled_time - ours_.time, kernel.periods - ours_.periods,
-                         kernel.throttled_periods - ours_.throttled_periods};
+    bool matches(const ts_counters& kernel) {
+        const Counts gap{kernel.throttled_time - traced_.time, kernel.nr_periods - traced_.periods,
+                         kernel.nr_throttled - traced_.throttled_periods};
         const bool repeated = last_gap_ == gap;
         last_gap_ = gap;
         if (!repeated)
             return true;
-        const bool agrees = settled_gap_.value_or(gap) == gap;
-        settled_gap_ = gap;
-        return agrees;
+        const bool unchanged = confirmed_gap_.value_or(gap) == gap;
+        confirmed_gap_ = gap;
+        return unchanged;
     }
 
 private:
@@ -39,9 +39,9 @@ private:
         std::uint32_t throttled_periods = 0;
         bool operator==(const Counts&) const = default;
     };
-    Counts ours_;
+    Counts traced_;
     std::optional<Counts> last_gap_;
-    std::optional<Counts> settled_gap_;
+    std::optional<Counts> confirmed_gap_;
 };
 
 } // namespace ts

@@ -5,32 +5,32 @@
 
 namespace ts {
 
-void Translator::hear_of(Node* member) {
-    if (member != nullptr && !std::exchange(member->heard, true))
-        members_heard_.push_back(member->id);
+void Translator::mark_seen(CgroupNode* member) {
+    if (member != nullptr && !std::exchange(member->seen, true))
+        seen_members_.push_back(member->id);
 }
 
-void Translator::on_switch(Node& member, const ts_task_record& record) {
-    hear_of(&member);
+void Translator::on_switch(CgroupNode& member, const ts_task_record& record) {
+    mark_seen(&member);
     const event::Switched switched{threads_.thread_of(record), record.header.cpu,
                                    static_cast<SwitchKind>(record.header.flags)};
-    for (const Node* node = &member; node != nullptr; node = node->parent) {
+    for (const CgroupNode* node = &member; node != nullptr; node = node->parent) {
         if (node->group)
-            tell(*node, switched);
+            emit(*node, switched);
     }
 }
 
-std::vector<GroupId> Translator::take_members_heard() {
-    for (const GroupId id : members_heard_) {
-        if (Node* member = tree_.find(id))
-            member->heard = false;
+std::vector<GroupId> Translator::take_seen_members() {
+    for (const GroupId id : seen_members_) {
+        if (CgroupNode* member = tree_.find(id))
+            member->seen = false;
     }
-    return std::exchange(members_heard_, {});
+    return std::exchange(seen_members_, {});
 }
 
-std::vector<GroupId> Translator::groups_over(GroupId member) {
+std::vector<GroupId> Translator::groups_containing(GroupId member) {
     std::vector<GroupId> groups;
-    for (const Node* node = tree_.find(member); node != nullptr; node = node->parent) {
+    for (const CgroupNode* node = tree_.find(member); node != nullptr; node = node->parent) {
         if (node->group)
             groups.push_back(node->id);
     }
@@ -40,28 +40,28 @@ std::vector<GroupId> Translator::groups_over(GroupId member) {
 void Translator::mute(const std::vector<GroupId>& members) {
     bool any = false;
     for (const GroupId id : members) {
-        if (Node* member = tree_.find(id))
+        if (CgroupNode* member = tree_.find(id))
             any = !std::exchange(member->muted, true) || any;
     }
     if (any)
-        accounts_.forget_threads_of_muted();
+        accounting_.forget_threads_of_muted();
 }
 
 void Translator::unmute_all() {
     for (auto& [id, node] : tree_.nodes()) {
         if (std::exchange(node.muted, false))
-            node.unmuted = time_;
+            node.unmuted_at = time_;
     }
 }
 
-std::vector<NamedCgroup> Translator::others() {
-    std::vector<NamedCgroup> others;
+std::vector<NamedCgroup> Translator::named_cgroups() {
+    std::vector<NamedCgroup> named_cgroups;
     for (const auto& [id, node] : tree_.nodes()) {
-        if (const auto identity = node.told_name ? identity_of(node) : std::nullopt)
-            others.push_back({id, *identity});
+        if (const auto identity = node.name_emitted ? identity_of(node) : std::nullopt)
+            named_cgroups.push_back({id, *identity});
     }
-    std::ranges::sort(others, {}, &NamedCgroup::id);
-    return others;
+    std::ranges::sort(named_cgroups, {}, &NamedCgroup::id);
+    return named_cgroups;
 }
 
 } // namespace ts

@@ -2,7 +2,7 @@
 
 namespace ts {
 
-void Sorter::add(RecordBytes record) {
+void ReorderBuffer::add(RecordBytes record) {
     if (blocks_.empty() || blocks_.back().used + record.size() > blocks_.back().bytes.size()) {
         if (spare_.empty())
             spare_.emplace_back();
@@ -22,7 +22,7 @@ void Sorter::add(RecordBytes record) {
         late_.push(entry);
 }
 
-void Sorter::release(Time until, const std::function<void(RecordBytes)>& handler) {
+void ReorderBuffer::release(Time until, const std::function<void(RecordBytes)>& handler) {
     while (!in_order_.empty() || !late_.empty()) {
         const bool is_late =
             in_order_.empty() || (!late_.empty() && in_order_.front() > late_.top());

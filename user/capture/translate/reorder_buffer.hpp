@@ -12,7 +12,7 @@
 
 namespace ts {
 
-class Sorter {
+class ReorderBuffer {
 public:
     void add(RecordBytes record);
 

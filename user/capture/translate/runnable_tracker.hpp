@@ -7,44 +7,44 @@
 
 namespace ts {
 
-class Occupancy {
+class RunnableTracker {
 public:
-    Occupancy(KernelModel model, EventSink& sink)
-        : parks_threads_(model != KernelModel::classic), sink_(sink) {}
+    RunnableTracker(KernelModel model, EventSink& sink)
+        : throttles_tasks_(model != KernelModel::classic), sink_(sink) {}
 
-    void set_count(Node& node, Cpu cpu, std::uint32_t runnable, bool running, Time time);
-    void apply_census(Node& node, const ts_census_record& census);
+    void set_count(CgroupNode& node, Cpu cpu, std::uint32_t runnable, bool running, Time time);
+    void apply_scan(CgroupNode& node, const ts_scan_record& scan);
     // Tells the last census again, so that the period that it also begins has a sample.
-    void repeat_sample(Node& node);
-    void throttle(Node& node, Cpu cpu, Time time);
-    void release(Node& node, Cpu cpu, Time time);
+    void repeat_last_scan(CgroupNode& node);
+    void throttle(CgroupNode& node, Cpu cpu, Time time);
+    void unthrottle(CgroupNode& node, Cpu cpu, Time time);
 
     // `node` is the thread's nearest limited group, if it has one.
-    void park(Node* node, Cpu cpu, std::uint32_t tid);
-    void arrive(Node* node, const ts_thread_record& move, Time time);
+    void throttle_task(CgroupNode* node, Cpu cpu, std::uint32_t tid);
+    void move_task(CgroupNode* node, const ts_thread_record& move, Time time);
 
     // Forgets the node's throttles and parked threads, and tells nothing.
-    void clear(Node& node, Time time);
+    void clear(CgroupNode& node, Time time);
 
     // Call when every record of one moment has been applied.
-    void tell_changes(Time time);
+    void emit_changes(Time time);
 
 private:
-    struct Parked {
+    struct ThrottledTask {
         std::uint32_t tid;
-        Node* node;
+        CgroupNode* node;
     };
 
-    void mark_changed(Node& node);
-    void hide(Node* from, Cpu cpu, std::uint32_t before, std::uint32_t after);
-    void update(Node& node, Cpu cpu);
-    template <typename Test> void unpark_if(Cpu cpu, Test test);
-    void tell(Node& node, Time time);
+    void mark_changed(CgroupNode& node);
+    void adjust_uncounted(CgroupNode* from, Cpu cpu, std::uint32_t before, std::uint32_t after);
+    void update(CgroupNode& node, Cpu cpu);
+    template <typename Predicate> void unthrottle_tasks_if(Cpu cpu, Predicate predicate);
+    void emit(CgroupNode& node, Time time);
 
-    bool parks_threads_;
+    bool throttles_tasks_;
     EventSink& sink_;
-    std::vector<std::vector<Parked>> parked_; // by CPU
-    std::vector<Node*> changed_;
+    std::vector<std::vector<ThrottledTask>> throttled_tasks_; // by CPU
+    std::vector<CgroupNode*> changed_;
 };
 
 } // namespace ts

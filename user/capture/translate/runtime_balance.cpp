@@ -10,28 +10,31 @@ namespace {
 // While the scheduler looks for work to pull it drops the run queue's lock, and a remote wake-up
 // can then charge a group's entity for a moment and not its queue, or the reverse. An entity whose
 // dequeue is delayed is charged for the whole search.
-constexpr Duration bookkeeping_slip = std::chrono::microseconds(50);
+constexpr Duration accounting_tolerance = std::chrono::microseconds(50);
 
 } // namespace
 
-std::optional<Ledger::Movement> Ledger::observe(Duration balance, Duration charged, Since since) {
-    const auto last = std::exchange(last_, Sighting{balance, charged});
+std::optional<RuntimeBalance::Transfer> RuntimeBalance::observe(Duration balance, Duration charged,
+                                                                State state) {
+    const auto last = std::exchange(last_, Sample{balance, charged});
     if (!last)
         return std::nullopt;
-    const Duration charges = since == Since::dequeued ? Duration() : charged - last->charged;
+    const Duration charges = state == State::dequeued ? Duration() : charged - last->charged;
     const Duration moved = balance - last->balance + charges;
 
-    const bool held = since != Since::running && since != Since::running_unhooked;
-    const bool just_returned = balance == Duration(TS_KEPT_NS) && last->balance > balance;
-    if (!held && moved < (just_returned ? Duration() : -bookkeeping_slip))
-        return Movement{GrantKind::returned, -moved};
+    const bool throttled = state != State::running && state != State::running_unhooked;
+    const bool just_returned =
+        balance == Duration(TS_MIN_CFS_RQ_RUNTIME) && last->balance > balance;
+    if (!throttled && moved < (just_returned ? Duration() : -accounting_tolerance))
+        return Transfer{GrantKind::returned, -moved};
     if (moved.count() <= 0)
         return std::nullopt;
-    if (held && (balance > last->balance || (since == Since::offered && moved > bookkeeping_slip)))
-        return Movement{GrantKind::refill, moved};
-    if (since == Since::running_unhooked && moved > bookkeeping_slip)
-        return Movement{GrantKind::slice, moved};
-    return Movement{std::nullopt, moved};
+    if (throttled && (balance > last->balance ||
+                      (state == State::after_distribution && moved > accounting_tolerance)))
+        return Transfer{GrantKind::refill, moved};
+    if (state == State::running_unhooked && moved > accounting_tolerance)
+        return Transfer{GrantKind::slice, moved};
+    return Transfer{std::nullopt, moved};
 }
 
 } // namespace ts

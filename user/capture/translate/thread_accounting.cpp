@@ -10,14 +10,15 @@ using namespace std::chrono_literals;
 constexpr std::size_t max_neighbours = 32; // in a period
 
 // Adds the parts of `wait` in which this node's own queue was throttled, and gives their sum.
-Duration add_overlaps(const Node& node, Cpu cpu, Interval wait, std::vector<Interval>& overlaps) {
+Duration add_overlaps(const CgroupNode& node, Cpu cpu, TimeSpan wait,
+                      std::vector<TimeSpan>& overlaps) {
     Duration sum{};
     if (cpu >= node.queues.size())
         return sum;
-    const std::vector<Interval>& throttles = node.queues[cpu].throttles;
+    const std::vector<TimeSpan>& throttles = node.queues[cpu].throttles;
     for (auto throttle = throttles.rbegin();
          throttle != throttles.rend() && throttle->end > wait.start; ++throttle) {
-        const Interval part{std::max(throttle->start, wait.start),
+        const TimeSpan part{std::max(throttle->start, wait.start),
                             std::min(throttle->end, wait.end)};
         if (part.end > part.start) {
             overlaps.push_back(part);
@@ -27,22 +28,22 @@ Duration add_overlaps(const Node& node, Cpu cpu, Interval wait, std::vector<Inte
     return sum;
 }
 
-Duration length_of_union(std::vector<Interval>& stretches) {
-    std::ranges::sort(stretches, {}, &Interval::start);
+Duration length_of_union(std::vector<TimeSpan>& spans) {
+    std::ranges::sort(spans, {}, &TimeSpan::start);
     Duration sum{};
     Time covered;
-    for (const Interval& stretch : stretches) {
-        sum += std::max(Duration(), stretch.end - std::max(stretch.start, covered));
-        covered = std::max(covered, stretch.end);
+    for (const TimeSpan& span : spans) {
+        sum += std::max(Duration(), span.end - std::max(span.start, covered));
+        covered = std::max(covered, span.end);
     }
     return sum;
 }
 
 // When a sleeper woke is unknown if the kernel has run its sleep and its wait together. One that
 // gets a CPU just after a release is taken to have waited for that throttle, and for nothing else.
-Time start_of_fresh_throttle(const Node& member, Cpu cpu, Time time) {
+Time start_of_recent_throttle(const CgroupNode& member, Cpu cpu, Time time) {
     Time start = time;
-    for (const Node* node = &member; node != nullptr; node = node->parent) {
+    for (const CgroupNode* node = &member; node != nullptr; node = node->parent) {
         if (cpu < node->queues.size() && !node->queues[cpu].throttles.empty() &&
             node->queues[cpu].throttles.back().end > time - 20ms)
             start = std::min(start, node->queues[cpu].throttles.back().start);
@@ -50,129 +51,133 @@ Time start_of_fresh_throttle(const Node& member, Cpu cpu, Time time) {
     return start;
 }
 
-bool is_within(const Node* node, const Node& ancestor) {
+bool is_within(const CgroupNode* node, const CgroupNode& ancestor) {
     while (node != nullptr && node != &ancestor)
         node = node->parent;
     return node != nullptr;
 }
 
-Time watched_since(const Node& member) {
+Time watched_since(const CgroupNode& member) {
     Time since = Time::max();
-    for (const Node* node = &member; node != nullptr; node = node->parent)
+    for (const CgroupNode* node = &member; node != nullptr; node = node->parent)
         since = std::min(since, node->watched_since);
-    return std::max(since, member.unmuted);
+    return std::max(since, member.unmuted_at);
 }
 
 } // namespace
 
 // Of a thread that is older than the watch on it, only this run and this wait are known to be ours.
-Accounts::Account& Accounts::account_for(const ts_usage_record& record, Time time) {
-    const Time started(to_duration(record.task.started));
+ThreadAccounting::Account& ThreadAccounting::account_for(const ts_usage_record& record, Time time) {
+    const Time started(to_duration(record.task.start_time));
     const auto [found, is_new] = accounts_.try_emplace(record.task.tid);
     Account& account = found->second;
     if (!is_new && account.started == started)
         return account;
     account = {started, started,
-               has_flag(record.task.header, TS_REGROUPED) ? record.other
-                                                          : record.task.header.group};
-    if (const Node* member = tree_.find(account.member);
+               has_flag(record.task.header, TS_CHANGED_CGROUP) ? record.other_cgroup
+                                                               : record.task.header.cgroup_id};
+    if (const CgroupNode* member = tree_.find(account.member);
         member != nullptr && started < watched_since(*member)) {
         const Duration watched = time - std::min(time, watched_since(*member));
         account.seen = time - watched;
-        account.ran = to_duration(record.ran) -
+        account.ran = to_duration(record.sum_exec_runtime) -
                       std::min(to_duration(record.last_run),
-                               has_flag(record.task.header, TS_SWEPT) ? Duration() : watched);
+                               has_flag(record.task.header, TS_FROM_DUMP) ? Duration() : watched);
         account.waited =
-            to_duration(record.waited) - std::min(to_duration(record.last_wait), watched);
+            to_duration(record.run_delay) - std::min(to_duration(record.last_wait), watched);
     }
     return account;
 }
 
-void Accounts::apply(const ts_usage_record& record, Time time) {
+void ThreadAccounting::apply(const ts_usage_record& record, Time time) {
     const ts_header& header = record.task.header;
     // The kernel tells of a thread's end before a census on another CPU has done reading it.
-    for (; !gone_.empty() && gone_.front().first < time - 1s; gone_.pop_front()) {
-        if (const auto found = accounts_.find(gone_.front().second);
+    for (; !departed_.empty() && departed_.front().first < time - 1s; departed_.pop_front()) {
+        if (const auto found = accounts_.find(departed_.front().second);
             found != accounts_.end() && found->second.member == 0)
             accounts_.erase(found);
     }
-    const Node* now_in = tree_.find(header.group);
+    const CgroupNode* current_member = tree_.find(header.cgroup_id);
     Account& account = account_for(record, time);
-    const Duration ran = std::max(Duration(), to_duration(record.ran) - account.ran);
-    const Duration waited = std::max(Duration(), to_duration(record.waited) - account.waited);
+    const Duration ran = std::max(Duration(), to_duration(record.sum_exec_runtime) - account.ran);
+    const Duration waited = std::max(Duration(), to_duration(record.run_delay) - account.waited);
     // The kernel has closed the wait of a thread that it is moving, and no longer knows its length.
     const Duration last_wait =
         has_flag(header, TS_MIGRATED) ? waited : std::min(waited, to_duration(record.last_wait));
-    if (Node* member = tree_.find(account.member); member != nullptr && !member->muted) {
-        Interval wait{time - last_wait, time};
-        if (account.asleep)
-            wait.start = std::max(wait.start, start_of_fresh_throttle(*member, header.cpu, time));
+    if (CgroupNode* member = tree_.find(account.member); member != nullptr && !member->muted) {
+        TimeSpan wait{time - last_wait, time};
+        if (account.sched_delayed)
+            wait.start = std::max(wait.start, start_of_recent_throttle(*member, header.cpu, time));
         if (wait.start < waits_known_since_ || account.seen < waits_known_since_)
             charge(*member, record, ran, {}, {time, time});
         else
-            charge(*member, record, ran, account.asleep ? time - wait.start : waited, wait);
+            charge(*member, record, ran, account.sched_delayed ? time - wait.start : waited, wait);
     }
-    account.asleep = has_flag(header, TS_ASLEEP) || (account.asleep && ran == Duration());
+    account.sched_delayed =
+        has_flag(header, TS_SCHED_DELAYED) || (account.sched_delayed && ran == Duration());
     account.ran += ran;
     account.waited += waited;
     account.seen = time;
-    if (account.member != 0 || has_flag(header, TS_REGROUPED))
+    if (account.member != 0 || has_flag(header, TS_CHANGED_CGROUP))
         account.member =
-            has_flag(header, TS_ENDED) || now_in == nullptr || now_in->muted ? 0 : header.group;
+            has_flag(header, TS_TASK_DEAD) || current_member == nullptr || current_member->muted
+                ? 0
+                : header.cgroup_id;
     if (account.member == 0)
-        gone_.emplace_back(time, record.task.tid);
+        departed_.emplace_back(time, record.task.tid);
 }
 
-void Accounts::charge(Node& member, const ts_usage_record& record, Duration ran, Duration waited,
-                      Interval wait) {
+void ThreadAccounting::charge(CgroupNode& member, const ts_usage_record& record, Duration ran,
+                              Duration waited, TimeSpan wait) {
     if (ran + waited == Duration())
         return;
     const Cpu cpu = record.task.header.cpu;
     overlaps_.clear();
-    for (const Node* node = &member; node != nullptr; node = node->parent)
+    for (const CgroupNode* node = &member; node != nullptr; node = node->parent)
         add_overlaps(*node, cpu, wait, overlaps_);
-    const Duration held = length_of_union(overlaps_);
+    const Duration throttled_wait = length_of_union(overlaps_);
 
     // A wait is sampled each time that the total passes a step, so a short one stands for a step.
     const Duration length = wait.end - wait.start;
-    const Duration step(std::int64_t{1} << TS_WAIT_BITS);
-    const Duration behind = length >= step || length == Duration()
-                                ? length - held
-                                : (length - held) * step.count() / length.count();
-    Node* neighbour = behind > Duration() && !has_flag(record.task.header, TS_REGROUPED)
-                          ? tree_.find(record.other)
-                          : nullptr;
+    const Duration step(std::int64_t{1} << TS_WAIT_STEP_BITS);
+    const Duration neighbour_wait = length >= step || length == Duration()
+                                        ? length - throttled_wait
+                                        : (length - throttled_wait) * step.count() / length.count();
+    CgroupNode* neighbour =
+        neighbour_wait > Duration() && !has_flag(record.task.header, TS_CHANGED_CGROUP)
+            ? tree_.find(record.other_cgroup)
+            : nullptr;
 
-    for (Node* node = &member; node != nullptr; node = node->parent) {
+    for (CgroupNode* node = &member; node != nullptr; node = node->parent) {
         if (!node->group)
             continue;
         const Duration stalled = add_overlaps(*node, cpu, wait, overlaps_);
-        Group& group = *node->group;
+        TracedGroup& group = *node->group;
         // Now, since a cgroup may be gone by the period's end.
         if (node != &member)
-            tell_name(member, wait.end);
+            emit_name(member, wait.end);
         group.threads.add(threads_.thread_of(record.task), member.id,
-                          {{ran, stalled, held - stalled, waited - held}});
+                          {{ran, stalled, throttled_wait - stalled, waited - throttled_wait}});
         if (neighbour != nullptr && !is_within(neighbour, *node) &&
             (group.neighbours.size() < max_neighbours ||
              group.neighbours.contains(neighbour->id))) {
-            tell_name(*neighbour, wait.end);
-            group.neighbours[neighbour->id] += behind;
+            emit_name(*neighbour, wait.end);
+            group.neighbours[neighbour->id] += neighbour_wait;
         }
     }
 }
 
-void Accounts::tell_name(Node& node, Time time) {
-    if (const auto identity = node.told_name ? std::nullopt : identity_of(node)) {
-        node.told_name = true;
+void ThreadAccounting::emit_name(CgroupNode& node, Time time) {
+    if (const auto identity = node.name_emitted ? std::nullopt : identity_of(node)) {
+        node.name_emitted = true;
         sink_.accept(
             {time, 0,
              event::Named{std::make_shared<NamedCgroup>(NamedCgroup{node.id, *identity})}});
     }
 }
 
-void Accounts::flush(Node& node, Time time) {
-    Group& group = *node.group;
+void ThreadAccounting::flush(CgroupNode& node, Time time) {
+    TracedGroup& group = *node.group;
     for (const auto& entry : group.threads.entries()) {
         sink_.accept({time, node.id, event::Usage{entry.thread, entry.member, entry.totals}});
     }
@@ -183,14 +188,14 @@ void Accounts::flush(Node& node, Time time) {
     group.neighbours.clear();
 }
 
-void Accounts::forget_threads_of_muted() {
+void ThreadAccounting::forget_threads_of_muted() {
     std::erase_if(accounts_, [&](const auto& entry) {
-        const Node* member = tree_.find(entry.second.member);
+        const CgroupNode* member = tree_.find(entry.second.member);
         return member != nullptr && member->muted;
     });
 }
 
-void Accounts::forget_threads_unseen_since(Time began) {
+void ThreadAccounting::forget_threads_unseen_since(Time began) {
     std::erase_if(accounts_, [&](const auto& entry) {
         return entry.second.seen < began && entry.second.member != 0;
     });

@@ -11,7 +11,7 @@ class ThreadCache {
 public:
     const std::shared_ptr<const Thread>& thread_of(const ts_task_record& record) {
         const std::string_view comm(record.comm, strnlen(record.comm, sizeof(record.comm)));
-        const Time started(to_duration(record.started));
+        const Time started(to_duration(record.start_time));
         std::shared_ptr<const Thread>& known = threads_[record.tid % threads_.size()];
         if (!known || known->tid != record.tid || known->started != started || known->comm != comm)
             known = std::make_shared<Thread>(
