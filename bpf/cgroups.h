@@ -10,8 +10,8 @@ static __always_inline tg_addr tg_of_cgroup(struct cgroup *cgroup) {
 }
 
 SEC("tp_btf/cgroup_rmdir")
-int cgroup_rmdir(struct cgroup **arguments) {
-    tg_addr tg = tg_of_cgroup(arguments[0]);
+int BPF_PROG(cgroup_rmdir, struct cgroup *cgroup) {
+    tg_addr tg = tg_of_cgroup(cgroup);
     if (!tg)
         return 0;
     struct ts_header record = {.time = send_runnable_scan(tg, TS_WITH_USAGE, IN_CGROUP_CHANGE),
@@ -22,7 +22,7 @@ int cgroup_rmdir(struct cgroup **arguments) {
 }
 
 SEC("tp_btf/cgroup_rename")
-int cgroup_rename(struct cgroup **arguments) {
-    tg_addr tg = tg_of_cgroup(arguments[0]);
+int BPF_PROG(cgroup_rename, struct cgroup *cgroup) {
+    tg_addr tg = tg_of_cgroup(cgroup);
     return tg ? send_name(tg, bpf_ktime_get_ns(), IN_CGROUP_CHANGE) : 0;
 }

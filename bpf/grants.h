@@ -114,18 +114,14 @@ static __always_inline bool is_uneventful_charge(__u64 offset_from_watched, __s6
 }
 
 SEC("fentry/__account_cfs_rq_runtime")
-int fentry___account_cfs_rq_runtime(__u64 *arguments) {
-    struct cfs_rq *cfs_rq = (struct cfs_rq *)arguments[0];
-    __s64 charge = arguments[1];
+int BPF_PROG(fentry___account_cfs_rq_runtime, struct cfs_rq *cfs_rq, __s64 charge) {
     if (is_uneventful_charge(pointer_diff(cfs_rq, watched), cfs_rq->runtime_remaining, charge))
         return 0;
     return on_charge(address_of(cfs_rq), cfs_rq->rq->cpu, cfs_rq->runtime_remaining, charge, 0);
 }
 
 SEC("kprobe")
-int kprobe___account_cfs_rq_runtime(struct registers *registers) {
-    cfs_rq_addr cfs_rq = registers->first;
-    __s64 charge = registers->second;
+int BPF_KPROBE(kprobe___account_cfs_rq_runtime, cfs_rq_addr cfs_rq, __s64 charge) {
     __s64 runtime_remaining = runtime_remaining_of(cfs_rq);
     if (is_uneventful_charge(cfs_rq - watched_address, runtime_remaining, charge))
         return 0;

@@ -1,41 +1,30 @@
 /*
- * Each hook on a kernel function comes as an fentry program and as a kprobe, and the reader loads
- * one of the two. A handler gets the function's pointer arguments as addresses. Handlers return 0.
+ * Each hook on a kernel function is built both as an fentry program and as a kprobe, and the reader
+ * loads one of the two. The handler that they share gets the function's pointer arguments as
+ * addresses, and returns 0.
  */
 #pragma once
 
 #include "globals.h"
 
-#if defined(__TARGET_ARCH_x86)
-struct registers {
-    __u64 before[13];
-    __u64 second; /* rsi */
-    __u64 first;  /* rdi */
-};
-#elif defined(__TARGET_ARCH_arm64)
-struct registers {
-    __u64 first;  /* x0 */
-    __u64 second; /* x1 */
-};
-#else
-#error "kprobe arguments are known for x86-64 and arm64 only"
-#endif
-
 #define ON_ENTRY(function, handler)                                                                \
-    SEC("fentry/" #function) int fentry_##function(void **arguments) {                             \
-        return handler(address_of(arguments[0]));                                                  \
+    SEC("fentry/" #function) int BPF_PROG(fentry_##function, void *object) {                       \
+        return handler(address_of(object));                                                        \
     }                                                                                              \
-    SEC("kprobe") int kprobe_##function(struct registers *registers) {                             \
-        return handler(registers->first);                                                          \
+    SEC("kprobe") int BPF_KPROBE(kprobe_##function, __u64 object) {                                \
+        return handler(object);                                                                    \
     }
 
-/* The second argument is a `void *`, a number to some verifiers and a pointer to others. */
+/*
+ * This is ON_ENTRY for a function whose second argument is a `void *`. Some verifiers take that for
+ * a number and others for a pointer, so the fentry program copies it out of its context.
+ */
 #define ON_ENTRY2(function, handler)                                                               \
-    SEC("fentry/" #function) int fentry_##function(void **arguments) {                             \
-        return handler(address_of(arguments[0]), read64((__u64)&arguments[1]));                    \
+    SEC("fentry/" #function) int BPF_PROG(fentry_##function, void *object) {                       \
+        return handler(address_of(object), read64((__u64)&ctx[1]));                                \
     }                                                                                              \
-    SEC("kprobe") int kprobe_##function(struct registers *registers) {                             \
-        return handler(registers->first, registers->second);                                       \
+    SEC("kprobe") int BPF_KPROBE(kprobe_##function, __u64 object, __u64 data) {                    \
+        return handler(object, data);                                                              \
     }
 
 #define ON_EXIT(function, handler)                                                                 \

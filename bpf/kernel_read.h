@@ -7,10 +7,12 @@
 
 #include "kernel_types.h"
 
+#include <asm/ptrace.h>
 #include <linux/bpf.h>
 
 #include <bpf/bpf_core_read.h>
 #include <bpf/bpf_helpers.h>
+#include <bpf/bpf_tracing.h>
 
 typedef __u64 tg_addr;     /* struct task_group */
 typedef __u64 cfs_rq_addr; /* struct cfs_rq */

@@ -91,11 +91,11 @@ static __noinline int on_switch(struct task_struct *prev, struct task_struct *ne
 
 /* The first test is kept apart from the rest, so that it has no registers to save. */
 SEC("tp_btf/sched_switch")
-int sched_switch(struct task_struct **arguments) {
-    struct task_struct *next = arguments[2];
+int sched_switch(struct task_struct **args) {
+    struct task_struct *next = args[2];
     __u32 cpu = task_cpu_typed(next);
     if (is_watched_typed(next->sched_task_group) || runqueue(cpu)->needs_check)
-        on_switch(arguments[1], next, cpu);
+        on_switch(args[1], next, cpu);
     return 0;
 }
 
@@ -105,11 +105,11 @@ int sched_switch(struct task_struct **arguments) {
  * else is queued on the CPU.
  */
 SEC("tp_btf/sched_switch")
-int classic_switch(struct task_struct **arguments) {
-    struct task_struct *next = arguments[2];
+int classic_switch(struct task_struct **args) {
+    struct task_struct *next = args[2];
     __u32 cpu = task_cpu_typed(next);
     if (runqueue(cpu)->needs_check)
-        on_switch(arguments[1], next, cpu);
+        on_switch(args[1], next, cpu);
     return 0;
 }
 
@@ -126,8 +126,7 @@ static __noinline int on_wakeup(struct task_struct *task, struct task_group *tg)
  * The others must run a thread to park it, so they do without this hook and its cost.
  */
 SEC("tp_btf/sched_wakeup")
-int classic_wakeup(struct task_struct **arguments) {
-    struct task_struct *task = arguments[0];
+int BPF_PROG(classic_wakeup, struct task_struct *task) {
     struct task_group *tg = task->sched_task_group;
     if (is_watched_typed(tg))
         on_wakeup(task, tg);
@@ -153,8 +152,7 @@ __noinline int watch_if_under_limit(tg_addr tg) {
 }
 
 SEC("tp_btf/sched_wakeup_new")
-int sched_wakeup_new(struct task_struct **arguments) {
-    struct task_struct *task = arguments[0];
+int BPF_PROG(sched_wakeup_new, struct task_struct *task) {
     struct task_group *tg = task->sched_task_group;
     return watch_if_under_limit(address_of(tg)) ? on_wakeup(task, tg) : 0;
 }
@@ -216,11 +214,10 @@ __noinline int on_migration(task_addr task, __u32 to_cpu) {
 }
 
 SEC("tp_btf/sched_migrate_task")
-int sched_migrate_task(__u64 *arguments) {
-    struct task_struct *task = (struct task_struct *)arguments[0];
+int BPF_PROG(sched_migrate_task, struct task_struct *task, int dest_cpu) {
     if (!is_watched_typed(task->sched_task_group))
         return 0;
-    return on_migration(address_of(task), arguments[1]);
+    return on_migration(address_of(task), dest_cpu);
 }
 
 /* On entry `sched_task_group` is the new group, and `se.cfs_rq` still the old one's queue. */

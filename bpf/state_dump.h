@@ -85,17 +85,17 @@ static __always_inline void dump_group_state(tg_addr tg) {
 
 /* Returns 0 if the group that was asked about has gone, or the list was too long to finish. */
 SEC("raw_tp")
-int state_dump(struct bpf_raw_tracepoint_args *args) {
-    __u64 command = args->args[0];
-    tg_addr tg = args->args[1];
+int state_dump(struct bpf_raw_tracepoint_args *ctx) {
+    __u64 command = ctx->args[0];
+    tg_addr tg = ctx->args[1];
     if (command == TS_DUMP_INIT) {
         init_globals();
     } else if (command == TS_DUMP_CGROUP_LIST) {
         cgroups_found = cgroups_too_deep = 0;
         return list_walk(root_tg, root_tg, 0) == 0;
     } else if (command == TS_DUMP_THREADS) {
-        send_all_threads(args->args[1], args->args[2]);
-    } else if (read_cgroup_id(tg) != args->args[2] || !is_online(tg)) {
+        send_all_threads(ctx->args[1], ctx->args[2]);
+    } else if (read_cgroup_id(tg) != ctx->args[2] || !is_online(tg)) {
         return 0;
     } else if (command == TS_DUMP_GROUP_STATE) {
         dump_group_state(tg);

@@ -19,9 +19,7 @@ __noinline int send_switch_out(task_addr task, __u32 cpu) {
 }
 
 SEC("tp_btf/sched_switch")
-int each_switch(struct task_struct **arguments) {
-    struct task_struct *prev = arguments[1];
-    struct task_struct *next = arguments[2];
+int BPF_PROG(each_switch, bool preempt, struct task_struct *prev, struct task_struct *next) {
     if (is_watched_typed(prev->sched_task_group))
         send_switch_out(address_of(prev), task_cpu_typed(prev));
     if (is_watched_typed(next->sched_task_group))
@@ -36,11 +34,11 @@ static __always_inline int send_wakeup(struct task_struct *task) {
 }
 
 SEC("tp_btf/sched_wakeup")
-int each_wakeup(struct task_struct **arguments) {
-    return send_wakeup(arguments[0]);
+int BPF_PROG(each_wakeup, struct task_struct *task) {
+    return send_wakeup(task);
 }
 
 SEC("tp_btf/sched_wakeup_new")
-int each_wakeup_new(struct task_struct **arguments) {
-    return send_wakeup(arguments[0]);
+int BPF_PROG(each_wakeup_new, struct task_struct *task) {
+    return send_wakeup(task);
 }
