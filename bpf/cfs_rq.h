@@ -1,4 +1,4 @@
-/* Reading one run queue (group × CPU), and reporting on it. */
+/* These functions read and report one cfs_rq, which is the run queue of one group on one CPU. */
 #pragma once
 
 #include "task_group.h"
@@ -20,8 +20,8 @@ static __always_inline bool runtime_enabled(cfs_rq_addr cfs_rq) {
 }
 
 /*
- * A thread that a task-based kernel lets run under a throttled queue is only finishing in the
- * kernel, and is parked before it reaches user mode. It does not count as running.
+ * A task-based kernel lets a thread run under a throttled queue only to finish its work in the
+ * kernel, and throttles it before it reaches user mode. Such a thread does not count as running.
  */
 static __noinline bool is_running(cfs_rq_addr cfs_rq) {
     if (!curr_of(cfs_rq))
@@ -31,10 +31,13 @@ static __noinline bool is_running(cfs_rq_addr cfs_rq) {
 }
 
 /*
- * All the time that has been taken from the queue's balance. The group's entity runs for exactly
- * as long as its threads do, but is brought up to date at other moments, hence the correction.
- * With this the reader sees through the inlined functions that move runtime: between two records,
- * Δbalance + Δcharged is what came from the pool or went back to it.
+ * Returns all the CPU time that was ever subtracted from the queue's runtime_remaining. The group's
+ * sched_entity runs for exactly as long as its threads do, but the kernel updates it at other
+ * moments, so the difference in exec_start is added.
+ *
+ * The kernel functions that move runtime are inlined, and this total lets the reader infer what
+ * they did. Between two records, the change in runtime_remaining plus the change in this total is
+ * the runtime that came from the pool or went back to it.
  */
 __noinline __u64 total_charged(tg_addr tg, cfs_rq_addr cfs_rq, __u32 cpu) {
     se_addr se = se_of(tg, cfs_rq, cpu);
@@ -81,7 +84,10 @@ __noinline int send_runnable(tg_addr tg, __u32 cpu, __u64 time) {
     return 0;
 }
 
-/* For `group` and each ancestor, up to but not including `stop`, that is throttled somewhere. */
+/*
+ * Sends the runnable count of `tg` and of each ancestor that has a throttled queue on any CPU. The
+ * walk ends before `stop`.
+ */
 __noinline int send_runnable_upwards(tg_addr tg, tg_addr stop, __u32 cpu, __u64 time) {
 #pragma nounroll
     for (int depth = 0; depth < TS_MAX_DEPTH; depth++) {
@@ -93,7 +99,10 @@ __noinline int send_runnable_upwards(tg_addr tg, tg_addr stop, __u32 cpu, __u64 
     return 0;
 }
 
-/* Hooks on a queue do not start at a task, so they are where a CPU plugged in later is learned. */
+/*
+ * Hooks on a queue need no task to start from, so they are where a CPU that was plugged in later is
+ * registered.
+ */
 static __always_inline void register_cpu(cfs_rq_addr cfs_rq, __u32 cpu) {
     save_percpu_offset(cfs_rq, cpu);
     if (cpu >= present_cpus)

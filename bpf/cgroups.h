@@ -1,9 +1,9 @@
-/* Cgroups that are removed or renamed. */
+/* These hooks report cgroups that are removed or renamed. */
 #pragma once
 
 #include "runnable_scan.h"
 
-/* 0 if the cpu controller is not on this cgroup, as in the other hierarchies of v1. */
+/* Returns 0 if the cgroup has no cpu controller, as in the other hierarchies of cgroup v1. */
 static __always_inline tg_addr tg_of_cgroup(struct cgroup *cgroup) {
     __u64 css = read64(address_of(cgroup) + OFFSET(cgroup, subsys) + cpu_controller * sizeof(css));
     return css ? css - OFFSET(task_group, css) : 0;

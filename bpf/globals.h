@@ -1,23 +1,30 @@
-/* The probes' options and memory, and the way out to the reader. */
+/*
+ * This file holds the probes' options, global variables and maps, and the function that sends a
+ * record to the reader.
+ */
 #pragma once
 
 #include "kernel_read.h"
 #include "records.h"
 
-/* Set before loading. */
+/* The reader sets these options before it loads the probes. */
 const volatile __u32 possible_cpus = 1;
 const volatile __u64 wakeup_threshold_bytes = 0;
 
-/* The reader maps the rest: a bpf() call on a map would make the kernel skip kprobes meanwhile. */
+/*
+ * The reader uses mmap to reach the variables below. During a bpf() call on a map, the kernel would
+ * skip kprobes.
+ */
 
 /*
- * Non-zero where a group under a limit hashes to, which lets every other thread leave a hook after
- * one look-up. The value is the survey that last found it so. A collision costs only time.
+ * A slot is not 0 if a group under a limit hashes to it. This lets every other thread leave a hook
+ * after one look-up. The value is the watch_generation in which the group was last found under a
+ * limit. A hash collision costs only time.
  */
 __u8 watched[TS_WATCH_SLOTS] __attribute__((aligned(64)));
 struct ts_runqueue runqueues[TS_MAX_CPUS] __attribute__((aligned(64)));
 
-/* How many of the queues that hash to each slot have a request that is not settled. */
+/* Each slot counts the queues that hash to it and have a pending slice. */
 #define PENDING_SLICE_SLOTS 4096
 __u32 pending_slice_counts[PENDING_SLICE_SLOTS];
 
@@ -25,9 +32,9 @@ struct ts_cgroup_filter cgroup_filters[TS_CGROUP_FILTER_SLOTS];
 
 __u64 watched_address;
 __u64 root_tg;
-__u64 root_tg_offset; /* from `watched` */
+__u64 root_tg_offset; /* This is root_tg minus the address of `watched`. */
 __s64 slice_ns;
-__u32 present_cpus; /* the highest CPU that is present, plus one */
+__u32 present_cpus; /* This is the highest CPU that is present, plus one. */
 __u32 cpu_controller;
 __u32 watch_generation;
 __u32 drops;
@@ -43,8 +50,8 @@ struct {
 } ring SEC(".maps");
 
 /*
- * What an entry hook leaves for its exit hook, since a return kprobe gets no arguments. These
- * functions run with interrupts off, and may nest in each other but never in themselves.
+ * An entry hook saves this state for its exit hook, because a kretprobe gets no arguments. The
+ * hooked functions run with interrupts off. They may nest in each other, but never in themselves.
  */
 struct call_state {
     struct {
@@ -66,7 +73,7 @@ struct call_state {
     tg_addr slack;
 };
 
-/* Records that are too large for the stack. */
+/* These records are too large for the BPF stack. */
 struct scratch {
     struct ts_scan_record scan;
     struct ts_name_record name;
@@ -79,7 +86,10 @@ struct {
     __type(value, struct call_state);
 } call_states SEC(".maps");
 
-/* Code that runs with interrupts on has a workspace of its own, as a hook may interrupt it. */
+/*
+ * A hook can interrupt code that runs with interrupts on, so each context has its own scratch
+ * buffer.
+ */
 enum context { IN_HOOK, IN_CGROUP_CHANGE, IN_STATE_DUMP, CONTEXTS };
 
 struct {
@@ -102,7 +112,7 @@ static __always_inline struct ts_runqueue *runqueue(__u32 cpu) {
     return &runqueues[cpu & (TS_MAX_CPUS - 1)];
 }
 
-/* Another CPU may be the caller, so the cache line is written only for a change. */
+/* The caller may be on another CPU, so the cache line is written only if the value changes. */
 static __always_inline void mark_cpu_active(__u32 cpu) {
     if (!runqueue(cpu)->active)
         runqueue(cpu)->active = true;
@@ -112,7 +122,7 @@ static __always_inline __u64 address_of(const void *pointer) {
     return pointer_diff(pointer, watched) + watched_address;
 }
 
-/* A task group takes over 256 bytes, so neighbours never share a slot. */
+/* A task_group is larger than 256 bytes, so two that are adjacent in memory never share a slot. */
 static __always_inline __u32 slot_at(__u64 offset_from_watched) {
     return (offset_from_watched >> 8) & (TS_WATCH_SLOTS - 1);
 }
@@ -125,7 +135,9 @@ static __always_inline bool is_watched_typed(struct task_group *tg) {
     return watched[slot_at(pointer_diff(tg, watched))] != 0;
 }
 
-/* The reader polls, and is woken early only as the ring passes a mark. */
+/*
+ * The reader polls the ring buffer. It is woken early only when the unread data passes a threshold.
+ */
 static __always_inline void submit(struct ts_header *record, __u64 size) {
     __u64 unread = bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA);
     bool at_mark = unread >= wakeup_threshold_bytes &&

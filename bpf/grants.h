@@ -1,10 +1,13 @@
-/* Slices and returns. Refills show in the records of throttles.h and periods.h. */
+/*
+ * These hooks report the slices that a queue takes from the pool, and the runtime that it returns.
+ * Refills are seen in the records of throttles.h and periods.h.
+ */
 #pragma once
 
 #include "hook.h"
 #include "runnable_scan.h"
 
-/* Queues are spaced by powers of two, so their addresses are mixed. */
+/* The addresses of queues are a power of two apart, so they are hashed. */
 static __always_inline __u64 mask_bit_of(cfs_rq_addr cfs_rq) {
     return 1ULL << (cfs_rq * 0x9e3779b97f4a7c15ULL >> 58);
 }
@@ -24,9 +27,10 @@ static __always_inline void send_slice(cfs_rq_addr cfs_rq, __u32 cpu, __u64 time
 }
 
 /*
- * A slice's size cannot be foretold on entry: ticks are aligned across CPUs, so they race for the
- * end of the pool. An exit hook would tax every charge. So the request is noted, and settled by
- * the next hook that runs under this run queue's lock, before anything more is charged.
+ * A slice's size cannot be predicted on entry: ticks are aligned across CPUs, so CPUs race for the
+ * last runtime in the pool. An exit hook would slow down every charge. So the slice is saved as
+ * pending. The next hook that runs under this run queue's lock reads its size and sends it, before
+ * anything more is charged.
  */
 __noinline int finish_pending_slice(__u32 cpu) {
     struct ts_pending_slice *pending_slice = &runqueue(cpu)->pending_slice;
@@ -35,12 +39,12 @@ __noinline int finish_pending_slice(__u32 cpu) {
         return 0;
     __s64 after = runtime_remaining_of(cfs_rq);
     __s64 expected = pending_slice->runtime_remaining + pending_slice->pool;
-    /* A write to the limit has reset the balance, to 0 or 1, and wiped the slice out. */
+    /* A write to the limit has reset runtime_remaining to 0 or 1, which erased the slice. */
     if ((__u64)after <= 1 && after != pending_slice->runtime_remaining)
         after = expected < slice_ns ? expected : slice_ns;
     if (expected > slice_ns || expected < TS_MIN_CFS_RQ_RUNTIME)
         expected = slice_ns;
-    /* The charge may have been a sleeping thread's last, and most of the slice has gone back. */
+    /* If the thread slept right after the charge, most of the slice has already been returned. */
     bool returned = after == TS_MIN_CFS_RQ_RUNTIME && expected > TS_MIN_CFS_RQ_RUNTIME &&
                     pending_slice->runtime_remaining + pending_slice->pool != TS_MIN_CFS_RQ_RUNTIME;
     __s64 filled = returned ? expected : after;
@@ -59,8 +63,9 @@ __noinline int finish_pending_slice(__u32 cpu) {
 }
 
 /*
- * A classic kernel dequeues a throttled group, looks for other work, and only then charges the
- * outgoing thread for the search. The group's entity is off its queue by then, and misses that.
+ * A classic kernel dequeues a throttled group, searches for other work, and only then charges the
+ * outgoing thread for the search. By then the group's sched_entity is off its queue, so its
+ * sum_exec_runtime misses that charge.
  */
 __noinline int send_late_charge(cfs_rq_addr cfs_rq, __u32 cpu, __s64 runtime_remaining,
                                 __s64 charge, __u64 unaccounted) {
@@ -69,7 +74,7 @@ __noinline int send_late_charge(cfs_rq_addr cfs_rq, __u32 cpu, __s64 runtime_rem
     record.runtime_remaining = runtime_remaining;
     __s64 lag = READ(sched_entity, curr_of(cfs_rq), exec_start) + unaccounted -
                 READ(sched_entity, se_of(tg, cfs_rq, cpu), exec_start);
-    /* A second late charge finds the entity behind by the first as well. */
+    /* At a second late charge, the lag includes the first one too. */
     record.amount = lag < charge ? lag : charge;
     submit(&record.header, sizeof(record));
     return 0;
@@ -80,7 +85,7 @@ static __always_inline void read_pool(struct ts_pending_slice *pending_slice, tg
     pending_slice->time = bpf_ktime_get_ns();
 }
 
-/* `uncounted` is the part of `charge` that the queue's current entity does not show yet. */
+/* `unaccounted` is the part of `charge` that cfs_rq->curr does not show yet. */
 __noinline int on_charge(cfs_rq_addr cfs_rq, __u32 cpu, __s64 before, __u64 charge,
                          __u64 unaccounted) {
     register_cpu(cfs_rq, cpu);
@@ -98,7 +103,7 @@ __noinline int on_charge(cfs_rq_addr cfs_rq, __u32 cpu, __s64 before, __u64 char
     struct ts_pending_slice *pending_slice = &runqueue(cpu)->pending_slice;
     pending_slice->runtime_remaining = runtime_remaining;
     pending_slice->charged = total_charged(tg, cfs_rq, cpu) + unaccounted;
-    /* As late as can be, to fall on the same side of a refill as the slice itself. */
+    /* The pool is read as late as possible, so that no refill comes between this and the slice. */
     read_pool(pending_slice, tg);
     if (send_runnable_scan_if_due(tg, pending_slice->time))
         read_pool(pending_slice, tg);
@@ -107,7 +112,10 @@ __noinline int on_charge(cfs_rq_addr cfs_rq, __u32 cpu, __s64 before, __u64 char
     return 0;
 }
 
-/* This runs at every charge under a limit, about twice per switch, and nearly always holds. */
+/*
+ * Returns whether the charge needs no slice and no slice is pending, which is nearly always true.
+ * This runs at every charge under a limit, about twice for each switch.
+ */
 static __always_inline bool is_uneventful_charge(__u64 offset_from_watched, __s64 runtime_remaining,
                                                  __s64 charge) {
     return runtime_remaining > charge && !*pending_slice_count_at(offset_from_watched);
@@ -128,7 +136,10 @@ int BPF_KPROBE(kprobe___account_cfs_rq_runtime, cfs_rq_addr cfs_rq, __s64 charge
     return on_charge(cfs_rq, cpu_of(cfs_rq), runtime_remaining, charge, 0);
 }
 
-/* Where that function is inlined, its caller does, at a cost to every thread on the node. */
+/*
+ * If __account_cfs_rq_runtime is inlined, its caller is the fallback hook. That slows down every
+ * thread on the node.
+ */
 static __always_inline int on_update_curr(cfs_rq_addr cfs_rq) {
     if (!runtime_enabled(cfs_rq))
         return 0;
@@ -143,7 +154,10 @@ static __always_inline int on_update_curr(cfs_rq_addr cfs_rq) {
 }
 ON_ENTRY(update_curr, on_update_curr)
 
-/* A delayed sleeper keeps the queue from emptying, and leaves later with no hook of its own. */
+/*
+ * A thread whose dequeue is delayed keeps the queue from becoming empty, and no hook fires when it
+ * finally leaves. So the queue is checked again at each switch.
+ */
 static __always_inline void track_delayed_dequeue(cfs_rq_addr cfs_rq, __u32 cpu) {
     struct ts_runqueue *state = runqueue(cpu);
     __u64 *free_slot = 0;
@@ -155,16 +169,17 @@ static __always_inline void track_delayed_dequeue(cfs_rq_addr cfs_rq, __u32 cpu)
             free_slot = &state->delayed_dequeue_queues[i];
     }
     if (!free_slot)
-        return; /* the queue's next record shows the return, late */
+        return; /* The queue's next record will show the return, but late. */
     *free_slot = cfs_rq;
     state->delayed_dequeue_count++;
     mark_cpu_active(cpu);
 }
 
 /*
- * Reports a queue that has emptied and may have returned runtime, which leaves it exactly
- * TS_KEPT_NS. It can hold less by now: changing a lone thread's affinity or priority takes it off
- * the queue for an instant, with a return and no switch. Returns whether one is still to come.
+ * Reports a queue that has become empty and may have returned runtime. A return leaves exactly
+ * TS_MIN_CFS_RQ_RUNTIME, but the queue can hold less by now: a change to the affinity or priority
+ * of its only thread dequeues that thread for an instant, which causes a return and no switch.
+ * Returns whether a return is still to come.
  */
 __noinline int check_return(cfs_rq_addr cfs_rq, __u32 cpu) {
     if (!runtime_enabled(cfs_rq))
@@ -178,7 +193,10 @@ __noinline int check_return(cfs_rq_addr cfs_rq, __u32 cpu) {
     if (runtime_remaining == TS_MIN_CFS_RQ_RUNTIME ||
         (state->took_slice_mask & mask_bit_of(cfs_rq)))
         send_runtime(cfs_rq, cpu, bpf_ktime_get_ns());
-    /* Each thread that comes to be parked is charged a little, which is no part of the refill. */
+    /*
+     * Each task is charged a little as it is throttled, and that must not count as part of the
+     * refill. So a throttled queue keeps its bit.
+     */
     if (!kernel_throttles_tasks() || !cfs_rq_throttled(cfs_rq))
         state->took_slice_mask &= ~mask_bit_of(cfs_rq);
     return false;
@@ -192,7 +210,10 @@ __noinline se_addr check_return_above(se_addr se, __u32 cpu) {
     return parent;
 }
 
-/* After a thread or a group has left its queue, which may have emptied that and those above. */
+/*
+ * Call this after a thread or a group has left its queue. That queue and its ancestors may now be
+ * empty.
+ */
 __noinline int check_returns(se_addr se, __u32 cpu) {
 #pragma nounroll
     for (int depth = 0; depth < TS_MAX_DEPTH && se; depth++)

@@ -1,7 +1,10 @@
 /*
- * Reading kernel memory by address. Beyond a hook's first few loads, objects are passed around as
- * plain addresses: kprobes have no typed pointers, and 5.10 lets a global function, which the
- * verifier checks once however often it is called, take only numbers.
+ * These helpers read kernel memory by address. After a hook's first few loads, kernel objects are
+ * passed around as plain addresses, for two reasons. Kprobes have no typed pointers. And in 5.10 a
+ * global function, which the verifier checks only once however often it is called, can take only
+ * numbers.
+ *
+ * A function whose name ends in _typed takes a typed pointer instead.
  */
 #pragma once
 
@@ -23,7 +26,7 @@ typedef __u64 task_addr;   /* struct task_struct */
 #define HAS(type, field) bpf_core_field_exists(((struct type *)0)->field)
 #define WIDTH(type, field) sizeof(__typeof__(((struct type *)0)->field)[1])
 
-/* Each gives 0 for an address that cannot be read. */
+/* read64 and read32 return 0 for an address that cannot be read. */
 static __always_inline __u64 read64(__u64 address) {
     __u64 value;
     bpf_probe_read_kernel(&value, sizeof(value), (void *)address);
@@ -40,7 +43,7 @@ static __always_inline __u32 read32(__u64 address) {
     (WIDTH(type, field) == 8 ? read64((address) + OFFSET(type, field))                             \
                              : read32((address) + OFFSET(type, field)))
 
-/* Two fields of one width, with one read where this kernel has them close together. */
+/* Reads two fields of the same width. One read is enough if this kernel has them close together. */
 #define READ_BOTH(type, address, field, other, to_field, to_other)                                 \
     do {                                                                                           \
         __typeof__(to_field) both[3];                                                              \
@@ -55,13 +58,13 @@ static __always_inline __u32 read32(__u64 address) {
         }                                                                                          \
     } while (0)
 
-/* For a field whose width differs between kernels, or that is a bit in some. */
+/* Reads a field whose width differs between kernels, or that is a bit field in some of them. */
 #define READ_NARROW(type, address, field)                                                          \
     BPF_CORE_READ_BITFIELD_PROBED((struct type *)(address), field)
 
 /*
- * For a typed load that depends on HAS(). Left alone, clang merges the branches' loads and works
- * out both offsets ahead of the test, though one of them does not exist.
+ * Wraps a typed load that depends on HAS(). Without this, clang merges the loads of the two
+ * branches and computes both offsets before the test, although one of the fields does not exist.
  */
 #define LOAD_IN_BRANCH(load)                                                                       \
     ({                                                                                             \
@@ -70,20 +73,26 @@ static __always_inline __u32 read32(__u64 address) {
         value;                                                                                     \
     })
 
-/* The verifier allows no arithmetic on pointers but this, which gives a plain number. */
+/*
+ * Subtraction is the only arithmetic on two pointers that the verifier allows. It gives a plain
+ * number.
+ */
 static __always_inline __u64 pointer_diff(const void *to, const void *from) {
     __u64 bytes = (__u64)to;
     asm("%0 -= %1" : "+r"(bytes) : "r"(from));
     return bytes;
 }
 
-/* The verifier wants every argument of a global function set, and clang skips the unused. */
+/*
+ * The verifier requires every argument of a global function to be set, but clang does not set an
+ * unused one.
+ */
 #define KEEP_ARGUMENT(argument) asm volatile("" ::"r"(argument))
 
 /*
- * Defines name(cursor, a, b), which calls `cursor = step(cursor, a, b)` until that gives 0, at most
- * 32,768 times, and returns the last cursor. 5.10 has no bpf_loop; three nested global functions
- * cost its verifier 96 iterations.
+ * Defines name(cursor, a, b), which repeats `cursor = step(cursor, a, b)` until the cursor is 0, at
+ * most 32,768 times, and returns the last cursor. Linux 5.10 has no bpf_loop. With three nested
+ * global functions, its verifier has to check only 96 iterations.
  */
 #define DEFINE_WALK_LEVEL(name, step)                                                              \
     __noinline __u64 name(__u64 cursor, __u64 a, __u64 b) {                                        \

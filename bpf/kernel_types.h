@@ -1,7 +1,7 @@
 /*
- * The kernel structs that the probes read, and only the fields that they read. CO-RE finds each
- * offset at load time, so order and completeness do not matter. A field that some kernels lack is
- * read through an accessor in kernel_differences.h.
+ * This file declares the kernel structs that the probes read, with only the fields that they read.
+ * CO-RE finds each offset at load time, so the order of the fields does not matter. A field that
+ * some kernels lack is read through an accessor in kernel_differences.h.
  */
 #pragma once
 

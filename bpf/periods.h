@@ -1,4 +1,7 @@
-/* The pool's side: firings of the period and slack timers, and writes to the limit. */
+/*
+ * These hooks report what happens to the pool: the period timer, the slack timer, and writes to the
+ * limit.
+ */
 #pragma once
 
 #include "hook.h"
@@ -26,18 +29,18 @@ static __always_inline void read_bandwidth(struct ts_bandwidth_record *record, e
     read_limit(record, tg);
     read_counters(&record->before, tg);
     record->after = record->before;
-    /* Last, since other CPUs go on taking slices from the old pool until the refill. */
+    /* The pool is read last, because other CPUs keep taking slices from it until the refill. */
     record->pool = READ(task_group, tg, cfs_bandwidth.runtime);
     record->header.time = bpf_ktime_get_ns();
 }
 
-/* The pool is handed out again before any hook could see it full, so its size is worked out. */
+/* The kernel distributes the refilled pool before any hook can see it, so its size is computed. */
 static __always_inline void apply_refill(struct ts_bandwidth_record *record) {
     __u64 carried_over = record->pool < record->burst ? record->pool : record->burst;
     record->pool = record->quota == TS_RUNTIME_INF ? 0 : record->quota + carried_over;
 }
 
-/* A refill that is too small to release its queue calls nothing. */
+/* A refill that is too small to unthrottle its queue calls no function that can be hooked. */
 __noinline __u64 send_if_in_debt(__u64 node) {
     cfs_rq_addr cfs_rq = node - OFFSET(cfs_rq, throttled_list);
     tg_addr tg = tg_of(cfs_rq);
@@ -45,11 +48,15 @@ __noinline __u64 send_if_in_debt(__u64 node) {
     read_runtime(&record, tg, cfs_rq);
     record.header.time = bpf_ktime_get_ns();
     record.header.flags = TS_AFTER_DISTRIBUTION;
-    /* Its CPU goes on meanwhile, so the reading holds only if the balance has stood still. */
+    /*
+     * The queue's CPU keeps running, so the values are valid only if runtime_remaining has not
+     * changed.
+     */
     if (record.runtime_remaining <= 0 && cfs_rq_throttled(cfs_rq) &&
         runtime_remaining_of(cfs_rq) == record.runtime_remaining) {
         submit(&record.header, sizeof(record));
-        return 0; /* debts are paid in list order, so those behind it got nothing */
+        /* The kernel refills queues in list order, so the later queues got nothing. */
+        return 0;
     }
     return next_in_list(node);
 }
@@ -86,7 +93,7 @@ static __always_inline int on_period_exit(void) {
 
     struct ts_bandwidth_record *record = &call_state->period.record;
     read_counters(&record->after, tg);
-    /* Under overload the timer doubles quota and period by itself. */
+    /* Under overload, the timer itself doubles the quota and the period. */
     read_limit(record, tg);
     submit(&record->header, sizeof(*record));
     return send_partial_refill(tg);
@@ -112,8 +119,9 @@ static __always_inline int on_slack_exit(void) {
 ON_EXIT(sched_cfs_slack_timer, on_slack_exit)
 
 /*
- * The limit's setter changes its name and units between kernels. But each accepted write calls
- * this function, from another file, with the new values in place and the pool's lock held.
+ * The function that sets a limit has different names and units in different kernels. But every
+ * accepted write calls __refill_cfs_bandwidth_runtime from another source file, with the new values
+ * in place and cfs_b->lock held.
  */
 static __always_inline int on_refill(__u64 cfs_b) {
     tg_addr tg = cfs_b - OFFSET(task_group, cfs_bandwidth);

@@ -1,4 +1,4 @@
-/* The one BPF object. docs/architecture.md says how its records become events. */
+/* This is the only BPF object. docs/architecture.md explains how its records become events. */
 #include "cgroups.h"
 #include "grants.h"
 #include "periods.h"

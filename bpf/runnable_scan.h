@@ -1,15 +1,17 @@
-/* Counting a group's threads, and its use, on every CPU at once. */
+/* A runnable scan counts a group's runnable threads, and reads its usage, on every CPU. */
 #pragma once
 
 #include "cfs_rq.h"
 
 #define SCAN_TIME_SLOTS 4096
-/* A census costs a few reads per CPU, so wider nodes take them less often. */
+/* A scan costs a few reads for each CPU, so nodes with more CPUs are scanned less often. */
 #define SCAN_INTERVAL_NS_PER_CPU 500000
 
 __u64 last_scan_time[SCAN_TIME_SLOTS];
 
-/* A thread that has just been parked is off the queue, and is reported only as it leaves the CPU.
+/*
+ * A task that has just been throttled is already off the queue, but is reported only when it leaves
+ * the CPU. So it is counted here.
  */
 static __noinline __u32 count_runnable(cfs_rq_addr cfs_rq) {
     bool being_throttled = kernel_throttles_tasks() && curr_of(cfs_rq) &&
@@ -17,7 +19,7 @@ static __noinline __u32 count_runnable(cfs_rq_addr cfs_rq) {
     return h_nr_runnable_of(cfs_rq) + being_throttled;
 }
 
-/* `entity` is 0 unless its use is wanted. */
+/* Scans one queue. `se` is 0 unless the usage is wanted too. */
 __noinline int scan_cfs_rq(cfs_rq_addr cfs_rq, se_addr se, __u32 cpu, __u32 context) {
     struct scratch *scratch = scratch_for(context);
     if (!scratch)
@@ -38,7 +40,7 @@ __noinline int scan_cfs_rq(cfs_rq_addr cfs_rq, se_addr se, __u32 cpu, __u32 cont
     return 0;
 }
 
-/* From CPU `first` on. `entities` is as `entity`. */
+/* Scans a batch of CPUs, starting at `first`. `entities` is 0 unless the usage is wanted too. */
 __noinline int scan_batch(__u64 queues, __u64 entities, __u32 first, __u32 cpus, __u32 context) {
     struct batch batch;
     read_batch(&batch, queues, entities, first, cpus);
@@ -54,8 +56,9 @@ __noinline int scan_batch(__u64 queues, __u64 entities, __u32 first, __u32 cpus,
 }
 
 /*
- * Other CPUs go on while they are read, so a thread that moves could be counted twice. The smaller
- * of two readings cannot be too high at a moment between them, and the census is dated there.
+ * Other CPUs keep running during a scan, so a thread that migrates could be counted twice. Each
+ * queue is therefore read again. The smaller of the two counts cannot be too high at a moment
+ * between the two reads, and the scan gets that time.
  */
 __noinline int rescan_cfs_rq(__u64 queues, __u32 cpu, __u32 context) {
     struct scratch *scratch = scratch_for(context);
@@ -64,7 +67,9 @@ __noinline int rescan_cfs_rq(__u64 queues, __u32 cpu, __u32 context) {
     __u16 *entry = &scratch->scan.queues[cpu & (TS_MAX_CPUS - 1)];
     cfs_rq_addr cfs_rq = cfs_rq_at(queues, cpu);
     __u32 runnable = count_runnable(cfs_rq);
-    /* Threads that have been parked since were runnable then, and have records of their own. */
+    /*
+     * Tasks that were throttled after the first read were runnable then, and get their own records.
+     */
     if (runnable < *entry && !(kernel_throttles_tasks() && READ(cfs_rq, cfs_rq, throttle_count)))
         *entry = runnable;
     if (*entry && is_running(cfs_rq))
@@ -72,7 +77,7 @@ __noinline int rescan_cfs_rq(__u64 queues, __u32 cpu, __u32 context) {
     return 0;
 }
 
-/* Returns the census's time, for the records that belong with it. */
+/* Returns the scan's time, so that related records can have the same time. */
 __noinline __u64 send_runnable_scan(tg_addr tg, __u32 flags, __u32 context) {
     struct scratch *scratch = scratch_for(context);
     if (!scratch)
@@ -92,7 +97,7 @@ __noinline __u64 send_runnable_scan(tg_addr tg, __u32 flags, __u32 context) {
     for (__u32 cpu = 0; cpu < possible_cpus && cpu < record->cpus; cpu += BATCH_SIZE)
         scan_batch(queues, entities, cpu, record->cpus, context);
     record->header.time = bpf_ktime_get_ns();
-    /* Another CPU may have made the first throttle, or the last unthrottle, meanwhile. */
+    /* Another CPU may have done the first throttle, or the last unthrottle, during the scan. */
     record->header.flags = flags | (has_throttled_cfs_rq(tg) ? TS_ANY_THROTTLED : 0);
 #pragma nounroll
     for (__u32 cpu = 0; cpu < possible_cpus && cpu < record->cpus; cpu++) {
@@ -107,7 +112,7 @@ __noinline __u64 send_runnable_scan(tg_addr tg, __u32 flags, __u32 context) {
     return record->header.time;
 }
 
-/* Outside a stall, this is how runnable threads are sampled. Gives whether one was due. */
+/* Samples the runnable threads while no queue is throttled. Returns whether a scan was due. */
 static __always_inline bool send_runnable_scan_if_due(tg_addr tg, __u64 now) {
     __u64 *last = &last_scan_time[slot_of(tg) & (SCAN_TIME_SLOTS - 1)];
     if (now < *last + (__u64)present_cpus * SCAN_INTERVAL_NS_PER_CPU)

@@ -1,16 +1,19 @@
-/* Threads that switch, wake or move. Every thread on the node passes the first lines of these. */
+/*
+ * These hooks see threads switch, wake up and move. Every thread on the node runs the first lines
+ * of each hook, so those lines must be cheap.
+ */
 #pragma once
 
 #include "grants.h"
 #include "thread_usage.h"
 #include "throttled_tasks.h"
 
-/* A thread leaves one queue some microseconds before it reaches the next. */
+/* A migrating thread leaves one queue some microseconds before it reaches the next. */
 #define MAX_SWITCHES_DURING_MOVE 8
-/* A thread that was stalled has got a CPU, or been moved, within this of its release. */
+/* A stalled thread gets a CPU, or is migrated, within this time after the unthrottle. */
 #define RECENT_UNTHROTTLE_NS 50000000
 
-/* The tests below use typed pointers, whose loads are several times cheaper than a helper's. */
+/* The checks below use typed pointers, whose loads are several times cheaper than helper calls. */
 
 static __always_inline bool any_throttled_above_typed(struct task_group *tg) {
 #pragma nounroll
@@ -40,18 +43,21 @@ static __always_inline bool may_have_returned(struct cfs_rq *cfs_rq, struct sche
     return false;
 }
 
-__noinline int send_switch(task_addr prev, tg_addr from, tg_addr to, __u32 cpu) {
+__noinline int send_runnable_at_switch(task_addr prev, tg_addr from, tg_addr to, __u32 cpu) {
     __u64 time = bpf_ktime_get_ns();
     send_runnable_upwards(from, 0, cpu, time);
     send_runnable_upwards(to, from, cpu, time);
-    /* This, not the throttle, is the moment at which a task-based kernel stops a thread. */
+    /* A task-based kernel stops a thread at this moment, and not when it throttles the queue. */
     if (task_is_throttled(prev))
         send_task_throttle(prev, cpu, time);
     return 0;
 }
 
 static __noinline int on_switch(struct task_struct *prev, struct task_struct *next, __u32 cpu) {
-    /* From 6.3, the verifier searches all kernel types for each such load, on each path to it. */
+    /*
+     * Since 6.3, the verifier searches all kernel types for each of these loads, on each path that
+     * reaches it. So they are all done here, before any branch.
+     */
     struct task_group *from = prev->sched_task_group;
     struct task_group *to = next->sched_task_group;
     struct cfs_rq *prev_cfs_rq = prev->se.cfs_rq;
@@ -79,7 +85,7 @@ static __noinline int on_switch(struct task_struct *prev, struct task_struct *ne
         any_throttled = any_throttled || (active && any_throttled_above_typed(to));
     }
     if (any_throttled)
-        send_switch(address_of(prev), address_of(from), address_of(to), cpu);
+        send_runnable_at_switch(address_of(prev), address_of(from), address_of(to), cpu);
     if (active)
         account_switch_in(next, next_cfs_rq, prev, tg_changed, state->unthrottle_clock);
     if (state->incoming_switches)
@@ -89,7 +95,11 @@ static __noinline int on_switch(struct task_struct *prev, struct task_struct *ne
     return 0;
 }
 
-/* The first test is kept apart from the rest, so that it has no registers to save. */
+/*
+ * The first check is kept outside on_switch, so that it has no registers to save. The two programs
+ * on sched_switch do not use BPF_PROG, because clang would then load `prev` (args[1]) before the
+ * check.
+ */
 SEC("tp_btf/sched_switch")
 int sched_switch(struct task_struct **args) {
     struct task_struct *next = args[2];
@@ -100,9 +110,9 @@ int sched_switch(struct task_struct **args) {
 }
 
 /*
- * A classic kernel pays for the wake-up hook as well, so it saves the look-up. Each way in which a
- * watched thread can come to be queued calls for attention instead, which then lasts until nothing
- * else is queued on the CPU.
+ * A classic kernel also pays for the wake-up hook, so this program saves the look-up in `watched`.
+ * Instead, every hook that sees a watched thread being queued marks the CPU as active. The mark
+ * stays until nothing else is queued on that CPU.
  */
 SEC("tp_btf/sched_switch")
 int classic_switch(struct task_struct **args) {
@@ -122,8 +132,9 @@ static __noinline int on_wakeup(struct task_struct *task, struct task_group *tg)
 }
 
 /*
- * A classic kernel queues a thread on a throttled queue with no other sign, and a stall begins.
- * The others must run a thread to park it, so they do without this hook and its cost.
+ * When a classic kernel enqueues a thread on a throttled queue, a stall begins and no other hook
+ * fires. The other kernels must run a task in order to throttle it, so they do not need this hook
+ * or its cost.
  */
 SEC("tp_btf/sched_wakeup")
 int BPF_PROG(classic_wakeup, struct task_struct *task) {
@@ -134,8 +145,8 @@ int BPF_PROG(classic_wakeup, struct task_struct *task) {
 }
 
 /*
- * A cgroup made under a limit, or under one that is followed, gets its first thread by a fork or a
- * move, and is watched from then.
+ * A new cgroup below a limited or watched group gets its first thread from a fork or a move. It is
+ * watched from then on.
  */
 __noinline int watch_if_under_limit(tg_addr tg) {
     tg_addr ancestor = tg;
@@ -168,8 +179,8 @@ __noinline int any_throttled_above(tg_addr tg) {
 }
 
 /*
- * The thread is off its old queue and not yet on the new one, and no hook fires when it gets
- * there. So the old queue is read, and the reader adds one to the new.
+ * The thread has left its old queue and is not yet on the new one, and no hook fires when it
+ * arrives. So the old queue is read here, and the reader adds one to the count of the new queue.
  */
 __noinline int on_move(task_addr task, __u32 to_cpu) {
     if (!task_on_rq(task) || READ(task_struct, task, prio) < MAX_RT_PRIO)
@@ -200,7 +211,10 @@ __noinline int on_move(task_addr task, __u32 to_cpu) {
     return 0;
 }
 
-/* The wait so far is told now, while the reader can still hold it against this CPU's throttles. */
+/*
+ * The wait so far is reported now, while the reader can still compare it with the throttles of the
+ * old CPU.
+ */
 __noinline int on_migration(task_addr task, __u32 to_cpu) {
     if (!task_on_rq(task))
         return 0;
@@ -220,7 +234,7 @@ int BPF_PROG(sched_migrate_task, struct task_struct *task, int dest_cpu) {
     return on_migration(address_of(task), dest_cpu);
 }
 
-/* On entry `sched_task_group` is the new group, and `se.cfs_rq` still the old one's queue. */
+/* On entry, `sched_task_group` is the new group, and `se.cfs_rq` is still the old group's queue. */
 static __always_inline int on_group_change(task_addr task) {
     cfs_rq_addr cfs_rq = READ(task_struct, task, se.cfs_rq);
     tg_addr from = tg_of(cfs_rq);

@@ -1,11 +1,14 @@
-/* The program that the reader runs itself, to learn what was there before the hooks or a loss. */
+/*
+ * The reader runs this program itself, with BPF_PROG_TEST_RUN. It dumps the state that existed
+ * before the hooks were attached, or that the reader has missed because of a loss.
+ */
 #pragma once
 
 #include "periods.h"
 #include "throttled_tasks.h"
 
 __noinline int init_globals(void) {
-    /* Stored and read back, a pointer becomes a number. */
+    /* The verifier treats a pointer that is stored in a map and read back as a number. */
     *(void *volatile *)&watched_address = watched;
 
     task_addr task = bpf_get_current_task();
@@ -48,7 +51,10 @@ __noinline tg_addr list_step(tg_addr tg, tg_addr top, __u64 unused) {
 }
 DEFINE_WALK(list_walk, list_step)
 
-/* A queue with no throttle and nothing to return is left out: its next slice tells all. */
+/*
+ * A queue that is not throttled and has no runtime to return is skipped. The record of its next
+ * slice holds all that the reader needs.
+ */
 __noinline int dump_cfs_rq(tg_addr tg, __u32 cpu) {
     cfs_rq_addr cfs_rq = cfs_rq_of(tg, cpu);
     if (!cfs_rq ||
@@ -83,7 +89,7 @@ static __always_inline void dump_group_state(tg_addr tg) {
         dump_cfs_rq(tg, cpu);
 }
 
-/* Returns 0 if the group that was asked about has gone, or the list was too long to finish. */
+/* Returns 0 if the group no longer exists, or if the list of cgroups was too long to finish. */
 SEC("raw_tp")
 int state_dump(struct bpf_raw_tracepoint_args *ctx) {
     __u64 command = ctx->args[0];

@@ -1,4 +1,7 @@
-/* Every wake-up and switch of the threads that are watched. These are loaded only on request. */
+/*
+ * These hooks report every wake-up and switch of a watched thread. They are loaded only with
+ * --switches.
+ */
 #pragma once
 
 #include "task_identity.h"

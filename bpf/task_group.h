@@ -1,18 +1,24 @@
-/* The tree of task groups: ids, names, and which of them are under a limit. */
+/* These functions walk the tree of task groups, and find their ids, names and limits. */
 #pragma once
 
 #include "kernel_differences.h"
 
-/* 0 for an autogroup, which has no cgroup. */
+/* Returns 0 for an autogroup, which has no cgroup. */
 static __always_inline __u64 read_cgroup_id(tg_addr tg) {
     return READ(kernfs_node, READ(cgroup, READ(task_group, tg, css.cgroup), kn), id);
 }
 
-/* By the group's serial number, which is never reused: its high bits, and then the id. */
+/*
+ * This cache is indexed by the low bits of the group's serial number, which is never reused. An
+ * entry holds the high bits of the serial number, and then the id.
+ */
 #define ID_SLOT_BITS 12
 __u64 cgroup_id_cache[1 << ID_SLOT_BITS];
 
-/* The same in one read, of a group that cannot have been freed. Nearly every record needs it. */
+/*
+ * Returns the same as read_cgroup_id, usually with one read, because nearly every record needs the
+ * id. The group must not have been freed.
+ */
 static __noinline __u64 cgroup_id_of(tg_addr tg) {
     __u64 serial = READ(task_group, tg, css.serial_nr);
     __u64 *slot = &cgroup_id_cache[serial & ((1 << ID_SLOT_BITS) - 1)];
@@ -33,7 +39,7 @@ static __always_inline bool is_limited(tg_addr tg) {
     return READ(task_group, tg, cfs_bandwidth.quota) != TS_RUNTIME_INF;
 }
 
-/* A removed group lingers, timer and all, until its last zombie is reaped. */
+/* A removed group and its timer stay in memory until its last zombie is reaped. */
 static __always_inline bool is_online(tg_addr tg) {
     return READ(task_group, tg, css.flags) &
            READ(cgroup, READ(task_group, tg, css.cgroup), self.flags) & CSS_ONLINE;
@@ -47,12 +53,14 @@ static __always_inline __u64 next_in_list(__u64 node) {
     return READ(list_head, node, next);
 }
 
-/* While any of a group's queues is throttled, the probes report every change to who is on them. */
+/*
+ * While any queue of a group is throttled, the probes report every change to its runnable counts.
+ */
 static __always_inline bool has_throttled_cfs_rq(tg_addr tg) {
     return next_in_list(throttled_list_of(tg)) != throttled_list_of(tg);
 }
 
-/* The group itself if it is limited, else its nearest limited ancestor, else 0. */
+/* Returns the group itself if it has a limit, else its nearest limited ancestor, else 0. */
 __noinline tg_addr nearest_limited_tg(tg_addr tg) {
 #pragma nounroll
     for (int depth = 0; depth < TS_MAX_DEPTH && tg && tg != root_tg; depth++) {
@@ -63,7 +71,7 @@ __noinline tg_addr nearest_limited_tg(tg_addr tg) {
     return 0;
 }
 
-/* The next group in a depth-first walk of `top` and all below it, or 0. */
+/* Returns the next group in a depth-first walk of `top` and its descendants, or 0 at the end. */
 __noinline tg_addr next_tg(tg_addr tg, tg_addr top) {
     __u64 head = tg + OFFSET(task_group, children);
     __u64 next = next_in_list(head);
@@ -91,7 +99,10 @@ __noinline tg_addr watch_step(tg_addr tg, tg_addr top, __u64 unused) {
 }
 DEFINE_WALK(watch_walk, watch_step)
 
-/* Threads of a newly watched group may be running already, so each CPU looks at its next switch. */
+/*
+ * Threads of a newly watched group may already be running, so each CPU must examine its next
+ * switch.
+ */
 __noinline int mark_all_cpus_active(void) {
 #pragma nounroll
     for (__u32 cpu = 0; cpu < possible_cpus; cpu++)
@@ -119,7 +130,10 @@ __noinline int send_name(tg_addr tg, __u64 time, __u32 context) {
     return 0;
 }
 
-/* Paths come from the kernel, since a short-lived group is gone before the reader could look. */
+/*
+ * Paths are read in the kernel, because a short-lived group is gone before the reader could look it
+ * up.
+ */
 __noinline int send_path(tg_addr tg, __u64 time, __u32 context) {
 #pragma nounroll
     for (int depth = 0; depth <= TS_MAX_DEPTH && tg; depth++) {

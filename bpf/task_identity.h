@@ -1,4 +1,4 @@
-/* Saying which thread a record is about. */
+/* These functions fill in which thread and which cgroup a record is about. */
 #pragma once
 
 #include "task_group.h"
@@ -9,7 +9,7 @@ static __always_inline struct ts_cgroup_filter *cgroup_filter_for(__u64 id) {
     return &cgroup_filters[slot < TS_CGROUP_FILTER_SLOTS ? slot : 0];
 }
 
-/* Sends the cgroup's path, unless that has been done. */
+/* Sends the cgroup's path, unless it has already been sent. */
 static __always_inline void send_path_once(tg_addr tg, __u64 id, __u32 context) {
     if (cgroup_filter_for(id)->path_sent == (__u32)id)
         return;
@@ -17,7 +17,7 @@ static __always_inline void send_path_once(tg_addr tg, __u64 id, __u32 context) 
     cgroup_filter_for(id)->path_sent = id;
 }
 
-/* Gives false, and names no cgroup, if the reader wants nothing about the threads of this one's. */
+/* Returns false, and sets the cgroup id to 0, if the thread's cgroup is muted or not watched. */
 static __always_inline bool fill_task_record(struct ts_task_record *record, task_addr task,
                                              enum ts_kind kind, __u32 cpu, __u32 context) {
     tg_addr tg = READ(task_struct, task, sched_task_group);
@@ -26,7 +26,9 @@ static __always_inline bool fill_task_record(struct ts_task_record *record, task
         id = 0;
     if (id)
         send_path_once(tg, id, context);
-    /* Dated after the path, which another CPU may just have sent. */
+    /*
+     * The time is read last, so that it is later than a path that another CPU may have just sent.
+     */
     record->header =
         (struct ts_header){.time = bpf_ktime_get_ns(), .cgroup_id = id, .cpu = cpu, .kind = kind};
     READ_BOTH(task_struct, task, pid, tgid, record->tid, record->pid);

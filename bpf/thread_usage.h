@@ -1,13 +1,13 @@
 /*
- * Each thread's time on a CPU and waiting for one. The kernel keeps both totals, so the probes keep
- * none: they send them now and then, and the reader takes differences.
+ * These functions report each thread's CPU time and wait time. The kernel keeps both totals, so the
+ * probes keep no state. They send the totals from time to time, and the reader takes differences.
  */
 #pragma once
 
 #include "cfs_rq.h"
 #include "task_identity.h"
 
-/* `clock` is a run queue's, to measure a wait that has not ended. */
+/* `clock` is a run queue's clock, and is used to measure a wait that has not ended. It can be 0. */
 __noinline int send_usage(task_addr task, __u32 flags, __u64 clock, __u64 other_cgroup,
                           __u32 context) {
     /* Real-time threads are not charged to the quota. */
@@ -26,7 +26,10 @@ __noinline int send_usage(task_addr task, __u32 flags, __u64 clock, __u64 other_
     record.run_delay = record.last_wait = 0;
     record.other_cgroup = other_cgroup;
     if (kernel_has_sched_info()) {
-        /* In this order, a wait that ends meanwhile on another CPU is not counted twice. */
+        /*
+         * With the reads in this order, a wait that ends on another CPU in between is not counted
+         * twice.
+         */
         record.run_delay = READ(task_struct, task, sched_info.run_delay);
         __u64 last_queued = clock ? READ(task_struct, task, sched_info.last_queued) : 0;
         record.last_wait = last_queued && last_queued < clock ? clock - last_queued : 0;
@@ -49,14 +52,17 @@ static __always_inline __u64 last_run_of(task_addr task) {
            READ(task_struct, task, se.prev_sum_exec_runtime);
 }
 
-/* With a `previous` thread, this wait is a sample of who else has the CPU. */
+/* If `prev` is not 0, this wait is a sample of which other cgroup had the CPU. */
 __noinline int send_wait(task_addr task, task_addr prev, __u64 clock, __u64 last_queued) {
     __u64 competing_cgroup = 0;
     if (kernel_has_sched_info() && prev && READ(task_struct, prev, pid)) {
         tg_addr tg = READ(task_struct, prev, sched_task_group);
         if (!cgroup_id_of(tg))
             tg = root_tg;
-        /* A kernel thread often slips in for a moment, just as someone else's turn ends. */
+        /*
+         * A kernel thread often runs for a moment just as another thread's turn ends. So the root
+         * cgroup is reported only if it ran for more than a sixteenth of the wait.
+         */
         if (tg != root_tg || 16 * last_run_of(prev) > clock - last_queued) {
             competing_cgroup = cgroup_id_of(tg);
             send_path_once(tg, competing_cgroup, IN_HOOK);
@@ -71,8 +77,10 @@ static __always_inline void account_switch_out(struct task_struct *task) {
         send_last_run(address_of(task), task->exit_state);
 }
 
-/* A thread that was waiting at the last unthrottle may have been stalled, so its wait is told
- * whole. */
+/*
+ * A thread that was waiting at the last unthrottle may have been stalled, so its wait is always
+ * reported, and not only sampled.
+ */
 static __always_inline void account_switch_in(struct task_struct *task, struct cfs_rq *cfs_rq,
                                               struct task_struct *prev, bool tg_changed,
                                               __u64 unthrottle_clock) {
@@ -94,7 +102,10 @@ __noinline int send_curr_usage(tg_addr tg, __u32 cpu, __u32 context) {
     return send_usage(READ(rq, READ(cfs_rq, cfs_rq_of(tg, cpu), rq), curr), 0, 0, 0, context);
 }
 
-/* Just after a census of the group, for the threads that may not switch for a long time. */
+/*
+ * Call this right after a scan of the group. It reports the running threads, which may not switch
+ * for a long time.
+ */
 static __always_inline void send_running_threads(tg_addr tg, __u32 context) {
     struct scratch *scratch = scratch_for(context);
 #pragma nounroll
@@ -105,8 +116,9 @@ static __always_inline void send_running_threads(tg_addr tg, __u32 context) {
 }
 
 /*
- * A walk of every thread on the node, by its two lists: of processes, and of each one's threads.
- * Both are safe under RCU. It starts at this process, and the list's head is the idle task.
+ * Returns the next thread in a walk of all threads on the node. The walk follows the list of
+ * processes, and each process's list of threads. Both are safe under RCU. It starts at the reader's
+ * own process, and the head of the process list is the idle task.
  */
 static __always_inline task_addr next_thread(task_addr task, task_addr first) {
     __u64 head = READ(task_struct, task, signal) + OFFSET(signal_struct, thread_head);
@@ -118,12 +130,15 @@ static __always_inline task_addr next_thread(task_addr task, task_addr first) {
     return next && process != first ? process : 0;
 }
 
-/* `share` has how many turns there are, and in its high half which this is. */
+/* `batch` holds the number of batches in its low half, and this batch's index in its high half. */
 __noinline task_addr thread_step(task_addr task, task_addr first, __u64 batch) {
     if (watched[slot_of(READ(task_struct, task, sched_task_group))] && !task_is_dead(task)) {
         threads_found++;
         if ((__u32)batch && READ(task_struct, task, pid) % (__u32)batch == batch >> 32) {
-            /* An idle CPU's clock stands still, though threads wait on its throttled queues. */
+            /*
+             * The clock of an idle CPU does not advance, although threads wait on its throttled
+             * queues.
+             */
             __u64 local_clock = rq_clock_of(bpf_get_current_task());
             __u64 task_clock = rq_clock_of(task);
             send_usage(task, TS_FROM_DUMP, local_clock > task_clock ? local_clock : task_clock, 0,
@@ -133,7 +148,7 @@ __noinline task_addr thread_step(task_addr task, task_addr first, __u64 batch) {
     return next_thread(task, first);
 }
 
-/* As DEFINE_WALK, but with two levels, since calls nest no deeper than eight. */
+/* This works like DEFINE_WALK, but with two levels, because BPF calls can nest only eight deep. */
 #define THREADS_PER_LEVEL 512
 
 __noinline task_addr walk_some_threads(task_addr task, task_addr first, __u64 batch) {

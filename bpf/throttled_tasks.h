@@ -1,4 +1,7 @@
-/* Threads that a task-based kernel has parked, which no count on a queue includes. */
+/*
+ * These functions report the tasks that a task-based kernel has throttled. Such a task is on a
+ * throttled_limbo_list, and no count of a queue includes it.
+ */
 #pragma once
 
 #include "cfs_rq.h"
@@ -21,14 +24,14 @@ __noinline __u64 limbo_task_step(__u64 node, __u32 cpu, __u64 time) {
     if (!kernel_throttles_tasks())
         return 0;
     task_addr task = node - OFFSET(task_struct, throttle_node);
-    /* The survey holds no lock, and the list may be taken apart under it. */
+    /* A state dump holds no lock, so the kernel may empty the list during the walk. */
     if (!task_is_throttled(task))
         return 0;
     send_task_throttle(task, cpu, time);
     return next_in_list(node);
 }
 
-/* Each thread is parked on its own cgroup's queue, so all that are below `top` are visited. */
+/* Each task is on the list of its own cgroup's queue, so every group below `top` is visited. */
 __noinline tg_addr limbo_group_step(tg_addr tg, cfs_rq_addr top, __u64 time) {
     if (!kernel_throttles_tasks())
         return 0;

@@ -1,11 +1,17 @@
-/* The start and end of each throttle. Entering either function proves nothing: the exit does. */
+/*
+ * These hooks report the start and end of each throttle. throttle_cfs_rq and unthrottle_cfs_rq can
+ * both return without acting, so only the state on exit shows what happened.
+ */
 #pragma once
 
 #include "grants.h"
 #include "throttled_tasks.h"
 
 __noinline int send_throttle(tg_addr tg, cfs_rq_addr cfs_rq, __u32 cpu) {
-    /* From the first throttle on every change is reported, so that one takes the opening count. */
+    /*
+     * Every change is reported from the group's first throttle on, so that throttle scans the
+     * initial counts.
+     */
     bool is_first = next_in_list(throttled_list_of(tg)) == cfs_rq + OFFSET(cfs_rq, throttled_list);
     __u64 time = is_first ? send_runnable_scan(tg, 0, IN_HOOK) : bpf_ktime_get_ns();
 
@@ -13,7 +19,7 @@ __noinline int send_throttle(tg_addr tg, cfs_rq_addr cfs_rq, __u32 cpu) {
     read_runtime(&record, tg, cfs_rq);
     record.header.flags = TS_THROTTLED | (is_first ? TS_NO_OTHER_THROTTLED : 0);
     record.runnable = h_nr_runnable_of(cfs_rq);
-    /* Throttled in the middle of an enqueue, the queue has not counted the newcomer yet. */
+    /* A queue that is throttled during an enqueue has not counted the new thread yet. */
     if (!kernel_throttles_tasks() && !curr_of(cfs_rq) && !h_nr_queued_of(cfs_rq) &&
         nr_queued_of(cfs_rq))
         record.runnable = 1;
@@ -24,7 +30,7 @@ __noinline int send_throttle(tg_addr tg, cfs_rq_addr cfs_rq, __u32 cpu) {
     return 0;
 }
 
-/* Releasing threads can throttle the same queue again, or an ancestor's. */
+/* An unthrottle can throttle the same queue again, or the queue of an ancestor. */
 static __always_inline void record_nested_throttle(struct call_state *call_state,
                                                    cfs_rq_addr cfs_rq) {
     if (!call_state->unthrottle.cfs_rq)
@@ -46,7 +52,10 @@ static __always_inline int on_throttle_entry(cfs_rq_addr cfs_rq) {
 }
 ON_ENTRY(throttle_cfs_rq, on_throttle_entry)
 
-/* The function first asks the pool for more. On unified kernels every slice is granted so. */
+/*
+ * throttle_cfs_rq first asks the pool for more runtime. A unified kernel grants every slice in this
+ * way.
+ */
 static __always_inline int on_throttle_exit(void) {
     struct call_state *call_state = this_cpu_call_state();
     if (!call_state || !call_state->throttle.cfs_rq)
@@ -102,25 +111,34 @@ static __always_inline int on_unthrottle_exit(void) {
     runqueue(record->header.cpu)->unthrottle_clock = clock;
     read_runnable(record, cfs_rq);
     record->exit_time = bpf_ktime_get_ns();
-    /* From 6.18 the function gives up if threads still in the kernel have spent the refill. */
+    /*
+     * Since 6.18, the function returns early if threads that are still in the kernel have used up
+     * the refill.
+     */
     if (call_state->unthrottle.throttled_again || !(record->header.flags & TS_THROTTLED)) {
         record->header.flags |=
             TS_UNTHROTTLED | (has_throttled_cfs_rq(tg) ? 0 : TS_NO_OTHER_THROTTLED);
-        /* As the kernel adds it up. Its clock is stale on entry, and 0 means that nobody waited. */
+        /*
+         * This is what the kernel adds to throttled_time. rq->clock is stale on entry, so it is
+         * read on exit. A throttled_clock of 0 means that no thread waited.
+         */
         if (call_state->unthrottle.throttled_clock)
             record->amount = clock - call_state->unthrottle.throttled_clock;
     }
     submit(&record->header, sizeof(*record));
     send_runnable_upwards(parent_of(tg), 0, record->header.cpu, record->header.time);
-    /* A thread that was finishing in the kernel, perhaps in a group below, now runs for good. */
+    /*
+     * A thread that was only finishing its work in the kernel now counts as running. It may be in a
+     * child group.
+     */
     if (kernel_throttles_tasks() && curr_of(cfs_rq)) {
         task_addr task = READ(rq, READ(cfs_rq, cfs_rq, rq), curr);
         send_runnable_upwards(READ(task_struct, task, sched_task_group), tg, record->header.cpu,
                               record->header.time);
     }
     /*
-     * The reader takes an unthrottle to release every thread. A throttle within it stops short, and
-     * has reported counts that were half done.
+     * The reader assumes that an unthrottle releases every thread. A nested throttle stops the
+     * unthrottle early, and has reported counts that were only partly updated.
      */
     if (call_state->unthrottle.nested_throttle) {
         __u64 now = bpf_ktime_get_ns();
@@ -132,8 +150,8 @@ static __always_inline int on_unthrottle_exit(void) {
 ON_EXIT(unthrottle_cfs_rq, on_unthrottle_exit)
 
 /*
- * Where those two are inlined, the callbacks that they pass to the tree walk do. Each is called for
- * the group and for everything below it.
+ * If throttle_cfs_rq or unthrottle_cfs_rq is inlined, the fallback hook is the callback that it
+ * passes to walk_tg_tree_from. The kernel calls it for the group and for each descendant.
  */
 static __always_inline int on_throttle_walk(tg_addr tg, __u64 rq) {
     __u32 cpu = READ(rq, rq, cpu);
@@ -166,7 +184,7 @@ static __always_inline int on_unthrottle_walk(tg_addr tg, __u64 rq) {
 }
 ON_ENTRY2(tg_unthrottle_up, on_unthrottle_walk)
 
-/* Unplugging a CPU, or rebuilding the scheduler's domains, sets balances with no grant. */
+/* Unplugging a CPU, or rebuilding the scheduler domains, sets runtime_remaining without a grant. */
 static __always_inline int on_offline(__u64 rq) {
     struct ts_header record = {.cpu = READ(rq, rq, cpu), .kind = TS_OFFLINE};
     finish_pending_slice(record.cpu);

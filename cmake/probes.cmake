@@ -1,4 +1,4 @@
-# Compiles bpf/ to one object, and wraps that in the skeleton header ${probes_dir}/probes.skel.h.
+# Compiles bpf/ into one object, and embeds it in the skeleton header ${probes_dir}/probes.skel.h.
 find_program(CLANG clang REQUIRED)
 find_program(BPFTOOL bpftool PATHS /usr/sbin /sbin REQUIRED)
 
@@ -15,11 +15,11 @@ set(probes_flags -target bpf -mcpu=v3 -O2 -g -Wall -Werror -D__TARGET_ARCH_${pro
 file(MAKE_DIRECTORY ${probes_dir})
 file(GLOB probes_sources CONFIGURE_DEPENDS bpf/* include/records.h)
 
-# For clang-tidy, since this command is not in compile_commands.json.
+# clang-tidy reads these flags, because the command below is not in compile_commands.json.
 list(JOIN probes_flags "\n" probes_flag_lines)
 file(WRITE ${probes_dir}/compile_flags.txt "${probes_flag_lines}\n")
 
-# `gen object` drops the DWARF and keeps the BTF. The header is not ours to lint.
+# `gen object` drops the DWARF and keeps the BTF. The generated header is not linted.
 add_custom_command(
   OUTPUT ${probes_dir}/probes.skel.h
   COMMAND ${CLANG} ${probes_flags} -c ${CMAKE_SOURCE_DIR}/bpf/probes.bpf.c -o with_dwarf.o

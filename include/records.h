@@ -1,4 +1,13 @@
-/* What the probes and the reader share: the ring's records, and the memory that both map. */
+/*
+ * This file defines what the probes share with the reader, which is the user-space side: the
+ * records in the ring buffer, and the memory that both sides map.
+ *
+ * A "group" is a task group, and a "queue" is the cfs_rq of one group on one CPU. The "pool" is the
+ * runtime that a group has left in its cfs_bandwidth.
+ *
+ * The fixtures in tests/capture/fixtures hold these records. Record them again if the layout
+ * changes.
+ */
 #ifndef THROTTLESCOPE_RECORDS_H
 #define THROTTLESCOPE_RECORDS_H
 
@@ -13,101 +22,117 @@
 #define TS_CGROUP_FILTER_SLOTS 4093
 #define TS_COMM_BYTES 16
 
-/* A thread is reported each time that its CPU time, or its time waiting, passes a multiple of
- * 2^this. */
+/*
+ * A thread is reported each time that its CPU time, or its wait time, passes a multiple of 2^bits
+ * nanoseconds.
+ */
 #define TS_CPU_TIME_STEP_BITS 21
 #define TS_WAIT_STEP_BITS 22
 
-/* The kernel's RUNTIME_INF. */
+/* This is the quota of a group that has no limit. */
 #define TS_RUNTIME_INF (~0ULL)
-/* What a queue keeps when it returns runtime: the kernel's min_cfs_rq_runtime. */
+/* A queue keeps this many nanoseconds when it returns runtime to the pool. */
 #define TS_MIN_CFS_RQ_RUNTIME 1000000
 
 enum ts_kind {
-    /* struct ts_queue_record */
-    TS_RUNNABLE = 1, /* who is on the queue */
-    TS_RUNTIME,      /* its balance, where a return or a partial refill may have changed it */
-    TS_SLICE,        /* it took `amount` from the pool */
+    /* These kinds use struct ts_queue_record. */
+    TS_RUNNABLE = 1, /* The record holds only the count of runnable threads. */
+    TS_RUNTIME,      /* A return or a partial refill may have changed runtime_remaining. */
+    TS_SLICE,        /* The queue took `amount` from the pool. */
     TS_THROTTLE,
-    TS_LATE_CHARGE, /* it was charged `amount` that its usage does not show */
-    TS_UNTHROTTLE,  /* a call to unthrottle it; `amount` is what cpu.stat gained */
-    TS_QUEUE_STATE, /* all of its state, read on the reader's request */
-    /* struct ts_thread_record */
+    TS_LATE_CHARGE, /* The queue was charged `amount`, which its usage does not show. */
+    TS_UNTHROTTLE,  /* unthrottle_cfs_rq was called. `amount` is what cpu.stat gained. */
+    TS_QUEUE_STATE, /* A state dump has read the whole state of the queue. */
+    /* These kinds use struct ts_thread_record. */
     TS_TASK_THROTTLE,
     TS_MOVE,
-    /* struct ts_census_record */
+    /* This kind uses struct ts_scan_record. */
     TS_RUNNABLE_SCAN,
-    /* struct ts_bandwidth_record */
+    /* These kinds use struct ts_bandwidth_record. */
     TS_PERIOD,
     TS_LIMIT,
-    TS_BANDWIDTH_STATE, /* on the reader's request */
-    /* struct ts_name_record */
+    TS_BANDWIDTH_STATE, /* A state dump has read the limit and the counters. */
+    /* This kind uses struct ts_name_record. */
     TS_NAME,
-    /* struct ts_task_record */
+    /* This kind uses struct ts_task_record. */
     TS_SWITCH,
-    /* struct ts_usage_record */
+    /* This kind uses struct ts_usage_record. */
     TS_USAGE,
-    /* struct ts_header alone */
+    /* These kinds use struct ts_header alone. */
     TS_REMOVED,
-    TS_OFFLINE, /* the kernel is about to reset every balance on the CPU */
+    TS_OFFLINE, /* The kernel is about to reset every runtime_remaining on the CPU. */
 };
 
 enum ts_flag {
-    /* Queue records. */
+    /* These flags are for queue records. */
     TS_THROTTLED = 1 << 0,
     TS_RUNNING = 1 << 1,
-    TS_NO_OTHER_THROTTLED = 1 << 2, /* no other queue of the group was throttled */
-    TS_UNTHROTTLED = 1 << 3,        /* TS_UNTHROTTLE: the call did release the queue */
-    TS_FROM_FALLBACK =
-        1 << 4, /* TS_UNTHROTTLE from the fallback hook; `amount` is the group's total */
-    TS_AFTER_DISTRIBUTION = 1 << 5, /* TS_BALANCE: a timer has just handed out the pool */
-    /* TS_MOVE, which also has TS_RUNNING */
+    TS_NO_OTHER_THROTTLED = 1 << 2, /* No other queue of the group was throttled. */
+    TS_UNTHROTTLED = 1 << 3,        /* With TS_UNTHROTTLE: the call did unthrottle the queue. */
+    /* With TS_UNTHROTTLE: the fallback hook sent it, and `amount` is the group's total. */
+    TS_FROM_FALLBACK = 1 << 4,
+    /* With TS_RUNTIME: a timer has just distributed the pool to the queues. */
+    TS_AFTER_DISTRIBUTION = 1 << 5,
+    /* This flag is for TS_MOVE, which can also have TS_RUNNING. */
     TS_TASK_WAS_THROTTLED = 1 << 0,
-    /* TS_CENSUS */
+    /* These flags are for TS_RUNNABLE_SCAN. */
     TS_WITH_USAGE = 1 << 0,
-    TS_ANY_THROTTLED = 1 << 1, /* a queue was throttled, so every later change is reported */
-    /* TS_USAGE */
-    TS_TASK_DEAD = 1 << 0, /* the thread's last */
-    TS_CHANGED_CGROUP =
-        1 << 1, /* it has just come to the header's cgroup, which may be 0 for "another" */
-    TS_MIGRATED = 1 << 2,      /* it is leaving the header's CPU, where it has just waited */
-    TS_FROM_DUMP = 1 << 3,     /* from a survey of all threads, so its last run may be long past */
-    TS_SCHED_DELAYED = 1 << 4, /* the kernel is about to count the rest of its sleep as waiting */
-    /* Bandwidth records. */
+    TS_ANY_THROTTLED = 1 << 1, /* A queue was throttled, so every later change is reported. */
+    /* These flags are for TS_USAGE. */
+    TS_TASK_DEAD = 1 << 0, /* This is the thread's last record. */
+    /* The thread has just moved to the header's cgroup, which is 0 if it is not watched. */
+    TS_CHANGED_CGROUP = 1 << 1,
+    /* The thread is leaving the header's CPU, where it has just waited. */
+    TS_MIGRATED = 1 << 2,
+    /* The record comes from a dump of all threads, so the last run may be long ago. */
+    TS_FROM_DUMP = 1 << 3,
+    /*
+     * The thread is migrated while its dequeue is delayed. The kernel will count the rest of its
+     * sleep as wait time.
+     */
+    TS_SCHED_DELAYED = 1 << 4,
+    /* This flag is for bandwidth records. */
     TS_TIMER_ACTIVE = 1 << 0,
 };
 
-/* Records that one hook sends for one moment share their time, and are applied together. */
+/* Records that one hook sends about one moment have the same time, and are applied together. */
 struct ts_header {
-    __u64 time;      /* CLOCK_MONOTONIC */
-    __u64 cgroup_id; /* the cgroup's id */
-    __u32 drops;     /* records dropped before this one, which places a loss in the stream */
-    __u16 cpu;       /* the run queue's CPU, not the one that ran the hook */
+    __u64 time; /* The clock is CLOCK_MONOTONIC. */
+    __u64 cgroup_id;
+    /* This counts the records dropped so far, which shows where a loss happened. */
+    __u32 drops;
+    __u16 cpu; /* This is the run queue's CPU, not the one that ran the hook. */
     __u8 kind;
     __u8 flags;
 };
 
 struct ts_queue_record {
     struct ts_header header;
-    __u64 runnable; /* as the kernel counts: without parked threads or throttled descendants */
-    /* A TS_OCCUPANCY record ends here. */
+    /* The kernel's count leaves out throttled tasks, and threads in throttled child groups. */
+    __u64 runnable;
+    /* A TS_RUNNABLE record ends here. */
     __s64 runtime_remaining;
-    __u64 charged; /* all the CPU time ever taken from the balance */
+    /* This is all the CPU time that was ever subtracted from runtime_remaining. */
+    __u64 charged;
     __u64 amount;
-    __u64 exit_time; /* TS_UNTHROTTLE: when the call returned, and so when `runnable` was read */
+    /* With TS_UNTHROTTLE, this is when the call returned and `runnable` was read. */
+    __u64 exit_time;
 };
 
-/* The header names the thread's nearest limited group and its CPU; for TS_MOVE, the new ones. */
+/*
+ * The header holds the thread's nearest limited group and its CPU. With TS_MOVE, it holds the new
+ * group and the new CPU.
+ */
 struct ts_thread_record {
     struct ts_header header;
     __u32 tid;
     __u32 unused;
 };
 
-/* The flags of a TS_SWITCH record, in the order of SwitchKind. */
+/* A TS_SWITCH record has one of these as its flags. They are in the order of SwitchKind. */
 enum ts_switch { TS_WOKE, TS_RAN, TS_PREEMPTED, TS_SLEPT, TS_EXITED };
 
-/* The header names the thread's own cgroup, whose path has been sent before. */
+/* The header holds the thread's own cgroup, whose path has been sent earlier. */
 struct ts_task_record {
     struct ts_header header;
     __u32 pid;
@@ -116,39 +141,50 @@ struct ts_task_record {
     char comm[TS_COMM_BYTES];
 };
 
-/* The first two are the kernel's totals over the thread's life, so no record depends on another. */
+/*
+ * sum_exec_runtime and run_delay are the kernel's totals over the thread's whole life, so no record
+ * depends on an earlier one.
+ */
 struct ts_usage_record {
     struct ts_task_record task;
     __u64 sum_exec_runtime;
     __u64 run_delay;
-    __u64 last_run;  /* how much of `ran` was in one go, just now */
-    __u64 last_wait; /* likewise */
-    /* If this wait was sampled, the cgroup that had the CPU. With TS_REGROUPED, the one it has
-     * left. */
+    __u64 last_run;  /* This is the part of sum_exec_runtime that the latest run added. */
+    __u64 last_wait; /* This is the part of run_delay that the latest wait added. */
+    /*
+     * If this wait was sampled, this is the cgroup that had the CPU. With TS_CHANGED_CGROUP, it is
+     * the cgroup that the thread has left.
+     */
     __u64 other_cgroup;
 };
 
-/* What is known of the cgroup whose id falls on this slot. Each holds the id's low half, or 0. */
+/*
+ * A slot holds two facts about the cgroup whose id maps to it. Each field is the low half of the id
+ * if the fact is true of that cgroup, and 0 at first.
+ */
 struct ts_cgroup_filter {
-    __u32 path_sent; /* the probes have sent its path */
-    __u32 muted;     /* the reader wants nothing about its threads */
+    __u32 path_sent; /* The probes have sent the cgroup's path. */
+    __u32 muted;     /* The reader wants no records about the cgroup's threads. */
 };
 
 #define TS_SCAN_RUNNING 0x8000
 #define TS_SCAN_COUNT_MASK 0x7fff
 
-/* The group on every CPU at once. The record ends after `cpus` entries of `queues`. */
+/*
+ * A runnable scan reads a group's queue on every CPU. The record ends after `cpus` entries of
+ * `queues`.
+ */
 struct ts_scan_record {
     struct ts_header header;
-    __u64 usage;      /* CPU time since the cgroup was made */
-    __u64 debt;       /* the negative balances, added up */
-    __u64 start_time; /* when the first queue was read */
-    __u16 cpus;       /* entries that follow */
-    __u16 cpus_read;  /* how many of those could be read */
+    __u64 usage;      /* This is the CPU time used since the cgroup was created. */
+    __u64 debt;       /* This adds up each runtime_remaining that is negative. */
+    __u64 start_time; /* This is when the first queue was read. */
+    __u16 cpus;       /* This is the number of entries in `queues`. */
+    __u16 cpus_read;  /* This is how many of those queues could be read. */
     __u16 queues[TS_MAX_CPUS];
 };
 
-/* cpu.stat's three counters. */
+/* These are the three throttling counters of cpu.stat. */
 struct ts_counters {
     __u64 throttled_time;
     __u32 nr_periods;
@@ -157,23 +193,23 @@ struct ts_counters {
 
 struct ts_bandwidth_record {
     struct ts_header header;
-    __u64 address; /* of the task group, to ask about it later */
+    __u64 address; /* The reader needs the task group's address to ask for a state dump. */
     __u64 quota;
     __u64 period;
     __u64 burst;
-    __u64 pool;                /* after the refill, if there was one */
-    struct ts_counters before; /* TS_PERIOD: when the timer fired */
+    __u64 pool;                /* If there was a refill, this is the pool after it. */
+    struct ts_counters before; /* With TS_PERIOD, these were read as the timer fired. */
     struct ts_counters after;
 };
 
-/* One component of a path. The record ends after the name's NUL. */
+/* A name record holds one component of a path. It ends after the name's NUL. */
 struct ts_name_record {
     struct ts_header header;
-    __u64 parent; /* 0 for the root */
+    __u64 parent; /* This is 0 for the root. */
     char name[TS_NAME_BYTES];
 };
 
-/* A slice that was asked for, and whose size is read at the next hook on that run queue. */
+/* A queue has asked the pool for a slice. The next hook on its CPU reads the slice's size. */
 struct ts_pending_slice {
     __u64 time;
     __u64 cfs_rq;
@@ -182,22 +218,24 @@ struct ts_pending_slice {
     __u64 pool;
 };
 
-/* Guarded by the CPU's run queue lock, and on cache lines of its own. */
+/* The CPU's run queue lock guards this state, which has its own cache lines. */
 struct ts_runqueue {
     union {
-        __u64 needs_check; /* the next switch here must be looked at */
+        __u64 needs_check; /* If this is not 0, the next switch on this CPU must be examined. */
         struct {
             __u8 active;
-            __u8 incoming_switches; /* for this many switches, a thread may be on its way here */
+            /* For this many more switches, a migrating thread may still arrive here. */
+            __u8 incoming_switches;
         };
     };
-    __u64 unthrottle_clock; /* the run queue's clock at the last unthrottle here */
+    __u64 unthrottle_clock; /* This is rq->clock at the last unthrottle on this CPU. */
     struct ts_pending_slice pending_slice;
-    __u64 delayed_dequeue_count; /* how many of `lingering` are in use */
-    __u64 took_slice_mask; /* a bit for each queue that has taken a slice since it was last empty */
+    __u64 delayed_dequeue_count; /* This counts the delayed_dequeue_queues that are in use. */
+    /* A queue's bit is set if it has taken a slice since it was last empty. */
+    __u64 took_slice_mask;
     __u64 percpu_offset;
-    __u64 delayed_dequeue_queues[TS_DELAYED_DEQUEUE_SLOTS]; /* queues that hold only delayed
-                                                               sleepers */
+    /* These queues hold only threads whose dequeue is delayed. */
+    __u64 delayed_dequeue_queues[TS_DELAYED_DEQUEUE_SLOTS];
     __u64 unused[2];
 };
 
@@ -207,15 +245,18 @@ struct ts_cgroup {
     __u64 limited;
 };
 
-/* What the reader asks of the survey program, as its first argument. */
+/*
+ * The reader passes one of these commands to the state_dump program as its first argument. The
+ * commands about one group take its address and its cgroup id as the next two arguments.
+ */
 enum ts_dump_command {
-    TS_DUMP_INIT,        /* learn the addresses of this CPU and of the root group */
-    TS_DUMP_CGROUP_LIST, /* list every cgroup, and watch those under a limit */
-    TS_DUMP_GROUP_STATE, /* address, id: send its name, limit, queues and parked threads */
-    TS_DUMP_COUNTERS,    /* address, id: send its usage and counters */
-    TS_DUMP_WATCH,       /* address, id: watch it and all below, though it may have no limit */
-    TS_DUMP_THREADS,     /* count, turn: send the usage of each watched thread whose id % count is
-                              turn */
+    TS_DUMP_INIT,        /* Finds the addresses of this CPU and of the root group. */
+    TS_DUMP_CGROUP_LIST, /* Lists every cgroup, and watches those under a limit. */
+    TS_DUMP_GROUP_STATE, /* Sends a group's path, limit, queues and throttled tasks. */
+    TS_DUMP_COUNTERS,    /* Sends a group's usage and counters. */
+    TS_DUMP_WATCH,       /* Watches a group and its descendants, even if it has no limit. */
+    /* Takes `count` and `index`. Sends the usage of each watched thread if tid % count == index. */
+    TS_DUMP_THREADS,
 };
 
 #endif

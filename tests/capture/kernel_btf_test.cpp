@@ -29,7 +29,7 @@ KernelTypes types_with(const std::map<std::string, std::vector<const char*>>& st
 }
 
 TEST(AKernel, BuiltWithoutBandwidthControlCannotBeTraced) {
-    // The struct is still there, with nothing in it.
+    // Such a kernel still has the struct, but with no fields.
     const auto check = [] { require_bandwidth_control(types_with({{"cfs_bandwidth", {}}})); };
     EXPECT_THAT(refusal(check, ExitStatus::untraceable), HasSubstr("CONFIG_CFS_BANDWIDTH"));
 }
@@ -40,7 +40,7 @@ TEST(AKernel, ShowsItsModelInItsTypes) {
     EXPECT_EQ(detect_model(types_with({{"cfs_rq", limbo_list}})), KernelModel::task_based);
     EXPECT_EQ(detect_model(types_with({{"cfs_rq", limbo_list}, {"cfs_tg_state", {}}})),
               KernelModel::unified);
-    // Backports, which bring one change without the other.
+    // A backport can bring one change without the other.
     EXPECT_EQ(detect_model(types_with({{"cfs_rq", limbo_list}}, AccountRuntime::returns_value)),
               KernelModel::unified);
     EXPECT_EQ(detect_model(types_with({{"cfs_rq", limbo_list}, {"cfs_tg_state", {}}},

@@ -1,5 +1,5 @@
-// Orders of records that a real kernel gives only rarely. That the probes send the right records is
-// for vmtests/ to show.
+// These tests make up orders of records that a real kernel produces only rarely. The tests in
+// vmtests/ check that the probes send the right records.
 #include "capture/translate/translator.hpp"
 
 #include "base/format.hpp"
@@ -17,7 +17,7 @@ template <typename Record> RecordBytes bytes_of(const Record& record) {
     return std::as_bytes(std::span(&record, 1));
 }
 
-// Feeds records to a translator, and keeps its events as short sentences.
+// FakeProbes passes records to a translator, and keeps the events as short strings.
 class FakeProbes : private EventSink {
 public:
     explicit FakeProbes(KernelModel model) : translator_(model, true, *this) {
@@ -62,7 +62,7 @@ public:
         translator_.apply(bytes_of(ts_thread_record{header(kind, id, cpu, flags), tid, 0}));
     }
 
-    // Ends the moment, and gives what it told.
+    // Advances the time, and returns the events that were emitted since the last call.
     std::vector<std::string> events() {
         time_ += 1000;
         translator_.advance_to(Time(Duration(time_)));
@@ -166,7 +166,7 @@ TEST(TaskBased, AThreadWaitsFromItsOwnThrottleUntilTheUnthrottle) {
     for (const GroupId id : {app, pod})
         probes.queue(TS_RUNNABLE, id, 0, 0, TS_THROTTLED);
     probes.thread(TS_TASK_THROTTLE, app, 0, 77);
-    probes.thread(TS_TASK_THROTTLE, app, 0, 77); // a survey finds it again
+    probes.thread(TS_TASK_THROTTLE, app, 0, 77); // A state dump reports the task again.
     EXPECT_THAT(probes.events(), ElementsAre("3 waiting@0 1", "2 waiting@0 1"));
     probes.queue(TS_UNTHROTTLE, app, 0, 0, TS_UNTHROTTLED | TS_NO_OTHER_THROTTLED);
     EXPECT_THAT(probes.events(), ElementsAre("3 unthrottled@0", "3 waiting@0 0"));
@@ -185,7 +185,7 @@ TEST(TaskBased, AnUnthrottleThatReturnsEarlyIsOnlyARefill) {
     probes.scan(app, {1});
     probes.queue(TS_THROTTLE, app, 0, 1, TS_THROTTLED, -2ms, 10ms);
     probes.events();
-    // 3 ms more were spent in the kernel, and the balance is 1 ms higher.
+    // The thread ran for 3 ms more in the kernel, and the balance is 1 ms higher.
     probes.queue(TS_UNTHROTTLE, app, 0, 1, TS_THROTTLED, -1ms, 13ms);
     EXPECT_THAT(probes.events(), ElementsAre("3 refill 4000us"));
 }
@@ -203,7 +203,7 @@ TEST(TaskBased, AChargeThatTheBalanceDoesNotShowIsNoRefill) {
 TEST(RuntimeTransfers, AReturnIsFoundEvenAfterMoreWasCharged) {
     FakeProbes probes(KernelModel::classic);
     probes.queue(TS_SLICE, app, 0, 0, 0, 5ms, 0ms, 5ms);
-    // 2 ms used, 2 ms returned, and then the last 1 ms and 3 ms of debt used.
+    // The queue used 2 ms and returned 2 ms. It then used its last 1 ms and went 3 ms into debt.
     probes.queue(TS_SLICE, app, 0, 0, 0, 5ms, 6ms, 8ms);
     EXPECT_THAT(probes.events(),
                 ElementsAre("3 slice 5000us", "3 return 2000us", "3 slice 8000us"));

@@ -12,10 +12,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Records are held this long to be sorted. Hooks take microseconds, but a hypervisor can stop a
-// CPU in the middle of one.
+// Records are held for this long so that they can be sorted. A hook takes microseconds, but a
+// hypervisor can stop a CPU in the middle of one.
 constexpr Duration reorder_window = 100ms;
-// A slice's record waits for the next hook on its CPU, and the stream waits for that, up to here.
+// A slice is reported only at the next hook on its CPU. Later records are held until then, but for
+// no longer than this.
 constexpr Duration max_reorder_window = 1s;
 
 constexpr Duration snapshot_interval = 10s;
@@ -35,7 +36,7 @@ Capture::Capture(Probes& probes, Host host, std::vector<GroupId> followed, Event
       translator_(probes.model(), probes.plan().sees_every_slice, *this) {}
 
 Time Capture::start() {
-    // The second reading gives the reconciliation its baseline.
+    // The second read of the counters gives the counter check its baseline.
     const std::vector<ts_cgroup> groups = list_groups();
     dump_each(TS_DUMP_GROUP_STATE, groups);
     dump_threads();
@@ -59,7 +60,7 @@ void Capture::poll() {
                                   polled - max_reorder_window, polled - reorder_window);
     drain();
     release(until);
-    // Two readings of the clocks never agree exactly, so only a real step is passed on.
+    // Two reads of the clocks never give exactly the same offset, so only a real step is passed on.
     if (const Duration offset = unix_offset(); std::chrono::abs(offset - unix_offset_) > 1ms)
         schedule(polled, [this, offset] { unix_offset_ = offset; });
     accept({translator_.time(), 0, event::Clock{unix_offset_}});
@@ -92,7 +93,7 @@ void Capture::ask_for_snapshot() {
 Time Capture::finish(Time end) {
     count_skipped_runs();
     schedule(end, [this] {
-        // Should an earlier one be damaged in a trace, this has the names.
+        // If an earlier snapshot is damaged in a trace, this one still has the names.
         send_snapshot();
         phase_ = Phase::after;
         end_ = translator_.time();
@@ -104,15 +105,16 @@ Time Capture::finish(Time end) {
     dump_threads();
     dump_each(TS_DUMP_COUNTERS, groups);
     usage_read_at_ = now();
-    // Long enough for a tick to settle every slice, and for calls under way to return.
+    // This is long enough for a tick to finish every pending slice, and for hooked calls to return.
     std::this_thread::sleep_for(2 * host_.tick);
     dump_each(TS_DUMP_COUNTERS, groups);
     release(now());
     return end_;
 }
 
-// The translator runs from the attach to the detach. Only what lies between start and end is passed
-// on, with the losses and the last of the usage, which come to light outside it.
+// The translator runs for as long as the probes are attached, but only the events between the start
+// and the end are passed on. The exceptions are losses and the last usage, which are found outside
+// that range.
 void Capture::accept(const Event& event) {
     const auto* loss = std::get_if<event::Loss>(&event.what);
     if (phase_ == Phase::during) {
@@ -126,7 +128,7 @@ void Capture::accept(const Event& event) {
 }
 
 void Capture::drain() {
-    // Read first, so that every record from before these drops is drained below.
+    // The counter is read first, so that every record from before these drops is drained below.
     const std::uint32_t drops = probes_.drops();
     probes_.drain([this](RecordBytes record) {
         const auto header = decode<ts_header>(record);
@@ -137,7 +139,7 @@ void Capture::drain() {
     check_drops(drops);
 }
 
-// A loss is dated from the last record that is known to have come before it.
+// A loss gets the time of the last record that is known to have come before it.
 void Capture::check_drops(std::uint32_t total) {
     const std::uint32_t dropped = total - drops_;
     if (static_cast<std::int32_t>(dropped) <= 0)
@@ -164,7 +166,8 @@ void Capture::release(Time until) {
     release_records(until);
 }
 
-// Gives the limited and the followed cgroups, and sees to those that have vanished or do not fit.
+// Returns the limited and the followed cgroups. It also removes the groups that no longer exist,
+// and declares a loss for those that did not fit in the list.
 std::vector<ts_cgroup> Capture::list_groups() {
     const Time began = now();
     const CgroupList list = probes_.list_cgroups();
@@ -173,13 +176,14 @@ std::vector<ts_cgroup> Capture::list_groups() {
     for (const ts_cgroup& cgroup : list.cgroups) {
         existing[cgroup.id] = cgroup.address;
         const bool followed = std::ranges::count(followed_, cgroup.id) > 0;
-        // That takes in a group whose limit has been lifted.
+        // The translator also has the groups whose limit has been removed.
         if (cgroup.limited == 0 && (followed || translator_.has_group(cgroup.id)))
             probes_.survey(TS_DUMP_WATCH, cgroup);
         if (cgroup.limited != 0 || followed)
             groups.push_back(cgroup);
     }
-    // A group's survey names the threads parked below it, so those below must be known by then.
+    // A group's state dump reports the throttled tasks of its descendants, so the descendants must
+    // be dumped first.
     std::ranges::reverse(groups);
     without_cpu_controller_ = followed_;
     std::erase_if(without_cpu_controller_, [&](GroupId id) { return existing.contains(id); });
@@ -206,8 +210,8 @@ void Capture::dump_state_if_due() {
     const Duration since = now() - last_state_dump_;
     if (since >= (needs_recovery_ ? recovery_interval : snapshot_interval)) {
         std::vector<ts_cgroup> groups = list_groups();
-        // Each survey of the threads costs a walk of them all, so one follows a loss only when the
-        // losses have ended. A thread whose end was missed is found out in the same way.
+        // A thread dump walks all threads, so after a loss it is put off until the losses have
+        // stopped. A thread dump also finds the threads whose exit was missed.
         const bool after_loss = std::exchange(needs_recovery_, false);
         if (!after_loss && (needs_thread_dump_ ||
                             translator_.accounting().size() > 2 * threads_in_last_dump_ + 4096))
@@ -227,14 +231,14 @@ void Capture::dump_state_if_due() {
     const std::vector<ts_cgroup> stale = translator_.take_groups_to_dump();
     if (phase_ == Phase::during)
         dump_each(TS_DUMP_GROUP_STATE, stale);
-    // A group with no limit has no timer to report its use.
+    // A group with no limit has no period timer to report its usage.
     if (now() - last_counter_dump_ >= poll_interval) {
         last_counter_dump_ = now();
         dump_each(TS_DUMP_COUNTERS, translator_.unlimited_groups());
     }
 }
 
-// In as many turns as it takes for each to fit in a quarter of the ring.
+// Dumps the threads in batches that each fit in a quarter of the ring buffer.
 void Capture::dump_threads() {
     const Time began = now();
     const std::uint32_t drops = probes_.drops();

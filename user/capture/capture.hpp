@@ -1,4 +1,4 @@
-// The running kernel as a source of Events.
+// Capture reads the probes' records from the running kernel, and turns them into events.
 #pragma once
 
 #include "capture/loader/probes.hpp"
@@ -11,30 +11,33 @@ namespace ts {
 
 class Capture : private EventSink {
 public:
-    // How often poll() is due, unless the probes' wake_fd() asks for it sooner.
+    // Call poll() this often, or sooner if the probes' wake_fd() becomes readable.
     static constexpr Duration poll_interval = std::chrono::milliseconds(100);
 
-    // `followed` are cgroups to report on even if they have no limit.
+    // `followed` lists the cgroups to report on even if they have no limit.
     Capture(Probes& probes, Host host, std::vector<GroupId> followed, EventSink& sink);
 
-    // Surveys the node and returns the time at which the stream begins.
+    // Dumps the state of the node, and returns the time at which the stream begins.
     Time start();
     void poll();
-    // In place of those given so far.
+    // Replaces the list of followed cgroups.
     void follow(std::vector<GroupId> followed);
-    // Sooner than the next that is due anyway.
+    // Schedules a snapshot now, ahead of the next regular one.
     void ask_for_snapshot();
-    // Sends all but the End. `end` has just passed. Returns the time for the End.
+    // Sends all remaining events except End, and returns the time that End must have. `end` must be
+    // a time that has just passed.
     Time finish(Time end);
 
-    // Lets the probes keep quiet about the threads of groups that nobody has asked for.
+    // An Interest says which groups are selected, so that the probes can skip the threads of the
+    // others.
     struct Interest {
         std::function<bool(GroupId)> in_group;
-        std::function<std::uint64_t()> changes; // goes up when it has widened
+        // The count increases whenever more groups are selected.
+        std::function<std::uint64_t()> changes;
     };
     void mute_unless(Interest interest) { interest_ = std::move(interest); }
 
-    // Of the followed cgroups, those that the cpu controller is not enabled for.
+    // Returns the followed cgroups for which the cpu controller is not enabled.
     [[nodiscard]] const std::vector<GroupId>& without_cpu_controller() const {
         return without_cpu_controller_;
     }
@@ -87,10 +90,11 @@ private:
     std::size_t threads_in_last_dump_ = 0;
 };
 
-// The kernel's own path for a cgroup. This empties the ring, so call it before a capture starts.
+// Returns a cgroup's path as the kernel sees it. This empties the ring buffer, so call it before a
+// capture starts.
 std::optional<std::string> path_in_kernel(Probes& probes, GroupId id);
 
-// The node, with the model and hooks that the probes found.
+// Describes the node, including the kernel model and the hooks that the probes use.
 Host describe_host(const Probes& probes, int cgroup_version, const std::string& host_root = {});
 
 } // namespace ts

@@ -9,30 +9,34 @@ namespace {
 struct HookSpec {
     const char* function;
     bool with_exit;
-    const char* fallback; // hooked on entry only
-    const char* caveat;   // null if tracing cannot do without
+    const char* fallback; // The fallback is hooked on entry only.
+    const char* caveat;   // This is null if tracing is impossible without the function.
 };
 
 constexpr const char* account_runtime = "__account_cfs_rq_runtime";
 constexpr const char* throttle = "throttle_cfs_rq";
 
-// The stand-ins, and the functions that have none, are called through pointers or from many
-// places, so compilers keep them.
+// The fallbacks, and the functions that have no fallback, are called through pointers or from many
+// places, so compilers do not inline them.
 constexpr HookSpec hook_specs[] = {
     {throttle, true, "tg_throttle_down",
-     "slices granted on the last try before a throttle are inferred, and dated late"},
+     "slices granted just before a throttle are inferred, and their timestamps are late"},
     {"unthrottle_cfs_rq", true, "tg_unthrottle_up",
-     "kernel_ns is right in total but may be put down to another CPU's throttle, and runnable "
-     "counts lag when a stall ends"},
+     "the total of kernel_ns is right, but a part may be assigned to the wrong CPU, and runnable "
+     "counts are updated late when a stall ends"},
     {account_runtime, false, "update_curr",
-     "slices granted on a wake-up are inferred, and dated late; every thread pays for the hook"},
+     "slices granted on a wake-up are inferred, their timestamps are late, and the hook slows down "
+     "every thread a little"},
     {"sched_cfs_period_timer", true, nullptr, nullptr},
-    {"sched_cfs_slack_timer", true, nullptr, "a refill that releases no queue is dated late"},
+    {"sched_cfs_slack_timer", true, nullptr,
+     "a refill that unthrottles no run queue gets a late timestamp"},
     {"__refill_cfs_bandwidth_runtime", false, nullptr,
-     "a new or changed limit is noticed up to a period late, and that period's grants are off"},
+     "a new or changed limit is noticed up to one period late, and the grants of that period are "
+     "wrong"},
     {"task_change_group_fair", false, nullptr,
-     "threads moved into a new cgroup under a limit are missed for up to 10 s"},
-    {"rq_offline_fair", false, nullptr, "a CPU that goes offline shows grants that did not happen"},
+     "threads that move into a new cgroup under a limit are missed for up to 10 s"},
+    {"rq_offline_fair", false, nullptr,
+     "when a CPU goes offline, grants are reported that did not happen"},
 };
 
 } // namespace
@@ -58,11 +62,14 @@ HookPlan plan_hooks(KernelModel model, const HookFinder& find) {
             continue;
         if (spec.caveat == nullptr || (spec.fallback != nullptr && !add(spec.fallback, false)))
             throw Error(ExitStatus::untraceable,
-                        format("this kernel has no {} to hook", spec.function),
-                        "Its scheduler differs from every one that throttlescope knows.");
+                        format("cannot trace this kernel, because its function {} cannot be hooked",
+                               spec.function),
+                        "Its scheduler differs from all that throttlescope supports. Please report "
+                        "this, with the output of throttlescope doctor.");
         plan.caveats.push_back(format(
             "{} cannot be hooked{}: {}", spec.function,
-            spec.fallback != nullptr ? format(", so {} is", spec.fallback) : "", spec.caveat));
+            spec.fallback != nullptr ? format(", so {} is hooked instead", spec.fallback) : "",
+            spec.caveat));
         if (spec.function == throttle || spec.function == account_runtime)
             plan.sees_every_slice = false;
     }

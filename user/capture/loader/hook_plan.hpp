@@ -1,4 +1,5 @@
-// Which kernel functions to hook, and what is lost when the best one has been inlined.
+// A hook plan says which kernel functions to hook, and what is less exact if the best one has been
+// inlined.
 #pragma once
 
 #include "event.hpp"
@@ -11,7 +12,7 @@ enum class Attach : std::uint8_t { fentry, kprobe };
 
 struct Hook {
     std::string function;
-    std::string symbol; // differs if the compiler has added a suffix
+    std::string symbol; // This differs from `function` if the compiler has added a suffix.
     Attach attach = Attach::fentry;
     bool with_exit = false;
 };
@@ -22,13 +23,13 @@ struct HookPlan {
     bool sees_every_slice = true;
 };
 
-// Says how a function can be hooked, if it can.
+// A HookFinder returns how a function can be hooked, or nothing if it cannot be.
 using HookFinder = std::function<std::optional<Hook>(const std::string& function)>;
 
-// Throws an `untraceable` Error if something that has no stand-in is missing.
+// Throws an `untraceable` Error if a required function and its fallback are both missing.
 HookPlan plan_hooks(KernelModel model, const HookFinder& find);
 
-// Every function that a plan may name.
+// Returns every function that a plan can contain.
 std::vector<std::string> hookable_functions();
 
 } // namespace ts

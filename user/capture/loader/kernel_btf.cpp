@@ -20,7 +20,8 @@ std::size_t bucket_of(const char* name) {
     return hash % buckets;
 }
 
-// Copies types into new BTF. What a pointer leads to does not matter to a relocation.
+// BtfCopier copies types into new BTF. It drops the targets of pointers, which relocations do not
+// need.
 class BtfCopier {
 public:
     explicit BtfCopier(const btf* from) : from_(from) {}
@@ -33,7 +34,7 @@ public:
         if (added < 0)
             throw Error(ExitStatus::failed, with_reason("cannot copy the kernel's BTF", -added));
         const std::uint32_t new_id = copies_[id] = static_cast<std::uint32_t>(added);
-        // Each addition may move the others, so the copy is looked up after it.
+        // Adding a type may move the others in memory, so the copy is looked up again each time.
         const auto copied_type = [&] {
             return const_cast<btf_type*>(btf__type_by_id(to_.get(), new_id));
         };
@@ -150,8 +151,9 @@ void require_bandwidth_control(const KernelTypes& types) {
 KernelModel detect_model(const KernelTypes& types) {
     if (!types.has_field("cfs_rq", "throttled_limbo_list"))
         return KernelModel::classic;
-    // Where the charge itself throttles, its function says whether it did. It is then so small
-    // that it is usually inlined, and types that came with the same release must tell instead.
+    // In a unified kernel, __account_cfs_rq_runtime throttles the queue itself and returns whether
+    // it did. It is then so small that it is usually inlined. In that case the model is detected
+    // from types that were added in the same release.
     constexpr const char* account_runtime = "__account_cfs_rq_runtime";
     const bool unified =
         types.has_function(account_runtime)
@@ -162,13 +164,13 @@ KernelModel detect_model(const KernelTypes& types) {
 
 Symbols find_symbols(std::string_view kallsyms, const std::vector<std::string>& functions) {
     Symbols symbols;
-    // Lines read "address type name", and a module's name follows after a tab.
+    // Each line is "address type name". A module's name follows after a tab.
     for (const std::string_view line : split(kallsyms, '\n')) {
         const std::string_view symbol = line.substr(line.rfind(' ') + 1);
         const std::string_view function = symbol.substr(0, symbol.find('.'));
         if (std::find(functions.begin(), functions.end(), function) == functions.end())
             continue;
-        // A .part or .cold symbol is only a piece of the function, with arguments of its own.
+        // A .part or .cold symbol is only a piece of the function, and has different arguments.
         const std::string_view suffix = symbol.substr(function.size());
         if (suffix.empty())
             symbols[std::string(function)] = symbol;

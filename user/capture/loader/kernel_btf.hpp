@@ -1,4 +1,5 @@
-// What the running kernel offers, from its BTF and its symbols and never from its version.
+// These functions detect the running kernel's features from its BTF and its symbols, and never from
+// its version.
 #pragma once
 
 #include "event.hpp"
@@ -13,10 +14,10 @@ namespace ts {
 
 class KernelTypes {
 public:
-    // Throws an `untraceable` Error if the kernel has none.
+    // Throws an `untraceable` Error if the kernel has no BTF.
     static KernelTypes load();
 
-    // Takes ownership.
+    // Takes ownership of `types`.
     explicit KernelTypes(btf* types);
 
     [[nodiscard]] bool has_struct(const char* name) const;
@@ -24,7 +25,7 @@ public:
     [[nodiscard]] bool has_function(const char* name) const;
     [[nodiscard]] bool function_returns_value(const char* name) const;
 
-    // BTF with only these structs and what they hold by value, for relocations.
+    // Returns BTF for relocations, with only these structs and the types that they hold by value.
     [[nodiscard]] std::string excerpt(const std::vector<std::string>& structs) const;
 
 private:
@@ -32,17 +33,18 @@ private:
     [[nodiscard]] const btf_type* find(const char* name, unsigned kind) const;
 
     std::shared_ptr<btf> types_;
-    // The structs and functions, by the start of their names. libbpf would scan them all each time.
+    // This indexes structs and functions by the start of their names. libbpf would scan all types
+    // for each look-up.
     std::vector<std::vector<std::uint32_t>> index_;
 };
 
-// Throws an `untraceable` Error if the kernel was built without it.
+// Throws an `untraceable` Error if the kernel was built without CPU bandwidth control.
 void require_bandwidth_control(const KernelTypes& types);
 
 KernelModel detect_model(const KernelTypes& types);
 
-// For each of `functions` that /proc/kallsyms lists, the symbol that takes its calls. Compilers
-// add a suffix to a function that they have specialised.
+// Returns the symbol to hook for each of `functions` that /proc/kallsyms lists. A compiler adds a
+// suffix to the name of a function that it has specialised.
 using Symbols = std::map<std::string, std::string, std::less<>>;
 Symbols find_symbols(std::string_view kallsyms, const std::vector<std::string>& functions);
 

@@ -22,7 +22,7 @@
 namespace ts {
 namespace {
 
-// libbpf reports through one global callback. Its last words go into the error, if there is one.
+// libbpf logs through one global callback. Its messages are kept here to explain a failure.
 std::string& libbpf_log() {
     static std::string log;
     return log;
@@ -43,7 +43,7 @@ int log_libbpf_message(libbpf_print_level level, const char* pattern, va_list ar
     return 0;
 }
 
-// The kernel cannot do it this way, which is the one failure after which another way is tried.
+// The kernel does not support this way of attaching. Only after this error is another way tried.
 class Unsupported : public Error {
 public:
     Unsupported(const std::string& message, std::string hint)
@@ -51,25 +51,24 @@ public:
 };
 
 [[noreturn]] void fail(const std::string& what, int reason) {
-    // The verifier, too, rejects with EACCES, but then it has a log to show.
+    // The verifier also fails with EACCES, but in that case there is a verifier log.
     const bool rejected = libbpf_log().find("BEGIN PROG LOAD LOG") != std::string::npos;
     if (reason == EPERM || (reason == EACCES && !rejected)) {
         const Denial denial = explain_denial();
-        throw Error(
-            ExitStatus::untraceable,
-            format("the kernel denied permission to {}: {}", what, denial.cause),
-            denial.remedy +
-                " Without tracing, throttlescope limits shows each limit and its counters.");
+        throw Error(ExitStatus::untraceable,
+                    format("the kernel denied permission to {}: {}", what, denial.cause),
+                    denial.remedy + " The command throttlescope limits needs no tracing, and shows "
+                                    "each limit and its counters.");
     }
     if (rejected && reason == EACCES)
         throw Unsupported("the kernel's verifier rejected the probes",
-                          "That is a fault of throttlescope. Please report it, with what "
-                          "THROTTLESCOPE_DEBUG=1 throttlescope doctor prints.");
+                          "This is a bug in throttlescope. Please report it, with the output of "
+                          "THROTTLESCOPE_DEBUG=1 throttlescope doctor.");
     constexpr int kernel_enotsupp = 524;
     throw Unsupported(with_reason("cannot " + what, reason == kernel_enotsupp ? ENOTSUP : reason),
                       "Tracing needs Linux 5.10 or later with CONFIG_BPF_EVENTS, and either fentry "
                       "(CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS) or CONFIG_KPROBE_EVENTS. Set "
-                      "THROTTLESCOPE_DEBUG=1 to see the kernel's own reasons.");
+                      "THROTTLESCOPE_DEBUG=1 to see the messages of libbpf and the kernel.");
 }
 
 std::uint32_t choose_ring_bytes(std::uint64_t requested_bytes) {
@@ -93,8 +92,8 @@ bool is_tracepoint(const bpf_program* program) {
     return bpf_program__expected_attach_type(program) == BPF_TRACE_RAW_TP;
 }
 
-// libbpf would fill the probes' memory with zeros by a map update. For as long as that takes, the
-// kernel skips every kprobe program on the CPU, and those of another tracer too.
+// libbpf would fill the probes' memory with zeros through a map update. During that update the
+// kernel skips every kprobe program on the CPU, including those of another tracer.
 void use_zeroed_bss(probes_bpf& skeleton) {
     bpf_map_create_opts options{};
     options.sz = sizeof(options);
@@ -119,8 +118,9 @@ std::vector<std::string> structs_in(const btf* types) {
     return names;
 }
 
-// Left to itself, libbpf scans all of the kernel's types for each of ours, and for one that is not
-// there asks for the modules' too, which needs CAP_SYS_ADMIN. So it is given `relocations`.
+// By default, libbpf scans all of the kernel's types for each type of the probes. If one is
+// missing, it also asks for the types of modules, which needs CAP_SYS_ADMIN. So it gets an excerpt
+// of the kernel's BTF in the file `relocations`.
 std::shared_ptr<probes_bpf> open_probes(const KernelTypes& types, const Fd& relocations) {
     const std::string path = format("/proc/self/fd/{}", relocations.get());
     bpf_object_open_opts options{};
@@ -144,7 +144,9 @@ std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, co
     if (present > TS_MAX_CPUS)
         throw Error(
             ExitStatus::untraceable,
-            format("this node has {} CPUs, and the probes follow {}", present, TS_MAX_CPUS));
+            format(
+                "cannot trace this node, because it has {} CPUs and the probes support at most {}",
+                present, TS_MAX_CPUS));
 
     const Fd relocations(memfd_create("btf", MFD_CLOEXEC));
     std::shared_ptr<probes_bpf> skeleton = open_probes(types, relocations);
@@ -198,7 +200,8 @@ void attach_all(LoadedObject& object) {
             keep(bpf_program__attach(program), bpf_program__name(program));
     }
     for (const Hook& hook : object.plan.hooks) {
-        // An exit with no entry does nothing, whereas an entry with no exit leaves a call open.
+        // The exit hook is attached first. An exit without its entry does nothing, but an entry
+        // without its exit leaves stale state.
         if (hook.with_exit)
             attach(hook, true);
         attach(hook, false);
@@ -215,16 +218,16 @@ LoadedObject load_with(const KernelTypes& types, const HookFinder& find,
     });
     object.skeleton = load(types, model, object.plan, options);
     for (const Cpu cpu : cpus_that_are("online")) {
-        // ENXIO: the CPU has just gone offline.
+        // ENXIO means that the CPU has just gone offline.
         const int result = run_state_dump(*object.skeleton, TS_DUMP_INIT, {}, cpu);
         if (result < 0 && result != -ENXIO)
-            fail("run the survey program", -result);
+            fail("run the state dump program", -result);
     }
     attach_all(object);
     return object;
 }
 
-// Reading the symbols takes long, so that waits until BTF alone has not been enough.
+// Reading /proc/kallsyms is slow, so it is read only if the BTF is not enough.
 class HookLookup {
 public:
     explicit HookLookup(const KernelTypes& types) : types_(types) {}
@@ -267,7 +270,8 @@ LoadedObject load_and_attach(const ProbeOptions& options) {
         const auto hook = lookup.by_type(name);
         return hook ? hook : lookup.by_symbol(name, options.attach);
     };
-    // BTF may list a function whose symbol has a suffix, which fentry then cannot find.
+    // The BTF may list a function whose symbol has a suffix, and fentry cannot find such a
+    // function.
     std::vector<HookFinder> strategies;
     if (options.attach != Attach::kprobe)
         strategies = {by_type_first, by_symbol(options.attach)};
@@ -279,8 +283,8 @@ LoadedObject load_and_attach(const ProbeOptions& options) {
             LoadedObject object = load_with(types, strategies[attempt], options);
             object.sees_waits = types.has_field("task_struct", "sched_info");
             if (!object.sees_waits)
-                object.plan.caveats.emplace_back(
-                    "this kernel lacks CONFIG_SCHED_INFO, so who waited is unknown");
+                object.plan.caveats.emplace_back("this kernel was built without CONFIG_SCHED_INFO, "
+                                                 "so the wait time of each thread is unknown");
             return object;
         } catch (const Unsupported&) {
             if (attempt + 1 == strategies.size())

@@ -1,4 +1,4 @@
-// Getting the BPF object into the kernel, with the best hooks that it supports.
+// The loader loads the BPF object, and attaches the best hooks that the kernel supports.
 #pragma once
 
 #include "capture/loader/probes.hpp"
@@ -18,7 +18,7 @@ struct LoadedObject {
 
 LoadedObject load_and_attach(const ProbeOptions& options);
 
-// Returns the survey program's result, or a negative error number.
+// Returns the result of the state_dump program, or a negative error number.
 int run_state_dump(const probes_bpf& skeleton, ts_dump_command command,
                    const ts_cgroup& cgroup = {}, std::optional<Cpu> cpu = {});
 

@@ -14,7 +14,7 @@
 namespace ts {
 namespace {
 
-// The probes write this memory as it is read.
+// The probes may write this memory while it is being read.
 template <typename Value> Value load_shared(Value& shared) {
     return std::atomic_ref<Value>(shared).load(std::memory_order_acquire);
 }
@@ -42,7 +42,8 @@ struct Probes::State {
 
     [[nodiscard]] probes_bpf& skeleton() const { return *object.skeleton; }
 
-    // libbpf reads until the ring is empty, which a busy node can put off for ever.
+    // libbpf reads until the ring buffer is empty, which may never happen on a busy node. So one
+    // drain reads at most the size of the buffer.
     static int on_record(void* self, void* bytes, std::size_t size) noexcept {
         auto& state = *static_cast<State*>(self);
         (*state.handler)({static_cast<const std::byte*>(bytes), size});
@@ -59,8 +60,9 @@ Probes::Probes(const ProbeOptions& options) : state_(std::make_unique<State>()) 
         throw Error(ExitStatus::failed, with_reason("cannot map the ring buffer", errno));
 }
 
-// To take a hook away, the kernel waits until every preempted thread has run again, and a throttled
-// one may be seconds from that. The results go out meanwhile, and only the exit waits.
+// To detach a hook, the kernel waits until every preempted thread has run again, which can take
+// seconds for a throttled thread. So another thread detaches the hooks while the results are
+// written, and only the exit of the process waits.
 Probes::~Probes() {
     static std::future<void> detaching;
     const NoSignals block_signals;
@@ -97,7 +99,8 @@ CgroupList Probes::list_cgroups() {
     std::atomic_ref(shared.watch_generation).store(current);
     const bool finished = survey(TS_DUMP_CGROUP_LIST, {});
 
-    // What two surveys running have not found under a limit has gone, or lost its limit.
+    // A group that two lists in a row did not find under a limit has been removed or has lost its
+    // limit.
     for (__u8& slot : shared.watched) {
         __u8 seen = slot;
         if (finished && seen != 0 && seen != current && seen != previous)
@@ -111,7 +114,7 @@ CgroupList Probes::list_cgroups() {
 bool Probes::survey(ts_dump_command command, const ts_cgroup& cgroup) {
     const int result = run_state_dump(state_->skeleton(), command, cgroup);
     if (result < 0)
-        throw Error(ExitStatus::failed, with_reason("cannot run the survey program", -result));
+        throw Error(ExitStatus::failed, with_reason("cannot run the state dump program", -result));
     return result != 0;
 }
 

@@ -1,4 +1,5 @@
-// The BPF object, loaded and attached. Nothing is pinned, so it ends with the process.
+// Probes owns the loaded and attached BPF object. Nothing is pinned, so the probes end with the
+// process.
 #pragma once
 
 #include "capture/loader/hook_plan.hpp"
@@ -9,22 +10,24 @@
 namespace ts {
 
 struct ProbeOptions {
-    std::optional<Attach> attach;   // by default fentry, and kprobes where that is unsupported
-    std::vector<std::string> avoid; // functions to treat as inlined
-    std::uint64_t ring_bytes = 0;   // 0 sizes it from the number of CPUs
+    // The default is fentry, or kprobes if the kernel does not support fentry.
+    std::optional<Attach> attach;
+    std::vector<std::string> avoid; // These functions are treated as if they were inlined.
+    std::uint64_t ring_bytes = 0;   // If this is 0, the size depends on the number of CPUs.
     bool switches = false;
 };
 
 struct CgroupList {
     std::vector<ts_cgroup> cgroups;
-    std::uint64_t left_out = 0; // too many, or too deep
+    // This counts the cgroups that did not fit, or are nested too deeply.
+    std::uint64_t left_out = 0;
 };
 
 class Probes {
 public:
     using RecordHandler = std::function<void(std::span<const std::byte>)>;
 
-    // Throws an `untraceable` Error that names the cause and the remedy.
+    // Throws an `untraceable` Error that gives the cause and what to do.
     explicit Probes(const ProbeOptions& options);
     Probes(const Probes&) = delete;
     Probes& operator=(const Probes&) = delete;
@@ -34,30 +37,34 @@ public:
     [[nodiscard]] const HookPlan& plan() const;
     [[nodiscard]] std::uint64_t ring_bytes() const;
 
-    // Readable when the ring has filled to its mark.
+    // Returns a descriptor that is readable when the ring buffer is a quarter full.
     [[nodiscard]] int wake_fd() const;
     void drain(const RecordHandler& handler);
 
-    // Also renews which cgroups the hooks watch.
+    // Returns every cgroup that has the cpu controller. It also updates which cgroups the hooks
+    // watch.
     CgroupList list_cgroups();
-    // Has the kernel send records about one. False if it has gone.
+    // Makes the probes dump the state of one cgroup. Returns false if the cgroup no longer exists.
     bool survey(ts_dump_command command, const ts_cgroup& cgroup);
 
-    // Has it send the usage of one share of the watched threads, or with no turns of none. Gives
-    // how many there are in all.
+    // Makes the probes dump the usage of one batch of the watched threads, or of no thread if
+    // `batch_count` is 0. Returns the number of watched threads.
     std::uint32_t survey_threads(std::uint32_t batch_count, std::uint32_t batch_index);
     [[nodiscard]] bool sees_waits() const;
 
-    // Has the probes send nothing about the threads of this cgroup, until they forget that.
+    // Makes the probes send no records about this cgroup's threads, until that is reset.
     void mute(GroupId id);
-    // Also which paths they have sent.
+    // Unmutes every cgroup, and makes the probes send each cgroup's path again.
     void forget_members();
 
+    // Returns how many records did not fit in the ring buffer. The count wraps around.
     [[nodiscard]] std::uint32_t drops() const;
+    // Returns how often the kernel skipped a probe because it was already running.
     [[nodiscard]] std::uint64_t skipped_runs() const;
-    // Known only if kernel.bpf_stats_enabled is, or has been, on.
+    // Returns the CPU time of the probes. It is known only if kernel.bpf_stats_enabled is or was
+    // on.
     [[nodiscard]] std::optional<Duration> run_time() const;
-    // The time of the oldest slice whose record is still to come.
+    // Returns the time of the oldest slice whose record has not been sent yet.
     [[nodiscard]] std::optional<Time> oldest_request() const;
 
 private:

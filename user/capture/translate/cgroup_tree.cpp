@@ -22,7 +22,7 @@ bool CgroupTree::set_name(const ts_name_record& record, Time time) {
     if (record.parent == 0) {
         name.clear();
     } else if (node.parent == nullptr) {
-        // A cgroup never changes parents.
+        // A cgroup's parent never changes.
         node.parent = &find_or_add(record.parent, time);
         ++node.parent->children;
     }

@@ -1,4 +1,5 @@
-// The reader's picture of the kernel's cgroups: every group, and the ancestors that name it.
+// The reader keeps this copy of the kernel's cgroup tree. It holds every traced group, and the
+// ancestors that make up its path.
 #pragma once
 
 #include "capture/translate/counter_check.hpp"
@@ -21,24 +22,31 @@ struct PendingTimes : UsageTimes {
     }
 };
 
+// A RunQueue holds what is known about the cfs_rq of one cgroup on one CPU.
 struct RunQueue {
     RuntimeBalance runtime;
     bool throttled = false;
-    bool state_from_hook = false; // `throttled` comes from a hook, not from a survey or a default
+    // `throttled` was set by a hook, and not by a state dump or by default.
+    bool state_from_hook = false;
     bool running = false;
-    std::uint32_t kernel_count = 0; // runnable threads in the kernel's own count
-    std::uint32_t uncounted =
-        0; // those that it leaves out: parked, or under a throttled descendant
-    std::uint32_t uncounted_in_ancestors = 0; // what this queue adds to its ancestors' `hidden`
+    std::uint32_t kernel_count = 0; // This is the kernel's own count of runnable threads.
+                                    // The kernel's count leaves out these threads: throttled tasks,
+                                    // or threads in a throttled child group.
+    std::uint32_t uncounted = 0;
+    // This queue adds this many threads to the `uncounted` of its ancestors.
+    std::uint32_t uncounted_in_ancestors = 0;
     Time updated;
-    std::vector<TimeSpan> throttles; // the latest, to hold waits against; an open one has no end
+    // Waits are compared with these recent throttles. One that is still open ends at Time::max().
+    std::vector<TimeSpan> throttles;
 
-    // What the events have said so far.
+    // These fields hold what has been emitted so far.
     bool last_emitted_throttled = false;
     std::uint32_t last_emitted_waiting = 0;
-    bool is_dirty = false; // it is in its node's list
+    bool is_dirty = false; // The queue is in its node's dirty_cpus.
 };
 
+// A TracedGroup holds the state of a cgroup that has its own events, because it is limited or
+// followed.
 struct TracedGroup {
     std::uint64_t address = 0;
     Identity identity;
@@ -47,10 +55,11 @@ struct TracedGroup {
     bool timer_active = false;
     CounterCheck counter_check;
     Duration last_emitted_usage{};
-    std::optional<std::uint64_t> throttled_total; // for the unthrottle hook's stand-in
+    // The fallback hook for unthrottles reports only this total.
+    std::optional<std::uint64_t> throttled_total;
     std::optional<event::Runnable> last_emitted_runnable;
 
-    // Since the last period.
+    // These totals cover the time since the last period.
     ThreadTable<PendingTimes> threads;
     std::map<GroupId, Duration> neighbours;
 };
@@ -59,26 +68,28 @@ struct CgroupNode {
     GroupId id = 0;
     CgroupNode* parent = nullptr;
     std::size_t children = 0;
-    std::optional<std::string> name; // empty for the root
+    std::optional<std::string> name; // The root's name is empty.
     Time named_at;
 
-    bool counts_are_current = false; // a census has been taken since changes began to be reported
-    bool just_scanned = false;       // one has just been taken
+    // A scan has been done since the probes began to report every change.
+    bool counts_are_current = false;
+    bool just_scanned = false; // A scan has just been applied.
     bool changed = false;
-    bool seen = false; // is among the members that there has been word of
+    bool seen = false; // The cgroup is in the translator's seen_members_.
     bool name_emitted = false;
     bool muted = false;
     Time unmuted_at;
-    Time watched_since = Time::max(); // a thread that is older may have done things unseen
+    // An older thread may have run or waited without being seen.
+    Time watched_since = Time::max();
 
-    // From the last census that read them.
+    // These values come from the last scan that read the usage.
     Duration usage{};
     Duration debt{};
     std::uint32_t cpus_read = 0;
 
     std::vector<RunQueue> queues;
-    event::Runnable runnable;    // their sum
-    std::vector<Cpu> dirty_cpus; // those about which there may be something to say
+    event::Runnable runnable;    // This is the sum over all queues.
+    std::vector<Cpu> dirty_cpus; // The queues on these CPUs may have changes to emit.
     std::optional<TracedGroup> group;
 
     RunQueue& queue(Cpu cpu) {
@@ -92,10 +103,10 @@ class CgroupTree {
 public:
     CgroupNode* find(GroupId id);
 
-    // A path's components may come in any order. Returns whether this changed a known name.
+    // The components of a path may arrive in any order. Returns whether a known name has changed.
     bool set_name(const ts_name_record& record, Time time);
 
-    // Keeps the node if others still hang from it.
+    // Erases the node, unless it still has children.
     void erase(CgroupNode& node);
 
     [[nodiscard]] std::unordered_map<GroupId, CgroupNode>& nodes() { return nodes_; }
@@ -106,7 +117,7 @@ private:
     std::unordered_map<GroupId, CgroupNode> nodes_;
 };
 
-// Nothing if a component's record was lost.
+// Returns nothing if the record of a path component was lost.
 std::optional<Identity> identity_of(const CgroupNode& node);
 
 } // namespace ts

@@ -1,5 +1,5 @@
-// Holds one group's events against the kernel's own counters, which exposes probe runs that the
-// kernel skipped without saying so.
+// CounterCheck compares one group's events with the kernel's own counters. This reveals probe runs
+// that the kernel skipped without counting them.
 #pragma once
 
 #include "records.h"
@@ -17,8 +17,9 @@ public:
         traced_.throttled_periods += throttled;
     }
 
-    // False once for each time that the two have come apart. The counters are read with no lock,
-    // so a reading can be an unthrottle ahead or behind: only a gap seen twice running is real.
+    // Returns false once each time that the events and the counters diverge. The counters are read
+    // without a lock, so one read can be an unthrottle ahead or behind. A gap is therefore real
+    // only if it is seen twice in a row.
     bool matches(const ts_counters& kernel) {
         const Counts gap{kernel.throttled_time - traced_.time, kernel.nr_periods - traced_.periods,
                          kernel.nr_throttled - traced_.throttled_periods};
@@ -32,7 +33,7 @@ public:
     }
 
 private:
-    // These wrap, as the kernel's do.
+    // These counts wrap around, as the kernel's do.
     struct Counts {
         std::uint64_t time = 0;
         std::uint32_t periods = 0;

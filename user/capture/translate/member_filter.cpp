@@ -1,4 +1,5 @@
-// The translator's dealings with cgroups as homes of threads, rather than as groups.
+// This part of the translator tracks and mutes members. A member is the cgroup that a thread is
+// directly in: a traced group, or one of its descendants.
 #include "capture/translate/translator.hpp"
 
 #include <utility>

@@ -1,4 +1,4 @@
-// Reading the probes' records, which are only as long as they need to be.
+// These functions decode the probes' records, which can be shorter than their structs.
 #pragma once
 
 #include "event.hpp"
@@ -12,10 +12,10 @@ namespace ts {
 
 using RecordBytes = std::span<const std::byte>;
 
-// Fields beyond the record's end read as 0.
+// Fields beyond the end of the record are set to 0.
 template <typename Record> Record decode(RecordBytes bytes) {
     Record record{};
-    // With a size that is known here, the copy is a few moves.
+    // If the size is a constant, the copy compiles to a few moves.
     if (bytes.size() >= sizeof(record))
         std::memcpy(&record, bytes.data(), sizeof(record));
     else

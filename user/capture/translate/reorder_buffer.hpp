@@ -1,5 +1,5 @@
-// Puts records in time order. They reach the ring out of order across CPUs, and late where a hook
-// dates a record from a function's entry.
+// ReorderBuffer sorts records by time. Records from different CPUs reach the ring buffer out of
+// order, and a record is late if an exit hook gives it the time of the function's entry.
 #pragma once
 
 #include "capture/translate/record.hpp"
@@ -16,14 +16,15 @@ class ReorderBuffer {
 public:
     void add(RecordBytes record);
 
-    // Hands over the records up to and including `until`. Those of one time keep their order.
+    // Passes on the records up to and including `until`. Records with the same time keep their
+    // order.
     void release(Time until, const std::function<void(RecordBytes)>& handler);
 
-    // Gives back the memory that a burst has taken.
+    // Frees the memory that was needed for a peak in the number of records.
     void shrink() { spare_.clear(); }
 
 private:
-    // A record is copied once, and stays there until it is handed over.
+    // A record is copied once into a block, and stays there until it is released.
     struct Block {
         std::size_t used = 0;
         std::size_t records = 0;

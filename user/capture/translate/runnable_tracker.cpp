@@ -35,7 +35,7 @@ void RunnableTracker::adjust_uncounted(CgroupNode* from, Cpu cpu, std::uint32_t 
     }
 }
 
-// A classic kernel takes a throttled queue's threads out of every ancestor's count.
+// A classic kernel subtracts the threads of a throttled queue from the count of every ancestor.
 void RunnableTracker::update(CgroupNode& node, Cpu cpu) {
     RunQueue& queue = node.queue(cpu);
     const std::uint32_t uncounted_in_ancestors =
@@ -79,10 +79,11 @@ void RunnableTracker::apply_scan(CgroupNode& node, const ts_scan_record& scan) {
         const bool running = (scan.queues[cpu] & TS_SCAN_RUNNING) != 0;
         if (kernel_count == queue.kernel_count && running == queue.running)
             continue;
-        // A thread that is being parked is in no count for a moment. Its switch tells of it.
+        // A task that is being throttled is in no count for a moment. Its switch will report it.
         const bool being_throttled =
             throttles_tasks_ && queue.throttled && kernel_count < queue.kernel_count;
-        // A queue's own record, made under its lock, beats a reading from afar.
+        // A queue's own record was made under its lock, so it is more reliable than a scan from
+        // another CPU.
         if (queue.updated < began && !being_throttled)
             set_count(node, cpu, kernel_count, running, {});
     }
@@ -101,7 +102,7 @@ void RunnableTracker::throttle(CgroupNode& node, Cpu cpu, Time time) {
     constexpr std::size_t max_throttles = 32;
     RunQueue& queue = node.queue(cpu);
     if (!std::exchange(queue.throttled, true)) {
-        // The oldest is moved up against the next, which keeps the time that they add up to.
+        // The oldest throttle is merged into the next one, which keeps their total length.
         if (queue.throttles.size() == max_throttles) {
             queue.throttles[1].start = std::max(
                 queue.throttles[0].start,
@@ -189,15 +190,17 @@ void RunnableTracker::emit(CgroupNode& node, Time time) {
         sink_.accept({time, node.id, runnable});
     }
 
-    // A CPU that throttles just after the first one can get its record out before that one's
-    // census. It is told with the census, some microseconds late, rather than with stale counts.
+    // A CPU that throttles just after the first one can send its record before the first one's
+    // scan. Its throttle is emitted with the scan, some microseconds late, so that the counts are
+    // not stale.
     for (const Cpu cpu : node.dirty_cpus) {
         RunQueue& queue = node.queues[cpu];
         if (queue.throttled && node.counts_are_current &&
             !std::exchange(queue.last_emitted_throttled, true))
             sink_.accept({time, node.id, event::Throttled{cpu, !queue.state_from_hook}});
     }
-    // Rises go first, so that a waiter that changes CPUs does not cut its stall in two.
+    // Increases are emitted first, so that a throttled thread that changes CPUs does not split its
+    // stall in two.
     for (const bool increases : {true, false}) {
         for (const Cpu cpu : node.dirty_cpus) {
             RunQueue& queue = node.queues[cpu];

@@ -1,5 +1,6 @@
-// Who runs and who waits. The kernel's counts leave out different threads under each model; this
-// puts them back, and tells the changes as Runnable, Throttled and Waiting events.
+// RunnableTracker tracks how many threads are running, and how many are waiting because of a limit.
+// The kernel's counts leave out different threads under each kernel model. The tracker adds them
+// back, and emits the changes as Runnable, Throttled and Waiting events.
 #pragma once
 
 #include "capture/translate/cgroup_tree.hpp"
@@ -14,19 +15,19 @@ public:
 
     void set_count(CgroupNode& node, Cpu cpu, std::uint32_t runnable, bool running, Time time);
     void apply_scan(CgroupNode& node, const ts_scan_record& scan);
-    // Tells the last census again, so that the period that it also begins has a sample.
+    // Emits the last scan again, so that the period that begins with it has a sample too.
     void repeat_last_scan(CgroupNode& node);
     void throttle(CgroupNode& node, Cpu cpu, Time time);
     void unthrottle(CgroupNode& node, Cpu cpu, Time time);
 
-    // `node` is the thread's nearest limited group, if it has one.
+    // In these two functions, `node` is the thread's nearest limited group, or null if it has none.
     void throttle_task(CgroupNode* node, Cpu cpu, std::uint32_t tid);
     void move_task(CgroupNode* node, const ts_thread_record& move, Time time);
 
-    // Forgets the node's throttles and parked threads, and tells nothing.
+    // Clears the node's throttles and throttled tasks, and emits nothing.
     void clear(CgroupNode& node, Time time);
 
-    // Call when every record of one moment has been applied.
+    // Call this after all records with the same time have been applied.
     void emit_changes(Time time);
 
 private:
@@ -43,7 +44,7 @@ private:
 
     bool throttles_tasks_;
     EventSink& sink_;
-    std::vector<std::vector<ThrottledTask>> throttled_tasks_; // by CPU
+    std::vector<std::vector<ThrottledTask>> throttled_tasks_; // The index is the CPU.
     std::vector<CgroupNode*> changed_;
 };
 

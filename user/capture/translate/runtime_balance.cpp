@@ -7,9 +7,10 @@
 namespace ts {
 namespace {
 
-// While the scheduler looks for work to pull it drops the run queue's lock, and a remote wake-up
-// can then charge a group's entity for a moment and not its queue, or the reverse. An entity whose
-// dequeue is delayed is charged for the whole search.
+// Differences up to this size are not transfers. While the scheduler searches for work to pull, it
+// drops the run queue's lock. A remote wake-up can then charge a short time to a group's
+// sched_entity but not to its queue, or the reverse. A sched_entity whose dequeue is delayed is
+// charged for the whole search.
 constexpr Duration accounting_tolerance = std::chrono::microseconds(50);
 
 } // namespace

@@ -1,5 +1,6 @@
-// One run queue's account with the pool. The kernel's functions that move runtime are inlined, but
-// between two sightings of a queue, Δbalance + Δcharged = slices + refills − returns.
+// RuntimeBalance infers the runtime that moves between one run queue and the pool. The kernel
+// functions that move it are inlined. But between two samples of a queue, the change in its balance
+// (runtime_remaining) plus the change in its total charge equals slices + refills - returns.
 #pragma once
 
 #include "event.hpp"
@@ -9,27 +10,30 @@ namespace ts {
 class RuntimeBalance {
 public:
     struct Transfer {
-        // None for time that the group's entity counted, and that no thread used or paid for.
+        // The kind is empty for time that the group's sched_entity counted, but that no thread used
+        // and the queue was not charged for.
         std::optional<GrantKind> kind;
         Duration amount;
     };
 
-    // What the queue can have been doing since it was last seen.
+    // The state says what the queue can have been doing since the last sample.
     enum class State : std::uint8_t {
-        running,            // each slice has had its own record
-        running_unhooked,   // some slices have not
-        throttled,          // and its threads still charged for what they do in the kernel
-        after_distribution, // the same, and a timer has since handed out the pool
-        dequeued,           // throttled by a classic kernel
+        running,          // The queue was running, and each slice had its own record.
+        running_unhooked, // The queue was running, and some slices had no record.
+        // The queue was throttled, but its threads were still charged for their time in the kernel.
+        throttled,
+        // The queue was throttled in that way, and a timer has since distributed the pool.
+        after_distribution,
+        dequeued, // A classic kernel had throttled the queue.
     };
 
-    // Gives what has moved since the last sighting, if there was one.
+    // Returns the runtime that has moved since the last sample, if there was a sample.
     std::optional<Transfer> observe(Duration balance, Duration charged, State state);
 
-    // After a movement that is known otherwise.
+    // Call this after a transfer whose amount is already known.
     void set(Duration balance, Duration charged) { last_ = {balance, charged}; }
 
-    // After a loss, or a write to the limit, which resets every balance.
+    // Call this after a loss, or after a write to the limit, which resets every balance.
     void reset() { last_.reset(); }
 
     [[nodiscard]] Duration balance() const { return last_ ? last_->balance : Duration(); }

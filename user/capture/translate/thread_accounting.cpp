@@ -7,9 +7,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t max_neighbours = 32; // in a period
+constexpr std::size_t max_neighbours = 32; // This limit applies to each period.
 
-// Adds the parts of `wait` in which this node's own queue was throttled, and gives their sum.
+// Appends the parts of `wait` in which this node's own queue was throttled, and returns their total
+// length.
 Duration add_overlaps(const CgroupNode& node, Cpu cpu, TimeSpan wait,
                       std::vector<TimeSpan>& overlaps) {
     Duration sum{};
@@ -39,8 +40,8 @@ Duration length_of_union(std::vector<TimeSpan>& spans) {
     return sum;
 }
 
-// When a sleeper woke is unknown if the kernel has run its sleep and its wait together. One that
-// gets a CPU just after a release is taken to have waited for that throttle, and for nothing else.
+// If the kernel has counted a thread's sleep as wait time, its wake-up time is unknown. If such a
+// thread gets a CPU just after an unthrottle, it is assumed to have waited for that throttle only.
 Time start_of_recent_throttle(const CgroupNode& member, Cpu cpu, Time time) {
     Time start = time;
     for (const CgroupNode* node = &member; node != nullptr; node = node->parent) {
@@ -66,7 +67,8 @@ Time watched_since(const CgroupNode& member) {
 
 } // namespace
 
-// Of a thread that is older than the watch on it, only this run and this wait are known to be ours.
+// If a thread started before its cgroup was watched, only its latest run and its latest wait are
+// known to belong to the trace.
 ThreadAccounting::Account& ThreadAccounting::account_for(const ts_usage_record& record, Time time) {
     const Time started(to_duration(record.task.start_time));
     const auto [found, is_new] = accounts_.try_emplace(record.task.tid);
@@ -91,7 +93,8 @@ ThreadAccounting::Account& ThreadAccounting::account_for(const ts_usage_record& 
 
 void ThreadAccounting::apply(const ts_usage_record& record, Time time) {
     const ts_header& header = record.task.header;
-    // The kernel tells of a thread's end before a census on another CPU has done reading it.
+    // An account is kept for a second after its thread has left, because the kernel can report a
+    // thread's exit while a scan on another CPU is still reading that thread.
     for (; !departed_.empty() && departed_.front().first < time - 1s; departed_.pop_front()) {
         if (const auto found = accounts_.find(departed_.front().second);
             found != accounts_.end() && found->second.member == 0)
@@ -101,7 +104,7 @@ void ThreadAccounting::apply(const ts_usage_record& record, Time time) {
     Account& account = account_for(record, time);
     const Duration ran = std::max(Duration(), to_duration(record.sum_exec_runtime) - account.ran);
     const Duration waited = std::max(Duration(), to_duration(record.run_delay) - account.waited);
-    // The kernel has closed the wait of a thread that it is moving, and no longer knows its length.
+    // The kernel has already ended the wait of a migrating thread, and no longer knows its length.
     const Duration last_wait =
         has_flag(header, TS_MIGRATED) ? waited : std::min(waited, to_duration(record.last_wait));
     if (CgroupNode* member = tree_.find(account.member); member != nullptr && !member->muted) {
@@ -137,7 +140,8 @@ void ThreadAccounting::charge(CgroupNode& member, const ts_usage_record& record,
         add_overlaps(*node, cpu, wait, overlaps_);
     const Duration throttled_wait = length_of_union(overlaps_);
 
-    // A wait is sampled each time that the total passes a step, so a short one stands for a step.
+    // A wait is sampled each time that the total passes a step, so a shorter wait is scaled up to
+    // one step.
     const Duration length = wait.end - wait.start;
     const Duration step(std::int64_t{1} << TS_WAIT_STEP_BITS);
     const Duration neighbour_wait = length >= step || length == Duration()
@@ -153,7 +157,7 @@ void ThreadAccounting::charge(CgroupNode& member, const ts_usage_record& record,
             continue;
         const Duration stalled = add_overlaps(*node, cpu, wait, overlaps_);
         TracedGroup& group = *node->group;
-        // Now, since a cgroup may be gone by the period's end.
+        // The name is emitted now, because the cgroup may be gone by the end of the period.
         if (node != &member)
             emit_name(member, wait.end);
         group.threads.add(threads_.thread_of(record.task), member.id,

@@ -1,4 +1,5 @@
-// Each thread's totals, turned into what it used and waited for in each group above it.
+// ThreadAccounting turns the kernel's totals for each thread into the time that the thread ran and
+// waited in each group above it.
 #pragma once
 
 #include "capture/translate/cgroup_tree.hpp"
@@ -14,13 +15,14 @@ public:
         : tree_(tree), threads_(threads), sink_(sink) {}
 
     void apply(const ts_usage_record& record, Time time);
-    // Tells what the group's threads have done since the last time.
+    // Emits the usage of the group's threads since the last flush.
     void flush(CgroupNode& node, Time time);
 
-    // Throttles may have been lost, so a wait that began before now cannot be put down to a cause.
+    // Call this if throttles may have been lost. The cause of a wait that began before `time` is
+    // then unknown.
     void distrust_earlier_waits(Time time) { waits_known_since_ = time; }
     void forget_threads_of_muted();
-    // Those that a survey of all threads, which began then, has not found.
+    // Forgets the threads that a dump of all threads did not find. The dump began at `began`.
     void forget_threads_unseen_since(Time began);
 
     [[nodiscard]] std::size_t size() const { return accounts_.size(); }
@@ -29,10 +31,11 @@ private:
     struct Account {
         Time started;
         Time seen;
-        GroupId member = 0; // 0 once it has gone
+        GroupId member = 0; // This is 0 after the thread has exited or left.
         Duration ran{};
         Duration waited{};
-        bool sched_delayed = false; // it was moved as a delayed sleeper, and has not run since
+        // The thread was migrated during a delayed dequeue, and has not run since.
+        bool sched_delayed = false;
     };
 
     Account& account_for(const ts_usage_record& record, Time time);
@@ -43,7 +46,7 @@ private:
     CgroupTree& tree_;
     ThreadCache& threads_;
     EventSink& sink_;
-    std::unordered_map<std::uint32_t, Account> accounts_; // by thread id
+    std::unordered_map<std::uint32_t, Account> accounts_; // The key is the thread id.
     std::deque<std::pair<Time, std::uint32_t>> departed_;
     std::vector<TimeSpan> overlaps_;
     Time waits_known_since_;

@@ -1,4 +1,5 @@
-// Threads that recent records have named, so that their events share one description.
+// ThreadCache holds the threads of recent records, so that a thread's events share one Thread
+// object.
 #pragma once
 
 #include "capture/translate/record.hpp"

@@ -45,7 +45,8 @@ void Translator::apply(RecordBytes record) {
         advance_to(time_of(header));
     last_record_time_ = time_of(header);
 
-    // Records about a group come before its description at the start, and after its removal.
+    // The node can be null: a group's records can arrive before its first state dump, and after its
+    // removal.
     CgroupNode* node = tree_.find(header.cgroup_id);
     switch (header.kind) {
     case TS_NAME:
@@ -103,12 +104,12 @@ void Translator::on_runnable_scan(CgroupNode& node, const ts_scan_record& record
         return;
     node.usage = to_duration(record.usage);
     node.debt = to_duration(record.debt);
-    // A CPU that comes into reach brings its whole past with it.
+    // When a CPU is read for the first time, the sum jumps by all of its earlier usage.
     const bool same_cpus = std::exchange(node.cpus_read, record.cpus_read) == record.cpus_read;
     if (!node.group)
         return;
     if (node.usage <= node.group->last_emitted_usage) {
-        // With no periods, these readings are what marks off a cgroup's time.
+        // A group with no limit has no periods, so these events are what divides its time.
         if (!node.group->limit.quota)
             emit(node, event::CpuTime{});
         return;
@@ -128,7 +129,7 @@ void Translator::on_bandwidth(CgroupNode* node, const ts_bandwidth_record& recor
     }
     if (node == nullptr)
         return;
-    // Switching the controller off and on again gives the same cgroup a new task group.
+    // Disabling the cpu controller and enabling it again gives the same cgroup a new task group.
     if (node->group && node->group->address != record.address) {
         if (header.kind == TS_PERIOD)
             return;
@@ -154,7 +155,8 @@ void Translator::on_bandwidth(CgroupNode* node, const ts_bandwidth_record& recor
     if (header.kind == TS_LIMIT ? limited || group.limit.quota : limit_in(record) != group.limit)
         set_limit(*node, record);
 
-    // The timer's own unthrottles come after its record, so they must not be in the reading.
+    // The timer's own unthrottles are sorted after its record, so the counters must not include
+    // them.
     ts_counters counters = record.after;
     counters.throttled_time = record.before.throttled_time;
     group.throttled_total = group.throttled_total.value_or(counters.throttled_time);
@@ -176,7 +178,7 @@ void Translator::add_group(CgroupNode& node, const ts_bandwidth_record& record) 
     group.limit = limit_in(record);
     group.last_emitted_usage = node.usage;
     if (record.header.kind == TS_LIMIT) {
-        group.limit.quota.reset(); // the write itself is told next
+        group.limit.quota.reset(); // The write itself is emitted next.
     } else {
         group.pool = to_duration(record.pool);
         group.timer_active = has_flag(record.header, TS_TIMER_ACTIVE);
@@ -241,8 +243,8 @@ void Translator::on_queue(CgroupNode& node, const ts_queue_record& record) {
     default:
         return;
     }
-    // An unthrottle puts threads back one by one, and a census that looks on meanwhile finds too
-    // few.
+    // An unthrottle enqueues threads one by one, and a scan that runs meanwhile finds too few. So
+    // the count gets the time at which the call returned.
     runnable_tracker_.set_count(node, cpu, static_cast<std::uint32_t>(record.runnable),
                                 has_flag(header, TS_RUNNING),
                                 std::max(time_, Time(to_duration(record.exit_time))));
@@ -290,7 +292,8 @@ void Translator::update_runtime(CgroupNode& node, Cpu cpu, Duration balance, Dur
 
 void Translator::emit_grant(CgroupNode& node, Cpu cpu, GrantKind kind, Duration amount) {
     TracedGroup& group = *node.group;
-    // Just after a limit is lifted, a queue can still ask, and is given what no pool holds.
+    // Just after a limit is removed, a queue can still ask for runtime. What it gets comes from no
+    // pool.
     if (amount.count() <= 0 || !group.limit.quota)
         return;
     group.pool =
@@ -341,7 +344,7 @@ void Translator::prune(const Addresses& existing, Time began) {
         if (found == existing.end() || (node.group && node.group->address != found->second))
             missing.push_back(&node);
     }
-    // A child is made after its parent, so it has the higher id and goes first.
+    // A child is created after its parent, so it has the higher id and is removed first.
     std::ranges::sort(missing, std::greater(), &CgroupNode::id);
     for (CgroupNode* node : missing) {
         remove_group(*node);

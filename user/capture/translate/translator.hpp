@@ -1,4 +1,5 @@
-// Turns the probes' records, in time order, into Events. No I/O and no clock.
+// Translator turns the probes' records, which must be in time order, into events. It does no I/O
+// and reads no clock.
 #pragma once
 
 #include "capture/translate/runnable_tracker.hpp"
@@ -12,13 +13,14 @@ public:
 
     void apply(RecordBytes record);
 
-    // Tells what the records so far have left untold. Nothing earlier will be told after this.
+    // Emits the changes that are still pending, and advances the time. No later event will be
+    // earlier than `time`.
     void advance_to(Time time);
 
-    // Records were dropped just now.
+    // Declares that records were dropped at the current time.
     void on_dropped_records(std::uint64_t records);
 
-    // Forgets cgroups that were known at `began` and are not among the `living`.
+    // Removes the cgroups that were known at `began` and are not in `existing`.
     using Addresses = std::unordered_map<GroupId, std::uint64_t>;
     void prune(const Addresses& existing, Time began);
 
@@ -27,10 +29,10 @@ public:
     std::vector<GroupState> group_states();
     std::vector<ts_cgroup> unlimited_groups();
 
-    // The groups that only a survey can put right, since the last call.
+    // Returns the groups that have been found to need a state dump since the last call.
     std::vector<ts_cgroup> take_groups_to_dump();
 
-    // The cgroups whose threads there has been word of, since the last call.
+    // Returns the cgroups whose threads have had records since the last call.
     std::vector<GroupId> take_seen_members();
     std::vector<GroupId> groups_containing(GroupId member);
     void mute(const std::vector<GroupId>& members);
@@ -68,10 +70,10 @@ private:
     RunnableTracker runnable_tracker_;
     ThreadCache threads_;
     ThreadAccounting accounting_;
-    ts_scan_record scan_{}; // too large to clear for each record
+    ts_scan_record scan_{}; // This is too large to clear for each record.
     std::vector<GroupId> seen_members_;
-    Time time_;             // never goes back, even for a record that came too late to be sorted
-    Time last_record_time_; // the last record's own time
+    Time time_; // This never goes back, even for a record that arrived too late to be sorted.
+    Time last_record_time_;
     std::unordered_map<GroupId, ts_cgroup> needs_dump_;
 };
 
