@@ -1,10 +1,8 @@
 #include "capture/capture.hpp"
 
-#include "base/clock.hpp"
 #include "base/format.hpp"
 #include "node/host_info.hpp"
 
-#include <thread>
 #include <utility>
 
 namespace ts {
@@ -31,9 +29,9 @@ bool is_usage_event(const Event& event) {
 
 } // namespace
 
-Capture::Capture(Probes& probes, Host host, std::vector<GroupId> followed, EventSink& sink)
-    : probes_(probes), host_(std::move(host)), followed_(std::move(followed)), sink_(sink),
-      translator_(probes.model(), probes.plan().sees_every_slice, *this) {}
+Capture::Capture(RecordSource& source, Host host, std::vector<GroupId> followed, EventSink& sink)
+    : source_(source), host_(std::move(host)), followed_(std::move(followed)), sink_(sink),
+      translator_(source.model(), source.sees_every_slice(), *this) {}
 
 Time Capture::start() {
     // The second read of the counters gives the counter check its baseline.
@@ -41,10 +39,10 @@ Time Capture::start() {
     dump_each(TS_DUMP_GROUP_STATE, groups);
     dump_threads();
     dump_each(TS_DUMP_COUNTERS, groups);
-    skipped_runs_ = probes_.skipped_runs();
-    unix_offset_ = unix_offset();
+    skipped_runs_ = source_.skipped_runs();
+    unix_offset_ = source_.unix_offset();
 
-    const Time start = last_state_dump_ = now();
+    const Time start = last_state_dump_ = source_.now();
     schedule(start, [this] {
         phase_ = Phase::during;
         send_snapshot();
@@ -55,13 +53,14 @@ Time Capture::start() {
 }
 
 void Capture::poll() {
-    const Time polled = now();
-    const Time until = std::clamp(probes_.oldest_request().value_or(polled) - 1ns,
+    const Time polled = source_.now();
+    const Time until = std::clamp(source_.oldest_request().value_or(polled) - 1ns,
                                   polled - max_reorder_window, polled - reorder_window);
     drain();
     release(until);
     // Two reads of the clocks never give exactly the same offset, so only a real step is passed on.
-    if (const Duration offset = unix_offset(); std::chrono::abs(offset - unix_offset_) > 1ms)
+    if (const Duration offset = source_.unix_offset();
+        std::chrono::abs(offset - unix_offset_) > 1ms)
         schedule(polled, [this, offset] { unix_offset_ = offset; });
     accept({translator_.time(), 0, event::Clock{unix_offset_}});
     dump_state_if_due();
@@ -84,7 +83,7 @@ void Capture::follow(std::vector<GroupId> followed) {
 
 void Capture::ask_for_snapshot() {
     if (!std::exchange(snapshot_scheduled_, true))
-        schedule(now(), [this] {
+        schedule(source_.now(), [this] {
             snapshot_scheduled_ = false;
             send_snapshot();
         });
@@ -104,11 +103,11 @@ Time Capture::finish(Time end) {
     std::ranges::copy(translator_.unlimited_groups(), std::back_inserter(groups));
     dump_threads();
     dump_each(TS_DUMP_COUNTERS, groups);
-    usage_read_at_ = now();
+    usage_read_at_ = source_.now();
     // This is long enough for a tick to finish every pending slice, and for hooked calls to return.
-    std::this_thread::sleep_for(2 * host_.tick);
+    source_.sleep_for(2 * host_.tick);
     dump_each(TS_DUMP_COUNTERS, groups);
-    release(now());
+    release(source_.now());
     return end_;
 }
 
@@ -129,8 +128,8 @@ void Capture::accept(const Event& event) {
 
 void Capture::drain() {
     // The counter is read first, so that every record from before these drops is drained below.
-    const std::uint32_t drops = probes_.drops();
-    probes_.drain([this](RecordBytes record) {
+    const std::uint32_t drops = source_.drops();
+    source_.drain([this](RecordBytes record) {
         const auto header = decode<ts_header>(record);
         check_drops(header.drops);
         last_record_time_ = std::max(last_record_time_, time_of(header));
@@ -169,8 +168,8 @@ void Capture::release(Time until) {
 // Returns the limited and the followed cgroups. It also removes the groups that no longer exist,
 // and declares a loss for those that did not fit in the list.
 std::vector<ts_cgroup> Capture::list_groups() {
-    const Time began = now();
-    const CgroupList list = probes_.list_cgroups();
+    const Time began = source_.now();
+    const CgroupList list = source_.list_cgroups();
     Translator::Addresses existing;
     std::vector<ts_cgroup> groups;
     for (const ts_cgroup& cgroup : list.cgroups) {
@@ -178,7 +177,7 @@ std::vector<ts_cgroup> Capture::list_groups() {
         const bool followed = std::ranges::count(followed_, cgroup.id) > 0;
         // The translator also has the groups whose limit has been removed.
         if (cgroup.limited == 0 && (followed || translator_.has_group(cgroup.id)))
-            probes_.survey(TS_DUMP_WATCH, cgroup);
+            source_.survey(TS_DUMP_WATCH, cgroup);
         if (cgroup.limited != 0 || followed)
             groups.push_back(cgroup);
     }
@@ -189,25 +188,27 @@ std::vector<ts_cgroup> Capture::list_groups() {
     std::erase_if(without_cpu_controller_, [&](GroupId id) { return existing.contains(id); });
 
     if (list.left_out == 0) {
-        schedule(now(), [this, existing = std::move(existing), began] {
+        schedule(source_.now(), [this, existing = std::move(existing), began] {
             translator_.prune(existing, began);
         });
     } else if (list.left_out > left_out_) {
         const Losses lost{.groups = list.left_out - std::exchange(left_out_, list.left_out)};
-        schedule(now(), [this, lost] { accept({translator_.time(), 0, event::Loss{lost}}); });
+        schedule(source_.now(), [this, lost] {
+            accept({translator_.time(), 0, event::Loss{lost}});
+        });
     }
     return groups;
 }
 
 void Capture::dump_each(ts_dump_command command, const std::vector<ts_cgroup>& cgroups) {
     for (const ts_cgroup& cgroup : cgroups) {
-        probes_.survey(command, cgroup);
+        source_.survey(command, cgroup);
         drain();
     }
 }
 
 void Capture::dump_state_if_due() {
-    const Duration since = now() - last_state_dump_;
+    const Duration since = source_.now() - last_state_dump_;
     if (since >= (needs_recovery_ ? recovery_interval : snapshot_interval)) {
         std::vector<ts_cgroup> groups = list_groups();
         // A thread dump walks all threads, so after a loss it is put off until the losses have
@@ -225,37 +226,37 @@ void Capture::dump_state_if_due() {
         dump_each(TS_DUMP_GROUP_STATE, groups);
         count_skipped_runs();
         reorder_buffer_.shrink();
-        last_state_dump_ = now();
+        last_state_dump_ = source_.now();
         schedule(last_state_dump_, [this] { send_snapshot(); });
     }
     const std::vector<ts_cgroup> stale = translator_.take_groups_to_dump();
     if (phase_ == Phase::during)
         dump_each(TS_DUMP_GROUP_STATE, stale);
     // A group with no limit has no period timer to report its usage.
-    if (now() - last_counter_dump_ >= poll_interval) {
-        last_counter_dump_ = now();
+    if (source_.now() - last_counter_dump_ >= poll_interval) {
+        last_counter_dump_ = source_.now();
         dump_each(TS_DUMP_COUNTERS, translator_.unlimited_groups());
     }
 }
 
 // Dumps the threads in batches that each fit in a quarter of the ring buffer.
 void Capture::dump_threads() {
-    const Time began = now();
-    const std::uint32_t drops = probes_.drops();
-    threads_in_last_dump_ = probes_.survey_threads(0, 0);
+    const Time began = source_.now();
+    const std::uint32_t drops = source_.drops();
+    threads_in_last_dump_ = source_.survey_threads(0, 0);
     const auto batch_count = static_cast<std::uint32_t>(
-        threads_in_last_dump_ * sizeof(ts_usage_record) * 4 / probes_.ring_bytes() + 1);
+        threads_in_last_dump_ * sizeof(ts_usage_record) * 4 / source_.ring_bytes() + 1);
     for (std::uint32_t batch_index = 0; batch_index < batch_count; ++batch_index) {
-        probes_.survey_threads(batch_count, batch_index);
+        source_.survey_threads(batch_count, batch_index);
         drain();
     }
-    if (probes_.drops() == drops)
-        schedule(now(),
+    if (source_.drops() == drops)
+        schedule(source_.now(),
                  [this, began] { translator_.accounting().forget_threads_unseen_since(began); });
 }
 
 void Capture::unmute_all() {
-    probes_.forget_members();
+    source_.forget_members();
     translator_.unmute_all();
 }
 
@@ -270,12 +271,12 @@ void Capture::mute_unwanted() {
         return groups.empty() || std::ranges::any_of(groups, interest_.in_group);
     });
     for (const GroupId member : seen)
-        probes_.mute(member);
+        source_.mute(member);
     translator_.mute(seen);
 }
 
 void Capture::count_skipped_runs() {
-    const std::uint64_t total = probes_.skipped_runs();
+    const std::uint64_t total = source_.skipped_runs();
     if (total > skipped_runs_) {
         const Losses lost{.probe_misses = total - std::exchange(skipped_runs_, total)};
         accept({translator_.time(), 0, event::Loss{lost}});

@@ -15,7 +15,7 @@ public:
     static constexpr Duration poll_interval = std::chrono::milliseconds(100);
 
     // `followed` lists the cgroups to report on even if they have no limit.
-    Capture(Probes& probes, Host host, std::vector<GroupId> followed, EventSink& sink);
+    Capture(RecordSource& source, Host host, std::vector<GroupId> followed, EventSink& sink);
 
     // Dumps the state of the node, and returns the time at which the stream begins.
     Time start();
@@ -61,7 +61,7 @@ private:
     void count_skipped_runs();
     void send_snapshot();
 
-    Probes& probes_;
+    RecordSource& source_;
     Host host_;
     std::vector<GroupId> followed_;
     std::vector<GroupId> without_cpu_controller_;

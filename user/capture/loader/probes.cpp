@@ -1,5 +1,6 @@
 #include "capture/loader/probes.hpp"
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/signals.hpp"
 #include "capture/loader/loader.hpp"
@@ -10,6 +11,7 @@
 
 #include <atomic>
 #include <future>
+#include <thread>
 
 namespace ts {
 namespace {
@@ -139,11 +141,11 @@ void Probes::forget_members() {
     }
 }
 
-std::uint32_t Probes::drops() const {
+std::uint32_t Probes::drops() {
     return load_shared(state_->skeleton().bss->drops);
 }
 
-std::uint64_t Probes::skipped_runs() const {
+std::uint64_t Probes::skipped_runs() {
     return sum_over_programs(state_->skeleton(), &bpf_prog_info::recursion_misses);
 }
 
@@ -152,7 +154,7 @@ std::optional<Duration> Probes::run_time() const {
     return time > Duration() ? std::optional(time) : std::nullopt;
 }
 
-std::optional<Time> Probes::oldest_request() const {
+std::optional<Time> Probes::oldest_request() {
     auto& shared = *state_->skeleton().bss;
     std::optional<Time> oldest;
     for (ts_runqueue& runqueue :
@@ -163,6 +165,18 @@ std::optional<Time> Probes::oldest_request() const {
         oldest = std::min(oldest.value_or(time), time);
     }
     return oldest;
+}
+
+Time Probes::now() {
+    return ts::now();
+}
+
+Duration Probes::unix_offset() {
+    return ts::unix_offset();
+}
+
+void Probes::sleep_for(Duration duration) {
+    std::this_thread::sleep_for(duration);
 }
 
 } // namespace ts

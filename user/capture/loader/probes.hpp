@@ -3,9 +3,7 @@
 #pragma once
 
 #include "capture/loader/hook_plan.hpp"
-#include "records.h"
-
-#include <span>
+#include "capture/record_source.hpp"
 
 namespace ts {
 
@@ -17,55 +15,37 @@ struct ProbeOptions {
     bool switches = false;
 };
 
-struct CgroupList {
-    std::vector<ts_cgroup> cgroups;
-    // This counts the cgroups that did not fit, or are nested too deeply.
-    std::uint64_t left_out = 0;
-};
-
-class Probes {
+class Probes final : public RecordSource {
 public:
-    using RecordHandler = std::function<void(std::span<const std::byte>)>;
-
     // Throws an `untraceable` Error that gives the cause and what to do.
     explicit Probes(const ProbeOptions& options);
     Probes(const Probes&) = delete;
     Probes& operator=(const Probes&) = delete;
-    ~Probes();
+    ~Probes() override;
 
-    [[nodiscard]] KernelModel model() const;
     [[nodiscard]] const HookPlan& plan() const;
-    [[nodiscard]] std::uint64_t ring_bytes() const;
-
+    [[nodiscard]] bool sees_waits() const;
     // Returns a descriptor that is readable when the ring buffer is a quarter full.
     [[nodiscard]] int wake_fd() const;
-    void drain(const RecordHandler& handler);
-
-    // Returns every cgroup that has the cpu controller. It also updates which cgroups the hooks
-    // watch.
-    CgroupList list_cgroups();
-    // Makes the probes dump the state of one cgroup. Returns false if the cgroup no longer exists.
-    bool survey(ts_dump_command command, const ts_cgroup& cgroup);
-
-    // Makes the probes dump the usage of one batch of the watched threads, or of no thread if
-    // `batch_count` is 0. Returns the number of watched threads.
-    std::uint32_t survey_threads(std::uint32_t batch_count, std::uint32_t batch_index);
-    [[nodiscard]] bool sees_waits() const;
-
-    // Makes the probes send no records about this cgroup's threads, until that is reset.
-    void mute(GroupId id);
-    // Unmutes every cgroup, and makes the probes send each cgroup's path again.
-    void forget_members();
-
-    // Returns how many records did not fit in the ring buffer. The count wraps around.
-    [[nodiscard]] std::uint32_t drops() const;
-    // Returns how often the kernel skipped a probe because it was already running.
-    [[nodiscard]] std::uint64_t skipped_runs() const;
     // Returns the CPU time of the probes. It is known only if kernel.bpf_stats_enabled is or was
     // on.
     [[nodiscard]] std::optional<Duration> run_time() const;
-    // Returns the time of the oldest slice whose record has not been sent yet.
-    [[nodiscard]] std::optional<Time> oldest_request() const;
+
+    [[nodiscard]] KernelModel model() const override;
+    [[nodiscard]] bool sees_every_slice() const override { return plan().sees_every_slice; }
+    [[nodiscard]] std::uint64_t ring_bytes() const override;
+    void drain(const RecordHandler& handler) override;
+    CgroupList list_cgroups() override;
+    bool survey(ts_dump_command command, const ts_cgroup& cgroup) override;
+    std::uint32_t survey_threads(std::uint32_t batch_count, std::uint32_t batch_index) override;
+    void mute(GroupId id) override;
+    void forget_members() override;
+    std::uint32_t drops() override;
+    std::uint64_t skipped_runs() override;
+    std::optional<Time> oldest_request() override;
+    Time now() override;
+    Duration unix_offset() override;
+    void sleep_for(Duration duration) override;
 
 private:
     struct State;
