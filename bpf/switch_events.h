@@ -23,6 +23,7 @@ __noinline int send_switch_out(task_addr task, __u32 cpu) {
 
 SEC("tp_btf/sched_switch")
 int BPF_PROG(each_switch, bool preempt, struct task_struct *prev, struct task_struct *next) {
+    (void)preempt;
     if (is_watched_typed(prev->sched_task_group))
         send_switch_out(address_of(prev), task_cpu_typed(prev));
     if (is_watched_typed(next->sched_task_group))
