@@ -1,5 +1,6 @@
-# These go by time frozen. The share of periods throttled is 100% for a group that loses a
-# millisecond in each, and near 0% for one that freezes on every request that matters.
+# These alerts use the time frozen, and not the share of periods throttled. That share is 100% for a
+# group that loses one millisecond in each period. It can be near 0% for a group that freezes during
+# every important request.
 groups:
   - name: throttlescope
     rules:
@@ -10,7 +11,7 @@ groups:
           severity: warning
         annotations:
           summary: "{{ $labels.group }} is frozen by its CPU limit for {{ $value | humanizePercentage }} of the time"
-          description: "For why, run throttlescope report on its trace in the flight recorder's folder on {{ $labels.instance }}."
+          description: "The CPU limit lets no thread of the group run during that time. To find the cause, run 'throttlescope report' on the group's trace, which is in the flight recorder's folder on {{ $labels.instance }}."
 
       - alert: CpuLimitLongStops
         expr: |
@@ -21,8 +22,8 @@ groups:
         labels:
           severity: info
         annotations:
-          summary: "{{ $labels.group }} froze for over 50 ms {{ $value | printf \"%.0f\" }} times in 10 minutes"
-          description: "That is little of its time, but it shows in tail latency."
+          summary: "{{ $labels.group }} had {{ $value | printf \"%.0f\" }} freezes longer than 50 ms in 10 minutes"
+          description: "The CPU limit freezes the group for only a small share of the time, but freezes this long increase its tail latency."
 
       - alert: ThrottlescopeIncomplete
         expr: increase(throttlescope_lost_total[10m]) > 0
@@ -30,7 +31,7 @@ groups:
         labels:
           severity: info
         annotations:
-          summary: "The tracer on {{ $labels.instance }} keeps losing {{ $labels.what }}, so its figures are low"
+          summary: "The tracer on {{ $labels.instance }} keeps losing {{ $labels.what }}, so its figures are too low"
 
       - alert: ThrottlescopeTooManyGroups
         expr: rate(throttlescope_cfs_periods_total{overflow="true"}[5m]) > 0
@@ -38,11 +39,11 @@ groups:
         labels:
           severity: info
         annotations:
-          summary: "Some groups on {{ $labels.instance }} have no series, and so no alerts; raise --max-groups"
+          summary: "Some groups on {{ $labels.instance }} have no series of their own, so they have no alerts. Raise --max-groups."
 
       - alert: ThrottlescopeCannotWriteTraces
         expr: increase(throttlescope_flight_traces_total{result="failed"}[1h]) > 0
         labels:
           severity: info
         annotations:
-          summary: "The flight recorder on {{ $labels.instance }} could not write a trace; its log says why"
+          summary: "The flight recorder on {{ $labels.instance }} could not write a trace. The tracer's log gives the reason."

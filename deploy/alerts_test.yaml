@@ -1,8 +1,8 @@
-# promtool test rules deploy/alerts_test.yaml
+# Run these tests with: promtool test rules deploy/alerts_test.yaml
 rule_files: [alerts.yaml]
 evaluation_interval: 1m
 tests:
-  - name: a tenth of the time frozen fires once, and a millisecond of every period does not
+  - name: a group frozen for 10% of the time fires one alert, and 1 ms in each period fires none
     interval: 1m
     input_series:
       - { series: 'throttlescope_frozen_seconds_total{group="api",instance="a"}', values: 0+6x60 }
@@ -22,9 +22,9 @@ tests:
           - exp_labels: { severity: warning, group: api, instance: a }
             exp_annotations:
               summary: api is frozen by its CPU limit for 10% of the time
-              description: For why, run throttlescope report on its trace in the flight recorder's folder on a.
+              description: The CPU limit lets no thread of the group run during that time. To find the cause, run 'throttlescope report' on the group's trace, which is in the flight recorder's folder on a.
 
-  - name: three stops of 80 ms a minute are rare and long
+  - name: three freezes of 80 ms a minute fire only the alert for long freezes
     interval: 1m
     input_series:
       - { series: 'throttlescope_frozen_seconds_total{group="api"}', values: 0+0.24x60 }
@@ -37,10 +37,10 @@ tests:
         exp_alerts:
           - exp_labels: { severity: info, group: api }
             exp_annotations:
-              summary: api froze for over 50 ms 30 times in 10 minutes
-              description: That is little of its time, but it shows in tail latency.
+              summary: api had 30 freezes longer than 50 ms in 10 minutes
+              description: The CPU limit freezes the group for only a small share of the time, but freezes this long increase its tail latency.
 
-  - name: losses that go on are told and a single one is not, but a single failed trace is
+  - name: repeated losses fire an alert and one loss does not, but one failed trace does
     interval: 1m
     input_series:
       - { series: 'throttlescope_lost_total{what="events",instance="a"}', values: 0+5x60 }
@@ -53,15 +53,15 @@ tests:
         exp_alerts:
           - exp_labels: { severity: info, what: events, instance: a }
             exp_annotations:
-              summary: The tracer on a keeps losing events, so its figures are low
+              summary: The tracer on a keeps losing events, so its figures are too low
       - eval_time: 40m
         alertname: ThrottlescopeCannotWriteTraces
         exp_alerts:
           - exp_labels: { severity: info, result: failed, instance: a }
             exp_annotations:
-              summary: The flight recorder on a could not write a trace; its log says why
+              summary: The flight recorder on a could not write a trace. The tracer's log gives the reason.
 
-  - name: the sum over groups past the cap is not taken for one group
+  - name: the shared series of the groups above --max-groups is not treated as one group
     interval: 1m
     input_series:
       - { series: 'throttlescope_frozen_seconds_total{overflow="true",instance="a"}', values: 0+90x60 }
@@ -73,4 +73,4 @@ tests:
         exp_alerts:
           - exp_labels: { severity: info, overflow: "true", instance: a }
             exp_annotations:
-              summary: Some groups on a have no series, and so no alerts; raise --max-groups
+              summary: Some groups on a have no series of their own, so they have no alerts. Raise --max-groups.

@@ -1,4 +1,4 @@
-# It asks the API server for nothing, so it needs no role and no token.
+# The tracer never calls the API server, so it needs no role and no token.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -24,7 +24,7 @@ spec:
         - operator: Exists
       containers:
         - name: throttlescope
-          # Build it with the Containerfile, push it, and name it here.
+          # Build the image with the Containerfile, push it, and put its name here.
           image: localhost/throttlescope:0.1.0
           args:
             - serve
@@ -40,12 +40,12 @@ spec:
           livenessProbe:
             httpGet: { path: /healthz, port: metrics }
             initialDelaySeconds: 60
-          # No CPU limit: a tracer that is stalled loses events.
+          # There is no CPU limit, because the tracer loses events when it is stalled.
           resources:
             requests: { cpu: 20m, memory: 64Mi }
             limits: { memory: 512Mi }
           securityContext:
-            # Kubernetes gives capabilities to root alone.
+            # Kubernetes gives capabilities only to root.
             runAsUser: 0
             capabilities:
               drop: [ALL]
@@ -61,7 +61,7 @@ spec:
             - { name: traces, mountPath: /traces }
       volumes:
         - { name: cgroups, hostPath: { path: /sys/fs/cgroup, type: Directory } }
-        # The names of the entries in these two are those of the pods and containers.
+        # The tracer gets the names of pods and containers from the file names in these two folders.
         - { name: pods, hostPath: { path: /var/log/pods, type: Directory } }
         - { name: containers, hostPath: { path: /var/log/containers, type: Directory } }
         - { name: hostname, hostPath: { path: /etc/hostname, type: File } }

@@ -1,4 +1,4 @@
-# For the Prometheus Operator.
+# This file makes the Prometheus Operator scrape the DaemonSet.
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
 metadata:
@@ -10,7 +10,7 @@ spec:
   jobLabel: app.kubernetes.io/name
   podMetricsEndpoints:
     - port: metrics
-      # Else namespace, pod and container would be the tracer's own.
+      # Without this, the labels namespace, pod and container would name the tracer's own pod.
       honorLabels: true
       relabelings:
         - { sourceLabels: [__meta_kubernetes_pod_node_name], targetLabel: instance }
