@@ -1,4 +1,4 @@
-"""A boot is slow, so many tests share each, and all are queued at the start."""
+"""Boots the guests for the tests. A boot is slow, so many tests share each one."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -9,51 +9,89 @@ from guest.debian import Unavailable
 from guest.runner import run
 from verification.cli import examine
 
+# For each test, the name and the result of every boot that the test uses.
+USED_BOOTS = pytest.StashKey[list]()
+# For the session, the sentence that says where a failed boot's files are, by the boot's identity.
+KEPT = pytest.StashKey[dict]()
+WALL_TIMES = pytest.StashKey[dict]()
 
-def wanted(session, fixture):
+
+def requested(session, fixture):
+    """Returns the parameters of a fixture in the tests that were selected."""
     items = (item for item in session.items if fixture in getattr(item, "fixturenames", ()))
     return dict.fromkeys(item.callspec.params[fixture] for item in items)
 
 
-def findings_of(boot):
-    return Findings(boot, run(boot.guest, boot.script))
-
-
 @pytest.fixture(scope="session")
 def running_boots(request):
-    # A parallel guest gets two cores to race on, but often sleeps. A counted one cannot tell that
-    # it was kept waiting, so those take whatever is left.
+    """Queues all the boots at the start of the session."""
+    # A parallel guest needs two cores to race on, but it often sleeps. An icount guest cannot tell
+    # that it had to wait, so those run at the lowest priority and use the time that is left.
     cores = min(4, len(os.sched_getaffinity(0)))
     parallel = ThreadPoolExecutor(max(1, cores // 2))
-    counted = ThreadPoolExecutor(cores, initializer=os.nice, initargs=(19,))
+    icount = ThreadPoolExecutor(cores, initializer=os.nice, initargs=(19,))
     running = {
-        boot: (parallel if boot.guest.parallel else counted).submit(findings_of, boot)
-        for boot in wanted(request.session, "guest")
+        boot: (parallel if boot.guest.parallel else icount).submit(run_boot, boot)
+        for boot in requested(request.session, "guest")
     }
-    for kernel in wanted(request.session, "examined"):
-        running[kernel] = counted.submit(examine, kernel)
+    for kernel in requested(request.session, "examined"):
+        running[kernel] = icount.submit(examine, kernel)
     yield running
     for boot in running.values():
         boot.cancel()
-    for pool in (parallel, counted):
+    for pool in (parallel, icount):
         pool.shutdown()
 
 
-def result_of(boot, kernel):
+def run_boot(boot):
+    return Findings(boot, run(boot.guest, boot.script))
+
+
+def wait_for(future, kernel):
     try:
-        return boot.result()
+        return future.result()
     except Unavailable as error:
         not_tested(kernel, error)
 
 
+def record_use(request, name, result):
+    name = f"{request.path.stem}-{name}"
+    request.node.stash.setdefault(USED_BOOTS, []).append((name, result))
+    request.config.stash.setdefault(WALL_TIMES, {}).setdefault(id(result), (result.wall_s, name))
+
+
 @pytest.fixture
 def guest(request, running_boots):
-    findings = result_of(running_boots[request.param], request.param.guest.kernel)
+    findings = wait_for(running_boots[request.param], request.param.guest.kernel)
+    record_use(request, request.param.name, findings.result)
     assert findings.result.status == 0, f"the script failed:\n{findings.result.output}"
     return findings
 
 
 @pytest.fixture
 def examined(request, running_boots):
-    """What vmtests/verify gathers from the kernel that is its parameter."""
-    return result_of(running_boots[request.param], request.param)
+    """Gives what vmtests/verify gathers from the kernel that is the fixture's parameter."""
+    kernel = wait_for(running_boots[request.param], request.param)
+    for result in kernel.results:
+        record_use(request, request.param, result)
+    return kernel
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    """Keeps the files of a failed test's guests, and names their folder in the failure."""
+    report = (yield).get_result()
+    if not report.failed:
+        return
+    kept = item.config.stash.setdefault(KEPT, {})
+    for name, result in item.stash.get(USED_BOOTS, []):
+        if id(result) not in kept:
+            kept[id(result)] = result.keep(name)
+        report.sections.append((name, kept[id(result)]))
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if times := sorted(config.stash.get(WALL_TIMES, {}).values(), reverse=True):
+        terminalreporter.section(f"the slowest of {len(times)} boots", "-")
+        for seconds, name in times[:10]:
+            terminalreporter.line(f"{seconds:5.0f} s  {name}")

@@ -132,4 +132,6 @@ def main() -> int:
         return BROKEN_GUEST
     periods, troubles = troubles_in(result)
     print("\n".join(troubles) or f"All groups equal cpu.stat, over {periods:,} periods.")
+    if troubles:
+        print(result.keep(f"{options.kernel}-soak"), file=sys.stderr)
     return 1 if troubles else 0

@@ -1,37 +1,21 @@
 """Unpacks Debian packages into a cache. Installs nothing, and leaves the system's apt alone."""
 
-import fcntl
 import functools
+import hashlib
 import os
 import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
+
+from .cache import cached
 
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 
 
 class Unavailable(Exception):
     """Something that a guest needs could not be fetched."""
-
-
-def cached(name: str, make: Callable[[Path], None]) -> Path:
-    """The cache's folder of that name. If it is missing, `make` fills it, all or nothing."""
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "throttlescope"
-    cache = Path(os.environ.get("THROTTLESCOPE_CACHE") or default).resolve()
-    cache.mkdir(parents=True, exist_ok=True)
-    folder = cache / name
-    with open(cache / f"{name}.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not folder.exists():
-            with tempfile.TemporaryDirectory(dir=cache) as scratch:
-                staged = Path(scratch) / folder.name
-                staged.mkdir()
-                make(staged)
-                staged.rename(folder)
-    return folder
 
 
 def _run(*command: str | Path, folder: Path | None = None) -> str:
@@ -105,15 +89,18 @@ class Suite:
 
 
 def arm64_root() -> Path:
-    """The libraries that a cross build links, and a guest's busybox."""
+    """Returns a folder with the libraries that a cross build links, and a guest's busybox."""
+    packages = [
+        *("libbpf-dev", "libelf-dev", "zlib1g-dev", "libncurses-dev", "libevent-dev"),
+        *("libutf8proc-dev", "busybox-static"),
+    ]
 
     def fetch(folder: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            packages = ["libbpf-dev", "libelf-dev", "zlib1g-dev", "libncurses-dev", "libevent-dev"]
-            packages.append("busybox-static")
             Suite("bookworm", Path(scratch), "arm64").unpack(packages, folder)
 
-    return cached("arm64", fetch)
+    # The name depends on the list, so that a cache from before a change to the list is not used.
+    return cached(f"arm64-{hashlib.sha256(' '.join(packages).encode()).hexdigest()[:12]}", fetch)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .debian import Suite, Unavailable, cached
+from .cache import cached
+from .debian import Suite, Unavailable
 
 
 def _read_matrix() -> dict[str, tuple[str, str]]:
@@ -18,6 +19,8 @@ def _read_matrix() -> dict[str, tuple[str, str]]:
 
 SERIES = _read_matrix()
 MATRIX = [series for series in SERIES if not series.endswith("-arm64")]
+# The default test run boots one kernel of each model.
+MODELS = {"6.12": "classic", "6.18": "task-based", "7.3": "unified"}
 DECOMPRESSORS = {b"\x02\x21\x4c\x18": "lz4", b"\x28\xb5\x2f\xfd": "zstd"}
 
 

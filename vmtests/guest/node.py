@@ -12,7 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .debian import Suite, Unavailable, cached
+from .cache import cached
+from .debian import Suite, Unavailable
 
 SOURCES = Path(__file__).resolve().parent.parent / "node"
 PACKAGES = """

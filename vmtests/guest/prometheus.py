@@ -3,7 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from .debian import Suite, cached
+from .cache import cached
+from .debian import Suite
 
 
 def _folder() -> Path:

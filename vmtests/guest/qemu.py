@@ -8,7 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .debian import Suite, Unavailable, cached
+from .cache import cached
+from .debian import Suite, Unavailable
 
 # Each architecture's program, its package, and the machine to emulate.
 EMULATORS: dict[str, tuple[str, str, list[str]]] = {

@@ -2,14 +2,18 @@
 
 import os
 import re
+import shlex
 import subprocess
 import tarfile
 import tempfile
+import time
+import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
+from .failures import keep_files
 from .initramfs import make_initramfs
 from .kernels import architecture_of, find_kernel
 from .qemu import qemu_command
@@ -50,9 +54,19 @@ class Guest:
 
 @dataclass(frozen=True)
 class Result:
-    status: int  # the script's
-    output: str
-    files: dict[str, bytes]  # what it left in /out
+    status: int  # the script's exit status
+    output: str = field(repr=False)
+    files: dict[str, bytes] = field(repr=False)  # what the script left in /out
+    logs: dict[str, bytes] = field(repr=False)  # the console, output, script and QEMU command
+    wall_s: float  # how long QEMU ran
+
+    def keep(self, name: str) -> str:
+        """Saves the guest's files after a failure, and returns a sentence that says where."""
+        return _keep(name, self.logs, self.files)
+
+
+def _keep(name: str, logs: dict[str, bytes], files: dict[str, bytes]) -> str:
+    return keep_files(name, logs | {f"out/{file}": contents for file, contents in files.items()})
 
 
 def _acceleration(guest: Guest) -> list[str]:
@@ -88,56 +102,75 @@ def _kernel_arguments(guest: Guest) -> str:
 
 
 def _unpack(archive: Path) -> dict[str, bytes]:
+    """Returns the archive's files, or none if the guest did not send the whole archive."""
     files = {}
-    with tarfile.open(archive) as members:
-        for member in members:
-            if member.isfile() and (contents := members.extractfile(member)):
-                files[os.path.normpath(member.name)] = contents.read()
+    try:
+        with tarfile.open(archive) as members:
+            for member in members:
+                if member.isfile() and (contents := members.extractfile(member)):
+                    files[os.path.normpath(member.name)] = contents.read()
+    except (tarfile.TarError, OSError, EOFError, zlib.error):
+        return {}
     return files
 
 
-def run(guest: Guest, script: str, stream: IO[bytes] | None = None) -> Result:
-    """Runs `script` with `sh -e`, in /out. Its output goes to `stream` as it comes, if given."""
+def _command(guest: Guest, script: str, scratch: Path) -> list[str]:
     kernel = find_kernel(guest.kernel)
     architecture = architecture_of(kernel)
     programs = [program() if callable(program) else program for program in guest.programs]
+    ports = [f"file,path={scratch}/console", "stdio", f"file,path={scratch}/out.tar"]
+    return [
+        *qemu_command(architecture),
+        *_acceleration(guest),
+        *("-m", str(guest.memory_mib), "-smp", str(guest.cpus)),
+        *("-nodefaults", "-display", "none", "-no-reboot", "-kernel", str(kernel)),
+        *("-initrd", str(make_initramfs(script, programs, scratch, architecture))),
+        *("-append", _kernel_arguments(guest)),
+        *_disk(guest),
+        *_serial_ports(architecture, ports),
+    ]
+
+
+def _run_qemu(command: list[str], timeout_s: float, stream: IO[bytes] | None) -> tuple[bytes, str]:
+    """Returns the script's output, and what went wrong with QEMU if anything did."""
+    try:
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=stream or subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            timeout=timeout_s,
+        )
+    except subprocess.TimeoutExpired as timeout:
+        return timeout.stdout or b"", f"did not finish within {timeout_s:g} s"
+    problem = f"could not run: {done.stderr.decode().strip()}" if done.returncode != 0 else ""
+    return done.stdout or b"", problem
+
+
+def run(guest: Guest, script: str, stream: IO[bytes] | None = None) -> Result:
+    """Runs `script` with `sh -e`, in /out. If `stream` is given, the output goes there live."""
     with tempfile.TemporaryDirectory(prefix="throttlescope-guest-") as name:
         scratch = Path(name)
-        console, archive = scratch / "console", scratch / "out.tar"
-        console.touch()
-        command = [
-            *qemu_command(architecture),
-            *_acceleration(guest),
-            *("-m", str(guest.memory_mib), "-smp", str(guest.cpus)),
-            *("-nodefaults", "-display", "none", "-no-reboot", "-kernel", str(kernel)),
-            *("-initrd", str(make_initramfs(script, programs, scratch, architecture))),
-            *("-append", _kernel_arguments(guest)),
-            *_disk(guest),
-            *_serial_ports(architecture, [f"file,path={console}", "stdio", f"file,path={archive}"]),
-        ]
+        (scratch / "console").touch()
+        command = _command(guest, script, scratch)
+        start = time.monotonic()
+        output, problem = _run_qemu(command, guest.timeout_s, stream)
+        wall_s = time.monotonic() - start
+        console, files = (scratch / "console").read_bytes(), _unpack(scratch / "out.tar")
 
-        def broken(reason: str, output: bytes | None) -> BrokenGuest:
-            log = console.read_text(errors="replace")[-6000:]
-            said = (output or b"").decode(errors="replace")[-3000:]
-            return BrokenGuest(f"the {guest.kernel} guest {reason}\n{log}\n{said}".strip())
-
-        try:
-            done = subprocess.run(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=stream or subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                timeout=guest.timeout_s,
-            )
-        except subprocess.TimeoutExpired as late:
-            raise broken(f"did not end within {guest.timeout_s:g} s", late.stdout) from None
-        if done.returncode != 0:
-            raise broken(f"could not run: {done.stderr.decode().strip()}", done.stdout)
-        if KERNEL_TROUBLE.search(console.read_text(errors="replace")):
-            raise broken("has a kernel warning", done.stdout)
-        try:
-            files = _unpack(archive)
-            status = int(files.pop(".status"))
-        except (tarfile.TarError, KeyError):
-            raise broken("ended before its script did", done.stdout) from None
-        return Result(status, (done.stdout or b"").decode(errors="replace"), files)
+    logs = {
+        "console.txt": console,
+        "output.txt": output,
+        "script.sh": script.encode(),
+        "qemu-command.txt": f"{shlex.join(command)}\n".encode(),
+    }
+    console_text, output_text = console.decode(errors="replace"), output.decode(errors="replace")
+    if not problem and KERNEL_TROUBLE.search(console_text):
+        problem = "has a kernel warning"
+    if not problem and ".status" not in files:
+        problem = "stopped before its script finished"
+    if problem:
+        parts = [f"the {guest.kernel} guest {problem}", console_text[-6000:], output_text[-3000:]]
+        parts.append(_keep(guest.kernel, logs, files))
+        raise BrokenGuest("\n".join(part.strip() for part in parts if part.strip()))
+    return Result(int(files.pop(".status")), output_text, files, logs, wall_s)

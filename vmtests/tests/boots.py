@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass
 
 import pytest
+from guest.kernels import MODELS
 from guest.runner import Guest
 
 US = 1_000
@@ -30,8 +31,15 @@ def boot(kernel, script, attach="fentry", label="", **settings):
 
 
 def on(boots):
-    """Runs a test on each of these, as its argument `guest`."""
-    return pytest.mark.parametrize("guest", boots, ids=lambda one: one.name, indirect=True)
+    """Runs a test once for each of these boots, which it gets as its argument `guest`."""
+    assert boots, "the test would run on no guest"
+    params = [pytest.param(one, id=one.name, marks=marks_for(one.guest)) for one in boots]
+    return pytest.mark.parametrize("guest", params, indirect=True)
+
+
+def marks_for(guest):
+    """The default run has only the icount guests of one kernel for each model."""
+    return [pytest.mark.full] if guest.parallel or guest.kernel not in MODELS else []
 
 
 def not_tested(kernel, error):

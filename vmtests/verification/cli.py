@@ -79,6 +79,10 @@ def main() -> int:
     ]
     if kernels:
         sys.stdout.write(FORMATS[options.format](kernels, outcomes))
+    for column, kernel in enumerate(kernels):
+        if any(cells[column].result == "failed" for _, cells in outcomes):
+            for result in kernel.results:
+                print(f"{kernel.name} failed. {result.keep(kernel.name)}", file=sys.stderr)
     if options.junit:
         options.junit.write_text(tables.as_junit(kernels, outcomes))
     return status or int(any(cell.result == "failed" for _, cells in outcomes for cell in cells))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from guest.runner import BrokenGuest, Guest, run
+from guest.runner import BrokenGuest, Guest, Result, run
 
 MS = 1_000_000
 Event = dict[str, Any]
@@ -50,7 +50,8 @@ class Kernel:
     name: str
     release: str = ""
     model: str = ""
-    evidence: dict[str, Evidence] = field(default_factory=dict)
+    evidence: dict[str, Evidence] = field(default_factory=dict, repr=False)
+    results: list[Result] = field(default_factory=list, repr=False)  # one for each boot
 
 
 def length_ms(stretch: Event) -> float:
@@ -83,15 +84,18 @@ def gather(guest: Guest, scenarios: Mapping[str, Scenario]) -> Kernel:
         # A kernel may be built without cgroup v1, which then leaves only that part unchecked.
         guard = "[ -e $CG/cpu.cfs_quota_us ] || exit 0\n" if version == 1 else ""
         result = run(replace(guest, cgroup=version), guard + _script(chosen))
+        kernel.results.append(result)
         if result.status != 0:
-            raise BrokenGuest(f"the scenarios failed on {guest.kernel}:\n{result.output}")
+            kept = result.keep(guest.kernel)
+            raise BrokenGuest(f"the scenarios failed on {guest.kernel}:\n{result.output}\n{kept}")
         if "doctor" not in result.files:
             continue
         host = json.loads(result.files["doctor"])
         kernel.release, kernel.model = host["kernel"], host["model"]
         events = [json.loads(line) for line in result.files["events.out"].splitlines()]
         if losses := [event for event in events if event["type"] == "loss"]:
-            raise BrokenGuest(f"the tracer lost track on {guest.kernel}: {losses[0]}")
+            kept = result.keep(guest.kernel)
+            raise BrokenGuest(f"the tracer lost events on {guest.kernel}: {losses[0]}\n{kept}")
         for name in chosen:
             reports = [json.loads(line) for line in result.files[f"{name}.json"].splitlines()]
             kernel.evidence[name] = Evidence(

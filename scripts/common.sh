@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Functions that the other scripts share.
+
+# step TITLE COMMAND [ARGUMENTS]: runs the command, and prints how long it took. Under `set -e`, a
+# command that fails ends the script.
+step() {
+    local title="$1" start=$SECONDS status
+    shift
+    echo "== $title"
+    # `command || status=$?` would turn `set -e` off inside a command that is a function.
+    set +e
+    (set -e && "$@")
+    status=$?
+    set -e
+    if [ $status = 0 ]; then
+        echo "== $title: passed in $((SECONDS - start)) s"
+    else
+        echo "== $title: FAILED after $((SECONDS - start)) s"
+    fi
+    return $status
+}
+
+# usage: prints the comment at the top of the calling script, and exits.
+usage() {
+    sed -n '1d; /^#/!q; s/^# \?//p' "scripts/${0##*/}" >&2
+    exit 2
+}
