@@ -1,5 +1,6 @@
 """The guest's whole file system: busybox, the project's binaries and a script."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -42,8 +43,13 @@ def make_initramfs(script: str, programs: Iterable[Path], scratch: Path, archite
     (root / "script").write_text(f". /etc/helpers.sh\n{script}\n")
 
     archive = scratch / "initramfs.cpio"
-    names = "".join(f"{path.relative_to(root)}\n" for path in sorted(root.rglob("*")))
+    paths = sorted(root.rglob("*"))
+    # The guest repeats only if the archive does, so the host's clock and umask must not show in it.
+    for path in paths:
+        path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)
+        os.utime(path, (0, 0))
+    names = "".join(f"{path.relative_to(root)}\n" for path in paths)
     with archive.open("wb") as output:
-        command = ["cpio", "--create", "--format=newc", "--owner=0:0", "--quiet"]
+        command = ["cpio", "--create", "--format=newc", "--owner=0:0", "--reproducible", "--quiet"]
         subprocess.run(command, cwd=root, input=names.encode(), stdout=output, check=True)
     return archive

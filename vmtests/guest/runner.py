@@ -1,5 +1,6 @@
 """One boot: a script goes in, and its output and files come out."""
 
+import contextlib
 import os
 import re
 import shlex
@@ -22,9 +23,11 @@ from .qemu import qemu_command
 # boot, 6.18's memory monitor a millisecond ten times a second, and gathering entropy from the CPU's
 # jitter a second of each boot. The clock is the one that real nodes use, and quick to emulate.
 COMMAND_LINE = (
-    "console=ttyS0 loglevel=5 panic=-1 mitigations=off cryptomgr.notests damon_stat.enabled=0"
-    " tsc=reliable clocksource=tsc initcall_blacklist=jent_mod_init"
+    "console=ttyS0 loglevel=5 panic=-1 nokaslr mitigations=off cryptomgr.notests"
+    " damon_stat.enabled=0 tsc=reliable clocksource=tsc initcall_blacklist=jent_mod_init"
 )
+
+BOOT_DATE = "2025-01-01T00:00:00"
 
 KERNEL_TROUBLE = re.compile(r"WARNING:|BUG:|Oops:|Kernel panic|detected stall|Call Trace:")
 
@@ -74,7 +77,11 @@ def _acceleration(guest: Guest) -> list[str]:
         return ["-accel", "kvm", "-cpu", "host"]
     if guest.parallel:
         return ["-accel", "tcg,thread=multi"]
-    return ["-accel", "tcg,thread=single", "-icount", f"shift={guest.shift},sleep=off"]
+    # QEMU's random numbers and the date would otherwise come from the host.
+    return [
+        *("-accel", "tcg,thread=single", "-icount", f"shift={guest.shift},sleep=off"),
+        *("-seed", "1", "-rtc", f"base={BOOT_DATE},clock=vm"),
+    ]
 
 
 def _disk(guest: Guest) -> list[str]:
@@ -118,7 +125,8 @@ def _command(guest: Guest, script: str, scratch: Path) -> list[str]:
     kernel = find_kernel(guest.kernel)
     architecture = architecture_of(kernel)
     programs = [program() if callable(program) else program for program in guest.programs]
-    ports = [f"file,path={scratch}/console", "stdio", f"file,path={scratch}/out.tar"]
+    # A pipe could fill up, and the guest would then wait for the host. A file never does.
+    ports = [f"file,path={scratch / name}" for name in ("console", "output", "out.tar")]
     return [
         *qemu_command(architecture),
         *_acceleration(guest),
@@ -131,32 +139,43 @@ def _command(guest: Guest, script: str, scratch: Path) -> list[str]:
     ]
 
 
-def _run_qemu(command: list[str], timeout_s: float, stream: IO[bytes] | None) -> tuple[bytes, str]:
-    """Returns the script's output, and what went wrong with QEMU if anything did."""
-    try:
-        done = subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=stream or subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            timeout=timeout_s,
-        )
-    except subprocess.TimeoutExpired as timeout:
-        return timeout.stdout or b"", f"did not finish within {timeout_s:g} s"
-    problem = f"could not run: {done.stderr.decode().strip()}" if done.returncode != 0 else ""
-    return done.stdout or b"", problem
+def _run_qemu(command: list[str], timeout_s: float, output: Path, stream: IO[bytes] | None) -> str:
+    """Copies `output` to `stream` while QEMU runs. Returns what went wrong, if anything did."""
+    deadline = time.monotonic() + timeout_s
+    qemu = subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
+    with qemu, output.open("rb") as written:
+        try:
+            while time.monotonic() < deadline:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    messages = qemu.communicate(timeout=0.1)[0].decode(errors="replace").strip()
+                    return f"could not run: {messages}" if qemu.returncode != 0 else ""
+                _copy(written, stream)
+            return f"did not finish within {timeout_s:g} s"
+        finally:
+            qemu.kill()
+            _copy(written, stream)
+
+
+def _copy(source: IO[bytes], stream: IO[bytes] | None) -> None:
+    if stream is not None:
+        stream.write(source.read())
+        stream.flush()
 
 
 def run(guest: Guest, script: str, stream: IO[bytes] | None = None) -> Result:
     """Runs `script` with `sh -e`, in /out. If `stream` is given, the output goes there live."""
     with tempfile.TemporaryDirectory(prefix="throttlescope-guest-") as name:
         scratch = Path(name)
-        (scratch / "console").touch()
+        for port in ("console", "output"):
+            (scratch / port).touch()
         command = _command(guest, script, scratch)
         start = time.monotonic()
-        output, problem = _run_qemu(command, guest.timeout_s, stream)
+        problem = _run_qemu(command, guest.timeout_s, scratch / "output", stream)
         wall_s = time.monotonic() - start
-        console, files = (scratch / "console").read_bytes(), _unpack(scratch / "out.tar")
+        console, output = (scratch / "console").read_bytes(), (scratch / "output").read_bytes()
+        files = _unpack(scratch / "out.tar")
 
     logs = {
         "console.txt": console,
