@@ -68,12 +68,8 @@ class Suite:
         options = [f"-o{key}={value}" for key, value in settings.items()]
         return _run(program, *options, *arguments, folder=folder)
 
-    def newest(self, pattern: str) -> str:
-        names = self._apt("apt-cache", "pkgnames").split()
-        matches = [name for name in names if re.fullmatch(pattern, name)]
-        if not matches:
-            raise Unavailable(f"Debian {self._name} has no package like {pattern}")
-        return max(matches, key=lambda name: [int(part) for part in re.findall(r"\d+", name)])
+    def package_names(self) -> list[str]:
+        return self._apt("apt-cache", "pkgnames").split()
 
     def with_dependencies(self, packages: list[str]) -> list[str]:
         plan = self._apt("apt-get", "install", "--simulate", "--no-install-recommends", *packages)

@@ -1,20 +1,48 @@
-"""The kernel matrix, and fetching its images."""
+"""Reads the kernel matrix from kernels.txt, and fetches the kernels' images."""
 
+import re
 import shutil
 import struct
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 from .cache import cached
 from .debian import Suite, Unavailable
 
 
-def _read_matrix() -> dict[str, tuple[str, str]]:
+@dataclass(frozen=True)
+class Series:
+    """A Series holds one line of kernels.txt."""
+
+    name: str
+    version: str
+    suite: str
+    package: str  # The version takes the place of {}.
+
+    def choose_version(self, packages: Iterable[str]) -> str:
+        """Returns the recorded version if the mirror has it, or else the newest of the series."""
+        prefix, suffix = map(re.escape, self.package.split("{}"))
+        number = re.escape(self.name.removesuffix("-arm64"))
+        pattern = re.compile(rf"{prefix}({number}\.\d+(?:-\d+)?){suffix}")
+        versions = [match[1] for match in map(pattern.fullmatch, packages) if match]
+        if not versions:
+            raise Unavailable(
+                f"Debian {self.suite} has no package of Linux {self.name} that is named like"
+                f" {self.package.format(self.version)}: update vmtests/kernels.txt"
+            )
+        if self.version in versions:
+            return self.version
+        return max(versions, key=lambda version: [int(n) for n in re.findall(r"\d+", version)])
+
+
+def _read_matrix() -> dict[str, Series]:
     lines = (Path(__file__).parent.parent / "kernels.txt").read_text().splitlines()
     rows = (line.split() for line in lines if line.strip() and not line.startswith("#"))
-    return {series: (suite, package) for series, suite, package in rows}
+    return {row[0]: Series(*row) for row in rows}
 
 
 SERIES = _read_matrix()
@@ -23,15 +51,18 @@ MATRIX = [series for series in SERIES if not series.endswith("-arm64")]
 MODELS = {"6.12": "classic", "6.18": "task-based", "7.3": "unified"}
 DECOMPRESSORS = {b"\x02\x21\x4c\x18": "lz4", b"\x28\xb5\x2f\xfd": "zstd"}
 
+# This holds a sentence for each series that was booted in another version than the recorded one.
+VERSION_NOTICES: dict[str, str] = {}
+
 
 def architecture_of(image: Path) -> str:
-    """In Debian's words."""
+    """Returns Debian's name for the architecture of a kernel image."""
     with image.open("rb") as file:
         return "arm64" if file.read(60)[56:] == b"ARM\x64" else "amd64"
 
 
 def _decompress(image: Path, to: Path) -> None:
-    """An emulated CPU takes seconds over this at every boot. QEMU starts the ELF file as PVH."""
+    """Extracts the ELF file, which QEMU boots with PVH. An emulated CPU would need seconds."""
     data = image.read_bytes()
     # The offsets are those of the x86 boot protocol. The payload ends in four bytes of its size.
     offset, size = struct.unpack_from("<II", data, 0x248)
@@ -44,28 +75,39 @@ def _decompress(image: Path, to: Path) -> None:
         subprocess.run([program, "-dc"], input=payload, stdout=output, check=True)
 
 
+def _fetch(series: Series, folder: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        suite = Suite(series.suite, Path(scratch), series.package.rsplit("-", 1)[1])
+        version = series.choose_version(suite.package_names())
+        package = series.package.format(version)
+        print(f"Fetching {package}", file=sys.stderr)
+        files = Path(scratch) / "files"
+        suite.unpack([package], files)
+        images = [path for path in files.rglob("vmlinuz*") if path.is_file()]
+        if not images:
+            raise Unavailable(f"{package} holds no kernel image: update vmtests/kernels.txt")
+        if series.name in MATRIX:
+            _decompress(images[0], folder / "image")
+        else:
+            shutil.copy(images[0], folder / "image")
+        (folder / "version").write_text(version)
+
+
 def find_kernel(name: str) -> Path:
-    """The image for a series of the matrix, or at a path."""
+    """Returns the image for a name, which is a series of the matrix or a path."""
     if name not in SERIES:
         if not Path(name).is_file():
             raise Unavailable(f"kernel {name!r} is neither a file nor one of {', '.join(SERIES)}")
         return Path(name)
 
-    def fetch(folder: Path) -> None:
-        suite_name, pattern = SERIES[name]
-        package_architecture = pattern.rsplit("-", 1)[1]
-        with tempfile.TemporaryDirectory() as scratch:
-            suite = Suite(suite_name, Path(scratch), package_architecture)
-            package = suite.newest(pattern)
-            print(f"Fetching {package}", file=sys.stderr)
-            files = Path(scratch) / "files"
-            suite.unpack([package], files)
-            images = [path for path in files.rglob("vmlinuz*") if path.is_file()]
-            if not images:
-                raise Unavailable(f"{package} holds no kernel image")
-            shutil.copy(images[0], folder / "vmlinuz")
-
-    image = cached(f"linux-{name}", fetch) / "vmlinuz"
-    if name not in MATRIX:
-        return image
-    return cached(f"linux-{name}/plain", lambda to: _decompress(image, to / "vmlinux")) / "vmlinux"
+    series = SERIES[name]
+    # The folder has the recorded version in its name, so a change to kernels.txt fetches again.
+    folder = cached(series.package.format(series.version), lambda into: _fetch(series, into))
+    version = (folder / "version").read_text()
+    if version != series.version and name not in VERSION_NOTICES:
+        VERSION_NOTICES[name] = (
+            f"Using Linux {version} for {name}, because the mirror did not have {series.version}."
+            " If the tests pass, record the new version in vmtests/kernels.txt."
+        )
+        print(VERSION_NOTICES[name], file=sys.stderr)
+    return folder / "image"
