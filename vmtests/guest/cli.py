@@ -22,6 +22,12 @@ examples:
 """
 
 
+def _microseconds(text: str) -> int:
+    if not (text.isascii() and text.isdigit()):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of microseconds")
+    return int(text)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="vmtests/run",
@@ -37,6 +43,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--parallel", action="store_true", help="run the CPUs at once, on the host's clock")
     add("--shift", type=int, default=Guest.shift, metavar="N",
         help="else, an instruction takes 2^N ns (%(default)s)")
+    add("--refill-phase", type=_microseconds, metavar="US",
+        help="make_group puts refills this many microseconds after a tick (the kernel chooses)")
     add("--kvm", action="store_true", help="use KVM in place of emulation")
     add("--append", default="", metavar="TEXT", help="more for the kernel's command line")
     add("--program", type=Path, action="append", default=[], metavar="FILE",
@@ -64,6 +72,7 @@ def main() -> int:
         kernel_arguments=options.append,
         programs=tuple(options.program),
         timeout_s=options.timeout,
+        refill_phase_us=options.refill_phase,
     )
     script = options.script.read() if options.script else shlex.join(options.command)
     try:

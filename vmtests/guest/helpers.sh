@@ -12,11 +12,63 @@ set_limit() {
     echo "$2" | sed s/max/-1/ >"$CG/$1/cpu.cfs_quota_us"
 }
 
-# make_group GROUP [QUOTA_US [PERIOD_US]]: its parent must exist.
+# make_group GROUP [QUOTA_US [PERIOD_US]]: creates a cgroup, whose parent must exist. If
+# REFILL_PHASE_US is set, the group's refills come that long after a tick.
 make_group() {
     [ "$CGROUP" = 1 ] || echo +cpu >"$CG/$(dirname "$1")/cgroup.subtree_control"
     mkdir "$CG/$1"
-    [ $# -lt 2 ] || set_limit "$@"
+    if [ $# -ge 2 ] && [ -n "$REFILL_PHASE_US" ]; then
+        set_limit_with_phase "$REFILL_PHASE_US" "$@"
+    elif [ $# -ge 2 ]; then
+        set_limit "$@"
+    fi
+}
+
+# set_limit_with_phase PHASE_US GROUP QUOTA_US [PERIOD_US]: sets the first limit of an empty group,
+# so that its refills come PHASE_US after a tick. The phase lasts if the period is a multiple of
+# the tick. This writes the limit three times, and adds three periods to cpu.stat.
+#
+# Newer kernels start each period timer at a random offset, which cannot be set. But the timer
+# always moves forward by whole periods, so one period of a chosen length shifts all later refills.
+set_limit_with_phase() {
+    local phase_us="$1" shift_us
+    shift
+    # The timer of an empty group fires twice and stops. Each time, it computes its next expiry.
+    set_limit "$1" 1000 200000
+    wait_for_periods "$1" 1
+    shift_us="$(distance_to_phase "$phase_us")"
+    set_limit "$1" 1000 $((100000 + shift_us))
+    wait_for_periods "$1" 2
+    set_limit "$@"
+    [ "$2" = max ] || wait_for_periods "$1" 3
+}
+
+# distance_to_phase PHASE_US: prints how many microseconds later a period timer must fire to have
+# that phase. /proc/timer_list names no cgroup, so this takes the timer that is due in 100 to
+# 200 ms. Ticks come at multiples of their length, and 20 ms is a multiple of every usual tick.
+distance_to_phase() {
+    awk -v phase_us="$1" '
+        /^now at/ { now = $3 }
+        is_period_timer && $4 - now > 100e6 && $4 - now <= 200e6 { found++; expiry = $4 + 0 }
+        { is_period_timer = /sched_cfs_period_timer/ }
+        END {
+            if (found != 1) {
+                print "cannot set the refill phase: found " found + 0 " timers, not 1." \
+                    " Make groups with periods over 100 ms last." >"/dev/stderr"
+                exit 1
+            }
+            print (phase_us + 20000 - int(expiry / 1000) % 20000) % 20000
+        }' /proc/timer_list
+}
+
+# wait_for_periods GROUP COUNT: waits until the group's cpu.stat has counted that many periods.
+wait_for_periods() {
+    local name value
+    while pause 0.01; do
+        while read -r name value; do
+            [ "$name" != nr_periods ] || [ "$value" -lt "$2" ] || return 0
+        done <"$CG/$1/cpu.stat"
+    done
 }
 
 # cpu_stat GROUP: its counters, with v1's usage among them.
@@ -40,13 +92,17 @@ start_tracer() {
     echo $! >"/tmp/$name.pid"
     until is_tracing "$name"; do
         kill -0 $! 2>/dev/null || { cat "$name.err"; return 1; }
-        # shellcheck disable=SC3045
-        read -r -t 0.05 _ <>/tmp/never || true
+        pause 0.05
     done
 }
 
-# It waits with the shell's own commands, since a fork is slow to emulate.
+# pause SECONDS: sleeps without a fork, which is slow to emulate.
 [ -p /tmp/never ] || mkfifo -m 666 /tmp/never
+pause() {
+    # shellcheck disable=SC3045
+    read -r -t "$1" _ <>/tmp/never || true
+}
+
 is_tracing() {
     local word
     [ -e "$1.err" ] && while read -r word _; do

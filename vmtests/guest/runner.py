@@ -53,6 +53,8 @@ class Guest:
     # Makes the image of a whole system, to be booted in place of busybox alone.
     disk: Callable[[], Path] | None = None
     timeout_s: float = 900
+    # make_group puts each group's refills this long after a tick. With None, the kernel chooses.
+    refill_phase_us: int | None = None
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,8 @@ def _serial_ports(architecture: str, ends: list[str]) -> list[str]:
 
 def _kernel_arguments(guest: Guest) -> str:
     words = [COMMAND_LINE, f"CGROUP={guest.cgroup}", guest.kernel_arguments]
+    if guest.refill_phase_us is not None:
+        words.append(f"REFILL_PHASE_US={guest.refill_phase_us}")
     if guest.disk is not None:
         words += ["DISK=/dev/nvme0n1", f"systemd.unified_cgroup_hierarchy={guest.cgroup - 1}"]
     return " ".join(words)
