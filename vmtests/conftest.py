@@ -4,10 +4,10 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from boots import Findings, not_tested
+from boots import BootOutput, not_tested
 from guest.debian import Unavailable
 from guest.runner import run
-from verification.cli import examine
+from verification.cli import measure_kernel
 
 # For each test, the name and the result of every boot that the test uses.
 USED_BOOTS = pytest.StashKey[list]()
@@ -34,8 +34,8 @@ def running_boots(request):
         boot: (parallel if boot.guest.parallel else icount).submit(run_boot, boot)
         for boot in requested(request.session, "guest")
     }
-    for kernel in requested(request.session, "examined"):
-        running[kernel] = icount.submit(examine, kernel)
+    for kernel in requested(request.session, "measured_kernel"):
+        running[kernel] = icount.submit(measure_kernel, kernel)
     yield running
     for boot in running.values():
         boot.cancel()
@@ -44,7 +44,7 @@ def running_boots(request):
 
 
 def run_boot(boot):
-    return Findings(boot, run(boot.guest, boot.script))
+    return BootOutput(boot, run(boot.guest, boot.script))
 
 
 def wait_for(future, kernel):
@@ -62,14 +62,14 @@ def record_use(request, name, result):
 
 @pytest.fixture
 def guest(request, running_boots):
-    findings = wait_for(running_boots[request.param], request.param.guest.kernel)
-    record_use(request, request.param.name, findings.result)
-    assert findings.result.status == 0, f"the script failed:\n{findings.result.output}"
-    return findings
+    output = wait_for(running_boots[request.param], request.param.guest.kernel)
+    record_use(request, request.param.name, output.result)
+    assert output.result.status == 0, f"the script failed:\n{output.result.output}"
+    return output
 
 
 @pytest.fixture
-def examined(request, running_boots):
+def measured_kernel(request, running_boots):
     """Gives what vmtests/verify gathers from the kernel that is the fixture's parameter."""
     kernel = wait_for(running_boots[request.param], request.param)
     for result in kernel.results:

@@ -25,18 +25,18 @@ class Setting:
     burst: int = 0
     threads: int = 4
 
-    def show(self, lever: str) -> str:
-        return f"{getattr(self, lever)}{dict(limit='m', threads='').get(lever, 'ms')}"
+    def show(self, parameter: str) -> str:
+        return f"{getattr(self, parameter)}{dict(limit='m', threads='').get(parameter, 'ms')}"
 
 
 BASE = Setting()
-LEVERS = {
+CHANGES = {
     "limit": replace(BASE, limit=1100),
     "period": replace(BASE, period=40),
     "burst": replace(BASE, burst=40),
     "threads": replace(BASE, threads=1),
 }
-RUNS = {"base": BASE, **LEVERS}
+RUNS = {"base": BASE, **CHANGES}
 
 
 def _run(workload: str, name: str, setting: Setting) -> str:
@@ -74,20 +74,20 @@ class Figures:
 @dataclass(frozen=True)
 class Pair:
     workload: str
-    lever: str
+    parameter: str
     before: str  # the names of two runs
     after: str
 
     def __str__(self) -> str:
-        values = (RUNS[name].show(self.lever) for name in (self.before, self.after))
-        return f"{self.workload}, {self.lever} {' to '.join(values)}"
+        values = (RUNS[name].show(self.parameter) for name in (self.before, self.after))
+        return f"{self.workload}, {self.parameter} {' to '.join(values)}"
 
 
 def pairs(workloads: Iterable[str] = WORKLOADS) -> Iterator[Pair]:
     for workload in workloads:
-        for lever in LEVERS:
-            yield Pair(workload, lever, "base", lever)
-            yield Pair(workload, lever, lever, "base")
+        for parameter in CHANGES:
+            yield Pair(workload, parameter, "base", parameter)
+            yield Pair(workload, parameter, parameter, "base")
 
 
 @dataclass(frozen=True)
@@ -95,15 +95,15 @@ class Recording:
     trace: bytes
     starts: dict[str, int]  # of each run
 
-    def _ask(self, *words: str) -> Any:
+    def _query(self, *words: str) -> Any:
         command = [str(BUILD / "throttlescope"), *words, "-", "--json"]
         done = subprocess.run(command, input=self.trace, capture_output=True, check=True)
         return json.loads(done.stdout)
 
     def _figures(self, group: str, *command: str) -> Figures:
-        offset = self.starts[group] - self._ask("report", "--duration", "1ms")["start_ns"]
+        offset = self.starts[group] - self._query("report", "--duration", "1ms")["start_ns"]
         scope = ["--cgroup", group, "--from", f"{offset - 10**6}ns", "--duration", f"{SECONDS}s"]
-        [found] = self._ask(*command, *scope)["groups"]
+        [found] = self._query(*command, *scope)["groups"]
         share = found["throttled_periods"] / found["periods"]
         return Figures(share, found["stalls"]["total_ns"] / 1e9)
 
@@ -111,13 +111,15 @@ class Recording:
         return self._figures(f"{pair.workload}-{pair.after}", "report")
 
     def predicted(self, pair: Pair) -> Figures:
-        change = f"--{pair.lever}={RUNS[pair.after].show(pair.lever)}"
+        change = f"--{pair.parameter}={RUNS[pair.after].show(pair.parameter)}"
         return self._figures(f"{pair.workload}-{pair.before}", "whatif", change)
 
 
 def recording_in(files: dict[str, bytes], trace: str) -> Recording:
     starts = {
-        name.removesuffix(".json"): min(one["start_ns"] for one in json.loads(report)["threads"])
+        name.removesuffix(".json"): min(
+            thread["start_ns"] for thread in json.loads(report)["threads"]
+        )
         for name, report in files.items()
         if name.endswith(".json")
     }

@@ -23,7 +23,7 @@ LIMITS = ["max", "5000", "20000", "60000", "150000", "1000 5000", "5000 10000", 
 # A fault may come to nothing, as when its process has just exited. Counters are saved under the
 # group's id, since paths are used again.
 PREAMBLE = """
-one_of() { shuf -n 1 $CG/$1/cgroup.procs; }
+any_process() { shuf -n 1 $CG/$1/cgroup.procs; }
 empty() {
     while [ -n "$(cat $CG/$1/cgroup.procs)" ]; do
         kill -9 $(cat $CG/$1/cgroup.procs) || true
@@ -37,19 +37,19 @@ start_tracer soak report --json --ring-size 64M
 """
 
 
-def fault(dice: random.Random) -> str:
-    group, leaf, other = dice.choice(GROUPS), dice.choice(LEAVES), dice.choice(LEAVES)
-    pause = f"sleep {dice.uniform(0.01, 0.3):.2f}"
-    work = f"{dice.choice(PATTERNS)} --threads {dice.randint(1, 5)} --seed {dice.randrange(999)}"
-    online = f"/sys/devices/system/cpu/cpu{dice.randint(2, CPUS - 1)}/online"
-    policy = dice.choice(["--other", "--batch", "--idle"])
+def fault(rng: random.Random) -> str:
+    group, leaf, other = rng.choice(GROUPS), rng.choice(LEAVES), rng.choice(LEAVES)
+    pause = f"sleep {rng.uniform(0.01, 0.3):.2f}"
+    work = f"{rng.choice(PATTERNS)} --threads {rng.randint(1, 5)} --seed {rng.randrange(999)}"
+    online = f"/sys/devices/system/cpu/cpu{rng.randint(2, CPUS - 1)}/online"
+    policy = rng.choice(["--other", "--batch", "--idle"])
     weighted = {
-        f"start_work {leaf} {work} --duration {dice.randint(1, 4)}s": 8,
-        f"set_limit {group} {dice.choice(LIMITS)}": 8,
+        f"start_work {leaf} {work} --duration {rng.randint(1, 4)}s": 8,
+        f"set_limit {group} {rng.choice(LIMITS)}": 8,
         pause: 16,
-        f"one_of {leaf} >$CG/{other}/cgroup.procs": 4,
-        f"kill -9 $(one_of {leaf})": 2,
-        f"pid=$(one_of {leaf}); /bin/chrt -f -p 1 $pid; sleep 0.02;"
+        f"any_process {leaf} >$CG/{other}/cgroup.procs": 4,
+        f"kill -9 $(any_process {leaf})": 2,
+        f"pid=$(any_process {leaf}); /bin/chrt -f -p 1 $pid; sleep 0.02;"
         f" /bin/chrt {policy} -p 0 $pid": 2,
         f"echo 1 >$CG/{leaf}/cgroup.freeze; {pause}; echo 0 >$CG/{leaf}/cgroup.freeze": 2,
         f"echo 0 >{online}; {pause}; echo 1 >{online}": 1,
@@ -60,22 +60,22 @@ def fault(dice: random.Random) -> str:
         f"make_group brief 5000; start_work brief --threads 3; {pause}; empty brief;"
         " rmdir $CG/brief": 1,
         "empty a; settle a; save a; rmdir $CG/a; make_group a 20000": 0.2,
-        f"signal_tracer soak STOP; sleep {dice.choice([1, 1, 10])}; signal_tracer soak CONT": 0.3,
+        f"signal_tracer soak STOP; sleep {rng.choice([1, 1, 10])}; signal_tracer soak CONT": 0.3,
         "throttlescope events --json --duration 2s | head -c 1 >/dev/null": 0.1,
-        f"date -s @$(($(date +%s) + {dice.randint(-5000, 5000)})) >/dev/null": 0.3,
+        f"date -s @$(($(date +%s) + {rng.randint(-5000, 5000)})) >/dev/null": 0.3,
     }
-    return dice.choices(list(weighted), list(weighted.values()))[0]
+    return rng.choices(list(weighted), list(weighted.values()))[0]
 
 
 def script(seed: int, seconds: float) -> str:
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     everything = " ".join(GROUPS)
-    lines = [PREAMBLE, *(f"make_group {group} {dice.choice(LIMITS[1:5])}" for group in GROUPS)]
+    lines = [PREAMBLE, *(f"make_group {group} {rng.choice(LIMITS[1:5])}" for group in GROUPS)]
     # More than there is time for, so that a seed means the same faults on any host.
     lines += ["clock() { read -r now _ </proc/uptime; now=${now%.*}; }", "clock"]
     lines += [f"end=$((now + {seconds:.0f}))"]
     for _ in range(round(seconds * 3)):
-        faults = (f"{{ {fault(dice)}; }} 2>/dev/null || true" for _ in range(10))
+        faults = (f"{{ {fault(rng)}; }} 2>/dev/null || true" for _ in range(10))
         lines += ["if [ $now -lt $end ]; then", *faults, "clock", "fi"]
     lines += [f"for group in {' '.join(LEAVES)}; do empty $group 2>/dev/null; done"]
     lines += [f"settle {everything}", "stop_tracers soak"]
@@ -89,12 +89,12 @@ def guest_for(kernel: str, seconds: float) -> Guest:
     )
 
 
-def troubles_in(result: Result) -> tuple[int, list[str]]:
+def find_problems(result: Result) -> tuple[int, list[str]]:
     """How many periods were held against the kernel's, and all that was wrong."""
     if result.status != 0 or result.files["soak.status"].strip() != b"0":
         return 0, [f"the script or the tracer failed: {result.output[-2000:]}"]
     summary = json.loads(result.files["soak.out"])
-    troubles = [] if summary["complete"] else [f"it lost {summary['lost']}"]
+    problems = [] if summary["complete"] else [f"it lost {summary['lost']}"]
     groups = {group["id"]: group for group in summary["groups"]}
     periods = 0
     for name, contents in result.files.items():
@@ -105,16 +105,16 @@ def troubles_in(result: Result) -> tuple[int, list[str]]:
         group = groups[int(name.removesuffix(".stat"))]
         periods += group["periods"]
         kernel_us = group["throttles"]["kernel_ns"] // 1000
-        ours = (group["periods"], group["throttled_periods"], kernel_us)
-        theirs = (kernel["nr_periods"], kernel["nr_throttled"], kernel["throttled_usec"])
-        if ours != theirs:
-            troubles.append(f"{group['path']} has {ours}, and its cpu.stat {theirs}")
+        traced = (group["periods"], group["throttled_periods"], kernel_us)
+        expected = (kernel["nr_periods"], kernel["nr_throttled"], kernel["throttled_usec"])
+        if traced != expected:
+            problems.append(f"{group['path']} has {traced}, and its cpu.stat {expected}")
         if group["stalls"]["total_ns"] > summary["duration_ns"]:
-            troubles.append(f"{group['path']} stalled for longer than the trace")
+            problems.append(f"{group['path']} stalled for longer than the trace")
         end = summary["start_ns"] + summary["duration_ns"]
         if any(stall["end_ns"] == end for stall in group["worst_stalls"]):
-            troubles.append(f"{group['path']} has a stall that never ended")
-    return periods, troubles
+            problems.append(f"{group['path']} has a stall that never ended")
+    return periods, problems
 
 
 def main() -> int:
@@ -130,8 +130,8 @@ def main() -> int:
     except (Unavailable, BrokenGuest) as error:
         print(f"vmtests/soak: {error}", file=sys.stderr)
         return BROKEN_GUEST
-    periods, troubles = troubles_in(result)
-    print("\n".join(troubles) or f"All groups equal cpu.stat, over {periods:,} periods.")
-    if troubles:
+    periods, problems = find_problems(result)
+    print("\n".join(problems) or f"All groups equal cpu.stat, over {periods:,} periods.")
+    if problems:
         print(result.keep(f"{options.kernel}-soak"), file=sys.stderr)
-    return 1 if troubles else 0
+    return 1 if problems else 0

@@ -9,7 +9,7 @@ from guest.kernels import MATRIX
 from guest.runner import BrokenGuest
 
 from . import limits, node, page, predict, serve, start, switch, trace
-from .counting import KERNELS
+from .icount import KERNELS
 
 
 def main() -> int:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from guest.runner import Guest
 
-from .counting import marks_in, program, row, run_counted
+from .icount import parse_marks, program, row, run_icount
 
 BUDGET = 0.005
 SECONDS = 10  # the reader does all that it does once in this long
@@ -69,16 +69,19 @@ class Cost:
 
 def measure(node: Node) -> Cost:
     guest = Guest(node.kernel, cpus=node.cpus, memory_mib=2048, programs=(program("runqlat"),))
-    files = run_counted(guest, script(node))
+    files = run_icount(guest, script(node))
 
-    def pace(window: str) -> float:
-        (start, before), (end, after) = marks_in(files[window])
+    def loop_rate(window: str) -> float:
+        (start, before), (end, after) = parse_marks(files[window])
         return (after - before) / (end - start)
 
     summary = json.loads(files["live.out"])
     assert summary["complete"], summary["lost"]
     duration, groups = summary["duration_ns"], summary["groups"]
-    ours, peer = ((pace("nothing") - pace(one)) / pace("alone") * 1e9 for one in ("ours", "peer"))
+    ours, peer = (
+        (loop_rate("nothing") - loop_rate(name)) / loop_rate("alone") * 1e9
+        for name in ("ours", "peer")
+    )
     return Cost(
         ours,
         peer,
@@ -96,7 +99,8 @@ def table(nodes: list[Node]) -> list[float]:
         for node, cost in zip(nodes, pool.map(measure, nodes)):
             shares.append(cost.ours / node.cpus / 1e9)
             cells = [
-                f"{one / 1e6:.0f} ({one / node.cpus / 1e9:.2%})" for one in (cost.ours, cost.peer)
+                f"{value / 1e6:.0f} ({value / node.cpus / 1e9:.2%})"
+                for value in (cost.ours, cost.peer)
             ]
             shape = (Path(node.kernel).name, node.cpus, node.groups, node.idle, node.depth)
             print(row(*shape, f"{cost.busy:.0%}", round(cost.stalls), *cells), flush=True)

@@ -37,7 +37,11 @@ def accuracy() -> bool:
             for pair in predictions.pairs():
                 truth = traces[1].measured(pair)
                 best, plain = (trace.predicted(pair) for trace in traces)
-                cells = [kernel, str(pair), *(show(one, truth) for one in (truth, best, plain))]
+                cells = [
+                    kernel,
+                    str(pair),
+                    *(show(figures, truth) for figures in (truth, best, plain)),
+                ]
                 print(f"| {' | '.join(cells)} |")
                 all_close = all_close and predictions.is_close(best, truth)
     return all_close

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from guest.runner import Guest
 
-from .counting import figures_in, peak_mib, row, run_counted
+from .icount import parse_figures, peak_mib, row, run_icount
 
 SCRIPT = r"""
 mkdir -p /var/log/pods /var/log/containers
@@ -29,27 +29,27 @@ remove_all() {
     rm /var/log/containers/*
 }
 # The second scrape says how long the first took.
-look() {
+snapshot() {
     sleep 45
     scrape /dev/null
     scrape | awk '!/^#/ {n++} /render_s|groups / && !/^#/ {print} END {print "series", n}' >$1
     memory_of $(cat /tmp/serve.pid) >>$1
 }
 start_tracer serve serve --expire 10s --flight-dir /tmp/traces --keep 10s
-look none
+snapshot none
 for round in 10 11 12 13 14 15 16 17 18 19; do
     containers ${round}000 ${round}999
-    [ $round != 10 ] || look live
+    [ $round != 10 ] || snapshot live
     sleep 2
     remove_all
-    [ $round != 10 ] || look once
+    [ $round != 10 ] || snapshot once
 done
-look gone
+snapshot gone
 """
 
 
 @dataclass(frozen=True)
-class Look:
+class Snapshot:
     groups: int
     series: int
     peak_mib: float
@@ -57,9 +57,9 @@ class Look:
     render_ms: float
 
 
-def look_in(text: bytes) -> Look:
-    found = figures_in(text)
-    return Look(
+def parse_snapshot(text: bytes) -> Snapshot:
+    found = parse_figures(text)
+    return Snapshot(
         int(found["throttlescope_groups"]),
         int(found["series"]),
         peak_mib(found),
@@ -69,18 +69,18 @@ def look_in(text: bytes) -> Look:
 
 
 def main() -> bool:
-    files = run_counted(Guest("6.12", cpus=1, memory_mib=2048), SCRIPT)
+    files = run_icount(Guest("6.12", cpus=1, memory_mib=2048), SCRIPT)
     titles = {
         "none": "at the start",
         "live": "1,000 containers",
         "once": "after those have gone",
         "gone": "after 10,000 have",
     }
-    looks = {name: look_in(files[name]) for name in titles}
+    snapshots = {name: parse_snapshot(files[name]) for name in titles}
     print("serve, in a guest that runs an instruction a nanosecond.\n")
     print(row("", "groups", "series", "heap MiB", "peak MiB, with maps", "render ms", header=True))
-    for name, one in looks.items():
-        print(row(titles[name], one.groups, one.series, one.heap_mib, one.peak_mib, one.render_ms))
-    none, live, _, gone = looks.values()
+    for name, at in snapshots.items():
+        print(row(titles[name], at.groups, at.series, at.heap_mib, at.peak_mib, at.render_ms))
+    none, live, _, gone = snapshots.values()
     is_back = gone.series == none.series and gone.heap_mib < none.heap_mib + 1
     return live.groups == 1000 and live.peak_mib < 64 and live.render_ms < 100 and is_back

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from guest.runner import Guest
 
-from .counting import figures_in, marks_in, peak_mib, program, row, run_counted
+from .icount import parse_figures, parse_marks, peak_mib, program, row, run_icount
 
 BUDGET = 0.25
 
@@ -39,10 +39,10 @@ memory_of $peer >peer.memory
 
 def measure(kernel: str) -> list[float]:
     programs = (program("bpftrace"), Path(__file__).parent / "throttles.bt")
-    files = run_counted(Guest(kernel, cpus=2, memory_mib=2048, programs=programs), SCRIPT)
-    marks = [marks_in(files[f"{tool}.marks"]) for tool in ("ours", "peer")]
+    files = run_icount(Guest(kernel, cpus=2, memory_mib=2048, programs=programs), SCRIPT)
+    marks = [parse_marks(files[f"{tool}.marks"]) for tool in ("ours", "peer")]
     return [(end[0] - start[0]) / 1e6 for start, end in marks] + [
-        peak_mib(figures_in(files[f"{tool}.memory"])) for tool in ("ours", "peer")
+        peak_mib(parse_figures(files[f"{tool}.memory"])) for tool in ("ours", "peer")
     ]
 
 

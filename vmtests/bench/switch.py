@@ -8,7 +8,7 @@ from pathlib import Path
 from guest.initramfs import BUILD
 from guest.runner import Guest
 
-from .counting import program, row, run_counted
+from .icount import program, row, run_icount
 
 ROUNDS = 70_000  # about a second
 BUDGETS = {"free": 0.12, "limited": 0.5}
@@ -52,7 +52,7 @@ Added = Callable[[str, str], float]
 
 
 def measure(guest: Guest, script: str) -> Added:
-    files = run_counted(guest, script)
+    files = run_icount(guest, script)
 
     def per_switch(attached: str, group: str) -> float:
         server = json.loads(files[f"{attached}.{group}"])["threads"][0]
@@ -71,11 +71,11 @@ def main(kernels: list[str]) -> bool:
     with ThreadPoolExecutor(2) as pool:
         guests = [Guest(kernel, cpus=1, programs=programs) for kernel in kernels]
         for guest, added in zip(guests, pool.map(measure, guests, [SETTING + PEERS] * len(guests))):
-            shares = {one: added("fentry", one) / added("runqlat", one) for one in BUDGETS}
-            within_budget &= all(shares[one] <= BUDGETS[one] for one in BUDGETS)
+            shares = {group: added("fentry", group) / added("runqlat", group) for group in BUDGETS}
+            within_budget &= all(shares[group] <= BUDGETS[group] for group in BUDGETS)
             cells: list[str | float] = [
                 *(round(added(peer, "free")) for peer in peers),
-                *(f"{added('fentry', one):.0f} ({shares[one]:.3f}×)" for one in BUDGETS),
+                *(f"{added('fentry', group):.0f} ({shares[group]:.3f}×)" for group in BUDGETS),
                 round(added("fentry", "app")),
                 round(added("kprobe", "limited")),
             ]
@@ -94,7 +94,7 @@ def growth() -> bool:
     print(row("CPUs", "groups", "no limit", "under a limit", "five levels down", header=True))
     shapes = [(2, 10), (2, 100), (2, 1000), (16, 10)]
     with ThreadPoolExecutor(2) as pool:
-        for shape, added in zip(shapes, pool.map(lambda one: on_node(*one), shapes)):
+        for shape, added in zip(shapes, pool.map(lambda shape: on_node(*shape), shapes)):
             cells = [round(added("fentry", group)) for group in ("free", "limited", "deep")]
             print(row(*shape, *cells), flush=True)
     return True

@@ -29,7 +29,7 @@ COMMAND_LINE = (
 
 BOOT_DATE = "2025-01-01T00:00:00"
 
-KERNEL_TROUBLE = re.compile(r"WARNING:|BUG:|Oops:|Kernel panic|detected stall|Call Trace:")
+KERNEL_WARNING = re.compile(r"WARNING:|BUG:|Oops:|Kernel panic|detected stall|Call Trace:")
 
 
 class BrokenGuest(Exception):
@@ -188,7 +188,7 @@ def run(guest: Guest, script: str, stream: IO[bytes] | None = None) -> Result:
         "qemu-command.txt": f"{shlex.join(command)}\n".encode(),
     }
     console_text, output_text = console.decode(errors="replace"), output.decode(errors="replace")
-    if not problem and KERNEL_TROUBLE.search(console_text):
+    if not problem and KERNEL_WARNING.search(console_text):
         problem = "has a kernel warning"
     if not problem and ".status" not in files:
         problem = "stopped before its script finished"

@@ -43,8 +43,8 @@ CASES = {
 SCRIPT = (
     "".join(
         f"systemd-run --quiet --scope --unit {name} -p CPUQuota={limit}% {command} "
-        f">{name}.said 2>&1 &\n"
-        f"await grep -E '^(go1|v[0-9]|openjdk)' {name}.said\n"
+        f">{name}.reported 2>&1 &\n"
+        f"await grep -E '^(go1|v[0-9]|openjdk)' {name}.reported\n"
         for name, (limit, command) in CASES.items()
     )
     + """
@@ -61,7 +61,9 @@ BOOTS = [node_boot("6.12", SCRIPT, "runtimes", cpus=6)]
 
 def runtimes(guest, output, name):
     [group] = [
-        one for one in guest.records(f"{output}.out")[0]["groups"] if one["name"] == f"{name}.scope"
+        group
+        for group in guest.records(f"{output}.out")[0]["groups"]
+        if group["name"] == f"{name}.scope"
     ]
     return group["runtimes"]
 
@@ -69,12 +71,12 @@ def runtimes(guest, output, name):
 @on(BOOTS)
 @pytest.mark.parametrize("name", CASES)
 def test_version_and_threads_are_what_the_runtime_says(guest, name):
-    said = guest.text(f"{name}.said")
+    reported = guest.text(f"{name}.reported")
     if name.startswith("jvm"):
-        version = re.search(r'version "(.*?)"', said)[1]
-        threads = re.search(r"CPUs: \d+ total, (\d+) available", said)[1]
+        version = re.search(r'version "(.*?)"', reported)[1]
+        threads = re.search(r"CPUs: \d+ total, (\d+) available", reported)[1]
     else:
-        version, threads = said.splitlines()[-1].split()
+        version, threads = reported.splitlines()[-1].split()
     [found] = runtimes(guest, "limits", name)
     assert (found["kind"], found["threads"]) == (name.split("_")[0], int(threads))
     assert found["version"] == version.removeprefix("go") or name.startswith("node")
@@ -92,7 +94,7 @@ def test_nothing_but_the_named_settings_is_kept(guest):
 
 @on(BOOTS)
 def test_what_cannot_be_read_is_unknown_and_not_unset(guest):
-    assert [(one["kind"], one["threads"]) for one in runtimes(guest, "nobody", "jvm_tool")] == [
-        ("jvm", None)
-    ]
-    assert [one["kind"] for one in runtimes(guest, "nobody", "go_old_set")] == ["unknown"]
+    assert [
+        (runtime["kind"], runtime["threads"]) for runtime in runtimes(guest, "nobody", "jvm_tool")
+    ] == [("jvm", None)]
+    assert [runtime["kind"] for runtime in runtimes(guest, "nobody", "go_old_set")] == ["unknown"]

@@ -12,7 +12,7 @@ US = 1_000
 MS = 1_000_000
 TICK = 4 * MS
 # Counted CPUs take turns, and with two of them busy, one can wait up to a tick for its next.
-TURN = TICK
+VCPU_WAIT = TICK
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def boot(kernel, script, attach="fentry", label="", **settings):
 def on(boots):
     """Runs a test once for each of these boots, which it gets as its argument `guest`."""
     assert boots, "the test would run on no guest"
-    params = [pytest.param(one, id=one.name, marks=marks_for(one.guest)) for one in boots]
+    params = [pytest.param(case, id=case.name, marks=marks_for(case.guest)) for case in boots]
     return pytest.mark.parametrize("guest", params, indirect=True)
 
 
@@ -48,11 +48,11 @@ def not_tested(kernel, error):
     pytest.skip(f"NOT TESTED on {kernel}: {error}")
 
 
-def length(stretch):
-    return stretch["end_ns"] - stretch["start_ns"]
+def length(span):
+    return span["end_ns"] - span["start_ns"]
 
 
-class Findings:
+class BootOutput:
     def __init__(self, boot, result):
         self.settings = boot.guest
         self.attach = boot.attach
@@ -82,7 +82,7 @@ class Findings:
         return {group["path"] for group in self.summary(tracer)["groups"]}
 
     def group(self, name, tracer="live"):
-        [group] = [one for one in self.summary(tracer)["groups"] if one["path"] == f"/{name}"]
+        [group] = [group for group in self.summary(tracer)["groups"] if group["path"] == f"/{name}"]
         return group
 
     def events(self, name, kind, tracer="events"):
@@ -126,20 +126,20 @@ class Findings:
         assert abs(group["throttles"]["kernel_ns"] - kernel["throttled_ns"]) <= rounding
 
 
-def assert_same_stretches(traced, seen, within=MS, window=None):
+def assert_same_spans(traced, seen, within=MS, window=None):
     """Each has its partner in the other list, at both ends, unless it is shorter than `within`."""
-    assert any(length(one) > within for one in seen), "the thread saw nothing"
+    assert any(length(span) > within for span in seen), "the thread saw nothing"
     for these, those in ((traced, seen), (seen, traced)):
-        for one in during(these, window) if window else these:
+        for span in during(these, window) if window else these:
             partners = [
                 other
                 for other in those
-                if abs(one["start_ns"] - other["start_ns"]) <= within
-                and abs(one["end_ns"] - other["end_ns"]) <= within
+                if abs(span["start_ns"] - other["start_ns"]) <= within
+                and abs(span["end_ns"] - other["end_ns"]) <= within
             ]
-            assert len(partners) == 1 or length(one) <= within, (one, during(those, one))
+            assert len(partners) == 1 or length(span) <= within, (span, during(those, span))
 
 
-def during(stretches, thread):
+def during(spans, thread):
     """Those that began while the thread was looking, and not as it started or exited."""
-    return [one for one in stretches if thread["start_ns"] <= one["start_ns"] < thread["end_ns"]]
+    return [span for span in spans if thread["start_ns"] <= span["start_ns"] < thread["end_ns"]]

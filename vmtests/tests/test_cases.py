@@ -8,14 +8,14 @@ Limits are per 100 ms unless a period is given. Counted CPUs take turns, so wher
 import json
 
 import pytest
-from boots import MS, TICK, TURN, boot, length, on
+from boots import MS, TICK, VCPU_WAIT, boot, length, on
 from product import throttlescope
 
 RECORD = """
 start_tracer record record -o cases.trace --cgroup / --cgroup light --cgroup heavy
 """
 
-NARROW = (
+FOUR_CPU_SCRIPT = (
     """
 make_group light
 make_group heavy
@@ -92,7 +92,7 @@ stop_tracers record
 """
 )
 
-WIDE = (
+SIXTEEN_CPU_SCRIPT = (
     """
 make_group light
 make_group heavy
@@ -100,16 +100,16 @@ make_group heavy
     + RECORD
     + r"""
 all=$(seq -s , 0 15)
-clumps() {
+batches() {
     make_group $1 120000
     echo $2 >$CG/$1/cpu.weight
     work $1 --threads $3 --cpus $all --pattern even --clump 12 --work 16ms --every 500ms \
         --duration 2s --align 5ms --gap 10ms >$1.json
 }
-clumps clumps 100 12
-clumps one_thread 100 1
-clumps lowest 1 12
-clumps highest 10000 12
+batches batches 100 12
+batches one_thread 100 1
+batches lowest 1 12
+batches highest 10000 12
 make_group wide 50000
 work wide --threads 16 --cpus $all --pattern even --clump 16 --work 10ms --every 1s \
     --duration 3s --align 5ms --gap 10ms >wide.json
@@ -118,8 +118,12 @@ stop_tracers record
 """
 )
 
-FOUR = [boot(kernel, NARROW, label="cases", cpus=4, shift=2) for kernel in ("6.1", "7.3")]
-SIXTEEN = [boot(kernel, WIDE, label="wide", cpus=16, shift=1) for kernel in ("6.12", "7.3")]
+FOUR_CPUS = [
+    boot(kernel, FOUR_CPU_SCRIPT, label="cases", cpus=4, shift=2) for kernel in ("6.1", "7.3")
+]
+SIXTEEN_CPUS = [
+    boot(kernel, SIXTEEN_CPU_SCRIPT, label="wide", cpus=16, shift=1) for kernel in ("6.12", "7.3")
+]
 
 
 class Case:
@@ -143,7 +147,7 @@ class Case:
         ]
         [summary] = self.read("report", *self.options)
         assert summary["complete"]
-        self.groups = {one["path"]: one for one in summary["groups"]}
+        self.groups = {group["path"]: group for group in summary["groups"]}
         self.group = self.groups[self.path]
         self.verdict = self.group["verdict"]["kind"]
 
@@ -157,17 +161,17 @@ class Case:
 
     def events(self, kind, path=None):
         events = self.read("events", "--type", kind, *self.options)
-        return [one for one in events if one["path"] == (path or self.path)]
+        return [event for event in events if event["path"] == (path or self.path)]
 
     def lengths(self, kind):
-        return [length(one) for one in self.events(kind)]
+        return [length(event) for event in self.events(kind)]
 
 
 def near(value, within):
     return pytest.approx(value, abs=within)
 
 
-@on(FOUR)
+@on(FOUR_CPUS)
 def test_a_long_request_is_frozen_eleven_times(guest):
     case = Case(guest, "long")
     late = case.threads[0]["start_ns"] - (case.events("period")[0]["end_ns"] - 100 * MS)
@@ -180,19 +184,19 @@ def test_a_long_request_is_frozen_eleven_times(guest):
     assert case.verdict == "saturated"
 
 
-@on(FOUR)
+@on(FOUR_CPUS)
 def test_a_parallel_request_takes_three_periods_in_place_of_30_ms(guest):
-    assert Case(guest, "parallel").elapsed == near(205 * MS, 2 * TICK + TURN)
+    assert Case(guest, "parallel").elapsed == near(205 * MS, 2 * TICK + VCPU_WAIT)
 
 
-@on(FOUR)
+@on(FOUR_CPUS)
 def test_cpu_stat_counts_more_than_all_the_time_and_stalls_do_not(guest):
     case = Case(guest, "more")
     assert case.group["throttles"]["kernel_ns"] > 2 * case.elapsed
     assert 0.9 * case.elapsed < case.group["stalls"]["total_ns"] <= case.elapsed
 
 
-@on(FOUR)
+@on(FOUR_CPUS)
 def test_a_rare_spike_throttles_most_periods_at_tiny_usage(guest):
     case = Case(guest, "rare")
     group = case.group
@@ -204,22 +208,24 @@ def test_a_rare_spike_throttles_most_periods_at_tiny_usage(guest):
     assert "held up by" in group["verdict"]["evidence"][0]
 
 
-@on(FOUR)
+@on(FOUR_CPUS)
 def test_a_quota_of_one_slice_stalls_unspent(guest):
     case = Case(guest, "starved", time=4000 * MS)
     assert case.group["stalls"]["count"] >= 10 and case.verdict == "starved"
-    stalled = [one for one in case.events("period") if one["kind"] != "ok"]
-    assert len(stalled) >= 10 and all(one["used_ns"] < 0.75 * one["budget_ns"] for one in stalled)
+    stalled = [period for period in case.events("period") if period["kind"] != "ok"]
+    assert len(stalled) >= 10 and all(
+        period["used_ns"] < 0.75 * period["budget_ns"] for period in stalled
+    )
 
 
-@on(FOUR)
+@on(FOUR_CPUS)
 def test_short_stalls_that_take_half_the_time_are_not_brushing(guest):
     case = Case(guest, "short")
     assert case.group["stalls"]["p50_ns"] == near(5 * MS, TICK)
     assert case.group["stalled_share"] == near(0.5, 0.02) and case.verdict == "saturated"
 
 
-@on(FOUR)
+@on(FOUR_CPUS)
 def test_near_the_ceiling_most_periods_are_throttled_and_it_hardly_matters(guest):
     case = Case(guest, "near")
     group = case.group
@@ -227,32 +233,36 @@ def test_near_the_ceiling_most_periods_are_throttled_and_it_hardly_matters(guest
     assert group["stalls"]["total_ns"] / group["periods"] == near(3 * MS, MS)
 
 
-@on(FOUR)
+@on(FOUR_CPUS)
 def test_the_collector_spends_and_the_heartbeat_waits(guest):
     case = Case(guest, "collector", time=6200 * MS)
     gc, heartbeat = case.group["by_name"][:2]
     assert (gc["comm"], gc["threads"], heartbeat["comm"]) == ("gc", 2, "heartbeat")
     assert gc["cpu_ns"] == pytest.approx(
-        sum(one["cpu_ns"] for one in guest.threads("gc")), rel=0.02
+        sum(thread["cpu_ns"] for thread in guest.threads("gc")), rel=0.02
     )
     assert (
         gc["cpu_in_stalled_periods_ns"] > 0.9 * case.group["threads"]["cpu_in_stalled_periods_ns"]
     )
-    late = sum(length(one) for one in case.threads[0]["requests"] if length(one) > 2 * TURN)
+    late = sum(
+        length(request)
+        for request in case.threads[0]["requests"]
+        if length(request) > 2 * VCPU_WAIT
+    )
     assert heartbeat["stalled_ns"] == pytest.approx(late, rel=0.05) and late > 500 * MS
 
 
-@on(FOUR)
+@on(FOUR_CPUS)
 def test_a_parents_limit_holds_back_children_whose_own_counters_show_nothing(guest):
     case = Case(guest, "parent")
     assert list(case.groups) == ["/parent"]
-    members = {one["path"]: one for one in case.group["members"]}
+    members = {member["path"]: member for member in case.group["members"]}
     for name in ("parent/one", "parent/two"):
         assert guest.cpu_stat(name)["throttled_periods"] == 0
         assert members[f"/{name}"]["stalled_ns"] > case.elapsed / 2
 
 
-@on(FOUR)
+@on(FOUR_CPUS)
 def test_each_wait_is_put_down_to_the_limits_that_held_the_thread(guest):
     case = Case(guest, "both", time=1800 * MS)
     for name, workload, cpu in (("one", "both", 1), ("two", "both_two", 2)):
@@ -260,52 +270,53 @@ def test_each_wait_is_put_down_to_the_limits_that_held_the_thread(guest):
         waits = {}
         for path in ("/both", f"/both/{name}"):
             [waits[path]] = [
-                one for one in case.groups[path]["spenders"] if one["tid"] == thread["tid"]
+                entry for entry in case.groups[path]["spenders"] if entry["tid"] == thread["tid"]
             ]
             # It is the only thread on its CPU, so it waited just when that queue was throttled.
             throttled = sum(
-                length(one)
-                for one in case.events("throttle", path)
-                if one["cpu"] == cpu and one["start_ns"] < thread["end_ns"]
+                length(throttle)
+                for throttle in case.events("throttle", path)
+                if throttle["cpu"] == cpu and throttle["start_ns"] < thread["end_ns"]
             )
             assert waits[path]["stalled_ns"] == near(throttled, 0.05 * case.elapsed)
-        once = {one["stalled_ns"] + one["held_ns"] for one in waits.values()}
+        once = {wait["stalled_ns"] + wait["held_ns"] for wait in waits.values()}
         assert len(once) == 1
         assert once.pop() == pytest.approx(length(thread) - thread["cpu_ns"], rel=0.05)
     assert case.group["stalls"]["count"] > 0 < case.groups["/both/one"]["stalls"]["count"]
 
 
-@on(FOUR)
+@on(FOUR_CPUS)
 def test_each_write_is_an_event_and_periods_are_judged_by_the_limit_then_in_force(guest):
     case = Case(guest, "resize")
     writes = case.events("limit")
-    assert [one["quota_us"] for one in writes] == [150_000, None, 50_000]
+    assert [write["quota_us"] for write in writes] == [150_000, None, 50_000]
     budgets = set()
     for period in case.events("period"):
         quota = (
-            [50_000] + [one["quota_us"] for one in writes if one["time_ns"] < period["start_ns"]]
+            [50_000]
+            + [write["quota_us"] for write in writes if write["time_ns"] < period["start_ns"]]
         )[-1]
         if quota and not period["limit_written"] and not period.get("cut"):
             assert period["budget_ns"] == quota * 1000
             budgets.add(quota)
     assert budgets == {50_000, 150_000}
     assert not [
-        one
-        for one in case.events("stall")
-        if writes[1]["time_ns"] < one["start_ns"] < writes[2]["time_ns"]
+        stall
+        for stall in case.events("stall")
+        if writes[1]["time_ns"] < stall["start_ns"] < writes[2]["time_ns"]
     ]
 
 
-@on(FOUR)
+@on(FOUR_CPUS)
 def test_burst_ends_the_stalls_and_is_advised_without_it(guest):
-    banked, plain = Case(guest, "burst"), Case(guest, "no_burst")
-    assert banked.group["stalls"]["count"] == 0 and banked.verdict == "healthy"
-    assert max(one["budget_ns"] or 0 for one in banked.events("period")) == 100 * MS
+    with_burst, plain = Case(guest, "burst"), Case(guest, "no_burst")
+    assert with_burst.group["stalls"]["count"] == 0 and with_burst.verdict == "healthy"
+    assert max(period["budget_ns"] or 0 for period in with_burst.events("period")) == 100 * MS
     assert plain.group["stalls"]["count"] == 4 and plain.verdict == "bursty"
     assert any("Allow a burst" in advice for advice in plain.group["verdict"]["advice"])
 
 
-@on(FOUR)
+@on(FOUR_CPUS)
 def test_weights_divide_only_a_contended_cpu(guest):
     light, heavy, alone = Case(guest, "light"), Case(guest, "heavy"), Case(guest, "alone", "light")
     # Use with no limit is read every 100 ms, so the range's ends can be off by that much of it.
@@ -314,52 +325,55 @@ def test_weights_divide_only_a_contended_cpu(guest):
         assert case.group["millicores"]["p50"] == near(1000 * share, 50)
         assert case.group["throttles"]["count"] == 0
     assert (light.verdict, alone.verdict) == ("contended", "healthy")
-    rival = light.group["rivals"][0]
-    assert rival["path"] == "/heavy"
-    assert rival["queued_ns"] == pytest.approx(light.group["threads"]["queued_ns"], rel=0.2)
+    neighbour = light.group["rivals"][0]
+    assert neighbour["path"] == "/heavy"
+    assert neighbour["queued_ns"] == pytest.approx(light.group["threads"]["queued_ns"], rel=0.2)
 
 
-@on(FOUR)
+@on(FOUR_CPUS)
 def test_single_periods_overshoot_and_the_long_run_does_not(guest):
-    used = [one["used_ns"] for one in Case(guest, "long").events("period")[1:-1]]
+    used = [period["used_ns"] for period in Case(guest, "long").events("period")[1:-1]]
     assert max(used) > 25 * MS
     assert sum(used) == near(25 * MS * len(used), TICK)
 
 
-@on(SIXTEEN)
-@pytest.mark.parametrize("name", ["clumps", "lowest", "highest"])
+@on(SIXTEEN_CPUS)
+@pytest.mark.parametrize("name", ["batches", "lowest", "highest"])
 def test_clumps_stall_at_a_third_of_the_limit_whatever_the_request(guest, name):
     case = Case(guest, name, time=2000 * MS)
     assert case.group["usage_ns"] / (1.2 * case.elapsed) == near(0.32, 0.05)
     # The pool lasts 10 ms, and up to a tick more on debt.
-    assert case.lengths("stall") == [near(85 * MS, TICK + TURN)] * 4
+    assert case.lengths("stall") == [near(85 * MS, TICK + VCPU_WAIT)] * 4
     assert case.verdict == "bursty"
     text = case.text("report", *case.options)
     assert text.startswith(f"{name} is bursty") and len(text.splitlines()) <= 24
 
 
-@on(SIXTEEN)
+@on(SIXTEEN_CPUS)
 def test_the_same_work_on_one_thread_is_never_throttled(guest):
     case = Case(guest, "one_thread")
     assert case.group["throttles"]["count"] == 0 and case.verdict == "healthy"
 
 
-@on(SIXTEEN)
+@on(SIXTEEN_CPUS)
 def test_a_wide_wake_up_stalls_with_slices_unspent_and_then_uses_them(guest):
     case = Case(guest, "wide", time=3000 * MS)
-    periods = [one for one in case.events("period") if one["kind"] != "ok"]
+    periods = [period for period in case.events("period") if period["kind"] != "ok"]
     # Ten CPUs take the whole pool, and the others wait while those have yet to spend it.
     assert case.events("stall")[0]["start_ns"] < case.events("stop")[0]["start_ns"]
     first = periods[0]
     served = {
-        one["cpu"]
-        for one in case.events("grant")
-        if first["start_ns"] < one["time_ns"] < first["end_ns"]
+        grant["cpu"]
+        for grant in case.events("grant")
+        if first["start_ns"] < grant["time_ns"] < first["end_ns"]
     }
     assert len(served) < 16
     # A spike's last period, with few threads left, can end with slices stranded.
-    wakings = {request["start_ns"] for thread in case.threads for request in thread["requests"]}
+    wakeups = {request["start_ns"] for thread in case.threads for request in thread["requests"]}
     kinds = [
-        one["kind"] for one in periods for at in wakings if one["start_ns"] < at < one["end_ns"]
+        period["kind"]
+        for period in periods
+        for at in wakeups
+        if period["start_ns"] < at < period["end_ns"]
     ]
     assert kinds == ["exhausted"] * 3 and case.verdict == "bursty"

@@ -1,12 +1,12 @@
 """Groups that are made, resized, renamed or removed during a trace, or stalling as it starts."""
 
 import pytest
-from boots import MS, TICK, TURN, assert_same_stretches, boot, during, on
+from boots import MS, TICK, VCPU_WAIT, assert_same_spans, boot, during, on
 
 SCRIPT = r"""
 # A long period, so that the trace both starts and ends within a stall.
-make_group standing 1000 1000000
-workload --cgroup $CG/standing --threads 2 --cpus 1 --duration 1h &
+make_group spanning 1000 1000000
+workload --cgroup $CG/spanning --threads 2 --cpus 1 --duration 1h &
 make_group pod 30000
 make_group free
 sleep 0.3
@@ -26,26 +26,26 @@ work resized --threads 2 --cpus 2,3 --duration 2s >resized.json &
 for quota in 150000 max 50000; do sleep 0.5; set_limit resized $quota; done
 wait $!
 
-make_group pod/newcomer
-work pod/newcomer --cpus 2 --duration 500ms >newcomer.json
+make_group pod/new_child
+work pod/new_child --cpus 2 --duration 500ms >new_child.json
 
-make_group jail 10000
+make_group remote_move 10000
 work free --cpus 2 --duration 1s >moved.json &
 sleep 0.3
-cat $CG/free/cgroup.procs >$CG/jail/cgroup.procs
+cat $CG/free/cgroup.procs >$CG/remote_move/cgroup.procs
 sleep 0.35
-cat $CG/jail/cgroup.procs >$CG/free/cgroup.procs
+cat $CG/remote_move/cgroup.procs >$CG/free/cgroup.procs
 workload --duration 0 >after_move.json
 wait $!
 
 # cpu.stat, unlike the quota, gives a group what a thread had used, unaccounted, when another CPU
 # moved it in. A mover on the thread's own CPU has it accounted first.
-make_group cell 10000
+make_group local_move 10000
 start_work free --cpus 2
 sleep 0.3
-taskset -c 2 cat $CG/free/cgroup.procs >$CG/cell/cgroup.procs
+taskset -c 2 cat $CG/free/cgroup.procs >$CG/local_move/cgroup.procs
 sleep 0.35
-taskset -c 2 cat $CG/cell/cgroup.procs >$CG/free/cgroup.procs
+taskset -c 2 cat $CG/local_move/cgroup.procs >$CG/free/cgroup.procs
 sleep 0.1
 kill $(cat $CG/free/cgroup.procs)
 
@@ -56,10 +56,10 @@ if [ $CGROUP = 1 ]; then
     mv $CG/old $CG/new
 fi
 
-wait_until_idle resized pod jail cell
+wait_until_idle resized pod remote_move local_move
 for tracer in live events; do signal_tracer $tracer CONT; done
 stop_tracers live events
-save_counters after resized pod jail cell
+save_counters after resized pod remote_move local_move
 """
 
 BOOTS = [
@@ -77,12 +77,12 @@ def test_nothing_is_lost(guest):
 
 @on(BOOTS)
 def test_a_stall_that_spans_the_whole_trace_is_cut_at_both_ends_and_in_every_interval(guest):
-    stalls = guest.events("standing", "stall")
+    stalls = guest.events("spanning", "stall")
     assert stalls[0]["cut"] and stalls[-1]["cut"]
-    assert not any(one.get("cut") for one in stalls[1:-1])
+    assert not any(stall.get("cut") for stall in stalls[1:-1])
     assert stalls[0]["runnable"] >= 1
     for interval in guest.intervals():
-        [group] = [one for one in interval["groups"] if one["path"] == "/standing"]
+        [group] = [group for group in interval["groups"] if group["path"] == "/spanning"]
         # 1 ms a second, which can be spent a tick at a time.
         assert interval["duration_ns"] - group["stops"]["total_ns"] < 2 * TICK
         assert group["stalls"]["count"] >= 1
@@ -90,24 +90,24 @@ def test_a_stall_that_spans_the_whole_trace_is_cut_at_both_ends_and_in_every_int
 
 @on(BOOTS)
 def test_a_group_that_lived_200_ms_keeps_its_path_apart_from_its_successor(guest):
-    groups = [one for one in guest.summary()["groups"] if one["path"] == "/free/brief"]
-    first, second = sorted(groups, key=lambda one: one["id"])
+    groups = [group for group in guest.summary()["groups"] if group["path"] == "/free/brief"]
+    first, second = sorted(groups, key=lambda group: group["id"])
     assert (first["removed"], first["quota_us"]) == (True, 20000)
     assert (second["removed"], second["quota_us"]) == (False, 40000)
     [thread] = guest.threads("brief")
-    stalls = [one for one in guest.events("free/brief", "stall") if one["id"] == first["id"]]
-    assert_same_stretches(during(stalls, thread), thread["gaps"])
+    stalls = [stall for stall in guest.events("free/brief", "stall") if stall["id"] == first["id"]]
+    assert_same_spans(during(stalls, thread), thread["gaps"])
     assert first["usage_ns"] == pytest.approx(thread["cpu_ns"], abs=2 * MS)
 
 
 @on(BOOTS)
 def test_each_write_to_a_limit_is_an_event_and_later_periods_have_its_budget(guest):
     limits = guest.events("resized", "limit")
-    assert [one["quota_us"] for one in limits] == [50000, 150000, None, 50000]
+    assert [write["quota_us"] for write in limits] == [50000, 150000, None, 50000]
     budgets = []
     for period in guest.events("resized", "period"):
         if not period["limit_written"]:
-            in_force = [one for one in limits if one["time_ns"] < period["end_ns"]][-1]
+            in_force = [write for write in limits if write["time_ns"] < period["end_ns"]][-1]
             assert period["budget_ns"] == in_force["quota_us"] * 1000
             budgets.append(period["budget_ns"])
     assert set(budgets) == {50 * MS, 150 * MS}
@@ -116,7 +116,7 @@ def test_each_write_to_a_limit_is_an_event_and_later_periods_have_its_budget(gue
 
 
 @on(BOOTS)
-@pytest.mark.parametrize("name", ["resized", "pod", "jail", "cell"])
+@pytest.mark.parametrize("name", ["resized", "pod", "remote_move", "local_move"])
 def test_the_kernels_counters_are_still_matched(guest, name):
     if name == "pod":
         # It is older than the trace, and its timer fired twice when its limit was set.
@@ -126,16 +126,16 @@ def test_the_kernels_counters_are_still_matched(guest, name):
 
 
 @on(BOOTS)
-@pytest.mark.parametrize("name", ["resized", "pod", "cell"])
+@pytest.mark.parametrize("name", ["resized", "pod", "local_move"])
 def test_usage_is_still_within_one_percent(guest, name):
     assert guest.group(name)["usage_ns"] == pytest.approx(guest.cpu_stat(name)["usage_ns"], 0.01)
 
 
 @on(BOOTS)
 def test_a_cgroup_made_under_a_limit_is_held_by_it(guest):
-    [thread] = guest.threads("newcomer")
-    assert_same_stretches(during(guest.events("pod", "stall"), thread), thread["gaps"])
-    assert "/pod/newcomer" not in guest.paths("live")
+    [thread] = guest.threads("new_child")
+    assert_same_spans(during(guest.events("pod", "stall"), thread), thread["gaps"])
+    assert "/pod/new_child" not in guest.paths("live")
 
 
 @on(BOOTS)
@@ -148,7 +148,7 @@ def test_a_thread_that_is_moved_in_and_out_stalls_only_while_it_is_inside(guest)
         for gap in thread["gaps"]
         if gap["start_ns"] < moved_out["start_ns"]
     ]
-    assert_same_stretches(guest.events("jail", "stall"), gaps, within=2 * TURN)
+    assert_same_spans(guest.events("remote_move", "stall"), gaps, within=2 * VCPU_WAIT)
 
 
 @on(BOOTS)
@@ -157,6 +157,6 @@ def test_any_bytes_in_a_name_stay_text(guest):
     assert guest.text("live.out").isascii() and "\x1b" not in guest.text("live.out")
 
 
-@on([one for one in BOOTS if one.guest.cgroup == 1])
+@on([case for case in BOOTS if case.guest.cgroup == 1])
 def test_renaming_an_ancestor_changes_the_path(guest):
     assert "/new/inner" in guest.paths("live") and "/old/inner" not in guest.paths("live")

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from boots import MS, TURN, assert_same_stretches, boot, during, on
+from boots import MS, VCPU_WAIT, assert_same_spans, boot, during, on
 
 RUNNING = r"""
 attempt nothing throttlescope --duration 1.5s
@@ -14,7 +14,7 @@ attempt limited throttlescope events --json --limit 0.25 --period 40ms -- \
 attempt failing throttlescope --json -o failing.json --limit 1 -- \
     sh -c 'echo hello; sleep 100 >/dev/null & echo $! >orphan; exit 7'
 cat /proc/$(cat orphan)/cgroup >orphan
-attempt outlasting throttlescope --json --duration 300ms --limit 100m -- workload --duration 1h
+attempt timed_out throttlescope --json --duration 300ms --limit 100m -- workload --duration 1h
 start_tracer terminated --json
 signal_tracer terminated TERM
 wait_for_tracer terminated
@@ -70,13 +70,15 @@ def test_a_command_runs_under_the_limit_asked_for_and_only_its_group_is_shown(gu
     assert guest.status("limited") == 0
     [path] = {event["path"] for event in guest.records("limited.out")}
     name = path[1:]
-    periods = [one for one in guest.events(name, "period", "limited") if not one.get("cut")]
-    assert {one["budget_ns"] for one in periods} == {10 * MS}
+    periods = [
+        period for period in guest.events(name, "period", "limited") if not period.get("cut")
+    ]
+    assert {period["budget_ns"] for period in periods} == {10 * MS}
     # The command's own output has gone to standard error, after the line that says "Tracing".
     guest.result.files["own.json"] = guest.result.files["limited.err"].splitlines()[-1]
     [thread] = guest.threads("own")
     stalls = during(guest.events(name, "stall", "limited"), thread)
-    assert_same_stretches(stalls, thread["gaps"], within=TURN)
+    assert_same_spans(stalls, thread["gaps"], within=VCPU_WAIT)
 
 
 @on(RUNS)
@@ -88,8 +90,8 @@ def test_a_failing_command_gives_status_5_and_its_own_is_in_the_summary(guest):
 
 @on(RUNS)
 def test_the_duration_ends_the_trace_and_its_command(guest):
-    summary = guest.summary("outlasting")
-    assert guest.status("outlasting") == 0 and summary["duration_ns"] == 300 * MS
+    summary = guest.summary("timed_out")
+    assert guest.status("timed_out") == 0 and summary["duration_ns"] == 300 * MS
     assert summary["command"]["ended_by_tracer"] and summary["command"]["signal"] == 15
 
 
@@ -129,8 +131,15 @@ def test_the_default_view_is_short_and_plain(guest):
 
 @on(SELECTIONS)
 def test_every_histogram_and_the_run_queues_can_be_asked_for(guest):
-    for title in ("stall length", "stop length", "pool ran dry", "quota used",
-                  "runnable at a stall", "grant size", "CPU   slices"):
+    for title in (
+        "stall length",
+        "stop length",
+        "pool ran dry",
+        "quota used",
+        "runnable at a stall",
+        "grant size",
+        "CPU   slices",
+    ):
         assert title in guest.text("full.out")
 
 
@@ -143,7 +152,8 @@ def test_it_says_so_when_nothing_stalls(guest):
 def test_events_are_lines_of_the_chosen_types_until_the_pipe_closes(guest):
     lines = guest.text("lines.out").splitlines()
     assert {re.match(r"\d\d:\d\d:\d\d\.\d{6}  (\w+)", line)[1] for line in lines} == {
-        "stall", "period"
+        "stall",
+        "period",
     }
     assert "loud\\x1b[2J" in guest.text("lines.out")
     assert guest.text("piped") == "0\n"

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from boots import MS, TURN, US, assert_same_stretches, boot, during, length, on
+from boots import MS, VCPU_WAIT, US, assert_same_spans, boot, during, length, on
 from guest.kernels import MATRIX
 
 CPUS = 4
@@ -14,11 +14,11 @@ CPUS = 4
 SCRIPT = """
 taskset -p 1 $$ >/dev/null
 make_group spinner 33000
-make_group trio 150000
-make_group crowd 10000
+make_group three 150000
+make_group eight 10000
 make_group sleepy 20000
-make_group packed 10000
-make_group debtor 1000 10300
+make_group pinned 10000
+make_group in_debt 1000 10300
 make_group woken 20000
 make_group split 60000
 make_group parent 50000
@@ -27,7 +27,7 @@ make_group parent/two
 make_group both 50000
 make_group both/tight 20000
 make_group both/loose 40000
-groups="spinner trio crowd packed sleepy debtor woken split parent both both/tight both/loose"
+groups="spinner three eight pinned sleepy in_debt woken split parent both both/tight both/loose"
 # So that no counter starts from 0.
 work spinner --duration 150ms >/dev/null
 wait_until_idle $groups
@@ -36,13 +36,13 @@ save_counters before $groups
 start_tracer live --attach $ATTACH --json --interval 250ms
 start_tracer events events --attach $ATTACH --json
 
-anywhere trio --threads 3 --duration 500ms >trio.json
-anywhere crowd --threads 8 --duration 1s >crowd.json
-anywhere packed --threads 8 --cpus 0,1,2,3 --duration 1s >packed.json
+anywhere three --threads 3 --duration 500ms >three.json
+anywhere eight --threads 8 --duration 1s >eight.json
+anywhere pinned --threads 8 --cpus 0,1,2,3 --duration 1s >pinned.json
 anywhere sleepy --threads 5 --pattern sleepy --work 700us --every 1ms --duration 1s >sleepy.json
 for tracer in live events; do signal_tracer $tracer STOP; done
 work spinner --cpus 3 --duration 1s >spinner.json
-work debtor --cpus 3 --duration 500ms >debtor.json
+work in_debt --cpus 3 --duration 500ms >in_debt.json
 work woken --cpus 3 --pattern even --work 21ms --every 70ms --duration 2s >woken.json
 work split --threads 2 --cpus 2,3 --duration 1s >split.json
 work parent/one --cpus 2 --duration 1s >one.json &
@@ -77,7 +77,7 @@ work() { anywhere "$@"; }
 """
 
 
-def counted(kernel, attach="fentry", **settings):
+def icount(kernel, attach="fentry", **settings):
     return boot(kernel, MOVING_ITSELF + SCRIPT, attach, cpus=CPUS, shift=1, **settings)
 
 
@@ -86,48 +86,49 @@ def parallel(kernel, attach="fentry"):
     return boot(kernel, MOVED_ASLEEP + SCRIPT, attach, cpus=CPUS, parallel=True)
 
 
-COUNTED = [*map(counted, MATRIX), *(counted(one, "kprobe", cgroup=1) for one in ("5.10", "7.3"))]
+ICOUNT = [*map(icount, MATRIX), *(icount(case, "kprobe", cgroup=1) for case in ("5.10", "7.3"))]
 PARALLEL = [parallel("6.1"), parallel("6.18", "kprobe"), parallel("7.3")]
 if os.environ.get("THROTTLESCOPE_ARM64"):
     ARM64 = [("6.1-arm64", "kprobe"), ("6.12-arm64", "fentry")]  # its fentry came with 6.4
-    COUNTED, PARALLEL = ([kind(*one) for one in ARM64] for kind in (counted, parallel))
-EVERY = COUNTED + PARALLEL
+    ICOUNT, PARALLEL = ([kind(*case) for case in ARM64] for kind in (icount, parallel))
+ALL_BOOTS = ICOUNT + PARALLEL
 
 GROUPS = re.search(r'groups="(.*)"', SCRIPT)[1].split()
 # No multiple of half a tick, so that some refill comes just after one, and a whole tick is spent.
-DEBTORS_PERIOD = 10_300 * US
+DEBT_PERIOD = 10_300 * US
 MODELS = {"6.18": "task-based", "7.3": "unified"}
 
 
-def union(stretches):
+def union(spans):
     merged = []
-    for one in sorted(stretches, key=lambda stretch: stretch["start_ns"]):
-        if merged and one["start_ns"] <= merged[-1]["end_ns"]:
-            merged[-1]["end_ns"] = max(merged[-1]["end_ns"], one["end_ns"])
+    for span in sorted(spans, key=lambda span: span["start_ns"]):
+        if merged and span["start_ns"] <= merged[-1]["end_ns"]:
+            merged[-1]["end_ns"] = max(merged[-1]["end_ns"], span["end_ns"])
         else:
-            merged.append({"start_ns": one["start_ns"], "end_ns": one["end_ns"]})
+            merged.append({"start_ns": span["start_ns"], "end_ns": span["end_ns"]})
     return merged
 
 
 def overlap(these, those):
     return [
         {"start_ns": start, "end_ns": end}
-        for one in these
+        for span in these
         for other in those
-        if (start := max(one["start_ns"], other["start_ns"]))
-        < (end := min(one["end_ns"], other["end_ns"]))
+        if (start := max(span["start_ns"], other["start_ns"]))
+        < (end := min(span["end_ns"], other["end_ns"]))
     ]
 
 
-def all_live(guest, name):
+def while_all_threads_run(guest, name):
     threads = guest.threads(name)
     return {
-        "start_ns": threads[0]["start_ns"] + TURN,  # it has woken the others, and they are queued
-        "end_ns": min(one["end_ns"] for one in threads),
+        "start_ns": threads[0]["start_ns"]
+        + VCPU_WAIT,  # it has woken the others, and they are queued
+        "end_ns": min(thread["end_ns"] for thread in threads),
     }
 
 
-@on(EVERY)
+@on(ALL_BOOTS)
 def test_the_trace_is_complete_and_names_the_model(guest):
     summary = guest.summary()
     assert summary["lost"] == {"events": 0, "groups": 0, "probe_misses": 0}
@@ -138,23 +139,25 @@ def test_the_trace_is_complete_and_names_the_model(guest):
     assert guest.status("live") == guest.status("events") == 0
 
 
-@on(EVERY)
+@on(ALL_BOOTS)
 @pytest.mark.parametrize("name", GROUPS)
 def test_the_kernels_three_counters_are_matched_exactly(guest, name):
     guest.assert_equals_cpu_stat(name, must_throttle=name != "both/loose")
 
 
-@on(COUNTED)
+@on(ICOUNT)
 @pytest.mark.parametrize("name", GROUPS)
 def test_usage_is_within_one_percent(guest, name):
     assert guest.group(name)["usage_ns"] == pytest.approx(guest.cpu_stat(name)["usage_ns"], 0.01)
 
 
-@on(COUNTED)
+@on(ICOUNT)
 @pytest.mark.parametrize("name", GROUPS)
 def test_runtime_is_conserved_over_the_periods_that_emptied_the_pool(guest, name):
     # A period ended with an empty pool if nothing went back to it after it ran dry.
-    returns = [one["time_ns"] for one in guest.events(name, "grant") if one["kind"] == "return"]
+    returns = [
+        grant["time_ns"] for grant in guest.events(name, "grant") if grant["kind"] == "return"
+    ]
     emptied = [
         period
         for period in guest.events(name, "period")
@@ -171,7 +174,7 @@ def test_runtime_is_conserved_over_the_periods_that_emptied_the_pool(guest, name
         assert net == pytest.approx(period["budget_ns"], 0.01), period
 
 
-@on(EVERY)
+@on(ALL_BOOTS)
 @pytest.mark.parametrize("name", GROUPS)
 def test_what_was_granted_and_not_returned_was_used(guest, name):
     # Where the host holds up a CPU inside the scheduler, cpu.stat and the group's entity part.
@@ -187,26 +190,26 @@ def test_what_was_granted_and_not_returned_was_used(guest, name):
         assert net >= least - CPUS * MS
 
 
-@on(COUNTED)
-@pytest.mark.parametrize("name", ["spinner", "debtor"])
+@on(ICOUNT)
+@pytest.mark.parametrize("name", ["spinner", "in_debt"])
 def test_a_lone_spinners_stalls_are_the_gaps_that_it_saw(guest, name):
     [thread] = guest.threads(name)
-    assert_same_stretches(during(guest.events(name, "stall"), thread), thread["gaps"])
-    assert_same_stretches(during(guest.events(name, "stop"), thread), thread["gaps"])
+    assert_same_spans(during(guest.events(name, "stall"), thread), thread["gaps"])
+    assert_same_spans(during(guest.events(name, "stop"), thread), thread["gaps"])
 
 
-@on(COUNTED)
+@on(ICOUNT)
 def test_a_debt_larger_than_the_quota_makes_one_stall_of_several_stalled_periods(guest):
-    [thread] = guest.threads("debtor")
-    longest = max(guest.events("debtor", "stall"), key=length)
-    assert length(longest) > 2 * DEBTORS_PERIOD
-    for period in during(guest.events("debtor", "period"), longest):
+    [thread] = guest.threads("in_debt")
+    longest = max(guest.events("in_debt", "stall"), key=length)
+    assert length(longest) > 2 * DEBT_PERIOD
+    for period in during(guest.events("in_debt", "period"), longest):
         if period["end_ns"] < longest["end_ns"]:
             assert (period["kind"], period["granted_ns"]) == ("exhausted", 1 * MS)
-    assert len(thread["gaps"]) < guest.group("debtor")["throttled_periods"]
+    assert len(thread["gaps"]) < guest.group("in_debt")["throttled_periods"]
 
 
-@on(COUNTED)
+@on(ICOUNT)
 def test_a_thread_that_wakes_on_a_throttled_queue_stalls_from_then_and_not_before(guest):
     # Whenever a request was due and the thread was not at work, it was the limit that held it.
     [thread] = guest.threads("woken")
@@ -217,82 +220,96 @@ def test_a_thread_that_wakes_on_a_throttled_queue_stalls_from_then_and_not_befor
     assert sum(map(length, stalls)) == pytest.approx(waited, 0.01)
 
 
-@on(COUNTED)
+@on(ICOUNT)
 @pytest.mark.parametrize("name, files", [("split", ["split"]), ("parent", ["one", "two"])])
 def test_a_stall_is_any_threads_gap_and_a_stop_is_all_of_theirs(guest, name, files):
     one, other = (thread for file in files for thread in guest.threads(file))
-    both_live = {
+    while_both_run = {
         "start_ns": max(one["start_ns"], other["start_ns"]),
         "end_ns": min(one["end_ns"], other["end_ns"]) - 100 * MS,
     }
     any_gap, all_gaps = union(one["gaps"] + other["gaps"]), overlap(one["gaps"], other["gaps"])
-    assert_same_stretches(guest.events(name, "stall"), any_gap, TURN, both_live)
-    assert_same_stretches(guest.events(name, "stop"), all_gaps, TURN, both_live)
+    assert_same_spans(guest.events(name, "stall"), any_gap, VCPU_WAIT, while_both_run)
+    assert_same_spans(guest.events(name, "stop"), all_gaps, VCPU_WAIT, while_both_run)
 
 
-@on(COUNTED)
+@on(ICOUNT)
 @pytest.mark.parametrize("child, cpu", [("tight", 2), ("loose", 3)])
 def test_under_two_limits_each_gap_is_held_by_one_or_both(guest, child, cpu):
     [thread] = guest.threads(child)
-    on_its_cpu = [one for one in guest.events("both", "throttle") if one["cpu"] == cpu]
+    on_its_cpu = [
+        throttle for throttle in guest.events("both", "throttle") if throttle["cpu"] == cpu
+    ]
     held = guest.events(f"both/{child}", "stall")
     held += overlap(guest.events("both", "stall"), on_its_cpu)
-    assert_same_stretches(during(union(held), thread), thread["gaps"], within=TURN)
+    assert_same_spans(during(union(held), thread), thread["gaps"], within=VCPU_WAIT)
 
 
-@on(EVERY)
+@on(ALL_BOOTS)
 @pytest.mark.parametrize(
     "name, spinners",
-    [("spinner", 1), ("split", 2), ("trio", 3), ("crowd", 8), ("parent", 2), ("both", 2)],
+    [("spinner", 1), ("split", 2), ("three", 3), ("eight", 8), ("parent", 2), ("both", 2)],
 )
 def test_with_n_spinners_at_most_n_are_runnable_and_all_were_seen(guest, name, spinners):
     assert guest.group(name)["runnable"]["max"] == spinners
 
 
-@on(COUNTED)
+@on(ICOUNT)
 def test_every_pinned_spinner_is_runnable_whenever_a_throttle_or_stall_begins(guest):
-    beginnings = guest.events("packed", "throttle") + guest.events("packed", "stall")
-    assert {one["runnable"] for one in during(beginnings, all_live(guest, "packed"))} == {8}
+    starts = guest.events("pinned", "throttle") + guest.events("pinned", "stall")
+    assert {
+        thread["runnable"] for thread in during(starts, while_all_threads_run(guest, "pinned"))
+    } == {8}
 
 
-@on(COUNTED)
-@pytest.mark.parametrize("name, spinners", [("trio", 3), ("crowd", 8)])
+@on(ICOUNT)
+@pytest.mark.parametrize("name, spinners", [("three", 3), ("eight", 8)])
 def test_spinners_that_change_cpus_are_all_counted_in_every_period(guest, name, spinners):
     # One that is between two queues as the first is throttled is counted when it next switches.
-    periods = during(guest.events(name, "period"), all_live(guest, name))
-    assert {one["peak_runnable"] for one in periods[:-1]} == {spinners}
+    periods = during(guest.events(name, "period"), while_all_threads_run(guest, name))
+    assert {period["peak_runnable"] for period in periods[:-1]} == {spinners}
 
 
-@on(EVERY)
+@on(ALL_BOOTS)
 @pytest.mark.parametrize("name", GROUPS)
 def test_stalls_never_overlap_and_so_never_outlast_the_time(guest, name):
     stalls = guest.events(name, "stall")
-    assert all(one["end_ns"] <= later["start_ns"] for one, later in zip(stalls, stalls[1:]))
-    assert sum(one["stopped_ns"] for one in stalls) == sum(map(length, guest.events(name, "stop")))
-    for stretch in guest.records("live.out"):
-        [group] = [one for one in stretch["groups"] if one["path"] == f"/{name}"]
-        assert group["stops"]["total_ns"] <= group["stalls"]["total_ns"] <= stretch["duration_ns"]
+    assert all(stall["end_ns"] <= later["start_ns"] for stall, later in zip(stalls, stalls[1:]))
+    assert sum(stall["stopped_ns"] for stall in stalls) == sum(
+        map(length, guest.events(name, "stop"))
+    )
+    for span in guest.records("live.out"):
+        [group] = [group for group in span["groups"] if group["path"] == f"/{name}"]
+        assert group["stops"]["total_ns"] <= group["stalls"]["total_ns"] <= span["duration_ns"]
 
 
-@on(COUNTED)
+@on(ICOUNT)
 def test_the_kernels_counter_outruns_the_clock_and_stalls_do_not(guest):
-    threads = guest.threads("crowd")
-    lived = max(one["end_ns"] for one in threads) - min(one["start_ns"] for one in threads)
-    assert guest.cpu_stat("crowd")["throttled_ns"] > 2 * lived
+    threads = guest.threads("eight")
+    lived = max(thread["end_ns"] for thread in threads) - min(
+        thread["start_ns"] for thread in threads
+    )
+    assert guest.cpu_stat("eight")["throttled_ns"] > 2 * lived
     # 10 ms of each 100 can be spent, on one CPU at worst.
-    assert 0.85 * lived < guest.group("crowd")["stalls"]["total_ns"] < lived + 200 * MS
+    assert 0.85 * lived < guest.group("eight")["stalls"]["total_ns"] < lived + 200 * MS
 
 
-@on(EVERY)
+@on(ALL_BOOTS)
 def test_intervals_add_up_to_the_summary(guest):
-    assert sum(one["duration_ns"] for one in guest.intervals()) == guest.summary()["duration_ns"]
+    assert (
+        sum(interval["duration_ns"] for interval in guest.intervals())
+        == guest.summary()["duration_ns"]
+    )
     for total in guest.summary()["groups"]:
         parts = [
-            one for part in guest.intervals() for one in part["groups"] if one["id"] == total["id"]
+            group
+            for part in guest.intervals()
+            for group in part["groups"]
+            if group["id"] == total["id"]
         ]
-        assert sum(one["periods"] for one in parts) == total["periods"]
-        assert sum(one["usage_ns"] for one in parts) == total["usage_ns"]
+        assert sum(part["periods"] for part in parts) == total["periods"]
+        assert sum(part["usage_ns"] for part in parts) == total["usage_ns"]
         for kind in ("stalls", "stops"):
-            assert sum(one[kind]["total_ns"] for one in parts) == total[kind]["total_ns"]
-            ended = sum(one[kind]["count"] - one[kind]["open"] for one in parts)
+            assert sum(part[kind]["total_ns"] for part in parts) == total[kind]["total_ns"]
+            ended = sum(part[kind]["count"] - part[kind]["open"] for part in parts)
             assert ended == total[kind]["count"]

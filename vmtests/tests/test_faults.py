@@ -12,32 +12,32 @@ from boots import MS, boot, length, on
 CHRT = Path("/usr/bin/chrt")
 
 # Each fault has a group of its own, which is made during the trace and is idle at its end.
-FAULTS = r"""
+NODE_FAULTS = r"""
 programs() { grep -c bpf_prog_ /proc/kallsyms || true; }
 programs >programs.before
-make_group straddled 1000 1000000
-start_work straddled --threads 2
+make_group spanning 1000 1000000
+start_work spanning --threads 2
 sleep 0.3
-start_tracer within events --json --type stall --cgroup straddled --duration 300ms
+start_tracer within events --json --type stall --cgroup spanning --duration 300ms
 until [ -s within.out ] || ! signal_tracer within 0; do sleep 0.1; done
 sleep 0.5
-set_limit straddled max # or the kernel may take a minute over the rest of the detach
+set_limit spanning max # or the kernel may take a minute over the rest of the detach
 wait_for_tracer within
 
-set_limit straddled 1000 1000000
+set_limit spanning 1000 1000000
 sleep 0.3
 start_tracer live --attach $ATTACH --json --ring-size 32M
 start_tracer second --attach $ATTACH --json --ring-size 32M
-set_limit straddled max # or its threads would take minutes to pay for their exit
+set_limit spanning max # or its threads would take minutes to pay for their exit
 kill_work
 
-for life in 1 2 3; do
-    make_group reborn 5000
-    start_work reborn --threads 3
+for generation in 1 2 3; do
+    make_group recreated 5000
+    start_work recreated --threads 3
     sleep 0.35
-    [ $CGROUP = 2 ] || { mv $CG/reborn $CG/renamed; sleep 0.1; mv $CG/renamed $CG/reborn; }
-    for pid in $(cat $CG/reborn/cgroup.procs); do echo $pid >$CG/cgroup.procs; done
-    [ $life = 3 ] || rmdir $CG/reborn
+    [ $CGROUP = 2 ] || { mv $CG/recreated $CG/renamed; sleep 0.1; mv $CG/renamed $CG/recreated; }
+    for pid in $(cat $CG/recreated/cgroup.procs); do echo $pid >$CG/cgroup.procs; done
+    [ $generation = 3 ] || rmdir $CG/recreated
     kill_work
 done
 
@@ -93,8 +93,8 @@ file=$CG/rewritten/cpu.max
 workload --pattern sleepy --work 1us --every 9ms --duration 2s --rewrite $file >rewrites.json
 kill_work
 
-make_group hasty 1000 1000
-start_work hasty --threads 3
+make_group short_period 1000 1000
+start_work short_period --threads 3
 sleep 1
 kill_work
 
@@ -109,11 +109,11 @@ sleep 1
 kill_work
 
 make_group forks 50000
-for storm in 1 2 3; do
+for parent in 1 2 3; do
     (echo 0 >$CG/forks/cgroup.procs; for child in $(seq 60); do (:) & done; wait) &
-    storms="$storms $!"
+    parents="$parents $!"
 done
-wait $storms
+wait $parents
 
 make_group stepped 20000
 start_work stepped
@@ -122,7 +122,7 @@ date -s @$(($(date +%s) + 3600)) >/dev/null
 sleep 0.5
 kill_work
 
-groups="reborn here there classes frozen exits unplugged rewritten hasty deep $deep forks stepped"
+groups="recreated here there classes frozen exits unplugged rewritten short_period deep $deep forks stepped"
 wait_until_idle $groups
 stop_tracers live second
 save_counters after $groups
@@ -131,15 +131,15 @@ programs >programs.after
 """
 
 # These are faults of the tracer's own circumstances.
-HARDSHIPS = r"""
-make_group cage 20000
+TRACER_FAULTS = r"""
+make_group tracer_limit 20000
 mkfifo /tmp/pipe
 head -c 1 /tmp/pipe >/dev/null &
 throttlescope events --json >/tmp/pipe 2>piped.err &
 piped=$!
 start_tracer stopped --json --ring-size 16K
-start_tracer caged --json
-cat /tmp/caged.pid >$CG/cage/cgroup.procs
+start_tracer limited --json
+cat /tmp/limited.pid >$CG/tracer_limit/cgroup.procs
 
 make_group busy 20000
 start_work busy --threads 3
@@ -152,7 +152,7 @@ signal_tracer stopped CONT
 sleep 2
 kill_work
 wait_until_idle busy
-stop_tracers stopped caged
+stop_tracers stopped limited
 save_counters after busy
 
 make_group many
@@ -172,15 +172,19 @@ stop_tracers many
 save_counters after many/1 many/2000
 """
 
-FAULTY = [
-    boot(kernel, FAULTS, label="faults", cpus=4, parallel=True, programs=(CHRT,), cgroup=cgroup)
+NODE_FAULT_BOOTS = [
+    boot(
+        kernel, NODE_FAULTS, label="faults", cpus=4, parallel=True, programs=(CHRT,), cgroup=cgroup
+    )
     for kernel, cgroup in (("6.1", 1), ("6.18", 2), ("7.3", 2))
 ]
-HARD = [boot("6.12", HARDSHIPS, label="hardships", cpus=4, parallel=True, memory_mib=1024)]
+TRACER_FAULT_BOOTS = [
+    boot("6.12", TRACER_FAULTS, label="tracer-faults", cpus=4, parallel=True, memory_mib=1024)
+]
 DEEPEST = "deep/" + "/".join(map(str, range(1, 10)))
 
 
-@on(FAULTY)
+@on(NODE_FAULT_BOOTS)
 @pytest.mark.parametrize("tracer", ["live", "second"])
 def test_two_tracers_at_once_lose_nothing_and_leave_no_stall_open(guest, tracer):
     summary = guest.summary(tracer)
@@ -193,53 +197,54 @@ def test_two_tracers_at_once_lose_nothing_and_leave_no_stall_open(guest, tracer)
         assert not any(stall.get("cut") for stall in group["worst_stalls"]), group["path"]
 
 
-@on(FAULTY)
+@on(NODE_FAULT_BOOTS)
 @pytest.mark.parametrize(
     "name",
-    "here there classes frozen exits unplugged rewritten hasty forks stepped".split() + [DEEPEST],
+    "here there classes frozen exits unplugged rewritten short_period forks stepped".split()
+    + [DEEPEST],
 )
 def test_the_kernels_counters_are_matched_through_the_fault(guest, name):
     for tracer in ("live", "second"):
         guest.assert_equals_cpu_stat(name, tracer, must_throttle=name != "rewritten")
 
 
-@on(FAULTY)
+@on(NODE_FAULT_BOOTS)
 def test_a_trace_within_one_stall_has_it_cut_at_both_ends(guest):
-    stalls = guest.events("straddled", "stall", "within")
+    stalls = guest.events("spanning", "stall", "within")
     assert guest.status("within") == 0
     assert stalls[0]["cut"] and stalls[-1]["cut"]
     assert sum(map(length, stalls)) <= 400 * MS
 
 
-@on(FAULTY)
+@on(NODE_FAULT_BOOTS)
 def test_a_path_that_is_made_again_is_a_new_group_each_time(guest):
-    lives = sorted(
-        (one for one in guest.summary()["groups"] if one["path"] == "/reborn"),
-        key=lambda one: one["id"],
+    generations = sorted(
+        (group for group in guest.summary()["groups"] if group["path"] == "/recreated"),
+        key=lambda group: group["id"],
     )
-    assert [one["removed"] for one in lives] == [True, True, False]
-    assert all(one["stalls"]["count"] > 0 for one in lives)
-    assert lives[-1]["periods"] == guest.cpu_stat("reborn")["periods"]
+    assert [group["removed"] for group in generations] == [True, True, False]
+    assert all(group["stalls"]["count"] > 0 for group in generations)
+    assert generations[-1]["periods"] == guest.cpu_stat("recreated")["periods"]
 
 
-@on(FAULTY)
+@on(NODE_FAULT_BOOTS)
 def test_a_step_of_the_wall_clock_moves_the_dates_and_no_length(guest):
-    offsets = [one["start_unix_ns"] - one["start_ns"] for one in guest.intervals()]
+    offsets = [interval["start_unix_ns"] - interval["start_ns"] for interval in guest.intervals()]
     assert offsets[-1] - offsets[0] == pytest.approx(3600_000 * MS, abs=2000 * MS)
     assert guest.group("stepped")["stalls"]["total_ns"] < 60_000 * MS
 
 
-@on(FAULTY)
+@on(NODE_FAULT_BOOTS)
 def test_nothing_is_left_in_the_kernel(guest):
     assert guest.text("programs.after") == guest.text("programs.before")
 
 
-@on(HARD)
+@on(TRACER_FAULT_BOOTS)
 def test_a_closed_pipe_ends_the_trace_quietly(guest):
     assert guest.status("piped") == 0 and guest.text("piped.err").count("\n") == 1
 
 
-@on(HARD)
+@on(TRACER_FAULT_BOOTS)
 def test_a_tracer_that_was_stopped_for_ten_seconds_says_what_it_lost_and_goes_on(guest):
     summary = guest.summary("stopped")
     assert summary["lost"]["events"] > 0 and not summary["complete"]
@@ -247,13 +252,13 @@ def test_a_tracer_that_was_stopped_for_ten_seconds_says_what_it_lost_and_goes_on
     assert guest.group("busy", "stopped")["periods"] < guest.cpu_stat("busy")["periods"]
 
 
-@on(HARD)
+@on(TRACER_FAULT_BOOTS)
 def test_a_tracer_under_a_limit_of_its_own_is_still_exact(guest):
-    assert guest.summary("caged")["complete"]
-    guest.assert_equals_cpu_stat("busy", "caged")
+    assert guest.summary("limited")["complete"]
+    guest.assert_equals_cpu_stat("busy", "limited")
 
 
-@on(HARD)
+@on(TRACER_FAULT_BOOTS)
 def test_two_thousand_groups_are_all_followed(guest):
     assert guest.summary("many")["complete"]
     assert {f"/many/{number}" for number in range(1, 2001)} <= guest.paths("many")

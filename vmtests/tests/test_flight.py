@@ -1,6 +1,6 @@
 """The flight recorder, and recording without end."""
 
-from boots import MS, assert_same_stretches, boot, on
+from boots import MS, assert_same_spans, boot, on
 from metrics import samples
 
 SCRIPT = r"""
@@ -60,7 +60,7 @@ def test_a_trigger_gives_the_stall_and_the_time_before_it_with_the_limit(guest):
     [app] = summary["groups"]
     assert summary["complete"] and (app["name"], app["quota_us"]) == ("app", 20_000)
     assert 3_000 * MS <= thread["gaps"][0]["start_ns"] - summary["start_ns"] <= 14_000 * MS
-    assert_same_stretches(guest.events("app", "stall", "stalls"), thread["gaps"], window=thread)
+    assert_same_spans(guest.events("app", "stall", "stalls"), thread["gaps"], window=thread)
 
 
 @on(BOOTS)
@@ -95,13 +95,13 @@ def test_a_port_that_is_taken_is_refused(guest):
 @on(BOOTS)
 def test_rotated_files_are_each_whole_and_add_up_to_cpu_stat(guest):
     traces = guest.summary("sum")["traces"]
-    assert len(traces) >= 3 and all(one["complete"] for one in traces)
-    for one, following in zip(traces, traces[1:]):
-        assert one["start_ns"] + one["duration_ns"] == following["start_ns"]
+    assert len(traces) >= 3 and all(trace["complete"] for trace in traces)
+    for trace, following in zip(traces, traces[1:]):
+        assert trace["start_ns"] + trace["duration_ns"] == following["start_ns"]
     guest.assert_equals_cpu_stat("endless", "sum")
 
 
 @on(BOOTS)
 def test_only_the_last_files_are_kept(guest):
-    files = [one["file"] for one in guest.summary("kept")["traces"]]
+    files = [trace["file"] for trace in guest.summary("kept")["traces"]]
     assert len(files) == 2 and "last/node-000001.trace" not in files

@@ -1,6 +1,6 @@
 """Names and `limits` on a real kernel, with cgroups made in a kubelet's shapes."""
 
-from boots import MS, TURN, assert_same_stretches, boot, during, on
+from boots import MS, VCPU_WAIT, assert_same_spans, boot, during, on
 
 SCRIPT = r"""
 uid=1b2c3d4e-0000-4000-8000-123456789abc
@@ -35,13 +35,15 @@ def test_a_pod_named_late_is_one_row_whose_stalls_are_all_that_its_thread_saw(gu
     assert row["name"] == "shop/checkout-x2x9k/app" and len(row["folded"]) == 1
     [thread] = guest.threads("app")
     stalls = during(guest.events(row["path"][1:], "stall"), thread)
-    assert_same_stretches(stalls, thread["gaps"], within=TURN)
+    assert_same_spans(stalls, thread["gaps"], within=VCPU_WAIT)
     assert row["folded"][0]["throttled_periods"] > 0 < row["throttled_periods"]
 
 
 @on(BOOTS)
 def test_limits_counts_a_spinner_at_half_a_cpu_with_no_root(guest):
-    [idle] = [one for one in guest.records("limits.out")[0]["groups"] if one["name"] == "idle"]
+    [idle] = [
+        group for group in guest.records("limits.out")[0]["groups"] if group["name"] == "idle"
+    ]
     assert abs(idle["periods"] - 20) <= 1 and idle["throttled_periods"] == idle["periods"]
     # The interval can hold a period's worth more or less of each.
     assert (
@@ -53,7 +55,9 @@ def test_limits_counts_a_spinner_at_half_a_cpu_with_no_root(guest):
 @on(BOOTS)
 def test_watch_samples_once_a_period_and_says_that_it_samples(guest):
     samples = guest.records("samples.out")
-    assert len(samples) == 20 and abs(sum(one["throttled_periods"] for one in samples) - 20) <= 1
+    assert (
+        len(samples) == 20 and abs(sum(sample["throttled_periods"] for sample in samples) - 20) <= 1
+    )
     assert (
         guest.text("one.err").startswith("Sampled")
         and guest.text("one.out").count("throttled") >= 9

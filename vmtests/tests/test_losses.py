@@ -1,6 +1,6 @@
 """A ring that overflows."""
 
-from boots import MS, TURN, assert_same_stretches, boot, during, length, on
+from boots import MS, VCPU_WAIT, assert_same_spans, boot, during, length, on
 
 SCRIPT = """
 make_group spinner 33000
@@ -24,7 +24,10 @@ BOOTS = [boot(kernel, SCRIPT, shift=1) for kernel in ("5.10", "7.3")]
 def test_the_loss_is_counted_and_the_summary_is_incomplete(guest):
     summary = guest.summary()
     assert not summary["complete"] and summary["lost"]["events"] > 0
-    assert sum(one["lost"]["events"] for one in guest.intervals()) == summary["lost"]["events"]
+    assert (
+        sum(interval["lost"]["events"] for interval in guest.intervals())
+        == summary["lost"]["events"]
+    )
     assert guest.intervals()[-1]["complete"]
     assert guest.status("live") == 0
 
@@ -40,7 +43,7 @@ def test_no_stall_is_invented_across_the_loss_and_they_are_exact_again_after_it(
     [thread] = guest.threads("spinner")
     gaps = thread["gaps"]
     stalls = during(guest.events("spinner", "stall"), thread)
-    assert any(one["type"] == "loss" for one in guest.records("events.out"))
+    assert any(event["type"] == "loss" for event in guest.records("events.out"))
     assert sum(map(length, stalls)) < sum(map(length, gaps)) - 500 * MS
     for stall in stalls:
         assert length(stall) < MS or any(
@@ -48,5 +51,5 @@ def test_no_stall_is_invented_across_the_loss_and_they_are_exact_again_after_it(
             for gap in gaps
         )
     # The readers are at work, and their CPU takes turns with the spinner's.
-    last_second = {"start_ns": stalls[-10]["start_ns"] - TURN, "end_ns": thread["end_ns"]}
-    assert_same_stretches(during(stalls, last_second), during(gaps, last_second), within=TURN)
+    last_second = {"start_ns": stalls[-10]["start_ns"] - VCPU_WAIT, "end_ns": thread["end_ns"]}
+    assert_same_spans(during(stalls, last_second), during(gaps, last_second), within=VCPU_WAIT)

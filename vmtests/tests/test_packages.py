@@ -15,7 +15,7 @@ def packages():
 
 
 def package(ending):
-    [path] = [one for one in packages() if one.endswith(ending)]
+    [path] = [path for path in packages() if path.endswith(ending)]
     return ROOT / path
 
 

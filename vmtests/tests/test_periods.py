@@ -1,23 +1,23 @@
 """What a period had, what it spent, and which kind that makes it."""
 
 import pytest
-from boots import MS, TURN, boot, during, length, on
+from boots import MS, VCPU_WAIT, boot, during, length, on
 
 SCRIPT = """
-make_group banked 50000
-echo 50000 >$CG/banked/cpu.max.burst
+make_group with_burst 50000
+echo 50000 >$CG/with_burst/cpu.max.burst
 make_group plain 50000
 make_group starved 50000
 make_group calm 50000
 start_tracer events events --json
 signal_tracer events STOP
 
-clumps="--pattern even --align 5ms --every 500ms --duration 2.5s"
-work banked --cpus 1 $clumps --work 80ms >banked.json
-work plain --cpus 1 $clumps --work 80ms >plain.json
-work calm --cpus 1 $clumps --work 20ms >calm.json
+batches="--pattern even --align 5ms --every 500ms --duration 2.5s"
+work with_burst --cpus 1 $batches --work 80ms >with_burst.json
+work plain --cpus 1 $batches --work 80ms >plain.json
+work calm --cpus 1 $batches --work 20ms >calm.json
 echo 50000 >/proc/sys/kernel/sched_cfs_bandwidth_slice_us
-work starved --threads 2 --cpus 1,2 --clump 2 $clumps --work 15ms --cpu-clock >starved.json
+work starved --threads 2 --cpus 1,2 --clump 2 $batches --work 15ms --cpu-clock >starved.json
 
 sleep 0.3
 signal_tracer events CONT
@@ -29,7 +29,9 @@ BOOTS = [boot(kernel, SCRIPT, cpus=3, shift=2) for kernel in ("6.1", "7.3")]
 
 def periods_with_an_arrival(guest, name):
     """But for the first and the last, in which the workload also starts and exits."""
-    arrivals = sorted({one["start_ns"] for t in guest.threads(name) for one in t["requests"]})
+    arrivals = sorted(
+        {request["start_ns"] for t in guest.threads(name) for request in t["requests"]}
+    )
     periods = [
         period
         for period in guest.events(name, "period")
@@ -60,9 +62,9 @@ def test_work_beyond_the_quota_exhausts_its_period_and_not_the_next(guest):
 
 @on(BOOTS)
 def test_burst_doubles_the_budget_and_ends_the_stalls(guest):
-    for period in periods_with_an_arrival(guest, "banked"):
+    for period in periods_with_an_arrival(guest, "with_burst"):
         assert (period["kind"], period["budget_ns"]) == ("ok", 100 * MS)
-    assert during(guest.events("banked", "stall"), guest.threads("banked")[0]) == []
+    assert during(guest.events("with_burst", "stall"), guest.threads("with_burst")[0]) == []
 
 
 @on(BOOTS)
@@ -75,6 +77,6 @@ def test_a_slice_as_large_as_the_quota_starves_the_other_cpu(guest):
         for thread in guest.threads("starved"):
             [request] = during(thread["requests"], period)
             previous = thread["requests"][thread["requests"].index(request) - 1]
-            stops = [gap for gap in during(thread["gaps"], period) if length(gap) > TURN]
+            stops = [gap for gap in during(thread["gaps"], period) if length(gap) > VCPU_WAIT]
             used += [*stops, request][0]["cpu_clock_ns"] - previous["cpu_clock_ns"]
         assert period["stranded_ns"] == pytest.approx(50 * MS - used, abs=MS)

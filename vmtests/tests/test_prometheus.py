@@ -23,7 +23,7 @@ QUERIES = {
 }
 
 
-def ask(name, query):
+def query_command(name, query):
     for variable, value in VARIABLES.items():
         query = query.replace(variable, value)
     return f"wget -q -O {name} '127.0.0.1:9090/api/v1/query?query={quote(query)}'\n"
@@ -53,7 +53,7 @@ sleep 3
 save_counters after app
 scrape metrics
 """ + "".join(
-    ask(name, query) for name, query in QUERIES.items()
+    query_command(name, query) for name, query in QUERIES.items()
 )
 
 BOOTS = [boot("6.12", SCRIPT, label="prometheus", programs=(prometheus.server,), shift=1)]
@@ -71,7 +71,7 @@ def promtool(*arguments, stdin=None):
 def values(guest, name):
     [answer] = guest.records(name)
     assert answer["status"] == "success"
-    return [float(one["value"][1]) for one in answer["data"]["result"]]
+    return [float(series["value"][1]) for series in answer["data"]["result"]]
 
 
 @on(BOOTS)
@@ -101,7 +101,7 @@ def test_the_kernels_three_counters_equal_cpu_stat(guest):
 @on(BOOTS)
 def test_every_query_of_the_dashboard_has_an_answer(guest):
     assert len(PANELS) >= 12
-    assert [one for n, one in enumerate(PANELS) if not values(guest, f"panel-{n}")] == []
+    assert [query for n, query in enumerate(PANELS) if not values(guest, f"panel-{n}")] == []
 
 
 @on(BOOTS)

@@ -22,13 +22,13 @@ attempt no_btf throttlescope -o kept
 attempt no_btf_doctor throttlescope doctor --json
 """
 
-OLD = [boot("5.10", SCRIPT, cpus=1)]
+OLD_KERNEL = [boot("5.10", SCRIPT, cpus=1)]
 DISABLED = [
     boot("6.1", "attempt live throttlescope", cpus=1, kernel_arguments="cgroup_disable=cpu")
 ]
 
 
-@on(OLD)
+@on(OLD_KERNEL)
 @pytest.mark.parametrize(
     "name, status, words",
     [
@@ -47,19 +47,19 @@ def test_a_refusal_names_its_cause_and_remedy(guest, name, status, words):
     assert all(word in guest.text(f"{name}.err") for word in words), guest.text(f"{name}.err")
 
 
-@on(OLD)
+@on(OLD_KERNEL)
 def test_a_refusal_changes_nothing(guest):
     assert guest.text("kept") == "precious\n"
     assert guest.text("controllers") == guest.text("left_behind") == ""
 
 
-@on(OLD)
+@on(OLD_KERNEL)
 def test_doctor_says_what_fails(guest):
     assert guest.status("unprivileged_doctor") == guest.status("no_btf_doctor") == 3
     assert "sudo" in guest.text("unprivileged_doctor.out")
     [report] = guest.records("no_btf_doctor.out")
     assert not report["traceable"] and report["model"] is None
-    assert [one["name"] for one in report["checks"] if one["result"] == "failed"] == ["BTF"]
+    assert [check["name"] for check in report["checks"] if check["result"] == "failed"] == ["BTF"]
 
 
 @on(DISABLED)
@@ -69,7 +69,7 @@ def test_without_bandwidth_control_there_is_nothing_to_trace(guest):
     assert "cgroup_disable=cpu" in guest.text("live.err")
 
 
-LEAST = """
+MINIMAL_CAPABILITIES = """
 make_group app 25000
 start_work app
 ulimit -l unlimited
@@ -79,7 +79,17 @@ attempt live /bin/setpriv --reuid 65534 --inh-caps +bpf,+perfmon --ambient-caps 
 
 
 # This kernel lacks some of the probes' types, and listing its modules' would need CAP_SYS_ADMIN.
-@on([boot("6.12", LEAST, label="capabilities", cpus=1, programs=(Path("/usr/bin/setpriv"),))])
+@on(
+    [
+        boot(
+            "6.12",
+            MINIMAL_CAPABILITIES,
+            label="capabilities",
+            cpus=1,
+            programs=(Path("/usr/bin/setpriv"),),
+        )
+    ]
+)
 def test_the_two_capabilities_that_it_asks_for_are_enough(guest):
     assert guest.status("live") == 0, guest.text("live.err")
     assert guest.group("app")["stalls"]["count"] >= 4

@@ -8,5 +8,5 @@ SECONDS = 15
 
 @on([Boot("6.18-soak", soaking.guest_for("6.18", SECONDS), "fentry", soaking.script(1, SECONDS))])
 def test_after_faults_at_random_every_group_equals_cpu_stat(guest):
-    periods, troubles = soaking.troubles_in(guest.result)
-    assert troubles == [] and periods > 100
+    periods, problems = soaking.find_problems(guest.result)
+    assert problems == [] and periods > 100

@@ -1,7 +1,7 @@
 """Spenders and waiters, against the threads' own clocks."""
 
 import pytest
-from boots import MS, TURN, boot, length, on
+from boots import MS, VCPU_WAIT, boot, length, on
 
 SCRIPT = r"""
 make_group early 40000
@@ -15,8 +15,8 @@ kill $early
 start_tracer live --json --attach $ATTACH
 make_group spin 40000
 work spin --threads 3 --names spin --cpus 1 --duration 2s >spin.json
-make_group roaming 60000
-work roaming --threads 5 --duration 1500ms >roaming.json
+make_group unpinned 60000
+work unpinned --threads 5 --duration 1500ms >unpinned.json
 make_group sleepy 20000
 work sleepy --threads 4 --pattern sleepy --work 300us --every 700us --duration 2s >sleepy.json
 make_group probes 200000
@@ -26,7 +26,7 @@ make_group probes 200000
     for probe in $(seq 300); do (:); done
     workload --names probe --duration 20ms >probes.json
 )
-wait_until_idle spin roaming sleepy probes
+wait_until_idle spin unpinned sleepy probes
 stop_tracers live
 """
 
@@ -40,21 +40,21 @@ BOOTS = [
 
 
 def by_tid(group, figures):
-    return {one["tid"]: one for one in group[figures]}
+    return {entry["tid"]: entry for entry in group[figures]}
 
 
 @on(BOOTS)
-@pytest.mark.parametrize("name", ["spin", "roaming", "sleepy", "probes", "early"])
+@pytest.mark.parametrize("name", ["spin", "unpinned", "sleepy", "probes", "early"])
 def test_spenders_add_up_to_the_usage(guest, name):
     group = guest.group(name, "across" if name == "early" else "live")
     for figures in ("spenders", "by_process", "by_name"):
-        assert sum(one["cpu_ns"] for one in group[figures]) == pytest.approx(
+        assert sum(entry["cpu_ns"] for entry in group[figures]) == pytest.approx(
             group["usage_ns"], rel=0.01
         )
 
 
 @on(BOOTS)
-@pytest.mark.parametrize("name", ["spin", "roaming", "sleepy"])
+@pytest.mark.parametrize("name", ["spin", "unpinned", "sleepy"])
 def test_each_thread_spent_what_its_own_clock_says(guest, name):
     spenders = by_tid(guest.group(name), "spenders")
     # The main thread goes on to write the report, after it has read its clock.
@@ -63,7 +63,7 @@ def test_each_thread_spent_what_its_own_clock_says(guest, name):
 
 
 @on(BOOTS)
-@pytest.mark.parametrize("name", ["spin", "roaming"])
+@pytest.mark.parametrize("name", ["spin", "unpinned"])
 def test_a_spinner_waited_all_the_time_that_it_did_not_run(guest, name):
     waiters = by_tid(guest.group(name), "waiters")
     for thread in guest.threads(name)[1:]:
@@ -91,7 +91,9 @@ def test_three_spinners_on_one_cpu_share_its_stalls_and_queue_behind_each_other(
 def test_a_sleeper_was_stalled_for_as_long_as_it_was_late(guest):
     waiters = by_tid(guest.group("sleepy"), "waiters")
     for thread in guest.threads("sleepy")[1:]:
-        late = sum(length(one) for one in thread["requests"] if length(one) > 3 * TURN)
+        late = sum(
+            length(request) for request in thread["requests"] if length(request) > 3 * VCPU_WAIT
+        )
         assert waiters[thread["tid"]]["stalled_ns"] == pytest.approx(late, rel=0.05)
 
 
@@ -101,4 +103,4 @@ def test_short_processes_are_counted_and_hundreds_are_folded_by_name(guest):
     [probe] = guest.threads("probes")
     assert by_tid(group, "spenders")[probe["tid"]]["cpu_ns"] >= probe["cpu_ns"] > 0
     assert len(group["spenders"]) <= 256
-    assert any(one["comm"] == "sh" and one["pid"] is None for one in group["spenders"])
+    assert any(entry["comm"] == "sh" and entry["pid"] is None for entry in group["spenders"])

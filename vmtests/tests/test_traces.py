@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 import tracefile
-from boots import MS, TICK, TURN, boot, length, on
+from boots import MS, TICK, VCPU_WAIT, boot, length, on
 from product import throttlescope
 
 RECORDING = r"""
@@ -37,7 +37,7 @@ save_counters after pod resized late
 stop_tracers live record switches
 """
 
-MISHAPS = r"""
+IO_FAULTS = r"""
 make_group app 25000
 work app --duration 1h >/dev/null &
 start_tracer killed record -o killed.trace
@@ -66,11 +66,11 @@ attempt full throttlescope record -o /small/full.trace --switches --duration 1m
 cp /small/full.trace .
 """
 
-KERNELS = [
+RECORDING_BOOTS = [
     boot(kernel, RECORDING, cgroup=cgroup, label="recording")
     for kernel, cgroup in (("5.10", 1), ("6.1", 2), ("6.12", 2), ("6.18", 2), ("7.3", 2))
 ]
-ACCIDENTS = [boot("6.12", MISHAPS, label="mishaps", programs=(Path("/usr/bin/script"),))]
+IO_FAULT_BOOTS = [boot("6.12", IO_FAULTS, label="io-faults", programs=(Path("/usr/bin/script"),))]
 
 
 def read(guest, name, *arguments):
@@ -83,14 +83,14 @@ def report(guest, name, *arguments):
     return summary, {group["path"]: group for group in summary["groups"]}
 
 
-@on(KERNELS)
+@on(RECORDING_BOOTS)
 def test_a_replay_prints_what_the_live_run_printed_from_the_same_events(guest):
     assert guest.summary()["complete"] and guest.group("resized")["stalls"]["count"] > 10
     assert report(guest, "live")[0] == guest.summary()
     assert read(guest, "live", "live", "--json") == guest.text("live.out")
 
 
-@on(KERNELS)
+@on(RECORDING_BOOTS)
 def test_a_recording_is_private_and_equals_cpu_stat(guest):
     assert guest.status("record") == 0 and guest.text("mode") == "600\n"
     guest.result.files["replayed.out"] = read(guest, "record", "report", "--json").encode()
@@ -98,7 +98,7 @@ def test_a_recording_is_private_and_equals_cpu_stat(guest):
         guest.assert_equals_cpu_stat(name, "replayed")
 
 
-@on(KERNELS)
+@on(RECORDING_BOOTS)
 def test_a_reader_written_from_the_specification_finds_the_kernels_counts(guest):
     timer_fired, unthrottled = 10, 14
     periods = throttled_ns = 0
@@ -112,10 +112,10 @@ def test_a_reader_written_from_the_specification_finds_the_kernels_counts(guest)
     assert (periods, throttled_ns // 1000) == (kernel["periods"], kernel["throttled_ns"] // 1000)
 
 
-@on(KERNELS)
+@on(RECORDING_BOOTS)
 def test_two_halves_have_the_names_and_limits_of_their_time_and_add_up(guest):
     summary, whole = report(guest, "live")
-    gap = [one for one in guest.threads("resized")[0]["gaps"] if length(one) > 40 * MS][8]
+    gap = [gap for gap in guest.threads("resized")[0]["gaps"] if length(gap) > 40 * MS][8]
     cut = f"{(gap['start_ns'] + gap['end_ns']) // 2 - summary['start_ns']}ns"
     (_, first), (_, second) = report(guest, "live", "--to", cut), report(
         guest, "live", "--from", cut
@@ -138,20 +138,26 @@ def test_two_halves_have_the_names_and_limits_of_their_time_and_add_up(guest):
     assert one["stalls"]["count"] + other["stalls"]["count"] == both["stalls"]["count"] + 1
 
 
-@on(KERNELS)
+@on(RECORDING_BOOTS)
 def test_switches_are_those_that_the_selected_threads_made(guest):
     events = [json.loads(line) for line in read(guest, "switches", "events", "--json").splitlines()]
     assert {"/pod", "/pod/app", "/free"} < {event["path"] for event in events}
     assert not {"/resized", "/late"} & {event["path"] for event in events}
 
     [sleeper] = guest.threads("later")
-    own = [one for one in events if one.get("tid") == sleeper["tid"] and one["path"] == "/free"]
-    kinds = " ".join(one["kind"] for one in own if one["time_ns"] > sleeper["start_ns"])
+    own = [
+        event for event in events if event.get("tid") == sleeper["tid"] and event["path"] == "/free"
+    ]
+    kinds = " ".join(event["kind"] for event in own if event["time_ns"] > sleeper["start_ns"])
     assert kinds.count("slept woke ran") >= len(sleeper["requests"]) - 1 > 20
     assert kinds.endswith("exited")
 
     for thread in guest.threads("app"):
-        own = [one for one in events if one.get("tid") == thread["tid"] and one["path"] == "/pod"]
+        own = [
+            event
+            for event in events
+            if event.get("tid") == thread["tid"] and event["path"] == "/pod"
+        ]
         off_cpu = [
             (left["time_ns"], back["time_ns"])
             for left, back in zip(own, own[1:])
@@ -164,10 +170,10 @@ def test_switches_are_those_that_the_selected_threads_made(guest):
                 max(0, min(back, gap["end_ns"]) - max(left, gap["start_ns"]))
                 for left, back in off_cpu
             )
-            assert covered >= length(gap) - 2 * TURN
+            assert covered >= length(gap) - 2 * VCPU_WAIT
 
 
-@on(KERNELS[2:3])
+@on(RECORDING_BOOTS[2:3])
 def test_hostile_names_stay_text_in_every_output(guest):
     outputs = {
         name: read(guest, "switches", "events", "--type", "all", "--format", name)
@@ -185,7 +191,7 @@ def test_hostile_names_stay_text_in_every_output(guest):
     assert json.loads(outputs["perfetto"])["traceEvents"]
 
 
-@on(ACCIDENTS)
+@on(IO_FAULT_BOOTS)
 def test_a_killed_recorder_loses_under_a_second_and_its_trace_says_so(guest):
     summary, groups = report(guest, "killed")
     killed = guest.threads("killed")[0]["end_ns"]
@@ -194,7 +200,7 @@ def test_a_killed_recorder_loses_under_a_second_and_its_trace_says_so(guest):
     assert groups["/app"]["stalls"]["count"] >= 20
 
 
-@on(ACCIDENTS)
+@on(IO_FAULT_BOOTS)
 def test_a_file_is_replaced_only_with_force_and_only_by_a_trace_that_starts(guest):
     assert guest.status("again") == 2 and "--force" in guest.text("again.err")
     assert guest.status("mistaken") == 2 and guest.text("untouched") == "precious\n"
@@ -202,18 +208,18 @@ def test_a_file_is_replaced_only_with_force_and_only_by_a_trace_that_starts(gues
     assert report(guest, "forced")[0]["command"]["exit_status"] == 3
 
 
-@on(ACCIDENTS)
+@on(IO_FAULT_BOOTS)
 def test_a_trace_goes_through_a_pipe_and_a_commands_output_stays_out_of_it(guest):
     assert guest.summary("piped")["complete"] and "noise" in guest.text("piped.err")
     assert guest.group("app", "piped")["stalls"]["count"] >= 10
 
 
-@on(ACCIDENTS)
+@on(IO_FAULT_BOOTS)
 def test_a_live_report_is_a_gate_too(guest):
     assert guest.status("gate") == 4 and "in app" in guest.text("gate.err")
 
 
-@on(ACCIDENTS)
+@on(IO_FAULT_BOOTS)
 def test_a_terminal_shows_how_the_recording_goes(guest):
     lines = set(
         re.findall(r"[\d.]+ s · \d+ events · [\d.]+ \w+ · \d+ stalls", guest.text("terminal.out"))
@@ -221,7 +227,7 @@ def test_a_terminal_shows_how_the_recording_goes(guest):
     assert len(lines) >= 5
 
 
-@on(ACCIDENTS)
+@on(IO_FAULT_BOOTS)
 def test_a_full_disk_ends_the_recording_and_leaves_a_file_that_opens(guest):
     assert guest.status("full") == 1 and "No space left on device" in guest.text("full.err")
     summary, groups = report(guest, "full")

@@ -1,4 +1,4 @@
-"""Each check of vmtests/verify passes on a real kernel, and fails once its evidence is doctored."""
+"""Each check of vmtests/verify passes on a real kernel, and fails once its evidence is mutated."""
 
 import copy
 import json
@@ -7,15 +7,15 @@ from xml.etree import ElementTree
 import pytest
 from boots import MS
 from verification import tables
-from verification.checking import BEHAVIOURS, judge
+from verification.checking import BEHAVIOURS, evaluate
 
 
 def change(scenario, kind, field, how, /, **values):
-    def doctor(evidence):
+    def mutate(evidence):
         for event in evidence[scenario].of(kind, **values):
             event[field] = how(event[field])
 
-    return doctor
+    return mutate
 
 
 def change_threads(scenario, how):
@@ -28,24 +28,26 @@ def resume_late(thread):
 
 
 def take_a_slice_at_each_wake_up(evidence):
-    dozer = evidence["dozer"]
-    dozer.events += dozer.of("grant", kind="slice")[:1] * len(dozer.threads[0]["requests"])
+    rare_waker = evidence["rare_waker"]
+    rare_waker.events += rare_waker.of("grant", kind="slice")[:1] * len(
+        rare_waker.threads[0]["requests"]
+    )
 
 
 def release_a_period_late(scenario):
-    def doctor(evidence):
+    def mutate(evidence):
         for event in evidence[scenario].events:
             if event["type"] == "throttle":
                 event["end_ns"] += 100 * MS
 
-    return doctor
+    return mutate
 
 
 def swap(one, other):
     return lambda evidence: evidence.update({one: evidence[other], other: evidence[one]})
 
 
-DOCTORS = {
+MUTATIONS = {
     "average": change("spinner", "period", "used_ns", lambda used: used * 1.03),
     "overshoot": change("spinner", "period", "used_ns", lambda used: used + 5 * MS),
     "refill_spacing": change("spinner", "period", "start_ns", lambda start: start + MS),
@@ -53,40 +55,42 @@ DOCTORS = {
     "slice_size": change("sleeper", "grant", "balance_ns", lambda _: 4 * MS, kind="slice"),
     "returns": change("sleeper", "grant", "balance_ns", lambda _: 0, kind="return"),
     "no_expiry": take_a_slice_at_each_wake_up,
-    "burst": change("banker", "period", "budget_ns", lambda budget: budget + 20 * MS),
+    "burst": change("bursting", "period", "budget_ns", lambda budget: budget + 20 * MS),
     "nesting": change("parent", "period", "used_ns", lambda used: used * 2),
     "versions": swap("spinner_v1", "short_period"),
-    "contended_weights": change_threads("contest", resume_late),
-    "idle_weight": change_threads("unopposed", lambda one: one.update(cpu_ns=one["cpu_ns"] / 2)),
+    "contended_weights": change_threads("contended", resume_late),
+    "idle_weight": change_threads(
+        "uncontended", lambda thread: thread.update(cpu_ns=thread["cpu_ns"] / 2)
+    ),
     "weights_and_stalls": swap("lightest", "one_cpu"),
     "more_cpus": swap("heaviest", "one_cpu"),
     "shorter_stalls": swap("short_period", "spinner_v1"),
     "more_stalls": swap("short_period", "spinner_v1"),
     "release_on_write": release_a_period_late("rewritten"),
     "stopped_in_kernel": change("in_kernel", "period", "used_ns", lambda _: 20 * MS),
-    "release_on_refill": release_a_period_late("debtors"),
+    "release_on_refill": release_a_period_late("in_debt"),
 }
 
 
-pytestmark = pytest.mark.parametrize("examined", ["6.12", "7.3"], indirect=True)
+pytestmark = pytest.mark.parametrize("measured_kernel", ["6.12", "7.3"], indirect=True)
 
 
-@pytest.mark.parametrize("checked", BEHAVIOURS, ids=lambda one: one.name)
-def test_a_check_passes_as_it_is_and_fails_when_doctored(examined, checked):
-    differs = checked.name == "stopped_in_kernel" and examined.model == "unified"
-    outcome = judge(checked, examined)
+@pytest.mark.parametrize("checked", BEHAVIOURS, ids=lambda behaviour: behaviour.name)
+def test_a_check_passes_as_it_is_and_fails_when_doctored(measured_kernel, checked):
+    differs = checked.name == "stopped_in_kernel" and measured_kernel.model == "unified"
+    outcome = evaluate(checked, measured_kernel)
     assert outcome.result == ("differs" if differs else "ok"), outcome
-    doctored = copy.deepcopy(examined)
-    DOCTORS[checked.name](doctored.evidence)
-    assert judge(checked, doctored).result == "failed"
+    mutated = copy.deepcopy(measured_kernel)
+    MUTATIONS[checked.name](mutated.evidence)
+    assert evaluate(checked, mutated).result == "failed"
 
 
-def test_every_format_has_each_figure_and_the_failure(examined):
-    doctored = copy.deepcopy(examined)
-    DOCTORS["burst"](doctored.evidence)
-    outcomes = [(one, [judge(one, doctored)]) for one in BEHAVIOURS]
-    assert "1.33 FAILED" in tables.as_text([doctored], outcomes)
-    figures = json.loads(tables.as_json([doctored], outcomes))["behaviours"]
-    assert [one["name"] for one in figures if one["result"] == "failed"] == ["burst"]
-    [suite] = ElementTree.fromstring(tables.as_junit([doctored], outcomes))
+def test_every_format_has_each_figure_and_the_failure(measured_kernel):
+    mutated = copy.deepcopy(measured_kernel)
+    MUTATIONS["burst"](mutated.evidence)
+    outcomes = [(behaviour, [evaluate(behaviour, mutated)]) for behaviour in BEHAVIOURS]
+    assert "1.33 FAILED" in tables.as_text([mutated], outcomes)
+    figures = json.loads(tables.as_json([mutated], outcomes))["behaviours"]
+    assert [entry["name"] for entry in figures if entry["result"] == "failed"] == ["burst"]
+    [suite] = ElementTree.fromstring(tables.as_junit([mutated], outcomes))
     assert (len(suite), len(suite.findall("*/failure"))) == (len(BEHAVIOURS), 1)

@@ -11,7 +11,7 @@ from .checking import behaviour
 from .evidence import MS, Event, Evidence, Scenario, length_ms
 
 SPIN = "work $G --cpus 1 --duration 1500ms"
-CLUMPS = (
+BATCHES = (
     "work $G --pattern even --threads 3 --clump 3 --work 25ms --every 400ms --duration 1200ms"
     " --align 5ms --gap 10ms --cpus"
 )
@@ -22,10 +22,10 @@ SCENARIOS = {
     "spinner_v1": Scenario(33, SPIN, cgroup=1),
     "short_period": Scenario(6.6, SPIN, period_ms=20),
     "sleeper": Scenario(50, "work $G --cpus 1 --pattern sleepy --work 2ms --every 10ms"),
-    "dozer": Scenario(
+    "rare_waker": Scenario(
         50, "work $G --cpus 1 --pattern even --work 20us --every 110ms --duration 3s"
     ),
-    "banker": Scenario(
+    "bursting": Scenario(
         40,
         "echo 20000 >$CG/$G/cpu.max.burst 2>/dev/null"
         " && work $G --cpus 1 --pattern even --work 50ms --every 500ms --duration 1600ms || true",
@@ -35,16 +35,16 @@ SCENARIOS = {
         "make_group $G/a; make_group $G/b; work $G/a --cpus 1 --duration 1500ms >/dev/null &"
         " work $G/b --cpus 2 --duration 1500ms; wait $!",
     ),
-    "contest": Scenario(
+    "contended": Scenario(
         None,
         "make_group $G/light; make_group $G/heavy; echo 300 >$CG/$G/heavy/cpu.weight;"
         " work $G/light --names light --cpus 1 --duration 1s &"
         " work $G/heavy --names heavy --cpus 1 --duration 1s; wait $!",
     ),
-    "unopposed": Scenario(None, f"{WEIGHT.format(1)}; work $G --cpus 1 --duration 300ms"),
-    "lightest": Scenario(50, f"{WEIGHT.format(1)}; {CLUMPS} 1,2,3"),
-    "heaviest": Scenario(50, f"{WEIGHT.format(10000)}; {CLUMPS} 1,2,3"),
-    "one_cpu": Scenario(50, f"{CLUMPS} 1 --threads 1"),
+    "uncontended": Scenario(None, f"{WEIGHT.format(1)}; work $G --cpus 1 --duration 300ms"),
+    "lightest": Scenario(50, f"{WEIGHT.format(1)}; {BATCHES} 1,2,3"),
+    "heaviest": Scenario(50, f"{WEIGHT.format(10000)}; {BATCHES} 1,2,3"),
+    "one_cpu": Scenario(50, f"{BATCHES} 1 --threads 1"),
     # The write comes a while after a refill, when the queue is sure to be throttled.
     "rewritten": Scenario(
         1,
@@ -54,10 +54,11 @@ SCENARIOS = {
     ),
     # One system call that computes for much longer than the quota.
     "in_kernel": Scenario(
-        10, "taskset -c 1 sh -c \"echo 0 >$CG/$G/cgroup.procs;"
-        " exec dd if=/dev/urandom of=/dev/null bs=2M count=1 2>/dev/null\"",
+        10,
+        'taskset -c 1 sh -c "echo 0 >$CG/$G/cgroup.procs;'
+        ' exec dd if=/dev/urandom of=/dev/null bs=2M count=1 2>/dev/null"',
     ),
-    "debtors": Scenario(12, "work $G --threads 3 --cpus 1,2,3 --duration 1500ms"),
+    "in_debt": Scenario(12, "work $G --threads 3 --cpus 1,2,3 --duration 1500ms"),
 }
 
 
@@ -72,7 +73,10 @@ def steady_periods(evidence: Evidence) -> list[Event]:
 
 def share_used(evidence: Evidence) -> float:
     periods = steady_periods(evidence)
-    return float(sum(one["used_ns"] for one in periods) / sum(one["budget_ns"] for one in periods))
+    return float(
+        sum(period["used_ns"] for period in periods)
+        / sum(period["budget_ns"] for period in periods)
+    )
 
 
 # The debts at the two ends differ by a tick at most, which is 0.93% of thirteen quotas.
@@ -84,7 +88,7 @@ def average(spinner: Evidence) -> float:
 # No period need overshoot at all: each may pay off a little of a debt from before them.
 @behaviour("One period overshoots by a tick at most", "ticks", (-inf, 1.05))
 def overshoot(spinner: Evidence) -> float:
-    most = max(one["used_ns"] - one["budget_ns"] for one in steady_periods(spinner))
+    most = max(period["used_ns"] - period["budget_ns"] for period in steady_periods(spinner))
     return float(most / MS / spinner.tick_ms)
 
 
@@ -111,25 +115,25 @@ def resumption(spinner: Evidence) -> float:
 def slice_size(spinner: Evidence, sleeper: Evidence) -> float:
     # Unless the pool is short, or all that was asked for was enough not to be throttled.
     slices = spinner.of("grant", kind="slice") + sleeper.of("grant", kind="slice")
-    free = [one for one in slices if one["pool_ns"] > 0 and one["balance_ns"] != 1]
-    return 100 * [one["balance_ns"] for one in free].count(spinner.slice_ms * MS) / len(free)
+    free = [grant for grant in slices if grant["pool_ns"] > 0 and grant["balance_ns"] != 1]
+    return 100 * [grant["balance_ns"] for grant in free].count(spinner.slice_ms * MS) / len(free)
 
 
 @behaviour("Unused runtime is returned, down to 1 ms", "ms kept", (1, 1))
 def returns(sleeper: Evidence) -> float:
-    return float(median(one["balance_ns"] for one in sleeper.of("grant", kind="return")) / MS)
+    return float(median(grant["balance_ns"] for grant in sleeper.of("grant", kind="return")) / MS)
 
 
 @behaviour("Slices outlive their period", "slices a wake-up", (0, 0.5))
-def no_expiry(dozer: Evidence) -> float:
-    return len(dozer.of("grant", kind="slice")) / len(dozer.threads[0]["requests"])
+def no_expiry(rare_waker: Evidence) -> float:
+    return len(rare_waker.of("grant", kind="slice")) / len(rare_waker.threads[0]["requests"])
 
 
 @behaviour("Burst is banked, and capped", "× quota + burst", (1, 1))
-def burst(banker: Evidence) -> float:
-    if not banker.threads:
+def burst(bursting: Evidence) -> float:
+    if not bursting.threads:
         raise NotImplementedError("this kernel has no burst")
-    return float(max(period["budget_ns"] for period in banker.of("period")) / (60 * MS))
+    return float(max(period["budget_ns"] for period in bursting.of("period")) / (60 * MS))
 
 
 @behaviour("A parent's limit binds its children", "× quota", (0.97, 1.03))
@@ -143,22 +147,22 @@ def versions(spinner_v1: Evidence, spinner: Evidence) -> float:
 
 
 @behaviour("Weights of 1 and 3 divide a contended CPU", "% to the first", (23, 27))
-def contended_weights(contest: Evidence) -> float:
+def contended_weights(contended: Evidence) -> float:
     # Each waits while the other runs. Before both have started, or after one has ended, none does.
-    start = max(thread["start_ns"] for thread in contest.threads)
-    end = min(thread["end_ns"] for thread in contest.threads)
+    start = max(thread["start_ns"] for thread in contended.threads)
+    end = min(thread["end_ns"] for thread in contended.threads)
     waited = {
         thread["name"]: sum(
             max(0, min(end, gap["end_ns"]) - max(start, gap["start_ns"])) for gap in thread["gaps"]
         )
-        for thread in contest.threads
+        for thread in contended.threads
     }
     return float(100 * waited["heavy"] / sum(waited.values()))
 
 
 @behaviour("The lowest weight gets all of an idle CPU", "%", (98, 100.5))
-def idle_weight(unopposed: Evidence) -> float:
-    [thread] = unopposed.threads
+def idle_weight(uncontended: Evidence) -> float:
+    [thread] = uncontended.threads
     return float(100 * thread["cpu_ns"] / MS / length_ms(thread))
 
 
@@ -184,20 +188,22 @@ def more_stalls(short_period: Evidence, spinner: Evidence) -> float:
 
 @behaviour("Writing the limit releases throttled queues", "ms late", (0, 1))
 def release_on_write(rewritten: Evidence) -> float:
-    written = [one for one in rewritten.events if one["type"] == "limit"][-1]["time_ns"]
-    throttles = [one for one in rewritten.events if one["type"] == "throttle"]
-    [held] = [one for one in throttles if one["start_ns"] < written <= one["end_ns"]]
+    written = [event for event in rewritten.events if event["type"] == "limit"][-1]["time_ns"]
+    throttles = [event for event in rewritten.events if event["type"] == "throttle"]
+    [held] = [
+        throttle for throttle in throttles if throttle["start_ns"] < written <= throttle["end_ns"]
+    ]
     return float((held["end_ns"] - written) / MS)
 
 
-ON_RETURN = ((2, inf), "it is stopped only on its return to user mode")
+THROTTLED_IN_USER_MODE = ((2, inf), "it is stopped only on its return to user mode")
 
 
 @behaviour(
     "A thread is stopped inside the kernel",
     "× quota + slice + tick",
     (0, 1),
-    {"task-based": ON_RETURN, "unified": ON_RETURN},
+    {"task-based": THROTTLED_IN_USER_MODE, "unified": THROTTLED_IN_USER_MODE},
 )
 def stopped_in_kernel(in_kernel: Evidence) -> float:
     most = max(period["used_ns"] for period in in_kernel.of("period"))
@@ -205,21 +211,25 @@ def stopped_in_kernel(in_kernel: Evidence) -> float:
 
 
 @behaviour("A refill that covers the debts releases every queue", "ticks late", (0, 2))
-def release_on_refill(debtors: Evidence) -> float:
-    covered = [one["start_ns"] for one in debtors.of("period") if one["debt_ns"] < one["budget_ns"]]
+def release_on_refill(in_debt: Evidence) -> float:
+    covered = [
+        period["start_ns"]
+        for period in in_debt.of("period")
+        if period["debt_ns"] < period["budget_ns"]
+    ]
     # A queue that has been paid is due, whatever those behind it owe.
     due = [(None, time) for time in covered] + [
-        (one["cpu"], one["time_ns"])
-        for one in debtors.of("grant", kind="refill")
-        if one["balance_ns"] > 0
+        (grant["cpu"], grant["time_ns"])
+        for grant in in_debt.of("grant", kind="refill")
+        if grant["balance_ns"] > 0
     ]
     return float(
         max(
             throttle["end_ns"] - time
-            for throttle in debtors.of("throttle")
+            for throttle in in_debt.of("throttle")
             for cpu, time in due
             if cpu in (None, throttle["cpu"]) and throttle["start_ns"] < time <= throttle["end_ns"]
         )
         / MS
-        / debtors.tick_ms
+        / in_debt.tick_ms
     )

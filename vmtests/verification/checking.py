@@ -47,13 +47,13 @@ def behaviour(
     return add
 
 
-def judge(checked: Behaviour, kernel: Kernel) -> Outcome:
+def evaluate(checked: Behaviour, kernel: Kernel) -> Outcome:
     if not set(checked.scenarios) <= set(kernel.evidence):
         return Outcome("skipped", None, "this kernel lacks cgroup v1")
     try:
         figure = checked.measure(*(kernel.evidence[name] for name in checked.scenarios))
-    except NotImplementedError as lack:
-        return Outcome("skipped", None, str(lack))
+    except NotImplementedError as reason:
+        return Outcome("skipped", None, str(reason))
     except (ValueError, IndexError, ZeroDivisionError, statistics.StatisticsError):
         return Outcome("failed", None, "what was to be measured never happened")
     (low, high), instead = checked.differences.get(kernel.model, (checked.bounds, ""))

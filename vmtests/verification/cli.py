@@ -13,8 +13,8 @@ from guest.runner import BrokenGuest, Guest
 
 from . import tables
 from .behaviours import SCENARIOS
-from .checking import BEHAVIOURS, judge
-from .evidence import Kernel, gather
+from .checking import BEHAVIOURS, evaluate
+from .evidence import Kernel, run_scenarios
 
 FORMATS = {"text": tables.as_text, "json": tables.as_json, "junit": tables.as_junit}
 EPILOG = f"""\
@@ -27,11 +27,11 @@ examples:
 """
 
 
-def examine(image: str, names: list[str] | None = None, append: str = "") -> Kernel:
-    chosen = [one for one in BEHAVIOURS if not names or one.name in names]
-    needed = {name for one in chosen for name in one.scenarios}
-    scenarios = {name: one for name, one in SCENARIOS.items() if name in needed}
-    return gather(Guest(image, cpus=4, shift=2, kernel_arguments=append), scenarios)
+def measure_kernel(image: str, names: list[str] | None = None, append: str = "") -> Kernel:
+    chosen = [behaviour for behaviour in BEHAVIOURS if not names or behaviour.name in names]
+    needed = {name for behaviour in chosen for name in behaviour.scenarios}
+    scenarios = {name: scenario for name, scenario in SCENARIOS.items() if name in needed}
+    return run_scenarios(Guest(image, cpus=4, shift=2, kernel_arguments=append), scenarios)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -44,7 +44,8 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--kernel", action="append", metavar="IMAGE",
         help=f"an image with BTF, or one of {', '.join(MATRIX)}; repeats (all of those)")
-    add("--only", action="append", metavar="NAME", choices=[one.name for one in BEHAVIOURS],
+    add("--only", action="append", metavar="NAME",
+        choices=[behaviour.name for behaviour in BEHAVIOURS],
         help="just this behaviour; repeats: %(choices)s")
     add("--append", default="", metavar="TEXT", help="more for the kernel's command line")
     add("--format", choices=FORMATS, default="text", help="of standard output (%(default)s)")
@@ -66,16 +67,19 @@ def main() -> int:
     kernels, status = [], 0
     print(f"Booting {', '.join(images)}. Each takes about a minute.", file=sys.stderr)
     with ThreadPoolExecutor(min(4, len(os.sched_getaffinity(0)))) as pool:
-        for boot in [pool.submit(examine, image, options.only, options.append) for image in images]:
+        boots = [
+            pool.submit(measure_kernel, image, options.only, options.append) for image in images
+        ]
+        for boot in boots:
             try:
                 kernels.append(boot.result())
             except (Unavailable, BrokenGuest) as error:
                 print(f"vmtests/verify: {error}", file=sys.stderr)
                 status = BROKEN_GUEST
     outcomes = [
-        (one, [judge(one, kernel) for kernel in kernels])
-        for one in BEHAVIOURS
-        if not options.only or one.name in options.only
+        (behaviour, [evaluate(behaviour, kernel) for kernel in kernels])
+        for behaviour in BEHAVIOURS
+        if not options.only or behaviour.name in options.only
     ]
     if kernels:
         sys.stdout.write(FORMATS[options.format](kernels, outcomes))

@@ -54,8 +54,8 @@ class Kernel:
     results: list[Result] = field(default_factory=list, repr=False)  # one for each boot
 
 
-def length_ms(stretch: Event) -> float:
-    return float(stretch["end_ns"] - stretch["start_ns"]) / MS
+def length_ms(span: Event) -> float:
+    return float(span["end_ns"] - span["start_ns"]) / MS
 
 
 def _script(scenarios: Mapping[str, Scenario]) -> str:
@@ -66,21 +66,23 @@ def _script(scenarios: Mapping[str, Scenario]) -> str:
         "start_tracer events events --json --ring-size 16M --cgroup '/verify*'",
         "signal_tracer events STOP",
     ]
-    for name, one in scenarios.items():
-        quota = "max" if one.quota_ms is None else round(one.quota_ms * 1000)
+    for name, scenario in scenarios.items():
+        quota = "max" if scenario.quota_ms is None else round(scenario.quota_ms * 1000)
         lines += [
             f"G=verify/{name}",
-            f"make_group $G {quota} {round(one.period_ms * 1000)}",
-            f"{{ {one.script}; }} >{name}.json",
+            f"make_group $G {quota} {round(scenario.period_ms * 1000)}",
+            f"{{ {scenario.script}; }} >{name}.json",
         ]
     lines += ["sleep 0.3", "signal_tracer events CONT", "stop_tracers events"]
     return "make_group verify\n" + "\n".join(lines)
 
 
-def gather(guest: Guest, scenarios: Mapping[str, Scenario]) -> Kernel:
+def run_scenarios(guest: Guest, scenarios: Mapping[str, Scenario]) -> Kernel:
     kernel = Kernel(guest.kernel)
-    for version in sorted({one.cgroup for one in scenarios.values()}, reverse=True):
-        chosen = {name: one for name, one in scenarios.items() if one.cgroup == version}
+    for version in sorted({scenario.cgroup for scenario in scenarios.values()}, reverse=True):
+        chosen = {
+            name: scenario for name, scenario in scenarios.items() if scenario.cgroup == version
+        }
         # A kernel may be built without cgroup v1, which then leaves only that part unchecked.
         guard = "[ -e $CG/cpu.cfs_quota_us ] || exit 0\n" if version == 1 else ""
         result = run(replace(guest, cgroup=version), guard + _script(chosen))

@@ -18,13 +18,13 @@ def _cell(outcome: Outcome) -> str:
 
 def as_text(kernels: list[Kernel], outcomes: Outcomes) -> str:
     rows = [["behaviour", "measured in", *(kernel.name for kernel in kernels)]]
-    rows += [[one.claim, one.unit, *map(_cell, cells)] for one, cells in outcomes]
+    rows += [[behaviour.claim, behaviour.unit, *map(_cell, cells)] for behaviour, cells in outcomes]
     widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]))]
     rows.insert(1, ["-" * width for width in widths])
     lines = [f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows]
     lines.append("")
     lines += [f"- {kernel.name} is {kernel.release}, {kernel.model}." for kernel in kernels]
-    for one, cells in outcomes:
+    for behaviour, cells in outcomes:
         for result, detail in dict.fromkeys((cell.result, cell.detail) for cell in cells):
             names = [
                 kernel.name
@@ -33,7 +33,7 @@ def as_text(kernels: list[Kernel], outcomes: Outcomes) -> str:
             ]
             mark = {"differs": "* Differs", "failed": "FAILED", "skipped": "Skipped"}.get(result)
             if mark:
-                lines.append(f"- {mark} on {', '.join(names)}: {one.claim}; {detail}.")
+                lines.append(f"- {mark} on {', '.join(names)}: {behaviour.claim}; {detail}.")
     return "\n".join(lines) + "\n"
 
 
@@ -41,8 +41,13 @@ def as_json(kernels: list[Kernel], outcomes: Outcomes) -> str:
     lines = []
     for column, kernel in enumerate(kernels):
         behaviours = [
-            {"name": one.name, "claim": one.claim, "unit": one.unit, **asdict(cells[column])}
-            for one, cells in outcomes
+            {
+                "name": behaviour.name,
+                "claim": behaviour.claim,
+                "unit": behaviour.unit,
+                **asdict(cells[column]),
+            }
+            for behaviour, cells in outcomes
         ]
         about = {"image": kernel.name, "kernel": kernel.release, "model": kernel.model}
         lines.append({"schema": 1, "type": "verification", **about, "behaviours": behaviours})
@@ -56,11 +61,13 @@ def as_junit(kernels: list[Kernel], outcomes: Outcomes) -> str:
         counts = {"failures": results.count("failed"), "skipped": results.count("skipped")}
         suite = ElementTree.SubElement(suites, "testsuite", name=kernel.name)
         suite.attrib |= {key: str(n) for key, n in {"tests": len(results), **counts}.items()}
-        for one, cells in outcomes:
+        for behaviour, cells in outcomes:
             outcome = cells[column]
-            case = ElementTree.SubElement(suite, "testcase", classname=kernel.name, name=one.claim)
+            case = ElementTree.SubElement(
+                suite, "testcase", classname=kernel.name, name=behaviour.claim
+            )
             if tag := {"failed": "failure", "skipped": "skipped"}.get(outcome.result):
                 ElementTree.SubElement(case, tag, message=outcome.detail)
-            figure = f"{_cell(outcome)} {one.unit} {outcome.detail}"
+            figure = f"{_cell(outcome)} {behaviour.unit} {outcome.detail}"
             ElementTree.SubElement(case, "system-out").text = figure.strip()
     return ElementTree.tostring(suites, encoding="unicode", xml_declaration=True) + "\n"

@@ -22,21 +22,21 @@ bool has_limit(const std::string& cgroup) {
 }
 
 // Of the nearest cgroup, from this one up, that has a limit.
-std::string periods_so_far(const std::string& cgroup) {
+std::string read_period_count(const std::string& cgroup) {
     const auto counters = read_file(cgroup + "/cpu.stat");
     const std::size_t start = counters ? counters->find("nr_periods") : std::string::npos;
     if (start == std::string::npos)
         throw Error(ExitStatus::failed, "--align: found no cgroup with a limit, up to " + cgroup);
     const std::string line = counters->substr(start, counters->find('\n', start) - start);
-    return has_limit(cgroup) ? line : periods_so_far(cgroup + "/..");
+    return has_limit(cgroup) ? line : read_period_count(cgroup + "/..");
 }
 
 // The timer's phase differs from boot to boot, and shows only when nr_periods changes. Polling
 // uses enough CPU to keep the timer going, and is itself released by a refill if it is throttled.
 Time next_aligned_start(const Settings& settings) {
-    const std::string before = periods_so_far(settings.cgroup);
+    const std::string before = read_period_count(settings.cgroup);
     const Time deadline = now() + 20 * settings.period;
-    while (periods_so_far(settings.cgroup) == before) {
+    while (read_period_count(settings.cgroup) == before) {
         if (now() > deadline)
             throw Error(ExitStatus::failed,
                         "--align: no period ended; does the cgroup have a limit?");
@@ -45,17 +45,17 @@ Time next_aligned_start(const Settings& settings) {
     return now() + settings.period + *settings.align;
 }
 
-std::string to_json(const Interval& stretch) {
-    return format(R"("start_ns":{},"end_ns":{})", stretch.start.time_since_epoch().count(),
-                  stretch.end.time_since_epoch().count()) +
-           (stretch.cpu_clock ? format(R"(,"cpu_clock_ns":{})", stretch.cpu_clock->count()) : "");
+std::string to_json(const TimeSpan& span) {
+    return format(R"("start_ns":{},"end_ns":{})", span.start.time_since_epoch().count(),
+                  span.end.time_since_epoch().count()) +
+           (span.cpu_clock ? format(R"(,"cpu_clock_ns":{})", span.cpu_clock->count()) : "");
 }
 
-std::string to_json(const std::vector<Interval>& stretches) {
+std::string to_json(const std::vector<TimeSpan>& spans) {
     std::vector<std::string> objects;
-    objects.reserve(stretches.size());
-    for (const Interval& stretch : stretches)
-        objects.push_back("{" + to_json(stretch) + "}");
+    objects.reserve(spans.size());
+    for (const TimeSpan& span : spans)
+        objects.push_back("{" + to_json(span) + "}");
     return "[" + join(objects, ",") + "]";
 }
 
@@ -64,7 +64,7 @@ std::string to_json(const ThreadLog& log) {
     for (const char letter : printable(log.name))
         name += (letter == '"' || letter == '\\' ? "\\" : "") + std::string(1, letter);
     return format(R"({{"tid":{},"name":"{}",{},"cpu_ns":{},"tally":{},"gaps":{},"requests":{}}})",
-                  log.tid, name, to_json(log.life), log.cpu_time.count(), log.tally,
+                  log.tid, name, to_json(log.lifetime), log.cpu_time.count(), log.tally,
                   to_json(log.gaps), to_json(log.requests));
 }
 

@@ -37,28 +37,28 @@ std::optional<Duration> cpu_clock_if_wanted(const Settings& settings) {
     return settings.cpu_clock ? std::optional(thread_cpu_time()) : std::nullopt;
 }
 
-using Histogram = std::atomic<std::uint64_t>;
+using LoopCounter = std::atomic<std::uint64_t>;
 
-Histogram* open_tally(const std::string& path) {
+LoopCounter* open_loop_counter(const std::string& path) {
     if (path.empty())
         return nullptr;
     const Fd file(open(path.c_str(), O_RDWR | O_CREAT, 0600));
-    require(file && ftruncate(file.get(), sizeof(Histogram)) == 0, "--tally");
+    require(file && ftruncate(file.get(), sizeof(LoopCounter)) == 0, "--tally");
     void* shared =
-        mmap(nullptr, sizeof(Histogram), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+        mmap(nullptr, sizeof(LoopCounter), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
     require(shared != MAP_FAILED, "--tally");
-    return static_cast<Histogram*>(shared);
+    return static_cast<LoopCounter*>(shared);
 }
 
-Histogram* tally_for(const Settings& settings) {
-    static Histogram* const tally = open_tally(settings.tally);
+LoopCounter* loop_counter_for(const Settings& settings) {
+    static LoopCounter* const tally = open_loop_counter(settings.tally);
     return tally;
 }
 
 // Computes until `amount` of time on the CPU is spent or the deadline passes. It makes no system
 // call, since asking for its CPU time would have the kernel charge it between ticks.
 void compute(Duration amount, Time deadline, const Settings& settings, ThreadLog& log) {
-    Histogram* const tally = tally_for(settings);
+    LoopCounter* const tally = loop_counter_for(settings);
     for (Time last = now(); amount.count() > 0 && last < deadline;) {
         // An emulator is slow to read the clock, and counts these without running them.
         asm volatile(".rept 1500\n nop\n .endr");
@@ -97,15 +97,15 @@ std::vector<Duration> arrivals(const Settings& settings) {
     return times;
 }
 
-void bounce(int from, int to, bool serves, unsigned rounds) {
+void ping_pong(int from, int to, bool goes_first, unsigned rounds) {
     // With no preemption on wake-up, every round takes the same path through the scheduler.
     const sched_param none{};
     require(sched_setscheduler(0, SCHED_BATCH, &none) == 0, "sched_setscheduler");
     char byte = 0;
     for (unsigned round = 0; round < rounds; ++round) {
-        require(serves || read(from, &byte, 1) == 1, "read");
+        require(goes_first || read(from, &byte, 1) == 1, "read");
         require(write(to, &byte, 1) == 1, "write");
-        require(!serves || read(from, &byte, 1) == 1, "read");
+        require(!goes_first || read(from, &byte, 1) == 1, "read");
     }
 }
 
@@ -134,7 +134,7 @@ std::vector<ThreadLog> run_threads(const Settings& settings, const std::function
     std::vector<ThreadLog> logs(settings.pattern == Pattern::pingpong ? 2 : settings.threads);
     std::latch ready(static_cast<std::ptrdiff_t>(logs.size()));
     std::latch go(1);
-    const auto live = [&](unsigned index) {
+    const auto run_thread = [&](unsigned index) {
         ThreadLog& log = logs[index];
         set_up_thread(settings, index, log);
         ready.count_down();
@@ -149,11 +149,11 @@ std::vector<ThreadLog> run_threads(const Settings& settings, const std::function
         const Time end = start + settings.duration;
         const Duration cpu_time_before = thread_cpu_time();
         std::this_thread::sleep_until(start);
-        log.life.start = now();
+        log.lifetime.start = now();
         if (settings.pattern == Pattern::spin) {
             compute(Duration::max(), end, settings, log);
         } else if (settings.pattern == Pattern::pingpong) {
-            bounce(pipes[index][0], pipes[1 - index][1], index == 0, settings.rounds);
+            ping_pong(pipes[index][0], pipes[1 - index][1], index == 0, settings.rounds);
         } else if (settings.pattern == Pattern::sleepy) {
             for (Time time = start; time < end; time = now() + settings.every)
                 serve(time, settings, log);
@@ -163,8 +163,8 @@ std::vector<ThreadLog> run_threads(const Settings& settings, const std::function
             for (std::size_t request = 0; (request = next_request++) < due.size();)
                 serve(start + due[request], settings, log);
         }
-        log.life.end = now();
-        if (const Histogram* tally = tally_for(settings))
+        log.lifetime.end = now();
+        if (const LoopCounter* tally = loop_counter_for(settings))
             log.tally = *tally;
         log.cpu_time = thread_cpu_time() - cpu_time_before;
     };
@@ -172,8 +172,8 @@ std::vector<ThreadLog> run_threads(const Settings& settings, const std::function
     // The main thread is one of the workers, so that the process has exactly --threads.
     std::vector<std::thread> others;
     for (unsigned index = 1; index < logs.size(); ++index)
-        others.emplace_back(live, index);
-    live(0);
+        others.emplace_back(run_thread, index);
+    run_thread(0);
     for (std::thread& thread : others)
         thread.join();
     return logs;

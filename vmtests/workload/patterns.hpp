@@ -7,7 +7,7 @@
 
 namespace ts::workload {
 
-struct Interval {
+struct TimeSpan {
     Time start;
     Time end;
     std::optional<Duration> cpu_clock = {}; // the thread's, at the end
@@ -16,11 +16,11 @@ struct Interval {
 struct ThreadLog {
     int tid = 0;
     std::string name;
-    Interval life;
+    TimeSpan lifetime;
     std::uint64_t tally = 0; // as it ended
     Duration cpu_time{};
-    std::vector<Interval> gaps;     // between two readings of the clock in the middle of work
-    std::vector<Interval> requests; // from when each was due until it was done
+    std::vector<TimeSpan> gaps;     // between two readings of the clock in the middle of work
+    std::vector<TimeSpan> requests; // from when each was due until it was done
 };
 
 // Makes the threads, calls `prepare`, and starts them at the time that it gives.

@@ -32,14 +32,14 @@ Uses CPU in a known pattern, and prints as JSON what its own threads saw.
   --align TIME        start this long after a refill of that cgroup's pool
   --period TIME       that cgroup's period (100ms))";
 
-[[noreturn]] void refuse(const std::string& message) {
+[[noreturn]] void throw_usage_error(const std::string& message) {
     throw Error(ExitStatus::usage, message, help);
 }
 
 unsigned number(std::string_view text) {
     const auto value = to_integer<unsigned>(text);
     if (!value)
-        refuse(quote(text) + " is not a whole number");
+        throw_usage_error(quote(text) + " is not a whole number");
     return *value;
 }
 
@@ -47,20 +47,20 @@ Pattern pattern(std::string_view text) {
     const auto names = split("spin even poisson sleepy pingpong", ' ');
     const auto found = std::ranges::find(names, text);
     if (found == names.end())
-        refuse(quote(text) + " is not a pattern");
+        throw_usage_error(quote(text) + " is not a pattern");
     return static_cast<Pattern>(found - names.begin());
 }
 
 void check(const Settings& settings) {
     const bool paced = settings.pattern != Pattern::spin && settings.pattern != Pattern::pingpong;
     if (paced && (settings.work.count() == 0 || settings.every.count() == 0))
-        refuse("this pattern needs --work and --every");
+        throw_usage_error("this pattern needs --work and --every");
     if (settings.pattern == Pattern::pingpong && settings.rounds == 0)
-        refuse("pingpong needs --rounds");
+        throw_usage_error("pingpong needs --rounds");
     if (settings.threads == 0 || settings.batch_size == 0 || settings.period.count() == 0)
-        refuse("--threads, --clump and --period must be above 0");
+        throw_usage_error("--threads, --clump and --period must be above 0");
     if (settings.align && settings.cgroup.empty())
-        refuse("--align needs --cgroup");
+        throw_usage_error("--align needs --cgroup");
 }
 
 } // namespace
@@ -106,11 +106,11 @@ Settings parse_settings(int count, char** arguments) {
     for (int found = 0;
          (found = getopt_long(count, arguments, "", options.data(), &index)) != -1;) {
         if (found != 0)
-            refuse("cannot use " + quote(arguments[optind - 1]));
+            throw_usage_error("cannot use " + quote(arguments[optind - 1]));
         setters[static_cast<std::size_t>(index)].second(optarg != nullptr ? optarg : "");
     }
     if (optind < count)
-        refuse("cannot use " + quote(arguments[optind]));
+        throw_usage_error("cannot use " + quote(arguments[optind]));
     check(settings);
     return settings;
 }

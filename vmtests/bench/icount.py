@@ -28,20 +28,20 @@ def program(name: str) -> Path:
     raise Unavailable(f"{name} is not installed: run scripts/setup bench")
 
 
-def run_counted(guest: Guest, script: str) -> dict[str, bytes]:
+def run_icount(guest: Guest, script: str) -> dict[str, bytes]:
     result = run(replace(guest, shift=0, timeout_s=3600), FUNCTIONS + script)
     if result.status != 0:
         raise BrokenGuest(f"the benchmark failed on {guest.kernel}:\n{result.output}")
     return result.files
 
 
-def marks_in(text: bytes) -> list[tuple[int, int]]:
+def parse_marks(text: bytes) -> list[tuple[int, int]]:
     """The time of each, and the turns that the workloads' loops had made by then."""
     reports = map(json.loads, text.splitlines())
-    return [(one["threads"][0]["end_ns"], one["threads"][0]["tally"]) for one in reports]
+    return [(report["threads"][0]["end_ns"], report["threads"][0]["tally"]) for report in reports]
 
 
-def figures_in(text: bytes) -> dict[str, float]:
+def parse_figures(text: bytes) -> dict[str, float]:
     return {name: float(value) for name, value in map(str.split, text.decode().splitlines())}
 
 

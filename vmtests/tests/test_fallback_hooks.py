@@ -1,7 +1,7 @@
 """Kernels whose compiler has inlined a hook, played by ones that have not."""
 
 import pytest
-from boots import assert_same_stretches, boot, during, on
+from boots import assert_same_spans, boot, during, on
 
 AVOIDED = {
     "6.1": "throttle_cfs_rq,unthrottle_cfs_rq,__account_cfs_rq_runtime",
@@ -11,20 +11,20 @@ AVOIDED = {
 
 SCRIPT = """
 make_group spinner 33000
-make_group crowd 30000
-wait_until_idle spinner crowd
-save_counters before spinner crowd
+make_group four_threads 30000
+wait_until_idle spinner four_threads
+save_counters before spinner four_threads
 start_tracer live --avoid {avoided} --json
 start_tracer events events --avoid {avoided} --json
-work crowd --threads 4 --duration 1s >crowd.json
+work four_threads --threads 4 --duration 1s >four_threads.json
 for tracer in live events; do signal_tracer $tracer STOP; done
 work spinner --cpus 1 --duration 1s >spinner.json
 for tracer in live events; do signal_tracer $tracer CONT; done
 make_group late 20000
 work late --duration 1s >/dev/null
-wait_until_idle spinner crowd
+wait_until_idle spinner four_threads
 stop_tracers live events
-save_counters after spinner crowd
+save_counters after spinner four_threads
 """
 
 BOOTS = [boot(kernel, SCRIPT.format(avoided=names), shift=1) for kernel, names in AVOIDED.items()]
@@ -33,14 +33,16 @@ BOOTS = [boot(kernel, SCRIPT.format(avoided=names), shift=1) for kernel, names i
 @on(BOOTS)
 def test_the_output_says_what_is_less_exact(guest):
     caveats = guest.summary()["caveats"]
-    assert {one.split()[0] for one in caveats} == set(AVOIDED[guest.settings.kernel].split(","))
+    assert {caveat.split()[0] for caveat in caveats} == set(
+        AVOIDED[guest.settings.kernel].split(",")
+    )
     assert all(hook.startswith("fentry:") for hook in guest.summary()["hooks"])
     for caveat in caveats:
         assert f"less exact: {caveat}" in guest.text("events.err")
 
 
 @on(BOOTS)
-@pytest.mark.parametrize("name", ["spinner", "crowd"])
+@pytest.mark.parametrize("name", ["spinner", "four_threads"])
 def test_the_kernels_counters_are_still_matched(guest, name):
     assert guest.summary()["complete"]
     guest.assert_equals_cpu_stat(name)
@@ -49,7 +51,7 @@ def test_the_kernels_counters_are_still_matched(guest, name):
 @on(BOOTS)
 def test_stalls_are_still_the_gaps(guest):
     [thread] = guest.threads("spinner")
-    assert_same_stretches(during(guest.events("spinner", "stall"), thread), thread["gaps"])
+    assert_same_spans(during(guest.events("spinner", "stall"), thread), thread["gaps"])
 
 
 @on(BOOTS)
