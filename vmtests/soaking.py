@@ -1,9 +1,10 @@
-"""Mixes faults at random for a while, and then holds every group against its cpu.stat."""
+"""Injects random faults for a while, and then compares every group with its cpu.stat."""
 
 import argparse
 import json
 import random
 import sys
+from collections import Counter
 from pathlib import Path
 
 from guest.cli import BROKEN_GUEST
@@ -20,66 +21,70 @@ PATTERNS = [
 ]
 LIMITS = ["max", "5000", "20000", "60000", "150000", "1000 5000", "5000 10000", "100000 1000000"]
 
-# A fault may come to nothing, as when its process has just exited. Counters are saved under the
-# group's id, since paths are used again.
-PREAMBLE = """
-any_process() { shuf -n 1 $CG/$1/cgroup.procs; }
-empty() {
-    while [ -n "$(cat $CG/$1/cgroup.procs)" ]; do
-        kill -9 $(cat $CG/$1/cgroup.procs) || true
-        sleep 0.05
-    done
-}
-save() { cpu_stat $1 >$(stat -c %i $CG/$1).stat; }
-# A period is at most a second, and the timer stops after two idle ones.
-settle() { sleep 3; wait_until_idle "$@"; }
-start_tracer soak report --json --ring-size 64M
-"""
+FUNCTIONS = (Path(__file__).parent / "soak_faults.sh").read_text()
 
 
-def fault(rng: random.Random) -> str:
+def weighted_faults(rng: random.Random) -> dict[str, float]:
+    """Returns one fault of each kind, with random arguments, and how likely each should be."""
     group, leaf, other = rng.choice(GROUPS), rng.choice(LEAVES), rng.choice(LEAVES)
-    pause = f"sleep {rng.uniform(0.01, 0.3):.2f}"
+    seconds = f"{rng.uniform(0.01, 0.3):.2f}"
     work = f"{rng.choice(PATTERNS)} --threads {rng.randint(1, 5)} --seed {rng.randrange(999)}"
-    online = f"/sys/devices/system/cpu/cpu{rng.randint(2, CPUS - 1)}/online"
+    cpu = rng.randint(2, CPUS - 1)
     policy = rng.choice(["--other", "--batch", "--idle"])
-    weighted = {
-        f"start_work {leaf} {work} --duration {rng.randint(1, 4)}s": 8,
+    return {
+        f"start_workload {leaf} {work} --duration {rng.randint(1, 4)}s": 8,
         f"set_limit {group} {rng.choice(LIMITS)}": 8,
-        pause: 16,
-        f"any_process {leaf} >$CG/{other}/cgroup.procs": 4,
-        f"kill -9 $(any_process {leaf})": 2,
-        f"pid=$(any_process {leaf}); /bin/chrt -f -p 1 $pid; sleep 0.02;"
-        f" /bin/chrt {policy} -p 0 $pid": 2,
-        f"echo 1 >$CG/{leaf}/cgroup.freeze; {pause}; echo 0 >$CG/{leaf}/cgroup.freeze": 2,
-        f"echo 0 >{online}; {pause}; echo 1 >{online}": 1,
-        f"work . --pattern sleepy --work 1us --every 9ms --duration 300ms"
-        f" --rewrite $CG/{leaf}/cpu.max >/dev/null": 1,
-        f"set_limit c 1000 1000; {pause}; set_limit c 20000": 1,
-        f"(echo 0 >$CG/{leaf}/cgroup.procs; for n in $(seq 30); do (:) & done; wait) &\n:": 1,
-        f"make_group brief 5000; start_work brief --threads 3; {pause}; empty brief;"
-        " rmdir $CG/brief": 1,
-        "empty a; settle a; save a; rmdir $CG/a; make_group a 20000": 0.2,
-        f"signal_tracer soak STOP; sleep {rng.choice([1, 1, 10])}; signal_tracer soak CONT": 0.3,
-        "throttlescope events --json --duration 2s | head -c 1 >/dev/null": 0.1,
-        f"date -s @$(($(date +%s) + {rng.randint(-5000, 5000)})) >/dev/null": 0.3,
+        f"sleep {seconds}": 16,
+        f"move_process {leaf} {other}": 4,
+        f"kill_process {leaf}": 2,
+        f"change_policy {leaf} {policy}": 2,
+        f"freeze_group {leaf} {seconds}": 2,
+        f"unplug_cpu {cpu} {seconds}": 1,
+        f"rewrite_limit {leaf}": 1,
+        f"shorten_period {seconds}": 1,
+        f"fork_many {leaf}": 1,
+        f"make_brief_group {seconds}": 1,
+        "recreate_group": 0.2,
+        f"stop_tracer {rng.choice([1, 1, 10])}": 0.3,
+        "close_pipe": 0.1,
+        f"step_clock {rng.randint(-5000, 5000)}": 0.3,
     }
-    return rng.choices(list(weighted), list(weighted.values()))[0]
+
+
+KINDS = [fault.split()[0] for fault in weighted_faults(random.Random(0))]
+
+
+def random_fault(rng: random.Random) -> str:
+    faults = weighted_faults(rng)
+    return rng.choices(list(faults), list(faults.values()))[0]
+
+
+def each_kind_once(rng: random.Random) -> list[str]:
+    """Returns faults that cover every kind, which a short random run would not do."""
+    faults = []
+    for fault in weighted_faults(rng):
+        kind, *arguments = fault.split()
+        if kind in ("move_process", "kill_process", "change_policy"):
+            faults.append(f"start_workload {arguments[0]} --duration 1h")
+        faults.append(fault)
+    return faults
 
 
 def script(seed: int, seconds: float) -> str:
     rng = random.Random(seed)
-    everything = " ".join(GROUPS)
-    lines = [PREAMBLE, *(f"make_group {group} {rng.choice(LIMITS[1:5])}" for group in GROUPS)]
-    # More than there is time for, so that a seed means the same faults on any host.
-    lines += ["clock() { read -r now _ </proc/uptime; now=${now%.*}; }", "clock"]
+    groups = " ".join(GROUPS)
+    kill_all = f"for group in {' '.join(LEAVES)}; do kill_all_in $group; done"
+    lines = [FUNCTIONS, "start_tracer soak report --json --ring-size 64M"]
+    lines += [f"make_group {group} {rng.choice(LIMITS[1:5])}" for group in GROUPS]
+    lines += [f"inject {fault}" for fault in each_kind_once(random.Random(seed))]
+    lines += [kill_all, "clock() { read -r now _ </proc/uptime; now=${now%.*}; }", "clock"]
     lines += [f"end=$((now + {seconds:.0f}))"]
+    # There are more faults than there is time for, so a seed gives the same faults on any host.
     for _ in range(round(seconds * 3)):
-        faults = (f"{{ {fault(rng)}; }} 2>/dev/null || true" for _ in range(10))
+        faults = (f"inject {random_fault(rng)}" for _ in range(10))
         lines += ["if [ $now -lt $end ]; then", *faults, "clock", "fi"]
-    lines += [f"for group in {' '.join(LEAVES)}; do empty $group 2>/dev/null; done"]
-    lines += [f"settle {everything}", "stop_tracers soak"]
-    return "\n".join([*lines, f"for group in {everything}; do save $group; done"])
+    lines += [kill_all, f"wait_for_timers_to_stop {groups}", "stop_tracers soak"]
+    return "\n".join([*lines, f"for group in {groups}; do save_counters_by_id $group; done"])
 
 
 def guest_for(kernel: str, seconds: float) -> Guest:
@@ -89,12 +94,24 @@ def guest_for(kernel: str, seconds: float) -> Guest:
     )
 
 
+def injection_problems(log: str) -> list[str]:
+    """Returns a sentence for each fault that failed, and for each kind that was never injected."""
+    entries = [line.split(" ", 1) for line in log.splitlines()]
+    injected = Counter(kind for kind, outcome in entries if outcome == "injected")
+    return [
+        *(f"{kind} {outcome}" for kind, outcome in entries if outcome.startswith("failed")),
+        *(f"{kind} was never injected" for kind in KINDS if not injected[kind]),
+    ]
+
+
 def find_problems(result: Result) -> tuple[int, list[str]]:
-    """How many periods were held against the kernel's, and all that was wrong."""
+    """Returns how many periods were compared with cpu.stat, and a sentence for each problem."""
     if result.status != 0 or result.files["soak.status"].strip() != b"0":
         return 0, [f"the script or the tracer failed: {result.output[-2000:]}"]
     summary = json.loads(result.files["soak.out"])
-    problems = [] if summary["complete"] else [f"it lost {summary['lost']}"]
+    problems = injection_problems(result.files["faults.log"].decode())
+    if not summary["complete"]:
+        problems.append(f"the trace is incomplete: the tracer lost {summary['lost']}")
     groups = {group["id"]: group for group in summary["groups"]}
     periods = 0
     for name, contents in result.files.items():
@@ -108,7 +125,10 @@ def find_problems(result: Result) -> tuple[int, list[str]]:
         traced = (group["periods"], group["throttled_periods"], kernel_us)
         expected = (kernel["nr_periods"], kernel["nr_throttled"], kernel["throttled_usec"])
         if traced != expected:
-            problems.append(f"{group['path']} has {traced}, and its cpu.stat {expected}")
+            problems.append(
+                f"{group['path']} has (periods, throttled periods, throttled microseconds) of"
+                f" {traced} in the trace, but {expected} in cpu.stat"
+            )
         if group["stalls"]["total_ns"] > summary["duration_ns"]:
             problems.append(f"{group['path']} stalled for longer than the trace")
         end = summary["start_ns"] + summary["duration_ns"]
@@ -121,7 +141,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="vmtests/soak", description=__doc__)
     parser.add_argument("--kernel", default="6.12", help="an image or a series (%(default)s)")
     parser.add_argument("--minutes", type=float, default=20, help="(%(default)s)")
-    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="(any)")
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="(random)")
     options = parser.parse_args()
     print(f"Soaking {options.kernel} for {options.minutes:g} min, with seed {options.seed}.")
     seconds = options.minutes * 60
