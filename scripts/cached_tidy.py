@@ -30,7 +30,7 @@ JOBS = len(os.sched_getaffinity(0))
 
 @dataclass(frozen=True)
 class Command:
-    """How one file is compiled."""
+    """A Command says how one file is compiled."""
 
     file: Path
     directory: str
@@ -100,7 +100,7 @@ def hash_file(path: Path) -> str:
 
 
 def hash_tool(tidy: Path) -> str:
-    """Covers this script too, because it chooses clang-tidy's options."""
+    """Returns a hash of clang-tidy, and of this script, which chooses clang-tidy's options."""
     banner = subprocess.check_output([tidy, "--version"], text=True)
     version = [line for line in banner.splitlines() if "version" in line]
     return " ".join([*version, hash_file(tidy), hash_file(Path(__file__))])
@@ -148,7 +148,7 @@ class Linter:
         print(findings, end="", flush=True)
         if done.returncode == 0 and not findings:
             entry = self._entry(file, self._hash_once)
-            # If an input was edited during the run, nobody knows which version was linted.
+            # If an input was edited during the run, it is not known which version was linted.
             if entry is not None and entry == self._entry(file, hash_file):
                 entry.touch()
         return done.returncode == 0

@@ -6,12 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from boots import BootOutput, not_tested
 from guest.debian import Unavailable
+from guest.kernels import VERSION_NOTICES
 from guest.runner import run
 from verification.cli import measure_kernel
 
-# For each test, the name and the result of every boot that the test uses.
+# On each test, this holds the name and the result of every boot that the test uses.
 USED_BOOTS = pytest.StashKey[list]()
-# For the session, the sentence that says where a failed boot's files are, by the boot's identity.
+# On the session, this maps each failed boot to the sentence that says where its files are.
 KEPT = pytest.StashKey[dict]()
 WALL_TIMES = pytest.StashKey[dict]()
 
@@ -25,8 +26,8 @@ def requested(session, fixture):
 @pytest.fixture(scope="session")
 def running_boots(request):
     """Queues all the boots at the start of the session."""
-    # A parallel guest needs two cores to race on, but it often sleeps. An icount guest cannot tell
-    # that it had to wait, so those run at the lowest priority and use the time that is left.
+    # A parallel guest needs two cores for its races, but it often sleeps. Waiting for the host does
+    # not affect an icount guest, so those run at the lowest priority and use the time that is left.
     cores = min(4, len(os.sched_getaffinity(0)))
     parallel = ThreadPoolExecutor(max(1, cores // 2))
     icount = ThreadPoolExecutor(cores, initializer=os.nice, initargs=(19,))
@@ -70,7 +71,7 @@ def guest(request, running_boots):
 
 @pytest.fixture
 def measured_kernel(request, running_boots):
-    """Gives what vmtests/verify gathers from the kernel that is the fixture's parameter."""
+    """Returns what vmtests/verify measures on the kernel that is the fixture's parameter."""
     kernel = wait_for(running_boots[request.param], request.param)
     for result in kernel.results:
         record_use(request, request.param, result)
@@ -91,6 +92,8 @@ def pytest_runtest_makereport(item):
 
 
 def pytest_terminal_summary(terminalreporter, config):
+    for notice in VERSION_NOTICES.values():
+        terminalreporter.line(notice, yellow=True)
     if times := sorted(config.stash.get(WALL_TIMES, {}).values(), reverse=True):
         terminalreporter.section(f"the slowest of {len(times)} boots", "-")
         for seconds, name in times[:10]:

@@ -1,4 +1,4 @@
-"""Predictions held against the kernel: each run is predicted from another, and really made."""
+"""Compares predictions with the kernel. Each run is predicted from another, and also measured."""
 
 import json
 import subprocess
@@ -41,7 +41,7 @@ RUNS = {"base": BASE, **CHANGES}
 
 def _run(workload: str, name: str, setting: Setting) -> str:
     group = f"{workload}-{name}"
-    # Each starts at the same place in a period, and counts other CPUs' turns as work.
+    # Each run starts at the same point in a period, and counts waits for other vCPUs as work.
     return f"""
 make_group {group} {setting.limit * setting.period} {setting.period * 1000}
 echo {setting.burst * 1000} >$CG/{group}/cpu.max.burst
@@ -51,7 +51,7 @@ work {group} {WORKLOADS[workload]} --threads {setting.threads} --duration {SECON
 """
 
 
-# Counted CPUs take turns up to the next timer, so one that is always near keeps the turns short.
+# With icount, QEMU runs each CPU until the next timer. A timer every 1 ms keeps the waits short.
 SCRIPT = (
     "start_work . --pattern sleepy --work 1us --every 1ms --cpus 4\n"
     "start_tracer switches record -o switches.trace --switches\n"
@@ -93,7 +93,7 @@ def pairs(workloads: Iterable[str] = WORKLOADS) -> Iterator[Pair]:
 @dataclass(frozen=True)
 class Recording:
     trace: bytes
-    starts: dict[str, int]  # of each run
+    starts: dict[str, int]  # when each run started
 
     def _query(self, *words: str) -> Any:
         command = [str(BUILD / "throttlescope"), *words, "-", "--json"]
@@ -126,7 +126,7 @@ def recording_in(files: dict[str, bytes], trace: str) -> Recording:
     return Recording(files[f"{trace}.trace"], starts)
 
 
-def is_close(guess: Figures, truth: Figures) -> bool:
-    return abs(guess.throttled_share - truth.throttled_share) <= 0.05 and abs(
-        guess.stalled_s - truth.stalled_s
-    ) <= max(0.2 * truth.stalled_s, 0.01 * SECONDS)
+def is_close(predicted: Figures, measured: Figures) -> bool:
+    return abs(predicted.throttled_share - measured.throttled_share) <= 0.05 and abs(
+        predicted.stalled_s - measured.stalled_s
+    ) <= max(0.2 * measured.stalled_s, 0.01 * SECONDS)

@@ -1,4 +1,4 @@
-"""A second reader of traces, written from docs/trace-format.md, which it thereby tests."""
+"""Reads traces. It was written only from docs/trace-format.md, so it tests that page."""
 
 import struct
 import zlib
@@ -33,54 +33,54 @@ class Chunk:
 
 
 def chunks(trace: bytes) -> Iterator[Chunk]:
-    """Of a trace with no damage."""
+    """Yields the chunks of a trace. Raises ValueError if the trace is damaged."""
     if trace[:8] != MAGIC or struct.unpack_from("<HHI", trace, 8)[2] != zlib.crc32(trace[:12]):
         raise ValueError("not a trace")
-    place = FILE_HEADER_BYTES
-    while place < len(trace):
-        _, *fields, size, _ = CHUNK_HEADER.unpack_from(trace, place)
-        start = place + CHUNK_HEADER.size + 4
+    offset = FILE_HEADER_BYTES
+    while offset < len(trace):
+        _, *fields, size, _ = CHUNK_HEADER.unpack_from(trace, offset)
+        start = offset + CHUNK_HEADER.size + 4
         fields.append(trace[start:start + size])
         chunk = Chunk(*fields)
-        if chunk.packed() != trace[place:start + size]:
-            raise ValueError(f"the chunk at byte {place} is damaged")
+        if chunk.packed() != trace[offset:start + size]:
+            raise ValueError(f"the chunk at byte {offset} is damaged")
         yield chunk
-        place = start + size
+        offset = start + size
 
 
 class Fields:
     def __init__(self, contents: bytes) -> None:
         self._contents = contents
-        self._place = 0
+        self._offset = 0
 
     def __bool__(self) -> bool:
-        return self._place < len(self._contents)
+        return self._offset < len(self._contents)
 
     def unsigned(self) -> int:
         value = shift = 0
         while True:
-            byte = self._contents[self._place]
-            self._place += 1
+            byte = self._contents[self._offset]
+            self._offset += 1
             value |= (byte & 0x7F) << shift
             shift += 7
             if byte < 0x80:
                 return value
 
     def signed(self) -> int:
-        folded = self.unsigned()
-        return (folded >> 1) ^ -(folded & 1)
+        zigzag = self.unsigned()
+        return (zigzag >> 1) ^ -(zigzag & 1)
 
     def text(self) -> bytes:
         length = self.unsigned()
-        self._place += length
-        return self._contents[self._place - length:self._place]
+        self._offset += length
+        return self._contents[self._offset - length:self._offset]
 
     def struct(self) -> "Fields":
         return Fields(self.text())
 
 
 def records(trace: bytes) -> Iterator[tuple[int, int, int, Fields]]:
-    """Each record's type, time and group, and the rest of its fields."""
+    """Yields each record's type, time and group, and the rest of its fields."""
     for chunk in chunks(trace):
         time, rest = chunk.first_ns, Fields(chunk.records())
         while rest:

@@ -1,1 +1,1 @@
-"""Benchmarks, each beside a peer. A module's main() prints its figures and says if they do."""
+"""Holds the benchmarks. Each main() prints figures, and returns whether they meet its target."""

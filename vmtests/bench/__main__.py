@@ -1,4 +1,4 @@
-"""Measures what throttlescope costs, beside a peer. Fails if a figure is over its budget."""
+"""Compares throttlescope's cost with other tools. Fails if a figure misses its target."""
 
 import argparse
 import sys
@@ -28,9 +28,11 @@ def main() -> int:
     }
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument(
-        "names", nargs="*", metavar="NAME", help=f"of {', '.join(benchmarks)} (all)"
+        "names", nargs="*", metavar="NAME", help=f"any of {', '.join(benchmarks)} (all)"
     )
-    parser.add_argument("--kernel", action="append", help="an image or a series; repeats (all)")
+    parser.add_argument(
+        "--kernel", action="append", help="an image or a series; can be repeated (all)"
+    )
     options = parser.parse_args()
     if unknown := set(options.names) - set(benchmarks):
         parser.error(f"there is no benchmark {unknown.pop()}")
@@ -40,7 +42,7 @@ def main() -> int:
             failed.append(name)
         print()
     if failed:
-        print(f"Over budget: {', '.join(failed)}")
+        print(f"These benchmarks missed their targets: {', '.join(failed)}")
     return 1 if failed else 0
 
 

@@ -1,4 +1,4 @@
-// Attaches a program that does nothing to sched_switch, until it is killed: the least a hook costs.
+// Attaches an empty program to sched_switch until it is killed. This shows a hook's minimum cost.
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <unistd.h>

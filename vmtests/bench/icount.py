@@ -1,4 +1,4 @@
-"""Guests in which a nanosecond is an instruction, and what the benchmarks read in them."""
+"""Runs icount guests in which an instruction takes a nanosecond, and parses their files."""
 
 import json
 import shutil
@@ -18,7 +18,7 @@ memory_of() {
         awk '/^memlock/ {bytes = $2} /^map_id/ {id = $2} END {print id, bytes}' $file
     done | sort -u | awk '{sum += $2} END {print "maps", sum + 0}'
 }
-sleep 5 # for the work that the kernel puts off while it boots
+sleep 5 # The kernel finishes some work only after the boot.
 """
 
 
@@ -36,7 +36,7 @@ def run_icount(guest: Guest, script: str) -> dict[str, bytes]:
 
 
 def parse_marks(text: bytes) -> list[tuple[int, int]]:
-    """The time of each, and the turns that the workloads' loops had made by then."""
+    """Returns each mark's time, and how many loop iterations the workloads had made by then."""
     reports = map(json.loads, text.splitlines())
     return [(report["threads"][0]["end_ns"], report["threads"][0]["tally"]) for report in reports]
 
@@ -46,12 +46,12 @@ def parse_figures(text: bytes) -> dict[str, float]:
 
 
 def peak_mib(memory: dict[str, float]) -> float:
-    """What is mapped of a map counts twice."""
+    """Returns the process's peak memory plus its BPF maps. Mapped pages of a map count twice."""
     return memory["VmHWM:"] / 2**10 + memory["maps"] / 2**20
 
 
 def row(*cells: str | float, header: bool = False) -> str:
-    """Of a Markdown table."""
+    """Returns a row of a Markdown table."""
     texts = [
         cell if isinstance(cell, str) else f"{cell:,}" if isinstance(cell, int) else f"{cell:,.1f}"
         for cell in cells

@@ -1,10 +1,10 @@
-"""How long limits takes over 2,000 cgroups, beside find and cat reading the same files."""
+"""Times `limits` on 2,000 cgroups, and compares it with find and cat on the same files."""
 
 import json
 
 from guest.runner import BrokenGuest, Guest, run
 
-# A thousand pods of one container, each with its names and a process.
+# This makes a thousand pods. Each has one container, a process, and the files that give its name.
 SCRIPT = r"""
 mkdir -p /var/log/pods /var/log/containers
 make_group kubepods

@@ -1,7 +1,7 @@
-"""The whole cost, of probes and reader, on a busy node.
+"""Measures the total cost of the probes and the tracer's process on a busy node.
 
-All CPUs of a counted guest share one stream of instructions, and with one thread always spinning,
-it never idles. So what a tracer takes is what the workloads' loops lose.
+All CPUs of an icount guest share one stream of instructions, and one thread always spins, so the
+guest is never idle. The tracer's cost is therefore the instructions that the workloads lose.
 """
 
 import json
@@ -13,8 +13,8 @@ from guest.runner import Guest
 
 from .icount import parse_marks, program, row, run_icount
 
-BUDGET = 0.005
-SECONDS = 10  # the reader does all that it does once in this long
+TARGET = 0.005
+SECONDS = 10  # Each of the tracer's periodic tasks runs at least once in this time.
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Node:
 
 
 def load(node: Node) -> str:
-    """The groups ask for 60% of the CPUs, in clumps of requests that overrun their limits."""
+    """The groups want 60% of the CPUs, in batches of requests that exceed their limits."""
     millicores = 600 * node.cpus / node.groups
     quota_us = max(1000, round(millicores * 150))
     above = ["/".join("abcd"[: level + 1]) for level in range(node.depth - 1)]
@@ -64,7 +64,7 @@ class Cost:
     ours: float  # instructions a second
     peer: float
     busy: float  # the groups' use, as a share of the node
-    stalls: float  # a second
+    stalls: float  # stalls a second
 
 
 def measure(node: Node) -> Cost:
@@ -108,11 +108,11 @@ def table(nodes: list[Node]) -> list[float]:
 
 
 def main(kernels: list[str]) -> bool:
-    return max(table([Node(kernel) for kernel in kernels])) <= BUDGET
+    return max(table([Node(kernel) for kernel in kernels])) <= TARGET
 
 
 def growth() -> bool:
-    # A thousand that all stall would take about all of the guest's one stream of instructions.
+    # A thousand groups that all stall would use nearly all the instructions that the guest has.
     nodes = [Node(groups=10), Node(groups=100), Node(groups=100, idle=900)]
     table([*nodes, Node(groups=10, cpus=2), Node(groups=100, depth=5)])
     return True

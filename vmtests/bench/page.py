@@ -1,4 +1,4 @@
-"""The HTML report of an hour of 200 groups: its size, and how long a browser takes to show it."""
+"""Measures the size and loading time of the HTML report for an hour of 200 groups."""
 
 import json
 import math
@@ -14,7 +14,7 @@ from guest.runner import BrokenGuest, Guest, run
 from .timing import THROTTLESCOPE, cost_of
 from .trace import write_repeated
 
-# It starts and ends idle, so that it can be repeated.
+# The recording starts and ends idle, so that copies of it can be joined.
 RECORDING = r"""
 for group in $(seq 200); do make_group service-$group $((10000 + group % 5 * 5000)); done
 start_tracer record record -o node.trace
@@ -57,7 +57,7 @@ def main() -> bool:
         first, *_, last = tracefile.chunks(recording)
         times = math.ceil(3600e9 / (last.last_ns - first.first_ns))
         events = write_repeated(recording, times, trace)
-        print(f"An hour of 200 groups, {events:,} events. The peer is the text report.\n")
+        print(f"An hour of 200 groups, {events:,} events. HTML is compared with text.\n")
         print(f"{'':<8}{'MB':>8}{'to make, s':>12}{'peak MiB':>10}{'to open, s':>12}")
         for path in (text, page):
             cost = cost_of(THROTTLESCOPE, "report", trace, "-o", path, runs=1)

@@ -1,4 +1,4 @@
-"""How near whatif comes to the kernel, and how long it takes beside report."""
+"""Measures how close `whatif` is to the kernel, and compares its speed with `report`."""
 
 import subprocess
 import tempfile
@@ -21,9 +21,9 @@ def record(kernel: str) -> dict[str, bytes]:
     return result.files
 
 
-def show(figures: Figures, truth: Figures) -> str:
+def show(figures: Figures, measured: Figures) -> str:
     text = f"{figures.throttled_share:.1%}, {figures.stalled_s:.2f} s"
-    return text if predictions.is_close(figures, truth) else f"**{text}**"
+    return text if predictions.is_close(figures, measured) else f"**{text}**"
 
 
 def accuracy() -> bool:
@@ -35,15 +35,15 @@ def accuracy() -> bool:
         for kernel, files in zip(predictions.KERNELS, pool.map(record, predictions.KERNELS)):
             traces = [predictions.recording_in(files, name) for name in ("switches", "plain")]
             for pair in predictions.pairs():
-                truth = traces[1].measured(pair)
+                measured = traces[1].measured(pair)
                 best, plain = (trace.predicted(pair) for trace in traces)
                 cells = [
                     kernel,
                     str(pair),
-                    *(show(figures, truth) for figures in (truth, best, plain)),
+                    *(show(figures, measured) for figures in (measured, best, plain)),
                 ]
                 print(f"| {' | '.join(cells)} |")
-                all_close = all_close and predictions.is_close(best, truth)
+                all_close = all_close and predictions.is_close(best, measured)
     return all_close
 
 

@@ -1,4 +1,4 @@
-"""What serve takes with 1,000 groups, and whether 10,000 that came and went leave anything."""
+"""Measures `serve` with 1,000 groups, and checks for leaks after 10,000 groups are removed."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ SCRIPT = r"""
 mkdir -p /var/log/pods /var/log/containers
 make_group kubepods
 echo +cpu >$CG/kubepods/cgroup.subtree_control
-# containers FIRST LAST: each in a pod of its own, with its names.
+# containers FIRST LAST: makes each container in its own pod, with the files that give its name.
 containers() {
     local number uid id
     for number in $(seq $1 $2); do
@@ -73,8 +73,8 @@ def main() -> bool:
     titles = {
         "none": "at the start",
         "live": "1,000 containers",
-        "once": "after those have gone",
-        "gone": "after 10,000 have",
+        "once": "after those are removed",
+        "gone": "after 10,000 are removed",
     }
     snapshots = {name: parse_snapshot(files[name]) for name in titles}
     print("serve, in a guest that runs an instruction a nanosecond.\n")

@@ -1,4 +1,4 @@
-"""From the start to the first event printed, and peak memory with 100 groups, beside bpftrace."""
+"""Compares the time to the first event, and peak memory with 100 groups, with bpftrace."""
 
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -7,9 +7,9 @@ from guest.runner import Guest
 
 from .icount import parse_figures, parse_marks, peak_mib, program, row, run_icount
 
-BUDGET = 0.25
+TARGET = 0.25
 
-# One group stalls every 20 ms, so the first event is never far off. It takes 5% of the CPU.
+# One group stalls every 20 ms, so the first event comes soon. The group uses 5% of the CPU.
 SCRIPT = r"""
 make_group app 1000 20000
 start_work app
@@ -55,4 +55,4 @@ def main(kernels: list[str]) -> bool:
             worst = max(worst, ms / peer_ms, mib / peer_mib)
             start, memory = f"{ms:.0f} ({ms / peer_ms:.2f}×)", f"{mib:.1f} ({mib / peer_mib:.2f}×)"
             print(row(Path(kernel).name, start, round(peer_ms), memory, peer_mib), flush=True)
-    return worst <= BUDGET
+    return worst <= TARGET

@@ -1,4 +1,4 @@
-"""Instructions that tracing adds to a context switch, beside its peers in the same guest."""
+"""Counts the instructions that throttlescope and other tools add to a context switch."""
 
 import json
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from guest.runner import Guest
 from .icount import program, row, run_icount
 
 ROUNDS = 70_000  # about a second
-BUDGETS = {"free": 0.12, "limited": 0.5}
+TARGETS = {"free": 0.12, "limited": 0.5}
 
 # The limits are above what one CPU can use, so slices are granted and nothing is throttled.
 SETTING = f"""
@@ -28,7 +28,7 @@ measure() {{
 }}
 trace() {{
     start_tracer $1 --attach $1
-    sleep 105 # until it has done looking at its new groups
+    sleep 105 # The tracer inspects the processes of a new group for this long.
     measure $1
     stop_tracers $1
 }}
@@ -47,7 +47,7 @@ for peer in runqlat runqslower empty_hook; do
 done
 """
 
-# Given what was attached, and the group.
+# This takes the tool that was attached and the group, and returns the added instructions.
 Added = Callable[[str, str], float]
 
 
@@ -66,21 +66,21 @@ def main(kernels: list[str]) -> bool:
     peers = {"empty_hook": "an empty hook", "runqslower": "runqslower", "runqlat": "runqlat"}
     titles = ("no limit", "under a limit", "under two", "under one, with kprobes")
     print(row("kernel", *peers.values(), *titles, header=True))
-    within_budget = True
+    meets_targets = True
     programs = (program("runqlat"), program("runqslower"), BUILD / "empty_hook")
     with ThreadPoolExecutor(2) as pool:
         guests = [Guest(kernel, cpus=1, programs=programs) for kernel in kernels]
         for guest, added in zip(guests, pool.map(measure, guests, [SETTING + PEERS] * len(guests))):
-            shares = {group: added("fentry", group) / added("runqlat", group) for group in BUDGETS}
-            within_budget &= all(shares[group] <= BUDGETS[group] for group in BUDGETS)
+            shares = {group: added("fentry", group) / added("runqlat", group) for group in TARGETS}
+            meets_targets &= all(shares[group] <= TARGETS[group] for group in TARGETS)
             cells: list[str | float] = [
                 *(round(added(peer, "free")) for peer in peers),
-                *(f"{added('fentry', group):.0f} ({shares[group]:.3f}×)" for group in BUDGETS),
+                *(f"{added('fentry', group):.0f} ({shares[group]:.3f}×)" for group in TARGETS),
                 round(added("fentry", "app")),
                 round(added("kprobe", "limited")),
             ]
             print(row(Path(guest.kernel).name, *cells), flush=True)
-    return within_budget
+    return meets_targets
 
 
 def growth() -> bool:

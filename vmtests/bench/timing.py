@@ -1,4 +1,4 @@
-"""Timing a program on this machine."""
+"""Times a program on this machine."""
 
 import os
 import subprocess
@@ -18,11 +18,11 @@ class Cost:
 
 
 def cost_of(*command: str | Path, runs: int = 3) -> Cost:
-    """The quickest of some runs, on one core."""
+    """Returns the cost of the quickest of several runs on one core."""
     core = str(min(os.sched_getaffinity(0)))
     costs = []
     for _ in range(runs):
-        # A child of this process would start with its peak memory.
+        # A direct child would inherit this process's peak memory, so `time` starts the program.
         with tempfile.NamedTemporaryFile("r") as figures:
             timed = ["taskset", "-c", core, "/usr/bin/time", "-f", "%e %M", "-o", figures.name]
             subprocess.run(

@@ -1,4 +1,4 @@
-"""A busy node's trace: its size, and the time and memory that report takes, beside JSON and jq."""
+"""Compares the size of a busy node's trace, and the cost of `report`, with JSON and jq."""
 
 import gzip
 import subprocess
@@ -11,7 +11,7 @@ from guest.runner import BrokenGuest, Guest, run
 
 from .timing import THROTTLESCOPE, cost_of
 
-# Fifty groups, whose clumps of work come at random and empty their pools.
+# Fifty groups get batches of work at random times, and each batch exhausts the quota.
 BUSY_NODE = """
 for group in $(seq 50); do
     make_group service-$group 10000
@@ -39,15 +39,18 @@ def record_busy_node() -> bytes:
 
 
 def write_repeated(trace: bytes, times: int, path: Path) -> int:
-    """Records hold only differences in time, so new headers move them. Gives how many events."""
+    """Writes copies of the trace one after another, and returns the number of events.
+
+    Records hold only time differences, so each copy needs only new chunk headers.
+    """
     *body, end = tracefile.chunks(trace)
     span = end.last_ns - body[0].first_ns
     events = 0
     with path.open("wb") as file:
         file.write(trace[: tracefile.FILE_HEADER_BYTES])
-        for turn in range(times):
-            for chunk in body + [end] * (turn == times - 1):
-                first, last = chunk.first_ns + turn * span, chunk.last_ns + turn * span
+        for copy in range(times):
+            for chunk in body + [end] * (copy == times - 1):
+                first, last = chunk.first_ns + copy * span, chunk.last_ns + copy * span
                 file.write(
                     replace(chunk, events_before=events, first_ns=first, last_ns=last).packed()
                 )

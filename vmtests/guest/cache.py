@@ -1,4 +1,4 @@
-"""The folder outside the checkout that holds whatever is slow to fetch or to make."""
+"""Manages the folder outside the checkout that holds files that are slow to fetch or build."""
 
 import fcntl
 import os

@@ -12,7 +12,7 @@ from .runner import BrokenGuest, Guest, run
 BROKEN_GUEST = 125
 
 EPILOG = f"""\
-The exit status is the script's, or {BROKEN_GUEST} if the guest could not be had or broke.
+The exit status is the script's, or {BROKEN_GUEST} if the guest could not start or crashed.
 Scripts can use the functions of vmtests/guest/helpers.sh.
 
 examples:
@@ -42,17 +42,17 @@ def _parser() -> argparse.ArgumentParser:
     add("--memory", type=int, default=Guest.memory_mib, metavar="MIB", help="(%(default)s)")
     add("--parallel", action="store_true", help="run the CPUs at once, on the host's clock")
     add("--shift", type=int, default=Guest.shift, metavar="N",
-        help="else, an instruction takes 2^N ns (%(default)s)")
+        help="without --parallel, an instruction takes 2^N ns (%(default)s)")
     add("--refill-phase", type=_microseconds, metavar="US",
         help="make_group puts refills this many microseconds after a tick (the kernel chooses)")
-    add("--kvm", action="store_true", help="use KVM in place of emulation")
-    add("--append", default="", metavar="TEXT", help="more for the kernel's command line")
+    add("--kvm", action="store_true", help="use KVM instead of emulation")
+    add("--append", default="", metavar="TEXT", help="add this to the kernel's command line")
     add("--program", type=Path, action="append", default=[], metavar="FILE",
         help="copy this to /bin too, with its libraries")
     add("--timeout", type=float, default=Guest.timeout_s, metavar="SECONDS", help="(%(default)s)")
     add("--script", type=argparse.FileType(), metavar="FILE", help="a shell script, or -")
-    add("--out", type=Path, metavar="DIR", help="where to put the files that it leaves in /out")
-    add("command", nargs="*", help="after --, in place of a script")
+    add("--out", type=Path, metavar="DIR", help="copy the guest's /out to this folder")
+    add("command", nargs="*", help="a command after --, instead of a script")
     return parser
 
 

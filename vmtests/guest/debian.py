@@ -1,4 +1,4 @@
-"""Unpacks Debian packages into a cache. Installs nothing, and leaves the system's apt alone."""
+"""Unpacks Debian packages into a cache. It installs nothing and does not change apt's state."""
 
 import functools
 import hashlib
@@ -35,13 +35,13 @@ def _mirror() -> str:
     known = _run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
     if not known:
         raise Unavailable(
-            "apt knows no Debian mirror: run apt-get update, or set THROTTLESCOPE_MIRROR to one"
+            "apt lists no Debian mirror: run apt-get update, or set THROTTLESCOPE_MIRROR"
         )
     return known[0]
 
 
 class Suite:
-    """One suite of the archive, with an apt state of its own in `scratch`."""
+    """A Suite fetches from one suite of the archive. It keeps its apt state in `scratch`."""
 
     def __init__(self, name: str, scratch: Path, architecture: str = "amd64") -> None:
         self._architecture = architecture

@@ -1,7 +1,7 @@
 # shellcheck shell=dash
-# For scripts in a guest, the same on cgroup v1 and v2. $CG is the cpu controller's mount.
+# Functions for scripts in a guest. They work on cgroup v1 and v2. $CG is the cpu controller's mount.
 
-# set_limit GROUP QUOTA_US|max [PERIOD_US]: one write, unless the period changes on v1.
+# set_limit GROUP QUOTA_US|max [PERIOD_US]: writes once, or twice if the period changes on v1.
 set_limit() {
     local period="${3:-100000}"
     if [ "$CGROUP" = 2 ]; then
@@ -71,20 +71,21 @@ wait_for_periods() {
     done
 }
 
-# cpu_stat GROUP: its counters, with v1's usage among them.
+# cpu_stat GROUP: prints the group's counters. On v1, it adds the usage from cpuacct.
 cpu_stat() {
     cat "$CG/$1/cpu.stat"
     [ "$CGROUP" = 2 ] || echo "usage_ns $(cat "$CG/$1/cpuacct.usage")"
 }
 
-# work GROUP [OPTIONS]: runs the workload there.
+# work GROUP [OPTIONS]: runs the workload in the group.
 work() {
     local group="$1"
     shift
     workload --cgroup "$CG/$group" "$@"
 }
 
-# start_tracer NAME [ARGUMENTS]: returns once it traces. Leaves NAME.out, NAME.err and NAME.status.
+# start_tracer NAME [ARGUMENTS]: starts throttlescope, and returns when tracing has begun. Its output
+# goes to NAME.out and NAME.err, and wait_for_tracer writes its exit status to NAME.status.
 start_tracer() {
     local name="$1"
     shift
@@ -128,7 +129,7 @@ stop_tracers() {
     for name; do wait_for_tracer "$name"; done
 }
 
-# attempt NAME COMMAND [ARGUMENTS]: may fail. Leaves the same three files.
+# attempt NAME COMMAND [ARGUMENTS]: runs a command that may fail, and writes the same three files.
 attempt() {
     local name="$1" status=0
     shift
@@ -136,14 +137,14 @@ attempt() {
     echo $status >"$name.status"
 }
 
-# save_counters SUFFIX GROUP...: leaves GROUP.SUFFIX for each, with _ for /.
+# save_counters SUFFIX GROUP...: writes each cpu.stat to GROUP.SUFFIX, with _ instead of /.
 save_counters() {
     local suffix="$1" group
     shift
     for group; do cpu_stat "$group" >"$(echo "$group" | tr / _).$suffix"; done
 }
 
-# wait_until_idle GROUP...: until their period timers have stopped, and so their counters too.
+# wait_until_idle GROUP...: waits until the groups' period timers and counters have stopped.
 wait_until_idle() {
     local group now before=
     while now="$(for group; do cpu_stat "$group"; done)" && [ "$now" != "$before" ]; do
@@ -152,20 +153,20 @@ wait_until_idle() {
     done
 }
 
-# start_work GROUP [OPTIONS]: in the background, until it is killed. $! is its process.
+# start_work GROUP [OPTIONS]: runs the workload in the background until it is killed. Sets $!.
 start_work() {
     local group="$1"
     shift
     workload --cgroup "$CG/$group" --duration 1000h --gap 1h "$@" >/dev/null &
 }
 
-# kill_work: ends every workload, and waits until they have gone.
+# kill_work: kills every workload, and waits until all have exited.
 kill_work() {
     killall -q -9 workload || true
     while pidof workload >/dev/null; do sleep 0.1; done
 }
 
-# scrape [FILE]: the metrics of a `serve` on its usual port.
+# scrape [FILE]: fetches the metrics from `serve` on its default port.
 scrape() {
     wget -q -O "${1:--}" http://127.0.0.1:9779/metrics
 }

@@ -1,6 +1,6 @@
 #!/bin/busybox sh
 # shellcheck shell=dash
-# A guest's first process. CGROUP and DISK come from the kernel's command line.
+# This is a guest's first process. CGROUP and DISK come from the kernel's command line.
 
 /bin/busybox --install -s /bin
 export PATH=/bin
@@ -10,7 +10,7 @@ mount -t devtmpfs devtmpfs /dev
 mkdir /dev/pts
 mount -t devpts devpts /dev/pts
 if [ -n "$DISK" ]; then
-    # A whole system, whose systemd mounts the cgroups and starts the script.
+    # The disk holds a whole system, whose systemd mounts the cgroups and starts the script.
     until [ -b "$DISK" ]; do sleep 0.1; done
     mkdir /disk
     mount "$DISK" /disk
@@ -25,7 +25,7 @@ hostname guest
 ip link set lo up
 
 if [ "$CGROUP" = 1 ]; then
-    # As systemd lays it out, with a v2 mount that has no cpu controller.
+    # This is systemd's layout, which includes a v2 mount that has no cpu controller.
     export CG=/sys/fs/cgroup/cpu,cpuacct
     mount -t tmpfs tmpfs /sys/fs/cgroup
     mkdir "$CG" /sys/fs/cgroup/unified

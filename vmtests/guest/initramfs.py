@@ -1,4 +1,4 @@
-"""The guest's whole file system: busybox, the project's binaries and a script."""
+"""Builds the guest's file system from busybox, the project's binaries and a script."""
 
 import os
 import re

@@ -1,7 +1,7 @@
-"""The disk of a real node: systemd, Docker, Podman, containerd, and Go, Java and Node.js programs.
+"""Builds a node's disk, with systemd, Docker, Podman, containerd, Go, Java and Node.js.
 
-Debian's packages are unpacked and never configured, so making it needs no root. The little that
-their scripts would have done is in vmtests/node/root.
+Debian's packages are unpacked and never configured, so the build needs no root. vmtests/node/root
+holds the few files that the packages' install scripts would have written.
 """
 
 import hashlib
@@ -20,10 +20,10 @@ PACKAGES = """
     base-files bash busybox-static coreutils dash grep libc-bin mount sed tar util-linux
     systemd dbus apparmor docker.io podman containerd runc crun openjdk-17-jre-headless nodejs
 """.split()
-# Go follows the limit by itself from 1.25, and automaxprocs reads cgroup v2 from 1.5.
+# Go reads the CPU limit from version 1.25, and automaxprocs reads cgroup v2 from version 1.5.
 GO = {"1.19": "bookworm", "1.25": "trixie-backports"}
 AUTOMAXPROCS = {"1.4.0": "bookworm", "1.5.0": "trixie"}
-# The compiler, what go.mod asks for, and the library if it is linked in.
+# Each program has a compiler version, a version in go.mod, and a version of automaxprocs or none.
 GO_PROGRAMS = {
     "go-old": ("1.19", "1.19", ""),
     "go-new": ("1.25", "1.25", ""),
@@ -46,10 +46,10 @@ def _unpack(folder: Path, suite_name: str, packages: list[str], whole: bool = Fa
         suite.unpack(suite.with_dependencies(packages) if whole else packages, folder)
 
 
-def _build_go_program(output: Path, version: str, asked: str, library: str) -> None:
+def _build_go_program(output: Path, version: str, go_mod: str, library: str) -> None:
     packages = [f"golang-{version}-go", f"golang-{version}-src"]
     go = cached(f"go-{version}", lambda folder: _unpack(folder, GO[version], packages))
-    module = f"module procs\ngo {asked}\n"
+    module = f"module procs\ngo {go_mod}\n"
     if library:
         name, package = "go.uber.org/automaxprocs", "golang-uber-automaxprocs-dev"
         files = cached(

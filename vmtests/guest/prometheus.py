@@ -1,4 +1,4 @@
-"""Debian's Prometheus, unpacked, so that no service is started on this machine."""
+"""Unpacks Debian's Prometheus. Installing it would start a service on this machine."""
 
 import tempfile
 from pathlib import Path

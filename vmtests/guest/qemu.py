@@ -1,4 +1,4 @@
-"""Finding a QEMU that is good enough."""
+"""Finds a QEMU that is new enough, and fetches one if the installed QEMU is too old."""
 
 import functools
 import re
@@ -11,14 +11,14 @@ from pathlib import Path
 from .cache import cached
 from .debian import Suite, Unavailable
 
-# Each architecture's program, its package, and the machine to emulate.
+# Each architecture has a program, a Debian package, and options for the machine to emulate.
 EMULATORS: dict[str, tuple[str, str, list[str]]] = {
     "amd64": ("qemu-system-x86_64", "qemu-system-x86", []),
     "arm64": ("qemu-system-aarch64", "qemu-system-arm", ["-M", "virt", "-cpu", "cortex-a72"]),
 }
 
-# With parallel CPUs, 7.2 crashes a guest that patches its own code, as a first quota or a probe
-# makes it do. It also shares counted time between CPUs much more coarsely.
+# With parallel CPUs, QEMU 7.2 crashes a guest whose kernel patches its own code, which the first
+# quota and every probe cause. With icount, it also switches between CPUs much less often.
 OLDEST_GOOD_RELEASE = 10
 
 
@@ -39,7 +39,7 @@ def qemu_command(architecture: str) -> list[str]:
             packages = [package, "qemu-system-common", "qemu-system-data"]
             Suite("bookworm-backports", Path(scratch)).unpack(packages, folder)
 
-    # It runs on the libraries and the BIOS that came with the installed one.
+    # The fetched QEMU uses the libraries and the BIOS that came with the installed QEMU.
     usr = cached(package, fetch) / "usr"
     return [
         *("env", f"QEMU_MODULE_DIR={usr}/lib/x86_64-linux-gnu/qemu", f"{usr}/bin/{program}"),

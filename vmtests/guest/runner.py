@@ -1,4 +1,4 @@
-"""One boot: a script goes in, and its output and files come out."""
+"""Boots a guest, runs a script in it, and returns the script's output and files."""
 
 import contextlib
 import os
@@ -19,9 +19,10 @@ from .initramfs import make_initramfs
 from .kernels import architecture_of, find_kernel
 from .qemu import qemu_command
 
-# The log level lets warnings through. Crypto self-tests would take whole CPUs for seconds after the
-# boot, 6.18's memory monitor a millisecond ten times a second, and gathering entropy from the CPU's
-# jitter a second of each boot. The clock is the one that real nodes use, and quick to emulate.
+# The log level shows warnings. KASLR would make each boot differ. Three things are turned off for
+# their CPU time: crypto self-tests take whole CPUs for seconds after the boot, 6.18's memory
+# monitor takes a millisecond ten times a second, and jitter entropy takes a second of each boot.
+# The TSC is the clock that real nodes use, and it is quick to emulate.
 COMMAND_LINE = (
     "console=ttyS0 loglevel=5 panic=-1 nokaslr mitigations=off cryptomgr.notests"
     " damon_stat.enabled=0 tsc=reliable clocksource=tsc initcall_blacklist=jent_mod_init"
@@ -33,7 +34,7 @@ KERNEL_WARNING = re.compile(r"WARNING:|BUG:|Oops:|Kernel panic|detected stall|Ca
 
 
 class BrokenGuest(Exception):
-    """The guest did not get to its end, or its kernel complained. No verdict on the script."""
+    """The guest did not finish, or its kernel logged a warning. The script's result is unknown."""
 
 
 @dataclass(frozen=True)
@@ -41,16 +42,16 @@ class Guest:
     kernel: str  # a series of the matrix, or an image's path
     cpus: int = 2
     cgroup: int = 2
-    # Counted, the guest's clock advances 2**shift ns with each instruction, whatever the host is
-    # doing. Only parallel CPUs run probes at the same time.
+    # Without `parallel` or `kvm`, this is an icount guest: its clock advances 2**shift ns with each
+    # instruction, whatever the host is doing. Only parallel CPUs run probes at the same time.
     parallel: bool = False
     shift: int = 3
     kvm: bool = False
     memory_mib: int = 512
     kernel_arguments: str = ""
-    # Copied to /bin, with their libraries. A function finds one that may not be there.
+    # These are copied to /bin with their libraries. A function can fetch or build a program first.
     programs: tuple[Path | Callable[[], Path], ...] = ()
-    # Makes the image of a whole system, to be booted in place of busybox alone.
+    # This returns the disk image of a whole system, which the guest boots instead of busybox.
     disk: Callable[[], Path] | None = None
     timeout_s: float = 900
     # make_group puts each group's refills this long after a tick. With None, the kernel chooses.
@@ -89,7 +90,7 @@ def _acceleration(guest: Guest) -> list[str]:
 def _disk(guest: Guest) -> list[str]:
     if guest.disk is None:
         return []
-    # NVMe is the one disk that Debian's cloud kernels need no module for.
+    # NVMe is the only kind of disk for which Debian's cloud kernels need no module.
     drive = f"file={guest.disk()},format=raw,if=none,id=root,snapshot=on"
     return ["-drive", drive, "-device", "nvme,drive=root,serial=root"]
 

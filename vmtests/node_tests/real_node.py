@@ -1,4 +1,4 @@
-"""Boots of the real node."""
+"""Describes boots of the node that has systemd and container runtimes."""
 
 from pathlib import Path
 

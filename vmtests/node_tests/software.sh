@@ -1,10 +1,10 @@
 # shellcheck shell=dash
-# For scripts on the real node: images made from local files, and the software that runs them.
+# Functions for scripts on the real node. They make images from local files, and run them.
 
 export CG=/sys/fs/cgroup
 [ "$CGROUP" = 2 ] || CG=$CG/cpu,cpuacct
 
-# await COMMAND...: emulated daemons are slow to start.
+# await COMMAND...: waits until the command succeeds, because emulated daemons are slow to start.
 await() {
     local tries=0
     until "$@" >/tmp/await 2>&1; do
@@ -14,7 +14,7 @@ await() {
     done
 }
 
-# make_image NAME PROGRAM COMMAND_JSON: leaves /tmp/NAME.tar, as docker save would.
+# make_image NAME PROGRAM COMMAND_JSON: writes /tmp/NAME.tar, as docker save would.
 make_image() {
     mkdir -p "/tmp/$1"
     (
@@ -45,7 +45,7 @@ add_pod() {
     mv /tmp/manifest "/etc/kubernetes/manifests/$1.yaml"
 }
 
-# is_running COUNT NAME: at least that many processes of that name.
+# is_running COUNT NAME: succeeds if at least COUNT processes have that name.
 is_running() {
     [ "$(busybox pidof "$2" | wc -w)" -ge "$1" ]
 }

@@ -1,4 +1,4 @@
-"""The files of deploy/, as they are, under real systemd and a real kubelet."""
+"""Runs the unchanged files of deploy/ under real systemd and a real kubelet."""
 
 import json
 from pathlib import Path
@@ -76,7 +76,7 @@ def user_and_capabilities(guest):
 
 
 @on(UNITS)
-def test_the_unit_runs_as_no_root_and_names_services_and_containers(guest):
+def test_the_unit_runs_without_root_and_names_services_and_containers(guest):
     user, capabilities = user_and_capabilities(guest)
     assert user != 0 and capabilities == CAP_BPF | CAP_PERFMON | CAP_DAC_READ_SEARCH
     found = samples(guest.text("metrics"))

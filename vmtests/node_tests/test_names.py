@@ -1,4 +1,4 @@
-"""Real software makes the cgroups, and they get the names that it knows them by."""
+"""Checks that cgroups get the names that systemd, Docker, Podman and the kubelet gave them."""
 
 from boots import on
 from real_node import node_boot
@@ -113,7 +113,7 @@ def test_with_the_hosts_root_a_container_traces_and_names_another(guest):
 
 
 @on(KUBELETS)
-def test_pods_have_their_names_and_one_with_one_container_is_one_row(guest):
+def test_pods_have_their_names_and_a_pod_with_one_container_is_one_row(guest):
     shop = {
         "shop/checkout-guest/app",
         "shop/search-guest",

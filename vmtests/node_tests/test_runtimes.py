@@ -1,4 +1,4 @@
-"""What is worked out about a runtime from outside, against what it reports about itself."""
+"""Compares what is detected about a language runtime with what it reports about itself."""
 
 import re
 
@@ -11,16 +11,16 @@ JAVA = (
     "/usr/lib/jvm/java-17-openjdk-amd64/bin/java -Xshare:off -Xint -XX:+UseG1GC -Xlog:gc+init "
     "-showversion"
 )
-# A server that the JDK brings, on any free port.
+# This server comes with the JDK, and listens on any free port.
 MAIN = "-m java.rmi/sun.rmi.registry.RegistryImpl 0"
 FIVE = "env JAVA_TOOL_OPTIONS=-XX:ActiveProcessorCount=5"
-# The pool starts on first use.
+# Node.js starts its thread pool on first use.
 NODE = """node -e 'const threads = () => fs.readdirSync("/proc/self/task").length;
     const before = threads();
     fs.stat("/", () => console.log(process.version, threads() - before));
     setInterval(() => {}, 1e6)'"""
 
-# The limit, in percent of one of six CPUs, and the command.
+# Each case has a limit, in percent of one CPU, and a command. The guest has six CPUs.
 CASES = {
     "go_old": (150, "go-old"),
     "go_old_set": (150, "env GOMAXPROCS=3 PASSWORD=hunter2 go-old"),
@@ -70,7 +70,7 @@ def runtimes(guest, output, name):
 
 @on(BOOTS)
 @pytest.mark.parametrize("name", CASES)
-def test_version_and_threads_are_what_the_runtime_says(guest, name):
+def test_version_and_threads_are_what_the_language_runtime_reports(guest, name):
     reported = guest.text(f"{name}.reported")
     if name.startswith("jvm"):
         version = re.search(r'version "(.*?)"', reported)[1]
@@ -85,8 +85,9 @@ def test_version_and_threads_are_what_the_runtime_says(guest, name):
 
 @on(BOOTS)
 def test_nothing_but_the_named_settings_is_kept(guest):
-    for chunk in tracefile.chunks(guest.result.files["node.trace"]):
-        assert b"hunter2" not in chunk.records()
+    chunks = tracefile.chunks(guest.result.files["node.trace"])
+    records = b"".join(chunk.records() for chunk in chunks)
+    assert b"go_old_set" in records and b"hunter2" not in records
     assert "hunter2" not in guest.text("limits.out") and "madvdontneed" not in guest.text(
         "limits.out"
     )

@@ -1,4 +1,4 @@
-"""How a test asks for a boot, and reads what it left."""
+"""Lets a test ask for a boot, and read the files that the boot left."""
 
 import json
 import os
@@ -11,8 +11,13 @@ from guest.runner import Guest
 US = 1_000
 MS = 1_000_000
 TICK = 4 * MS
-# Counted CPUs take turns, and with two of them busy, one can wait up to a tick for its next.
+# QEMU runs the CPUs of an icount guest one at a time. When two CPUs are busy, each can wait up to
+# a tick for the other, and its thread sees that wait as a gap.
 VCPU_WAIT = TICK
+
+# How long after a tick the refills come in each kernel's icount guests. The default run has one
+# early, one middle and one late phase. test_phases.py tries many phases on each kernel.
+REFILL_PHASES_US = {"5.10": 1300, "6.1": 0, "6.12": 300, "6.18": 3700, "7.3": 2200}
 
 
 @dataclass(frozen=True)
@@ -24,14 +29,19 @@ class Boot:
 
 
 def boot(kernel, script, attach="fentry", label="", **settings):
-    """In the script, $ATTACH is the kind of hook to ask for."""
+    """Describes a boot. `settings` are fields of Guest, and the script gets `attach` as $ATTACH."""
+    if not settings.get("parallel"):
+        phase = os.environ.get("THROTTLESCOPE_REFILL_PHASE_US")
+        settings.setdefault(
+            "refill_phase_us", int(phase) if phase else REFILL_PHASES_US.get(kernel)
+        )
     guest = Guest(kernel, **settings)
     parts = [kernel, f"v{guest.cgroup}", attach, "parallel" if guest.parallel else "", label]
     return Boot("-".join(filter(None, parts)), guest, attach, f"ATTACH={attach}\n{script}")
 
 
 def on(boots):
-    """Runs a test once for each of these boots, which it gets as its argument `guest`."""
+    """Runs a test once for each boot. The test gets a BootOutput as its argument `guest`."""
     assert boots, "the test would run on no guest"
     params = [pytest.param(case, id=case.name, marks=marks_for(case.guest)) for case in boots]
     return pytest.mark.parametrize("guest", params, indirect=True)
@@ -43,18 +53,27 @@ def marks_for(guest):
 
 
 def not_tested(kernel, error):
+    """Skips a test whose kernel or program could not be fetched. In CI, the test fails."""
     if os.environ.get("CI"):
         raise error
     pytest.skip(f"NOT TESTED on {kernel}: {error}")
 
 
 def length(span):
+    """Returns the length of a span, which is any object with `start_ns` and `end_ns`."""
     return span["end_ns"] - span["start_ns"]
 
 
+def near(value, within):
+    return pytest.approx(value, abs=within)
+
+
 class BootOutput:
+    """A BootOutput reads the files that a boot's script left in /out."""
+
     def __init__(self, boot, result):
         self.settings = boot.guest
+        self.script = boot.script
         self.attach = boot.attach
         self.result = result
         self._parsed = {}
@@ -93,11 +112,11 @@ class BootOutput:
         ]
 
     def threads(self, name):
-        """What the workload's threads saw."""
+        """Returns the threads in the workload's report NAME.json."""
         return self.records(f"{name}.json")[0]["threads"]
 
     def cpu_stat(self, name):
-        """The change between NAME.before, or a new group's zeros, and NAME.after."""
+        """Returns the change from NAME.before to NAME.after. A new group needs no NAME.before."""
 
         def read(file):
             words = self.result.files.get(file, b"").decode().split()
@@ -112,7 +131,7 @@ class BootOutput:
             }
 
         stem = name.replace("/", "_")
-        assert f"{stem}.after" in self.result.files
+        assert "nr_periods" in self.text(f"{stem}.after")
         before, after = read(f"{stem}.before"), read(f"{stem}.after")
         return {key: after[key] - before[key] for key in after}
 
@@ -127,19 +146,27 @@ class BootOutput:
 
 
 def assert_same_spans(traced, seen, within=MS, window=None):
-    """Each has its partner in the other list, at both ends, unless it is shorter than `within`."""
-    assert any(length(span) > within for span in seen), "the thread saw nothing"
-    for these, those in ((traced, seen), (seen, traced)):
-        for span in during(these, window) if window else these:
-            partners = [
+    """Asserts that each span has one match in the other list, whose two ends are within `within`.
+
+    A span no longer than `within` needs no match. With `window`, only spans that start in it count.
+    """
+    for spans, others in ((traced, seen), (seen, traced)):
+        checked = during(spans, window) if window else spans
+        assert any(length(span) > within for span in checked), "there is no span to compare"
+        for span in checked:
+            matches = [
                 other
-                for other in those
+                for other in others
                 if abs(span["start_ns"] - other["start_ns"]) <= within
                 and abs(span["end_ns"] - other["end_ns"]) <= within
             ]
-            assert len(partners) == 1 or length(span) <= within, (span, during(those, span))
+            assert len(matches) == 1 or length(span) <= within, (span, during(others, span))
 
 
-def during(spans, thread):
-    """Those that began while the thread was looking, and not as it started or exited."""
-    return [span for span in spans if thread["start_ns"] <= span["start_ns"] < thread["end_ns"]]
+def during(spans, window):
+    """Returns the spans that start in the window.
+
+    With a thread as the window, this leaves out the stalls in the thread's start and exit, which
+    the thread cannot see.
+    """
+    return [span for span in spans if window["start_ns"] <= span["start_ns"] < window["end_ns"]]

@@ -1,7 +1,7 @@
-"""Reading what `serve` answers."""
+"""Parses the metrics that `serve` exports."""
 
 
 def samples(text):
-    """By the whole of a line up to its value, without the project's prefix."""
+    """Returns each value by its metric's name and labels, without the project's prefix."""
     lines = [line.rsplit(" ", 1) for line in text.splitlines() if not line.startswith("#")]
     return {name.removeprefix("throttlescope_"): float(value) for name, value in lines}

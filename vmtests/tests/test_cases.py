@@ -1,14 +1,14 @@
-"""Situations that people meet, and what the report must say of each.
+"""Checks what the report says in situations that users often meet.
 
-A boot makes one recording, and each case is read from it on the host, over its workload's own time.
-Limits are per 100 ms unless a period is given. Counted CPUs take turns, so where several are busy,
---gap has the workload count those turns as work, as the kernel does.
+A boot makes one recording. Each test reads the time range of one workload from it, on the host.
+Limits are per 100 ms unless a period is given. In an icount guest, busy CPUs wait for each other.
+The kernel charges those waits as CPU time, and --gap makes the workload count them as work too.
 """
 
 import json
 
 import pytest
-from boots import MS, TICK, VCPU_WAIT, boot, length, on
+from boots import MS, TICK, VCPU_WAIT, boot, length, near, on
 from product import throttlescope
 
 RECORD = """
@@ -23,7 +23,7 @@ make_group heavy
     + RECORD
     + r"""
 make_group long 25000
-work long --cpus 1 --pattern even --work 300ms --every 1s --align 1ms >long.json
+work long --cpus 1 --pattern even --work 290ms --every 1s --align 1ms --gap 10ms >long.json
 make_group parallel 50000
 work parallel --cpus 0,1,2,3 --threads 4 --pattern even --clump 4 --work 30ms --every 1s \
     --align 1ms --gap 10ms >parallel.json
@@ -37,7 +37,7 @@ make_group near 97000
 work near --cpus 1 --duration 1500ms >near.json
 
 echo 50000 >/proc/sys/kernel/sched_cfs_bandwidth_slice_us
-sleep 11 # until the tracer has read that
+sleep 11 # The tracer reads this setting only now and then.
 make_group starved 50000
 work starved --cpus 1,2 --threads 2 --pattern even --clump 2 --work 15ms --every 400ms \
     --duration 4s --align 5ms --gap 10ms >starved.json
@@ -127,7 +127,7 @@ SIXTEEN_CPUS = [
 
 
 class Case:
-    """One workload's group, from its start to its end, or for a given time."""
+    """A Case reports on one workload's group, from its start to its end or for a given time."""
 
     def __init__(self, guest, workload, group=None, time=None):
         self.guest = guest
@@ -167,25 +167,22 @@ class Case:
         return [length(event) for event in self.events(kind)]
 
 
-def near(value, within):
-    return pytest.approx(value, abs=within)
-
-
 @on(FOUR_CPUS)
 def test_a_long_request_is_frozen_eleven_times(guest):
     case = Case(guest, "long")
     late = case.threads[0]["start_ns"] - (case.events("period")[0]["end_ns"] - 100 * MS)
-    # It has 25 ms of each period, and is ahead by the 1 ms that its queue kept and a tick's debt.
+    # Eleven periods give 275 ms of the 290, and the twelfth gives the rest. The thread is ahead of
+    # that by up to 1 ms that its run queue had kept, and by up to a tick of debt.
     ahead = (MS + TICK) / 2
-    assert case.elapsed + late in (near(1125 * MS - ahead, ahead + MS), near(1200 * MS, TICK + MS))
+    assert case.elapsed + late == near(1115 * MS - ahead, ahead + MS)
     first, *others = case.lengths("stop")
     assert first + late == near(75 * MS - ahead, ahead + MS)
-    assert others == [near(75 * MS, TICK + MS)] * (round(case.elapsed / (100 * MS)) - 1)
+    assert others == [near(75 * MS, TICK + MS)] * 10
     assert case.verdict == "saturated"
 
 
 @on(FOUR_CPUS)
-def test_a_parallel_request_takes_three_periods_in_place_of_30_ms(guest):
+def test_a_parallel_request_takes_three_periods_instead_of_30_ms(guest):
     assert Case(guest, "parallel").elapsed == near(205 * MS, 2 * TICK + VCPU_WAIT)
 
 
@@ -197,7 +194,7 @@ def test_cpu_stat_counts_more_than_all_the_time_and_stalls_do_not(guest):
 
 
 @on(FOUR_CPUS)
-def test_a_rare_spike_throttles_most_periods_at_tiny_usage(guest):
+def test_a_rare_episode_throttles_most_periods_at_tiny_usage(guest):
     case = Case(guest, "rare")
     group = case.group
     assert group["throttled_periods"] > group["periods"] / 2
@@ -209,7 +206,7 @@ def test_a_rare_spike_throttles_most_periods_at_tiny_usage(guest):
 
 
 @on(FOUR_CPUS)
-def test_a_quota_of_one_slice_stalls_unspent(guest):
+def test_a_quota_of_one_slice_stalls_with_runtime_unused(guest):
     case = Case(guest, "starved", time=4000 * MS)
     assert case.group["stalls"]["count"] >= 10 and case.verdict == "starved"
     stalled = [period for period in case.events("period") if period["kind"] != "ok"]
@@ -219,14 +216,14 @@ def test_a_quota_of_one_slice_stalls_unspent(guest):
 
 
 @on(FOUR_CPUS)
-def test_short_stalls_that_take_half_the_time_are_not_brushing(guest):
+def test_short_stalls_that_take_half_the_time_are_not_barely_throttled(guest):
     case = Case(guest, "short")
     assert case.group["stalls"]["p50_ns"] == near(5 * MS, TICK)
     assert case.group["stalled_share"] == near(0.5, 0.02) and case.verdict == "saturated"
 
 
 @on(FOUR_CPUS)
-def test_near_the_ceiling_most_periods_are_throttled_and_it_hardly_matters(guest):
+def test_near_the_limit_most_periods_are_throttled_and_it_hardly_matters(guest):
     case = Case(guest, "near")
     group = case.group
     assert group["throttled_periods"] > group["periods"] / 2 and case.verdict == "brushing"
@@ -234,7 +231,7 @@ def test_near_the_ceiling_most_periods_are_throttled_and_it_hardly_matters(guest
 
 
 @on(FOUR_CPUS)
-def test_the_collector_spends_and_the_heartbeat_waits(guest):
+def test_the_collector_uses_the_quota_and_the_heartbeat_waits(guest):
     case = Case(guest, "collector", time=6200 * MS)
     gc, heartbeat = case.group["by_name"][:2]
     assert (gc["comm"], gc["threads"], heartbeat["comm"]) == ("gc", 2, "heartbeat")
@@ -253,7 +250,7 @@ def test_the_collector_spends_and_the_heartbeat_waits(guest):
 
 
 @on(FOUR_CPUS)
-def test_a_parents_limit_holds_back_children_whose_own_counters_show_nothing(guest):
+def test_a_parents_limit_throttles_children_whose_own_counters_show_nothing(guest):
     case = Case(guest, "parent")
     assert list(case.groups) == ["/parent"]
     members = {member["path"]: member for member in case.group["members"]}
@@ -263,7 +260,7 @@ def test_a_parents_limit_holds_back_children_whose_own_counters_show_nothing(gue
 
 
 @on(FOUR_CPUS)
-def test_each_wait_is_put_down_to_the_limits_that_held_the_thread(guest):
+def test_each_wait_is_attributed_to_the_limits_that_throttled_the_thread(guest):
     case = Case(guest, "both", time=1800 * MS)
     for name, workload, cpu in (("one", "both", 1), ("two", "both_two", 2)):
         [thread] = guest.threads(workload)
@@ -272,7 +269,7 @@ def test_each_wait_is_put_down_to_the_limits_that_held_the_thread(guest):
             [waits[path]] = [
                 entry for entry in case.groups[path]["spenders"] if entry["tid"] == thread["tid"]
             ]
-            # It is the only thread on its CPU, so it waited just when that queue was throttled.
+            # The thread is alone on its CPU, so it waited exactly while that queue was throttled.
             throttled = sum(
                 length(throttle)
                 for throttle in case.events("throttle", path)
@@ -282,11 +279,12 @@ def test_each_wait_is_put_down_to_the_limits_that_held_the_thread(guest):
         once = {wait["stalled_ns"] + wait["held_ns"] for wait in waits.values()}
         assert len(once) == 1
         assert once.pop() == pytest.approx(length(thread) - thread["cpu_ns"], rel=0.05)
-    assert case.group["stalls"]["count"] > 0 < case.groups["/both/one"]["stalls"]["count"]
+    assert case.group["stalls"]["count"] > 0
+    assert case.groups["/both/one"]["stalls"]["count"] > 0
 
 
 @on(FOUR_CPUS)
-def test_each_write_is_an_event_and_periods_are_judged_by_the_limit_then_in_force(guest):
+def test_each_write_is_an_event_and_each_period_has_the_limit_of_its_time(guest):
     case = Case(guest, "resize")
     writes = case.events("limit")
     assert [write["quota_us"] for write in writes] == [150_000, None, 50_000]
@@ -319,7 +317,7 @@ def test_burst_ends_the_stalls_and_is_advised_without_it(guest):
 @on(FOUR_CPUS)
 def test_weights_divide_only_a_contended_cpu(guest):
     light, heavy, alone = Case(guest, "light"), Case(guest, "heavy"), Case(guest, "alone", "light")
-    # Use with no limit is read every 100 ms, so the range's ends can be off by that much of it.
+    # Without a limit, usage is read every 100 ms, so the range can be off by that much time.
     for case, share in ((light, 0.25), (heavy, 0.75), (alone, 1)):
         assert case.group["usage_ns"] == near(share * case.elapsed, share * 110 * MS)
         assert case.group["millicores"]["p50"] == near(1000 * share, 50)
@@ -339,10 +337,10 @@ def test_single_periods_overshoot_and_the_long_run_does_not(guest):
 
 @on(SIXTEEN_CPUS)
 @pytest.mark.parametrize("name", ["batches", "lowest", "highest"])
-def test_clumps_stall_at_a_third_of_the_limit_whatever_the_request(guest, name):
+def test_batches_stall_at_a_third_of_the_limit_whatever_the_cpu_request(guest, name):
     case = Case(guest, name, time=2000 * MS)
     assert case.group["usage_ns"] / (1.2 * case.elapsed) == near(0.32, 0.05)
-    # The pool lasts 10 ms, and up to a tick more on debt.
+    # The quota lasts 10 ms, and the threads can run up to a tick longer as debt.
     assert case.lengths("stall") == [near(85 * MS, TICK + VCPU_WAIT)] * 4
     assert case.verdict == "bursty"
     text = case.text("report", *case.options)
@@ -356,10 +354,10 @@ def test_the_same_work_on_one_thread_is_never_throttled(guest):
 
 
 @on(SIXTEEN_CPUS)
-def test_a_wide_wake_up_stalls_with_slices_unspent_and_then_uses_them(guest):
+def test_sixteen_threads_that_wake_together_stall_before_their_slices_are_used(guest):
     case = Case(guest, "wide", time=3000 * MS)
     periods = [period for period in case.events("period") if period["kind"] != "ok"]
-    # Ten CPUs take the whole pool, and the others wait while those have yet to spend it.
+    # Ten CPUs take the whole pool. The other CPUs are throttled while those ten still run.
     assert case.events("stall")[0]["start_ns"] < case.events("stop")[0]["start_ns"]
     first = periods[0]
     served = {
@@ -368,7 +366,7 @@ def test_a_wide_wake_up_stalls_with_slices_unspent_and_then_uses_them(guest):
         if first["start_ns"] < grant["time_ns"] < first["end_ns"]
     }
     assert len(served) < 16
-    # A spike's last period, with few threads left, can end with slices stranded.
+    # An episode's last period has few threads left and can end with unused slices, so skip it.
     wakeups = {request["start_ns"] for thread in case.threads for request in thread["requests"]}
     kinds = [
         period["kind"]

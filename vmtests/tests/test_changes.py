@@ -1,10 +1,10 @@
-"""Groups that are made, resized, renamed or removed during a trace, or stalling as it starts."""
+"""Checks groups that are created, resized, renamed or removed, or stalled when a trace starts."""
 
 import pytest
-from boots import MS, TICK, VCPU_WAIT, assert_same_spans, boot, during, on
+from boots import MS, TICK, VCPU_WAIT, assert_same_spans, boot, during, near, on
 
 SCRIPT = r"""
-# A long period, so that the trace both starts and ends within a stall.
+# The period is long, so that the trace both starts and ends within a stall.
 make_group spanning 1000 1000000
 workload --cgroup $CG/spanning --threads 2 --cpus 1 --duration 1h &
 make_group pod 30000
@@ -38,8 +38,8 @@ cat $CG/remote_move/cgroup.procs >$CG/free/cgroup.procs
 workload --duration 0 >after_move.json
 wait $!
 
-# cpu.stat, unlike the quota, gives a group what a thread had used, unaccounted, when another CPU
-# moved it in. A mover on the thread's own CPU has it accounted first.
+# When another CPU moves a running thread, cpu.stat gives the thread's unaccounted time to the new
+# group, and the quota does not. A move from the thread's own CPU accounts that time first.
 make_group local_move 10000
 start_work free --cpus 2
 sleep 0.3
@@ -49,6 +49,16 @@ taskset -c 2 cat $CG/local_move/cgroup.procs >$CG/free/cgroup.procs
 sleep 0.1
 kill $(cat $CG/free/cgroup.procs)
 
+# Neither limit throttles one thread, so the thread is running on CPU 2 when CPU 0 moves it.
+make_group source 200000
+make_group target 200000
+work source --cpus 2 --duration 600ms --gap 1h >running.json &
+sleep 0.3
+workload --duration 0 >before_running_move.json
+cat $CG/source/cgroup.procs >$CG/target/cgroup.procs
+workload --duration 0 >after_running_move.json
+wait $!
+
 make_group "$(printf 'a"b\\c\033[31m\377,\303\251 z')" 20000
 if [ $CGROUP = 1 ]; then
     make_group old
@@ -56,17 +66,19 @@ if [ $CGROUP = 1 ]; then
     mv $CG/old $CG/new
 fi
 
-wait_until_idle resized pod remote_move local_move
+wait_until_idle resized pod remote_move local_move source target
 for tracer in live events; do signal_tracer $tracer CONT; done
 stop_tracers live events
-save_counters after resized pod remote_move local_move
+save_counters after resized pod remote_move local_move source target
 """
 
+# These tests count the writes to limits, and setting the phase would add some.
+SETTINGS = {"cpus": 4, "shift": 1, "refill_phase_us": None}
 BOOTS = [
-    boot("5.10", SCRIPT, "kprobe", cpus=4, shift=1),
-    boot("6.12", SCRIPT, cpus=4, shift=1, cgroup=1),
-    boot("6.18", SCRIPT, cpus=4, shift=1, cgroup=1),
-    boot("7.3", SCRIPT, cpus=4, shift=1),
+    boot("5.10", SCRIPT, "kprobe", **SETTINGS),
+    boot("6.12", SCRIPT, cgroup=1, **SETTINGS),
+    boot("6.18", SCRIPT, cgroup=1, **SETTINGS),
+    boot("7.3", SCRIPT, **SETTINGS),
 ]
 
 
@@ -76,20 +88,21 @@ def test_nothing_is_lost(guest):
 
 
 @on(BOOTS)
-def test_a_stall_that_spans_the_whole_trace_is_cut_at_both_ends_and_in_every_interval(guest):
+def test_a_stall_that_spans_the_whole_trace_is_truncated_at_both_ends_and_in_every_interval(guest):
     stalls = guest.events("spanning", "stall")
     assert stalls[0]["cut"] and stalls[-1]["cut"]
     assert not any(stall.get("cut") for stall in stalls[1:-1])
     assert stalls[0]["runnable"] >= 1
+    assert len(guest.intervals()) >= 5
     for interval in guest.intervals():
         [group] = [group for group in interval["groups"] if group["path"] == "/spanning"]
-        # 1 ms a second, which can be spent a tick at a time.
+        # The quota is 1 ms a second, but the threads can use a whole tick at once.
         assert interval["duration_ns"] - group["stops"]["total_ns"] < 2 * TICK
         assert group["stalls"]["count"] >= 1
 
 
 @on(BOOTS)
-def test_a_group_that_lived_200_ms_keeps_its_path_apart_from_its_successor(guest):
+def test_a_group_that_lived_200_ms_is_separate_from_the_next_group_with_its_path(guest):
     groups = [group for group in guest.summary()["groups"] if group["path"] == "/free/brief"]
     first, second = sorted(groups, key=lambda group: group["id"])
     assert (first["removed"], first["quota_us"]) == (True, 20000)
@@ -119,7 +132,7 @@ def test_each_write_to_a_limit_is_an_event_and_later_periods_have_its_budget(gue
 @pytest.mark.parametrize("name", ["resized", "pod", "remote_move", "local_move"])
 def test_the_kernels_counters_are_still_matched(guest, name):
     if name == "pod":
-        # It is older than the trace, and its timer fired twice when its limit was set.
+        # This group is older than the trace, and its timer fired twice when its limit was set.
         assert guest.group(name)["periods"] == guest.cpu_stat(name)["periods"] - 2
     else:
         guest.assert_equals_cpu_stat(name)
@@ -132,7 +145,32 @@ def test_usage_is_still_within_one_percent(guest, name):
 
 
 @on(BOOTS)
-def test_a_cgroup_made_under_a_limit_is_held_by_it(guest):
+def test_usage_after_a_move_from_another_cpu_differs_from_cpu_stat_by_a_tick_at_most(guest):
+    # The kernel accounts a spinner's time at each tick, so at most a tick is unaccounted.
+    kernel = guest.cpu_stat("remote_move")["usage_ns"]
+    assert kernel > 5 * TICK
+    assert guest.group("remote_move")["usage_ns"] == near(kernel, TICK)
+
+
+@on(BOOTS)
+def test_a_move_from_another_cpu_divides_usage_at_the_move_and_loses_none(guest):
+    source, target = (guest.group(name)["usage_ns"] for name in ("source", "target"))
+    kernel_source, kernel_target = (
+        guest.cpu_stat(name)["usage_ns"] for name in ("source", "target")
+    )
+    # cpu.stat gives the unaccounted time to the target. The sum does not depend on that.
+    assert source + target == near(kernel_source + kernel_target, MS)
+    assert -MS <= source - kernel_source <= TICK
+
+    # The thread never left its CPU, so its usage is also the time that has passed.
+    [thread] = guest.threads("running")
+    [before], [after] = guest.threads("before_running_move"), guest.threads("after_running_move")
+    assert source + target == pytest.approx(thread["cpu_ns"], 0.01)
+    assert before["end_ns"] - TICK < thread["start_ns"] + source < after["start_ns"] + TICK
+
+
+@on(BOOTS)
+def test_a_cgroup_made_under_a_limit_is_throttled_by_it(guest):
     [thread] = guest.threads("new_child")
     assert_same_spans(during(guest.events("pod", "stall"), thread), thread["gaps"])
     assert "/pod/new_child" not in guest.paths("live")

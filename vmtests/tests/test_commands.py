@@ -1,4 +1,4 @@
-"""The command line, used as a person would."""
+"""Uses the command line as a person would."""
 
 import re
 
@@ -48,7 +48,7 @@ attempt lines sh -c '{ throttlescope events --type stall,period; echo $? >piped;
 """
 
 RUNS = [boot("5.10", RUNNING, cgroup=1, shift=1), boot("6.12", RUNNING, shift=1)]
-SELECTIONS = [boot("6.1", SELECTING, label="selecting")]
+SELECTIONS = [boot(kernel, SELECTING, label="selecting") for kernel in ("6.1", "6.12")]
 
 
 @on(RUNS)
@@ -103,7 +103,7 @@ def test_sigterm_still_gives_the_summary(guest):
 @on(RUNS)
 def test_nothing_is_left_behind(guest):
     assert guest.text("left_behind") == ""
-    assert "throttlescope" not in guest.text("orphan")
+    assert "0::/" in guest.text("orphan") and "throttlescope" not in guest.text("orphan")
     assert "throttle_cfs_rq" in guest.text("hooked_during")
     assert guest.text("hooked_after") == ""
 

@@ -1,16 +1,16 @@
-"""The tracer against the kernel's own counters, the workload's own clock, and arithmetic."""
+"""Compares the tracer with the kernel's own counters, the workload's own clock, and arithmetic."""
 
 import os
 import re
 
 import pytest
 from boots import MS, VCPU_WAIT, US, assert_same_spans, boot, during, length, on
-from guest.kernels import MATRIX
+from guest.kernels import MATRIX, MODELS
 
 CPUS = 4
 
-# Counted CPUs take turns, so a thread sees a gap whenever another CPU is busy. Where gaps are
-# compared, the readers are therefore paused, and the records wait in the ring.
+# In an icount guest, a thread sees a gap whenever another CPU is busy. Where gaps are compared, the
+# tracers are therefore stopped, and their records wait in the ring buffer.
 SCRIPT = """
 taskset -p 1 $$ >/dev/null
 make_group spinner 33000
@@ -28,7 +28,7 @@ make_group both 50000
 make_group both/tight 20000
 make_group both/loose 40000
 groups="spinner three eight pinned sleepy in_debt woken split parent both both/tight both/loose"
-# So that no counter starts from 0.
+# This run makes the spinner's counters start above 0.
 work spinner --duration 150ms >/dev/null
 wait_until_idle $groups
 save_counters before $groups
@@ -62,7 +62,7 @@ MOVING_ITSELF = """
 anywhere() { taskset -c 0-3 workload --cgroup "$CG/$@"; }
 """
 # cpu.stat gives a running thread's time since its last tick to the cgroup that it moves into, and
-# the quota does not. On the host's clock that can be any length, so the thread is moved asleep.
+# the quota does not. On the host's clock that time has no bound, so the thread is moved asleep.
 MOVED_ASLEEP = """
 anywhere() (
     group=$1
@@ -82,21 +82,21 @@ def icount(kernel, attach="fentry", **settings):
 
 
 def parallel(kernel, attach="fentry"):
-    """The host can hold up any CPU at any instruction, so nothing is asserted about timing."""
+    """The host can delay any CPU at any instruction, so no test of these boots checks timing."""
     return boot(kernel, MOVED_ASLEEP + SCRIPT, attach, cpus=CPUS, parallel=True)
 
 
 ICOUNT = [*map(icount, MATRIX), *(icount(case, "kprobe", cgroup=1) for case in ("5.10", "7.3"))]
 PARALLEL = [parallel("6.1"), parallel("6.18", "kprobe"), parallel("7.3")]
 if os.environ.get("THROTTLESCOPE_ARM64"):
-    ARM64 = [("6.1-arm64", "kprobe"), ("6.12-arm64", "fentry")]  # its fentry came with 6.4
+    ARM64 = [("6.1-arm64", "kprobe"), ("6.12-arm64", "fentry")]  # arm64 has fentry from 6.4.
     ICOUNT, PARALLEL = ([kind(*case) for case in ARM64] for kind in (icount, parallel))
 ALL_BOOTS = ICOUNT + PARALLEL
 
 GROUPS = re.search(r'groups="(.*)"', SCRIPT)[1].split()
-# No multiple of half a tick, so that some refill comes just after one, and a whole tick is spent.
+# This is not a multiple of half a tick. So some refill comes just after a tick, and the thread
+# then runs for a whole tick.
 DEBT_PERIOD = 10_300 * US
-MODELS = {"6.18": "task-based", "7.3": "unified"}
 
 
 def union(spans):
@@ -122,8 +122,8 @@ def overlap(these, those):
 def while_all_threads_run(guest, name):
     threads = guest.threads(name)
     return {
-        "start_ns": threads[0]["start_ns"]
-        + VCPU_WAIT,  # it has woken the others, and they are queued
+        # By this time the first thread has woken the others, and they are on their run queues.
+        "start_ns": threads[0]["start_ns"] + VCPU_WAIT,
         "end_ns": min(thread["end_ns"] for thread in threads),
     }
 
@@ -151,14 +151,16 @@ def test_usage_is_within_one_percent(guest, name):
     assert guest.group(name)["usage_ns"] == pytest.approx(guest.cpu_stat(name)["usage_ns"], 0.01)
 
 
-@on(ICOUNT)
-@pytest.mark.parametrize("name", GROUPS)
-def test_runtime_is_conserved_over_the_periods_that_emptied_the_pool(guest, name):
-    # A period ended with an empty pool if nothing went back to it after it ran dry.
+def net_granted(period):
+    return period["granted_ns"] - period["returned_ns"]
+
+
+def emptied_periods(guest, name):
+    """Returns the throttled periods in which no runtime was returned after the pool was empty."""
     returns = [
         grant["time_ns"] for grant in guest.events(name, "grant") if grant["kind"] == "return"
     ]
-    emptied = [
+    return [
         period
         for period in guest.events(name, "period")
         if period["dry_after_ns"] is not None
@@ -168,24 +170,41 @@ def test_runtime_is_conserved_over_the_periods_that_emptied_the_pool(guest, name
             for time in returns
         )
     ]
-    assert emptied or name in ("sleepy", "woken", "both/loose")
+
+
+@on(ICOUNT)
+@pytest.mark.parametrize("name", GROUPS)
+def test_no_period_grants_more_than_its_budget_and_one_that_empties_the_pool_grants_all(
+    guest, name
+):
+    periods = [period for period in guest.events(name, "period") if period["granted_ns"] > 0]
+    assert len(periods) >= 4
+    emptied = emptied_periods(guest, name)
+    for period in periods:
+        assert net_granted(period) <= 1.01 * period["budget_ns"], period
     for period in emptied:
-        net = period["granted_ns"] - period["returned_ns"]
-        assert net == pytest.approx(period["budget_ns"], 0.01), period
+        assert net_granted(period) == pytest.approx(period["budget_ns"], 0.01), period
+
+
+# The parent's limit throttles both/loose before its own pool is empty.
+@on(ICOUNT)
+@pytest.mark.parametrize("name", [name for name in GROUPS if name != "both/loose"])
+def test_a_group_that_wants_more_than_its_quota_empties_the_pool(guest, name):
+    assert emptied_periods(guest, name)
 
 
 @on(ALL_BOOTS)
 @pytest.mark.parametrize("name", GROUPS)
 def test_what_was_granted_and_not_returned_was_used(guest, name):
-    # Where the host holds up a CPU inside the scheduler, cpu.stat and the group's entity part.
+    # If the host delays a CPU inside the scheduler, cpu.stat and the group's sched_entity differ.
     group = guest.group(name)
     least, most = sorted([group["usage_ns"], guest.cpu_stat(name)["usage_ns"]])
     net = group["grants"]["granted_ns"] - group["grants"]["returned_ns"]
     # An empty queue is left with up to 1 ms, and had up to 1 ms from before the trace.
     assert net <= most + CPUS * MS
-    # Having throttled a child, a classic kernel looks for other work. It charges the search to the
-    # child's quota and to both cgroups' usage, but not to the parent's quota. A host that holds
-    # the CPU up makes the search as long as it likes.
+    # After it throttles a child, a classic kernel looks for other work. It charges that search to
+    # the child's quota and to both cgroups' usage, but not to the parent's quota. If the host
+    # delays the CPU, the search can take any time.
     if not (name == "both" and guest.settings.parallel and guest.summary()["model"] == "classic"):
         assert net >= least - CPUS * MS
 
@@ -203,15 +222,18 @@ def test_a_debt_larger_than_the_quota_makes_one_stall_of_several_stalled_periods
     [thread] = guest.threads("in_debt")
     longest = max(guest.events("in_debt", "stall"), key=length)
     assert length(longest) > 2 * DEBT_PERIOD
-    for period in during(guest.events("in_debt", "period"), longest):
-        if period["end_ns"] < longest["end_ns"]:
-            assert (period["kind"], period["granted_ns"]) == ("exhausted", 1 * MS)
+    inside = [
+        (period["kind"], period["granted_ns"])
+        for period in during(guest.events("in_debt", "period"), longest)
+        if period["end_ns"] < longest["end_ns"]
+    ]
+    assert set(inside) == {("exhausted", 1 * MS)}
     assert len(thread["gaps"]) < guest.group("in_debt")["throttled_periods"]
 
 
 @on(ICOUNT)
 def test_a_thread_that_wakes_on_a_throttled_queue_stalls_from_then_and_not_before(guest):
-    # Whenever a request was due and the thread was not at work, it was the limit that held it.
+    # Whenever a request was due and the thread was not running, the limit was the cause.
     [thread] = guest.threads("woken")
     stalls = during(guest.events("woken", "stall"), thread)
     busy = union(thread["requests"])
@@ -222,7 +244,7 @@ def test_a_thread_that_wakes_on_a_throttled_queue_stalls_from_then_and_not_befor
 
 @on(ICOUNT)
 @pytest.mark.parametrize("name, files", [("split", ["split"]), ("parent", ["one", "two"])])
-def test_a_stall_is_any_threads_gap_and_a_stop_is_all_of_theirs(guest, name, files):
+def test_a_stall_is_any_threads_gap_and_a_freeze_is_a_gap_of_all_threads(guest, name, files):
     one, other = (thread for file in files for thread in guest.threads(file))
     while_both_run = {
         "start_ns": max(one["start_ns"], other["start_ns"]),
@@ -235,7 +257,7 @@ def test_a_stall_is_any_threads_gap_and_a_stop_is_all_of_theirs(guest, name, fil
 
 @on(ICOUNT)
 @pytest.mark.parametrize("child, cpu", [("tight", 2), ("loose", 3)])
-def test_under_two_limits_each_gap_is_held_by_one_or_both(guest, child, cpu):
+def test_under_two_limits_each_gap_is_caused_by_one_or_both(guest, child, cpu):
     [thread] = guest.threads(child)
     on_its_cpu = [
         throttle for throttle in guest.events("both", "throttle") if throttle["cpu"] == cpu
@@ -257,40 +279,39 @@ def test_with_n_spinners_at_most_n_are_runnable_and_all_were_seen(guest, name, s
 @on(ICOUNT)
 def test_every_pinned_spinner_is_runnable_whenever_a_throttle_or_stall_begins(guest):
     starts = guest.events("pinned", "throttle") + guest.events("pinned", "stall")
-    assert {
-        thread["runnable"] for thread in during(starts, while_all_threads_run(guest, "pinned"))
-    } == {8}
+    window = while_all_threads_run(guest, "pinned")
+    assert {event["runnable"] for event in during(starts, window)} == {8}
 
 
 @on(ICOUNT)
 @pytest.mark.parametrize("name, spinners", [("three", 3), ("eight", 8)])
 def test_spinners_that_change_cpus_are_all_counted_in_every_period(guest, name, spinners):
-    # One that is between two queues as the first is throttled is counted when it next switches.
+    # A thread that is changing CPUs when the first throttle begins is counted at its next switch.
     periods = during(guest.events(name, "period"), while_all_threads_run(guest, name))
     assert {period["peak_runnable"] for period in periods[:-1]} == {spinners}
 
 
 @on(ALL_BOOTS)
 @pytest.mark.parametrize("name", GROUPS)
-def test_stalls_never_overlap_and_so_never_outlast_the_time(guest, name):
-    stalls = guest.events(name, "stall")
+def test_stalls_never_overlap_and_never_exceed_the_elapsed_time(guest, name):
+    stalls, freezes = guest.events(name, "stall"), guest.events(name, "stop")
+    # Only the parent's limit is sure to throttle both/loose.
+    assert stalls or name == "both/loose"
     assert all(stall["end_ns"] <= later["start_ns"] for stall, later in zip(stalls, stalls[1:]))
-    assert sum(stall["stopped_ns"] for stall in stalls) == sum(
-        map(length, guest.events(name, "stop"))
-    )
+    assert sum(stall["stopped_ns"] for stall in stalls) == sum(map(length, freezes))
     for span in guest.records("live.out"):
         [group] = [group for group in span["groups"] if group["path"] == f"/{name}"]
         assert group["stops"]["total_ns"] <= group["stalls"]["total_ns"] <= span["duration_ns"]
 
 
 @on(ICOUNT)
-def test_the_kernels_counter_outruns_the_clock_and_stalls_do_not(guest):
+def test_the_kernels_counter_exceeds_the_elapsed_time_and_stalls_do_not(guest):
     threads = guest.threads("eight")
     lived = max(thread["end_ns"] for thread in threads) - min(
         thread["start_ns"] for thread in threads
     )
     assert guest.cpu_stat("eight")["throttled_ns"] > 2 * lived
-    # 10 ms of each 100 can be spent, on one CPU at worst.
+    # The group can run for at most 10 ms of each 100 ms, which happens if one CPU gets all of it.
     assert 0.85 * lived < guest.group("eight")["stalls"]["total_ns"] < lived + 200 * MS
 
 

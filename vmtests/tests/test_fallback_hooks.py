@@ -1,4 +1,4 @@
-"""Kernels whose compiler has inlined a hook, played by ones that have not."""
+"""Checks the fallback hooks. --avoid imitates a kernel whose compiler has inlined a function."""
 
 import pytest
 from boots import assert_same_spans, boot, during, on
@@ -36,7 +36,7 @@ def test_the_output_says_what_is_less_exact(guest):
     assert {caveat.split()[0] for caveat in caveats} == set(
         AVOIDED[guest.settings.kernel].split(",")
     )
-    assert all(hook.startswith("fentry:") for hook in guest.summary()["hooks"])
+    assert {hook.split(":")[0] for hook in guest.summary()["hooks"]} == {"fentry"}
     for caveat in caveats:
         assert f"less exact: {caveat}" in guest.text("events.err")
 

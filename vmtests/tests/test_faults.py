@@ -1,7 +1,7 @@
-"""What can go wrong on a node, with CPUs that really run at once.
+"""Injects faults into a node whose CPUs really run at the same time.
 
-After each, the figures are exact or the output says what was lost. The host can hold up any CPU at
-any instruction, so nothing is asserted about timing.
+After each fault, the figures must be exact, or the output must say what was lost. The host can
+delay any CPU at any instruction, so no test checks timing.
 """
 
 from pathlib import Path
@@ -21,14 +21,15 @@ sleep 0.3
 start_tracer within events --json --type stall --cgroup spanning --duration 300ms
 until [ -s within.out ] || ! signal_tracer within 0; do sleep 0.1; done
 sleep 0.5
-set_limit spanning max # or the kernel may take a minute over the rest of the detach
+set_limit spanning max # Under the limit, the kernel can take a minute to finish the detach.
 wait_for_tracer within
 
 set_limit spanning 1000 1000000
 sleep 0.3
 start_tracer live --attach $ATTACH --json --ring-size 32M
 start_tracer second --attach $ATTACH --json --ring-size 32M
-set_limit spanning max # or its threads would take minutes to pay for their exit
+programs >programs.during
+set_limit spanning max # Under the limit, the threads would take minutes to exit.
 kill_work
 
 for generation in 1 2 3; do
@@ -122,7 +123,8 @@ date -s @$(($(date +%s) + 3600)) >/dev/null
 sleep 0.5
 kill_work
 
-groups="recreated here there classes frozen exits unplugged rewritten short_period deep $deep forks stepped"
+groups="recreated here there classes frozen exits unplugged rewritten short_period forks stepped"
+groups="$groups deep $deep"
 wait_until_idle $groups
 stop_tracers live second
 save_counters after $groups
@@ -130,7 +132,7 @@ sleep 1
 programs >programs.after
 """
 
-# These are faults of the tracer's own circumstances.
+# These faults affect the tracer's own process.
 TRACER_FAULTS = r"""
 make_group tracer_limit 20000
 mkfifo /tmp/pipe
@@ -193,6 +195,7 @@ def test_two_tracers_at_once_lose_nothing_and_leave_no_stall_open(guest, tracer)
     for group in summary["groups"]:
         assert group["stalls"]["total_ns"] <= summary["duration_ns"]
     # Every group has been idle for two periods by then.
+    assert guest.intervals(tracer)[-1]["groups"]
     for group in guest.intervals(tracer)[-1]["groups"]:
         assert not any(stall.get("cut") for stall in group["worst_stalls"]), group["path"]
 
@@ -209,7 +212,7 @@ def test_the_kernels_counters_are_matched_through_the_fault(guest, name):
 
 
 @on(NODE_FAULT_BOOTS)
-def test_a_trace_within_one_stall_has_it_cut_at_both_ends(guest):
+def test_a_trace_within_one_stall_has_it_truncated_at_both_ends(guest):
     stalls = guest.events("spanning", "stall", "within")
     assert guest.status("within") == 0
     assert stalls[0]["cut"] and stalls[-1]["cut"]
@@ -236,6 +239,7 @@ def test_a_step_of_the_wall_clock_moves_the_dates_and_no_length(guest):
 
 @on(NODE_FAULT_BOOTS)
 def test_nothing_is_left_in_the_kernel(guest):
+    assert int(guest.text("programs.during")) > int(guest.text("programs.before"))
     assert guest.text("programs.after") == guest.text("programs.before")
 
 
@@ -259,7 +263,7 @@ def test_a_tracer_under_a_limit_of_its_own_is_still_exact(guest):
 
 
 @on(TRACER_FAULT_BOOTS)
-def test_two_thousand_groups_are_all_followed(guest):
+def test_two_thousand_groups_are_all_traced(guest):
     assert guest.summary("many")["complete"]
     assert {f"/many/{number}" for number in range(1, 2001)} <= guest.paths("many")
     for name in ("many/1", "many/2000"):

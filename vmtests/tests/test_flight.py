@@ -1,4 +1,4 @@
-"""The flight recorder, and recording without end."""
+"""Checks the flight recorder, and recording with file rotation."""
 
 from boots import MS, assert_same_spans, boot, on
 from metrics import samples
@@ -18,7 +18,7 @@ start_tracer full serve --listen 9780 --flight-dir /tmp/full $flight
 start_tracer locked serve --listen 9781 --flight-dir /tmp/locked $flight
 attempt taken throttlescope serve
 
-# The tracers have known the limits for longer than they keep events.
+# The wait makes the limits older than the oldest event that the tracers keep.
 start_work batch --cpus 0
 sleep 1
 kill_work
@@ -64,7 +64,7 @@ def test_a_trigger_gives_the_stall_and_the_time_before_it_with_the_limit(guest):
 
 
 @on(BOOTS)
-def test_each_group_gets_one_trace_in_its_cool_down_and_the_signal_one_of_all(guest):
+def test_each_group_gets_one_trace_in_its_cool_down_and_the_signal_gives_a_trace_of_all(guest):
     files = [name for name in guest.result.files if name.startswith("traces/")]
     assert sorted(name.split("@")[0] for name in files) == [
         f"traces/{owner}" for owner in ("all", "app", "batch")

@@ -1,4 +1,4 @@
-"""Names and `limits` on a real kernel, with cgroups made in a kubelet's shapes."""
+"""Checks names and `limits` on a real kernel, with cgroup paths like those of a kubelet."""
 
 from boots import MS, VCPU_WAIT, assert_same_spans, boot, during, on
 
@@ -26,7 +26,11 @@ attempt samples su nobody -c 'throttlescope limits --json --watch --duration 2s 
 attempt one throttlescope limits --watch --duration 1s --cgroup idle
 attempt many throttlescope limits --watch --duration 2s
 """
-BOOTS = [boot("6.1", SCRIPT, cgroup=1, label="limits"), boot("7.3", SCRIPT, label="limits")]
+# A kubelet writes each limit once, and setting the phase would write it three times.
+BOOTS = [
+    boot(kernel, SCRIPT, cgroup=cgroup, label="limits", refill_phase_us=None)
+    for kernel, cgroup in (("6.1", 1), ("7.3", 2))
+]
 
 
 @on(BOOTS)
@@ -36,16 +40,16 @@ def test_a_pod_named_late_is_one_row_whose_stalls_are_all_that_its_thread_saw(gu
     [thread] = guest.threads("app")
     stalls = during(guest.events(row["path"][1:], "stall"), thread)
     assert_same_spans(stalls, thread["gaps"], within=VCPU_WAIT)
-    assert row["folded"][0]["throttled_periods"] > 0 < row["throttled_periods"]
+    assert row["folded"][0]["throttled_periods"] > 0 and row["throttled_periods"] > 0
 
 
 @on(BOOTS)
-def test_limits_counts_a_spinner_at_half_a_cpu_with_no_root(guest):
+def test_limits_counts_a_spinner_at_half_a_cpu_without_root(guest):
     [idle] = [
         group for group in guest.records("limits.out")[0]["groups"] if group["name"] == "idle"
     ]
     assert abs(idle["periods"] - 20) <= 1 and idle["throttled_periods"] == idle["periods"]
-    # The interval can hold a period's worth more or less of each.
+    # Depending on where the interval starts, each figure can be off by one period's share.
     assert (
         abs(idle["usage_ns"] - 1000 * MS) <= 50 * MS
         and abs(idle["kernel_ns"] - 1000 * MS) <= 50 * MS

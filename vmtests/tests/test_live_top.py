@@ -1,12 +1,13 @@
-"""top on a running kernel, in tmux."""
+"""Runs `top` in tmux on a real kernel."""
 
 import re
 import shutil
 from pathlib import Path
 
 from boots import boot, on
+from product import json_lines
 
-# tmux insists on a UTF-8 locale. top is left with none, and with no description of the terminal.
+# tmux needs a UTF-8 locale. `top` gets no locale and no terminfo entry.
 SCRIPT = r"""
 export LOCPATH=/tmp/locale
 mkdir -p $LOCPATH/C.UTF-8
@@ -31,7 +32,7 @@ screen_with after ended
 """
 
 FILES = (Path(shutil.which("tmux") or "tmux"), Path("/usr/lib/locale/C.utf8/LC_CTYPE"))
-BOOTS = [boot("6.1", SCRIPT, label="top", programs=FILES, shift=2)]
+BOOTS = [boot(kernel, SCRIPT, label="top", programs=FILES, shift=2) for kernel in ("6.1", "6.12")]
 
 
 @on(BOOTS)
@@ -42,7 +43,9 @@ def test_a_spinner_at_a_quarter_of_a_cpu_is_frozen_for_the_rest(guest):
 
 
 @on(BOOTS)
-def test_a_pause_holds_the_screen_and_q_ends_the_trace_in_good_order(guest):
+def test_a_pause_holds_the_screen_and_q_ends_the_trace_cleanly(guest):
     assert guest.text("paused") == guest.text("still")
     assert "ended 0" in guest.text("after") and "NAME" not in guest.text("after")
-    assert guest.result.files["top.trace"]
+    [summary] = json_lines("report", "-", stdin=guest.result.files["top.trace"])
+    assert summary["complete"] and not summary.get("truncated")
+    assert summary["groups"][0]["stalls"]["count"] > 0

@@ -1,4 +1,4 @@
-"""A ring that overflows."""
+"""Checks what happens when the ring buffer overflows."""
 
 from boots import MS, VCPU_WAIT, assert_same_spans, boot, during, length, on
 
@@ -33,7 +33,7 @@ def test_the_loss_is_counted_and_the_summary_is_incomplete(guest):
 
 
 @on(BOOTS)
-def test_the_loss_is_shown_to_people(guest):
+def test_the_loss_is_shown_in_the_text_output(guest):
     assert "INCOMPLETE: lost" in guest.text("text.out").splitlines()[-1]
     assert "incomplete: lost" in guest.text("events.err")
 
@@ -50,6 +50,6 @@ def test_no_stall_is_invented_across_the_loss_and_they_are_exact_again_after_it(
             gap["start_ns"] <= stall["start_ns"] and stall["end_ns"] <= gap["end_ns"]
             for gap in gaps
         )
-    # The readers are at work, and their CPU takes turns with the spinner's.
+    # The tracers are running, so the spinner's CPU sometimes waits for theirs.
     last_second = {"start_ns": stalls[-10]["start_ns"] - VCPU_WAIT, "end_ns": thread["end_ns"]}
     assert_same_spans(during(stalls, last_second), during(gaps, last_second), within=VCPU_WAIT)

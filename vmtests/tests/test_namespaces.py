@@ -1,4 +1,4 @@
-"""The tracer in a container, whose namespaces hide the node's paths and shift its clock."""
+"""Runs the tracer in a container, whose namespaces hide the node's paths and shift its clock."""
 
 import shutil
 from pathlib import Path
@@ -15,7 +15,7 @@ make_group outside 20000
 work box/tracer/app --duration 1h &
 work outside --duration 1h &
 sleep 0.2
-# The namespace's root is where the process stands, and on v2 only a leaf can hold one.
+# The process's cgroup becomes the namespace's root. On v2, only a leaf can hold a process.
 contained() {
     sh -c "echo 0 >$CG/$1/cgroup.procs; exec /bin/unshare -C -m sh -c '$2'"
 }

@@ -1,4 +1,4 @@
-"""The packages, in a guest that has nothing else of the project."""
+"""Unpacks and runs the packages in a guest that has no other copy of throttlescope."""
 
 import functools
 import subprocess

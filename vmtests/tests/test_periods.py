@@ -1,4 +1,4 @@
-"""What a period had, what it spent, and which kind that makes it."""
+"""Checks each period's budget, its usage, and the kind that follows from them."""
 
 import pytest
 from boots import MS, VCPU_WAIT, boot, during, length, on
@@ -28,7 +28,7 @@ BOOTS = [boot(kernel, SCRIPT, cpus=3, shift=2) for kernel in ("6.1", "7.3")]
 
 
 def periods_with_an_arrival(guest, name):
-    """But for the first and the last, in which the workload also starts and exits."""
+    """Leaves out the first and last arrival, whose periods include the start and the exit."""
     arrivals = sorted(
         {request["start_ns"] for t in guest.threads(name) for request in t["requests"]}
     )
@@ -71,8 +71,9 @@ def test_burst_doubles_the_budget_and_ends_the_stalls(guest):
 def test_a_slice_as_large_as_the_quota_starves_the_other_cpu(guest):
     for period in periods_with_an_arrival(guest, "starved"):
         assert period["kind"] == "starved"
-        # One thread ran until its request was done, and the other until it was stopped. Their
-        # wall clocks would miss a turn that the kernel charged just before the stop.
+        # One thread ran until its request was done, and the other until it was throttled. This uses
+        # their CPU clocks, because the kernel may have charged a wait for another vCPU just before
+        # the throttle, which their wall clocks would miss.
         used = 0
         for thread in guest.threads("starved"):
             [request] = during(thread["requests"], period)

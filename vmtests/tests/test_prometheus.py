@@ -1,4 +1,4 @@
-"""A real Prometheus scrapes serve, and is asked what the dashboard asks."""
+"""A real Prometheus scrapes serve, and runs the dashboard's queries."""
 
 import json
 import subprocess
@@ -45,7 +45,7 @@ until wget -q -O - '127.0.0.1:9090/api/v1/query?query=throttlescope_groups' | gr
     kill -0 $!
     sleep 1
 done
-# This one connects, and never asks.
+# This client connects, and never sends a request.
 sleep 1h | nc 127.0.0.1 9779 &
 work app --cpus 1 --align 1ms --duration 2s --gap 20ms >app.json
 wait_until_idle app
@@ -78,7 +78,7 @@ def values(guest, name):
 def test_its_queries_return_the_stalls_that_the_workload_saw(guest):
     gaps = guest.threads("app")[0]["gaps"]
     assert len(gaps) >= 19
-    # One more can begin as the workload exits, when it no longer looks.
+    # One more stall can begin while the workload exits, after it has stopped recording gaps.
     [stalls], [frozen] = values(guest, "stalls"), values(guest, "frozen")
     unseen = stalls - len(gaps)
     assert unseen in (0, 1)
@@ -105,7 +105,7 @@ def test_every_query_of_the_dashboard_has_an_answer(guest):
 
 
 @on(BOOTS)
-def test_promtool_finds_no_fault_in_the_metrics(guest):
+def test_promtool_finds_no_problem_in_the_metrics(guest):
     assert r'group="odd \"name\\"' in guest.text("metrics")
     assert promtool("check", "metrics", stdin=guest.text("metrics")) == (0, "")
 

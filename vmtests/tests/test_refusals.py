@@ -1,4 +1,4 @@
-"""Nodes that cannot be traced, and requests that cannot be met."""
+"""Checks the errors for nodes that cannot be traced, and for options that cannot be applied."""
 
 from pathlib import Path
 
@@ -78,7 +78,7 @@ attempt live /bin/setpriv --reuid 65534 --inh-caps +bpf,+perfmon --ambient-caps 
 """
 
 
-# This kernel lacks some of the probes' types, and listing its modules' would need CAP_SYS_ADMIN.
+# This kernel lacks some of the probes' types, and a search of its modules needs CAP_SYS_ADMIN.
 @on(
     [
         boot(

@@ -1,4 +1,4 @@
-"""Spenders and waiters, against the threads' own clocks."""
+"""Compares CPU consumers and throttled threads with the threads' own clocks."""
 
 import pytest
 from boots import MS, VCPU_WAIT, boot, length, on
@@ -45,8 +45,9 @@ def by_tid(group, figures):
 
 @on(BOOTS)
 @pytest.mark.parametrize("name", ["spin", "unpinned", "sleepy", "probes", "early"])
-def test_spenders_add_up_to_the_usage(guest, name):
+def test_cpu_consumers_add_up_to_the_usage(guest, name):
     group = guest.group(name, "across" if name == "early" else "live")
+    assert group["usage_ns"] > 0
     for figures in ("spenders", "by_process", "by_name"):
         assert sum(entry["cpu_ns"] for entry in group[figures]) == pytest.approx(
             group["usage_ns"], rel=0.01
@@ -55,7 +56,7 @@ def test_spenders_add_up_to_the_usage(guest, name):
 
 @on(BOOTS)
 @pytest.mark.parametrize("name", ["spin", "unpinned", "sleepy"])
-def test_each_thread_spent_what_its_own_clock_says(guest, name):
+def test_each_thread_used_what_its_own_clock_says(guest, name):
     spenders = by_tid(guest.group(name), "spenders")
     # The main thread goes on to write the report, after it has read its clock.
     for thread in guest.threads(name)[1:]:
@@ -69,7 +70,7 @@ def test_a_spinner_waited_all_the_time_that_it_did_not_run(guest, name):
     for thread in guest.threads(name)[1:]:
         waiter = waiters[thread["tid"]]
         off_cpu = length(thread) - thread["cpu_ns"]
-        # It can also wait a period before it first looks at its clock, and after it last does.
+        # The thread can also wait a period before it first reads its clock, and one at the end.
         assert (
             0.95 * off_cpu
             <= waiter["stalled_ns"] + waiter["queued_ns"]
@@ -94,11 +95,12 @@ def test_a_sleeper_was_stalled_for_as_long_as_it_was_late(guest):
         late = sum(
             length(request) for request in thread["requests"] if length(request) > 3 * VCPU_WAIT
         )
+        assert late > 0
         assert waiters[thread["tid"]]["stalled_ns"] == pytest.approx(late, rel=0.05)
 
 
 @on(BOOTS)
-def test_short_processes_are_counted_and_hundreds_are_folded_by_name(guest):
+def test_short_processes_are_counted_and_hundreds_are_merged_by_name(guest):
     group = guest.group("probes")
     [probe] = guest.threads("probes")
     assert by_tid(group, "spenders")[probe["tid"]]["cpu_ns"] >= probe["cpu_ns"] > 0

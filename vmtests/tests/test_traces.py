@@ -1,4 +1,4 @@
-"""Recording on a real kernel, and reading the trace back on the host."""
+"""Records on a real kernel, and reads the trace on the host."""
 
 import csv
 import io
@@ -74,7 +74,7 @@ IO_FAULT_BOOTS = [boot("6.12", IO_FAULTS, label="io-faults", programs=(Path("/us
 
 
 def read(guest, name, *arguments):
-    """What a command prints for that trace."""
+    """Returns what a command prints for the named trace."""
     return throttlescope(*arguments, "-", stdin=guest.result.files[f"{name}.trace"]).stdout
 
 
@@ -215,12 +215,12 @@ def test_a_trace_goes_through_a_pipe_and_a_commands_output_stays_out_of_it(guest
 
 
 @on(IO_FAULT_BOOTS)
-def test_a_live_report_is_a_gate_too(guest):
+def test_fail_if_works_on_a_live_report(guest):
     assert guest.status("gate") == 4 and "in app" in guest.text("gate.err")
 
 
 @on(IO_FAULT_BOOTS)
-def test_a_terminal_shows_how_the_recording_goes(guest):
+def test_a_terminal_shows_the_progress_of_the_recording(guest):
     lines = set(
         re.findall(r"[\d.]+ s · \d+ events · [\d.]+ \w+ · \d+ stalls", guest.text("terminal.out"))
     )

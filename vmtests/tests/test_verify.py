@@ -1,4 +1,4 @@
-"""Each check of vmtests/verify passes on a real kernel, and fails once its evidence is mutated."""
+"""Each check of vmtests/verify must pass on a real kernel, and fail on mutated evidence."""
 
 import copy
 import json
@@ -76,13 +76,15 @@ pytestmark = pytest.mark.parametrize("measured_kernel", ["6.12", "7.3"], indirec
 
 
 @pytest.mark.parametrize("checked", BEHAVIOURS, ids=lambda behaviour: behaviour.name)
-def test_a_check_passes_as_it_is_and_fails_when_doctored(measured_kernel, checked):
+def test_a_check_passes_on_real_evidence_and_fails_on_mutated_evidence(measured_kernel, checked):
     differs = checked.name == "stopped_in_kernel" and measured_kernel.model == "unified"
     outcome = evaluate(checked, measured_kernel)
     assert outcome.result == ("differs" if differs else "ok"), outcome
     mutated = copy.deepcopy(measured_kernel)
     MUTATIONS[checked.name](mutated.evidence)
-    assert evaluate(checked, mutated).result == "failed"
+    outcome = evaluate(checked, mutated)
+    # A failure with no figure would only show that the mutation broke the measurement.
+    assert outcome.result == "failed" and outcome.figure is not None, outcome
 
 
 def test_every_format_has_each_figure_and_the_failure(measured_kernel):

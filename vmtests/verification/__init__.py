@@ -1,1 +1,1 @@
-"""Measures how a kernel's bandwidth controller behaves, and says where that is unexpected."""
+"""Measures how a kernel's bandwidth controller behaves, and reports what is unexpected."""

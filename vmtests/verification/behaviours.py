@@ -1,7 +1,7 @@
-"""The scenarios, and the behaviours that are measured in them. docs/kernels.md says how to add one.
+"""Defines the scenarios and the behaviours to measure. docs/kernels.md says how to add one.
 
-A bound must hold wherever the refills fall among the ticks and the work, since that is chance.
-Counted CPUs take turns of up to a tick, so a bound that involves two busy CPUs allows for that.
+A bound must hold wherever the refills fall between the ticks, because the kernel chooses that.
+In an icount guest, a busy CPU can wait up to a tick for another, so bounds must allow for that.
 """
 
 from math import inf
@@ -27,8 +27,8 @@ SCENARIOS = {
     ),
     "bursting": Scenario(
         40,
-        "echo 20000 >$CG/$G/cpu.max.burst 2>/dev/null"
-        " && work $G --cpus 1 --pattern even --work 50ms --every 500ms --duration 1600ms || true",
+        "if [ -e $CG/$G/cpu.max.burst ]; then echo 20000 >$CG/$G/cpu.max.burst;"
+        " work $G --cpus 1 --pattern even --work 50ms --every 500ms --duration 1600ms; fi",
     ),
     "parent": Scenario(
         40,
@@ -52,7 +52,7 @@ SCENARIOS = {
         " done; sleep 0.1; set_limit $G 900000 1000000; sleep 0.01; kill_work",
         period_ms=1000,
     ),
-    # One system call that computes for much longer than the quota.
+    # This is one system call that computes for much longer than the quota.
     "in_kernel": Scenario(
         10,
         'taskset -c 1 sh -c "echo 0 >$CG/$G/cgroup.procs;'
@@ -67,7 +67,7 @@ def stalls_ms(evidence: Evidence) -> list[float]:
 
 
 def steady_periods(evidence: Evidence) -> list[Event]:
-    """The first may also spend a slice that was taken before it."""
+    """Returns all periods but the first, which may also use a slice that was taken before it."""
     return evidence.of("period")[1:]
 
 
@@ -85,7 +85,7 @@ def average(spinner: Evidence) -> float:
     return share_used(spinner)
 
 
-# No period need overshoot at all: each may pay off a little of a debt from before them.
+# There is no lower bound, because every period may pay back a little of an earlier debt.
 @behaviour("One period overshoots by a tick at most", "ticks", (-inf, 1.05))
 def overshoot(spinner: Evidence) -> float:
     most = max(period["used_ns"] - period["budget_ns"] for period in steady_periods(spinner))
@@ -113,7 +113,8 @@ def resumption(spinner: Evidence) -> float:
 
 @behaviour("A slice brings the balance up to its size", "% do", (100, 100))
 def slice_size(spinner: Evidence, sleeper: Evidence) -> float:
-    # Unless the pool is short, or all that was asked for was enough not to be throttled.
+    # A slice is smaller if it empties the pool, or if the kernel asks for only the 1 ns that
+    # avoids a throttle.
     slices = spinner.of("grant", kind="slice") + sleeper.of("grant", kind="slice")
     free = [grant for grant in slices if grant["pool_ns"] > 0 and grant["balance_ns"] != 1]
     return 100 * [grant["balance_ns"] for grant in free].count(spinner.slice_ms * MS) / len(free)
@@ -148,7 +149,7 @@ def versions(spinner_v1: Evidence, spinner: Evidence) -> float:
 
 @behaviour("Weights of 1 and 3 divide a contended CPU", "% to the first", (23, 27))
 def contended_weights(contended: Evidence) -> float:
-    # Each waits while the other runs. Before both have started, or after one has ended, none does.
+    # Each thread waits while the other runs, but only in the time when both exist.
     start = max(thread["start_ns"] for thread in contended.threads)
     end = min(thread["end_ns"] for thread in contended.threads)
     waited = {
@@ -217,7 +218,7 @@ def release_on_refill(in_debt: Evidence) -> float:
         for period in in_debt.of("period")
         if period["debt_ns"] < period["budget_ns"]
     ]
-    # A queue that has been paid is due, whatever those behind it owe.
+    # A run queue whose own debt is paid must be released, even if later queues still have debt.
     due = [(None, time) for time in covered] + [
         (grant["cpu"], grant["time_ns"])
         for grant in in_debt.of("grant", kind="refill")

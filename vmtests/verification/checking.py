@@ -1,4 +1,4 @@
-"""What a behaviour is, and how one is judged."""
+"""Defines a behaviour, and checks its measured figure against its bounds."""
 
 import inspect
 import statistics
@@ -17,13 +17,13 @@ class Behaviour:
     claim: str
     unit: str
     bounds: Bounds
-    # Where a kernel model is known to differ: its own bounds, and what it does instead.
+    # For each kernel model that is known to differ, this holds its bounds and what it does instead.
     differences: Mapping[str, tuple[Bounds, str]]
     measure: Measure
 
     @property
     def scenarios(self) -> list[str]:
-        """Each parameter of the measure is given the evidence of the scenario of that name."""
+        """Returns the scenarios that `measure` needs, which are the names of its parameters."""
         return list(inspect.signature(self.measure).parameters)
 
 

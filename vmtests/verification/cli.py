@@ -18,8 +18,8 @@ from .evidence import Kernel, run_scenarios
 
 FORMATS = {"text": tables.as_text, "json": tables.as_json, "junit": tables.as_junit}
 EPILOG = f"""\
-The exit status is 1 if a behaviour failed, and {BROKEN_GUEST} if a guest could not be had or broke.
-A known difference between kernel models is no failure.
+The exit status is 1 if a behaviour failed, and {BROKEN_GUEST} if a guest could not start
+or crashed. A known difference between kernel models is not a failure.
 
 examples:
   vmtests/verify
@@ -43,14 +43,14 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("--kernel", action="append", metavar="IMAGE",
-        help=f"an image with BTF, or one of {', '.join(MATRIX)}; repeats (all of those)")
+        help=f"an image with BTF, or one of {', '.join(MATRIX)}; can be repeated (all of them)")
     add("--only", action="append", metavar="NAME",
         choices=[behaviour.name for behaviour in BEHAVIOURS],
-        help="just this behaviour; repeats: %(choices)s")
-    add("--append", default="", metavar="TEXT", help="more for the kernel's command line")
-    add("--format", choices=FORMATS, default="text", help="of standard output (%(default)s)")
-    add("--json", dest="format", action="store_const", const="json", help="short for that format")
-    add("--junit", type=Path, metavar="FILE", help="also write JUnit XML there")
+        help="check only this behaviour; can be repeated: %(choices)s")
+    add("--append", default="", metavar="TEXT", help="add this to the kernel's command line")
+    add("--format", choices=FORMATS, default="text", help="the output's format (%(default)s)")
+    add("--json", dest="format", action="store_const", const="json", help="same as --format json")
+    add("--junit", type=Path, metavar="FILE", help="also write JUnit XML to this file")
     return parser
 
 

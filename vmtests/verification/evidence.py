@@ -1,4 +1,4 @@
-"""Running the behaviours' scenarios on a kernel, and what they leave to be measured."""
+"""Runs the scenarios on a kernel, and collects the events and thread reports of each."""
 
 import json
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ Event = dict[str, Any]
 
 @dataclass(frozen=True)
 class Scenario:
-    """One group under one limit, and a line of shell that runs work in it as $G."""
+    """A Scenario holds a group's limit, and a line of shell that runs work in that group, $G."""
 
     quota_ms: float | None
     script: str
@@ -23,7 +23,7 @@ class Scenario:
 
 @dataclass
 class Evidence:
-    """What the tracer and the threads saw of one scenario."""
+    """Evidence holds what the tracer and the threads recorded in one scenario."""
 
     events: list[Event]
     threads: list[Event]
@@ -31,7 +31,7 @@ class Evidence:
     slice_ms: float
 
     def of(self, kind: str, /, **values: Any) -> list[Event]:
-        """The whole events of that type and with those values, while the threads ran."""
+        """Returns the matching events from while the threads ran, except truncated ones."""
         start = min((thread["start_ns"] for thread in self.threads), default=0)
         end = max((thread["end_ns"] for thread in self.threads), default=2**63)
         return [
@@ -59,7 +59,7 @@ def length_ms(span: Event) -> float:
 
 
 def _script(scenarios: Mapping[str, Scenario]) -> str:
-    # The reader sleeps meanwhile, so that nothing but the scenario takes turns with its threads.
+    # The tracer is stopped during the scenarios, so that their CPUs do not wait for its CPU.
     lines = [
         "taskset -p 1 $$ >/dev/null",
         "throttlescope doctor --json >doctor || { throttlescope doctor; exit 1; }",

@@ -1,4 +1,4 @@
-"""The outcomes as a Markdown table, as JSON and as JUnit XML."""
+"""Formats the outcomes as a Markdown table, as JSON and as JUnit XML."""
 
 import json
 from dataclasses import asdict
@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from .checking import Behaviour, Outcome
 from .evidence import Kernel
 
-# For each behaviour, an outcome for each kernel.
+# Each behaviour has one outcome for each kernel.
 Outcomes = list[tuple[Behaviour, list[Outcome]]]
 
 

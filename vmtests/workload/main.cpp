@@ -21,7 +21,7 @@ bool has_limit(const std::string& cgroup) {
            read_file(cgroup + "/cpu.cfs_quota_us") != "-1\n";
 }
 
-// Of the nearest cgroup, from this one up, that has a limit.
+// Returns the nr_periods line of the nearest cgroup that has a limit, from this cgroup upwards.
 std::string read_period_count(const std::string& cgroup) {
     const auto counters = read_file(cgroup + "/cpu.stat");
     const std::size_t start = counters ? counters->find("nr_periods") : std::string::npos;
@@ -31,8 +31,8 @@ std::string read_period_count(const std::string& cgroup) {
     return has_limit(cgroup) ? line : read_period_count(cgroup + "/..");
 }
 
-// The timer's phase differs from boot to boot, and shows only when nr_periods changes. Polling
-// uses enough CPU to keep the timer going, and is itself released by a refill if it is throttled.
+// The kernel chooses when refills come, and a refill shows only as a change of nr_periods. Polling
+// uses enough CPU to keep the timer running. If polling is throttled, the refill releases it.
 Time next_aligned_start(const Settings& settings) {
     const std::string before = read_period_count(settings.cgroup);
     const Time deadline = now() + 20 * settings.period;
@@ -76,7 +76,7 @@ Time prepare(const Settings& settings) {
     return settings.align ? next_aligned_start(settings) : now();
 }
 
-// Other threads may be waiting, so nothing is unwound.
+// Exits without running destructors, because other threads may still be waiting.
 [[noreturn]] void fail(const Error& error) {
     write_all(STDERR_FILENO, format("workload: {}\n{}\n", error.what(), error.hint()));
     _exit(static_cast<int>(error.status()));

@@ -32,7 +32,7 @@ Duration thread_cpu_time() {
     return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
 }
 
-// Asking has the kernel charge the thread at once, which can bring a throttle forward.
+// Reading this clock makes the kernel charge the thread at once, so a throttle can come earlier.
 std::optional<Duration> cpu_clock_if_wanted(const Settings& settings) {
     return settings.cpu_clock ? std::optional(thread_cpu_time()) : std::nullopt;
 }
@@ -56,11 +56,11 @@ LoopCounter* loop_counter_for(const Settings& settings) {
 }
 
 // Computes until `amount` of time on the CPU is spent or the deadline passes. It makes no system
-// call, since asking for its CPU time would have the kernel charge it between ticks.
+// call, because reading its CPU time would make the kernel charge the thread between ticks.
 void compute(Duration amount, Time deadline, const Settings& settings, ThreadLog& log) {
     LoopCounter* const tally = loop_counter_for(settings);
     for (Time last = now(); amount.count() > 0 && last < deadline;) {
-        // An emulator is slow to read the clock, and counts these without running them.
+        // Reading the clock is slow in QEMU. These instructions take guest time but no host time.
         asm volatile(".rept 1500\n nop\n .endr");
         if (tally != nullptr)
             ++*tally;
@@ -140,7 +140,7 @@ std::vector<ThreadLog> run_threads(const Settings& settings, const std::function
         ready.count_down();
         if (index == 0) {
             ready.wait();
-            // Asking brings the kernel's account up to date, so a cgroup joined next starts at 0.
+            // This makes the kernel account the time so far, so the new cgroup's usage starts at 0.
             thread_cpu_time();
             start = prepare();
             go.count_down();
@@ -158,8 +158,8 @@ std::vector<ThreadLog> run_threads(const Settings& settings, const std::function
             for (Time time = start; time < end; time = now() + settings.every)
                 serve(time, settings, log);
         } else {
-            // Idle threads each take a request and sleep until it is due, so that no dispatcher
-            // has to run, and be throttled, for one to arrive.
+            // Each idle thread takes a request and sleeps until it is due. A dispatcher thread
+            // could be throttled, and would then delay the arrivals.
             for (std::size_t request = 0; (request = next_request++) < due.size();)
                 serve(start + due[request], settings, log);
         }

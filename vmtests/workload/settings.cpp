@@ -16,10 +16,10 @@ constexpr const char* help = R"(Usage: workload [OPTIONS]
 Uses CPU in a known pattern, and prints as JSON what its own threads saw.
 
   --pattern spin      every thread runs all the time (the default)
-            even      requests of --work arrive --clump at a time, --every so long
-            poisson   the same, with random gaps of that mean, from --seed
+            even      a batch of --clump requests arrives --every TIME; each needs --work
+            poisson   the same, at random times from --seed; --every is the mean
             sleepy    every thread does --work, sleeps for --every, and starts again
-            pingpong  two threads bounce a byte through pipes, --rounds times
+            pingpong  two threads pass a byte back and forth through pipes, --rounds times
   --threads N         how many threads (1)
   --names A,B         their names, in turn
   --cpus 0,1          the CPU that each is pinned to, in turn
@@ -27,8 +27,8 @@ Uses CPU in a known pattern, and prints as JSON what its own threads saw.
   --gap TIME          the shortest time off the CPU to report (500us)
   --cpu-clock         also give the thread's CPU time at the end of each gap and request
   --cgroup DIR        join this cgroup first
-  --rewrite FILE      after each request, write another quota to this
-  --tally FILE        count each turn of the computing loop here, with other workloads
+  --rewrite FILE      after each request, write a different quota to this file
+  --tally FILE        count loop iterations in this file, which workloads can share
   --align TIME        start this long after a refill of that cgroup's pool
   --period TIME       that cgroup's period (100ms))";
 

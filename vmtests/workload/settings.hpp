@@ -1,4 +1,4 @@
-// What the workload is asked to do.
+// Declares the workload's command-line options.
 #pragma once
 
 #include "event.hpp"

@@ -1,4 +1,4 @@
-// Prints how many threads the Go runtime will run at once, and stays.
+// Prints how many threads the Go runtime will run at once, and then sleeps.
 package main
 
 import (
