@@ -25,7 +25,7 @@ class Series:
 
     def choose_version(self, packages: Iterable[str]) -> str:
         """Returns the recorded version if the mirror has it, or else the newest of the series."""
-        prefix, suffix = map(re.escape, self.package.split("{}"))
+        prefix, suffix = (re.escape(part) for part in self.package.split("{}"))
         number = re.escape(self.name.removesuffix("-arm64"))
         pattern = re.compile(rf"{prefix}({number}\.\d+(?:-\d+)?){suffix}")
         versions = [match[1] for match in map(pattern.fullmatch, packages) if match]
@@ -37,6 +37,15 @@ class Series:
         if self.version in versions:
             return self.version
         return max(versions, key=lambda version: [int(n) for n in re.findall(r"\d+", version)])
+
+    def notice(self, version: str) -> str | None:
+        """Returns what to tell the user if `version` is not the recorded one."""
+        if version == self.version:
+            return None
+        return (
+            f"Using Linux {version} for {self.name}, because the mirror did not have"
+            f" {self.version}. If the tests pass, record the new version in vmtests/kernels.txt."
+        )
 
 
 def _read_matrix() -> dict[str, Series]:
@@ -103,11 +112,8 @@ def find_kernel(name: str) -> Path:
     series = SERIES[name]
     # The folder has the recorded version in its name, so a change to kernels.txt fetches again.
     folder = cached(series.package.format(series.version), lambda into: _fetch(series, into))
-    version = (folder / "version").read_text()
-    if version != series.version and name not in VERSION_NOTICES:
-        VERSION_NOTICES[name] = (
-            f"Using Linux {version} for {name}, because the mirror did not have {series.version}."
-            " If the tests pass, record the new version in vmtests/kernels.txt."
-        )
-        print(VERSION_NOTICES[name], file=sys.stderr)
+    notice = series.notice((folder / "version").read_text())
+    if notice and name not in VERSION_NOTICES:
+        VERSION_NOTICES[name] = notice
+        print(notice, file=sys.stderr)
     return folder / "image"
