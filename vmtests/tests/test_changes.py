@@ -144,12 +144,15 @@ def test_usage_is_still_within_one_percent(guest, name):
     assert guest.group(name)["usage_ns"] == pytest.approx(guest.cpu_stat(name)["usage_ns"], 0.01)
 
 
+# The kernel accounts a spinner's time at each tick, and that tick waits while the mover's CPU runs.
+MAX_UNACCOUNTED = TICK + VCPU_WAIT
+
+
 @on(BOOTS)
-def test_usage_after_a_move_from_another_cpu_differs_from_cpu_stat_by_a_tick_at_most(guest):
-    # The kernel accounts a spinner's time at each tick, so at most a tick is unaccounted.
+def test_after_a_move_from_another_cpu_usage_and_cpu_stat_differ_only_by_unaccounted_time(guest):
     kernel = guest.cpu_stat("remote_move")["usage_ns"]
     assert kernel > 5 * TICK
-    assert guest.group("remote_move")["usage_ns"] == near(kernel, TICK)
+    assert guest.group("remote_move")["usage_ns"] == near(kernel, MAX_UNACCOUNTED)
 
 
 @on(BOOTS)
@@ -160,13 +163,13 @@ def test_a_move_from_another_cpu_divides_usage_at_the_move_and_loses_none(guest)
     )
     # cpu.stat gives the unaccounted time to the target. The sum does not depend on that.
     assert source + target == near(kernel_source + kernel_target, MS)
-    assert -MS <= source - kernel_source <= TICK
+    assert -MS <= source - kernel_source <= MAX_UNACCOUNTED
 
     # The thread never left its CPU, so its usage is also the time that has passed.
     [thread] = guest.threads("running")
     [before], [after] = guest.threads("before_running_move"), guest.threads("after_running_move")
     assert source + target == pytest.approx(thread["cpu_ns"], 0.01)
-    assert before["end_ns"] - TICK < thread["start_ns"] + source < after["start_ns"] + TICK
+    assert before["end_ns"] < thread["start_ns"] + source < after["start_ns"] + MS
 
 
 @on(BOOTS)

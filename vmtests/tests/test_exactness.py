@@ -39,7 +39,8 @@ start_tracer events events --attach $ATTACH --json
 anywhere three --threads 3 --duration 500ms >three.json
 anywhere eight --threads 8 --duration 1s >eight.json
 anywhere pinned --threads 8 --cpus 0,1,2,3 --duration 1s >pinned.json
-anywhere sleepy --threads 5 --pattern sleepy --work 700us --every 1ms --duration 1s >sleepy.json
+anywhere sleepy --threads 5 --pattern sleepy --work 700us --every 1ms --duration 1s $ALIGN \\
+    >sleepy.json
 for tracer in live events; do signal_tracer $tracer STOP; done
 work spinner --cpus 3 --duration 1s >spinner.json
 work in_debt --cpus 3 --duration 500ms >in_debt.json
@@ -58,7 +59,10 @@ stop_tracers live events
 save_counters after $groups
 """
 
+# The tracer infers a return of runtime from a queue's balance, and can date one that came just
+# before a refill after that refill. Aligned, the sleepy threads are throttled at every refill.
 MOVING_ITSELF = """
+ALIGN="--align 5ms"
 anywhere() { taskset -c 0-3 workload --cgroup "$CG/$@"; }
 """
 # cpu.stat gives a running thread's time since its last tick to the cgroup that it moves into, and
@@ -189,8 +193,16 @@ def test_no_period_grants_more_than_its_budget_and_one_that_empties_the_pool_gra
 # The parent's limit throttles both/loose before its own pool is empty.
 @on(ICOUNT)
 @pytest.mark.parametrize("name", [name for name in GROUPS if name != "both/loose"])
-def test_a_group_that_wants_more_than_its_quota_empties_the_pool(guest, name):
-    assert emptied_periods(guest, name)
+def test_a_group_that_wants_more_than_its_quota_is_granted_all_of_it(guest, name):
+    # Threads that sleep return runtime after the pool is empty, and the kernel grants it again.
+    assert emptied_periods(guest, name) or name in ("sleepy", "woken")
+    whole_budgets = [
+        period
+        for period in guest.events(name, "period")
+        if period["throttled_periods"] > 0
+        and net_granted(period) == pytest.approx(period["budget_ns"], 0.01)
+    ]
+    assert len(whole_budgets) >= 4
 
 
 @on(ALL_BOOTS)

@@ -5,7 +5,7 @@ a refill, which is the refill's phase, decides how far each period overshoots it
 """
 
 import pytest
-from boots import MS, TICK, US, assert_same_spans, boot, during, near, on
+from boots import MS, TICK, US, assert_same_spans, boot, during, length, near, on
 from guest.kernels import MATRIX
 from guest.runner import run
 
@@ -63,7 +63,7 @@ def test_refills_have_the_phase_that_was_asked_for(guest, phase_us):
     [thread] = guest.threads(name)
     # By the thread's own clock, it stops at a tick and runs again after a refill. The first gap is
     # left out, because the thread's move into the group can cause it.
-    gaps = [gap for gap in thread["gaps"] if gap["end_ns"] - gap["start_ns"] > 20 * MS][1:]
+    gaps = [gap for gap in thread["gaps"] if length(gap) > 20 * MS][1:]
     assert len(gaps) >= 4
     for gap in gaps:
         assert (gap["end_ns"] - phase_us * US) % TICK < 300 * US
@@ -80,6 +80,7 @@ def test_a_spinners_stalls_and_counters_are_exact_at_every_phase(guest, phase_us
     guest.assert_equals_cpu_stat(name)
     assert guest.group(name)["usage_ns"] == pytest.approx(guest.cpu_stat(name)["usage_ns"], 0.01)
     assert_same_spans(during(guest.events(name, "stall"), thread), thread["gaps"])
-    periods = during(guest.events(name, "period"), thread)[:-1]
+    # The first period can also use a slice from the period before, and the last is not complete.
+    periods = during(guest.events(name, "period"), thread)[1:-1]
     assert len(periods) >= 4
     assert [period["used_ns"] for period in periods] == [near(25 * MS, TICK)] * len(periods)
