@@ -3,7 +3,7 @@ project(throttlescope VERSION 0.1.0 LANGUAGES CXX)
 
 option(THROTTLESCOPE_TESTS "Build the unit tests" OFF)
 option(THROTTLESCOPE_SANITIZE "Build with ASan and UBSan, which rules out static linking" OFF)
-option(THROTTLESCOPE_FUZZ "The same, and for libFuzzer, which needs clang" OFF)
+option(THROTTLESCOPE_FUZZ "Build with the sanitizers and for libFuzzer, which needs clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -15,7 +15,7 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_CXX_FLAGS_DEBUG "-g1")
 
-# A trace can hold any figures, so sums wrap rather than being undefined.
+# A trace can hold any numbers, so -fwrapv makes an overflow wrap instead of being undefined.
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Werror -fwrapv
                     -ffunction-sections -fdata-sections)
 add_link_options(-Wl,--gc-sections)
@@ -37,30 +37,31 @@ pkg_check_modules(ZLIB REQUIRED zlib)
 pkg_check_modules(UTF8PROC REQUIRED libutf8proc)
 pkg_check_modules(NCURSES REQUIRED ncursesw)
 pkg_check_modules(LIBEVENT REQUIRED libevent_extra libevent_core)
+include(cmake/ccache.cmake)
 include(cmake/probes.cmake)
 include(cmake/page.cmake)
 
-# Every file reads these, which takes longer than compiling most of them.
+# These headers are precompiled, because reading them takes longer than compiling most files.
 set(common_headers <algorithm> <chrono> <cmath> <functional> <map> <memory> <optional> <span>
     <string> <unordered_map> <variant> <vector> <fmt/core.h>)
 
-# A library for each folder of user/. What each links is what it may include. Those that do little
-# for each event are optimised for size.
+# Each folder of user/ is a library, and may include only the libraries that it links. A layer that
+# does little work for each event is optimised for size, and needs its own precompiled header.
 function(add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS user/${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX /main.cpp$)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC include user)
   target_link_libraries(${name} PUBLIC ${ARGN})
-  set(first_of_its_kind base)
+  set(header_owner base)
   if(name MATCHES "node|advice|output|serve|app|cli")
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-Os>)
-    set(first_of_its_kind node)
+    set(header_owner node)
   endif()
-  if(name STREQUAL first_of_its_kind)
+  if(name STREQUAL header_owner)
     target_precompile_headers(${name} PRIVATE ${common_headers})
   else()
-    target_precompile_headers(${name} REUSE_FROM ${first_of_its_kind})
+    target_precompile_headers(${name} REUSE_FROM ${header_owner})
   endif()
 endfunction()
 
@@ -78,12 +79,14 @@ add_layer(output advice ${NCURSES_STATIC_LDFLAGS})
 add_layer(serve analysis trace ${LIBEVENT_STATIC_LDFLAGS})
 add_layer(app serve output capture)
 add_layer(cli app)
-# Only libevent's client looks names up, which a static binary could not do without the node's libc.
+# libevent's HTTP client, which is not used, looks up names. A static binary cannot do that without
+# the node's libc, so those functions are left out.
 if(static_link)
   foreach(lookup getaddrinfo getprotobynumber getservbyname)
     target_link_options(serve INTERFACE LINKER:--wrap=${lookup},--defsym=__wrap_${lookup}=abort)
   endforeach()
 endif()
+# These files run for each event or each series, so they are optimised for speed after all.
 set_source_files_properties(
   user/node/names/enricher.cpp user/serve/metrics/exposition.cpp user/output/text/events.cpp
   user/output/export/csv.cpp user/output/export/perfetto.cpp

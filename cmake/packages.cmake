@@ -1,4 +1,4 @@
-# What `cmake --install` installs, and the packages that CPack makes of it.
+# Defines what `cmake --install` installs, and the packages that CPack builds from it.
 include(GNUInstallDirs)
 set(data ${CMAKE_INSTALL_DATADIR})
 

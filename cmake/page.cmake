@@ -1,5 +1,5 @@
-# Wraps the HTML report's style and script in ${assets_dir}/page_assets.h. The scripts are modules,
-# joined in this order with their imports left out.
+# Wraps the HTML report's style and script in ${assets_dir}/page_assets.h. The scripts are
+# modules. They are joined in this order, and their imports are left out.
 set(page_dir ${CMAKE_SOURCE_DIR}/user/output/html/assets)
 set(page_modules dom series axes charts lanes timeline sections main)
 set(assets_dir ${CMAKE_BINARY_DIR}/assets)

@@ -4,7 +4,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE .)
 target_link_libraries(unit_tests cli GTest::gmock GTest::gtest_main)
-# The tests take longer to optimise than to run.
+# Optimising the tests would take longer than running them.
 target_compile_options(unit_tests PRIVATE -O0)
 add_test(NAME unit_tests COMMAND unit_tests)
 target_precompile_headers(unit_tests PRIVATE ${common_headers} <gmock/gmock.h> <gtest/gtest.h>)
