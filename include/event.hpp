@@ -1,5 +1,6 @@
-// The one stream between sources and analysis. Events come in time order, are the same on every
-// kernel model, and hold all that analysis knows.
+// This file defines the event stream, which is the only link between the sources and the analysis.
+// Events come in time order and are the same on every kernel model. The analysis has no other
+// input.
 #pragma once
 
 #include <chrono>
@@ -14,11 +15,11 @@
 namespace ts {
 
 using Duration = std::chrono::nanoseconds;
-// CLOCK_MONOTONIC on the traced node.
+// A Time is a value of CLOCK_MONOTONIC on the traced node.
 using Time = std::chrono::time_point<std::chrono::steady_clock, Duration>;
 using WallTime = std::chrono::time_point<std::chrono::system_clock, Duration>;
 
-// The cgroup's id, which is its directory's inode number.
+// A GroupId is the cgroup's id, which is the inode number of its directory.
 using GroupId = std::uint64_t;
 using Cpu = std::uint32_t;
 
@@ -35,21 +36,22 @@ struct Label {
     bool operator==(const Label&) const = default;
 };
 
-// A process whose language sizes its own pool of threads.
+// A LanguageRuntime is a process whose language chooses the size of its thread pool.
 struct LanguageRuntime {
-    std::string kind; // "go", "jvm" or "node"; "unknown" if the process could not be read
+    // The kind is "go", "jvm" or "node", or "unknown" if the process could not be read.
+    std::string kind;
     std::string version;
     std::uint32_t pid = 0;
     std::string comm;
-    std::optional<std::uint32_t> threads; // that it will run at once
-    std::string reason;                   // for that number, or for not knowing it
+    std::optional<std::uint32_t> threads; // It runs this many threads at once.
+    std::string reason; // This explains `threads`, or says why the number is unknown.
     bool follows_limit = false;
-    std::uint32_t cpus = 0;      // that it may run on
-    std::vector<Label> settings; // only those that bear on `threads`
+    std::uint32_t cpus = 0;      // It may run on this many CPUs.
+    std::vector<Label> settings; // Only the settings that affect `threads` are listed.
     bool operator==(const LanguageRuntime&) const = default;
 };
 
-// What a group is called, and what runs in it.
+// An Identity holds a group's names, and the language runtimes that run in it.
 struct Identity {
     std::string path;
     std::string name;
@@ -57,7 +59,7 @@ struct Identity {
     std::vector<LanguageRuntime> runtimes = {};
     bool operator==(const Identity&) const = default;
 
-    // Empty if there is none.
+    // Returns the label's value, or an empty string if there is no such label.
     [[nodiscard]] std::string_view label(std::string_view key) const {
         for (const Label& one : labels) {
             if (one.key == key)
@@ -67,12 +69,14 @@ struct Identity {
     }
 };
 
-// Traces hold the numbers of these. `unknown` is a model that a later release has recorded.
+// Traces store the numeric values of these enums. `unknown` stands for a kernel model that a later
+// release has recorded.
 enum class KernelModel : std::uint8_t { classic, task_based, unified, unknown };
 enum class GrantKind : std::uint8_t { slice, refill, returned };
 enum class SwitchKind : std::uint8_t { woke, ran, preempted, slept, exited };
 
-// Ids are those of the node's own PID namespace, and get reused: `started` tells threads apart.
+// The ids are those of the node's own PID namespace. The kernel reuses ids, so `started` is needed
+// to identify a thread.
 struct Thread {
     std::uint32_t pid = 0;
     std::uint32_t tid = 0;
@@ -99,18 +103,21 @@ struct Host {
     Cpu cpus = 0;
     Duration slice{};
     Duration tick{};
-    std::vector<std::string> hooks;   // as "fentry:throttle_cfs_rq"
-    std::vector<std::string> caveats; // what is less exact, since a better hook was missing
-    bool switches = false;            // whether the stream has Switched events
-    bool sees_waits = true;           // else each Usage has only its CPU time
+    std::vector<std::string> hooks; // Each hook is written like "fentry:throttle_cfs_rq".
+    // These say what is less exact because a fallback hook was used.
+    std::vector<std::string> caveats;
+    bool switches = false;  // This is true if the stream has Switched events.
+    bool sees_waits = true; // If this is false, each Usage has only its CPU time.
     bool operator==(const Host&) const = default;
 };
 
 struct Losses {
-    std::uint64_t events = 0;       // records that did not fit in the ring
-    std::uint64_t groups = 0;       // groups past a stated limit
-    std::uint64_t probe_misses = 0; // runs that the kernel skipped, or that its counters show
-    std::uint64_t unstored = 0;     // events missing from a trace: damaged, or never written
+    std::uint64_t events = 0; // These records did not fit in the ring buffer.
+    std::uint64_t groups = 0; // These groups exceeded a documented maximum.
+    // The kernel skipped these probe runs, or its counters show that they were missed.
+    std::uint64_t probe_misses = 0;
+    // These events are missing from a trace, because they were damaged or never written.
+    std::uint64_t unstored = 0;
     bool operator==(const Losses&) const = default;
 
     Losses& operator+=(const Losses& more) {
@@ -124,7 +131,7 @@ struct Losses {
 
 struct QueueState {
     Cpu cpu = 0;
-    Duration balance{}; // as last seen
+    Duration balance{}; // This is the last balance that was seen.
     bool throttled = false;
     std::uint32_t waiting = 0;
     bool operator==(const QueueState&) const = default;
@@ -138,23 +145,24 @@ struct GroupState {
     bool timer_active = false;
     std::uint32_t runnable = 0;
     std::uint32_t running = 0;
-    std::vector<QueueState> queues; // those that are throttled or hold runtime
+    // Only the queues that are throttled or hold runtime are listed.
+    std::vector<QueueState> queues;
     bool operator==(const GroupState&) const = default;
 };
 
-// A cgroup that need not be a group: a member of one, or a rival.
+// A NamedCgroup need not be a traced group. It can be a member of one, or a noisy neighbour.
 struct NamedCgroup {
     GroupId id = 0;
     Identity identity;
     bool operator==(const NamedCgroup&) const = default;
 };
 
-// Of one thread, or of several.
+// UsageTimes holds the times of one thread, or the sums for several.
 struct UsageTimes {
     Duration cpu{};
-    Duration stalled{};          // kept off the CPU by this group's limit
-    Duration other_limit_wait{}; // by another limit, and not by this
-    Duration run_queue_wait{};   // waiting for a CPU, with no limit in the way
+    Duration stalled{};          // This group's limit kept the thread off the CPU.
+    Duration other_limit_wait{}; // Only another limit kept the thread off the CPU.
+    Duration run_queue_wait{};   // The thread waited for a CPU, and no limit was the cause.
     bool operator==(const UsageTimes&) const = default;
 
     UsageTimes& operator+=(const UsageTimes& more) {
@@ -168,9 +176,9 @@ struct UsageTimes {
 
 namespace event {
 
-// About the whole stream.
+// The following events are about the whole stream.
 
-// Starts the stream, and recurs so that analysis can start there instead.
+// A Snapshot starts the stream. It is repeated, so that the analysis can also start later.
 struct Snapshot {
     struct Contents {
         Host host;
@@ -180,7 +188,8 @@ struct Snapshot {
         bool operator==(const Contents&) const = default;
     };
     std::shared_ptr<const Contents> contents;
-    bool lead_in = false; // what follows only sets the scene, until a Begin
+    // If this is true, the events up to the next Begin only build up state, and are not reported.
+    bool lead_in = false;
     bool operator==(const Snapshot& other) const {
         return *contents == *other.contents && lead_in == other.lead_in;
     }
@@ -190,13 +199,14 @@ struct Begin {
     bool operator==(const Begin&) const = default;
 };
 
-// Time has come this far. Adding the offset to a Time gives the wall clock.
+// A Clock shows that time has advanced. Adding the offset to a Time gives the wall-clock time.
 struct Clock {
     Duration unix_offset{};
     bool operator==(const Clock&) const = default;
 };
 
-// If it `interrupts`, what was open is unknown from here: in the event's group, or in all if none.
+// If a Loss `interrupts`, the state of open throttles, stalls and periods is unknown from here on.
+// That applies to the event's group, or to all groups if the event has none.
 struct Loss {
     Losses lost;
     bool interrupts = false;
@@ -205,17 +215,18 @@ struct Loss {
 
 struct End {
     std::optional<CommandResult> command = {};
-    bool truncated = false; // a trace that stops without its end
+    bool truncated = false; // This is true if the trace stops before its End event.
     bool operator==(const End&) const = default;
 };
 
-// Comes before the first Usage or Rival that needs it, and again if the name changes.
+// A Named comes before the first Usage or NeighbourWait that refers to the cgroup, and again if the
+// name changes.
 struct Named {
     std::shared_ptr<const NamedCgroup> cgroup;
     bool operator==(const Named& other) const { return *cgroup == *other.cgroup; }
 };
 
-// About one group.
+// The following events are about one group.
 
 struct Appeared {
     std::shared_ptr<const GroupState> state;
@@ -237,17 +248,17 @@ struct LimitSet {
     bool operator==(const LimitSet&) const = default;
 };
 
-// The period timer fired. The first two are what cpu.stat gained.
+// The period timer fired. The first two members are the increases of the counters in cpu.stat.
 struct TimerFired {
     std::uint32_t periods = 0;
     std::uint32_t throttled_periods = 0;
-    Duration debt{};   // owed by the queues, before the refill
-    Duration budget{}; // the pool after it
+    Duration debt{};   // The queues owed this much before the refill.
+    Duration budget{}; // This is the pool after the refill.
     bool stays_active = false;
     bool operator==(const TimerFired&) const = default;
 };
 
-// CPU time used since the last such event. One comes before each TimerFired.
+// A CpuTime holds the CPU time used since the last CpuTime. One comes before each TimerFired.
 struct CpuTime {
     Duration used{};
     bool operator==(const CpuTime&) const = default;
@@ -257,7 +268,7 @@ struct Granted {
     Cpu cpu = 0;
     GrantKind kind = GrantKind::slice;
     Duration amount{};
-    Duration balance{}; // of the queue, when it was next seen
+    Duration balance{}; // This is the queue's balance when the queue was next seen.
     bool operator==(const Granted&) const = default;
 };
 
@@ -273,14 +284,15 @@ struct Unthrottled {
     bool operator==(const Unthrottled&) const = default;
 };
 
-// Over all CPUs. Every change is sent while a queue is throttled; otherwise these are samples.
+// The counts are sums over all CPUs. While a queue is throttled, every change is sent. At other
+// times, the events are samples.
 struct Runnable {
     std::uint32_t threads = 0;
     std::uint32_t running = 0;
     bool operator==(const Runnable&) const = default;
 };
 
-// How many threads this group's own limit now keeps off one CPU.
+// A Waiting holds the number of threads that this group's own limit now keeps off one CPU.
 struct Waiting {
     Cpu cpu = 0;
     std::uint32_t threads = 0;
@@ -297,18 +309,19 @@ struct Switched {
     }
 };
 
-// Since its last. These come before each TimerFired. Threads that have been folded together have 0
-// for the ids that they do not share.
+// A Usage holds a thread's times since its last Usage. These events come before each TimerFired. If
+// several threads have been combined, the ids that they do not share are 0.
 struct Usage {
     std::shared_ptr<const Thread> thread;
-    GroupId member = 0; // the cgroup that it is in
+    GroupId member = 0; // This is the cgroup that the thread is in.
     UsageTimes times;
     bool operator==(const Usage& other) const {
         return *thread == *other.thread && member == other.member && times == other.times;
     }
 };
 
-// About how much of the time queued, since the last of these, was behind that cgroup's threads.
+// A NeighbourWait estimates how much of the group's run-queue latency, since the last such event,
+// was spent waiting for the threads of `cgroup`.
 struct NeighbourWait {
     GroupId cgroup = 0;
     Duration run_queue_wait{};

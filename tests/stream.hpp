@@ -1,4 +1,4 @@
-// A stream of events, written out by a test.
+// These helpers let a test write a stream of events.
 #pragma once
 
 #include "analysis/detect/analyzer.hpp"
@@ -8,7 +8,7 @@
 
 namespace ts {
 
-// 50 ms in each 100, with a full pool and an idle timer.
+// Returns a group with a limit of 50 ms per 100 ms, a full pool and an idle timer.
 inline GroupState half_a_cpu(GroupId id = 1, const std::string& path = "/app") {
     return {id, {path, path.substr(1)}, {50ms, 100ms, 0ms}, 50ms, false, 0, 0, {}};
 }
@@ -27,7 +27,7 @@ public:
         filter_.accept({at(time), group, std::move(what)});
     }
 
-    // One thread on `cpu` is throttled, and leaves `running` others at work.
+    // Throttles one thread on `cpu`, while `running` other threads keep running.
     void hold(Duration time, Cpu cpu, std::uint32_t running = 0, GroupId group = 1) {
         send(time, event::Runnable{2, running}, group);
         send(time, event::Throttled{cpu}, group);

@@ -1,4 +1,4 @@
-// Summaries that several tests start from.
+// Several tests start from these summaries.
 #pragma once
 
 #include "stream.hpp"

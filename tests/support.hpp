@@ -25,7 +25,7 @@ struct Collector : EventSink {
     std::vector<Event> events;
 };
 
-// The message and hint of the Error that `action` must throw.
+// Returns the message and the hint of the Error that `action` must throw.
 template <typename Action>
 std::string refusal(const Action& action, ExitStatus status = ExitStatus::usage) {
     try {
@@ -34,11 +34,11 @@ std::string refusal(const Action& action, ExitStatus status = ExitStatus::usage)
         EXPECT_EQ(error.status(), status) << error.what();
         return std::string(error.what()) + "\n" + error.hint();
     }
-    ADD_FAILURE() << "nothing was refused";
+    ADD_FAILURE() << "no Error was thrown";
     return {};
 }
 
-// Files under a root of their own. A name that ends with a slash is a folder.
+// A FakeRoot is a temporary folder with the given files. A name that ends with a slash is a folder.
 class FakeRoot {
 public:
     FakeRoot(std::initializer_list<std::pair<std::string, std::string>> files)

@@ -53,7 +53,8 @@ TEST(ASnapshot, StartsAnalysisInTheMiddleOfAStall) {
     ASSERT_THAT(found.stalls, ElementsAre(Spans(0ms, 40ms)));
     EXPECT_TRUE(found.stalls[0].truncated);
     EXPECT_EQ(found.stalls[0].runnable, 3U);
-    EXPECT_EQ(found.periods.at(0).kind, PeriodKind::exhausted); // it cannot be known to be starved
+    // A truncated period cannot be shown to be starved.
+    EXPECT_EQ(found.periods.at(0).kind, PeriodKind::exhausted);
 }
 
 TEST(APeriod, IsNotStalledByAStallThatItsRefillEnds) {

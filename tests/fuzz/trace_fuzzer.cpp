@@ -1,4 +1,5 @@
-// libFuzzer's target: any bytes, through the reader and analysis to the outputs.
+// This is libFuzzer's target. It passes any bytes through the reader and the analysis to the
+// outputs.
 #include "analysis/detect/analyzer.hpp"
 #include "analysis/filter/event_filter.hpp"
 #include "analysis/summary/aggregator.hpp"
@@ -13,8 +14,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Checksums would stop nearly every mutation, so these bytes are taken as records and framed here.
-// A sync marker among them starts a new chunk, and a second one straight after leaves a gap.
+// Checksums would reject nearly every mutation, so the bytes are used as records and are framed
+// here. A sync marker among them starts a new chunk. Two markers in a row leave a gap.
 std::string framed(std::string_view records) {
     std::string file = file_header();
     ChunkHeader header;
@@ -67,7 +68,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     try {
         if (size > 0)
             ts::trace::exercise({reinterpret_cast<const char*>(data) + 1, size - 1}, data[0]);
-    } catch (const ts::Error&) { // NOLINT(bugprone-empty-catch): a refusal is a right answer
+    } catch (const ts::Error&) { // NOLINT(bugprone-empty-catch): rejecting input is correct
     }
     return 0;
 }

@@ -1,4 +1,5 @@
-// The model stands in for a kernel here. tests/commands has predictions against a real one.
+// These tests use the simulator in place of a kernel. tests/commands compares predictions with a
+// real kernel.
 #include "output/common/config_snippets.hpp"
 #include "output/common/forecast_wording.hpp"
 #include "predict/goal.hpp"
@@ -12,7 +13,7 @@ using simulator::Job;
 using simulator::make_group_setup;
 using testing::Contains;
 
-// Four requests of 30 ms at each half second, 10 ms into a period.
+// Returns a batch of four 30 ms requests every half second. Each batch starts 10 ms into a period.
 std::vector<Job> clumps() {
     return simulator::generate_jobs({8, 30ms, 4}, at(1010ms), at(5s), {});
 }
@@ -37,7 +38,7 @@ simulator::Setup app_under(Limit limit, std::span<const Job> jobs, bool switches
     return setup;
 }
 
-// With a sidecar, in a Guaranteed pod.
+// Returns a Guaranteed pod with an application and a sidecar.
 simulator::Setup pod(std::span<const Job> jobs, std::span<const Job> sidecars) {
     simulator::Setup setup = simulator::make_setup(8, 4s);
     setup.host.switches = true;
@@ -60,7 +61,7 @@ TEST(DemandExtractor, FindsEachRequestFromSwitchesAndFromGrants) {
         const Recorded recorded(app_under({50ms, 100ms, {}}, jobs, switches));
         const Demand& demand = recorded.extractor.trace_demand().groups.at(2);
         ASSERT_EQ(demand.jobs.size(), jobs.size()) << switches;
-        // With no switches, the millisecond that a queue keeps can go with either request.
+        // With no switches, the millisecond that a queue keeps can be counted for either request.
         const Duration within = switches ? 0ms : 1ms;
         for (std::size_t i = 0; i < jobs.size(); ++i) {
             EXPECT_LE(std::chrono::abs(demand.jobs[i].arrival - jobs[i].arrival), within) << i;
@@ -75,7 +76,7 @@ TEST(Predictor, AnswersForACgroupThatHadNoLimit) {
     for (const bool switches : {true, false}) {
         const Recorded recorded(app_under({{}, 100ms, {}}, jobs, switches));
         const Predictor predictor = recorded.predictor(2);
-        // 120 ms at 50 a period stalls twice, in each of eight clumps.
+        // There are eight batches. Each needs 120 ms at 50 ms per period, so it stalls twice.
         EXPECT_EQ(predictor.predict({.millicores = 500}).group().stats.stalls.lengths.count(), 16);
         EXPECT_EQ(predictor.predict({.millicores = 1500}).group().stats.stalls.lengths.count(), 0);
         EXPECT_EQ(std::ranges::count(predictor.check().caveats, Caveat::no_limit),
@@ -130,7 +131,7 @@ TEST(Predictor, ResizesARuntimeThatFollowsItsLimit) {
     const Recorded recorded(setup);
     const Predictor predictor = recorded.predictor(2);
     const Prediction lowered = predictor.predict({.millicores = 1000});
-    EXPECT_EQ(lowered.setting.threads, 2); // Go takes no fewer
+    EXPECT_EQ(lowered.setting.threads, 2); // Go uses at least two.
     EXPECT_THAT(effect_sentences(lowered),
                 Contains(HasSubstr("api changes its pool to 2 threads")));
     EXPECT_EQ(predictor.predict({.millicores = 1000, .threads = 3}).setting.threads, 3);
@@ -153,7 +154,7 @@ TEST(Goal, FindsTheLeastOfEachLeverOrSaysThatNoneWillDo) {
     Forecast forecast;
     solve_goals({Condition("delay.max==0", true)}, recorded.predictor(2), {}, forecast);
     const std::vector<GoalResult>& goal_results = forecast.goal_results;
-    // A clump is 120 ms.
+    // A batch needs 120 ms.
     ASSERT_EQ(goal_results.size(), 3);
     EXPECT_EQ(goal_results[0].prediction.setting.limit.quota, 120ms);
     EXPECT_EQ(goal_results[1].prediction.setting.limit.burst, 20ms);

@@ -15,7 +15,7 @@ std::vector<std::string> sorted_names(const std::string& folder) {
     return names;
 }
 
-// Two groups, which are described once in ten seconds, as by a node.
+// This fixture records two groups. Like a real node, it sends a snapshot every ten seconds.
 class Flight {
 public:
     explicit Flight(const std::string& folder)
@@ -47,7 +47,7 @@ public:
         recorder.consider(info, Trigger::On::stall, from, from + length);
     }
 
-    // Takes the time that the disk needs, which the stream's clock does not.
+    // Waits for the disk, which needs real time and not the stream's simulated time.
     void settle() { EXPECT_TRUE(recorder.finish(1min)); }
 
     std::string log;

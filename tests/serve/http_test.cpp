@@ -61,7 +61,7 @@ TEST(Http, ClientsThatNeverReadOrNeverAskHoldUpNoOtherAndLittleMemory) {
             EXPECT_THAT(served.ask("GET /short"), testing::EndsWith("\r\n\r\nshort"));
         }
     }
-    // All that the two sockets' buffers can hold.
+    // The buffers of the two sockets cannot hold more than this.
     EXPECT_LT(made, 16U << 20U);
 }
 

@@ -1,14 +1,16 @@
-// The node's clocks.
+// These functions read the node's clocks.
 #pragma once
 
 #include "event.hpp"
 
 namespace ts {
 
-// The kernel's own monotonic clock, which the probes read, even from inside a time namespace.
+// Returns the kernel's own monotonic clock, which the probes read. The offset of a time namespace
+// is removed.
 Time now();
 
-// What to add to a Time to get the wall clock. It changes when that is stepped, or on resume.
+// Returns what to add to a Time to get the wall-clock time. It changes when the wall clock is set,
+// and when the node resumes from suspend.
 Duration unix_offset();
 
 } // namespace ts

@@ -1,4 +1,4 @@
-// The one way to report a failure: throw an Error, which main() prints and turns into a status.
+// Every failure is reported by throwing an Error. main() prints it and exits with its status.
 #pragma once
 
 #include <stdexcept>
@@ -29,7 +29,7 @@ private:
     std::string hint_;
 };
 
-// "what: No such file or directory"
+// Returns text such as "what: No such file or directory".
 std::string with_reason(const std::string& what, int error_number);
 
 } // namespace ts

@@ -4,7 +4,7 @@
 
 namespace ts {
 
-// Gives each event to several sinks.
+// An EventFanOut passes each event to several sinks.
 class EventFanOut : public EventSink {
 public:
     explicit EventFanOut(std::vector<EventSink*> sinks) : sinks_(std::move(sinks)) {}

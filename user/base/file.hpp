@@ -1,4 +1,4 @@
-// Descriptors, and whole small files.
+// These are helpers for file descriptors, and for reading and writing small files.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +24,7 @@ public:
     ~Fd();
 
     [[nodiscard]] int get() const { return number_; }
-    // To another owner.
+    // Gives up the descriptor without closing it, because it has another owner.
     void release() { number_ = -1; }
     explicit operator bool() const { return number_ >= 0; }
 
@@ -32,20 +32,22 @@ private:
     int number_ = -1;
 };
 
-// Nothing if it cannot be read; errno says why. Stops once it has `most` bytes or more.
+// These return the file's contents, or nothing if it cannot be read, and errno then says why.
+// Reading stops after at least `max_bytes` bytes.
 std::optional<std::string> read_file(const std::string& path, std::size_t most = SIZE_MAX);
 std::optional<std::string> read_all(const Fd& file, std::size_t most = SIZE_MAX);
 
-// In no order. Nothing if the folder cannot be read.
+// These return the names in a folder, in no particular order. The list is empty if the folder
+// cannot be read.
 std::vector<std::string> names_in(const Fd& folder, bool only_folders = false);
 std::vector<std::string> names_in(const std::string& path);
 
 bool is_regular_file(int fd);
 bool is_folder(const std::string& path);
-// Under whatever names. False if either does not exist.
+// Returns whether two paths name the same file. It is false if either does not exist.
 bool is_same_file(const std::string& one, const std::string& other);
 
-// These return 0, or the error's number.
+// These return 0, or the errno of the failure.
 int write_all(int fd, std::string_view bytes);
 int write_existing_file(const std::string& path, std::string_view bytes);
 

@@ -1,4 +1,4 @@
-// fmt, with its implementation compiled once rather than in every file.
+// This wraps fmt, so that its implementation is compiled once and not in every file.
 #pragma once
 
 #include <fmt/core.h>

@@ -1,4 +1,5 @@
-// Messages for the user. They go to standard error, so that they never mix with the results.
+// These functions print messages for the user. They use standard error, so that messages never mix
+// with the results.
 #pragma once
 
 #include <string_view>

@@ -27,7 +27,7 @@ OutputFile::OutputFile(const std::string& path, Kind kind) : path_(path), kind_(
     if (!file_)
         throw Error(ExitStatus::usage, with_reason("cannot write to " + quote(path), errno));
     if (kind == Kind::trace && !created_ && is_regular_file(file_.get()))
-        throw Error(ExitStatus::usage, quote(path) + " exists already",
+        throw Error(ExitStatus::usage, quote(path) + " already exists",
                     "Choose another name, or add --force to replace it.");
 }
 

@@ -1,36 +1,37 @@
-// A file that the user asked to have written, or standard output.
+// An OutputFile is a file that the user asked for, or standard output.
 #pragma once
 
 #include "base/file.hpp"
 
 namespace ts {
 
-// The reader has gone, as when `head` has had enough. The trace ends, and that is no failure.
+// OutputClosed is thrown when the reader has closed the pipe, as `head` does. Tracing then ends,
+// and that is not a failure.
 struct OutputClosed : std::exception {};
 
 class OutputFile {
 public:
     enum class Kind : std::uint8_t {
-        results,        // replaces what is there
-        trace,          // for its owner's eyes only, and refuses to
-        replacing_trace // the same, with --force
+        results,        // An existing file is replaced.
+        trace,          // Only the owner can read the file. An existing file is an error.
+        replacing_trace // This is a trace with --force, so an existing file is replaced.
     };
 
-    // Empty or "-" is standard output. A file is checked at once, but what it holds is replaced
-    // only by the first write, so a trace that cannot start destroys nothing.
+    // An empty path or "-" means standard output. A file is checked at once, but only the first
+    // write replaces its contents. So a trace that cannot start destroys nothing.
     OutputFile(const std::string& path, Kind kind);
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;
     ~OutputFile();
 
     void write(std::string_view bytes);
-    // Some file systems tell only now that they are full.
+    // Flushes the file to disk. Some file systems report only then that they are full.
     void sync();
 
     [[nodiscard]] bool is_standard() const { return !file_; }
     [[nodiscard]] bool is_terminal() const;
     [[nodiscard]] int descriptor() const;
-    // For messages.
+    // Returns the name to use in messages.
     [[nodiscard]] std::string name() const;
 
 private:

@@ -24,7 +24,7 @@ Signals::Signals() {
     struct sigaction hangup {};
     if (sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
         sigaddset(&wanted, SIGHUP);
-    // If the parent left this one ignored, a child's status would be thrown away.
+    // If the parent process left SIGCHLD ignored, the kernel would discard a child's exit status.
     (void)std::signal(SIGCHLD, SIG_DFL);
 
     sigprocmask(SIG_BLOCK, &wanted, &original_mask_);

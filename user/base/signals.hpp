@@ -1,4 +1,4 @@
-// Signals as something to poll for, so that a trace ends in good order.
+// Signals are read from a descriptor, so that a trace can end cleanly.
 #pragma once
 
 #include "base/file.hpp"
@@ -7,17 +7,17 @@
 
 namespace ts {
 
-// Blocks the signals for the rest of the process's life: a second Ctrl-C must not cut short the
-// totals, or the removal of a temporary group.
+// Signals blocks the signals for the rest of the process's life. A second Ctrl-C must not interrupt
+// the printing of totals, or the removal of a temporary group.
 class Signals {
 public:
     Signals();
 
-    // Readable when one has come, or a child has exited.
+    // Returns a descriptor that is readable when a signal has arrived or a child has exited.
     [[nodiscard]] int fd() const { return fd_.get(); }
     bool asked_to_end();
 
-    // For a child to start with.
+    // Returns the signal mask that a child process should start with.
     [[nodiscard]] const sigset_t& original_mask() const { return original_mask_; }
 
 private:
@@ -26,8 +26,8 @@ private:
     bool asked_to_end_ = false;
 };
 
-// A thread that is started while this lives takes no signal. A closed pipe or a size limit comes to
-// it as a failed write.
+// A thread that is started while this object exists receives no signals. For that thread, a closed
+// pipe or a file size limit shows as a failed write.
 class NoSignals {
 public:
     NoSignals();
@@ -39,14 +39,16 @@ private:
     sigset_t before_{};
 };
 
-// Undoes Signals, for a wait that might never end.
+// Lets SIGINT and SIGTERM end the process again. Call it before a wait that might never end.
 void let_signals_kill();
 
-// From then on SIGUSR1 does not end the process, and the second tells whether one has come.
+// After catch_user_signal(), SIGUSR1 does not end the process. take_user_signal() returns whether
+// one has arrived since its last call.
 void catch_user_signal();
 bool take_user_signal();
 
-// Ctrl-C reaches every process of a pipeline. This lets the last one read on to the end.
+// Ignores the first Ctrl-C. Ctrl-C reaches every process of a pipeline, and the last process must
+// still read its input to the end.
 void survive_one_interrupt();
 
 } // namespace ts

@@ -1,4 +1,4 @@
-// Handling text, and above all text that a container chose.
+// These functions handle text, including untrusted text that comes from a container.
 #pragma once
 
 #include <charconv>
@@ -11,18 +11,18 @@ namespace ts {
 
 struct Character {
     char32_t code = 0;
-    std::size_t length = 0; // in bytes
+    std::size_t length = 0; // The length is in bytes.
 };
-// A byte that is not UTF-8 is a question mark.
+// Decodes UTF-8. Each invalid byte becomes a question mark.
 std::vector<Character> characters_of(std::string_view bytes);
 
-// Valid UTF-8, with each byte that was not written as \xNN.
+// Returns valid UTF-8, in which each invalid byte is written as \xNN.
 std::string valid_utf8(std::string_view bytes);
 
-// The same, and also for whatever a terminal would act on or reorder.
+// Works like valid_utf8(), and also escapes the characters that control a terminal or reorder text.
 std::string printable(std::string_view bytes);
 
-// 'printable(bytes)', for messages.
+// Returns printable(bytes) in single quotes, for use in messages.
 std::string quote(std::string_view bytes);
 
 // Returns the number of terminal columns that the text takes. A wide character takes two columns,
@@ -36,15 +36,17 @@ std::string pad_right(std::string utf8, std::size_t width);
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 
-// Empty pieces are left out.
+// Splits the text, and leaves out empty pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-// From the line that starts with `key` and then a colon or a blank, the rest. Empty if none does.
+// Returns the rest of the line that starts with `key` and then a colon or a space. It is empty if
+// there is no such line.
 std::string_view value_of(std::string_view lines, std::string_view key);
 
-bool is_hex(std::string_view text); // in lower case, and not empty
+// Returns whether the text is lower-case hexadecimal and not empty.
+bool is_hex(std::string_view text);
 
-// Nothing unless all of the text is a number that fits.
+// Returns nothing unless the whole text is a number that fits in the type.
 template <typename Integer> std::optional<Integer> to_integer(std::string_view text) {
     Integer value{};
     const char* end = text.data() + text.size();

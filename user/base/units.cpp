@@ -29,7 +29,7 @@ constexpr Unit cpu_units[] = {{"m", 1}, {"%", 10}, {"cpu cpus core cores", 1000}
 constexpr Unit byte_units[] = {
     {"b", 1}, {"k kb ki kib", 0x1p10}, {"m mb mi mib", 0x1p20}, {"g gb gi gib", 0x1p30}};
 
-// Far from overflow when added to a clock, and still three decades.
+// In nanoseconds this is three decades, and adding it to a clock's value cannot overflow.
 constexpr double largest_value = 1e18;
 
 struct Quantity {
@@ -38,7 +38,7 @@ struct Quantity {
     double number = 0;
 };
 
-// Takes one number and its unit off the front.
+// Removes one number and its unit from the front of the text, and returns them.
 std::optional<Quantity> take_quantity(std::string_view& text) {
     constexpr std::string_view numeric = "0123456789.";
     Quantity quantity;
@@ -72,7 +72,7 @@ std::optional<double> size_of(std::string_view unit, std::span<const Unit> units
 
 [[noreturn]] void refuse(std::string_view text, std::string_view problem, std::string hint) {
     if (text.find(',') != std::string_view::npos)
-        hint = "Write decimals with a point, and no separators. " + hint;
+        hint = "Write decimals with a point, and use no thousands separators. " + hint;
     throw Error(ExitStatus::usage, format("{} {}", quote(text), problem), std::move(hint));
 }
 
@@ -138,7 +138,7 @@ std::int64_t parse_millicores(std::string_view text) {
     const double exact = quantity->number * *size;
     const std::int64_t millicores = to_whole(text, exact);
     if (millicores < 1 || std::abs(exact - static_cast<double>(millicores)) > 1e-6)
-        refuse(text, "is not a whole number of millicores, of 1m or more", usual);
+        refuse(text, "must be a whole number of millicores, and at least 1m", usual);
     return millicores;
 }
 

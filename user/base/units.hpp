@@ -1,4 +1,5 @@
-// Values as people type them, and as they are shown. A bad one throws a usage Error.
+// These functions parse the values that people type, and format values for display. An invalid
+// value throws a usage Error.
 #pragma once
 
 #include "event.hpp"
@@ -9,40 +10,41 @@
 
 namespace ts {
 
-// `100ms`, `1.5s`, `5m`, `1m30s`. A bare number other than 0 is ambiguous, and refused.
+// Parses `100ms`, `1.5s`, `5m` or `1m30s`. A number with no unit is ambiguous, and is rejected
+// unless it is 0.
 Duration parse_duration(std::string_view text);
 
-// The same, but a bare number is seconds, as for sleep(1).
+// Works like parse_duration(), but a number with no unit means seconds, as for sleep(1).
 Duration parse_seconds(std::string_view text);
 
-// `500m`, `0.5`, `2`, or systemd's `50%`.
+// Parses `500m`, `0.5`, `2`, or systemd's `50%`.
 std::int64_t parse_millicores(std::string_view text);
 
-// In a second: `30`, `0.5`, `30/s`, `90/min`.
+// Parses `30`, `0.5`, `30/s` or `90/min`, and returns the rate per second.
 double parse_rate(std::string_view text);
 
-// `64K`, `4MiB`, `4096`. The multiples are powers of 1024.
+// Parses `64K`, `4MiB` or `4096`. The units are powers of 1024.
 std::uint64_t parse_bytes(std::string_view text);
 
-// Three figures at most: `83 ms`, `1.25 s`.
+// Returns at most three significant digits, such as `83 ms` or `1.25 s`.
 std::string format_duration(Duration duration);
 
-// `10.1%`; a share that is neither none nor all never rounds to 0% or 100%.
+// Returns text such as `10.1%`. Only exactly 0 gives 0%, and only exactly 1 gives 100%.
 std::string format_percent(double share);
 
-// `1200m`, for that much CPU time in each `span`.
+// Returns text such as `1200m`, for using `cpu_time` in each `span`.
 std::string format_millicores(Duration cpu_time, Duration span);
 
-// `1200m`, or `none`.
+// Returns text such as `1200m` or `none`.
 std::string format_limit_size(const Limit& limit);
 
-// `1200m (120 ms per 100 ms)`, or `none`.
+// Returns text such as `1200m (120 ms per 100 ms)` or `none`.
 std::string format_limit(const Limit& limit);
 
-// `1 group`, `2 groups`.
+// Returns text such as `1 group` or `2 groups`.
 std::string format_count(std::uint64_t count, std::string_view noun);
 
-// `1.25 MB`, in powers of 1000.
+// Returns text such as `1.25 MB`. The units are powers of 1000.
 std::string format_bytes(std::uint64_t bytes);
 
 inline double ratio(Duration part, Duration whole) {
@@ -51,13 +53,13 @@ inline double ratio(Duration part, Duration whole) {
                : 0.0;
 }
 
-// Within what a Duration can hold.
+// Multiplies the duration, and clamps the result to what a Duration can hold.
 inline Duration scaled(Duration duration, double factor) {
     return Duration(static_cast<Duration::rep>(
         std::clamp(static_cast<double>(duration.count()) * factor, -4e18, 4e18)));
 }
 
-// Rounded up.
+// Returns the usage in millicores, rounded up.
 inline std::uint64_t millicores_of(Duration cpu_time, Duration span) {
     return static_cast<std::uint64_t>(
         std::ceil(std::clamp(1000 * ratio(cpu_time, span) - 1e-6, 0.0, 1e12)));

@@ -1,4 +1,4 @@
-// Wall-clock times in the reader's own zone, which TZ sets.
+// These functions format wall-clock times in the local time zone, which TZ sets.
 #pragma once
 
 #include "event.hpp"
@@ -9,19 +9,19 @@ inline WallTime to_wall_time(Time time, Duration unix_offset) {
     return WallTime(time.time_since_epoch() + unix_offset);
 }
 
-// `12:04:10`, with that many decimals.
+// Returns text such as `12:04:10`, with the given number of decimals.
 std::string format_time_of_day(WallTime time, int decimals = 0);
 
-// `CET (UTC+01:00)`
+// Returns text such as `CET (UTC+01:00)`.
 std::string format_zone(WallTime time);
 
-// `2026-03-01 12:04:10 CET (UTC+01:00)`
+// Returns text such as `2026-03-01 12:04:10 CET (UTC+01:00)`.
 std::string format_date_and_time(WallTime time);
 
-// `2026-03-01T12:04:10.250000+01:00`
+// Returns text such as `2026-03-01T12:04:10.250000+01:00`.
 std::string format_iso_time(WallTime time);
 
-// How far the local zone is ahead of UTC at that time.
+// Returns how far the local zone is ahead of UTC at that time.
 Duration zone_offset(WallTime time);
 
 } // namespace ts

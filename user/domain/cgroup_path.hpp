@@ -1,4 +1,5 @@
-// Cgroup paths: from the cpu controller's mount, starting with a slash and not ending with one.
+// A cgroup path is relative to the mount of the cpu controller. It starts with a slash, and does
+// not end with one.
 #pragma once
 
 #include <string>
@@ -6,16 +7,16 @@
 
 namespace ts {
 
-// True also if the two are the same.
+// Returns whether `path` is `ancestor` or is below it.
 inline bool is_within(std::string_view path, std::string_view ancestor) {
     return ancestor == "/" || (path.starts_with(ancestor) &&
                                (path.size() == ancestor.size() || path[ancestor.size()] == '/'));
 }
 
-// Whether a path's component is a systemd unit.
+// Returns whether a path's component is a systemd unit.
 bool is_unit(std::string_view component);
 
-// `my\x2dapp@a\x20b.service` as `my-app@a b.service`.
+// Turns `my\x2dapp@a\x20b.service` into `my-app@a b.service`.
 std::string unescape_unit(std::string_view unit);
 
 } // namespace ts

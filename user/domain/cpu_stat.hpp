@@ -1,4 +1,4 @@
-// What a cgroup's files say, with no tracing.
+// These values are read from a cgroup's files, with no tracing.
 #pragma once
 
 #include "event.hpp"
@@ -6,11 +6,12 @@
 namespace ts {
 
 struct CpuStat {
-    std::optional<Duration> usage; // v1 has it only beside cpuacct
+    // On cgroup v1, this is known only if cpuacct is mounted with cpu.
+    std::optional<Duration> usage;
     std::uint64_t periods = 0;
     std::uint64_t throttled_periods = 0;
-    Duration throttled{}; // summed over CPUs
-    Duration span{};      // since the boot, or between two readings
+    Duration throttled{}; // This is a sum over CPUs.
+    Duration span{};      // This is the time since boot, or between two readings.
 
     [[nodiscard]] CpuStat since(const CpuStat& earlier) const {
         return {usage && earlier.usage ? std::optional(*usage - *earlier.usage) : std::nullopt,
@@ -23,7 +24,8 @@ struct CgroupReading {
     GroupId id = 0;
     Identity identity;
     Limit limit;
-    std::optional<std::uint32_t> weight; // v1's shares, or v2's weight
+    // This is cpu.shares on cgroup v1, and cpu.weight on v2.
+    std::optional<std::uint32_t> weight;
 };
 
 } // namespace ts

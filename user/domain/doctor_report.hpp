@@ -1,4 +1,4 @@
-// The result of the `doctor` command.
+// A DoctorReport is the result of the `doctor` command.
 #pragma once
 
 #include "event.hpp"

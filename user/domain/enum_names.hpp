@@ -1,5 +1,5 @@
-// The names of the enums in event.hpp. They appear in JSON, CSV and metrics, so they must not
-// change.
+// These are the names of the enums in event.hpp. They appear in JSON, CSV and metrics, so they must
+// not change.
 #pragma once
 
 #include "event.hpp"

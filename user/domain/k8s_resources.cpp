@@ -12,7 +12,7 @@ constexpr std::int64_t min_shares = 2;
 constexpr std::int64_t max_shares = 262144;
 constexpr std::int64_t largest_request = 256000;
 
-// The least request whose weight is this or more.
+// Returns the smallest CPU request that gives at least this weight.
 std::int64_t first_reaching(std::uint64_t weight, Formula formula) {
     std::int64_t low = 0;
     for (std::int64_t high = largest_request + 1; low < high;) {

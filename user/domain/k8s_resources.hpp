@@ -1,4 +1,5 @@
-// Kubernetes requests and limits, and the cgroup values that they become.
+// These functions convert between Kubernetes CPU requests and limits and the cgroup values that
+// they become.
 #pragma once
 
 #include "event.hpp"
@@ -6,28 +7,29 @@
 namespace ts {
 
 Duration quota_for(std::int64_t millicores, Duration period);
-// What the kubelet's systemd driver makes of that.
+// Returns the quota that the kubelet's systemd driver sets, which is rounded up.
 Duration systemd_quota_for(std::int64_t millicores, Duration period);
 std::uint32_t shares_for(std::int64_t millicores);
 
 enum class Formula : std::uint8_t {
-    shares, // cgroup v1
-    linear, // the kubelet, runc before 1.3.2 and crun before 1.23
-    newer,  // later runtimes
+    shares, // Cgroup v1 uses this.
+    linear, // The kubelet, runc before 1.3.2 and crun before 1.23 use this.
+    newer,  // Later container runtimes use this.
 };
 std::uint32_t weight_for(std::int64_t millicores, Formula formula);
 
-// Millicores, both ends included.
+// A Range is in millicores, and includes both ends.
 struct Range {
     std::int64_t min = 0;
     std::int64_t max = 0;
     bool operator==(const Range&) const = default;
 };
 
-// The requests that give this weight, if any do.
+// Returns the CPU requests that give this weight, if there are any.
 std::optional<Range> requests_for(std::uint32_t weight, Formula formula);
 
-// A container's CPU request and limit, in millicores, and the period of its node.
+// ContainerResources holds a container's CPU request and limit, in millicores, and the period of
+// its node.
 struct ContainerResources {
     std::optional<std::int64_t> request;
     std::optional<std::int64_t> limit;

@@ -16,14 +16,15 @@ Limit make_limit(std::int64_t millicores, Duration period, Duration burst) {
         std::chrono::floor<std::chrono::microseconds>(period * millicores / 1000);
     if (quota < min_quota)
         throw Error(ExitStatus::usage,
-                    format("a limit of {}m is {} per {}, and the kernel takes no less than 1 ms",
+                    format("a limit of {}m is {} per {}, but the kernel needs at least 1 ms",
                            millicores, format_duration(quota), format_duration(period)),
-                    format("Raise the limit to {}m, or lengthen --period.",
+                    format("Raise the limit to {}m, or use a longer --period.",
                            (min_quota * 1000 + period - 1ns) / period));
     if (burst > quota)
         throw Error(ExitStatus::usage,
-                    format("--burst: {} is more than the quota of {}, which the kernel refuses",
-                           format_duration(burst), format_duration(quota)));
+                    format("--burst: {} is more than the quota of {}, which the kernel rejects",
+                           format_duration(burst), format_duration(quota)),
+                    "Use a smaller --burst, or raise the limit.");
     return Limit{quota, period, burst};
 }
 

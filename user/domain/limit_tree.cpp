@@ -15,8 +15,8 @@ struct Node {
     const CgroupReading* cgroup;
     Node* parent = nullptr;
     std::vector<Node*> children = {};
-    bool matches = false;  // or lies below one that does
-    bool is_above = false; // one that does
+    bool matches = false;  // This cgroup or one above it matches the selection.
+    bool is_above = false; // This cgroup is above one that matches.
     std::vector<Range> request = {};
 
     [[nodiscard]] std::string_view label(std::string_view key) const {
@@ -53,15 +53,16 @@ std::optional<Range> requests_of(const Node& node, Formula formula) {
     return node.cgroup->weight ? requests_for(*node.cgroup->weight, formula) : std::nullopt;
 }
 
-// A pod's request is the sum of its containers', or more with an init container or an overhead. The
-// kubelet wrote the pod's weight by one formula, which shows which one the runtime used.
+// A pod's CPU request is the sum of its containers', or more if it has an init container or an
+// overhead. The kubelet always uses the linear formula for the pod's weight. Comparing the two
+// shows which formula the container runtime used.
 std::vector<Formula> formulas_in(const Node& pod) {
     std::vector<Formula> possible;
     std::vector<Formula> likely;
     for (const Formula formula : {Formula::linear, Formula::newer}) {
         Range sum;
         for (const Node* child : pod.children) {
-            // The least weight is the sandbox's.
+            // The sandbox has the minimum weight, and is left out.
             const Range part =
                 child->cgroup->weight > 1U && !child->cgroup->identity.name.ends_with("/conmon")
                     ? requests_of(*child, formula).value_or(Range())
@@ -96,7 +97,7 @@ void work_out_request(Node& node, int cgroup_version) {
         auto range = requests_of(node, formula);
         if (!range)
             continue;
-        // Kubernetes takes no request above the limit, and Guaranteed means that they are equal.
+        // Kubernetes allows no CPU request above the limit. In a Guaranteed pod the two are equal.
         if (in_pod && range->min <= millicores)
             range->max = std::min(range->max, millicores);
         if (node.label("qos") == "Guaranteed" && range->max == millicores)

@@ -1,4 +1,4 @@
-// What `limits` shows, worked out from the cgroups' files.
+// A LimitTree is what the `limits` command shows. It is computed from the cgroups' files.
 #pragma once
 
 #include "domain/cpu_stat.hpp"
@@ -9,12 +9,14 @@ namespace ts {
 
 struct LimitRow {
     CgroupReading cgroup;
-    std::size_t depth = 0; // how many of the rows are above it
-    // What its weight stands for: two, if the runtime's formula cannot be told; none, if nothing.
+    std::size_t depth = 0; // This many of the rows are ancestors of this one.
+    // These are the CPU requests that would give its weight. There are two ranges if the container
+    // runtime's formula is unknown, and none if the weight implies no CPU request.
     std::vector<Range> request = {};
-    std::optional<CgroupReading> tighter = {}; // the tightest limit above, if that is below its own
-    std::optional<CpuStat> counters = {};      // over the interval
-    std::vector<LimitRow> merged_limits = {};  // see folding.hpp
+    // This is the lowest limit above, if that is lower than the cgroup's own limit.
+    std::optional<CgroupReading> tighter = {};
+    std::optional<CpuStat> counters = {};     // These are the increases over the interval.
+    std::vector<LimitRow> merged_limits = {}; // See domain/merged_limits.hpp.
 };
 
 // Returns the usage as a share of the limit. With no limit, it is a share of one CPU.
@@ -24,21 +26,22 @@ struct LimitTree {
     Host host;
     Duration interval{};
     bool sees_whole_node = true;
-    std::vector<LimitRow> rows; // each before those below it
+    std::vector<LimitRow> rows; // Each row comes before its descendants.
 
-    // Of the whole node, whatever is selected. Nested limits count once.
+    // These totals cover the whole node, whatever is selected. Nested limits count once.
     std::int64_t limit_millicores = 0;
     Range request_millicores;
     std::size_t pods = 0;
     std::size_t pods_without_limit = 0;
 };
 
-// `cgroups` are all that there are, each before those below it. The counters are left to the
-// caller.
+// Builds the tree. `cgroups` must list every cgroup, each before its descendants. The caller fills
+// in the counters.
 LimitTree limit_tree(const std::vector<CgroupReading>& cgroups, const Selection& selection,
                      Host host);
 
-// Unless its vendor has the fix, it throws away unused slices and so throttles below the quota.
+// Returns whether this kernel version discards unused slices, and so throttles a group below its
+// quota. A vendor's kernel may have the fix.
 bool may_expire_slices(std::string_view kernel);
 
 } // namespace ts

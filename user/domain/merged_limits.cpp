@@ -7,7 +7,7 @@
 namespace ts {
 namespace {
 
-// No pod has this many, and the search is quadratic.
+// No real pod has this many groups, and the search takes quadratic time.
 constexpr std::size_t largest_family = 64;
 
 bool is_below(const MergeCandidate& inner, const MergeCandidate& outer) {

@@ -1,5 +1,6 @@
-// A pod whose only container has the same limit is one row. So is a container that crun has limited
-// twice. Both limits can still throttle, each by its own timer, so the row must cover both.
+// If a pod's only container has the same limit as the pod, the two are merged into one row. So are
+// the two cgroups on which crun sets a container's limit. Each limit has its own timer and can
+// still throttle, so the row must cover both.
 #pragma once
 
 #include "event.hpp"
@@ -14,12 +15,14 @@ struct MergeCandidate {
     Limit limit;
 };
 
-// Groups that could fold together have the same key. It is empty for one that never folds.
+// Returns a key that is equal for groups that could be merged. It is empty for a group that is
+// never merged.
 std::string_view pod_key_of(const Identity& identity);
 
 bool has_limit_below(const MergeCandidate& group, const std::vector<MergeCandidate>& family);
 
-// For each group that is shown in another's row, that other. All are of one family.
+// Returns, for each group that is merged, the group that it is merged into. All the candidates must
+// have the same pod key.
 std::map<GroupId, GroupId> merges_among(const std::vector<MergeCandidate>& family);
 
 } // namespace ts

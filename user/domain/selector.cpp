@@ -10,14 +10,14 @@
 namespace ts {
 namespace {
 
-// systemd's names are full of backslashes, so those stand for themselves.
+// systemd's names contain many backslashes, so a backslash is not an escape character here.
 bool fits(std::string_view pattern, std::string_view text, int flags = 0) {
     return !text.empty() &&
            (pattern == text || fnmatch(std::string(pattern).c_str(), std::string(text).c_str(),
                                        FNM_NOESCAPE | flags) == 0);
 }
 
-// As for systemctl, a name with no kind is a service's.
+// As for systemctl, a name with no suffix means a service.
 bool fits_unit(const std::string& typed, std::string_view path) {
     const std::string pattern = unescape_unit(typed);
     return std::ranges::any_of(split(path, '/'), [&](std::string_view component) {

@@ -1,30 +1,32 @@
-// Which groups the user asked for.
+// A Selection says which groups the user asked for.
 #pragma once
 
 #include "event.hpp"
 
 namespace ts {
 
-// One thing that was asked for. Each part is a name or a glob, and all that are given must match.
+// Each part of a Selector is a name or a glob. All the parts that are given must match.
 struct Selector {
     std::string cgroup;
     std::string unit = {};
-    std::string k8s_namespace = {}; // the namespace
+    std::string k8s_namespace = {};
     std::string pod = {};
     std::string container = {};
 
-    // What was asked for, or a cgroup below it.
+    // Returns whether the cgroup is the selected one, or is below it.
     [[nodiscard]] bool matches(const Identity& identity) const;
-    // Whether that cgroup is above all that this can match, even if nothing has yet.
+    // Returns whether everything that this can match is below `path`, even if nothing has matched
+    // yet.
     [[nodiscard]] bool is_descendant_of(std::string_view path) const;
-    // Whether it can match more than one fixed cgroup and what is below that.
+    // Returns whether this can match more than one fixed cgroup and its descendants.
     [[nodiscard]] bool is_pattern() const;
     bool operator==(const Selector&) const = default;
 };
 
 struct Selection {
-    std::vector<Selector> selectors; // with none, every group
-    // And the groups above those that match, whose limits also hold them back.
+    std::vector<Selector> selectors; // If there are none, every group is selected.
+    // If this is true, the groups above a match are selected too, because their limits also
+    // throttle it.
     bool with_ancestors = true;
 
     [[nodiscard]] bool matches(const Identity& identity) const;

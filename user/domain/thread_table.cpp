@@ -10,7 +10,7 @@ std::string name_stem(std::string_view comm) {
         const std::size_t start = std::min(comm.find_first_of(digits, next), comm.size());
         const std::size_t end = std::min(comm.find_first_not_of(digits, start), comm.size());
         stem += comm.substr(next, start - next);
-        // Digits within a word, as in C2 or k8s, belong to it.
+        // Digits within a word, as in C2 or k8s, are part of the word.
         const bool apart =
             !stem.empty() && separators.find(stem.back()) != std::string_view::npos &&
             end < comm.size() && separators.find(comm[end]) != std::string_view::npos;

@@ -1,5 +1,6 @@
-// Totals for each thread, in bounded memory. When there are too many the lightest are folded: first
-// with the like-named threads of their process, then with those of every process, then into one.
+// A ThreadTable holds totals for each thread, in bounded memory. When there are too many threads,
+// those with the least time are combined. They are first combined by name within their process,
+// then by name across processes, and finally into one entry.
 #pragma once
 
 #include "event.hpp"
@@ -9,22 +10,23 @@
 
 namespace ts {
 
-// `GC Thread#3` as `GC Thread`, and `pool-2-thread-17` as `pool-thread`.
+// Turns `GC Thread#3` into `GC Thread`, and `pool-2-thread-17` into `pool-thread`.
 std::string name_stem(std::string_view comm);
 
-// What the thread is folded into next. The last has no ids, and is called `other`.
+// Returns the entry that the thread is combined into next. The last such entry has no ids, and is
+// called `other`.
 Thread coarser(const Thread& thread);
 
-// `Totals` has += and weight().
+// `Totals` must have += and weight().
 template <typename Totals> class ThreadTable {
 public:
     struct Entry {
-        std::shared_ptr<const Thread> thread; // with its latest name
+        std::shared_ptr<const Thread> thread; // This has the thread's latest name.
         GroupId member = 0;
         Totals totals;
     };
 
-    // It holds up to twice this many.
+    // The table shrinks to this size when it has more than twice as many entries.
     static constexpr std::size_t kept = 128;
 
     void add(const std::shared_ptr<const Thread>& thread, GroupId member, const Totals& totals) {
@@ -38,7 +40,7 @@ public:
             add(entry.thread, entry.member, entry.totals);
     }
 
-    // In the order in which they came.
+    // Returns the entries in the order in which they were added.
     [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
 
     void shrink_to(std::size_t most) {

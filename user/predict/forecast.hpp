@@ -1,4 +1,4 @@
-// What a prediction gives, as plain results.
+// These are the results of a prediction.
 #pragma once
 
 #include "analysis/summary/summary.hpp"
@@ -13,19 +13,20 @@ struct Setting {
     bool operator==(const Setting&) const = default;
 };
 
-// Ways in which a real change would do more than it says. The prediction allows for each.
+// SideEffects lists what else a real change would cause. The prediction includes each of them.
 struct SideEffects {
-    std::optional<LanguageRuntime> resized; // with its new number of threads
+    // This has the language runtime's new number of threads.
+    std::optional<LanguageRuntime> resized;
     std::optional<Limit> pod_limit;
     bool ends_guaranteed = false;
-    bool divides_work = false;     // among more threads than were recorded
-    std::vector<Identity> held_by; // limits above it that stay, and stall it
+    bool divides_work = false;     // The work is divided among more threads than were recorded.
+    std::vector<Identity> held_by; // These limits above the group are unchanged, and stall it.
 };
 
 struct Prediction {
     Setting setting;
     SideEffects effects;
-    Summary summary; // its group comes first
+    Summary summary; // The predicted group comes first.
 
     [[nodiscard]] const GroupSummary& group() const { return summary.groups.front(); }
 };
@@ -44,14 +45,14 @@ constexpr std::string_view name_of(Parameter parameter) {
     return {};
 }
 
-// If the goal is not `met`, the prediction is of the most that this lever can do.
+// If the goal is not `met`, the prediction shows the best that this parameter can do.
 struct GoalResult {
     Parameter parameter = Parameter::limit;
     bool met = false;
     Prediction prediction;
 };
 
-// What a trace cannot show.
+// A Caveat names something that the trace cannot show.
 enum class Caveat : std::uint8_t {
     saturated,
     closed_loop,
@@ -91,16 +92,17 @@ constexpr std::string_view name_of(Caveat caveat) {
     return {};
 }
 
-// The share of periods throttled, and the time stalled, may be this far off and still be close.
+// A replay is close to the recording if its share of throttled periods and its time stalled are
+// within these tolerances.
 namespace closeness {
-constexpr double throttled_share = 0.05; // or one period
+constexpr double throttled_share = 0.05; // A difference of one period is always allowed.
 constexpr double stall_time = 0.2;
-constexpr double of_the_run = 0.01; // if that is more
+constexpr double of_the_run = 0.01; // This share of the observed time is allowed if it is more.
 } // namespace closeness
 
 struct Forecast {
     GroupSummary recorded;
-    Prediction replay; // under what was recorded
+    Prediction replay; // The replay uses the recorded settings.
     bool replay_is_close = false;
     std::vector<Caveat> caveats;
 

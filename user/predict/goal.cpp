@@ -12,7 +12,8 @@ using namespace std::chrono_literals;
 using Goal = std::function<bool(const Prediction&)>;
 using Attempt = std::function<Prediction(std::int64_t)>;
 
-// By halving, since more of these is as good as never worse. What it gives has been run.
+// This is a binary search, because a larger value is almost never worse. The value that it returns
+// has been simulated.
 GoalResult least_of(Parameter parameter, const std::vector<std::int64_t>& values, const Goal& goal,
                     const Attempt& attempt) {
     GoalResult result{parameter, false, attempt(values.back())};
@@ -29,7 +30,7 @@ GoalResult least_of(Parameter parameter, const std::vector<std::int64_t>& values
     return result;
 }
 
-// As a person would write them: to two figures.
+// Returns values with two significant digits, as a person would write them.
 std::vector<std::int64_t> round_values(std::int64_t least, std::int64_t most, std::int64_t step) {
     std::vector<std::int64_t> values;
     for (std::int64_t value = 0; values.empty() || values.back() < most; value += step) {
@@ -62,7 +63,8 @@ GoalResult least_burst(const Goal& goal, const Predictor& predictor, Change chan
     });
 }
 
-// Fewer threads stall less and queue more, so each count is tried, and the least delay is taken.
+// Fewer threads stall less but queue more, so each count is tried, and the one with the lowest
+// delay is chosen.
 GoalResult best_threads(const Goal& goal, const Predictor& predictor, Change change) {
     const auto delay = [](const GoalResult& result) {
         return result.prediction.group().latency_stats.value_or(LatencyStats()).delay.at(99);

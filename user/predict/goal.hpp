@@ -1,4 +1,4 @@
-// The search for the smallest change that meets a goal.
+// This searches for the smallest change that meets a goal.
 #pragma once
 
 #include "predict/predictor.hpp"

@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 
 constexpr std::uint32_t max_threads = 1U << 16U;
 
-// A trace can hold any figures, and the model needs ones that a kernel could have.
+// A trace can hold any values, but the simulator needs values that a kernel could have.
 Limit within_bounds(Limit limit) {
     limit.period = std::clamp(limit.period, min_quota, max_period);
     if (limit.quota)
@@ -64,7 +64,8 @@ Predictor::Predictor(const TraceDemand& trace_demand, const Summary& recorded,
     setup_.begin = std::min(std::max(demand_.start, trace_demand.begin), demand_.end - 1ns);
     setup_.end = std::max(demand_.end, demand_.start);
     setup_.unix_offset = trace_demand.unix_offset;
-    // Threads that shared CPUs, and never used the others, were not allowed to.
+    // If threads shared some CPUs and never used the others, they were not allowed to use the
+    // others.
     if (std::max(demand_.at_once, group.stats.max_runnable) > demand_.cpus.size() + 1)
         setup_.cpus = demand_.cpus;
     add_family(trace_demand);
@@ -87,7 +88,7 @@ void Predictor::add_group_setup(const Demand& demand, std::optional<std::size_t>
     setup_.groups.push_back(std::move(group_setup));
 }
 
-// The limits above it, and the other groups that spend their quota.
+// Adds the group, the limits above it, and the other groups that use the quota of those limits.
 void Predictor::add_family(const TraceDemand& trace_demand) {
     std::vector<const Demand*> line{&demand_};
     for (const auto& [id, other] : trace_demand.groups) {
@@ -150,7 +151,7 @@ Forecast Predictor::check() const {
     const std::pair<bool, Caveat> reasons[] = {
         {verdict == Verdict::saturated, Caveat::saturated},
         {stalled_at_times, Caveat::closed_loop},
-        // Fewer could not move the 99th percentile.
+        // Under 1% of the jobs cannot change the 99th percentile.
         {stalled_at_times && 100 * demand_.guessed > demand_.jobs.size(), Caveat::unseen_arrivals},
         {demand_.detail == DemandSource::grants, Caveat::no_switches},
         {demand_.detail == DemandSource::readings, Caveat::no_limit},
@@ -174,7 +175,7 @@ Limit Predictor::limit_after(const Change& change) const {
     if (!millicores) {
         if (!change.millicores && (change.period || change.burst))
             throw Error(ExitStatus::usage,
-                        "it has no limit, so --period and --burst need --limit too");
+                        "the group has no limit, so --period and --burst need --limit too");
         return {{}, period, {}};
     }
     Limit limit = make_limit(*millicores, period, change.burst.value_or(Duration()));
@@ -185,7 +186,7 @@ Limit Predictor::limit_after(const Change& change) const {
     return limit;
 }
 
-// A pod's limit is the sum of its containers', and it has none unless they all do.
+// A pod's limit is the sum of its containers' limits. It has no limit unless they all have one.
 void Predictor::move_pod(simulator::Setup& setup, Prediction& prediction) const {
     const Limit before = within_bounds(demand_.limit());
     const Limit& after = prediction.setting.limit;
@@ -196,7 +197,7 @@ void Predictor::move_pod(simulator::Setup& setup, Prediction& prediction) const 
         if (index == place_ || pod_key_of(group_setup.identity) != family || !limit.quota ||
             !before.quota || after == before)
             continue;
-        // A kubelet has one period for all.
+        // A kubelet uses the same period for all its pods and containers.
         limit.quota = scaled(*limit.quota, ratio(after.period, limit.period));
         limit.period = after.period;
         if (index < place_) {
@@ -236,7 +237,7 @@ void Predictor::resize(simulator::Setup& setup, const Change& change,
         static_cast<std::uint32_t>(std::clamp<std::int64_t>(threads, 1, max_threads));
     group_setup.use_job_cpus = group_setup.threads == recorded;
     if (group_setup.threads > recorded && demand_.can_divide) {
-        // So that they come out even, if a few pieces will do for that.
+        // Choose a number of pieces that divides evenly among the threads, if a small number does.
         group_setup.pieces = std::min(group_setup.threads / std::gcd(group_setup.threads, recorded),
                                       4 * (group_setup.threads / recorded + 1));
         prediction.effects.divides_work = true;
@@ -259,7 +260,7 @@ Prediction Predictor::predict(const Change& change) const {
     return prediction;
 }
 
-// Each CPU may use the whole period, hold a slice besides, and run a tick into debt.
+// Each CPU may use the whole period, hold one more slice, and overrun by one tick.
 std::int64_t Predictor::max_millicores(Duration period) const {
     const Host& host = setup_.host;
     return static_cast<std::int64_t>(

@@ -1,4 +1,4 @@
-// One group's recorded demand, run under other settings.
+// A Predictor simulates one group's recorded demand under other settings.
 #pragma once
 
 #include "predict/demand/extractor.hpp"
@@ -6,9 +6,10 @@
 
 namespace ts {
 
-// What is left out stays as it was recorded.
+// A setting that is left out keeps its recorded value.
 struct Change {
-    std::optional<std::optional<std::int64_t>> millicores = {}; // nothing within is no limit
+    // If the inner value is empty, the limit is removed.
+    std::optional<std::optional<std::int64_t>> millicores = {};
     std::optional<Duration> period = {};
     std::optional<Duration> burst = {};
     std::optional<std::uint32_t> threads = {};
@@ -17,18 +18,18 @@ struct Change {
 
 class Predictor {
 public:
-    // Both must outlive it. `group` is one of the summary's.
+    // The arguments must outlive the Predictor. `group` is one of the groups in `recorded`.
     Predictor(const TraceDemand& trace_demand, const Summary& recorded, const GroupSummary& group);
 
-    // The replay, and how far it can be trusted.
+    // Replays the recorded settings, and returns the replay with its caveats.
     [[nodiscard]] Forecast check() const;
 
-    // These throw a usage Error for a limit that the kernel would refuse.
+    // These throw a usage Error for a limit that the kernel would reject.
     [[nodiscard]] Limit limit_after(const Change& change) const;
     [[nodiscard]] Prediction predict(const Change& change) const;
 
     [[nodiscard]] const Demand& demand() const { return demand_; }
-    // Above this, no limit stalls anything.
+    // Returns the limit above which nothing can stall.
     [[nodiscard]] std::int64_t max_millicores(Duration period) const;
 
 private:
@@ -41,7 +42,7 @@ private:
     const Summary& recorded_;
     const GroupSummary& group_;
     const Demand& demand_;
-    simulator::Setup setup_; // as recorded
+    simulator::Setup setup_; // This has the recorded settings.
     std::size_t place_ = 0;
     std::vector<Caveat> caveats_;
 };

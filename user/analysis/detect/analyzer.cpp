@@ -54,7 +54,7 @@ void Analyzer::apply(const Event& event, const event::Snapshot& snapshot) {
         else if (known->catch_up(event.time, state))
             update_merges(*known, event.time);
     }
-    // Their removal was in a part of the trace that is missing.
+    // A group that the snapshot does not list was removed in a missing part of the trace.
     std::ranges::sort(listed);
     for (auto next = groups_.begin(); next != groups_.end();) {
         if (const GroupId id = next++->first; !std::ranges::binary_search(listed, id))
@@ -153,7 +153,8 @@ void Analyzer::adopt(const GroupState& state, Time time) {
         update_merges(found->second, time);
 }
 
-// A group stays in the family that it first had, so that no fold can outlive either of its ends.
+// A group stays in the pod that it was first seen in. That ensures that a merge ends when either of
+// its two groups is removed.
 void Analyzer::update_merges(GroupAnalysis& changed, Time time, bool leaving) {
     const GroupId id = changed.info().id;
     if (const std::string key(pod_key_of(changed.info().identity));

@@ -1,4 +1,4 @@
-// The stream of events, turned into findings.
+// The Analyzer finds the throttles, stalls, freezes and periods in a stream of events.
 #pragma once
 
 #include "analysis/detect/group_analysis.hpp"
@@ -16,7 +16,7 @@ public:
     Analyzer& operator=(const Analyzer&) = delete;
     ~Analyzer() override = default;
 
-    // Events before the first snapshot are passed over.
+    // Events before the first snapshot are ignored.
     void accept(const Event& event) override;
 
 private:
@@ -46,20 +46,25 @@ private:
     Listener* current_listener_ = &null_listener_;
     Time listener_due_ = Time::max();
 
-    std::map<GroupId, GroupAnalysis> groups_; // ordered, so that output is the same in each replay
-    std::array<GroupAnalysis*, 1021> recent_{}; // by id, in front of that
+    // The map is ordered, so that each replay gives the same output.
+    std::map<GroupId, GroupAnalysis> groups_;
+    std::array<GroupAnalysis*, 1021> recent_{}; // This cache of `groups_` is indexed by id.
 
-    std::map<std::string, std::vector<GroupAnalysis*>> families_; // see folding.hpp
+    // The keys come from pod_key_of().
+    std::map<std::string, std::vector<GroupAnalysis*>> families_;
     std::map<GroupId, std::string> family_keys_;
 
-    // Of members and rivals. A period can end after the snapshot that no longer lists one.
+    // These are the names of member cgroups and noisy neighbours. The previous names are kept too,
+    // because a period can end after a snapshot that no longer lists the cgroup.
     using Names = std::unordered_map<GroupId, std::shared_ptr<const Identity>>;
     Names names_;
     Names former_names_;
 
-    std::optional<Host> host_; // from the first snapshot on
+    std::optional<Host> host_; // The first snapshot sets this.
     Duration unix_offset_{};
-    Losses pending_losses_; // in a lead-in: what has interrupted analysis since the last snapshot
+    // These losses have interrupted the analysis since the last snapshot. They are reported when a
+    // lead-in ends.
+    Losses pending_losses_;
 };
 
 } // namespace ts

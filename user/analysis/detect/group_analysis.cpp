@@ -90,7 +90,7 @@ void GroupAnalysis::apply(Time time, const event::Throttled& throttled) {
 }
 
 void GroupAnalysis::apply(Time time, const event::Unthrottled& unthrottled) {
-    // With its start lost, a throttle still counts for what the kernel added.
+    // If the start of a throttle was lost, the time that the kernel reports for it still counts.
     const Throttle unseen{
         .cpu = unthrottled.cpu, .start = time, .end = time, .runnable = {}, .truncated = true};
     Throttle throttle = std::exchange(throttle_on(unthrottled.cpu), std::nullopt).value_or(unseen);
@@ -132,7 +132,7 @@ void GroupAnalysis::merge_into(GroupAnalysis* row, LimitIndex limit_index, Time 
     row_ = row;
     limit_index_ = limit_index;
     info_.merged_into = row != nullptr ? row->info_.id : 0;
-    // A pod outlives its container by a moment, and listeners leave it in that one's row.
+    // A pod is removed a moment after its container. Listeners keep it in the container's row.
     if (row_ != nullptr || !row_is_leaving)
         listener_->on_group(info_, time);
     if (row_ != nullptr)

@@ -1,4 +1,4 @@
-// One group's events, turned into findings.
+// A GroupAnalysis finds the throttles, stalls, freezes and periods in one group's events.
 #pragma once
 
 #include "analysis/detect/periods.hpp"
@@ -24,13 +24,16 @@ public:
     void apply(Time time, const event::Waiting& waiting);
     void apply(Time time, const event::Switched& switched);
 
-    // Ends what is open as cut.
+    // Ends everything that is open, and marks it as truncated.
     void interrupt(Time time);
-    // Takes from a snapshot what an interruption has hidden. False if there was none.
+    // Restores the state from a snapshot after an interruption. Returns false if there was no
+    // interruption.
     bool catch_up(Time time, const GroupState& state);
-    // Tells a new listener of the group, and has what is open begin here, as cut.
+    // Reports the group to a new listener. Everything that is open restarts at `time`, and is
+    // marked as truncated.
     void begin(Time time);
-    // Has `row` cover this group's stalls from now on; with none, it has its own again.
+    // Counts this group's stalls in `row` from now on. If `row` is null, the group reports its own
+    // stalls again.
     void merge_into(GroupAnalysis* row, LimitIndex limit_index, Time time, bool row_is_leaving);
     void set_related(bool has_merged_limit, bool has_limits_below) {
         info_.has_merged_limit = has_merged_limit;
@@ -51,9 +54,9 @@ private:
     ListenerRef listener_;
     StallFinder stalls_;
     PeriodFinder periods_;
-    std::vector<std::optional<Throttle>> throttles_; // the open ones, by CPU
+    std::vector<std::optional<Throttle>> throttles_; // These are the open throttles, by CPU.
     GroupAnalysis* row_ = nullptr;
-    LimitIndex limit_index_ = 0; // in that
+    LimitIndex limit_index_ = 0; // This is the index of this group's limit in `row_`.
     bool interrupted_ = false;
 };
 

@@ -1,11 +1,11 @@
-// The interface through which the analyzer hands out its results.
+// The analyzer reports its results through this interface.
 #pragma once
 
 #include "analysis/detect/results.hpp"
 
 namespace ts {
 
-// Findings come in the order in which they end.
+// Results come in the order in which they end.
 class Listener {
 public:
     virtual ~Listener() = default;
@@ -15,11 +15,12 @@ public:
     virtual void on_loss(Time /*time*/, const Losses& /*lost*/) {}
     virtual void on_end(Time /*time*/, const event::End& /*end*/) {}
 
-    // Findings up to now have been told. Returns the time after which to be called again, so that
-    // a listener can close an interval before the first finding of the next.
+    // All results up to `now` have been reported. Returns the time after which to call this again,
+    // so that a listener can close an interval before the first result of the next interval.
     virtual Time on_time(Time /*now*/) { return Time::max(); }
 
-    virtual void on_group(const GroupInfo& /*group*/, Time /*time*/) {} // new, or renamed
+    // This is called when a group is new or has been renamed.
+    virtual void on_group(const GroupInfo& /*group*/, Time /*time*/) {}
     virtual void on_removal(const GroupInfo& /*group*/, Time /*time*/) {}
     virtual void on_limit(const GroupInfo& /*group*/, Time /*time*/) {}
     virtual void on_cpu_time(const GroupInfo& /*group*/, Time /*time*/, Duration /*used*/) {}
@@ -29,8 +30,8 @@ public:
                                    const std::shared_ptr<const Identity>& /*cgroup*/) {}
     virtual void on_runnable(const GroupInfo& /*group*/, Time /*time*/, std::uint32_t /*threads*/) {
     }
-    virtual void on_pool(const GroupInfo& /*group*/, Time /*time*/, Duration /*pool*/) {
-    } // refilled
+    // This is called when the pool has been refilled.
+    virtual void on_pool(const GroupInfo& /*group*/, Time /*time*/, Duration /*pool*/) {}
     virtual void on_switch(const GroupInfo& /*group*/, Time /*time*/,
                            const event::Switched& /*switched*/) {}
 
@@ -40,7 +41,8 @@ public:
     virtual void on_grant(const GroupInfo& /*group*/, const Grant& /*grant*/) {}
     virtual void on_period(const GroupInfo& /*group*/, const Period& /*period*/) {}
 
-    // Just before on_time(), for what has begun and not ended. `end` is now.
+    // This is called just before on_time(), for each stall that has not ended. Its `end` is the
+    // current time.
     virtual void on_open_stall(const GroupInfo& /*group*/, const Stall& /*stall*/,
                                const std::optional<Freeze>& /*freeze*/) {}
 };

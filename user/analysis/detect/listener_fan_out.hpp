@@ -17,8 +17,8 @@ public:
         }
     }
 
-    // Returns the listener to give to an analyzer. With only one, that saves a call for each
-    // result.
+    // Returns the listener to give to an analyzer. If there is only one listener, it is returned
+    // directly, which saves a call for each result.
     Listener& simplest() { return entries_.size() == 1 ? *entries_.front().listener : *this; }
 
     Time on_time(Time now) override {

@@ -5,7 +5,7 @@
 namespace ts {
 namespace {
 
-// The kernel hands returned runtime on no sooner than this.
+// The kernel's slack timer waits at least this long before it redistributes returned runtime.
 constexpr Duration slack_delay = std::chrono::milliseconds(5);
 
 } // namespace
@@ -39,14 +39,15 @@ void PeriodFinder::mark_exhausted(Time time) {
         exhausted_at_ = time;
 }
 
-// A thread can wake on a queue that the refill is about to reach, and joins the last period's
-// stall.
+// A thread can wake on a queue just before the refill reaches that queue. Its wait then belongs to
+// the previous period's stall.
 void PeriodFinder::begin_wait(bool in_open_stall) {
     stalled_ = stalled_ || !in_open_stall || exhausted_at_;
 }
 
-// Every stall reaches some microseconds past the refill that ends it, which does not make the new
-// period a stalled one. One that the refill did not end lasts until the slack timer at least.
+// Every stall ends some microseconds after the refill, which must not mark the new period as
+// stalled. If the refill did not end the stall, the stall lasts at least until the slack timer
+// fires.
 void PeriodFinder::end_stall(Time time) {
     if (exhausted_at_ && began_ && time - *began_ >= slack_delay)
         stalled_ = true;

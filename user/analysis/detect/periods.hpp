@@ -1,4 +1,5 @@
-// One group's periods: what each had, what it used, and whether and why it stalled.
+// A PeriodFinder follows one group's periods. For each, it finds the budget, the usage, and whether
+// and why the period stalled.
 #pragma once
 
 #include "analysis/detect/listener.hpp"
@@ -7,7 +8,7 @@ namespace ts {
 
 class PeriodFinder {
 public:
-    // Unless the timer idles, the first period began before this was made.
+    // Unless the timer is idle, the first period has already begun.
     PeriodFinder(const GroupInfo& group, ListenerRef listener, const GroupState& state);
 
     void grant(const Grant& grant);
@@ -16,10 +17,11 @@ public:
     void throttle(Time time) { mark_exhausted(time); }
     void begin_wait(bool in_open_stall);
     void end_stall(Time time);
-    // A limit that is folded into this group's row has begun one, and that was exhausted.
+    // Marks the period as exhausted, because a limit that is merged into this group has begun a
+    // stall.
     void stall_by_merged_limit() { period_.kind = PeriodKind::exhausted; }
 
-    // `was_limited` is of the moment before.
+    // `was_limited` says whether the group had a quota before this write.
     void write_limit(Time time, Duration pool, bool was_limited);
     void fire(Time time, const event::TimerFired& timer, bool stall_is_open);
     void interrupt();
@@ -36,7 +38,8 @@ private:
     const GroupInfo& group_;
     ListenerRef listener_;
     Period period_;
-    std::optional<Time> began_; // unless the timer was idle, or its firing was not seen
+    // This is empty if the timer was idle, or if its firing was not seen.
+    std::optional<Time> began_;
     std::optional<Time> exhausted_at_;
     bool stalled_ = false;
 };

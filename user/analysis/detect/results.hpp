@@ -1,4 +1,4 @@
-// What analysis finds in a stream of events. docs/measuring.md defines each word.
+// These are the results of the analysis. docs/measuring.md defines each word.
 #pragma once
 
 #include "event.hpp"
@@ -9,20 +9,23 @@ struct GroupInfo {
     GroupId id = 0;
     Identity identity;
     Limit limit;
-    GroupId merged_into =
-        0; // the group whose stalls and stops now cover this one's: see folding.hpp
-    bool has_merged_limit = false; // one is shown in this
-    bool has_limits_below = false; // known only for pods and containers
+    // If this is not 0, that group's stalls and freezes include this group's. See
+    // domain/merged_limits.hpp.
+    GroupId merged_into = 0;
+    bool has_merged_limit = false; // Another group's limit is merged into this group.
+    bool has_limits_below = false; // This is known only for pods and containers.
 };
 
-// `cut` marks what began before the trace, was open at its end, or was interrupted by a loss.
+// `truncated` marks a result that began before the trace, was open at the end of the trace, or was
+// interrupted by a loss.
 
 struct Throttle {
     Cpu cpu = 0;
     Time start;
     Time end;
     Duration kernel_time{};
-    std::optional<std::uint32_t> runnable; // at its start, if that was seen
+    // This is the count at the start, if the start was seen.
+    std::optional<std::uint32_t> runnable;
     bool truncated = false;
 };
 
@@ -31,7 +34,7 @@ struct Stall {
     Time end;
     Duration frozen{};
     std::uint32_t cpus = 0;
-    std::uint32_t runnable = 0; // at its start
+    std::uint32_t runnable = 0; // This is the count at the start.
     bool truncated = false;
 };
 
@@ -46,8 +49,8 @@ struct Grant {
     Time time;
     GrantKind kind = GrantKind::slice;
     Duration amount{};
-    Duration balance{}; // the queue's, after it
-    Duration pool{};    // likewise
+    Duration balance{}; // This is the queue's balance after the grant.
+    Duration pool{};    // This is the pool after the grant.
 };
 
 enum class PeriodKind : std::uint8_t { ok, exhausted, starved };
@@ -64,26 +67,28 @@ constexpr std::string_view name_of(PeriodKind kind) {
     return {};
 }
 
-// One that is `cut` was seen only in part: its budget is unknown, and its sums are of that part.
+// A truncated period was seen only in part. Its budget is unknown, and its sums cover only that
+// part.
 struct Period {
     Time start;
     Time end;
     PeriodKind kind = PeriodKind::ok;
     Duration budget{};
-    Duration debt{}; // that the queues owed as it began
+    Duration debt{}; // The queues owed this much when the period began.
     Duration used{};
     Duration granted{};
     Duration returned{};
     Duration stranded{};
     std::uint32_t peak_runnable = 0;
     std::optional<Duration> exhausted_after;
-    std::uint32_t kernel_periods = 1; // more if the timer fired that late
+    // This is more than 1 if the timer fired whole periods late.
+    std::uint32_t kernel_periods = 1;
     std::uint32_t kernel_throttled_periods = 0;
     bool limit_written = false;
     bool truncated = false;
 };
 
-// `cgroup` is null for the group itself, or if its name was lost.
+// `cgroup` is null if the thread is in the group itself, or if the cgroup's name was lost.
 struct ThreadUsage {
     const event::Usage& usage;
     const std::shared_ptr<const Identity>& cgroup;

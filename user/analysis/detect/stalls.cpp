@@ -4,7 +4,7 @@
 
 namespace ts {
 
-// A group's counts are exact only while its own limit holds someone.
+// A group's counts are exact only while its own limit throttles a thread.
 const event::Runnable& StallFinder::counts() const {
     for (LimitIndex limit_index = 0; limit_index < max_merged_limits; ++limit_index) {
         if (is_held_by(limit_index))
@@ -102,7 +102,7 @@ void StallFinder::update_freeze(Time time, bool began_earlier) {
     if (frozen && !freeze_) {
         freeze_ = {.start = time, .end = time, .truncated = began_earlier};
     } else if (!frozen && freeze_) {
-        // The events of one moment come one by one, and may pass through a stop of no length.
+        // Events with the same time come one by one, so they can produce a freeze of zero length.
         freeze_->end = time;
         stall_->frozen += time - freeze_->start;
         if (is_reported(freeze_->start, time))

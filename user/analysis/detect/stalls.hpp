@@ -1,4 +1,5 @@
-// One group's stalls and stops, from who waits on each CPU and whether anyone runs.
+// A StallFinder finds one group's stalls and freezes. It follows the threads that wait on each CPU,
+// and whether any thread runs.
 #pragma once
 
 #include "analysis/detect/listener.hpp"
@@ -7,7 +8,8 @@
 
 namespace ts {
 
-// Which limit an event is of: 0 for the group's own, and then those that are folded into its row.
+// A LimitIndex says which limit an event belongs to. The group's own limit is 0, and the limits
+// that are merged into the group follow.
 using LimitIndex = std::size_t;
 constexpr LimitIndex max_merged_limits = 3;
 
@@ -21,14 +23,16 @@ public:
     // Returns whether a wait began on this CPU.
     bool set_waiting(Time time, const event::Waiting& waiting, bool began_earlier,
                      LimitIndex limit_index = 0);
-    // Takes over what another group's own limit holds now, or with none empties the layer.
+    // Copies the waits that another group's own limit now causes to `limit_index`. If `other` is
+    // null, it clears the waits at that index.
     void copy_limit_state(Time time, LimitIndex limit_index, const StallFinder* other);
 
-    // Ends what is open as cut.
+    // Ends the open stall, and marks it as truncated.
     void interrupt(Time time);
-    // Has it begin here instead, as cut.
+    // Restarts the open stall at `time`, and marks it as truncated.
     void clip(Time time);
-    // Reports it so far, as cut, for a group that is about to be shown in another's row.
+    // Reports the open stall up to `time` as truncated, and restarts it. This is needed when a
+    // group is merged into another, or stops being merged.
     void hand_over(Time time);
 
     [[nodiscard]] bool is_stalled() const { return stall_.has_value(); }
@@ -40,8 +44,8 @@ public:
 
 private:
     struct OnCpu {
-        std::uint8_t held_by = 0;     // a bit for each layer
-        std::uint64_t last_stall = 0; // the last stall that it took part in
+        std::uint8_t held_by = 0;     // There is one bit for each LimitIndex.
+        std::uint64_t last_stall = 0; // This is the number of the last stall on this CPU.
     };
 
     [[nodiscard]] const event::Runnable& counts() const;

@@ -78,7 +78,7 @@ void EventFilter::on_snapshot(const Event& event, const event::Snapshot& snapsho
     }
     groups_ = std::move(listed);
     std::erase_if(matches_, [&](const auto& match) { return !groups_.contains(match.first); });
-    // A member with no limit is no group, but the limits above it are wanted for its sake.
+    // A member cgroup with no limit is not a group, but selecting it selects the limits above it.
     for (const NamedCgroup& other : all.others)
         judge(other.id, other.identity);
 
@@ -130,7 +130,8 @@ bool EventFilter::is_wanted(const Entry& entry) const {
             }));
 }
 
-// With the groups above and below it, if it is a match. Parents have the lower ids, and go first.
+// Selects the group if it is wanted. If it matches a selector, the groups above and below it are
+// selected too. Parents have lower ids, so they are sent first.
 void EventFilter::admit(Entry& entry, Time time) {
     const bool matches = matches_.contains(entry.state.id);
     if (!matches && !is_wanted(entry))

@@ -1,6 +1,6 @@
-// Passes on the events of the selected groups. A group can come to be selected late, by a new name
-// or a new group below it, and then appears as it is at that moment. It stays so until it is
-// removed.
+// An EventFilter passes on the events of the selected groups. A group can be selected late, because
+// it gets a new name or a new group below it. It then appears with its state at that moment, and
+// stays selected until it is removed.
 #pragma once
 
 #include "domain/selector.hpp"
@@ -17,16 +17,16 @@ public:
     void accept(const Event& event) override;
 
     [[nodiscard]] bool is_selected(GroupId id) const;
-    // How many times a group that was passed over has come to be selected.
+    // Returns how many groups were selected after they had been ignored.
     [[nodiscard]] std::uint64_t late_selections() const { return late_selections_; }
 
-    // The wishes that no group has matched, and some of the groups that there were.
+    // These return the selectors that no group has matched, and some of the groups that were seen.
     [[nodiscard]] std::vector<Selector> unmatched() const;
     [[nodiscard]] const std::vector<Identity>& seen() const { return seen_; }
 
 private:
     struct Entry {
-        GroupState state; // kept up only until it is selected
+        GroupState state; // This is updated only until the group is selected.
         bool selected = false;
     };
 
@@ -39,7 +39,7 @@ private:
     Selection selection_;
     EventSink& sink_;
     std::map<GroupId, Entry> groups_;
-    std::map<GroupId, std::string> matches_; // with their paths
+    std::map<GroupId, std::string> matches_; // These are the matching cgroups and their paths.
     std::vector<bool> matched_;
     std::vector<Identity> seen_;
     std::set<std::pair<GroupId, std::string>> seen_names_;

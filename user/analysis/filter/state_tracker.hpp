@@ -1,11 +1,13 @@
-// A group's state, kept up to date from its events, so that a stream can be joined at any moment.
+// This keeps a group's state up to date from its events, so that a reader can join the stream at
+// any time.
 #pragma once
 
 #include "event.hpp"
 
 namespace ts {
 
-// Balances stay as the last snapshot had them, since charges have no events.
+// Updates the state. Balances keep the values of the last snapshot, because there is no event when
+// a queue is charged.
 void apply_event(GroupState& state, const Event& event);
 
 } // namespace ts

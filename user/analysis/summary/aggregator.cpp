@@ -115,7 +115,8 @@ void Aggregator::on_removal(const GroupInfo& group, Time time) {
     end_episode(entry);
     entry.total.removed = true;
     close(entry, time);
-    // On a node that runs jobs there is no end to these, so most keep only their heaviest threads.
+    // A node that runs jobs removes groups all the time, so most removed groups keep only their
+    // busiest threads.
     constexpr std::size_t kept_whole = 64;
     constexpr std::size_t few_threads = 12;
     if (!handler_)
@@ -131,7 +132,7 @@ void Aggregator::on_limit(const GroupInfo& group, Time time) {
     Entry& entry = entry_of(group);
     allow(entry, time);
     entry.window_start = time;
-    // A new group's first limit is no change to anything measured.
+    // Setting a new group's first limit is not a change, because nothing has been measured yet.
     const bool first = !std::exchange(entry.was_limited, true) &&
                        (entry.total.stats.usage + entry.interval.usage).count() == 0;
     if (!first && entry.total.info.limit != group.limit)

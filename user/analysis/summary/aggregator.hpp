@@ -1,4 +1,5 @@
-// Adds findings up into a summary for each interval, and one for the whole.
+// An Aggregator adds the results up into one summary for each interval, and one for the whole
+// trace.
 #pragma once
 
 #include "analysis/detect/listener.hpp"
@@ -11,17 +12,17 @@ namespace ts {
 
 class Aggregator : public Listener {
 public:
-    // Past this many removed groups the least stalled are dropped, and counted as lost.
+    // If more groups than this are removed, the least stalled ones are dropped and counted as lost.
     static constexpr std::size_t removed_groups_kept = 2048;
 
-    // The last interval ends with the trace, however short that makes it.
+    // The last interval ends with the trace, so it can be very short.
     using IntervalHandler = std::function<void(const Summary& interval, bool last)>;
 
-    Aggregator() = default; // for the total alone
+    Aggregator() = default; // This computes only the total.
     Aggregator(Duration interval, IntervalHandler handler)
         : interval_(interval), handler_(std::move(handler)) {}
 
-    // Once the stream has ended.
+    // Returns the total. Call it after the stream has ended.
     Summary take_total();
 
     void on_start(Time start, const Host& host) override;
@@ -48,13 +49,15 @@ public:
 
 private:
     struct Entry {
-        GroupSummary total; // up to the start of this interval
+        GroupSummary total; // This covers the time up to the start of this interval.
         GroupStats interval;
-        GroupStats open; // shown in this interval, but counted in the total only when it ends
-        Time since;      // when it appeared or the interval began, whichever is later
+        // An open stall is shown in this interval, but the total counts it only when it ends.
+        GroupStats open;
+        // This is when the group appeared or the interval began, whichever is later.
+        Time since;
         bool was_limited = false;
-        Time allowed_to;    // how far the allowance has been added up
-        UsageTimes episode; // the one that is going on
+        Time allowed_to;    // The allowance has been added up to this time.
+        UsageTimes episode; // This is the current episode.
         Time window_start;
         Duration window_cpu{};
     };
@@ -71,10 +74,10 @@ private:
     Duration interval_{};
     IntervalHandler handler_;
     Duration unix_offset_{};
-    Summary total_;   // its groups are the removed ones, until the end
-    Summary current_; // likewise
+    Summary total_; // Until the end, these two summaries hold only the removed groups.
+    Summary current_;
     std::unordered_map<GroupId, Entry> entries_;
-    Entry* last_entry_ = nullptr; // events come in runs
+    Entry* last_entry_ = nullptr; // Consecutive events often belong to the same group.
 };
 
 } // namespace ts

@@ -31,7 +31,7 @@ void CgroupTimes::merge(const CgroupTimes& other) {
 void Attribution::add(const GroupInfo& group, const ThreadUsage& use) {
     const event::Usage& usage = use.usage;
     ThreadTimes share{usage.times, use.in_stalled_period ? usage.times.cpu : Duration()};
-    // The row stands for its twin's limit too.
+    // Waits for the merged limit count as this group's stalls too.
     if (group.has_merged_limit)
         share.stalled += std::exchange(share.other_limit_wait, {});
     total += share;
@@ -61,7 +61,7 @@ std::vector<ThreadGroup> roll_up(const Attribution& attribution, RollUp by,
             thread_groups
                 .try_emplace({who.pid, who.tid, who.started, who.comm}, ThreadGroup{who, 0, {}})
                 .first->second;
-        // A process goes by its main thread's name.
+        // A process has the name of its main thread.
         if (by == RollUp::process &&
             (thread_group.thread.comm.empty() || entry.thread->tid == entry.thread->pid))
             thread_group.thread.comm = entry.thread->comm;

@@ -1,4 +1,5 @@
-// Who spent a group's quota and who waited: by thread, by member, and behind which rivals.
+// Attribution says who used a group's quota and who waited, by thread and by member cgroup. It also
+// lists the noisy neighbours.
 #pragma once
 
 #include "analysis/detect/results.hpp"
@@ -21,11 +22,12 @@ struct ThreadTimes : UsageTimes {
     }
 };
 
-// In bounded memory: the lightest are folded into one with the id 0.
+// CgroupTimes holds times by cgroup, in bounded memory. The cgroups with the least time are
+// combined into one entry with the id 0.
 class CgroupTimes {
 public:
     struct Entry {
-        std::shared_ptr<const Identity> identity; // null if it is not known
+        std::shared_ptr<const Identity> identity; // This is null if it is not known.
         ThreadTimes times;
     };
 
@@ -41,22 +43,23 @@ struct Attribution {
     ThreadTimes total;
     ThreadTable<ThreadTimes> threads;
     CgroupTimes members;
-    CgroupTimes neighbours; // with only `queued`, which is an estimate
+    CgroupTimes neighbours; // Only `run_queue_wait` is set, and it is an estimate.
 
     void add(const GroupInfo& group, const ThreadUsage& use);
     void merge(const Attribution& other);
 };
 
-// Some threads together.
+// A ThreadGroup holds the sums for several threads.
 struct ThreadGroup {
-    Thread thread;                          // with 0 for the ids that they do not share
-    std::optional<std::size_t> threads = 0; // unknown if some were folded
+    Thread thread; // The ids that the threads do not share are 0.
+    // The count is unknown if the thread table combined some of them.
+    std::optional<std::size_t> threads = 0;
     ThreadTimes times;
 };
 
 enum class RollUp : std::uint8_t { thread, process, name };
 
-// Those with any of `measure`, the most first.
+// Returns the thread groups whose `measure` is above zero, with the largest first.
 std::vector<ThreadGroup> roll_up(const Attribution& attribution, RollUp by,
                                  Duration ThreadTimes::*measure);
 std::vector<std::pair<GroupId, CgroupTimes::Entry>> ranked(const CgroupTimes& cgroups);

@@ -84,7 +84,7 @@ std::vector<GroupPair> pair_groups(const Summary& before, const Summary& after) 
     for (const GroupPair::By by :
          {GroupPair::By::workload, GroupPair::By::name, GroupPair::By::path})
         pair_by(by, unpaired, pairs);
-    // Two runs of --limit, or of an unnamed container, have nothing else in common.
+    // Two runs of --limit, or of an unnamed container, have no name or path in common.
     if (pairs.empty() && before.groups.size() == 1 && after.groups.size() == 1)
         return {{after.groups[0].info.identity.name, GroupPair::By::sole_group,
                  merge_groups(unpaired[0]), merge_groups(unpaired[1])}};

@@ -1,4 +1,4 @@
-// The groups of two summaries, paired as before and after.
+// This pairs the groups of two summaries, to compare before and after.
 #pragma once
 
 #include "analysis/summary/summary.hpp"
@@ -6,7 +6,7 @@
 namespace ts {
 
 struct CombinedGroup {
-    // Replicas of a workload are added up, and so is the time that they were present for.
+    // This is the sum of a workload's replicas, including the time for which they were present.
     GroupSummary merged;
     std::size_t groups = 0;
 };
@@ -20,14 +20,16 @@ struct GroupPair {
     std::optional<CombinedGroup> after;
 };
 
-// `shop/checkout/app`: what the replicas and successors of a pod share. Empty if that is unknown.
+// Returns the name that a pod shares with its replicas and replacements, such as
+// `shop/checkout/app`. It is empty if the workload is unknown.
 std::string workload_of(const Identity& identity);
 std::string workload_or_name(const Identity& identity);
 
-// Takes the limit and names of the one that was present longest.
+// Adds the groups up. The result has the limit and names of the group that was present longest.
 CombinedGroup merge_groups(const std::vector<const GroupSummary*>& groups);
 
-// Every group is in one pair. Those with both sides come first, and the most stalled first.
+// Returns pairs that hold every group once. Pairs with both sides come first, and among those the
+// most stalled come first.
 std::vector<GroupPair> pair_groups(const Summary& before, const Summary& after);
 
 } // namespace ts

@@ -9,7 +9,8 @@ namespace {
 
 constexpr Duration lowest_bound = std::chrono::microseconds(125);
 
-// Each power of two is cut in 32, so a bucket's middle is within 1/64 of all that it holds.
+// Each power of two is divided into 32 buckets, so every value is within 1/64 of its bucket's
+// middle.
 constexpr unsigned fine_bits = 5;
 
 std::size_t fine_bucket(std::uint64_t value) {

@@ -1,11 +1,12 @@
-// Counting values in bounded memory.
+// These classes count values in bounded memory.
 #pragma once
 
 #include "event.hpp"
 
 namespace ts {
 
-// Counts by bucket number. Only the span from the lowest to the highest in use takes memory.
+// Buckets holds counts by bucket number. Only the range from the lowest to the highest used bucket
+// takes memory.
 class Buckets {
 public:
     void add(std::size_t index, std::uint64_t count = 1);
@@ -19,21 +20,22 @@ private:
     std::vector<std::uint64_t> counts_;
 };
 
-// The buckets that are shown. Each holds the values above the bound before it, up to its own.
+// These functions define the buckets that are shown. A bucket holds the values above the previous
+// bound, up to and including its own bound.
 
-// Doubling, with a bound at 1 ms; the lowest ends at 125 µs.
+// The bounds double, starting at 125 µs, so one of them is 1 ms.
 std::size_t duration_bucket(Duration duration);
 Duration duration_bound(std::size_t index);
 
-// 1, 2, 4, 8 and so on.
+// The bounds are 1, 2, 4, 8 and so on.
 std::size_t count_bucket(std::uint32_t count);
 std::uint64_t count_bound(std::size_t index);
 
-// Tenths up to the whole, then 125%, 150%, 200% and doubling.
+// The bounds are 10%, 20% and so on up to 100%, then 125%, 150% and 200%. After that they double.
 std::size_t share_bucket(Duration part, Duration whole);
 double share_bound(std::size_t index);
 
-// The count and the extremes are exact, values below 64 too, and percentiles within 1.6%.
+// The count, the minimum, the maximum and values below 64 are exact. Percentiles are within 1.6%.
 class Percentiles {
 public:
     void add(std::uint64_t value);
@@ -42,7 +44,8 @@ public:
     [[nodiscard]] std::uint64_t count() const { return count_; }
     [[nodiscard]] std::uint64_t max() const { return max_; }
 
-    // The smallest value that `percent` of all do not exceed, or 0 if there are none.
+    // Returns the smallest value that `percent` of the values do not exceed, or 0 if there are no
+    // values.
     [[nodiscard]] std::uint64_t at(unsigned percent) const;
     [[nodiscard]] Duration time_at(unsigned percent) const {
         return Duration(static_cast<Duration::rep>(at(percent)));

@@ -8,7 +8,8 @@
 namespace ts {
 namespace {
 
-// Both clocks are asked, since one starts anew with each boot, and the other can be set.
+// Both clocks are checked, because the monotonic clock restarts at each boot, and the wall clock
+// can be set.
 bool do_overlap(const Summary& one, const Summary& other) {
     const auto by = [&](auto start) {
         return one.*start < other.*start + other.duration &&

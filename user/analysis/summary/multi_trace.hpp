@@ -1,4 +1,4 @@
-// Many traces' summaries, added up by workload and node.
+// A MultiTrace adds up the summaries of many traces, by workload and node.
 #pragma once
 
 #include "analysis/summary/comparison.hpp"
@@ -9,13 +9,13 @@ namespace ts {
 
 struct TraceSummary {
     std::string file;
-    Summary summary; // without its groups
+    Summary summary; // Its groups are left out.
 };
 
 struct WorkloadRow {
-    std::string workload; // or the group's name, where it has none
+    std::string workload; // This is the group's name if the group has no workload.
     CombinedGroup side;
-    std::size_t worst_trace = 0; // in which it was stalled for longest
+    std::size_t worst_trace = 0; // The workload was stalled longest in this trace.
     bool complete = true;
 };
 
@@ -24,11 +24,14 @@ public:
     void add(std::string file, Summary summary);
 
     [[nodiscard]] const std::vector<TraceSummary>& traces() const { return traces_; }
-    // From the first start to the last end, with all the losses. It has no host and no groups.
+    // Returns a summary from the first start to the last end, with all the losses. It has no host
+    // and no groups.
     [[nodiscard]] Summary overall() const;
-    // A workload's rows are together. The one with the worst row comes first, as does that row.
+    // Returns the rows, grouped by workload. The workload with the worst row comes first, and each
+    // workload's rows are sorted worst first.
     [[nodiscard]] std::vector<const WorkloadRow*> rows() const;
-    // Two traces that cover some of the same time of a group, which then counts twice.
+    // Returns two traces that cover the same time of a group, if there are any. That time is
+    // counted twice.
     [[nodiscard]] std::optional<std::pair<std::size_t, std::size_t>> overlap() const {
         return overlap_;
     }
@@ -43,7 +46,8 @@ private:
     void add(Entry& entry, const GroupSummary& group);
 
     std::vector<TraceSummary> traces_;
-    std::map<std::pair<std::string, std::string>, Entry> entries_; // by workload and node
+    // The key is the workload and the node.
+    std::map<std::pair<std::string, std::string>, Entry> entries_;
     std::optional<std::pair<std::size_t, std::size_t>> overlap_;
 };
 

@@ -1,4 +1,4 @@
-// The last few intervals, as one summary.
+// A SlidingWindow combines the last few intervals into one summary.
 #pragma once
 
 #include "analysis/summary/summary.hpp"
@@ -12,7 +12,7 @@ public:
     explicit SlidingWindow(std::size_t intervals) : most_(intervals) {}
 
     void add(const Summary& interval);
-    // A stall that spans two intervals is counted in both.
+    // Returns their sum. A stall that spans two intervals is counted in both.
     [[nodiscard]] Summary merged() const;
 
 private:

@@ -1,4 +1,4 @@
-// The figures for one stretch of time: an interval, or the whole trace.
+// A Summary holds the figures for one interval, or for the whole trace.
 #pragma once
 
 #include "analysis/detect/results.hpp"
@@ -7,12 +7,12 @@
 
 namespace ts {
 
-// Of stalls, or of stops.
+// DurationStats describes a group's stalls, or its freezes.
 struct DurationStats {
-    Duration total{};    // the time that fell within this stretch
-    Percentiles lengths; // each one's whole length, which may reach back before it
+    Duration total{};    // This counts only the time within the summary's range.
+    Percentiles lengths; // These are whole lengths, which can include time before the range.
     Buckets buckets;
-    std::uint64_t open = 0; // of those counted, how many go on
+    std::uint64_t open = 0; // This many of those counted have not ended.
 
     void count(Duration length);
     void merge(const DurationStats& other);
@@ -35,7 +35,7 @@ struct GrantCounters {
 struct DatedStall {
     Stall stall;
     WallTime wall_start;
-    std::size_t number = 0; // its place among those of the whole summary, from 1
+    std::size_t number = 0; // This is its rank among all the summary's stalls, starting at 1.
 };
 
 struct GroupStats {
@@ -48,24 +48,26 @@ struct GroupStats {
     std::uint64_t starved_periods = 0;
     DurationStats stalls;
     DurationStats freezes;
-    Buckets exhausted_after; // by share of the period
-    Buckets period_use;      // by share of the quota
-    Buckets grant_sizes;     // slices and refills
+    Buckets exhausted_after; // The buckets are shares of the period.
+    Buckets period_use;      // The buckets are shares of the quota.
+    Buckets grant_sizes;     // This counts slices and refills.
     Percentiles runnable_at_stall;
     Buckets runnable_buckets;
     std::uint32_t max_runnable = 0;
     std::vector<GrantCounters> by_cpu;
     Attribution attribution;
-    std::vector<DatedStall> worst_stalls; // the longest first
+    std::vector<DatedStall> worst_stalls; // The longest comes first.
 
-    Duration allowance{}; // the CPU time that the limit allowed, over all the time
-    Duration active{};    // the periods' lengths
-    Percentiles rates;    // in millicores, in each period, or each 100 ms if there is no limit
-    // A spike is a run of stalled periods and the one after it.
+    Duration allowance{}; // This is the CPU time that the limit allowed over the whole range.
+    Duration active{};    // This is the sum of the periods' lengths.
+    // These are the millicores used in each period, or in each 100 ms if there is no limit.
+    Percentiles rates;
+    // An episode consists of consecutive stalled periods and the period after them.
     Percentiles episode_cpu;
     Percentiles episode_delay;
     bool limit_changed = false;
-    bool stalled_over_limits = false; // at a time when a limit below could stall too
+    // The group stalled while a limit below it could stall too.
+    bool stalled_over_limits = false;
 
     void count_stall(const GroupInfo& group, const Stall& stall);
     void consider(const DatedStall& stall);
@@ -79,7 +81,7 @@ struct GroupStats {
     }
 };
 
-// The kernel's counters for a limit that is shown in another group's row.
+// A MergedLimit holds the kernel's counters for a limit that is shown in another group's row.
 struct MergedLimit {
     GroupInfo info;
     std::uint64_t periods = 0;
@@ -87,17 +89,18 @@ struct MergedLimit {
     Duration kernel_time{};
 };
 
-// How long work took, which only the model knows. What is unfinished counts as the least it can.
+// LatencyStats says how long jobs took, which only the simulator knows. An unfinished job counts
+// with the shortest latency that it could still have.
 struct LatencyStats {
     Percentiles latency;
-    Percentiles delay; // the latency without the work itself
+    Percentiles delay; // The delay is the latency minus the job's own CPU time.
     std::uint64_t unfinished = 0;
     Duration backlog{};
 };
 
 struct GroupSummary {
     GroupInfo info;
-    Duration observed{}; // how much of the stretch the group existed for
+    Duration observed{}; // The group existed for this much of the summary's range.
     bool removed = false;
     GroupStats stats;
     std::vector<MergedLimit> merged_limits = {};
@@ -111,17 +114,17 @@ struct Summary {
     Duration duration{};
     Losses lost;
     bool truncated = false;
-    std::vector<GroupSummary> groups; // worst first
+    std::vector<GroupSummary> groups; // The worst comes first.
     std::optional<CommandResult> command;
 
     [[nodiscard]] bool complete() const { return lost == Losses{} && !truncated; }
 };
 
-// Takes out each group that is shown in another's row, and puts the rest worst first. A pod that
-// stalled as it started, before it had a container, adds those stalls to the row.
+// Removes each group that is shown in another group's row, and sorts the rest worst first. If a pod
+// stalled before it had a container, those stalls are added to the container's row.
 void merge_and_sort(std::vector<GroupSummary>& groups);
 
-// By time stalled, then by use.
+// Compares by time stalled, and then by usage.
 bool is_worse(const GroupSummary& one, const GroupSummary& other);
 
 } // namespace ts

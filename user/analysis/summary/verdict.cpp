@@ -51,7 +51,8 @@ Verdict verdict_of(const GroupSummary& group, bool complete) {
         return Verdict::barely_throttled;
     if (ratio(stats.usage, stats.allowance) >= threshold::saturated_share)
         return Verdict::saturated;
-    // If it was pinned in the periods that were seen, it may have been in those that were lost.
+    // If the group was at its limit in the periods that were seen, it may also have been at its
+    // limit in the periods that were lost.
     const double use_when_active =
         ratio(stats.usage, stats.allowance) / ratio(stats.active, group.observed);
     return !complete && use_when_active >= threshold::saturated_share ? Verdict::unknown

@@ -1,11 +1,11 @@
-// Why a group waits. docs/verdicts.md gives the same thresholds.
+// A verdict says why a group waits. docs/verdicts.md gives the same thresholds.
 #pragma once
 
 #include "analysis/summary/summary.hpp"
 
 namespace ts {
 
-// In the order in which they are tried.
+// The verdicts are listed in the order in which they are tested.
 enum class Verdict : std::uint8_t {
     unknown,
     contended,
@@ -18,23 +18,27 @@ enum class Verdict : std::uint8_t {
 
 namespace threshold {
 
-constexpr int min_periods = 5; // of time, whether or not the timer ran
-// Queued, as a share of the CPU time used. The others keep wake-ups of an idle service out.
+// The group must be observed for this many period lengths, whether or not its timer ran.
+constexpr int min_periods = 5;
+// This is run-queue latency as a share of the CPU time used. The two minimums below keep the
+// wake-ups of an idle service from counting as contention.
 constexpr double contended_share = 0.1;
 constexpr Duration min_run_queue_wait = std::chrono::milliseconds(10);
-constexpr double min_run_queue_share = 0.001; // of the time
-constexpr double starved_share = 0.5;         // of the stalled periods
+constexpr double min_run_queue_share = 0.001; // This is a share of the observed time.
+constexpr double starved_share = 0.5;         // This is a share of the stalled periods.
 constexpr Duration barely_throttled_p99 = std::chrono::milliseconds(10);
-constexpr double barely_throttled_share = 0.05; // of the time in which the group was active
-constexpr double saturated_share = 0.85;        // of what the limit allowed
+// This is a share of the time in which the group was active.
+constexpr double barely_throttled_share = 0.05;
+// This is a share of the CPU time that the limit allowed.
+constexpr double saturated_share = 0.85;
 
 } // namespace threshold
 
 enum class Severity : std::uint8_t { unknown, fine, trouble };
 
 struct VerdictInfo {
-    std::string_view name;  // in JSON and in gates, so it must not change
-    std::string_view label; // for people
+    std::string_view name;  // JSON and gates use this, so it must not change.
+    std::string_view label; // This is shown to people.
     Severity severity = Severity::unknown;
 };
 
@@ -48,7 +52,8 @@ inline bool is_trouble(Verdict verdict) {
     return verdict_info(verdict).severity == Severity::trouble;
 }
 
-// With something lost, no stalls seen is not no stalls.
+// Returns the group's verdict. If the trace is not `complete`, a group with no stalls is not known
+// to be healthy.
 Verdict verdict_of(const GroupSummary& group, bool complete);
 
 } // namespace ts

@@ -36,7 +36,7 @@ void StallDetailBuilder::on_throttle(const GroupInfo& group, const Throttle& thr
 
 void StallDetailBuilder::on_period(const GroupInfo& group, const Period& period) {
     const Stall& stall = found_.stall.stall;
-    // A stall reaches a little past the refill that ends it.
+    // A stall ends shortly after the refill.
     if (group.id != found_.group.id || period.end <= stall.start ||
         (!found_.events.periods.empty() && period.end > stall.end))
         return;

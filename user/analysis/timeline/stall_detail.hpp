@@ -1,4 +1,4 @@
-// All that happened in one group around one stall.
+// A StallDetail holds everything that happened in one group around one stall.
 #pragma once
 
 #include "analysis/detect/listener.hpp"
@@ -10,13 +10,13 @@ namespace ts {
 struct StallDetail {
     GroupInfo group;
     DatedStall stall;
-    Time start;            // of the period in which it began
-    TimelineEvents events; // its pool is from before `start` on
-    Attribution ran;       // up to the refill that ended it
-    Attribution waited;    // a wait is told in the period in which it ends
+    Time start;            // This is the start of the period in which the stall began.
+    TimelineEvents events; // The pool's values begin before `start`.
+    Attribution ran;       // This covers the time up to the refill that ended the stall.
+    Attribution waited;    // A wait is reported in the period in which it ends.
 };
 
-// Listen from `margin()` before the stall to as long after it.
+// A StallDetailBuilder needs the results from `margin()` before the stall to `margin()` after it.
 class StallDetailBuilder : public Listener {
 public:
     StallDetailBuilder(const GroupInfo& group, const DatedStall& stall);

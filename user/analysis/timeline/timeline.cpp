@@ -12,7 +12,8 @@ using namespace std::chrono_literals;
 
 constexpr Duration segment_length = 100ms;
 constexpr std::size_t max_bins_each = 8192;
-// A stall is told when it ends, and until then nothing says that its start is worth keeping.
+// A stall is reported only when it ends. Recent segments are never dropped, because they may hold
+// the start of a stall that is still open.
 constexpr Duration spared_time = 10s;
 
 auto first_ending_after(auto& segments, Time time) {
@@ -26,7 +27,7 @@ void add_overlapping(std::vector<Interval>& to, const std::vector<Interval>& fro
                          [&](const Interval& one) { return one.end > start && one.start < end; });
 }
 
-// With the last from before, which still holds at the start.
+// This includes the last value before `start`, because that value still applies at `start`.
 template <typename Value>
 void add_levels(std::vector<std::pair<Time, Value>>& to,
                 const std::vector<std::pair<Time, Value>>& from, Time start, Time end) {
@@ -158,11 +159,12 @@ void Timeline::raise_priority(GroupTimeline& group, Time start, Time end, Durati
         segment->worst = std::max(segment->worst, stall);
 }
 
-// Each group gets an equal share, for its worst stalls first. What is near no stall comes last.
+// Each group gets an equal share of the memory, and uses it for its worst stalls first. Segments
+// that are not near a stall have the lowest priority.
 void Timeline::trim(Time spared) {
     struct Claim {
         bool is_calm;
-        std::size_t after; // this many findings of the same group
+        std::size_t after; // This many events of the same group have a higher priority.
         Segment* segment;
     };
     std::vector<Claim> claims;

@@ -1,5 +1,6 @@
-// What happened when, in bounded memory: totals in bins throughout, and every finding in segments,
-// of which those furthest from a group's worst stalls are the first to be dropped.
+// A Timeline records what happened when, in bounded memory. Bins hold totals for the whole trace,
+// and segments hold the individual events. The segments that are furthest from a group's worst
+// stalls are dropped first.
 #pragma once
 
 #include "analysis/detect/results.hpp"
@@ -11,15 +12,16 @@
 namespace ts {
 
 struct Bin {
-    // By length: up to 1 ms, and then doubling. The last has all that are longer.
+    // Stalls are counted by length. The first bucket ends at 1 ms, and the bounds then double. The
+    // last bucket holds all longer stalls.
     static constexpr std::size_t lengths = 12;
 
     Duration used{};
     Duration stalled{};
     Duration frozen{};
-    std::uint32_t peak_millicores = 0; // of any one period
+    std::uint32_t peak_millicores = 0; // This is the highest usage of any one period.
     std::uint32_t runnable = 0;
-    std::array<std::uint32_t, lengths> stalls{}; // that began here
+    std::array<std::uint32_t, lengths> stalls{}; // These stalls began in this bin.
 
     void merge(const Bin& other);
 };
@@ -28,7 +30,7 @@ struct TimelineEvents {
     std::vector<Period> periods;
     std::vector<std::pair<Time, Duration>> pool;
     std::vector<Grant> grants;
-    std::vector<Throttle> throttles; // a twin's too
+    std::vector<Throttle> throttles; // This includes the throttles of merged limits.
     std::vector<Stall> stalls;
     std::vector<Freeze> freezes;
     std::vector<std::pair<Time, std::uint32_t>> runnable;
@@ -36,11 +38,11 @@ struct TimelineEvents {
     [[nodiscard]] std::size_t size() const;
 };
 
-// Holds what began in it.
+// A Segment holds the events that began in it.
 struct Segment {
     Time start;
     Time end;
-    Duration worst{}; // the longest stall that it helps to explain
+    Duration worst{}; // This is the longest stall that the segment helps to explain.
     bool dropped = false;
     TimelineEvents events = {};
 };
@@ -51,33 +53,35 @@ struct GroupTimeline {
     std::vector<std::pair<Time, Limit>> limits;
     std::deque<Segment> segments;
 
-    // All that is kept of what overlaps that time.
+    // Returns all the kept events that overlap the range.
     [[nodiscard]] TimelineEvents between(Time start, Time end) const;
 };
 
 class Timeline {
 public:
-    static constexpr std::size_t max_bins = 100'000; // over all groups
+    static constexpr std::size_t max_bins = 100'000; // This is the total for all groups.
     static constexpr std::size_t max_findings = 200'000;
 
     void begin(Time start) { start_ = oldest_ = start; }
 
     GroupTimeline& of(GroupId id) { return groups_[id]; }
     Bin& bin_at(GroupTimeline& group, Time time);
-    // Adds to that measure, in each bin, its share of the stretch.
+    // Adds to `measure` in each bin the part of the range that falls in that bin.
     void spread(GroupTimeline& group, Time start, Time end, Duration Bin::*measure);
-    // To add one finding to. Null if that time has been dropped.
+    // Returns the place to add one event, or null if the segment for that time has been dropped.
     TimelineEvents* events_at(GroupTimeline& group, Time time);
     static void raise_priority(GroupTimeline& group, Time start, Time end, Duration stall);
 
-    // Drops segments until the rest fit. Those from `spared` on stay, and are not counted.
+    // Drops segments until the rest fit. Segments from `keep_from` on are kept, and are not
+    // counted.
     void trim(Time spared);
     void forget_before(Time time);
 
     [[nodiscard]] Time start() const { return start_; }
     [[nodiscard]] Duration bin_width() const { return width_; }
     [[nodiscard]] const GroupTimeline& find(GroupId id) const;
-    // The bins of that time, as `cells` equal ones. Times are shared out, and the rest is not.
+    // Returns the range as `cells` equal bins. Durations are divided in proportion, but peaks and
+    // counts are not.
     [[nodiscard]] std::vector<Bin> resample(GroupId id, Time start, Time end,
                                             std::size_t cells) const;
 

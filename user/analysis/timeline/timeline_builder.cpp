@@ -15,7 +15,7 @@ void TimelineBuilder::note_limit(const GroupInfo& group, Time time) {
     auto& limits = timeline_.of(group.id).limits;
     if (!limits.empty() && limits.back().second == group.limit)
         return;
-    // A limit that is written all the time is followed a bin at a time.
+    // If a limit is written very often, only its last value in each bin is kept.
     if (!limits.empty() && time - limits.back().first < timeline_.bin_width())
         limits.back().second = group.limit;
     else
@@ -36,7 +36,7 @@ void TimelineBuilder::note_peak(GroupId id, Time time, Duration used, Duration s
                               std::min<std::uint64_t>(millicores_of(used, span), UINT32_MAX)));
 }
 
-// It is told at a period's end, and goes to its middle.
+// CPU time is reported at the end of a period, and is added to the bin at the period's middle.
 void TimelineBuilder::on_cpu_time(const GroupInfo& group, Time time, Duration used) {
     const Duration span = group.limit.quota ? group.limit.period : 100ms;
     timeline_.bin_at(timeline_.of(group.id), time - span / 2).used += used;
@@ -80,7 +80,7 @@ void TimelineBuilder::on_stall(const GroupInfo& group, const Stall& stall) {
     timeline_.spread(its, stall.start, stall.end, &Bin::stalled);
     if (TimelineEvents* events = timeline_.events_at(its, stall.start))
         events->stalls.push_back(stall);
-    // The period in which it began, and the one in which it ended.
+    // Keep the period in which the stall began, and the period in which it ended.
     Timeline::raise_priority(its, stall.start - group.limit.period, stall.start, length);
     Timeline::raise_priority(its, stall.end - group.limit.period, stall.end, length);
 }

@@ -1,4 +1,4 @@
-// A listener that fills a Timeline.
+// A TimelineBuilder is a listener that fills a Timeline.
 #pragma once
 
 #include "analysis/detect/listener.hpp"

@@ -1,4 +1,4 @@
-// A stretch of work that a trace shows: one thread, or one CPU, from waking to going idle.
+// A CpuBurst is the work of one thread or one CPU in a trace, from waking up to going idle.
 #pragma once
 
 #include "event.hpp"
@@ -9,7 +9,7 @@ struct CpuBurst {
     Time arrival;
     Duration work{};
     Time end;
-    Cpu cpu = UINT32_MAX; // if it is not known
+    Cpu cpu = UINT32_MAX; // UINT32_MAX means that the CPU is unknown.
 };
 
 using CpuBursts = std::vector<CpuBurst>;

@@ -10,7 +10,7 @@
 
 namespace ts {
 
-// One group, for as long as it lives.
+// A GroupTracker collects the demand of one group, for as long as the group exists.
 class DemandExtractor::Follower {
 public:
     Follower(const GroupState& state, Time time, const Host& host)
@@ -51,7 +51,8 @@ public:
         if (host_.switches) {
             switches_.apply(time, usage);
         } else if (!demand.limit().quota && cpu > Duration()) {
-            // When in that time each thread ran is unknown, so they are taken to start together.
+            // It is unknown when in the window each thread ran, so all are assumed to start
+            // together.
             const Time start = std::max(demand.start, std::min(window_start_, time - cpu));
             cpu_bursts_.push_back({start, cpu, start + cpu});
             demand.detail = DemandSource::readings;
@@ -72,7 +73,8 @@ public:
     Demand finish(Time time) {
         interrupt(time);
         demand.end = time;
-        // A thread that does a tenth of the average is a helper, and not one of the pool.
+        // A thread that uses under a tenth of the average is a helper, and is not counted in the
+        // pool.
         Duration total{};
         for (const auto& [tid, cpu] : cpu_by_thread_)
             total += cpu;

@@ -1,4 +1,5 @@
-// The demand that a trace shows: for each group, when work arrived, how much, and how parallel.
+// A DemandExtractor finds each group's demand in a trace: when work arrived, how much there was,
+// and how many threads it used.
 #pragma once
 
 #include "predict/demand/cpu_burst.hpp"
@@ -8,7 +9,8 @@
 
 namespace ts {
 
-// From the best down. With no limit and no switches, use is seen only every 100 ms.
+// The most exact source comes first. With no limit and no switches, usage is seen only every 100
+// ms.
 enum class DemandSource : std::uint8_t { switches, grants, readings };
 
 struct Demand {
@@ -18,14 +20,16 @@ struct Demand {
     Time end;
     Limit first_limit;
     std::vector<simulator::LimitChange> changes;
-    std::optional<Time> refill_phase; // the last before the time range, or else the first in it
+    // This is the last refill before the time range, or else the first refill in it.
+    std::optional<Time> refill_phase;
 
     DemandSource detail = DemandSource::switches;
     std::vector<simulator::Job> jobs;
-    std::uint32_t threads = 0; // that the jobs can use
-    std::uint32_t at_once = 0; // that they were seen to use
-    bool can_divide = false;   // some work was done while all of the threads were busy
-    std::size_t guessed = 0;   // jobs that arrived then, at a time that did not show
+    std::uint32_t threads = 0; // The jobs can use this many threads.
+    std::uint32_t at_once = 0; // The jobs were seen to use this many threads at once.
+    bool can_divide = false;   // Some work was done while all the threads were busy.
+    // This many jobs arrived while all the threads were busy, so their arrival times are estimates.
+    std::size_t guessed = 0;
     Duration work{};
     std::vector<Cpu> cpus;
 
@@ -50,7 +54,7 @@ public:
     ~DemandExtractor() override;
 
     void accept(const Event& event) override;
-    // Once the stream has ended.
+    // Returns the demand. Call it after the stream has ended.
     [[nodiscard]] const TraceDemand& trace_demand() const { return trace_demand_; }
 
 private:

@@ -8,7 +8,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A queue that empties with more than this returns the rest, and so shows that it has emptied.
+// When a queue becomes empty, it keeps this much runtime and returns the rest. The return shows
+// that the queue has become empty.
 constexpr Duration kept = 1ms;
 
 } // namespace
@@ -16,7 +17,7 @@ constexpr Duration kept = 1ms;
 void FromGrants::apply(Time time, const event::Granted& granted) {
     const bool returned = granted.kind == GrantKind::returned;
     const Duration before = granted.balance + (returned ? granted.amount : -granted.amount);
-    // What a refill pays for was done before the throttle.
+    // A refill pays for work that was done before the throttle.
     const std::optional<Time> throttled_at = std::exchange(throttled_at_, std::nullopt);
     const bool refill = granted.kind == GrantKind::refill;
     if (!refill || throttled_at)
@@ -68,7 +69,8 @@ void FromGrants::hold(Time time, GroupId limit, std::uint32_t threads) {
     const std::uint32_t before = std::exchange(waiting_, most);
     if (before == 0 && most > 0)
         open_hold_ = {time, time, {}};
-    // Those that were there already are parked one after the other.
+    // Threads that were already runnable are throttled one after the other, and are not new
+    // arrivals.
     else if (most > before && time - open_hold_.start > kept)
         open_hold_.joined.push_back(time);
     if (before > 0 && most == 0) {
@@ -77,7 +79,8 @@ void FromGrants::hold(Time time, GroupId limit, std::uint32_t threads) {
     }
 }
 
-// How the work was shared among them is unknown, so each gets as near an equal part as can be.
+// It is unknown how the work was divided among the arrivals, so it is divided as equally as
+// possible.
 void FromGrants::flush() {
     const auto count = static_cast<Duration::rep>(arrivals_.size());
     Duration given{};

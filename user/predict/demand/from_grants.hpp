@@ -1,6 +1,6 @@
-// A group's episodes on one CPU, from the grants there. Between two of them, the fall in the
-// balance is the work that was done, and it was done just before the second. Waits show when it
-// arrived.
+// FromGrants finds a group's CPU bursts on one CPU from the grants to that CPU. The fall in the
+// balance between two grants is the work that was done, and that work was done just before the
+// second grant. Waits show when the work arrived.
 #pragma once
 
 #include "predict/demand/cpu_burst.hpp"
@@ -16,16 +16,18 @@ public:
 
     void apply(Time time, const event::Granted& granted);
     void throttle(Time time) { throttled_at_ = time; }
-    // That limit, the group's own or one above it, now holds so many threads here.
+    // Records how many threads `limit` now keeps off this CPU. The limit is the group's own, or one
+    // above it.
     void hold(Time time, GroupId limit, std::uint32_t threads);
-    // The balance is about to be reset, or is lost sight of.
+    // Ends the current burst, because the balance is about to be reset or is no longer known.
     void interrupt(Time time);
 
 private:
     struct Hold {
         Time start;
         Time end;
-        std::vector<Time> joined; // when each thread but the first began to wait
+        // These are the times at which each thread but the first began to wait.
+        std::vector<Time> joined;
     };
     struct Arrival {
         Time time;
@@ -45,9 +47,9 @@ private:
     std::map<GroupId, std::uint32_t> holders_;
     std::uint32_t waiting_ = 0;
     Hold open_hold_;
-    std::optional<Hold> last_hold_; // unless work has been seen since
+    std::optional<Hold> last_hold_; // This is cleared when more work is seen.
 
-    // Since the CPU was last idle.
+    // These cover the time since the CPU was last idle.
     std::vector<Arrival> arrivals_;
     Duration work_{};
     Time worked_to_;

@@ -25,7 +25,8 @@ void FromSwitches::apply(Time time, const event::Switched& switched) {
     State& state = found->second;
     if (!state.open)
         state.open = {time, {}, time, switched.cpu};
-    // It was running as the trace began. Had it gone on for a period, its use would have shown it.
+    // The thread was running when the trace began. If it had run for a whole period, a Usage event
+    // would have shown it already.
     if (is_new && switched.kind > SwitchKind::ran && time - start_ < std::chrono::milliseconds(100))
         state.running_since = state.open->arrival = std::max(start_, switched.thread->started);
 

@@ -1,4 +1,4 @@
-// A group's episodes, from each wake-up and switch of its threads.
+// FromSwitches finds a group's CPU bursts from each wake-up and context switch of its threads.
 #pragma once
 
 #include "predict/demand/cpu_burst.hpp"
@@ -12,7 +12,7 @@ public:
     FromSwitches(CpuBursts& cpu_bursts, Time start) : cpu_bursts_(cpu_bursts), start_(start) {}
 
     void apply(Time time, const event::Switched& switched);
-    // A thread that never leaves its CPU has no switch, and shows only by its use.
+    // A thread that never leaves its CPU has no switch, so only its usage shows that it runs.
     void apply(Time time, const event::Usage& usage);
     void interrupt(Time time);
 
@@ -26,7 +26,7 @@ private:
     void close(State& state, Time time);
 
     CpuBursts& cpu_bursts_;
-    Time start_; // since when nothing has been missed
+    Time start_; // No event has been lost since this time.
     std::unordered_map<std::uint32_t, State> threads_;
 };
 

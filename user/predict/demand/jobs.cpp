@@ -7,7 +7,7 @@
 namespace ts {
 namespace {
 
-// For each episode, how many were under way as it arrived, with itself.
+// Returns, for each burst, how many bursts were in progress when it arrived, including itself.
 std::vector<std::uint32_t> crowds_of(const CpuBursts& cpu_bursts) {
     std::vector<std::uint32_t> crowds;
     crowds.reserve(cpu_bursts.size());
@@ -21,7 +21,7 @@ std::vector<std::uint32_t> crowds_of(const CpuBursts& cpu_bursts) {
     return crowds;
 }
 
-// Go has threads to spare, and runs only GOMAXPROCS of them.
+// Go has spare threads, and runs only GOMAXPROCS of them at once.
 std::uint32_t pool_size(const Identity& identity, std::uint32_t busy_threads) {
     std::uint32_t allowed = 0;
     for (const LanguageRuntime& runtime : identity.runtimes) {
@@ -32,8 +32,8 @@ std::uint32_t pool_size(const Identity& identity, std::uint32_t busy_threads) {
     return allowed > 0 ? std::min(allowed, busy_threads) : busy_threads;
 }
 
-// A quarter of the work comes in episodes up to this long, which neither many tiny ones nor a few
-// that have run together can move.
+// Returns the burst size up to which a quarter of the work is done. Neither many tiny bursts nor a
+// few bursts that have joined together can change that size much.
 Duration usual_request(const CpuBursts& cpu_bursts, Duration total) {
     std::vector<Duration> works(cpu_bursts.size());
     std::ranges::transform(cpu_bursts, works.begin(), &CpuBurst::work);
@@ -44,9 +44,10 @@ Duration usual_request(const CpuBursts& cpu_bursts, Duration total) {
     return found != works.end() ? *found : Duration();
 }
 
-// A thread that is held up while no other is free goes from one request to the next with no sleep.
-// As many are taken off the episode's end as the group's rate makes plausible, to within two
-// standard deviations, and they arrive evenly until the last was begun.
+// If a thread is delayed while no other thread is free, it goes from one request to the next
+// without sleeping, so one burst hides several requests. This splits off as many requests as are
+// likely at the group's rate, plus up to two standard deviations. They arrive evenly until the time
+// at which the last one was started.
 void add_unseen_arrivals(std::vector<simulator::Job>& jobs, std::size_t index, Time end,
                          Duration request, double load_per_thread) {
     const simulator::Job whole = jobs[index];

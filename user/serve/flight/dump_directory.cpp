@@ -22,7 +22,7 @@ namespace {
 constexpr std::string_view whole = ".trace";
 constexpr std::string_view unfinished = ".part";
 
-// `shop_checkout_app@20260301T120410.250Z`
+// Returns text such as `shop_checkout_app@20260301T120410.250Z`.
 std::string stem_of(std::string_view owner, WallTime time) {
     constexpr std::size_t longest = 160;
     std::string stem(owner.substr(owner.size() - std::min(owner.size(), longest)));
@@ -39,8 +39,9 @@ std::string stem_of(std::string_view owner, WallTime time) {
     return format("{}@{}.{:03}Z", stem.empty() ? "group" : stem, text.data(), milliseconds % 1000);
 }
 
-// A name ends in a checksum of itself and the inode. So a trace that someone has renamed, copied or
-// brought from another node is theirs, and needs no list that could be lost.
+// A file name ends in a checksum of the name and the inode. A trace that someone has renamed,
+// copied or brought from another node fails that check, and is never deleted. So the recorder needs
+// no list of its files, which could be lost.
 std::string sealed(std::string_view stem, ino_t inode) {
     return format("{}-{:08x}", stem, trace::checksum_of(format("{} {}", stem, inode)));
 }
@@ -94,7 +95,8 @@ std::uint64_t FlightFolder::bytes() const {
     return total;
 }
 
-// The owner that takes most gives up its oldest. An owner's only trace goes last of all.
+// The workload that uses the most space loses its oldest trace first. A workload's only trace is
+// deleted last.
 void FlightFolder::make_room(const File& coming) {
     while (!files_.empty() && bytes() + coming.bytes > max_bytes_) {
         struct ThreadTimes {

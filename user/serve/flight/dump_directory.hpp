@@ -1,4 +1,5 @@
-// The flight recorder's traces on disk, and whose turn it is to give way.
+// A DumpDirectory stores the flight recorder's traces, and deletes old ones to stay within the disk
+// limit.
 #pragma once
 
 #include "event.hpp"
@@ -7,11 +8,12 @@ namespace ts {
 
 class FlightFolder {
 public:
-    // Makes it if it is missing, and finds the traces of earlier runs. Throws if it cannot be
-    // written to.
+    // Creates the directory if it is missing, and finds the traces of earlier runs. Throws if the
+    // directory is not writable.
     FlightFolder(std::string path, std::uint64_t max_bytes);
 
-    // Gives the file's path. `owner` is whose share it comes out of. Throws, leaving no part of it.
+    // Saves a trace and returns its path. Its size counts against `workload`. On failure it throws,
+    // and leaves no partial file.
     std::string save(std::string_view owner, WallTime time, std::string_view bytes);
 
     [[nodiscard]] std::uint64_t bytes() const;
@@ -29,7 +31,7 @@ private:
 
     std::string path_;
     std::uint64_t max_bytes_;
-    std::vector<File> files_; // the oldest first
+    std::vector<File> files_; // The oldest comes first.
     std::uint64_t deleted_ = 0;
 };
 

@@ -10,7 +10,8 @@
 namespace ts {
 namespace {
 
-// No trace may push out more than half of the others, so one that would starts later.
+// One trace may use at most half of the disk limit. A larger trace is shortened by starting it
+// later.
 void shorten(const DumpBatch& batch, const DumpJob& job, std::string& bytes) {
     Excerpt later = job.excerpt;
     for (const auto& chunk : batch.history) {
@@ -23,8 +24,9 @@ void shorten(const DumpBatch& batch, const DumpJob& job, std::string& bytes) {
         }
     }
     if (bytes.size() > batch.max_disk / 2)
-        throw Error(ExitStatus::failed, format("it takes {}, which is over half of --max-disk",
-                                               format_bytes(bytes.size())));
+        throw Error(ExitStatus::failed,
+                    format("the trace needs {}, which is over half of --max-disk",
+                           format_bytes(bytes.size())));
 }
 
 void save_some(const DumpBatch& batch, std::span<const DumpJob> jobs, FlightFolder& folder,
@@ -52,7 +54,7 @@ void save_some(const DumpBatch& batch, std::span<const DumpJob> jobs, FlightFold
 } // namespace
 
 DumpResult write_batch(const DumpBatch& batch) {
-    // Each takes memory until its pass over the history has ended.
+    // Each trace takes memory until the pass over the history has ended.
     constexpr std::size_t in_one_pass = 64;
     DumpResult result;
     try {
@@ -68,7 +70,7 @@ DumpResult write_batch(const DumpBatch& batch) {
         result.failed = batch.jobs.size() - result.written;
         result.log.push_back(
             batch.jobs.empty()
-                ? format("the flight recorder {}. It tries again for each trace.", error.what())
+                ? format("the flight recorder {}. It will try again for each trace.", error.what())
                 : format("no trace for {}{}: {}", batch.jobs.front().cause,
                          batch.jobs.size() > 1 ? format(" and {} more", batch.jobs.size() - 1) : "",
                          error.what()));

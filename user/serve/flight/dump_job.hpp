@@ -1,4 +1,4 @@
-// The slow part of the flight recorder: cutting traces, and saving them.
+// This is the slow part of the flight recorder, which extracts traces and saves them.
 #pragma once
 
 #include "serve/flight/extract.hpp"
@@ -8,15 +8,15 @@ namespace ts {
 struct DumpJob {
     Excerpt excerpt;
     std::string owner;
-    std::string cause; // for the log
-    Time moment;       // that the trace must hold
+    std::string cause; // This is used in the log.
+    Time moment;       // The trace must include this time.
 };
 
 struct DumpBatch {
     std::string folder;
     std::uint64_t max_disk = 0;
     History history;
-    std::vector<DumpJob> jobs; // with none, it only checks the folder
+    std::vector<DumpJob> jobs; // If there are no jobs, only the folder is checked.
 };
 
 struct DumpResult {

@@ -28,7 +28,7 @@ struct Cut {
 
     const Excerpt& excerpt;
     trace::Writer writer;
-    std::unordered_set<GroupId> named; // since the last snapshot
+    std::unordered_set<GroupId> named; // These names have been written since the last snapshot.
 };
 
 class Cutter : public EventSink {
@@ -89,7 +89,8 @@ private:
                 {time, 0, event::Snapshot{std::make_shared<Contents>(std::move(part))}});
     }
 
-    // Only where it is needed: a node's names would be most of one group's trace.
+    // A name is written only when it is needed. All of a node's names would be most of one group's
+    // trace.
     void name(Cut& truncated, GroupId id, Time time) {
         if (const auto found = names_.find(id);
             found != names_.end() && truncated.named.insert(id).second)

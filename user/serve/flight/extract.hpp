@@ -1,4 +1,4 @@
-// Whole traces, cut from the chunks that the flight recorder has kept.
+// This extracts complete traces from the chunks that the flight recorder has kept.
 #pragma once
 
 #include "trace/format.hpp"
@@ -7,16 +7,17 @@
 
 namespace ts {
 
-// Raw, with no gaps, and starting with a snapshot.
+// A History is uncompressed, has no gaps, and starts with a snapshot.
 using History = std::vector<std::shared_ptr<const trace::Chunk>>;
 
 struct Excerpt {
-    // With the limits above it, the groups below it and the rest of its pod. Or else every group.
+    // The trace holds this group, the limits above it, the groups below it and the rest of its pod.
+    // If this is empty, the trace holds every group.
     std::optional<NamedCgroup> group;
-    Time from; // it starts at the first snapshot from here on
+    Time from; // The trace starts at the first snapshot at or after this time.
 };
 
-// The bytes of a file for each, in one pass.
+// Returns the bytes of a trace file for each scope. It reads the history once.
 std::vector<std::string> cut_excerpts(const History& history, std::span<const Excerpt> excerpts);
 
 } // namespace ts

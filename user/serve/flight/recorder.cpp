@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Detached, so that a disk that hangs cannot keep the process from ending.
+// The thread is detached, so that a disk that hangs cannot keep the process from exiting.
 std::future<DumpResult> write_in_background(DumpBatch batch) {
     std::promise<DumpResult> promise;
     std::future<DumpResult> future = promise.get_future();
@@ -50,7 +50,7 @@ void FlightRecorder::keep(trace::Chunk chunk) {
 }
 
 bool FlightRecorder::wants_snapshot() const {
-    // Not so often that the history is mostly snapshots.
+    // Snapshots are at least a second apart, so that they do not fill the history.
     return !segments_.empty() && segments_.back().bytes > rules_.max_memory / 4 &&
            now_ - segments_.back().start >= 1s;
 }
@@ -60,7 +60,7 @@ void FlightRecorder::consider(const GroupInfo& group, Trigger::On kind, Time sta
             return trigger.on == kind && end - start >= trigger.shortest;
         }))
         return;
-    // A job that starts a new pod every minute is one owner.
+    // The cool-down is per workload, so a job that starts a new pod every minute shares one.
     std::string owner = workload_or_name(group.identity);
     Time& cool = cooling_[owner];
     if (end < cool) {
@@ -117,14 +117,15 @@ void FlightRecorder::collect(Duration patience) {
     stats_.disk_bytes = result.disk_bytes.value_or(stats_.disk_bytes);
 }
 
-// A trace that would lose its stall this way does without the seconds that follow.
+// If a pending trace would lose its stall with the oldest segment, it is written now, without the
+// seconds after the stall.
 void FlightRecorder::drop_oldest() {
     const auto is_at_risk = [&](const auto& one) { return one.second.moment < segments_[1].start; };
     if (const auto last = std::find_if(waiting_.rbegin(), waiting_.rend(), is_at_risk);
         last != waiting_.rend())
         start_batch(last->first);
     if (const std::size_t lost = std::erase_if(waiting_, is_at_risk); lost > 0) {
-        log_(format("{} not written: {} is still busy with earlier ones",
+        log_(format("{} could not be written, because earlier writes to {} have not finished",
                     format_count(lost, "trace"), quote(rules_.folder)));
         stats_.failed += lost;
     }
@@ -135,7 +136,7 @@ void FlightRecorder::drop_oldest() {
 void FlightRecorder::poll() {
     collect({});
     start_batch(now_);
-    // A stall is known only as it ends, or at the meter's next reading.
+    // A stall is known only when it ends, or at the next check, which happens once a second.
     Time needed = now_ - rules_.keep - 2s;
     for (const auto& [due, job] : waiting_)
         needed = std::min(needed, job.excerpt.from);

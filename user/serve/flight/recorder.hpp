@@ -1,4 +1,5 @@
-// Keeps the latest events in memory, and writes those around a long stall as a trace.
+// A FlightRecorder keeps the latest events in memory, and writes the events around a long stall as
+// a trace.
 #pragma once
 
 #include "analysis/detect/results.hpp"
@@ -23,7 +24,7 @@ struct FlightOptions {
     std::uint64_t max_disk = 1U << 30U;
 };
 
-// The disk is used from another thread alone, and nothing that goes wrong with it is thrown.
+// Only a background thread uses the disk. Disk errors are logged, and are never thrown.
 class FlightRecorder : public EventSink {
 public:
     using Log = std::function<void(const std::string&)>;
@@ -34,22 +35,23 @@ public:
     ~FlightRecorder() override = default;
 
     void accept(const Event& event) override;
-    // A stall or a stop, which may still be going on.
+    // Tests the triggers on a stall or a freeze, which may still be open.
     void consider(const GroupInfo& group, Trigger::On kind, Time start, Time end);
-    // Every group, with no cool-down.
+    // Writes a trace of every group, and ignores the cool-down.
     void write_all_groups();
 
-    // Memory is given back a snapshot at a time.
+    // Returns whether a new snapshot is needed. Memory can be freed only from one snapshot to the
+    // next.
     [[nodiscard]] bool wants_snapshot() const;
-    // Starts what is due, and logs what is done.
+    // Starts writing the traces that are due, and logs those that are finished.
     void poll();
-    // Writes what is waiting now. False if the disk has not taken it by then.
+    // Writes all pending traces now. Returns false if the disk does not finish within the timeout.
     bool finish(Duration patience);
 
     [[nodiscard]] FlightStats stats() const;
 
 private:
-    // From one snapshot to the next.
+    // A Segment holds the chunks from one snapshot to the next.
     struct Segment {
         Time start;
         History chunks;
@@ -67,8 +69,8 @@ private:
     trace::Writer writer_;
     std::deque<Segment> segments_;
     Time now_;
-    std::map<std::string, Time> cooling_;          // by owner, until then
-    std::deque<std::pair<Time, DumpJob>> waiting_; // until then
+    std::map<std::string, Time> cooling_; // This holds the end of each workload's cool-down.
+    std::deque<std::pair<Time, DumpJob>> waiting_; // Each job has the time at which it is due.
     std::future<DumpResult> batch_;
     FlightStats stats_;
 };

@@ -15,8 +15,9 @@ Trigger parse_trigger(std::string_view text) {
     };
     if (sign == std::string_view::npos ||
         !(is("stall") || is("freeze") || is("stop") || word == "frozen"))
-        throw Error(ExitStatus::usage, format("{} is not stall>TIME or freeze>TIME", quote(text)),
-                    "Put it in quotes, or the shell takes the > for itself: 'stall>50ms'.");
+        throw Error(
+            ExitStatus::usage, format("{} is not stall>TIME or freeze>TIME", quote(text)),
+            "Put it in quotes, as in 'stall>50ms', or the shell treats > as a redirection.");
     const bool or_equal = text.substr(sign).starts_with(">=");
     return {is("stall") ? Trigger::On::stall : Trigger::On::freeze,
             parse_duration(text.substr(sign + (or_equal ? 2 : 1))) + Duration(or_equal ? 0 : 1)};

@@ -1,4 +1,4 @@
-// What makes the flight recorder write.
+// A Trigger is a condition that makes the flight recorder write a trace.
 #pragma once
 
 #include "event.hpp"
@@ -9,11 +9,11 @@ struct Trigger {
     enum class On : std::uint8_t { stall, freeze };
 
     On on = On::stall;
-    Duration shortest{}; // that meets it
+    Duration shortest{}; // A stall or freeze of at least this length meets the trigger.
     bool operator==(const Trigger&) const = default;
 };
 
-// `stall>50ms` or `freeze >= 0.1s`. `stop`, which is the JSON name of a freeze, works too.
+// Parses `stall>50ms` or `freeze >= 0.1s`. `stop`, which is the JSON name of a freeze, works too.
 Trigger parse_trigger(std::string_view text);
 
 inline std::string_view name_of(Trigger::On on) {

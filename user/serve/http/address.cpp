@@ -27,7 +27,7 @@ std::optional<SocketAddress> socket_address(const std::string& host, std::uint16
                                                                       : std::nullopt;
 }
 
-// Returns 0, or the error's number.
+// Returns 0, or the errno of the failure.
 int bind_to(const std::string& host, std::uint16_t& port, Fd& socket_fd) {
     SocketAddress where = socket_address(host, port).value_or(SocketAddress{});
     const bool is_six = where.any.sa_family == AF_INET6;
@@ -71,8 +71,8 @@ Address parse_address(std::string_view text) {
         address.host = host == "*" ? "" : host;
     if (lower.empty() || (!address.host.empty() && !socket_address(address.host, 0)))
         throw Error(ExitStatus::usage, format("{} is not an IP address and a port", quote(text)),
-                    "For example 127.0.0.1:9779, [::1]:9779, or :9779 for every address. Names "
-                    "are not looked up.");
+                    "Write it like 127.0.0.1:9779 or [::1]:9779, or :9779 for every address. "
+                    "Host names are not looked up.");
     const auto number = port ? to_integer<std::uint16_t>(*port) : Address::usual_port;
     if (!number)
         throw Error(ExitStatus::usage, format("{} has no port from 0 to 65535", quote(text)));
@@ -95,7 +95,7 @@ Fd listen_on(Address& address) {
         return socket_fd;
     throw Error(ExitStatus::failed,
                 with_reason("cannot listen on " + format_address(address), reason),
-                reason == EADDRNOTAVAIL ? "No interface that is up has this address."
+                reason == EADDRNOTAVAIL ? "No active network interface has this address."
                                         : "Choose another port with --listen.");
 }
 

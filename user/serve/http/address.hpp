@@ -1,4 +1,4 @@
-// Where to listen.
+// An Address says where the HTTP server listens.
 #pragma once
 
 #include "base/file.hpp"
@@ -8,16 +8,16 @@ namespace ts {
 struct Address {
     static constexpr std::uint16_t usual_port = 9779;
 
-    std::string host = "127.0.0.1"; // in digits, or empty for every address
+    std::string host = "127.0.0.1"; // This is a numeric address, or empty for every address.
     std::uint16_t port = usual_port;
     bool operator==(const Address&) const = default;
 };
 
-// `127.0.0.1:9779`, `localhost:9779`, `[::1]:9779`, `:9779`, `9779` or `0.0.0.0`.
+// Parses `127.0.0.1:9779`, `localhost:9779`, `[::1]:9779`, `:9779`, `9779` or `0.0.0.0`.
 Address parse_address(std::string_view text);
 std::string format_address(const Address& address);
 
-// Where the port is 0, it is set to the one that the kernel chose.
+// Returns a listening socket. If the port is 0, it is set to the port that the kernel chose.
 Fd listen_on(Address& address);
 
 } // namespace ts

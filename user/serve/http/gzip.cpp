@@ -9,7 +9,8 @@
 
 namespace ts {
 
-// Metrics repeat from line to line, so a small window does, and a stuck client holds little.
+// Metrics repeat from line to line, so a small window is enough. It also limits the memory that a
+// stuck client holds.
 Gzip::Gzip() : stream_(std::make_unique<z_stream>()) {
     constexpr int window_bits = 13;
     constexpr int with_gzip_header = 16;

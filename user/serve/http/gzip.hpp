@@ -1,4 +1,4 @@
-// One gzip stream, made a piece at a time.
+// Gzip compresses one stream, a piece at a time.
 #pragma once
 
 #include <memory>
@@ -15,14 +15,14 @@ public:
     Gzip& operator=(const Gzip&) = delete;
     ~Gzip();
 
-    // Never empty: each piece is flushed.
+    // Returns the compressed piece. It is never empty, because each piece is flushed.
     std::string pack(std::string_view bytes, bool is_last);
 
 private:
     std::unique_ptr<z_stream_s> stream_;
 };
 
-// Given the header Accept-Encoding.
+// Returns whether the value of an Accept-Encoding header allows gzip.
 bool accepts_gzip(std::string_view header);
 
 } // namespace ts

@@ -53,13 +53,13 @@ Reply Routes::route(std::string_view path) {
     if (path == "/")
         return plain(200, "throttlescope\n/metrics\n/healthz\n");
     if (path != "/metrics" && path != "/healthz")
-        return plain(not_found, "There are /metrics and /healthz.\n");
+        return plain(not_found, "Not found. Use /metrics or /healthz.\n");
 
     std::unique_lock lock(mutex_);
     const std::shared_ptr<const MetricsSnapshot> readings = readings_;
     ProcessStats own = own_;
     lock.unlock();
-    // Counters that stand still would read as a node with no stalls.
+    // Counters that are not updated would look like a node with no stalls.
     if (!readings)
         return plain(unavailable, "starting\n");
     if (const Duration age = now() - readings->time; age > longest_silence)

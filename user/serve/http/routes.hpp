@@ -1,4 +1,4 @@
-// The routes of `serve`, and the figures that the tracing thread leaves for them.
+// Routes answers the HTTP requests of `serve`, from the metrics that the tracing thread publishes.
 #pragma once
 
 #include "serve/http/server.hpp"
@@ -10,7 +10,7 @@ namespace ts {
 
 class Routes {
 public:
-    // Readings that are older mean that the tracing thread is stuck.
+    // An older snapshot means that the tracing thread is stuck.
     static constexpr Duration longest_silence = std::chrono::seconds(15);
 
     explicit Routes(std::string version);

@@ -24,8 +24,9 @@ template <auto release> struct Release {
 };
 template <typename Type, auto release> using Owned = std::unique_ptr<Type, Release<release>>;
 
-// libevent 2.1 does not limit connections, or say when one that sent no request has closed. So each
-// one's socket is held here too, and is known to be finished with once it has no callbacks.
+// libevent 2.1 does not limit connections, and does not report the closing of a connection that
+// sent no request. So this class also holds each connection's socket. A socket with no callbacks is
+// known to be closed.
 class Connections {
 public:
     bufferevent* open(event_base* base) {
@@ -59,10 +60,10 @@ public:
 
 private:
     using Socket = Owned<bufferevent, bufferevent_decref>;
-    std::list<Socket> sockets_; // the quietest first
+    std::list<Socket> sockets_; // The one that has been idle longest comes first.
 };
 
-// One reply under way. It deletes itself when that is sent, or its client has gone.
+// A PendingReply deletes itself when the reply has been sent, or when its client has disconnected.
 struct Sending {
     evhttp_request* request;
     Connections& connections;
@@ -85,7 +86,8 @@ struct Sending {
         evbuffer_add(buffer.get(), piece.data(), piece.size());
         evhttp_request* request = sending->request;
         evhttp_send_reply_chunk_with_cb(request, buffer.get(), more ? send_next : nullptr, self);
-        // Else a client that has shut its side, as nc does, would count as gone.
+        // Otherwise a client that has shut down its sending side, as nc does, would count as
+        // disconnected.
         bufferevent_disable(socket, EV_READ);
         if (more)
             return evhttp_connection_set_closecb(connection, give_up, sending.release());
@@ -97,7 +99,7 @@ struct Sending {
 
     static void give_up(evhttp_connection* /*connection*/, void* self) noexcept {
         const std::unique_ptr<Sending> sending(static_cast<Sending*>(self));
-        // A connection that fails leaves its unanswered request behind.
+        // When a connection fails, libevent does not free its unanswered request.
         if (evhttp_request_get_connection(sending->request) == nullptr)
             evhttp_request_free(sending->request);
     }
@@ -129,7 +131,7 @@ struct HttpServer::State {
         if (method == EVHTTP_REQ_HEAD)
             return evhttp_send_reply(request, reply.status, nullptr, nullptr);
 
-        // HTTP/1.0 has no chunks, so only closing can mark the end.
+        // HTTP/1.0 has no chunks, so only closing the connection can mark the end of the reply.
         if (request->minor == 0)
             evhttp_remove_header(asked, "Connection");
         auto* sending = new (std::nothrow) Sending{request, state.connections, std::move(reply)};
@@ -165,7 +167,7 @@ HttpServer::HttpServer(Fd listening, Router router) : state_(std::make_unique<St
         throw Error(ExitStatus::failed, with_reason("cannot start the HTTP server", errno));
     listening.release();
 
-    // Longer than the usual scrape intervals, so that a scraper keeps its connection.
+    // This is longer than the usual scrape intervals, so that a scraper keeps its connection.
     constexpr int patience_seconds = 75;
     constexpr int max_request_bytes = 16384;
     evhttp_set_timeout(state.http.get(), patience_seconds);

@@ -1,5 +1,5 @@
-// An HTTP server on a thread of its own. A reply is made only as fast as its client takes it, so no
-// client holds up the ring reader or another client, and none holds much memory.
+// The HTTP server runs on its own thread. A reply is rendered only as fast as its client reads it.
+// So no client can delay the ring-buffer reader or another client, or hold much memory.
 #pragma once
 
 #include "base/file.hpp"
@@ -13,18 +13,18 @@ namespace ts {
 struct Reply {
     int status = 200;
     std::string type = "text/plain; charset=utf-8";
-    // Appends the next piece. False if that was the last.
+    // This appends the next piece, and returns false if that was the last.
     std::function<bool(std::string&)> body;
-    // Is told how long it took to make them all, and to compress them.
+    // This is called with the time that it took to render and compress all the pieces.
     std::function<void(std::chrono::nanoseconds)> on_made = {};
 };
 
 class HttpServer {
 public:
-    // Past this many, a new connection closes the one that has been quiet for longest.
+    // Above this number, a new connection closes the one that has been idle longest.
     static constexpr std::size_t max_connections = 64;
 
-    // Is called on the server's thread, for a GET or a HEAD.
+    // The router is called on the server's thread, for a GET or a HEAD.
     using Router = std::function<Reply(std::string_view path)>;
 
     HttpServer(Fd listening, Router router);

@@ -96,7 +96,7 @@ Time MetricsCollector::on_time(Time now) {
     return now + interval;
 }
 
-// What has gone longest gives way to what is there.
+// If there is no room, this drops the series whose groups were removed longest ago.
 bool MetricsCollector::make_room() {
     if (entries_.size() < rules_.max_series)
         return true;
@@ -112,7 +112,8 @@ bool MetricsCollector::make_room() {
 MetricsCollector::Entry& MetricsCollector::entry_for(const Identity& identity, const Entry* held) {
     std::vector<Label> labels = labels_of(identity, identity.name);
     const std::vector<Label> by_path = labels_of(identity, identity.path);
-    // A container overlaps with its successor. Other groups of one name have nothing in common.
+    // A container briefly overlaps with its replacement, and they share a series. Other groups with
+    // the same name are unrelated.
     const auto namesake = entries_.find(key_of(labels));
     const bool is_taken = namesake != entries_.end() && namesake->second.holders > 0 &&
                           &namesake->second != held && identity.label("container").empty();
@@ -139,7 +140,8 @@ void MetricsCollector::on_group(const GroupInfo& group, Time time) {
     Entry*& held = holders_[group.id];
     Entry& entry = entry_for(group.identity, held);
     if (held != nullptr && held != &entry) {
-        // A container's name is learned a moment after it starts, and takes over what was counted.
+        // A container's name is found shortly after it starts. The series with the new name takes
+        // over the counts.
         if (held->is_shared) {
             held->left = time;
             if (--held->holders == 0)
@@ -187,7 +189,7 @@ void MetricsCollector::on_throttle(const GroupInfo& group, const Throttle& throt
     counts(group).kernel_time += throttle.kernel_time;
 }
 
-// What came before the last reading was counted while it was open.
+// The time before the last snapshot was already counted while the stall was open.
 Duration MetricsCollector::uncounted(Time start, Time end) const {
     return std::max(Duration(), end - std::max(start, totals_.time));
 }

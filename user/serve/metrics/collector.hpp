@@ -1,4 +1,5 @@
-// Adds findings up into counters that only ever rise, for a scraper to take differences of.
+// A MetricsCollector adds the results up into counters that only increase, so that a scraper can
+// compute rates.
 #pragma once
 
 #include "analysis/detect/listener.hpp"
@@ -10,13 +11,14 @@
 
 namespace ts {
 
-// A scraper needs the same bounds from every node, and pays for each one.
+// A scraper needs the same bounds from every node, and stores one series for each bound.
 using Bounds = std::array<double, 9>;
 constexpr Bounds length_bounds{0.001, 0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 1};
 constexpr Bounds use_bounds{0.1, 0.25, 0.5, 0.75, 0.9, 1, 1.25, 1.5, 2};
 
 struct Histogram {
-    std::array<std::uint64_t, Bounds().size() + 1> counts{}; // the last is above every bound
+    // The last count is for values above every bound.
+    std::array<std::uint64_t, Bounds().size() + 1> counts{};
     double sum = 0;
 
     void add(double value, const Bounds& bounds);
@@ -30,20 +32,21 @@ struct Counts {
     Duration stalled{};
     Duration frozen{};
     Duration usage{};
-    std::array<std::uint64_t, 3> periods{}; // by PeriodKind
-    std::array<std::uint64_t, 3> grants{};  // by GrantKind
+    std::array<std::uint64_t, 3> periods{}; // The index is a PeriodKind.
+    std::array<std::uint64_t, 3> grants{};  // The index is a GrantKind.
     std::uint64_t throttled_periods = 0;
     Duration kernel_time{};
 
     void merge(const Counts& other);
 };
 
-// Of all groups that have had these labels: a container that restarts goes on counting.
+// A Series covers all the groups that have had these labels, so the counters continue when a
+// container restarts.
 struct Series {
     std::shared_ptr<const std::vector<Label>> labels;
     Counts counts;
-    bool has_stalls = false;    // false for a limit that is shown in another's row
-    std::optional<Limit> limit; // while there is one group, or more
+    bool has_stalls = false;    // This is false for a limit that is merged into another group.
+    std::optional<Limit> limit; // This is set while at least one of the groups exists.
     std::uint32_t peak_runnable = 0;
 };
 
@@ -52,7 +55,7 @@ struct MetricsSnapshot {
     Host host;
     Losses lost;
     std::size_t groups = 0;
-    std::uint64_t overflowed = 0; // groups that have had to share one series
+    std::uint64_t overflowed = 0; // This many groups have had to share the overflow series.
     std::vector<Series> series;
 };
 
@@ -91,9 +94,10 @@ private:
         Series series;
         std::string key;
         std::size_t holders = 0;
-        bool is_shared = false;               // has ever had a second holder
-        Time left;                            // by its last holder
-        std::array<std::uint32_t, 7> peaks{}; // ten seconds each, the latest first
+        bool is_shared = false; // More than one group has used this entry.
+        Time left;              // This is when a group last left the entry.
+        // Each peak covers ten seconds, and the latest comes first.
+        std::array<std::uint32_t, 7> peaks{};
     };
 
     Entry& entry_of(const GroupInfo& group) { return *holders_.at(group.id); }
@@ -104,11 +108,11 @@ private:
 
     Options rules_;
     Publish publish_;
-    MetricsSnapshot totals_; // without its series
+    MetricsSnapshot totals_; // Its series are left empty.
     Time peaks_turned_;
     std::map<std::string, Entry> entries_;
     Entry overflow_;
-    std::map<GroupId, GroupInfo> overflowing_; // until there is room
+    std::map<GroupId, GroupInfo> overflowing_; // These groups wait for a series of their own.
     std::unordered_map<GroupId, Entry*> holders_;
 };
 

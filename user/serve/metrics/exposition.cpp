@@ -28,7 +28,7 @@ std::string label(std::string_view key, std::string_view value) {
     return text;
 }
 
-// Writes the lines of one metric that have the same labels.
+// Samples writes the lines of one metric that have the same labels.
 struct Samples {
     std::string& text;
     std::string_view name;
@@ -40,7 +40,7 @@ struct Samples {
             text.append("{").append(labels).append(labels.empty() || more.empty() ? "" : ",");
             text.append(more).append("}");
         }
-        // Room for any double, written out in full.
+        // This is enough for any double in fixed notation.
         std::array<char, 400> digits; // NOLINT(*-member-init)
         char* end =
             std::to_chars(digits.begin(), digits.end(), value, std::chars_format::fixed).ptr;
@@ -98,91 +98,103 @@ using To = const Samples&;
 using One = const Series&;
 constexpr Family families[] = {
     {"throttlescope_stall_duration_seconds", "histogram",
-     "Stalls: times in which the CPU limit kept at least one thread off a CPU.", Of::own_rows,
-     [](To to, One one) { to.put<length_bounds>(one.counts.stalls); }},
+     "Length of stalls. In a stall, the CPU limit keeps at least one thread off a CPU.",
+     Of::own_rows, [](To to, One one) { to.put<length_bounds>(one.counts.stalls); }},
     {"throttlescope_stop_duration_seconds", "histogram",
-     "Stops: the parts of stalls in which no thread of the group ran.", Of::own_rows,
-     [](To to, One one) { to.put<length_bounds>(one.counts.freezes); }},
-    {"throttlescope_period_use_ratio", "histogram", "CPU time used in a period, over the quota.",
-     Of::own_rows, [](To to, One one) { to.put<use_bounds>(one.counts.period_use); }},
-    {"throttlescope_stalled_seconds_total", "counter", "Time in stalls, by the clock.",
+     "Length of freezes. A freeze is a part of a stall in which no thread of the group runs.",
+     Of::own_rows, [](To to, One one) { to.put<length_bounds>(one.counts.freezes); }},
+    {"throttlescope_period_use_ratio", "histogram",
+     "CPU time used in a period, divided by the quota.", Of::own_rows,
+     [](To to, One one) { to.put<use_bounds>(one.counts.period_use); }},
+    {"throttlescope_stalled_seconds_total", "counter", "Wall-clock time spent in stalls.",
      Of::own_rows, [](To to, One one) { to.put(one.counts.stalled); }},
-    {"throttlescope_frozen_seconds_total", "counter", "Time in stops, by the clock.", Of::own_rows,
-     [](To to, One one) { to.put(one.counts.frozen); }},
-    {"throttlescope_cpu_usage_seconds_total", "counter", "CPU time used.", Of::own_rows,
-     [](To to, One one) { to.put(one.counts.usage); }},
+    {"throttlescope_frozen_seconds_total", "counter", "Wall-clock time spent in freezes.",
+     Of::own_rows, [](To to, One one) { to.put(one.counts.frozen); }},
+    {"throttlescope_cpu_usage_seconds_total", "counter", "CPU time used by the group.",
+     Of::own_rows, [](To to, One one) { to.put(one.counts.usage); }},
     {"throttlescope_periods_total", "counter",
-     "Periods: ok, exhausted (the quota ran out) or starved (it was stranded on other CPUs).",
+     "Periods by kind: ok, exhausted (the quota ran out) or starved (quota was left unused on "
+     "other CPUs).",
      Of::own_rows, [](To to, One one) { to.put_kinds<PeriodKind>(one.counts.periods); }},
-    {"throttlescope_grants_total", "counter", "Moves of runtime between the pool and a CPU.",
-     Of::own_rows, [](To to, One one) { to.put_kinds<GrantKind>(one.counts.grants); }},
-    {"throttlescope_limit_cores", "gauge", "The quota over the period.", Of::limited,
+    {"throttlescope_grants_total", "counter",
+     "Transfers of runtime between the group's quota pool and a CPU.", Of::own_rows,
+     [](To to, One one) { to.put_kinds<GrantKind>(one.counts.grants); }},
+    {"throttlescope_limit_cores", "gauge",
+     "The CPU limit in cores, which is the quota divided by the period.", Of::limited,
      [](To to, One one) { to.put(ratio(one.limit->quota.value_or(0s), one.limit->period)); }},
-    {"throttlescope_limit_period_seconds", "gauge", "The period.", Of::limited,
+    {"throttlescope_limit_period_seconds", "gauge", "The period of the CPU limit.", Of::limited,
      [](To to, One one) { to.put(one.limit->period); }},
-    {"throttlescope_limit_burst_seconds", "gauge", "Unused quota that may be saved up.",
-     Of::limited, [](To to, One one) { to.put(one.limit->burst); }},
+    {"throttlescope_limit_burst_seconds", "gauge",
+     "The maximum unused quota that the group may save for later periods.", Of::limited,
+     [](To to, One one) { to.put(one.limit->burst); }},
     {"throttlescope_peak_runnable_threads", "gauge",
-     "The most threads seen runnable at once, in about the last minute.", Of::present,
+     "The highest number of threads seen runnable at once, in about the last minute.", Of::present,
      [](To to, One one) { to.put(std::uint64_t{one.peak_runnable}); }},
-    {"throttlescope_cfs_periods_total", "counter", "What nr_periods in cpu.stat has gained.",
-     Of::all,
+    {"throttlescope_cfs_periods_total", "counter", "Increase of nr_periods in cpu.stat.", Of::all,
      [](To to, One one) {
          to.put(std::reduce(one.counts.periods.begin(), one.counts.periods.end()));
      }},
     {"throttlescope_cfs_throttled_periods_total", "counter",
-     "What nr_throttled in cpu.stat has gained.", Of::all,
+     "Increase of nr_throttled in cpu.stat.", Of::all,
      [](To to, One one) { to.put(one.counts.throttled_periods); }},
     {"throttlescope_cfs_throttled_seconds_total", "counter",
-     "What the time throttled in cpu.stat has gained, which is a sum over CPUs.", Of::all,
+     "Increase of the throttled time in cpu.stat, which is a sum over CPUs.", Of::all,
      [](To to, One one) { to.put(one.counts.kernel_time); }},
 };
 
 void append_flight(std::string& text, const FlightStats& flight) {
     const Samples traces = begin(text, "throttlescope_flight_traces_total", "counter",
-                                 "Traces that the flight recorder was to write, by result.");
+                                 "Traces that the flight recorder tried to write, by result.");
     traces.put(flight.written, label("result", "written"));
     traces.put(flight.failed, label("result", "failed"));
     begin(text, "throttlescope_flight_held_back_total", "counter",
-          "Times that a trigger was met during a cool-down.")
+          "Times that a trigger was met but ignored because of a cool-down.")
         .put(flight.held_back);
-    begin(text, "throttlescope_flight_deleted_total", "counter", "Traces deleted to make room.")
+    begin(text, "throttlescope_flight_deleted_total", "counter",
+          "Traces deleted to stay within --max-disk.")
         .put(flight.deleted);
-    begin(text, "throttlescope_flight_disk_bytes", "gauge", "Its traces, as of the last one.")
+    begin(text, "throttlescope_flight_disk_bytes", "gauge",
+          "Disk space used by the flight recorder's traces, measured at the last write.")
         .put(flight.disk_bytes);
-    begin(text, "throttlescope_flight_history_bytes", "gauge", "Events kept in memory.")
+    begin(text, "throttlescope_flight_history_bytes", "gauge",
+          "Memory used by the flight recorder's events.")
         .put(flight.history_bytes);
-    begin(text, "throttlescope_flight_history_seconds", "gauge", "How far back those reach.")
+    begin(text, "throttlescope_flight_history_seconds", "gauge",
+          "Age of the oldest event that the flight recorder holds in memory.")
         .put(flight.history);
 }
 
 void append_own(std::string& text, const MetricsSnapshot& readings, const ProcessStats& own) {
-    begin(text, "throttlescope_build_info", "gauge", "The version, and the kernel that it traces.")
+    begin(text, "throttlescope_build_info", "gauge",
+          "The version of throttlescope, and the kernel that it traces.")
         .put(1.0, join({label("version", own.version), label("kernel", readings.host.kernel),
                         label("model", name_of(readings.host.model))},
                        ","));
-    begin(text, "throttlescope_groups", "gauge", "Groups being traced.").put(readings.groups);
+    begin(text, "throttlescope_groups", "gauge", "Number of groups being traced.")
+        .put(readings.groups);
     begin(text, "throttlescope_overflowed_groups_total", "counter",
-          "Groups past --max-groups, which share the series with overflow=\"true\".")
+          "Groups beyond --max-groups, which share the series with overflow=\"true\".")
         .put(readings.overflowed);
-    const Samples lost = begin(text, "throttlescope_lost_total", "counter",
-                               "What was not seen. While this rises, the other figures are low.");
+    const Samples lost =
+        begin(text, "throttlescope_lost_total", "counter",
+              "Data that the tracer lost. While this rises, the other metrics are too low.");
     lost.put(readings.lost.events, label("what", "events"));
     lost.put(readings.lost.groups, label("what", "groups"));
     lost.put(readings.lost.probe_misses, label("what", "probe_misses"));
     begin(text, "throttlescope_last_render_seconds", "gauge",
-          "Time that it took to render the last whole scrape.")
+          "Time that it took to render the last complete scrape.")
         .put(own.last_render);
     if (own.probe_time)
         begin(text, "throttlescope_probe_cpu_seconds_total", "counter",
-              "Time in the probes, while kernel.bpf_stats_enabled was 1.")
+              "CPU time spent in the probes while kernel.bpf_stats_enabled was 1.")
             .put(*own.probe_time);
     begin(text, "process_cpu_seconds_total", "counter",
           "CPU time of the tracer, without its probes.")
         .put(own.cpu_time);
     begin(text, "process_resident_memory_bytes", "gauge", "Resident memory of the tracer.")
         .put(own.resident_bytes);
-    begin(text, "process_start_time_seconds", "gauge", "When it started, since 1970.")
+    begin(text, "process_start_time_seconds", "gauge",
+          "Start time of the tracer, in seconds since the Unix epoch.")
         .put(own.started.time_since_epoch());
     if (own.flight)
         append_flight(text, *own.flight);

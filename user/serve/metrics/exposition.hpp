@@ -1,4 +1,4 @@
-// The metrics of docs/metrics.md, in Prometheus's text format.
+// This renders the metrics of docs/metrics.md in Prometheus's text format.
 #pragma once
 
 #include "serve/flight/flight_stats.hpp"
@@ -6,23 +6,23 @@
 
 namespace ts {
 
-// What the tool says of itself.
+// ProcessStats holds the metrics about throttlescope itself.
 struct ProcessStats {
     std::string version;
     WallTime started;
     Duration cpu_time{};
     std::uint64_t resident_bytes = 0;
-    std::optional<Duration> probe_time; // if the kernel keeps count
+    std::optional<Duration> probe_time; // This is set if the kernel measures it.
     Duration last_render{};
     std::optional<FlightStats> flight;
 };
 
-// A piece at a time, since a thousand groups make megabytes.
+// MetricsText renders a piece at a time, because the text for a thousand groups takes megabytes.
 class MetricsText {
 public:
     MetricsText(std::shared_ptr<const MetricsSnapshot> readings, ProcessStats own);
 
-    // Appends about that many bytes. False if they were the last.
+    // Appends about `bytes` bytes. Returns false if they were the last.
     bool append(std::string& text, std::size_t bytes);
 
 private:
