@@ -28,13 +28,13 @@ public:
     }
 
     // Throttles one thread on `cpu`, while `running` other threads keep running.
-    void hold(Duration time, Cpu cpu, std::uint32_t running = 0, GroupId group = 1) {
+    void throttle(Duration time, Cpu cpu, std::uint32_t running = 0, GroupId group = 1) {
         send(time, event::Runnable{2, running}, group);
         send(time, event::Throttled{cpu}, group);
         send(time, event::Waiting{cpu, 1}, group);
     }
 
-    void release(Duration time, Cpu cpu, Duration kernel_time = {}, GroupId group = 1) {
+    void unthrottle(Duration time, Cpu cpu, Duration kernel_time = {}, GroupId group = 1) {
         send(time, event::Unthrottled{cpu, kernel_time}, group);
         send(time, event::Waiting{cpu, 0}, group);
     }
@@ -51,12 +51,14 @@ private:
     EventFilter filter_;
 };
 
-struct Findings : Listener {
-    void on_throttle(const GroupInfo&, const Throttle& one) override { throttles.push_back(one); }
-    void on_stall(const GroupInfo&, const Stall& one) override { stalls.push_back(one); }
-    void on_freeze(const GroupInfo&, const Freeze& one) override { freezes.push_back(one); }
-    void on_period(const GroupInfo&, const Period& one) override { periods.push_back(one); }
-    void on_group(const GroupInfo& one, Time) override { paths.push_back(one.identity.path); }
+struct AnalysisResults : Listener {
+    void on_throttle(const GroupInfo&, const Throttle& result) override {
+        throttles.push_back(result);
+    }
+    void on_stall(const GroupInfo&, const Stall& result) override { stalls.push_back(result); }
+    void on_freeze(const GroupInfo&, const Freeze& result) override { freezes.push_back(result); }
+    void on_period(const GroupInfo&, const Period& result) override { periods.push_back(result); }
+    void on_group(const GroupInfo& result, Time) override { paths.push_back(result.identity.path); }
 
     std::vector<Throttle> throttles;
     std::vector<Stall> stalls;
@@ -71,7 +73,8 @@ MATCHER_P2(Spans, start, end, "") {
 
 struct Summaries {
     explicit Summaries(Duration interval = 1h)
-        : aggregator(interval, [this](const Summary& one, bool) { intervals.push_back(one); }) {}
+        : aggregator(interval,
+                     [this](const Summary& result, bool) { intervals.push_back(result); }) {}
 
     std::vector<Summary> intervals;
     Aggregator aggregator;

@@ -24,9 +24,9 @@ inline GroupSummary bursty_group() {
 inline Summary one_stall(const std::string& path = "/shop/app") {
     Summaries summaries;
     Stream stream(summaries.aggregator, {half_a_cpu(2, "/idle"), half_a_cpu(1, path)});
-    stream.hold(25ms, 3);
+    stream.throttle(25ms, 3);
     stream.end_period(100ms, 50ms);
-    stream.release(100ms, 3, 75ms);
+    stream.unthrottle(100ms, 3, 75ms);
     for (const Duration time : {200ms, 300ms, 400ms})
         stream.end_period(time, 25ms);
     stream.end(1s);

@@ -20,7 +20,7 @@ inline Time at(Duration since_boot) {
     return Time(since_boot);
 }
 
-struct Collector : EventSink {
+struct EventCollector : EventSink {
     void accept(const Event& event) override { events.push_back(event); }
     std::vector<Event> events;
 };

@@ -4,33 +4,33 @@
 namespace ts {
 namespace {
 
-event::Appeared appears(GroupId id, const std::string& path) {
+event::Appeared appeared_event(GroupId id, const std::string& path) {
     return {std::make_shared<GroupState>(half_a_cpu(id, path))};
 }
 
-TEST(AGlob, TakesGroupsThatAreMadeLaterAndOnlyThenTheGroupsAboveThem) {
-    Findings found;
-    Stream stream(found, {half_a_cpu(1, "/one"), half_a_cpu(2, "/two")}, {{{"/*/app"}}});
-    EXPECT_THAT(found.paths, IsEmpty());
-    stream.send(1ms, appears(3, "/two/application"), 3);
-    stream.send(2ms, appears(4, "/two/app/inner"), 4);
-    EXPECT_THAT(found.paths, ElementsAre("/two", "/two/app/inner"));
+TEST(AGlob, SelectsGroupsThatAreCreatedLaterAndOnlyThenTheGroupsAboveThem) {
+    AnalysisResults results;
+    Stream stream(results, {half_a_cpu(1, "/one"), half_a_cpu(2, "/two")}, {{{"/*/app"}}});
+    EXPECT_THAT(results.paths, IsEmpty());
+    stream.send(1ms, appeared_event(3, "/two/application"), 3);
+    stream.send(2ms, appeared_event(4, "/two/app/inner"), 4);
+    EXPECT_THAT(results.paths, ElementsAre("/two", "/two/app/inner"));
 }
 
 TEST(AGroupThatIsSelectedLate, AppearsWithItsOpenStallAndItsLatestLimit) {
     Summaries summaries;
     Stream stream(summaries.aggregator, {half_a_cpu(1, "/old")}, {{{"/new"}}});
     stream.send(5ms, event::LimitSet{{20ms, 100ms, 0ms}, 20ms});
-    stream.hold(30ms, 2);
+    stream.throttle(30ms, 2);
     stream.send(60ms, event::Renamed{std::make_shared<Identity>(Identity{"/new", "new"})});
-    stream.release(100ms, 2);
+    stream.unthrottle(100ms, 2);
     stream.end(1s);
     const GroupSummary group = summaries.aggregator.take_total().groups.at(0);
     EXPECT_EQ(group.info.limit.quota, 20ms);
     EXPECT_EQ(group.stats.stalls.total, 40ms);
 }
 
-TEST(AWish, TakesNamesAsKubectlDockerAndSystemctlPrintThem) {
+TEST(ASelector, AcceptsNamesAsKubectlDockerAndSystemctlPrintThem) {
     const Identity app{"/kubepods/x",
                        "shop/checkout-7d9f/app",
                        {{"namespace", "shop"},
@@ -57,9 +57,9 @@ TEST(AWish, TakesNamesAsKubectlDockerAndSystemctlPrintThem) {
 
 TEST(ASelectorThatMatchesNothing, ListsTheClosestNames) {
     const std::vector<Identity> seen{{"/system.slice/nginx.service", ""}, {"/docker/1234", ""}};
-    EXPECT_EQ(
-        unmatched_text({"/ngnix.service"}, seen),
-        "--cgroup '/ngnix.service' matched nothing; the closest names are: /system.slice/nginx.service");
+    EXPECT_EQ(unmatched_text({"/ngnix.service"}, seen),
+              "--cgroup '/ngnix.service' matched nothing; the closest names are: "
+              "/system.slice/nginx.service");
 }
 
 } // namespace

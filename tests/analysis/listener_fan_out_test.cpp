@@ -18,8 +18,8 @@ TEST(AFanOut, GivesEachListenerItsOwnIntervalsOfAnOpenStall) {
     Summaries whole;
     ListenerFanOut listeners{&fast.aggregator, nullptr, &slow.aggregator, &whole.aggregator};
     Stream stream(listeners.simplest());
-    stream.hold(50ms, 0);
-    stream.release(550ms, 0);
+    stream.throttle(50ms, 0);
+    stream.unthrottle(550ms, 0);
     stream.end(600ms);
     EXPECT_THAT(stalled_in_each(fast), ElementsAre(150ms, 200ms, 150ms));
     EXPECT_THAT(stalled_in_each(slow), ElementsAre(250ms, 250ms));

@@ -12,21 +12,21 @@ GroupState in_pod(GroupId id, const std::string& path, const std::string& contai
     return state;
 }
 
-std::vector<GroupState> pod_of_one() {
+std::vector<GroupState> single_container_pod() {
     return {in_pod(pod, "/pod"), in_pod(app, "/pod/app", "a")};
 }
 
 TEST(APodOfOneContainer, IsOneRowWithTheUnionOfBothLimitsStalls) {
     Summaries summaries;
-    Stream stream(summaries.aggregator, pod_of_one());
-    stream.hold(20ms, 0, 0, app);
-    stream.hold(40ms, 0, 0, pod);
-    stream.release(60ms, 0, 40ms, app);
-    stream.release(100ms, 0, 60ms, pod);
+    Stream stream(summaries.aggregator, single_container_pod());
+    stream.throttle(20ms, 0, 0, app);
+    stream.throttle(40ms, 0, 0, pod);
+    stream.unthrottle(60ms, 0, 40ms, app);
+    stream.unthrottle(100ms, 0, 60ms, pod);
     // Only the pod's pool is empty now, and the container's last count says that a thread runs.
     stream.send(150ms, event::Runnable{1, 1}, app);
-    stream.hold(170ms, 1, 0, pod);
-    stream.release(200ms, 1, 30ms, pod);
+    stream.throttle(170ms, 1, 0, pod);
+    stream.unthrottle(200ms, 1, 30ms, pod);
     stream.send(210ms, event::TimerFired{1, 0, 0ms, 50ms, true}, app);
     stream.send(300ms, event::Removed{}, app);
     stream.end(1s);
@@ -44,22 +44,23 @@ TEST(APodOfOneContainer, IsOneRowWithTheUnionOfBothLimitsStalls) {
 
 TEST(APod, ThatStallsBeforeItsContainerStartsIsStillOneRow) {
     Summaries summaries;
-    Stream stream(summaries.aggregator, {pod_of_one()[0]});
-    stream.hold(20ms, 0, 0, pod);
-    stream.send(50ms, event::Appeared{std::make_shared<GroupState>(pod_of_one()[1])}, app);
-    stream.release(100ms, 0, {}, pod);
+    Stream stream(summaries.aggregator, {single_container_pod()[0]});
+    stream.throttle(20ms, 0, 0, pod);
+    stream.send(50ms, event::Appeared{std::make_shared<GroupState>(single_container_pod()[1])},
+                app);
+    stream.unthrottle(100ms, 0, {}, pod);
     stream.end(1s);
     const Summary total = summaries.aggregator.take_total();
     ASSERT_EQ(total.groups.size(), 1U);
     EXPECT_EQ(total.groups[0].stats.stalls.total, 80ms);
 }
 
-TEST(APod, GetsItsOwnRowBackWhenTheLimitsPartWithNoTimeLostOrDoubled) {
+TEST(APod, GetsItsOwnRowBackWhenTheLimitsDifferWithNoTimeLostOrDoubled) {
     Summaries summaries;
-    Stream stream(summaries.aggregator, pod_of_one());
-    stream.hold(20ms, 0, 0, pod);
+    Stream stream(summaries.aggregator, single_container_pod());
+    stream.throttle(20ms, 0, 0, pod);
     stream.send(50ms, event::LimitSet{{30ms, 100ms, 0ms}, 30ms}, app);
-    stream.release(100ms, 0, {}, pod);
+    stream.unthrottle(100ms, 0, {}, pod);
     stream.end(1s);
     const Summary total = summaries.aggregator.take_total();
     ASSERT_EQ(total.groups.size(), 2U);
@@ -68,10 +69,10 @@ TEST(APod, GetsItsOwnRowBackWhenTheLimitsPartWithNoTimeLostOrDoubled) {
     EXPECT_EQ(total.groups[1].stats.stalls.total, 30ms);
 }
 
-TEST(Folding, TakesInCrunsSecondLevelAndLeavesAPodOfTwoAlone) {
+TEST(Merging, IncludesCrunsNestedCgroupButNotAPodWithTwoContainers) {
     const auto rows_with = [](const GroupState& third) {
         Summaries summaries;
-        std::vector<GroupState> groups = pod_of_one();
+        std::vector<GroupState> groups = single_container_pod();
         groups.push_back(third);
         Stream(summaries.aggregator, groups).end(1s);
         return summaries.aggregator.take_total().groups.size();

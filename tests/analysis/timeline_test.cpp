@@ -6,17 +6,17 @@
 namespace ts {
 namespace {
 
-TEST(Timeline, SharesAStallAmongItsBinsAndKeepsTheTotalAsTheyWiden) {
+TEST(Timeline, DividesAStallAmongItsBinsAndKeepsTheTotalAsTheyWiden) {
     TimelineBuilder builder;
     Stream stream(builder);
-    stream.hold(50ms, 0);
-    stream.release(220ms, 0);
+    stream.throttle(50ms, 0);
+    stream.unthrottle(220ms, 0);
     const std::vector<Bin> cells = builder.timeline().resample(1, at(0ms), at(300ms), 3);
     EXPECT_THAT(std::vector({cells[0].stalled, cells[1].stalled, cells[2].stalled}),
                 ElementsAre(50ms, 100ms, 20ms));
 
-    stream.hold(10h, 0);
-    stream.release(10h + 30ms, 0);
+    stream.throttle(10h, 0);
+    stream.unthrottle(10h + 30ms, 0);
     Duration stalled{};
     for (const Bin& bin : builder.timeline().find(1).bins)
         stalled += bin.stalled;
@@ -27,18 +27,18 @@ TEST(Timeline, SharesAStallAmongItsBinsAndKeepsTheTotalAsTheyWiden) {
 TEST(Timeline, KeepsAQuietGroupsStallThoughABusyOneHasFarMore) {
     TimelineBuilder builder;
     Stream stream(builder, {half_a_cpu(1), half_a_cpu(2, "/quiet")});
-    stream.hold(1s, 0, 0, 2);
-    stream.release(1s + 2ms, 0, {}, 2);
+    stream.throttle(1s, 0, 0, 2);
+    stream.unthrottle(1s + 2ms, 0, {}, 2);
     for (Duration time = 2s; time < 3h; time += 100ms) {
-        stream.hold(time, 0);
-        stream.release(time + (time == 1h ? 90ms : 50ms), 0);
+        stream.throttle(time, 0);
+        stream.unthrottle(time + (time == 1h ? 90ms : 50ms), 0);
     }
     Timeline& timeline = builder.timeline();
     timeline.trim(Time::max());
     EXPECT_EQ(timeline.find(2).between(at(0s), at(3h)).stalls.size(), 1);
     EXPECT_THAT(timeline.find(1).between(at(1h), at(1h + 90ms)).stalls,
                 ElementsAre(Spans(1h, 1h + 90ms)));
-    EXPECT_LE(timeline.find(1).between(at(0s), at(3h)).size(), Timeline::max_findings);
+    EXPECT_LE(timeline.find(1).between(at(0s), at(3h)).size(), Timeline::max_events);
 }
 
 TEST(SlidingWindow, AddsUpOnlyTheLastIntervals) {
@@ -46,8 +46,8 @@ TEST(SlidingWindow, AddsUpOnlyTheLastIntervals) {
     Aggregator aggregator(1s, [&](const Summary& interval, bool) { recent.add(interval); });
     Stream stream(aggregator);
     for (const Duration time : {100ms, 1100ms, 2100ms}) {
-        stream.hold(time, 0);
-        stream.release(time + 30ms, 0);
+        stream.throttle(time, 0);
+        stream.unthrottle(time + 30ms, 0);
     }
     stream.end(3s);
     EXPECT_EQ(recent.merged().start, at(1s));

@@ -9,7 +9,7 @@ TEST(Printable, LeavesOrdinaryTextAlone) {
     EXPECT_EQ(printable(R"(café 日本 😀 my\x2dapp)"), R"(café 日本 😀 my\x2dapp)");
 }
 
-TEST(Printable, SpellsOutWhatATerminalWouldActOn) {
+TEST(Printable, EscapesCharactersThatControlATerminal) {
     EXPECT_EQ(printable("\x1b[2J\r\n\x7f"), R"(\x1b[2J\x0d\x0a\x7f)");
     // This is a control sequence in one character.
     EXPECT_EQ(printable("\xc2\x9b"), R"(\xc2\x9b)");
@@ -25,7 +25,7 @@ TEST(DisplayWidth, CountsTerminalColumnsAndNotCharacters) {
     EXPECT_EQ(pad_right("日本", 6), "日本  ");
 }
 
-TEST(ValidUtf8, SpellsOutEveryKindOfMalformedSequence) {
+TEST(ValidUtf8, EscapesEveryKindOfMalformedSequence) {
     EXPECT_EQ(valid_utf8("\xff"), R"(\xff)");
     EXPECT_EQ(valid_utf8("\x80"), R"(\x80)");
     EXPECT_EQ(valid_utf8("\xe6\x97"), R"(\xe6\x97)");                 // This is truncated.

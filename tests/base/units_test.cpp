@@ -15,13 +15,13 @@ TEST(Durations, AreReadAsPeopleTypeThem) {
     EXPECT_EQ(parse_duration("0"), 0s);
 }
 
-TEST(Durations, WithNoUnitAreRefusedWithTheSpellingsThatWork) {
+TEST(Durations, WithNoUnitAreRejectedWithAHint) {
     EXPECT_THAT(refusal([] { parse_duration("100"); }), HasSubstr("100ms, 100us or 100s"));
     EXPECT_EQ(parse_seconds("2.5"), 2500ms);
     EXPECT_EQ(parse_seconds("250ms"), 250ms);
 }
 
-TEST(Durations, ThatAreNoneAreRefused) {
+TEST(Durations, ThatAreInvalidAreRejected) {
     for (const char* text : {"", "ms", "-5s", "1.2.3s", "5 parsecs", "1e3s", "1m30", "nan", "1 0s"})
         EXPECT_THAT(refusal([&] { parse_duration(text); }), HasSubstr("not a duration")) << text;
     EXPECT_THAT(refusal([] { parse_duration("1,5s"); }), HasSubstr("decimals with a point"));
@@ -37,7 +37,7 @@ TEST(CpuAmounts, AreReadAsKubernetesDockerAndSystemdSpellThem) {
     EXPECT_EQ(parse_millicores("128.0"), 128000);
 }
 
-TEST(CpuAmounts, ThatAreAmbiguousAreRefusedWithTheSpellingsThatWork) {
+TEST(CpuAmounts, ThatAreAmbiguousAreRejectedWithAHint) {
     EXPECT_THAT(refusal([] { parse_millicores("500M"); }),
                 HasSubstr("500m for millicores, or 0.5"));
     EXPECT_THAT(refusal([] { parse_millicores("500"); }),
@@ -53,7 +53,7 @@ TEST(Sizes, ArePowersOf1024) {
     EXPECT_THAT(refusal([] { parse_bytes("4 pages"); }), HasSubstr("not a size"));
 }
 
-TEST(Showing, KeepsThreeFigures) {
+TEST(Formatting, KeepsThreeSignificantDigits) {
     EXPECT_EQ(format_duration(83ms), "83 ms");
     EXPECT_EQ(format_duration(100ms), "100 ms");
     EXPECT_EQ(format_duration(1254ms), "1.25 s");
@@ -62,7 +62,7 @@ TEST(Showing, KeepsThreeFigures) {
     EXPECT_EQ(format_limit({120ms, 100ms, 0ms}), "1200m (120 ms per 100 ms)");
 }
 
-TEST(Showing, NeverRoundsAShareToNoneOrAll) {
+TEST(Formatting, NeverRoundsAShareToZeroOrAHundredPercent) {
     EXPECT_EQ(format_percent(0), "0%");
     EXPECT_EQ(format_percent(0.0001), "<0.1%");
     EXPECT_EQ(format_percent(0.101), "10.1%");

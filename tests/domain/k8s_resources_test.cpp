@@ -4,8 +4,8 @@
 namespace ts {
 namespace {
 
-TEST(ARequest, BecomesTheSharesAndWeightsThatKubernetesPublishes) {
-    for (const auto& [request, shares, linear, newer] :
+TEST(ACpuRequest, BecomesTheSharesAndWeightsThatKubernetesPublishes) {
+    for (const auto& [request, shares, linear, quadratic] :
          std::vector<std::array<std::uint32_t, 4>>{{100, 102, 4, 17},
                                                    {250, 256, 10, 35},
                                                    {500, 512, 20, 59},
@@ -14,13 +14,14 @@ TEST(ARequest, BecomesTheSharesAndWeightsThatKubernetesPublishes) {
                                                    {1, 2, 1, 1},
                                                    {300000, 262144, 10000, 10000}}) {
         EXPECT_EQ(shares_for(request), shares);
-        EXPECT_EQ(weight_for(request, Formula::linear), linear);
-        EXPECT_EQ(weight_for(request, Formula::newer), newer);
+        EXPECT_EQ(weight_for(request, WeightFormula::linear), linear);
+        EXPECT_EQ(weight_for(request, WeightFormula::quadratic), quadratic);
     }
 }
 
-TEST(AWeight, StandsForJustTheRequestsThatGiveIt) {
-    for (const Formula formula : {Formula::shares, Formula::linear, Formula::newer}) {
+TEST(AWeight, MapsBackToExactlyTheCpuRequestsThatGiveIt) {
+    for (const WeightFormula formula :
+         {WeightFormula::shares, WeightFormula::linear, WeightFormula::quadratic}) {
         for (std::int64_t request = 30; request < 9000; request += 37) {
             const std::uint32_t weight = weight_for(request, formula);
             const Range range = requests_for(weight, formula).value_or(Range());

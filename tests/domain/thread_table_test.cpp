@@ -15,7 +15,7 @@ TEST(AThreadsName, LosesItsNumbersAndKeepsItsWords) {
         EXPECT_EQ(name_stem(comm), stem);
 }
 
-TEST(ThousandsOfThreads, TakeBoundedRoomWithExactTotalsAndALateHeavyOneKeptApart) {
+TEST(ThousandsOfThreads, UseBoundedMemoryWithExactTotalsAndALateBusyThreadStaysSeparate) {
     ThreadTable<ThreadTimes> table;
     const auto add = [&](std::uint32_t id, const std::string& comm, Duration cpu) {
         table.add(std::make_shared<Thread>(Thread{id, id, {}, comm}), 0, {{cpu}});

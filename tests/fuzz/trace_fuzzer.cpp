@@ -33,7 +33,7 @@ std::string framed(std::string_view records) {
     return file;
 }
 
-void play(std::string_view file, unsigned choices, Listener& listener) {
+void replay_file(std::string_view file, unsigned choices, Listener& listener) {
     Analyzer analyzer(listener);
     EventFilter filter((choices & 2U) != 0 ? Selection{{{"/*/a*"}}} : Selection(), analyzer);
     TimeRange range;
@@ -46,7 +46,7 @@ void exercise(std::string_view bytes, unsigned choices) {
     const std::string file = (choices & 1U) != 0 ? framed(bytes) : std::string(bytes);
     if ((choices & 8U) == 0) {
         Aggregator aggregator;
-        play(file, choices, aggregator);
+        replay_file(file, choices, aggregator);
         const Summary total = aggregator.take_total();
         summary_json(total, "summary", 10);
         total_text(total, {});
@@ -57,7 +57,7 @@ void exercise(std::string_view bytes, unsigned choices) {
     const EventTypes types{stall, freeze, throttle, period, grant, limit, thread_switch};
     Output output("/dev/null");
     const std::vector<const Format*> formats = formats_with(&Format::events);
-    play(file, choices, *formats[(choices >> 4U) % formats.size()]->events(output, types));
+    replay_file(file, choices, *formats[(choices >> 4U) % formats.size()]->events(output, types));
 }
 
 } // namespace

@@ -180,7 +180,7 @@ TEST(WorkloadName, IsThePodsNameWithoutTheControllersSuffix) {
 TEST(NameEnricher, FindsALateNameAndKeepsItAfterItsFilesAreRemoved) {
     const FakeRoot root{};
     NameResolver resolver(root.path(), "node-7");
-    Collector out;
+    EventCollector out;
     NameEnricher enricher(
         resolver, {root.path(), "/cgroup"}, [](GroupId) { return false; }, out);
     GroupState state;

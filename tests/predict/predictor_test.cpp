@@ -14,12 +14,13 @@ using simulator::make_group_setup;
 using testing::Contains;
 
 // Returns a batch of four 30 ms requests every half second. Each batch starts 10 ms into a period.
-std::vector<Job> clumps() {
+std::vector<Job> batches() {
     return simulator::generate_jobs({8, 30ms, 4}, at(1010ms), at(5s), {});
 }
 
-struct Recorded {
-    explicit Recorded(const simulator::Setup& setup) : summary(run_simulation(setup, &extractor)) {}
+struct Recording {
+    explicit Recording(const simulator::Setup& setup)
+        : summary(run_simulation(setup, &extractor)) {}
 
     [[nodiscard]] Predictor predictor(GroupId id) const {
         return {
@@ -31,7 +32,7 @@ struct Recorded {
     Summary summary;
 };
 
-simulator::Setup app_under(Limit limit, std::span<const Job> jobs, bool switches) {
+simulator::Setup app_with_limit(Limit limit, std::span<const Job> jobs, bool switches) {
     simulator::Setup setup = simulator::make_setup(8, 4s);
     setup.host.switches = switches;
     setup.groups = {make_group_setup(2, "/app", limit, jobs, 8)};
@@ -56,26 +57,26 @@ simulator::Setup pod(std::span<const Job> jobs, std::span<const Job> sidecars) {
 }
 
 TEST(DemandExtractor, FindsEachRequestFromSwitchesAndFromGrants) {
-    const std::vector<Job> jobs = clumps();
+    const std::vector<Job> jobs = batches();
     for (const bool switches : {true, false}) {
-        const Recorded recorded(app_under({50ms, 100ms, {}}, jobs, switches));
-        const Demand& demand = recorded.extractor.trace_demand().groups.at(2);
+        const Recording recording(app_with_limit({50ms, 100ms, {}}, jobs, switches));
+        const Demand& demand = recording.extractor.trace_demand().groups.at(2);
         ASSERT_EQ(demand.jobs.size(), jobs.size()) << switches;
         // With no switches, the millisecond that a queue keeps can be counted for either request.
-        const Duration within = switches ? 0ms : 1ms;
+        const Duration tolerance = switches ? 0ms : 1ms;
         for (std::size_t i = 0; i < jobs.size(); ++i) {
-            EXPECT_LE(std::chrono::abs(demand.jobs[i].arrival - jobs[i].arrival), within) << i;
-            EXPECT_LE(std::chrono::abs(demand.jobs[i].work - jobs[i].work), within) << i;
+            EXPECT_LE(std::chrono::abs(demand.jobs[i].arrival - jobs[i].arrival), tolerance) << i;
+            EXPECT_LE(std::chrono::abs(demand.jobs[i].work - jobs[i].work), tolerance) << i;
         }
-        EXPECT_EQ(demand.at_once, 4);
+        EXPECT_EQ(demand.max_concurrent, 4);
     }
 }
 
-TEST(Predictor, AnswersForACgroupThatHadNoLimit) {
-    const std::vector<Job> jobs = clumps();
+TEST(Predictor, PredictsForACgroupThatHadNoLimit) {
+    const std::vector<Job> jobs = batches();
     for (const bool switches : {true, false}) {
-        const Recorded recorded(app_under({{}, 100ms, {}}, jobs, switches));
-        const Predictor predictor = recorded.predictor(2);
+        const Recording recording(app_with_limit({{}, 100ms, {}}, jobs, switches));
+        const Predictor predictor = recording.predictor(2);
         // There are eight batches. Each needs 120 ms at 50 ms per period, so it stalls twice.
         EXPECT_EQ(predictor.predict({.millicores = 500}).group().stats.stalls.lengths.count(), 16);
         EXPECT_EQ(predictor.predict({.millicores = 1500}).group().stats.stalls.lengths.count(), 0);
@@ -86,19 +87,19 @@ TEST(Predictor, AnswersForACgroupThatHadNoLimit) {
     }
 }
 
-TEST(Predictor, ShowsThePriceOfOneThreadBesideItsGain) {
-    const std::vector<Job> jobs = clumps();
-    const Recorded recorded(app_under({110ms, 100ms, {}}, jobs, true));
-    const GroupSummary one = recorded.predictor(2).predict({.threads = 1}).group();
+TEST(Predictor, ShowsThatOneThreadRemovesStallsButAddsDelay) {
+    const std::vector<Job> jobs = batches();
+    const Recording recording(app_with_limit({110ms, 100ms, {}}, jobs, true));
+    const GroupSummary one = recording.predictor(2).predict({.threads = 1}).group();
     EXPECT_EQ(one.stats.stalls.lengths.count(), 0);
     EXPECT_EQ(one.latency_stats.value_or(LatencyStats()).delay.time_at(100), 3 * 30ms);
 }
 
-TEST(Predictor, MovesThePodsLimitWithItsContainersAndSaysThatGuaranteedEnds) {
-    const std::vector<Job> jobs = clumps();
+TEST(Predictor, ChangesThePodsLimitWithItsContainersAndSaysThatGuaranteedEnds) {
+    const std::vector<Job> jobs = batches();
     const std::vector<Job> sidecars = simulator::generate_jobs({100, 1ms}, at(1s), at(5s), {});
-    const Recorded recorded(pod(jobs, sidecars));
-    const Predictor predictor = recorded.predictor(2);
+    const Recording recording(pod(jobs, sidecars));
+    const Predictor predictor = recording.predictor(2);
     EXPECT_TRUE(predictor.check().replay_is_close);
 
     const Prediction raised = predictor.predict({.millicores = 1500});
@@ -109,27 +110,27 @@ TEST(Predictor, MovesThePodsLimitWithItsContainersAndSaysThatGuaranteedEnds) {
         snippets_for({Parameter::limit, true, raised}, predictor.check().replay.setting)[0].text,
         HasSubstr("requests: {cpu: 1500m}, limits: {cpu: 1500m}"));
 
-    const Prediction lifted = predictor.predict({.millicores = std::optional<std::int64_t>()});
-    EXPECT_EQ(lifted.effects.pod_limit, (Limit{{}, 100ms, {}}));
+    const Prediction unlimited = predictor.predict({.millicores = std::optional<std::int64_t>()});
+    EXPECT_EQ(unlimited.effects.pod_limit, (Limit{{}, 100ms, {}}));
     EXPECT_FALSE(predictor.predict({.period = 50ms}).effects.ends_guaranteed);
 }
 
-TEST(Predictor, NamesALimitAboveThatStays) {
-    const std::vector<Job> jobs = clumps();
+TEST(Predictor, NamesAnUnchangedLimitAboveThatCausesStalls) {
+    const std::vector<Job> jobs = batches();
     simulator::Setup setup = pod(jobs, {});
     setup.groups[0].identity.labels.clear();
-    const Recorded recorded(setup);
-    EXPECT_THAT(effect_sentences(recorded.predictor(2).predict({.millicores = 2000})),
+    const Recording recording(setup);
+    EXPECT_THAT(effect_sentences(recording.predictor(2).predict({.millicores = 2000})),
                 Contains(HasSubstr("the limit of the parent cgroup pod causes stalls too")));
 }
 
-TEST(Predictor, ResizesARuntimeThatFollowsItsLimit) {
-    const std::vector<Job> jobs = clumps();
-    simulator::Setup setup = app_under({400ms, 100ms, {}}, jobs, true);
+TEST(Predictor, ResizesALanguageRuntimeThatFollowsItsLimit) {
+    const std::vector<Job> jobs = batches();
+    simulator::Setup setup = app_with_limit({400ms, 100ms, {}}, jobs, true);
     setup.groups[0].threads = 4;
     setup.groups[0].identity.runtimes = {{"go", "1.25.0", 7, "api", 4, "", true, 8, {}}};
-    const Recorded recorded(setup);
-    const Predictor predictor = recorded.predictor(2);
+    const Recording recording(setup);
+    const Predictor predictor = recording.predictor(2);
     const Prediction lowered = predictor.predict({.millicores = 1000});
     EXPECT_EQ(lowered.setting.threads, 2); // Go uses at least two.
     EXPECT_THAT(effect_sentences(lowered),
@@ -139,20 +140,20 @@ TEST(Predictor, ResizesARuntimeThatFollowsItsLimit) {
 
 TEST(Predictor, SaysThatASaturatedGroupHidesItsDemand) {
     const std::vector<Job> jobs{{at(1s), 1h}};
-    const Recorded recorded(app_under({50ms, 100ms, {}}, jobs, true));
-    const Forecast forecast = recorded.predictor(2).check();
+    const Recording recording(app_with_limit({50ms, 100ms, {}}, jobs, true));
+    const Forecast forecast = recording.predictor(2).check();
     EXPECT_TRUE(forecast.replay_is_close);
     EXPECT_THAT(forecast.caveats, ElementsAre(Caveat::saturated));
 }
 
-TEST(Goal, FindsTheLeastOfEachLeverOrSaysThatNoneWillDo) {
-    const std::vector<Job> jobs = clumps();
-    simulator::Setup setup = app_under({100ms, 100ms, {}}, jobs, true);
+TEST(Goal, FindsTheSmallestValueOfEachParameterOrSaysThatNoneMeetsIt) {
+    const std::vector<Job> jobs = batches();
+    simulator::Setup setup = app_with_limit({100ms, 100ms, {}}, jobs, true);
     setup.host.tick = {};
     setup.host.slice = 1ms;
-    const Recorded recorded(setup);
+    const Recording recording(setup);
     Forecast forecast;
-    solve_goals({Condition("delay.max==0", true)}, recorded.predictor(2), {}, forecast);
+    solve_goals({Condition("delay.max==0", true)}, recording.predictor(2), {}, forecast);
     const std::vector<GoalResult>& goal_results = forecast.goal_results;
     // A batch needs 120 ms.
     ASSERT_EQ(goal_results.size(), 3);
@@ -161,7 +162,7 @@ TEST(Goal, FindsTheLeastOfEachLeverOrSaysThatNoneWillDo) {
     EXPECT_TRUE(goal_results[0].met && goal_results[1].met && !goal_results[2].met);
 }
 
-TEST(Pastes, QuoteANameThatAShellWouldRun) {
+TEST(ConfigSnippets, QuoteANameThatAShellWouldRun) {
     GoalResult result{Parameter::burst, true, {{{50ms, 100ms, 20ms}, 1}, {}, {}}};
     result.prediction.summary.groups.emplace_back().info.identity.path = "/a'; reboot #";
     EXPECT_EQ(snippets_for(result, {{50ms, 100ms, 0ms}, 1})[0].text,

@@ -16,9 +16,9 @@ std::vector<std::string> sorted_names(const std::string& folder) {
 }
 
 // This fixture records two groups. Like a real node, it sends a snapshot every ten seconds.
-class Flight {
+class RecorderFixture {
 public:
-    explicit Flight(const std::string& folder)
+    explicit RecorderFixture(const std::string& folder)
         : recorder({folder, {parse_trigger("stall>50ms")}},
                    [this](const std::string& line) { log += line + "\n"; }) {
         groups_[0].identity.labels = {{"namespace", "shop"}};
@@ -44,11 +44,11 @@ public:
         GroupInfo info;
         info.id = id;
         info.identity = groups_[id - 1].identity;
-        recorder.consider(info, Trigger::On::stall, from, from + length);
+        recorder.check_triggers(info, Trigger::On::stall, from, from + length);
     }
 
     // Waits for the disk, which needs real time and not the stream's simulated time.
-    void settle() { EXPECT_TRUE(recorder.finish(1min)); }
+    void wait_for_writes() { EXPECT_TRUE(recorder.finish(1min)); }
 
     std::string log;
     FlightRecorder recorder;
@@ -60,14 +60,14 @@ private:
 
 TEST(FlightRecorder, WritesTheStallAndTheMinuteBeforeWithNamesFromAnHourEarlier) {
     const FakeRoot root{};
-    Flight flight(root.path());
-    flight.idle_until(1s);
-    flight.settle();
-    flight.stall(3570s + 100ms, 20ms);
-    flight.stall(3580s + 100ms, 30ms, 2);
-    flight.stall(3600s + 100ms, 80ms);
-    flight.idle_until(3620s);
-    flight.settle();
+    RecorderFixture fixture(root.path());
+    fixture.idle_until(1s);
+    fixture.wait_for_writes();
+    fixture.stall(3570s + 100ms, 20ms);
+    fixture.stall(3580s + 100ms, 30ms, 2);
+    fixture.stall(3600s + 100ms, 80ms);
+    fixture.idle_until(3620s);
+    fixture.wait_for_writes();
 
     const auto names = sorted_names(root.path());
     ASSERT_THAT(names, ElementsAre(StartsWith("app@19700101T010000.100Z-")));
@@ -80,41 +80,41 @@ TEST(FlightRecorder, WritesTheStallAndTheMinuteBeforeWithNamesFromAnHourEarlier)
     EXPECT_EQ(summary.groups[0].info.identity.label("namespace"), "shop");
     EXPECT_EQ(summary.groups[0].info.limit.quota, 50ms);
     EXPECT_EQ(summary.groups[0].stats.stalls.total, 100ms);
-    EXPECT_LT(flight.recorder.stats().history, 75s);
+    EXPECT_LT(fixture.recorder.stats().history, 75s);
 }
 
-TEST(FlightRecorder, CoolsDownForEachGroupByItself) {
+TEST(FlightRecorder, HasASeparateCoolDownForEachGroup) {
     const FakeRoot root{};
-    Flight flight(root.path());
+    RecorderFixture fixture(root.path());
     for (const Duration time : {1100ms, 2100ms, 3100ms})
-        flight.stall(time, 90ms, 2);
-    flight.stall(4100ms, 90ms);
-    flight.settle();
-    flight.stall(302100ms, 90ms, 2);
-    flight.settle();
+        fixture.stall(time, 90ms, 2);
+    fixture.stall(4100ms, 90ms);
+    fixture.wait_for_writes();
+    fixture.stall(302100ms, 90ms, 2);
+    fixture.wait_for_writes();
     EXPECT_THAT(sorted_names(root.path()),
                 ElementsAre(StartsWith("app@"), StartsWith("batch@"), StartsWith("batch@")));
-    EXPECT_EQ(flight.recorder.stats().held_back, 2);
+    EXPECT_EQ(fixture.recorder.stats().suppressed, 2);
 }
 
 TEST(FlightRecorder, LogsAndCountsAFolderThatCannotBeWrittenAndTriesAgain) {
     const FakeRoot root{{"/in-the-way", ""}};
-    Flight flight(root.path() + "/in-the-way/traces");
-    flight.stall(1100ms, 90ms);
-    flight.settle();
-    EXPECT_THAT(flight.log, HasSubstr("no trace for a stall of 90 ms in app: cannot write to"));
+    RecorderFixture fixture(root.path() + "/in-the-way/traces");
+    fixture.stall(1100ms, 90ms);
+    fixture.wait_for_writes();
+    EXPECT_THAT(fixture.log, HasSubstr("no trace for a stall of 90 ms in app: cannot write to"));
     fs::remove(root.path() + "/in-the-way");
-    flight.stall(2100ms, 90ms, 2);
-    flight.settle();
-    EXPECT_EQ(flight.recorder.stats().failed, 1);
-    EXPECT_EQ(flight.recorder.stats().written, 1);
+    fixture.stall(2100ms, 90ms, 2);
+    fixture.wait_for_writes();
+    EXPECT_EQ(fixture.recorder.stats().failed, 1);
+    EXPECT_EQ(fixture.recorder.stats().written, 1);
 }
 
-TEST(FlightFolder, WhoTakesMostGivesWayEvenToAnOlderTraceOfAnEarlierRun) {
+TEST(DumpDirectory, DeletesFromTheLargestWorkloadAndKeepsAnOlderTraceOfAnEarlierRun) {
     const FakeRoot root{};
     const std::string bytes(100, 'x');
-    FlightFolder(root.path(), 300).save("incident", WallTime(1s), bytes);
-    FlightFolder folder(root.path(), 300);
+    DumpDirectory(root.path(), 300).save("incident", WallTime(1s), bytes);
+    DumpDirectory folder(root.path(), 300);
     for (int second = 2; second < 10; ++second)
         folder.save("batch", WallTime(1s * second), bytes);
     EXPECT_THAT(sorted_names(root.path()),
@@ -123,22 +123,22 @@ TEST(FlightFolder, WhoTakesMostGivesWayEvenToAnOlderTraceOfAnEarlierRun) {
     EXPECT_EQ(folder.deleted(), 6);
 }
 
-TEST(FlightFolder, DeletesOnlyWhatItWrote) {
+TEST(DumpDirectory, DeletesOnlyWhatItWrote) {
     const FakeRoot root{{"/app@19700101T000000.000Z-00000000.trace", "another's"}};
     const std::string bytes(100, 'x');
-    const std::string renamed = FlightFolder(root.path(), 100).save("app", WallTime(1s), bytes);
+    const std::string renamed = DumpDirectory(root.path(), 100).save("app", WallTime(1s), bytes);
     fs::rename(renamed, root.path() + "/kept.trace");
     fs::copy(root.path() + "/kept.trace", renamed);
-    FlightFolder folder(root.path(), 100);
+    DumpDirectory folder(root.path(), 100);
     folder.save("app", WallTime(2s), bytes);
     folder.save("app", WallTime(3s), bytes);
     EXPECT_EQ(folder.deleted(), 1);
     EXPECT_EQ(sorted_names(root.path()).size(), 4);
 }
 
-TEST(FlightFolder, KeepsAGroupsNameFromLeavingIt) {
+TEST(DumpDirectory, DoesNotLetAGroupsNameEscapeTheDirectory) {
     const FakeRoot root{};
-    FlightFolder(root.path(), 100).save("../a b/\n", WallTime(), "x");
+    DumpDirectory(root.path(), 100).save("../a b/\n", WallTime(), "x");
     EXPECT_THAT(sorted_names(root.path()), ElementsAre(StartsWith("a_b__@")));
 }
 

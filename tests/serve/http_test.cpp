@@ -15,9 +15,9 @@ namespace {
 
 using testing::StartsWith;
 
-class JobResult {
+class TestServer {
 public:
-    explicit JobResult(HttpServer::Router router)
+    explicit TestServer(HttpServer::Router router)
         : server_(listen_on(address_), std::move(router)) {}
 
     [[nodiscard]] Fd send(std::string_view request) const {
@@ -29,7 +29,7 @@ public:
         return client;
     }
 
-    [[nodiscard]] std::string ask(const std::string& line) const {
+    [[nodiscard]] std::string fetch(const std::string& line) const {
         const Fd client = send(line + " HTTP/1.0\r\n\r\n");
         std::string reply;
         std::array<char, 4096> piece{};
@@ -43,44 +43,44 @@ private:
     HttpServer server_;
 };
 
-TEST(Http, ClientsThatNeverReadOrNeverAskHoldUpNoOtherAndLittleMemory) {
+TEST(Http, StuckClientsDelayNoOtherClientAndUseLittleMemory) {
     constexpr std::size_t piece_bytes = 64U << 10U;
-    std::atomic<std::size_t> made = 0;
-    const JobResult served([&](std::string_view path) {
-        return Reply{.body = [&made, endless = path == "/endless"](std::string& piece) {
+    std::atomic<std::size_t> rendered_bytes = 0;
+    const TestServer server([&](std::string_view path) {
+        return Reply{.body = [&rendered_bytes, endless = path == "/endless"](std::string& piece) {
             piece += endless ? std::string(piece_bytes, 'x') : "short";
-            made += piece_bytes;
+            rendered_bytes += piece_bytes;
             return endless;
         }};
     });
     std::vector<Fd> stuck;
-    stuck.push_back(served.send("GET /endless HTTP/1.1\r\nHost: x\r\n\r\n"));
+    stuck.push_back(server.send("GET /endless HTTP/1.1\r\nHost: x\r\n\r\n"));
     for (std::size_t i = 0; i < 2 * HttpServer::max_connections; ++i) {
-        stuck.push_back(served.send("GET /sho"));
+        stuck.push_back(server.send("GET /sho"));
         if (i % 32 == 0) {
-            EXPECT_THAT(served.ask("GET /short"), testing::EndsWith("\r\n\r\nshort"));
+            EXPECT_THAT(server.fetch("GET /short"), testing::EndsWith("\r\n\r\nshort"));
         }
     }
     // The buffers of the two sockets cannot hold more than this.
-    EXPECT_LT(made, 16U << 20U);
+    EXPECT_LT(rendered_bytes, 16U << 20U);
 }
 
-TEST(Routes, IsHealthyOnlyWhileItsReadingsAreFresh) {
+TEST(Routes, IsHealthyOnlyWhileItsSnapshotIsRecent) {
     Routes routes("1.0");
-    const JobResult served([&](std::string_view path) { return routes.route(path); });
+    const TestServer server([&](std::string_view path) { return routes.route(path); });
     const auto publish_at = [&](Time time) {
-        MetricsSnapshot readings;
-        readings.time = time;
-        routes.publish(readings, {}, {});
+        MetricsSnapshot snapshot;
+        snapshot.time = time;
+        routes.publish(snapshot, {}, {});
     };
-    EXPECT_THAT(served.ask("GET /healthz"), StartsWith("HTTP/1.0 503"));
+    EXPECT_THAT(server.fetch("GET /healthz"), StartsWith("HTTP/1.0 503"));
     publish_at(now() + 1h);
-    EXPECT_THAT(served.ask("GET /healthz"), StartsWith("HTTP/1.0 200"));
-    EXPECT_THAT(served.ask("GET /metrics?a=b"), HasSubstr("\nthrottlescope_groups 0\n"));
-    EXPECT_THAT(served.ask("HEAD /metrics"), testing::EndsWith("\r\n\r\n"));
-    EXPECT_THAT(served.ask("GET /other"), StartsWith("HTTP/1.0 404"));
+    EXPECT_THAT(server.fetch("GET /healthz"), StartsWith("HTTP/1.0 200"));
+    EXPECT_THAT(server.fetch("GET /metrics?a=b"), HasSubstr("\nthrottlescope_groups 0\n"));
+    EXPECT_THAT(server.fetch("HEAD /metrics"), testing::EndsWith("\r\n\r\n"));
+    EXPECT_THAT(server.fetch("GET /other"), StartsWith("HTTP/1.0 404"));
     publish_at(now() - 1min);
-    EXPECT_THAT(served.ask("GET /metrics"), StartsWith("HTTP/1.0 503"));
+    EXPECT_THAT(server.fetch("GET /metrics"), StartsWith("HTTP/1.0 503"));
 }
 
 } // namespace

@@ -4,15 +4,15 @@
 namespace ts {
 namespace {
 
-struct Scraped {
-    explicit Scraped(std::vector<GroupState> groups = {half_a_cpu()},
-                     MetricsCollector::Options rules = {})
-        : meter(rules, [this](MetricsSnapshot latest) { readings = std::move(latest); }),
-          stream(meter, std::move(groups)) {}
+struct MetricsFixture {
+    explicit MetricsFixture(std::vector<GroupState> groups = {half_a_cpu()},
+                            MetricsCollector::Options options = {})
+        : collector(options, [this](MetricsSnapshot latest) { snapshot = std::move(latest); }),
+          stream(collector, std::move(groups)) {}
 
     std::string text_at(Duration time, std::size_t piece_bytes = SIZE_MAX / 2) {
         stream.send(time + 1ns, event::Clock{}, 0);
-        MetricsText metrics(std::make_shared<MetricsSnapshot>(readings), {});
+        MetricsText metrics(std::make_shared<MetricsSnapshot>(snapshot), {});
         std::string text;
         while (metrics.append(text, piece_bytes)) {
         }
@@ -20,16 +20,16 @@ struct Scraped {
     }
 
     void stall(Duration start, Duration end, GroupId group = 1) {
-        stream.hold(start, 0, 0, group);
-        stream.release(end, 0, end - start, group);
+        stream.throttle(start, 0, 0, group);
+        stream.unthrottle(end, 0, end - start, group);
     }
 
     void add(Duration time, const GroupState& state) {
         stream.send(time, event::Appeared{std::make_shared<GroupState>(state)}, state.id);
     }
 
-    MetricsSnapshot readings;
-    MetricsCollector meter;
+    MetricsSnapshot snapshot;
+    MetricsCollector collector;
     Stream stream;
 };
 
@@ -45,10 +45,10 @@ GroupState container(GroupId id) {
 }
 
 TEST(Metrics, HistogramsAreCumulativeAndInSeconds) {
-    Scraped scraped;
-    scraped.stall(100ms, 150ms);
-    scraped.stall(200ms, 400ms);
-    const std::string text = scraped.text_at(1s);
+    MetricsFixture fixture;
+    fixture.stall(100ms, 150ms);
+    fixture.stall(200ms, 400ms);
+    const std::string text = fixture.text_at(1s);
     for (const char* line :
          {R"(stall_duration_seconds_bucket{group="app",le="0.025"} 0)",
           R"(stall_duration_seconds_bucket{group="app",le="0.05"} 1)",
@@ -57,62 +57,63 @@ TEST(Metrics, HistogramsAreCumulativeAndInSeconds) {
           R"(frozen_seconds_total{group="app"} 0.25)",
           R"(cfs_throttled_seconds_total{group="app"} 0.25)", R"(limit_cores{group="app"} 0.5)"})
         EXPECT_THAT(text, has_line(line));
-    EXPECT_EQ(scraped.text_at(1s, 1), text);
+    EXPECT_EQ(fixture.text_at(1s, 1), text);
 }
 
-TEST(Metrics, TimeIsCountedWhileAStallGoesOnAndOnlyOnce) {
-    Scraped scraped;
-    scraped.stream.hold(500ms, 0);
-    EXPECT_THAT(scraped.text_at(2s), has_line(R"(stalled_seconds_total{group="app"} 1.5)"));
-    scraped.stream.release(2500ms, 0);
-    const std::string text = scraped.text_at(3s);
+TEST(Metrics, TimeIsCountedWhileAStallIsOpenAndOnlyOnce) {
+    MetricsFixture fixture;
+    fixture.stream.throttle(500ms, 0);
+    EXPECT_THAT(fixture.text_at(2s), has_line(R"(stalled_seconds_total{group="app"} 1.5)"));
+    fixture.stream.unthrottle(2500ms, 0);
+    const std::string text = fixture.text_at(3s);
     EXPECT_THAT(text, has_line(R"(stalled_seconds_total{group="app"} 2)"));
     EXPECT_THAT(text, has_line(R"(stall_duration_seconds_count{group="app"} 1)"));
 }
 
-TEST(Metrics, ANameStaysText) {
-    Scraped scraped({half_a_cpu(1, "/a\"} 1\n\\")});
-    EXPECT_THAT(scraped.text_at(1s), has_line(R"(limit_cores{group="a\"} 1\n\\"} 0.5)"));
+TEST(Metrics, SpecialCharactersInANameAreEscaped) {
+    MetricsFixture fixture({half_a_cpu(1, "/a\"} 1\n\\")});
+    EXPECT_THAT(fixture.text_at(1s), has_line(R"(limit_cores{group="a\"} 1\n\\"} 0.5)"));
 }
 
 TEST(Metrics, SeriesOutliveTheirGroupUntilTheyExpire) {
-    Scraped scraped({half_a_cpu()}, {.expiry = 5s});
-    scraped.stall(100ms, 350ms);
-    scraped.stream.send(500ms, event::Removed{});
-    const std::string text = scraped.text_at(5s);
+    MetricsFixture fixture({half_a_cpu()}, {.expiry = 5s});
+    fixture.stall(100ms, 350ms);
+    fixture.stream.send(500ms, event::Removed{});
+    const std::string text = fixture.text_at(5s);
     EXPECT_THAT(text, has_line(R"(stalled_seconds_total{group="app"} 0.25)"));
     EXPECT_THAT(text, Not(HasSubstr("limit_cores{")));
-    EXPECT_THAT(scraped.text_at(6s), Not(HasSubstr("app")));
+    EXPECT_THAT(fixture.text_at(6s), Not(HasSubstr("app")));
 }
 
-TEST(Metrics, AContainerThatRestartsGoesOnCounting) {
-    Scraped scraped({container(1)});
-    scraped.stall(100ms, 350ms);
-    scraped.add(400ms, container(2));
-    scraped.stream.send(450ms, event::Removed{});
-    scraped.stall(500ms, 750ms, 2);
-    EXPECT_THAT(scraped.text_at(1s), has_line(R"(stalled_seconds_total{group="shop/web-1/app",)"
+TEST(Metrics, CountersContinueWhenAContainerRestarts) {
+    MetricsFixture fixture({container(1)});
+    fixture.stall(100ms, 350ms);
+    fixture.add(400ms, container(2));
+    fixture.stream.send(450ms, event::Removed{});
+    fixture.stall(500ms, 750ms, 2);
+    EXPECT_THAT(fixture.text_at(1s), has_line(R"(stalled_seconds_total{group="shop/web-1/app",)"
                                               R"(namespace="shop",container="app"} 0.5)"));
 }
 
 TEST(Metrics, GroupsPastTheCapShareOneSeriesAndAreCounted) {
-    Scraped scraped({half_a_cpu(), half_a_cpu(2, "/b"), half_a_cpu(3, "/c")}, {.max_series = 1});
-    scraped.stall(0ms, 250ms, 2);
-    scraped.stall(300ms, 550ms, 3);
-    const std::string text = scraped.text_at(1s);
+    MetricsFixture fixture({half_a_cpu(), half_a_cpu(2, "/b"), half_a_cpu(3, "/c")},
+                           {.max_series = 1});
+    fixture.stall(0ms, 250ms, 2);
+    fixture.stall(300ms, 550ms, 3);
+    const std::string text = fixture.text_at(1s);
     EXPECT_THAT(text, has_line(R"(stalled_seconds_total{overflow="true"} 0.5)"));
     EXPECT_THAT(text, has_line("overflowed_groups_total 2"));
     EXPECT_THAT(text, has_line("groups 3"));
-    EXPECT_EQ(scraped.readings.series.size(), 2);
-    scraped.stream.send(1500ms, event::Removed{});
-    EXPECT_THAT(scraped.text_at(2s), has_line(R"(limit_cores{group="b"} 0.5)"));
+    EXPECT_EQ(fixture.snapshot.series.size(), 2);
+    fixture.stream.send(1500ms, event::Removed{});
+    EXPECT_THAT(fixture.text_at(2s), has_line(R"(limit_cores{group="b"} 0.5)"));
 }
 
-TEST(Metrics, AGroupThatHasGoneGivesItsPlaceToANewOne) {
-    Scraped scraped({half_a_cpu()}, {.max_series = 1});
-    scraped.stream.send(100ms, event::Removed{});
-    scraped.add(200ms, half_a_cpu(2, "/new"));
-    EXPECT_THAT(scraped.text_at(1s), has_line(R"(limit_cores{group="new"} 0.5)"));
+TEST(Metrics, ARemovedGroupsSeriesIsDroppedToMakeRoomForANewGroup) {
+    MetricsFixture fixture({half_a_cpu()}, {.max_series = 1});
+    fixture.stream.send(100ms, event::Removed{});
+    fixture.add(200ms, half_a_cpu(2, "/new"));
+    EXPECT_THAT(fixture.text_at(1s), has_line(R"(limit_cores{group="new"} 0.5)"));
 }
 
 } // namespace

@@ -21,31 +21,31 @@ TEST(Address, IsReadAsPeopleTypeIt) {
         EXPECT_EQ(parse_address(text), address) << text;
 }
 
-TEST(Address, ThatIsANameOrHasNoPortIsRefused) {
+TEST(Address, ThatIsAHostNameOrHasNoPortIsRejected) {
     EXPECT_THAT(refusal([] { parse_address("node-1:80"); }), HasSubstr("not looked up"));
     EXPECT_THAT(refusal([] { parse_address(""); }), HasSubstr("not an IP address"));
     for (const char* text : {"127.0.0.1:", ":65536", ":http", "70000"})
         EXPECT_THAT(refusal([&] { parse_address(text); }), HasSubstr("no port")) << text;
 }
 
-TEST(Address, ThatIsTakenIsNamedInTheError) {
+TEST(Address, ThatIsInUseIsNamedInTheError) {
     Address address{"127.0.0.1", 0};
     const Fd first = listen_on(address);
     EXPECT_THAT(refusal([&] { listen_on(address); }, ExitStatus::failed),
                 HasSubstr("cannot listen on 127.0.0.1:" + std::to_string(address.port)));
 }
 
-TEST(Trigger, TellsOverFromAtLeast) {
+TEST(Trigger, DistinguishesGreaterThanFromAtLeast) {
     EXPECT_EQ(parse_trigger("stall>50ms"), (Trigger{Trigger::On::stall, 50ms + 1ns}));
     EXPECT_EQ(parse_trigger(" Stops >= 0.1s"), (Trigger{Trigger::On::freeze, 100ms}));
 }
 
-TEST(Trigger, WhoseSignTheShellTookSaysToQuoteIt) {
+TEST(Trigger, WithoutAComparisonSuggestsQuotes) {
     EXPECT_THAT(refusal([] { parse_trigger("stall"); }), HasSubstr("in quotes"));
     EXPECT_THAT(refusal([] { parse_trigger("stall>50"); }), HasSubstr("unit"));
 }
 
-TEST(Gzip, IsUsedOnlyWhereTheClientTakesIt) {
+TEST(Gzip, IsUsedOnlyIfTheClientAcceptsIt) {
     for (const char* header : {"gzip", "deflate, GZIP", "br;q=1.0, gzip;q=0.8"})
         EXPECT_TRUE(accepts_gzip(header)) << header;
     for (const char* header : {"", "identity", "gzip;q=0", "notgzip"})

@@ -16,7 +16,7 @@ TEST(Simulation, ConservesRuntimeAndWork) {
     for (unsigned seed = 0; seed < seeds; ++seed) {
         SCOPED_TRACE(seed);
         const RandomSetup random(seed);
-        Collector events;
+        EventCollector events;
         const Summary summary = run_simulation(random.setup, &events);
         const auto& last = std::get<event::Snapshot>(events.events.rbegin()[1].what);
         for (const GroupState& state : last.contents->groups) {
@@ -75,8 +75,8 @@ TEST(Simulation, NeverStallsOneThreadWhoseQuotaCoversAPeriodATickAndASlice) {
 
 TEST(Simulation, EmitsTheSameEventsEachTimeAndInOrder) {
     for (unsigned seed = 0; seed < 10; ++seed) {
-        Collector first;
-        Collector second;
+        EventCollector first;
+        EventCollector second;
         run_simulation(RandomSetup(seed).setup, &first);
         run_simulation(RandomSetup(seed).setup, &second);
         EXPECT_TRUE(first.events == second.events) << seed;
@@ -84,11 +84,11 @@ TEST(Simulation, EmitsTheSameEventsEachTimeAndInOrder) {
     }
 }
 
-Findings findings_of(const Setup& setup) {
-    Findings findings;
-    Analyzer analyzer(findings);
+AnalysisResults results_of(const Setup& setup) {
+    AnalysisResults results;
+    Analyzer analyzer(results);
     simulate(setup, analyzer, [](const JobResult&) {});
-    return findings;
+    return results;
 }
 
 TEST(Simulation, RunsIntoDebtUntilTheNextTickAndRepaysIt) {
@@ -97,7 +97,7 @@ TEST(Simulation, RunsIntoDebtUntilTheNextTickAndRepaysIt) {
     setup.groups = {make_group_setup(1, "/app", {25ms, 100ms, {}}, jobs, 1)};
     // The first tick after 25 ms is at 28 ms. The next period then has 22 ms left, and the first
     // tick after that is at 24 ms.
-    EXPECT_THAT(findings_of(setup).stalls,
+    EXPECT_THAT(results_of(setup).stalls,
                 ElementsAre(Spans(1028ms, 1100ms), Spans(1124ms, 1200ms), Spans(1224ms, 1250ms)));
 }
 
@@ -106,18 +106,18 @@ TEST(Simulation, RedistributesReturnedRuntimeAfterFiveMilliseconds) {
     const std::vector<Job> jobs(3, {at(1s), 500us});
     auto setup = make_setup(3, 50ms, 0ms);
     setup.groups = {make_group_setup(1, "/app", {10ms, 100ms, {}}, jobs, 3)};
-    EXPECT_THAT(findings_of(setup).stalls, ElementsAre(Spans(1000ms, 1005500us)));
+    EXPECT_THAT(results_of(setup).stalls, ElementsAre(Spans(1000ms, 1005500us)));
 }
 
 TEST(Simulation, StopsTheTimerAfterAnIdlePeriodAndAccumulatesBurstUntilThen) {
     const std::vector<Job> jobs{{at(1s), 80ms}, {at(1550ms), 40ms}};
     auto setup = make_setup(1, 1s, 0ms);
     setup.groups = {make_group_setup(1, "/app", {50ms, 100ms, 50ms}, jobs, 1)};
-    const Findings findings = findings_of(setup);
-    EXPECT_THAT(findings.stalls, IsEmpty());
-    EXPECT_THAT(findings.periods, ElementsAre(Spans(1000ms, 1100ms), Spans(1100ms, 1200ms),
-                                              Spans(1500ms, 1600ms), Spans(1600ms, 1700ms)));
-    EXPECT_EQ(findings.periods[2].budget, 100ms);
+    const AnalysisResults results = results_of(setup);
+    EXPECT_THAT(results.stalls, IsEmpty());
+    EXPECT_THAT(results.periods, ElementsAre(Spans(1000ms, 1100ms), Spans(1100ms, 1200ms),
+                                             Spans(1500ms, 1600ms), Spans(1600ms, 1700ms)));
+    EXPECT_EQ(results.periods[2].budget, 100ms);
 }
 
 TEST(Simulation, SharesACoreAndCountsTheWaitAsRunQueueLatency) {
@@ -146,7 +146,7 @@ TEST(Simulation, UnthrottlesAQueueWhenTheLimitIsWritten) {
     auto setup = make_setup(1, 300ms, 0ms);
     setup.groups = {make_group_setup(1, "/app", {10ms, 100ms, {}}, jobs, 1)};
     setup.groups[0].changes = {{at(1050ms), {{}, 100ms, {}}}};
-    EXPECT_THAT(findings_of(setup).stalls, ElementsAre(Spans(1010ms, 1050ms)));
+    EXPECT_THAT(results_of(setup).stalls, ElementsAre(Spans(1010ms, 1050ms)));
 }
 
 } // namespace

@@ -11,7 +11,7 @@ TimeRange between(const char* from, const char* to) {
 }
 
 TEST(ReplayRange, TruncatesTheStallsAtItsEndsAndKeepsThePeriodsComplete) {
-    Findings found;
+    AnalysisResults found;
     Analyzer analyzer(found);
     replay_bytes(MemoryTrace(spinning_thread_events(100)).bytes(), analyzer,
                  between("6075ms", "6260ms"));

@@ -88,7 +88,7 @@ TEST(TraceReader, ReturnsEveryEventAsItWasWritten) {
         events.push_back(
             {events.back().time, 0, event::End{CommandResult{{random.text()}, -7, 9, true}}});
 
-        Collector read;
+        EventCollector read;
         EXPECT_EQ(replay_bytes(MemoryTrace(events).bytes(), read), "");
         ASSERT_EQ(read.events.size(), events.size()) << "seed " << seed;
         for (std::size_t i = 0; i < events.size(); ++i)
@@ -109,7 +109,7 @@ TEST(TraceReader, SkipsTheNewRecordsAndFieldsOfALaterMinorVersion) {
     recorded.chunks.at(1).bytes = "\x63\x05\x03\x01xyz"s + "\x0b\x04\x00\x01\x08\x7f"s;
     std::string bytes = recorded.bytes();
     bytes.replace(0, file_header_bytes, file_header({major_version, 7}));
-    Collector read;
+    EventCollector read;
     EXPECT_EQ(replay_bytes(bytes, read), "");
     EXPECT_TRUE((read.events.at(1) == Event{at(1ms + 3ns), 1, event::CpuTime{4ns}}));
 }

@@ -74,7 +74,7 @@ RunResult analyse_file(const std::string& path, const SourceOptions& options, Li
                                  }
                              }};
     if (!input.fraction_read())
-        survive_one_interrupt();
+        ignore_first_interrupt();
     else if (path != "-")
         hooks.open_again = [&] { return trace::Input::open(path); };
     const trace::TimeRange range{options.from, options.to, options.duration};

@@ -28,7 +28,7 @@ TraceRecorder::~TraceRecorder() {
         ending_ = true;
         writer_.flush();
         if (!async_writer_.close(1s))
-            let_signals_kill();
+            unblock_exit_signals();
     } catch (const std::exception&) { // NOLINT(bugprone-empty-catch)
         // The earlier failure is the one that is reported.
     }
@@ -93,7 +93,7 @@ void TraceRecorder::finish() {
     if (!async_writer_.close(2s)) {
         warn(format("waiting to write the rest of the trace to {}; press Ctrl-C to give up",
                     destination));
-        let_signals_kill();
+        unblock_exit_signals();
         while (!async_writer_.close(1h)) {
         }
     }

@@ -20,16 +20,16 @@ Fd::~Fd() {
     errno = saved;
 }
 
-std::optional<std::string> read_file(const std::string& path, std::size_t most) {
-    return read_all(Fd(open(path.c_str(), O_RDONLY | O_CLOEXEC)), most);
+std::optional<std::string> read_file(const std::string& path, std::size_t max_bytes) {
+    return read_all(Fd(open(path.c_str(), O_RDONLY | O_CLOEXEC)), max_bytes);
 }
 
-std::optional<std::string> read_all(const Fd& file, std::size_t most) {
+std::optional<std::string> read_all(const Fd& file, std::size_t max_bytes) {
     if (!file)
         return std::nullopt;
     std::string contents;
     std::array<char, 16384> block; // NOLINT(cppcoreguidelines-pro-type-member-init)
-    while (contents.size() < most) {
+    while (contents.size() < max_bytes) {
         const ssize_t length = read(file.get(), block.data(), block.size());
         if (length == 0)
             return contents;

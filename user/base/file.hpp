@@ -34,8 +34,8 @@ private:
 
 // These return the file's contents, or nothing if it cannot be read, and errno then says why.
 // Reading stops after at least `max_bytes` bytes.
-std::optional<std::string> read_file(const std::string& path, std::size_t most = SIZE_MAX);
-std::optional<std::string> read_all(const Fd& file, std::size_t most = SIZE_MAX);
+std::optional<std::string> read_file(const std::string& path, std::size_t max_bytes = SIZE_MAX);
+std::optional<std::string> read_all(const Fd& file, std::size_t max_bytes = SIZE_MAX);
 
 // These return the names in a folder, in no particular order. The list is empty if the folder
 // cannot be read.

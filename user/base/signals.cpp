@@ -11,7 +11,7 @@
 namespace ts {
 namespace {
 
-std::atomic<bool> user_signal_came = false;
+std::atomic<bool> user_signal_pending = false;
 
 } // namespace
 
@@ -36,37 +36,37 @@ Signals::Signals() {
 bool Signals::asked_to_end() {
     signalfd_siginfo signal{};
     while (read(fd_.get(), &signal, sizeof(signal)) == sizeof(signal))
-        asked_to_end_ = asked_to_end_ || signal.ssi_signo == SIGINT ||
-                        signal.ssi_signo == SIGTERM || signal.ssi_signo == SIGHUP;
-    return asked_to_end_;
+        exit_requested_ = exit_requested_ || signal.ssi_signo == SIGINT ||
+                          signal.ssi_signo == SIGTERM || signal.ssi_signo == SIGHUP;
+    return exit_requested_;
 }
 
 NoSignals::NoSignals() {
     sigset_t all{};
     sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before_);
+    pthread_sigmask(SIG_SETMASK, &all, &previous_mask_);
 }
 
-void let_signals_kill() {
-    sigset_t ending{};
-    sigemptyset(&ending);
-    sigaddset(&ending, SIGINT);
-    sigaddset(&ending, SIGTERM);
-    pthread_sigmask(SIG_UNBLOCK, &ending, nullptr);
+void unblock_exit_signals() {
+    sigset_t exit_signals{};
+    sigemptyset(&exit_signals);
+    sigaddset(&exit_signals, SIGINT);
+    sigaddset(&exit_signals, SIGTERM);
+    pthread_sigmask(SIG_UNBLOCK, &exit_signals, nullptr);
 }
 
 void catch_user_signal() {
     struct sigaction action {};
-    action.sa_handler = [](int /*number*/) { user_signal_came = true; };
+    action.sa_handler = [](int /*number*/) { user_signal_pending = true; };
     action.sa_flags = SA_RESTART;
     sigaction(SIGUSR1, &action, nullptr);
 }
 
 bool take_user_signal() {
-    return user_signal_came.exchange(false);
+    return user_signal_pending.exchange(false);
 }
 
-void survive_one_interrupt() {
+void ignore_first_interrupt() {
     struct sigaction action {};
     if (sigaction(SIGINT, nullptr, &action) != 0 || action.sa_handler == SIG_IGN)
         return;

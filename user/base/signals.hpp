@@ -23,7 +23,7 @@ public:
 private:
     sigset_t original_mask_{};
     Fd fd_;
-    bool asked_to_end_ = false;
+    bool exit_requested_ = false;
 };
 
 // A thread that is started while this object exists receives no signals. For that thread, a closed
@@ -33,14 +33,14 @@ public:
     NoSignals();
     NoSignals(const NoSignals&) = delete;
     NoSignals& operator=(const NoSignals&) = delete;
-    ~NoSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+    ~NoSignals() { pthread_sigmask(SIG_SETMASK, &previous_mask_, nullptr); }
 
 private:
-    sigset_t before_{};
+    sigset_t previous_mask_{};
 };
 
 // Lets SIGINT and SIGTERM end the process again. Call it before a wait that might never end.
-void let_signals_kill();
+void unblock_exit_signals();
 
 // After catch_user_signal(), SIGUSR1 does not end the process. take_user_signal() returns whether
 // one has arrived since its last call.
@@ -49,6 +49,6 @@ bool take_user_signal();
 
 // Ignores the first Ctrl-C. Ctrl-C reaches every process of a pipeline, and the last process must
 // still read its input to the end.
-void survive_one_interrupt();
+void ignore_first_interrupt();
 
 } // namespace ts

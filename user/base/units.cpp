@@ -30,7 +30,7 @@ constexpr Unit byte_units[] = {
     {"b", 1}, {"k kb ki kib", 0x1p10}, {"m mb mi mib", 0x1p20}, {"g gb gi gib", 0x1p30}};
 
 // In nanoseconds this is three decades, and adding it to a clock's value cannot overflow.
-constexpr double largest_value = 1e18;
+constexpr double max_value = 1e18;
 
 struct Quantity {
     std::string_view digits;
@@ -70,19 +70,19 @@ std::optional<double> size_of(std::string_view unit, std::span<const Unit> units
     return std::nullopt;
 }
 
-[[noreturn]] void refuse(std::string_view text, std::string_view problem, std::string hint) {
+[[noreturn]] void reject(std::string_view text, std::string_view problem, std::string hint) {
     if (text.find(',') != std::string_view::npos)
         hint = "Write decimals with a point, and use no thousands separators. " + hint;
     throw Error(ExitStatus::usage, format("{} {}", quote(text), problem), std::move(hint));
 }
 
 std::int64_t to_whole(std::string_view text, double value) {
-    if (value > largest_value)
-        refuse(text, "is too large", {});
+    if (value > max_value)
+        reject(text, "is too large", {});
     return std::llround(value);
 }
 
-std::string three_figures(double value) {
+std::string three_digits(double value) {
     std::string text = format("{:.{}f}", value, value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2);
     if (text.find('.') != std::string::npos) {
         text.erase(text.find_last_not_of('0') + 1);
@@ -98,7 +98,7 @@ Duration parse_duration(std::string_view text) {
     if (const auto bare = only_quantity(text); bare && bare->unit.empty()) {
         if (bare->number == 0)
             return {};
-        refuse(text, "has no unit", format("Write {0}ms, {0}us or {0}s.", bare->digits));
+        reject(text, "has no unit", format("Write {0}ms, {0}us or {0}s.", bare->digits));
     }
     double total = 0;
     std::string_view rest = trim(text);
@@ -106,7 +106,7 @@ Duration parse_duration(std::string_view text) {
         const auto quantity = take_quantity(rest);
         const auto size = quantity ? size_of(quantity->unit, time_units) : std::nullopt;
         if (!size)
-            refuse(text, "is not a duration", "Write it like 100ms, 1.5s, 5m or 100000us.");
+            reject(text, "is not a duration", "Write it like 100ms, 1.5s, 5m or 100000us.");
         total += quantity->number * *size;
     } while (!rest.empty());
     return Duration(to_whole(text, total));
@@ -120,25 +120,25 @@ Duration parse_seconds(std::string_view text) {
 }
 
 std::int64_t parse_millicores(std::string_view text) {
-    const std::string usual = "Write it like 500m, 0.5 or 2.";
+    const std::string example = "Write it like 500m, 0.5 or 2.";
     const auto quantity = only_quantity(text);
     if (!quantity)
-        refuse(text, "is not an amount of CPU", usual);
+        reject(text, "is not an amount of CPU", example);
     if (quantity->unit == "M" || quantity->unit == "Mi")
-        refuse(text, "is ambiguous: M means mega",
+        reject(text, "is ambiguous: M means mega",
                format("Write {}m for millicores, or {} for CPUs.", quantity->digits,
                       quantity->number / 1000));
     const bool whole = quantity->digits.find('.') == std::string_view::npos;
     if (quantity->unit.empty() && whole && quantity->number >= 100)
-        refuse(text, "is ambiguous",
+        reject(text, "is ambiguous",
                format("Write {0}m for millicores, or {0}.0 for that many CPUs.", quantity->digits));
     const auto size = quantity->unit.empty() ? 1000 : size_of(quantity->unit, cpu_units);
     if (!size)
-        refuse(text, "is not an amount of CPU", usual);
+        reject(text, "is not an amount of CPU", example);
     const double exact = quantity->number * *size;
     const std::int64_t millicores = to_whole(text, exact);
     if (millicores < 1 || std::abs(exact - static_cast<double>(millicores)) > 1e-6)
-        refuse(text, "must be a whole number of millicores, and at least 1m", usual);
+        reject(text, "must be a whole number of millicores, and at least 1m", example);
     return millicores;
 }
 
@@ -164,7 +164,7 @@ std::uint64_t parse_bytes(std::string_view text) {
     if (quantity)
         size = quantity->unit.empty() ? 1 : size_of(quantity->unit, byte_units);
     if (!size)
-        refuse(text, "is not a size", "Write it like 64K or 4M.");
+        reject(text, "is not a size", "Write it like 64K or 4M.");
     return static_cast<std::uint64_t>(to_whole(text, quantity->number * *size));
 }
 
@@ -175,14 +175,14 @@ std::string format_duration(Duration duration) {
     if (nanoseconds < 999.5)
         return format("{} ns", duration.count());
     if (nanoseconds < 999.5e3)
-        return three_figures(nanoseconds / 1e3) + " µs";
+        return three_digits(nanoseconds / 1e3) + " µs";
     if (nanoseconds < 999.5e6)
-        return three_figures(nanoseconds / 1e6) + " ms";
+        return three_digits(nanoseconds / 1e6) + " ms";
     if (nanoseconds < 600e9)
-        return three_figures(nanoseconds / 1e9) + " s";
+        return three_digits(nanoseconds / 1e9) + " s";
     if (nanoseconds < 3 * 3600e9)
-        return three_figures(nanoseconds / 60e9) + " min";
-    return three_figures(nanoseconds / 3600e9) + " h";
+        return three_digits(nanoseconds / 60e9) + " min";
+    return three_digits(nanoseconds / 3600e9) + " h";
 }
 
 std::string format_percent(double share) {
@@ -190,7 +190,7 @@ std::string format_percent(double share) {
         return "<0.1%";
     if (share > 0.999 && share < 1)
         return "99.9%";
-    return three_figures(std::round(share * 1000) / 10) + "%";
+    return three_digits(std::round(share * 1000) / 10) + "%";
 }
 
 std::string format_millicores(Duration cpu_time, Duration span) {
@@ -219,8 +219,8 @@ std::string format_bytes(std::uint64_t bytes) {
     if (size < 999.5)
         return format_count(bytes, "byte");
     if (size < 999.5e3)
-        return three_figures(size / 1e3) + " kB";
-    return size < 999.5e6 ? three_figures(size / 1e6) + " MB" : three_figures(size / 1e9) + " GB";
+        return three_digits(size / 1e3) + " kB";
+    return size < 999.5e6 ? three_digits(size / 1e6) + " MB" : three_digits(size / 1e9) + " GB";
 }
 
 } // namespace ts

@@ -11,12 +11,12 @@ Duration quota_for(std::int64_t millicores, Duration period);
 Duration systemd_quota_for(std::int64_t millicores, Duration period);
 std::uint32_t shares_for(std::int64_t millicores);
 
-enum class Formula : std::uint8_t {
-    shares, // Cgroup v1 uses this.
-    linear, // The kubelet, runc before 1.3.2 and crun before 1.23 use this.
-    newer,  // Later container runtimes use this.
+enum class WeightFormula : std::uint8_t {
+    shares,    // Cgroup v1 uses this.
+    linear,    // The kubelet, runc before 1.3.2 and crun before 1.23 use this.
+    quadratic, // Later container runtimes use this.
 };
-std::uint32_t weight_for(std::int64_t millicores, Formula formula);
+std::uint32_t weight_for(std::int64_t millicores, WeightFormula formula);
 
 // A Range is in millicores, and includes both ends.
 struct Range {
@@ -26,7 +26,7 @@ struct Range {
 };
 
 // Returns the CPU requests that give this weight, if there are any.
-std::optional<Range> requests_for(std::uint32_t weight, Formula formula);
+std::optional<Range> requests_for(std::uint32_t weight, WeightFormula formula);
 
 // ContainerResources holds a container's CPU request and limit, in millicores, and the period of
 // its node.

@@ -9,8 +9,8 @@ namespace ts {
 using namespace std::chrono_literals;
 
 Limit make_limit(std::int64_t millicores, Duration period, Duration burst) {
-    constexpr Duration longest_quota((std::int64_t{1} << 44) - 1);
-    if (millicores > longest_quota * 1000 / period)
+    constexpr Duration max_quota((std::int64_t{1} << 44) - 1);
+    if (millicores > max_quota * 1000 / period)
         throw Error(ExitStatus::usage, "--limit: that is more than the kernel takes");
     const Duration quota =
         std::chrono::floor<std::chrono::microseconds>(period * millicores / 1000);

@@ -32,7 +32,8 @@ double cpus_of(const Limit& limit) {
     return limit.quota ? ratio(*limit.quota, limit.period) : HUGE_VAL;
 }
 
-std::vector<Node> as_tree(const std::vector<CgroupReading>& cgroups, const Selection& selection) {
+std::vector<Node> build_tree(const std::vector<CgroupReading>& cgroups,
+                             const Selection& selection) {
     std::vector<Node> nodes;
     nodes.reserve(cgroups.size());
     for (const CgroupReading& cgroup : cgroups) {
@@ -49,17 +50,17 @@ std::vector<Node> as_tree(const std::vector<CgroupReading>& cgroups, const Selec
     return nodes;
 }
 
-std::optional<Range> requests_of(const Node& node, Formula formula) {
+std::optional<Range> requests_of(const Node& node, WeightFormula formula) {
     return node.cgroup->weight ? requests_for(*node.cgroup->weight, formula) : std::nullopt;
 }
 
 // A pod's CPU request is the sum of its containers', or more if it has an init container or an
 // overhead. The kubelet always uses the linear formula for the pod's weight. Comparing the two
 // shows which formula the container runtime used.
-std::vector<Formula> formulas_in(const Node& pod) {
-    std::vector<Formula> possible;
-    std::vector<Formula> likely;
-    for (const Formula formula : {Formula::linear, Formula::newer}) {
+std::vector<WeightFormula> formulas_in(const Node& pod) {
+    std::vector<WeightFormula> possible;
+    std::vector<WeightFormula> likely;
+    for (const WeightFormula formula : {WeightFormula::linear, WeightFormula::quadratic}) {
         Range sum;
         for (const Node* child : pod.children) {
             // The sandbox has the minimum weight, and is left out.
@@ -75,17 +76,17 @@ std::vector<Formula> formulas_in(const Node& pod) {
     }
     return !likely.empty()     ? likely
            : !possible.empty() ? possible
-                               : std::vector{Formula::linear, Formula::newer};
+                               : std::vector{WeightFormula::linear, WeightFormula::quadratic};
 }
 
-void work_out_request(Node& node, int cgroup_version) {
+void infer_request(Node& node, int cgroup_version) {
     const bool in_pod = !node.label("pod_uid").empty();
     const bool is_default = node.cgroup->weight == (cgroup_version == 1 ? 1024U : 100U);
     if (node.label("qos") == "BestEffort" || (!in_pod && is_default))
         return;
-    std::vector<Formula> formulas{Formula::linear, Formula::newer};
+    std::vector<WeightFormula> formulas{WeightFormula::linear, WeightFormula::quadratic};
     if (cgroup_version == 1 || node.is_pod())
-        formulas = {cgroup_version == 1 ? Formula::shares : Formula::linear};
+        formulas = {cgroup_version == 1 ? WeightFormula::shares : WeightFormula::linear};
     else if (in_pod && node.parent->is_pod())
         formulas = formulas_in(*node.parent);
     else if (in_pod && node.parent->cgroup->weight == node.cgroup->weight)
@@ -93,7 +94,7 @@ void work_out_request(Node& node, int cgroup_version) {
 
     const Limit& limit = node.cgroup->limit;
     const std::int64_t millicores = limit.quota ? std::llround(1000 * cpus_of(limit)) : INT64_MAX;
-    for (const Formula formula : formulas) {
+    for (const WeightFormula formula : formulas) {
         auto range = requests_of(node, formula);
         if (!range)
             continue;
@@ -125,15 +126,14 @@ bool has_limit_within(const Node& node) {
 }
 
 std::map<GroupId, GroupId> merges_in(const std::vector<Node>& nodes) {
-    std::map<std::string_view, std::vector<MergeCandidate>> families;
+    std::map<std::string_view, std::vector<MergeCandidate>> pods;
     for (const Node& node : nodes) {
-        if (const std::string_view family = pod_key_of(node.cgroup->identity); !family.empty())
-            families[family].push_back(
-                {node.cgroup->id, &node.cgroup->identity, node.cgroup->limit});
+        if (const std::string_view key = pod_key_of(node.cgroup->identity); !key.empty())
+            pods[key].push_back({node.cgroup->id, &node.cgroup->identity, node.cgroup->limit});
     }
     std::map<GroupId, GroupId> merges;
-    for (const auto& [key, family] : families)
-        merges.merge(merges_among(family));
+    for (const auto& [key, pod] : pods)
+        merges.merge(merges_among(pod));
     return merges;
 }
 
@@ -143,11 +143,11 @@ LimitTree limit_tree(const std::vector<CgroupReading>& cgroups, const Selection&
                      Host host) {
     LimitTree tree;
     tree.host = std::move(host);
-    std::vector<Node> nodes = as_tree(cgroups, selection);
+    std::vector<Node> nodes = build_tree(cgroups, selection);
     const std::map<GroupId, GroupId> merges = merges_in(nodes);
     std::map<GroupId, std::vector<LimitRow>> merged_limits;
     for (Node& node : nodes) {
-        work_out_request(node, tree.host.cgroup_version);
+        infer_request(node, tree.host.cgroup_version);
         LimitRow row{*node.cgroup, 0, node.request};
         const CgroupReading* tightest = nullptr;
         for (const Node* above = node.parent; above != nullptr; above = above->parent) {
@@ -157,7 +157,7 @@ LimitTree limit_tree(const std::vector<CgroupReading>& cgroups, const Selection&
                 tightest = above->cgroup;
         }
         if (tightest != nullptr && cpus_of(tightest->limit) < cpus_of(row.cgroup.limit))
-            row.tighter = *tightest;
+            row.tighter_ancestor = *tightest;
         if (tightest == nullptr && row.cgroup.limit.quota)
             tree.limit_millicores += std::llround(1000 * cpus_of(row.cgroup.limit));
         if (node.is_pod()) {

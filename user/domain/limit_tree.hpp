@@ -14,7 +14,7 @@ struct LimitRow {
     // runtime's formula is unknown, and none if the weight implies no CPU request.
     std::vector<Range> request = {};
     // This is the lowest limit above, if that is lower than the cgroup's own limit.
-    std::optional<CgroupReading> tighter = {};
+    std::optional<CgroupReading> tighter_ancestor = {};
     std::optional<CpuStat> counters = {};     // These are the increases over the interval.
     std::vector<LimitRow> merged_limits = {}; // See domain/merged_limits.hpp.
 };

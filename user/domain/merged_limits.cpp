@@ -8,7 +8,7 @@ namespace ts {
 namespace {
 
 // No real pod has this many groups, and the search takes quadratic time.
-constexpr std::size_t largest_family = 64;
+constexpr std::size_t max_pod_groups = 64;
 
 bool is_below(const MergeCandidate& inner, const MergeCandidate& outer) {
     return inner.id != outer.id && inner.limit.quota &&
@@ -17,22 +17,22 @@ bool is_below(const MergeCandidate& inner, const MergeCandidate& outer) {
 }
 
 const MergeCandidate* only_child(const MergeCandidate& outer,
-                                 const std::vector<MergeCandidate>& family) {
+                                 const std::vector<MergeCandidate>& pod) {
     const MergeCandidate* top = nullptr;
-    for (const MergeCandidate& other : family) {
+    for (const MergeCandidate& other : pod) {
         if (is_below(other, outer) && (top == nullptr || is_below(*top, other)))
             top = &other;
     }
     const bool has_all =
-        top != nullptr && std::ranges::none_of(family, [&](const MergeCandidate& other) {
+        top != nullptr && std::ranges::none_of(pod, [&](const MergeCandidate& other) {
             return is_below(other, outer) && &other != top && !is_below(other, *top);
         });
     return has_all ? top : nullptr;
 }
 
 const MergeCandidate* same_limit_child(const MergeCandidate& outer,
-                                       const std::vector<MergeCandidate>& family) {
-    const MergeCandidate* child = outer.limit.quota ? only_child(outer, family) : nullptr;
+                                       const std::vector<MergeCandidate>& pod) {
+    const MergeCandidate* child = outer.limit.quota ? only_child(outer, pod) : nullptr;
     if (child == nullptr || child->limit != outer.limit ||
         child->identity->label("container_id").empty())
         return nullptr;
@@ -47,19 +47,19 @@ std::string_view pod_key_of(const Identity& identity) {
                                              : identity.label("pod_uid");
 }
 
-bool has_limit_below(const MergeCandidate& group, const std::vector<MergeCandidate>& family) {
-    return family.size() > largest_family ||
-           std::ranges::any_of(family,
+bool has_limit_below(const MergeCandidate& group, const std::vector<MergeCandidate>& pod) {
+    return pod.size() > max_pod_groups ||
+           std::ranges::any_of(pod,
                                [&](const MergeCandidate& other) { return is_below(other, group); });
 }
 
-std::map<GroupId, GroupId> merges_among(const std::vector<MergeCandidate>& family) {
+std::map<GroupId, GroupId> merges_among(const std::vector<MergeCandidate>& pod) {
     std::map<GroupId, GroupId> merges;
-    if (family.size() > largest_family)
+    if (pod.size() > max_pod_groups)
         return merges;
-    for (const MergeCandidate& outer : family) {
-        for (const MergeCandidate* merged_limit = same_limit_child(outer, family);
-             merged_limit != nullptr; merged_limit = same_limit_child(*merged_limit, family))
+    for (const MergeCandidate& outer : pod) {
+        for (const MergeCandidate* merged_limit = same_limit_child(outer, pod);
+             merged_limit != nullptr; merged_limit = same_limit_child(*merged_limit, pod))
             merges[outer.id] = merged_limit->id;
     }
     return merges;

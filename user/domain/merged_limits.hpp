@@ -19,10 +19,10 @@ struct MergeCandidate {
 // never merged.
 std::string_view pod_key_of(const Identity& identity);
 
-bool has_limit_below(const MergeCandidate& group, const std::vector<MergeCandidate>& family);
+bool has_limit_below(const MergeCandidate& group, const std::vector<MergeCandidate>& pod);
 
 // Returns, for each group that is merged, the group that it is merged into. All the candidates must
 // have the same pod key.
-std::map<GroupId, GroupId> merges_among(const std::vector<MergeCandidate>& family);
+std::map<GroupId, GroupId> merges_among(const std::vector<MergeCandidate>& pod);
 
 } // namespace ts

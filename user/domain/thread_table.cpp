@@ -11,10 +11,10 @@ std::string name_stem(std::string_view comm) {
         const std::size_t end = std::min(comm.find_first_not_of(digits, start), comm.size());
         stem += comm.substr(next, start - next);
         // Digits within a word, as in C2 or k8s, are part of the word.
-        const bool apart =
+        const bool is_separate =
             !stem.empty() && separators.find(stem.back()) != std::string_view::npos &&
             end < comm.size() && separators.find(comm[end]) != std::string_view::npos;
-        if (start < end && (apart || end == comm.size()))
+        if (start < end && (is_separate || end == comm.size()))
             stem.erase(stem.find_last_not_of(separators) + 1);
         else
             stem += comm.substr(start, end - start);
@@ -23,7 +23,7 @@ std::string name_stem(std::string_view comm) {
     return stem.empty() ? std::string(comm) : stem;
 }
 
-Thread coarser(const Thread& thread) {
+Thread combined_thread(const Thread& thread) {
     if (thread.tid != 0)
         return {thread.pid, 0, {}, name_stem(thread.comm)};
     return {0, 0, {}, thread.pid != 0 ? thread.comm : "other"};

@@ -15,7 +15,7 @@ std::string name_stem(std::string_view comm);
 
 // Returns the entry that the thread is combined into next. The last such entry has no ids, and is
 // called `other`.
-Thread coarser(const Thread& thread);
+Thread combined_thread(const Thread& thread);
 
 // `Totals` must have += and weight().
 template <typename Totals> class ThreadTable {
@@ -27,12 +27,12 @@ public:
     };
 
     // The table shrinks to this size when it has more than twice as many entries.
-    static constexpr std::size_t kept = 128;
+    static constexpr std::size_t entries_kept = 128;
 
     void add(const std::shared_ptr<const Thread>& thread, GroupId member, const Totals& totals) {
         insert(thread, member, totals);
-        if (entries_.size() > 2 * kept)
-            shrink_to(kept);
+        if (entries_.size() > 2 * entries_kept)
+            shrink_to(entries_kept);
     }
 
     void merge(const ThreadTable& other) {
@@ -43,29 +43,30 @@ public:
     // Returns the entries in the order in which they were added.
     [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
 
-    void shrink_to(std::size_t most) {
-        while (entries_.size() > most) {
+    void shrink_to(std::size_t max_entries) {
+        while (entries_.size() > max_entries) {
             std::vector<Entry> all = std::move(entries_);
             clear();
             std::ranges::stable_sort(all, std::greater(),
                                      [](const Entry& one) { return one.totals.weight(); });
             for (std::size_t i = 0; i < all.size(); ++i) {
                 const Entry& entry = all[i];
-                if (i < most / 2) {
+                if (i < max_entries / 2) {
                     insert(entry.thread, entry.member, entry.totals);
                 } else {
-                    const auto folded = std::make_shared<const Thread>(coarser(*entry.thread));
-                    insert(folded, *folded == *entry.thread ? 0 : entry.member, entry.totals);
+                    const auto combined =
+                        std::make_shared<const Thread>(combined_thread(*entry.thread));
+                    insert(combined, *combined == *entry.thread ? 0 : entry.member, entry.totals);
                 }
             }
         }
         entries_.shrink_to_fit();
-        places_.rehash(0);
+        index_by_key_.rehash(0);
     }
 
     void clear() {
         entries_.clear();
-        places_.clear();
+        index_by_key_.clear();
     }
 
 private:
@@ -78,20 +79,21 @@ private:
     void insert(const std::shared_ptr<const Thread>& thread, GroupId member, const Totals& totals) {
         const std::size_t key =
             thread->tid != 0 ? thread->tid : std::hash<std::string>()(thread->comm) + thread->pid;
-        for (auto [place, end] = places_.equal_range(key); place != end; ++place) {
-            if (Entry& entry = entries_[place->second]; is_same(entry, *thread, member)) {
+        for (auto [candidate, end] = index_by_key_.equal_range(key); candidate != end;
+             ++candidate) {
+            if (Entry& entry = entries_[candidate->second]; is_same(entry, *thread, member)) {
                 if (entry.thread->comm != thread->comm)
                     entry.thread = thread;
                 entry.totals += totals;
                 return;
             }
         }
-        places_.emplace(key, entries_.size());
+        index_by_key_.emplace(key, entries_.size());
         entries_.push_back({thread, member, totals});
     }
 
     std::vector<Entry> entries_;
-    std::unordered_multimap<std::size_t, std::size_t> places_;
+    std::unordered_multimap<std::size_t, std::size_t> index_by_key_;
 };
 
 } // namespace ts

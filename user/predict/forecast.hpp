@@ -19,8 +19,9 @@ struct SideEffects {
     std::optional<LanguageRuntime> resized;
     std::optional<Limit> pod_limit;
     bool ends_guaranteed = false;
-    bool divides_work = false;     // The work is divided among more threads than were recorded.
-    std::vector<Identity> held_by; // These limits above the group are unchanged, and stall it.
+    bool divides_work = false; // The work is divided among more threads than were recorded.
+    // These limits above the group are unchanged, and stall it.
+    std::vector<Identity> stalling_ancestors;
 };
 
 struct Prediction {
@@ -94,11 +95,11 @@ constexpr std::string_view name_of(Caveat caveat) {
 
 // A replay is close to the recording if its share of throttled periods and its time stalled are
 // within these tolerances.
-namespace closeness {
+namespace replay_tolerance {
 constexpr double throttled_share = 0.05; // A difference of one period is always allowed.
 constexpr double stall_time = 0.2;
-constexpr double of_the_run = 0.01; // This share of the observed time is allowed if it is more.
-} // namespace closeness
+constexpr double observed_share = 0.01; // This share of the observed time is allowed if it is more.
+} // namespace replay_tolerance
 
 struct Forecast {
     GroupSummary recorded;

@@ -14,8 +14,8 @@ using Attempt = std::function<Prediction(std::int64_t)>;
 
 // This is a binary search, because a larger value is almost never worse. The value that it returns
 // has been simulated.
-GoalResult least_of(Parameter parameter, const std::vector<std::int64_t>& values, const Goal& goal,
-                    const Attempt& attempt) {
+GoalResult find_smallest(Parameter parameter, const std::vector<std::int64_t>& values,
+                         const Goal& goal, const Attempt& attempt) {
     GoalResult result{parameter, false, attempt(values.back())};
     result.met = goal(result.prediction);
     for (std::size_t low = 0, high = values.size() - 1; result.met && low < high;) {
@@ -31,10 +31,10 @@ GoalResult least_of(Parameter parameter, const std::vector<std::int64_t>& values
 }
 
 // Returns values with two significant digits, as a person would write them.
-std::vector<std::int64_t> round_values(std::int64_t least, std::int64_t most, std::int64_t step) {
+std::vector<std::int64_t> round_values(std::int64_t min, std::int64_t max, std::int64_t step) {
     std::vector<std::int64_t> values;
-    for (std::int64_t value = 0; values.empty() || values.back() < most; value += step) {
-        if (value >= least)
+    for (std::int64_t value = 0; values.empty() || values.back() < max; value += step) {
+        if (value >= min)
             values.push_back(value);
         if (value == 100 * step)
             step *= 10;
@@ -42,22 +42,22 @@ std::vector<std::int64_t> round_values(std::int64_t least, std::int64_t most, st
     return values;
 }
 
-GoalResult least_limit(const Goal& goal, const Predictor& predictor, Change change) {
+GoalResult smallest_limit(const Goal& goal, const Predictor& predictor, Change change) {
     const Duration period = change.period.value_or(predictor.limit_after({}).period);
-    const auto least = static_cast<std::int64_t>(
+    const auto min = static_cast<std::int64_t>(
         millicores_of(std::max(min_quota, change.burst.value_or(Duration())), period));
-    return least_of(Parameter::limit, round_values(least, predictor.max_millicores(period), 10),
-                    goal, [&](std::int64_t millicores) {
-                        change.millicores = millicores;
-                        return predictor.predict(change);
-                    });
+    return find_smallest(Parameter::limit, round_values(min, predictor.max_millicores(period), 10),
+                         goal, [&](std::int64_t millicores) {
+                             change.millicores = millicores;
+                             return predictor.predict(change);
+                         });
 }
 
-GoalResult least_burst(const Goal& goal, const Predictor& predictor, Change change,
-                       Duration quota) {
+GoalResult smallest_burst(const Goal& goal, const Predictor& predictor, Change change,
+                          Duration quota) {
     std::vector<std::int64_t> values = round_values(0, quota / 1us, 1000);
     values.back() = quota / 1us;
-    return least_of(Parameter::burst, values, goal, [&](std::int64_t microseconds) {
+    return find_smallest(Parameter::burst, values, goal, [&](std::int64_t microseconds) {
         change.burst = microseconds * 1us;
         return predictor.predict(change);
     });
@@ -70,7 +70,7 @@ GoalResult best_threads(const Goal& goal, const Predictor& predictor, Change cha
         return result.prediction.group().latency_stats.value_or(LatencyStats()).delay.at(99);
     };
     std::optional<GoalResult> best;
-    for (std::uint32_t threads = predictor.demand().at_once; threads > 0;
+    for (std::uint32_t threads = predictor.demand().max_concurrent; threads > 0;
          threads -= std::max(1U, threads / 4)) {
         change.threads = threads;
         GoalResult result{Parameter::threads, false, predictor.predict(change)};
@@ -85,13 +85,13 @@ std::vector<GoalResult> search_parameters(const Goal& goal, const Predictor& pre
                                           const Change& base) {
     std::vector<GoalResult> goal_results;
     if (!base.millicores)
-        goal_results.push_back(least_limit(goal, predictor, base));
+        goal_results.push_back(smallest_limit(goal, predictor, base));
     if (!base.millicores && !predictor.demand().limit().quota)
         return goal_results;
     if (const std::optional<Duration> quota = predictor.limit_after(base).quota;
         quota && !base.burst)
-        goal_results.push_back(least_burst(goal, predictor, base, *quota));
-    if (!base.threads && predictor.demand().at_once > 1)
+        goal_results.push_back(smallest_burst(goal, predictor, base, *quota));
+    if (!base.threads && predictor.demand().max_concurrent > 1)
         goal_results.push_back(best_threads(goal, predictor, base));
     return goal_results;
 }

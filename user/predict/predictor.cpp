@@ -47,10 +47,10 @@ bool is_close(const GroupSummary& recorded, const GroupSummary& replayed) {
     const double one_period =
         1.0 / static_cast<double>(std::max<std::uint64_t>(recorded.stats.periods, 2) - 1);
     return std::abs(recorded.stats.throttled_share() - replayed.stats.throttled_share()) <=
-               std::max(closeness::throttled_share, one_period) &&
+               std::max(replay_tolerance::throttled_share, one_period) &&
            std::chrono::abs(replayed.stats.stalls.total - stalled) <=
-               std::max(scaled(stalled, closeness::stall_time),
-                        scaled(recorded.observed, closeness::of_the_run));
+               std::max(scaled(stalled, replay_tolerance::stall_time),
+                        scaled(recorded.observed, replay_tolerance::observed_share));
 }
 
 } // namespace
@@ -66,9 +66,9 @@ Predictor::Predictor(const TraceDemand& trace_demand, const Summary& recorded,
     setup_.unix_offset = trace_demand.unix_offset;
     // If threads shared some CPUs and never used the others, they were not allowed to use the
     // others.
-    if (std::max(demand_.at_once, group.stats.max_runnable) > demand_.cpus.size() + 1)
+    if (std::max(demand_.max_concurrent, group.stats.max_runnable) > demand_.cpus.size() + 1)
         setup_.cpus = demand_.cpus;
-    add_family(trace_demand);
+    add_related_groups(trace_demand);
 }
 
 void Predictor::add_group_setup(const Demand& demand, std::optional<std::size_t> parent,
@@ -89,24 +89,25 @@ void Predictor::add_group_setup(const Demand& demand, std::optional<std::size_t>
 }
 
 // Adds the group, the limits above it, and the other groups that use the quota of those limits.
-void Predictor::add_family(const TraceDemand& trace_demand) {
-    std::vector<const Demand*> line{&demand_};
+void Predictor::add_related_groups(const TraceDemand& trace_demand) {
+    std::vector<const Demand*> chain{&demand_};
     for (const auto& [id, other] : trace_demand.groups) {
         if (other.limit().quota && is_below(demand_, other))
-            line.push_back(&other);
+            chain.push_back(&other);
         else if (other.limit().quota && is_below(other, demand_) && caveats_.empty())
             caveats_.push_back(Caveat::limits_below);
     }
-    std::ranges::sort(line, {}, [](const Demand* one) { return one->identity.path.size(); });
-    for (place_ = 0; place_ < line.size(); ++place_)
-        add_group_setup(*line[place_], place_ > 0 ? std::optional(place_ - 1) : std::nullopt,
-                        line[place_] == &demand_);
-    place_ = line.size() - 1;
+    std::ranges::sort(chain, {}, [](const Demand* one) { return one->identity.path.size(); });
+    for (group_index_ = 0; group_index_ < chain.size(); ++group_index_)
+        add_group_setup(*chain[group_index_],
+                        group_index_ > 0 ? std::optional(group_index_ - 1) : std::nullopt,
+                        chain[group_index_] == &demand_);
+    group_index_ = chain.size() - 1;
 
     Duration replayed = demand_.work;
     std::vector<const Demand*> others;
     for (const auto& [id, other] : trace_demand.groups) {
-        if (is_below(other, *line.front()) && std::ranges::count(line, &other) == 0 &&
+        if (is_below(other, *chain.front()) && std::ranges::count(chain, &other) == 0 &&
             !is_below(other, demand_) && !is_below(demand_, other))
             others.push_back(&other);
     }
@@ -114,11 +115,11 @@ void Predictor::add_family(const TraceDemand& trace_demand) {
         if (std::ranges::any_of(others, [&](const Demand* one) { return is_below(*other, *one); }))
             continue;
         const auto above =
-            std::ranges::count_if(line, [&](const Demand* one) { return is_below(*other, *one); });
+            std::ranges::count_if(chain, [&](const Demand* one) { return is_below(*other, *one); });
         add_group_setup(*other, static_cast<std::size_t>(above - 1), true);
         replayed += other->work;
     }
-    if (line.front()->work > scaled(replayed, 1.1) + 10ms)
+    if (chain.front()->work > scaled(replayed, 1.1) + 10ms)
         caveats_.push_back(Caveat::unseen_neighbours);
 }
 
@@ -133,7 +134,7 @@ void Predictor::run(const simulator::Setup& setup, Prediction& prediction) const
                           [&](const GroupSummary& group) { return group.info.id == demand_.id; });
     for (const GroupSummary& above : std::span(summary.groups).subspan(1)) {
         if (above.stats.stalls.lengths.count() > 0)
-            prediction.effects.held_by.push_back(above.info.identity);
+            prediction.effects.stalling_ancestors.push_back(above.info.identity);
     }
 }
 
@@ -146,15 +147,16 @@ Forecast Predictor::check() const {
     forecast.replay_is_close = is_close(group_, forecast.replay.group());
 
     const Verdict verdict = verdict_of(group_, recorded_.complete());
-    const bool stalled_at_times =
+    const bool stalled_sometimes =
         verdict != Verdict::saturated && group_.stats.stalls.lengths.count() > 0;
     const std::pair<bool, Caveat> reasons[] = {
         {verdict == Verdict::saturated, Caveat::saturated},
-        {stalled_at_times, Caveat::closed_loop},
+        {stalled_sometimes, Caveat::closed_loop},
         // Under 1% of the jobs cannot change the 99th percentile.
-        {stalled_at_times && 100 * demand_.guessed > demand_.jobs.size(), Caveat::unseen_arrivals},
-        {demand_.detail == DemandSource::grants, Caveat::no_switches},
-        {demand_.detail == DemandSource::readings, Caveat::no_limit},
+        {stalled_sometimes && 100 * demand_.estimated_arrivals > demand_.jobs.size(),
+         Caveat::unseen_arrivals},
+        {demand_.source == DemandSource::grants, Caveat::no_switches},
+        {demand_.source == DemandSource::usage_samples, Caveat::no_limit},
         {verdict == Verdict::contended, Caveat::contended},
         {group_.stats.limit_changed, Caveat::limit_changed},
         {!recorded_.complete(), Caveat::incomplete}};
@@ -187,27 +189,27 @@ Limit Predictor::limit_after(const Change& change) const {
 }
 
 // A pod's limit is the sum of its containers' limits. It has no limit unless they all have one.
-void Predictor::move_pod(simulator::Setup& setup, Prediction& prediction) const {
+void Predictor::adjust_pod_limit(simulator::Setup& setup, Prediction& prediction) const {
     const Limit before = within_bounds(demand_.limit());
     const Limit& after = prediction.setting.limit;
-    const std::string_view family = pod_key_of(demand_.identity);
-    for (std::size_t index = 0; index < setup.groups.size() && !family.empty(); ++index) {
+    const std::string_view pod_key = pod_key_of(demand_.identity);
+    for (std::size_t index = 0; index < setup.groups.size() && !pod_key.empty(); ++index) {
         simulator::GroupSetup& group_setup = setup.groups[index];
         Limit& limit = group_setup.limit;
-        if (index == place_ || pod_key_of(group_setup.identity) != family || !limit.quota ||
+        if (index == group_index_ || pod_key_of(group_setup.identity) != pod_key || !limit.quota ||
             !before.quota || after == before)
             continue;
         // A kubelet uses the same period for all its pods and containers.
         limit.quota = scaled(*limit.quota, ratio(after.period, limit.period));
         limit.period = after.period;
-        if (index < place_) {
+        if (index < group_index_) {
             const Duration others =
                 *limit.quota - scaled(*before.quota, ratio(after.period, before.period));
             limit.quota = after.quota ? std::optional(others + *after.quota) : std::nullopt;
             limit.burst += after.burst - before.burst;
         }
         limit = within_bounds(limit);
-        if (index < place_ && group_setup.identity.label("container_id").empty())
+        if (index < group_index_ && group_setup.identity.label("container_id").empty())
             prediction.effects.pod_limit = limit;
     }
     const auto size = [](const Limit& limit) {
@@ -217,8 +219,8 @@ void Predictor::move_pod(simulator::Setup& setup, Prediction& prediction) const 
         demand_.identity.label("qos") == "Guaranteed" && size(after) != size(before);
 }
 
-void Predictor::resize(simulator::Setup& setup, const Change& change,
-                       Prediction& prediction) const {
+void Predictor::resize_pool(simulator::Setup& setup, const Change& change,
+                            Prediction& prediction) const {
     std::int64_t threads = change.threads.value_or(demand_.threads);
     for (const LanguageRuntime& runtime : demand_.identity.runtimes) {
         if (change.threads || !change.millicores || !runtime.follows_limit || !runtime.threads)
@@ -231,7 +233,7 @@ void Predictor::resize(simulator::Setup& setup, const Change& change,
             resized.threads = after;
         }
     }
-    simulator::GroupSetup& group_setup = setup.groups[place_];
+    simulator::GroupSetup& group_setup = setup.groups[group_index_];
     const std::uint32_t recorded = group_setup.threads;
     group_setup.threads =
         static_cast<std::uint32_t>(std::clamp<std::int64_t>(threads, 1, max_threads));
@@ -253,9 +255,9 @@ Prediction Predictor::predict(const Change& change) const {
             group_setup.changes.empty() ? group_setup.limit : group_setup.changes.back().limit;
         group_setup.changes.clear();
     }
-    setup.groups[place_].limit = prediction.setting.limit;
-    move_pod(setup, prediction);
-    resize(setup, change, prediction);
+    setup.groups[group_index_].limit = prediction.setting.limit;
+    adjust_pod_limit(setup, prediction);
+    resize_pool(setup, change, prediction);
     run(setup, prediction);
     return prediction;
 }

@@ -33,17 +33,17 @@ public:
     [[nodiscard]] std::int64_t max_millicores(Duration period) const;
 
 private:
-    void add_family(const TraceDemand& trace_demand);
+    void add_related_groups(const TraceDemand& trace_demand);
     void add_group_setup(const Demand& demand, std::optional<std::size_t> parent, bool with_jobs);
-    void move_pod(simulator::Setup& setup, Prediction& prediction) const;
-    void resize(simulator::Setup& setup, const Change& change, Prediction& prediction) const;
+    void adjust_pod_limit(simulator::Setup& setup, Prediction& prediction) const;
+    void resize_pool(simulator::Setup& setup, const Change& change, Prediction& prediction) const;
     void run(const simulator::Setup& setup, Prediction& prediction) const;
 
     const Summary& recorded_;
     const GroupSummary& group_;
     const Demand& demand_;
     simulator::Setup setup_; // This has the recorded settings.
-    std::size_t place_ = 0;
+    std::size_t group_index_ = 0;
     std::vector<Caveat> caveats_;
 };
 

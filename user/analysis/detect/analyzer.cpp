@@ -8,15 +8,15 @@
 namespace ts {
 
 GroupAnalysis* Analyzer::find(GroupId id) {
-    GroupAnalysis*& recent = recent_[id % recent_.size()];
-    if (recent == nullptr || recent->info().id != id) {
+    GroupAnalysis*& cached = lookup_cache_[id % lookup_cache_.size()];
+    if (cached == nullptr || cached->info().id != id) {
         const auto found = groups_.find(id);
-        recent = found == groups_.end() ? nullptr : &found->second;
+        cached = found == groups_.end() ? nullptr : &found->second;
     }
-    return recent;
+    return cached;
 }
 
-template <typename AboutGroup> void Analyzer::apply(const Event& event, const AboutGroup& what) {
+template <typename GroupEvent> void Analyzer::apply(const Event& event, const GroupEvent& what) {
     if (GroupAnalysis* group = find(event.group))
         group->apply(event.time, what);
 }
@@ -42,16 +42,16 @@ void Analyzer::apply(const Event& event, const event::Snapshot& snapshot) {
             apply(event, event::Begin{});
     }
 
-    former_names_ = std::exchange(names_, {});
+    previous_names_ = std::exchange(names_, {});
     for (const NamedCgroup& other : contents.others)
-        learn(other);
+        remember_name(other);
 
     std::vector<GroupId> listed;
     for (const GroupState& state : contents.groups) {
         listed.push_back(state.id);
         if (GroupAnalysis* known = find(state.id); known == nullptr)
-            adopt(state, event.time);
-        else if (known->catch_up(event.time, state))
+            add_group(state, event.time);
+        else if (known->restore_from_snapshot(event.time, state))
             update_merges(*known, event.time);
     }
     // A group that the snapshot does not list was removed in a missing part of the trace.
@@ -96,7 +96,7 @@ void Analyzer::apply(const Event& event, const event::End& end) {
 }
 
 void Analyzer::apply(const Event& event, const event::Appeared& appeared) {
-    adopt(*appeared.state, event.time);
+    add_group(*appeared.state, event.time);
 }
 
 void Analyzer::apply(const Event& event, const event::Renamed& renamed) {
@@ -113,10 +113,10 @@ void Analyzer::apply(const Event& event, const event::LimitSet& set) {
     }
 }
 
-void Analyzer::learn(const NamedCgroup& cgroup) {
+void Analyzer::remember_name(const NamedCgroup& cgroup) {
     constexpr std::size_t max_names = 1U << 16U;
     if (names_.size() >= max_names)
-        former_names_ = std::exchange(names_, {});
+        previous_names_ = std::exchange(names_, {});
     const std::shared_ptr<const Identity>& known = name_of(cgroup.id);
     names_[cgroup.id] =
         known && *known == cgroup.identity ? known : std::make_shared<Identity>(cgroup.identity);
@@ -124,7 +124,7 @@ void Analyzer::learn(const NamedCgroup& cgroup) {
 
 const std::shared_ptr<const Identity>& Analyzer::name_of(GroupId id) const {
     static const std::shared_ptr<const Identity> unknown;
-    for (const Names* names : {&names_, &former_names_}) {
+    for (const Names* names : {&names_, &previous_names_}) {
         if (const auto found = names->find(id); found != names->end())
             return found->second;
     }
@@ -132,7 +132,7 @@ const std::shared_ptr<const Identity>& Analyzer::name_of(GroupId id) const {
 }
 
 void Analyzer::apply(const Event& /*event*/, const event::Named& named) {
-    learn(*named.cgroup);
+    remember_name(*named.cgroup);
 }
 
 void Analyzer::apply(const Event& event, const event::Usage& usage) {
@@ -147,7 +147,7 @@ void Analyzer::apply(const Event& event, const event::NeighbourWait& neighbour) 
         current_listener_->on_neighbour_wait(group->info(), neighbour, name_of(neighbour.cgroup));
 }
 
-void Analyzer::adopt(const GroupState& state, Time time) {
+void Analyzer::add_group(const GroupState& state, Time time) {
     if (const auto [found, is_new] = groups_.try_emplace(state.id, state, time, current_listener_);
         is_new)
         update_merges(found->second, time);
@@ -155,36 +155,36 @@ void Analyzer::adopt(const GroupState& state, Time time) {
 
 // A group stays in the pod that it was first seen in. That ensures that a merge ends when either of
 // its two groups is removed.
-void Analyzer::update_merges(GroupAnalysis& changed, Time time, bool leaving) {
+void Analyzer::update_merges(GroupAnalysis& changed, Time time, bool is_removal) {
     const GroupId id = changed.info().id;
     if (const std::string key(pod_key_of(changed.info().identity));
-        !key.empty() && family_keys_.emplace(id, key).second)
-        families_[key].push_back(&changed);
-    const auto key = family_keys_.find(id);
-    if (key == family_keys_.end())
+        !key.empty() && pod_keys_.emplace(id, key).second)
+        pods_[key].push_back(&changed);
+    const auto key = pod_keys_.find(id);
+    if (key == pod_keys_.end())
         return;
-    std::vector<GroupAnalysis*>& family = families_[key->second];
+    std::vector<GroupAnalysis*>& pod = pods_[key->second];
     std::vector<MergeCandidate> candidates;
-    for (const GroupAnalysis* group : family) {
-        if (!leaving || group != &changed)
+    for (const GroupAnalysis* group : pod) {
+        if (!is_removal || group != &changed)
             candidates.push_back({group->info().id, &group->info().identity, group->info().limit});
     }
     const std::map<GroupId, GroupId> merges = merges_among(candidates);
-    for (GroupAnalysis* group : family) {
+    for (GroupAnalysis* group : pod) {
         const auto merge = merges.find(group->info().id);
         const bool is_pod = group->info().identity.label("container_id").empty();
         group->merge_into(merge != merges.end() ? find(merge->second) : nullptr, is_pod ? 1 : 2,
-                          time, leaving);
+                          time, is_removal);
         group->set_related(
             std::ranges::any_of(merges,
                                 [&](const auto& one) { return one.second == group->info().id; }),
             has_limit_below({group->info().id, &group->info().identity, {}}, candidates));
     }
-    if (leaving) {
-        std::erase(family, &changed);
-        if (family.empty())
-            families_.erase(key->second);
-        family_keys_.erase(key);
+    if (is_removal) {
+        std::erase(pod, &changed);
+        if (pod.empty())
+            pods_.erase(key->second);
+        pod_keys_.erase(key);
     }
 }
 
@@ -199,7 +199,7 @@ void Analyzer::remove(GroupId id, Time time) {
     group->interrupt(time);
     update_merges(*group, time, true);
     current_listener_->on_removal(group->info(), time);
-    recent_[id % recent_.size()] = nullptr;
+    lookup_cache_[id % lookup_cache_.size()] = nullptr;
     groups_.erase(id);
 }
 

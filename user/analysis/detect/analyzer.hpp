@@ -32,13 +32,13 @@ private:
     void apply(const Event& event, const event::Named& named);
     void apply(const Event& event, const event::Usage& usage);
     void apply(const Event& event, const event::NeighbourWait& neighbour);
-    template <typename AboutGroup> void apply(const Event& event, const AboutGroup& what);
+    template <typename GroupEvent> void apply(const Event& event, const GroupEvent& what);
 
     GroupAnalysis* find(GroupId id);
     [[nodiscard]] const std::shared_ptr<const Identity>& name_of(GroupId id) const;
-    void learn(const NamedCgroup& cgroup);
-    void adopt(const GroupState& state, Time time);
-    void update_merges(GroupAnalysis& changed, Time time, bool leaving = false);
+    void remember_name(const NamedCgroup& cgroup);
+    void add_group(const GroupState& state, Time time);
+    void update_merges(GroupAnalysis& changed, Time time, bool is_removal = false);
     void remove(GroupId id, Time time);
 
     Listener& listener_;
@@ -48,17 +48,17 @@ private:
 
     // The map is ordered, so that each replay gives the same output.
     std::map<GroupId, GroupAnalysis> groups_;
-    std::array<GroupAnalysis*, 1021> recent_{}; // This cache of `groups_` is indexed by id.
+    std::array<GroupAnalysis*, 1021> lookup_cache_{}; // This cache of `groups_` is indexed by id.
 
     // The keys come from pod_key_of().
-    std::map<std::string, std::vector<GroupAnalysis*>> families_;
-    std::map<GroupId, std::string> family_keys_;
+    std::map<std::string, std::vector<GroupAnalysis*>> pods_;
+    std::map<GroupId, std::string> pod_keys_;
 
     // These are the names of member cgroups and noisy neighbours. The previous names are kept too,
     // because a period can end after a snapshot that no longer lists the cgroup.
     using Names = std::unordered_map<GroupId, std::shared_ptr<const Identity>>;
     Names names_;
-    Names former_names_;
+    Names previous_names_;
 
     std::optional<Host> host_; // The first snapshot sets this.
     Duration unix_offset_{};

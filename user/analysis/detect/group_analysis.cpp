@@ -9,10 +9,10 @@ GroupAnalysis::GroupAnalysis(const GroupState& state, Time time, ListenerRef lis
       periods_(info_, listener, state) {
     listener_->on_group(info_, time);
     listener_->on_pool(info_, time, state.pool);
-    adopt_queues(time, state);
+    restore_queues(time, state);
 }
 
-void GroupAnalysis::adopt_queues(Time time, const GroupState& state) {
+void GroupAnalysis::restore_queues(Time time, const GroupState& state) {
     apply(time, event::Runnable{state.runnable, state.running});
     for (const QueueState& queue : state.queues) {
         if (queue.throttled && !throttle_on(queue.cpu))
@@ -21,14 +21,14 @@ void GroupAnalysis::adopt_queues(Time time, const GroupState& state) {
     }
 }
 
-bool GroupAnalysis::catch_up(Time time, const GroupState& state) {
+bool GroupAnalysis::restore_from_snapshot(Time time, const GroupState& state) {
     if (!std::exchange(interrupted_, false))
         return false;
     if (std::exchange(info_.identity, state.identity) != state.identity)
         listener_->on_group(info_, time);
     if (state.limit != info_.limit)
         apply(time, event::LimitSet{state.limit, state.pool});
-    adopt_queues(time, state);
+    restore_queues(time, state);
     return true;
 }
 
@@ -36,7 +36,7 @@ void GroupAnalysis::begin(Time time) {
     listener_->on_group(info_, time);
     listener_->on_pool(info_, time, periods_.pool());
     listener_->on_runnable(info_, time, stalls_.runnable());
-    stalls_.clip(time);
+    stalls_.restart_stall(time);
     for (std::optional<Throttle>& open : throttles_) {
         if (open)
             open = {open->cpu, time, time, {}, stalls_.runnable(), true};
@@ -62,14 +62,14 @@ void GroupAnalysis::apply(Time time, const event::LimitSet& set) {
 }
 
 void GroupAnalysis::apply(Time time, const event::TimerFired& timer) {
-    periods_.fire(time, timer, stalls_.is_held_by(0));
+    periods_.end_period(time, timer, stalls_.is_stalled_by(0));
     listener_->on_pool(info_, time, timer.budget);
     if (stalls_.is_stalled())
-        periods_.see_runnable(stalls_.runnable());
+        periods_.record_runnable(stalls_.runnable());
 }
 
 void GroupAnalysis::apply(Time time, const event::CpuTime& cpu_time) {
-    periods_.use(cpu_time.used);
+    periods_.add_usage(cpu_time.used);
     listener_->on_cpu_time(info_, time, cpu_time.used);
 }
 
@@ -91,9 +91,10 @@ void GroupAnalysis::apply(Time time, const event::Throttled& throttled) {
 
 void GroupAnalysis::apply(Time time, const event::Unthrottled& unthrottled) {
     // If the start of a throttle was lost, the time that the kernel reports for it still counts.
-    const Throttle unseen{
+    const Throttle without_start{
         .cpu = unthrottled.cpu, .start = time, .end = time, .runnable = {}, .truncated = true};
-    Throttle throttle = std::exchange(throttle_on(unthrottled.cpu), std::nullopt).value_or(unseen);
+    Throttle throttle =
+        std::exchange(throttle_on(unthrottled.cpu), std::nullopt).value_or(without_start);
     throttle.end = time;
     throttle.kernel_time = unthrottled.kernel_time;
     listener_->on_throttle(info_, throttle);
@@ -103,17 +104,17 @@ void GroupAnalysis::apply(Time time, const event::Runnable& runnable) {
     stalls_.set_runnable(time, runnable);
     if (row_ != nullptr)
         row_->stalls_.set_runnable(time, runnable, limit_index_);
-    periods_.see_runnable(runnable.threads);
+    periods_.record_runnable(runnable.threads);
     listener_->on_runnable(info_, time, runnable.threads);
 }
 
 void GroupAnalysis::apply(Time time, const event::Waiting& waiting) {
     const std::optional<Throttle>& throttle = throttle_on(waiting.cpu);
     const bool began_earlier = throttle && throttle->truncated && throttle->start == time;
-    const bool was_held = stalls_.is_held_by(0);
+    const bool was_stalled_by_own_limit = stalls_.is_stalled_by(0);
     if (stalls_.set_waiting(time, waiting, began_earlier))
-        periods_.begin_wait(was_held);
-    else if (was_held && !stalls_.is_held_by(0))
+        periods_.begin_wait(was_stalled_by_own_limit);
+    else if (was_stalled_by_own_limit && !stalls_.is_stalled_by(0))
         periods_.end_stall(time);
     if (row_ != nullptr) {
         const bool was_stalled = row_->stalls_.is_stalled();
@@ -123,17 +124,17 @@ void GroupAnalysis::apply(Time time, const event::Waiting& waiting) {
 }
 
 void GroupAnalysis::merge_into(GroupAnalysis* row, LimitIndex limit_index, Time time,
-                               bool row_is_leaving) {
+                               bool row_is_removed) {
     if (row == row_ && (row == nullptr || limit_index == limit_index_))
         return;
     if (row_ != nullptr)
         row_->stalls_.copy_limit_state(time, limit_index_, nullptr);
-    stalls_.hand_over(time);
+    stalls_.split_stall(time);
     row_ = row;
     limit_index_ = limit_index;
     info_.merged_into = row != nullptr ? row->info_.id : 0;
     // A pod is removed a moment after its container. Listeners keep it in the container's row.
-    if (row_ != nullptr || !row_is_leaving)
+    if (row_ != nullptr || !row_is_removed)
         listener_->on_group(info_, time);
     if (row_ != nullptr)
         row_->stalls_.copy_limit_state(time, limit_index_, &stalls_);

@@ -28,13 +28,13 @@ public:
     void interrupt(Time time);
     // Restores the state from a snapshot after an interruption. Returns false if there was no
     // interruption.
-    bool catch_up(Time time, const GroupState& state);
+    bool restore_from_snapshot(Time time, const GroupState& state);
     // Reports the group to a new listener. Everything that is open restarts at `time`, and is
     // marked as truncated.
     void begin(Time time);
     // Counts this group's stalls in `row` from now on. If `row` is null, the group reports its own
     // stalls again.
-    void merge_into(GroupAnalysis* row, LimitIndex limit_index, Time time, bool row_is_leaving);
+    void merge_into(GroupAnalysis* row, LimitIndex limit_index, Time time, bool row_is_removed);
     void set_related(bool has_merged_limit, bool has_limits_below) {
         info_.has_merged_limit = has_merged_limit;
         info_.has_limits_below = has_limits_below;
@@ -42,13 +42,13 @@ public:
     void report_open(Time now) const { stalls_.report_open(now); }
 
     [[nodiscard]] bool period_has_stalled() const {
-        return periods_.has_stalled() || stalls_.is_held_by(0);
+        return periods_.has_stalled() || stalls_.is_stalled_by(0);
     }
     [[nodiscard]] const GroupInfo& info() const { return info_; }
 
 private:
     std::optional<Throttle>& throttle_on(Cpu cpu);
-    void adopt_queues(Time time, const GroupState& state);
+    void restore_queues(Time time, const GroupState& state);
 
     GroupInfo info_;
     ListenerRef listener_;

@@ -30,7 +30,7 @@ void PeriodFinder::grant(const Grant& grant) {
         mark_exhausted(grant.time);
 }
 
-void PeriodFinder::see_runnable(std::uint32_t threads) {
+void PeriodFinder::record_runnable(std::uint32_t threads) {
     period_.peak_runnable = std::max(period_.peak_runnable, threads);
 }
 
@@ -62,7 +62,7 @@ void PeriodFinder::write_limit(Time time, Duration pool, bool was_limited) {
     period_.limit_written = true;
 }
 
-void PeriodFinder::fire(Time time, const event::TimerFired& timer, bool stall_is_open) {
+void PeriodFinder::end_period(Time time, const event::TimerFired& timer, bool stall_is_open) {
     period_.start = began_.value_or(time - group_.limit.period * timer.periods);
     period_.end = time;
     period_.kernel_periods = timer.periods;

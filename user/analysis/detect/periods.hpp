@@ -12,8 +12,8 @@ public:
     PeriodFinder(const GroupInfo& group, ListenerRef listener, const GroupState& state);
 
     void grant(const Grant& grant);
-    void use(Duration cpu_time) { period_.used += cpu_time; }
-    void see_runnable(std::uint32_t threads);
+    void add_usage(Duration cpu_time) { period_.used += cpu_time; }
+    void record_runnable(std::uint32_t threads);
     void throttle(Time time) { mark_exhausted(time); }
     void begin_wait(bool in_open_stall);
     void end_stall(Time time);
@@ -23,7 +23,7 @@ public:
 
     // `was_limited` says whether the group had a quota before this write.
     void write_limit(Time time, Duration pool, bool was_limited);
-    void fire(Time time, const event::TimerFired& timer, bool stall_is_open);
+    void end_period(Time time, const event::TimerFired& timer, bool stall_is_open);
     void interrupt();
 
     [[nodiscard]] bool has_stalled() const { return stalled_ || period_.kind != PeriodKind::ok; }

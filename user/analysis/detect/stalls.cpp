@@ -7,7 +7,7 @@ namespace ts {
 // A group's counts are exact only while its own limit throttles a thread.
 const event::Runnable& StallFinder::counts() const {
     for (LimitIndex limit_index = 0; limit_index < max_merged_limits; ++limit_index) {
-        if (is_held_by(limit_index))
+        if (is_stalled_by(limit_index))
             return runnable_[limit_index];
     }
     return runnable_[0];
@@ -22,22 +22,22 @@ bool StallFinder::set_waiting(Time time, const event::Waiting& waiting, bool beg
                               LimitIndex limit_index) {
     if (waiting.cpu >= cpus_.size())
         cpus_.resize(waiting.cpu + 1);
-    OnCpu& cpu = cpus_[waiting.cpu];
+    CpuState& cpu = cpus_[waiting.cpu];
     const bool waits = waiting.threads > 0;
     const auto bit = static_cast<std::uint8_t>(1U << limit_index);
-    if (((cpu.held_by & bit) != 0) == waits)
+    if (((cpu.stalled_by & bit) != 0) == waits)
         return false;
-    cpu.held_by ^= bit;
+    cpu.stalled_by ^= bit;
     if (!waits) {
-        --cpus_held_[limit_index];
-        if (cpu.held_by == 0 && --cpus_waiting_ == 0)
+        --cpus_stalled_[limit_index];
+        if (cpu.stalled_by == 0 && --cpus_waiting_ == 0)
             end_stall(time);
         else
             update_freeze(time, false);
         return false;
     }
-    ++cpus_held_[limit_index];
-    if (cpu.held_by == bit && cpus_waiting_++ == 0) {
+    ++cpus_stalled_[limit_index];
+    if (cpu.stalled_by == bit && cpus_waiting_++ == 0) {
         stall_ = {.start = time, .end = time, .runnable = runnable(), .truncated = began_earlier};
         ++stall_number_;
     }
@@ -50,15 +50,15 @@ bool StallFinder::set_waiting(Time time, const event::Waiting& waiting, bool beg
 void StallFinder::copy_limit_state(Time time, LimitIndex limit_index, const StallFinder* other) {
     if (other != nullptr)
         runnable_[limit_index] = other->runnable_[0];
-    const std::size_t theirs = other != nullptr ? other->cpus_.size() : 0;
-    for (Cpu cpu = 0; cpu < std::max(cpus_.size(), theirs); ++cpu)
-        set_waiting(time, {cpu, cpu < theirs ? other->cpus_[cpu].held_by & 1U : 0}, true,
+    const std::size_t other_cpus = other != nullptr ? other->cpus_.size() : 0;
+    for (Cpu cpu = 0; cpu < std::max(cpus_.size(), other_cpus); ++cpu)
+        set_waiting(time, {cpu, cpu < other_cpus ? other->cpus_[cpu].stalled_by & 1U : 0}, true,
                     limit_index);
 }
 
-void StallFinder::hand_over(Time time) {
+void StallFinder::split_stall(Time time) {
     StallFinder(*this).interrupt(time);
-    clip(time);
+    restart_stall(time);
 }
 
 void StallFinder::interrupt(Time time) {
@@ -68,18 +68,18 @@ void StallFinder::interrupt(Time time) {
     if (freeze_)
         freeze_->truncated = true;
     cpus_.clear();
-    cpus_held_ = {};
+    cpus_stalled_ = {};
     cpus_waiting_ = 0;
     end_stall(time);
 }
 
-void StallFinder::clip(Time time) {
+void StallFinder::restart_stall(Time time) {
     if (!stall_)
         return;
     stall_ = {time, time, {}, cpus_waiting_, runnable(), true};
     ++stall_number_;
-    for (OnCpu& cpu : cpus_)
-        cpu.last_stall = cpu.held_by != 0 ? stall_number_ : 0;
+    for (CpuState& cpu : cpus_)
+        cpu.last_stall = cpu.stalled_by != 0 ? stall_number_ : 0;
     if (freeze_)
         freeze_ = {time, time, true};
 }

@@ -30,21 +30,21 @@ public:
     // Ends the open stall, and marks it as truncated.
     void interrupt(Time time);
     // Restarts the open stall at `time`, and marks it as truncated.
-    void clip(Time time);
+    void restart_stall(Time time);
     // Reports the open stall up to `time` as truncated, and restarts it. This is needed when a
     // group is merged into another, or stops being merged.
-    void hand_over(Time time);
+    void split_stall(Time time);
 
     [[nodiscard]] bool is_stalled() const { return stall_.has_value(); }
-    [[nodiscard]] bool is_held_by(LimitIndex limit_index) const {
-        return cpus_held_[limit_index] > 0;
+    [[nodiscard]] bool is_stalled_by(LimitIndex limit_index) const {
+        return cpus_stalled_[limit_index] > 0;
     }
     [[nodiscard]] std::uint32_t runnable() const { return counts().threads; }
     void report_open(Time now) const;
 
 private:
-    struct OnCpu {
-        std::uint8_t held_by = 0;     // There is one bit for each LimitIndex.
+    struct CpuState {
+        std::uint8_t stalled_by = 0;  // There is one bit for each LimitIndex.
         std::uint64_t last_stall = 0; // This is the number of the last stall on this CPU.
     };
 
@@ -58,8 +58,8 @@ private:
     const GroupInfo& group_;
     ListenerRef listener_;
     std::array<event::Runnable, max_merged_limits> runnable_{};
-    std::array<std::uint32_t, max_merged_limits> cpus_held_{};
-    std::vector<OnCpu> cpus_;
+    std::array<std::uint32_t, max_merged_limits> cpus_stalled_{};
+    std::vector<CpuState> cpus_;
     std::uint32_t cpus_waiting_ = 0;
     std::uint64_t stall_number_ = 0;
     std::optional<Stall> stall_;

@@ -35,12 +35,12 @@ void EventFilter::accept(const Event& event) {
     if (const auto* snapshot = std::get_if<event::Snapshot>(&event.what))
         return on_snapshot(event, *snapshot);
     if (const auto* appeared = std::get_if<event::Appeared>(&event.what))
-        return admit(learn(*appeared->state), event.time);
+        return select_if_wanted(update_group(*appeared->state), event.time);
     if (const auto* named = std::get_if<event::Named>(&event.what);
-        named && judge(named->cgroup->id, named->cgroup->identity)) {
+        named && match_selectors(named->cgroup->id, named->cgroup->identity)) {
         for (auto& [id, entry] : groups_) {
             if (!entry.selected)
-                admit(entry, event.time);
+                select_if_wanted(entry, event.time);
         }
     }
     if (event.group == 0) {
@@ -61,8 +61,8 @@ void EventFilter::accept(const Event& event) {
     if (!entry.selected || renamed)
         apply_event(entry.state, event);
     if (renamed) {
-        judge(event.group, entry.state.identity);
-        admit(entry, event.time);
+        match_selectors(event.group, entry.state.identity);
+        select_if_wanted(entry, event.time);
     } else if (std::holds_alternative<event::Removed>(event.what)) {
         groups_.erase(found);
         matches_.erase(event.group);
@@ -73,16 +73,16 @@ void EventFilter::on_snapshot(const Event& event, const event::Snapshot& snapsho
     const event::Snapshot::Contents& all = *snapshot.contents;
     std::map<GroupId, Entry> listed;
     for (const GroupState& state : all.groups) {
-        learn(state);
+        update_group(state);
         listed.insert(groups_.extract(state.id));
     }
     groups_ = std::move(listed);
     std::erase_if(matches_, [&](const auto& match) { return !groups_.contains(match.first); });
     // A member cgroup with no limit is not a group, but selecting it selects the limits above it.
     for (const NamedCgroup& other : all.others)
-        judge(other.id, other.identity);
+        match_selectors(other.id, other.identity);
 
-    auto chosen = std::make_shared<event::Snapshot::Contents>(
+    auto filtered = std::make_shared<event::Snapshot::Contents>(
         event::Snapshot::Contents{all.host, all.unix_offset, {}, all.others});
     for (auto& [id, entry] : groups_) {
         if (!entry.selected && is_wanted(entry)) {
@@ -90,22 +90,22 @@ void EventFilter::on_snapshot(const Event& event, const event::Snapshot& snapsho
             ++late_selections_;
         }
         if (entry.selected)
-            chosen->groups.push_back(entry.state);
+            filtered->groups.push_back(entry.state);
     }
-    sink_.accept({event.time, 0, event::Snapshot{std::move(chosen), snapshot.lead_in}});
+    sink_.accept({event.time, 0, event::Snapshot{std::move(filtered), snapshot.lead_in}});
 }
 
-EventFilter::Entry& EventFilter::learn(const GroupState& state) {
+EventFilter::Entry& EventFilter::update_group(const GroupState& state) {
     const auto [found, is_new] = groups_.try_emplace(state.id);
     Entry& entry = found->second;
     const bool same_name = !is_new && entry.state.identity == state.identity;
     entry.state = state;
     if (!same_name)
-        judge(state.id, state.identity);
+        match_selectors(state.id, state.identity);
     return entry;
 }
 
-bool EventFilter::judge(GroupId id, const Identity& identity) {
+bool EventFilter::match_selectors(GroupId id, const Identity& identity) {
     if (seen_.size() < max_seen && seen_names_.emplace(id, identity.name).second)
         seen_.push_back(identity);
     for (std::size_t i = 0; i < matched_.size(); ++i) {
@@ -132,15 +132,15 @@ bool EventFilter::is_wanted(const Entry& entry) const {
 
 // Selects the group if it is wanted. If it matches a selector, the groups above and below it are
 // selected too. Parents have lower ids, so they are sent first.
-void EventFilter::admit(Entry& entry, Time time) {
+void EventFilter::select_if_wanted(Entry& entry, Time time) {
     const bool matches = matches_.contains(entry.state.id);
     if (!matches && !is_wanted(entry))
         return;
     const std::string& path = entry.state.identity.path;
     for (auto& [id, other] : groups_) {
-        const std::string& its = other.state.identity.path;
-        const bool related =
-            is_within(its, path) || (selection_.with_ancestors && is_within(path, its));
+        const std::string& other_path = other.state.identity.path;
+        const bool related = is_within(other_path, path) ||
+                             (selection_.with_ancestors && is_within(path, other_path));
         if (other.selected || !(&other == &entry || (matches && related)))
             continue;
         other.selected = true;

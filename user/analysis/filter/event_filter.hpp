@@ -31,10 +31,10 @@ private:
     };
 
     void on_snapshot(const Event& event, const event::Snapshot& snapshot);
-    Entry& learn(const GroupState& state);
-    bool judge(GroupId id, const Identity& identity);
+    Entry& update_group(const GroupState& state);
+    bool match_selectors(GroupId id, const Identity& identity);
     [[nodiscard]] bool is_wanted(const Entry& entry) const;
-    void admit(Entry& entry, Time time);
+    void select_if_wanted(Entry& entry, Time time);
 
     Selection selection_;
     EventSink& sink_;

@@ -16,9 +16,9 @@ Aggregator::Entry& Aggregator::entry_of(const GroupInfo& group) {
     return *last_entry_;
 }
 
-void Aggregator::allow(Entry& entry, Time time) {
+void Aggregator::add_allowance(Entry& entry, Time time) {
     const Limit& limit = entry.total.info.limit;
-    const Duration passed = time - std::exchange(entry.allowed_to, time);
+    const Duration passed = time - std::exchange(entry.allowance_until, time);
     if (limit.quota)
         entry.interval.allowance += scaled(passed, ratio(*limit.quota, limit.period));
 }
@@ -71,7 +71,7 @@ Summary Aggregator::take_total() {
 
 void Aggregator::close(Entry& entry, Time time) {
     const Duration observed = time - std::exchange(entry.since, time);
-    allow(entry, time);
+    add_allowance(entry, time);
     entry.total.observed += observed;
     entry.total.stats.merge(entry.interval);
     entry.interval.merge(std::exchange(entry.open, {}));
@@ -93,7 +93,7 @@ void Aggregator::close_interval(Time time, bool last) {
 }
 
 void Aggregator::trim(std::vector<GroupSummary>& groups, Losses& lost) {
-    if (groups.size() <= removed_groups_kept)
+    if (groups.size() <= max_removed_groups)
         return;
     std::swap(*std::ranges::max_element(groups, is_worse), groups.back());
     groups.pop_back();
@@ -104,7 +104,7 @@ void Aggregator::on_group(const GroupInfo& group, Time time) {
     const auto [found, is_new] = entries_.try_emplace(group.id);
     found->second.total.info = group;
     if (is_new) {
-        found->second.since = found->second.allowed_to = found->second.window_start = time;
+        found->second.since = found->second.allowance_until = found->second.window_start = time;
         found->second.was_limited = group.limit.quota.has_value();
     }
 }
@@ -117,12 +117,12 @@ void Aggregator::on_removal(const GroupInfo& group, Time time) {
     close(entry, time);
     // A node that runs jobs removes groups all the time, so most removed groups keep only their
     // busiest threads.
-    constexpr std::size_t kept_whole = 64;
-    constexpr std::size_t few_threads = 12;
+    constexpr std::size_t max_full_groups = 64;
+    constexpr std::size_t reduced_threads = 12;
     if (!handler_)
         current_.groups.pop_back();
-    if (total_.groups.size() >= kept_whole)
-        entry.total.stats.attribution.threads.shrink_to(few_threads);
+    if (total_.groups.size() >= max_full_groups)
+        entry.total.stats.attribution.threads.shrink_to(reduced_threads);
     total_.groups.push_back(std::move(entry.total));
     trim(total_.groups, total_.lost);
     trim(current_.groups, current_.lost);
@@ -130,7 +130,7 @@ void Aggregator::on_removal(const GroupInfo& group, Time time) {
 
 void Aggregator::on_limit(const GroupInfo& group, Time time) {
     Entry& entry = entry_of(group);
-    allow(entry, time);
+    add_allowance(entry, time);
     entry.window_start = time;
     // Setting a new group's first limit is not a change, because nothing has been measured yet.
     const bool first = !std::exchange(entry.was_limited, true) &&
@@ -164,12 +164,12 @@ void Aggregator::on_neighbour_wait(const GroupInfo& group, const event::Neighbou
 }
 
 void Aggregator::on_runnable(const GroupInfo& group, Time /*time*/, std::uint32_t threads) {
-    std::uint32_t& most = stats(group).max_runnable;
-    most = std::max(most, threads);
+    std::uint32_t& peak = stats(group).max_runnable;
+    peak = std::max(peak, threads);
 }
 
 void Aggregator::on_throttle(const GroupInfo& group, const Throttle& throttle) {
-    GrantCounters& counters = stats(group).on(throttle.cpu);
+    GrantCounters& counters = stats(group).counters_on(throttle.cpu);
     ++counters.throttles;
     counters.kernel_time += throttle.kernel_time;
 }
@@ -182,7 +182,7 @@ void Aggregator::on_stall(const GroupInfo& group, const Stall& stall) {
     entry_of(group).episode.stalled += stall.end - stall.start;
     GroupStats& interval = stats(group);
     interval.count_stall(group, stall);
-    interval.consider({stall, to_wall_time(stall.start, unix_offset_)});
+    interval.keep_if_worst({stall, to_wall_time(stall.start, unix_offset_)});
     interval.stalls.total += within_interval(stall.start, stall.end);
 }
 
@@ -207,7 +207,7 @@ void Aggregator::on_open_stall(const GroupInfo& group, const Stall& stall,
 
 void Aggregator::on_grant(const GroupInfo& group, const Grant& grant) {
     GroupStats& interval = stats(group);
-    GrantCounters& counters = interval.on(grant.cpu);
+    GrantCounters& counters = interval.counters_on(grant.cpu);
     if (grant.kind == GrantKind::returned) {
         ++counters.returns;
         counters.returned += grant.amount;

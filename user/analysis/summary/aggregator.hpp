@@ -13,7 +13,7 @@ namespace ts {
 class Aggregator : public Listener {
 public:
     // If more groups than this are removed, the least stalled ones are dropped and counted as lost.
-    static constexpr std::size_t removed_groups_kept = 2048;
+    static constexpr std::size_t max_removed_groups = 2048;
 
     // The last interval ends with the trace, so it can be very short.
     using IntervalHandler = std::function<void(const Summary& interval, bool last)>;
@@ -56,15 +56,15 @@ private:
         // This is when the group appeared or the interval began, whichever is later.
         Time since;
         bool was_limited = false;
-        Time allowed_to;    // The allowance has been added up to this time.
-        UsageTimes episode; // This is the current episode.
+        Time allowance_until; // The allowance has been added up to this time.
+        UsageTimes episode;   // This is the current episode.
         Time window_start;
         Duration window_cpu{};
     };
 
     Entry& entry_of(const GroupInfo& group);
     GroupStats& stats(const GroupInfo& group) { return entry_of(group).interval; }
-    static void allow(Entry& entry, Time time);
+    static void add_allowance(Entry& entry, Time time);
     static void end_episode(Entry& entry);
     [[nodiscard]] Duration within_interval(Time start, Time end) const;
     void close(Entry& entry, Time time);

@@ -6,20 +6,22 @@
 namespace ts {
 
 void CgroupTimes::add(GroupId id, const std::shared_ptr<const Identity>& identity,
-                      const ThreadTimes& share) {
-    constexpr std::size_t kept = 64;
+                      const ThreadTimes& times) {
+    constexpr std::size_t entries_kept = 64;
     Entry& entry = entries_[id];
     if (identity && entry.identity != identity)
         entry.identity = identity;
-    entry.times += share;
-    if (entries_.size() <= 2 * kept)
+    entry.times += times;
+    if (entries_.size() <= 2 * entries_kept)
         return;
     const auto all = ranked(*this);
     entries_.clear();
     for (std::size_t i = 0; i < all.size(); ++i) {
-        const auto& [its_id, its] = all[i];
-        entries_.try_emplace(i < kept ? its_id : 0, Entry{i < kept ? its.identity : nullptr, {}})
-            .first->second.times += its.times;
+        const auto& [cgroup_id, cgroup] = all[i];
+        entries_
+            .try_emplace(i < entries_kept ? cgroup_id : 0,
+                         Entry{i < entries_kept ? cgroup.identity : nullptr, {}})
+            .first->second.times += cgroup.times;
     }
 }
 
@@ -30,14 +32,14 @@ void CgroupTimes::merge(const CgroupTimes& other) {
 
 void Attribution::add(const GroupInfo& group, const ThreadUsage& use) {
     const event::Usage& usage = use.usage;
-    ThreadTimes share{usage.times, use.in_stalled_period ? usage.times.cpu : Duration()};
+    ThreadTimes times{usage.times, use.in_stalled_period ? usage.times.cpu : Duration()};
     // Waits for the merged limit count as this group's stalls too.
     if (group.has_merged_limit)
-        share.stalled += std::exchange(share.other_limit_wait, {});
-    total += share;
-    threads.add(usage.thread, 0, share);
+        times.stalled += std::exchange(times.other_limit_wait, {});
+    total += times;
+    threads.add(usage.thread, 0, times);
     if (usage.member != group.id)
-        members.add(usage.member, use.cgroup, share);
+        members.add(usage.member, use.cgroup, times);
 }
 
 void Attribution::merge(const Attribution& other) {
@@ -52,14 +54,15 @@ std::vector<ThreadGroup> roll_up(const Attribution& attribution, RollUp by,
     std::map<std::tuple<std::uint32_t, std::uint32_t, Time, std::string>, ThreadGroup>
         thread_groups;
     for (const auto& entry : attribution.threads.entries()) {
-        Thread who = *entry.thread;
+        Thread thread = *entry.thread;
         if (by == RollUp::name)
-            who = {0, 0, {}, name_stem(who.comm)};
-        else if (by == RollUp::process && who.pid != 0)
-            who = {who.pid, 0, {}, {}};
+            thread = {0, 0, {}, name_stem(thread.comm)};
+        else if (by == RollUp::process && thread.pid != 0)
+            thread = {thread.pid, 0, {}, {}};
         ThreadGroup& thread_group =
             thread_groups
-                .try_emplace({who.pid, who.tid, who.started, who.comm}, ThreadGroup{who, 0, {}})
+                .try_emplace({thread.pid, thread.tid, thread.started, thread.comm},
+                             ThreadGroup{thread, 0, {}})
                 .first->second;
         // A process has the name of its main thread.
         if (by == RollUp::process &&

@@ -31,7 +31,7 @@ public:
         ThreadTimes times;
     };
 
-    void add(GroupId id, const std::shared_ptr<const Identity>& identity, const ThreadTimes& share);
+    void add(GroupId id, const std::shared_ptr<const Identity>& identity, const ThreadTimes& times);
     void merge(const CgroupTimes& other);
     [[nodiscard]] const std::map<GroupId, Entry>& entries() const { return entries_; }
 

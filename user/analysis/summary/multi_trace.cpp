@@ -10,7 +10,7 @@ namespace {
 
 // Both clocks are checked, because the monotonic clock restarts at each boot, and the wall clock
 // can be set.
-bool do_overlap(const Summary& one, const Summary& other) {
+bool overlaps(const Summary& one, const Summary& other) {
     const auto by = [&](auto start) {
         return one.*start < other.*start + other.duration &&
                other.*start < one.*start + one.duration;
@@ -19,7 +19,7 @@ bool do_overlap(const Summary& one, const Summary& other) {
 }
 
 double stalled_share(const WorkloadRow& row) {
-    return ratio(row.side.merged.stats.stalls.total, row.side.merged.observed);
+    return ratio(row.combined.merged.stats.stalls.total, row.combined.merged.observed);
 }
 
 } // namespace
@@ -38,20 +38,20 @@ void MultiTrace::add(std::string file, Summary summary) {
 void MultiTrace::add(Entry& entry, const GroupSummary& group) {
     const std::size_t trace = traces_.size() - 1;
     WorkloadRow& row = entry.row;
-    const bool is_first = entry.traces_of.empty();
-    row.side = is_first ? merge_groups({&group}) : merge_groups({&row.side.merged, &group});
+    const bool is_first = entry.traces_by_group.empty();
+    row.combined = is_first ? merge_groups({&group}) : merge_groups({&row.combined.merged, &group});
     row.complete = row.complete && traces_.back().summary.complete();
     if (is_first || group.stats.stalls.total > entry.worst_stalled) {
         row.worst_trace = trace;
         entry.worst_stalled = group.stats.stalls.total;
     }
-    std::vector<std::size_t>& earlier = entry.traces_of[group.info.id];
+    std::vector<std::size_t>& earlier = entry.traces_by_group[group.info.id];
     for (const std::size_t other : earlier) {
-        if (!overlap_ && do_overlap(traces_[other].summary, traces_.back().summary))
+        if (!overlap_ && overlaps(traces_[other].summary, traces_.back().summary))
             overlap_.emplace(other, trace);
     }
     earlier.push_back(trace);
-    row.side.groups = entry.traces_of.size();
+    row.combined.groups = entry.traces_by_group.size();
 }
 
 Summary MultiTrace::overall() const {

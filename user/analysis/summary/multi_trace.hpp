@@ -14,7 +14,7 @@ struct TraceSummary {
 
 struct WorkloadRow {
     std::string workload; // This is the group's name if the group has no workload.
-    CombinedGroup side;
+    CombinedGroup combined;
     std::size_t worst_trace = 0; // The workload was stalled longest in this trace.
     bool complete = true;
 };
@@ -40,7 +40,7 @@ private:
     struct Entry {
         WorkloadRow row;
         Duration worst_stalled{};
-        std::map<GroupId, std::vector<std::size_t>> traces_of;
+        std::map<GroupId, std::vector<std::size_t>> traces_by_group;
     };
 
     void add(Entry& entry, const GroupSummary& group);

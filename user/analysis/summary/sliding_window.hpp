@@ -9,14 +9,14 @@ namespace ts {
 
 class SlidingWindow {
 public:
-    explicit SlidingWindow(std::size_t intervals) : most_(intervals) {}
+    explicit SlidingWindow(std::size_t intervals) : max_intervals_(intervals) {}
 
     void add(const Summary& interval);
     // Returns their sum. A stall that spans two intervals is counted in both.
     [[nodiscard]] Summary merged() const;
 
 private:
-    std::size_t most_;
+    std::size_t max_intervals_;
     std::deque<Summary> intervals_;
 };
 

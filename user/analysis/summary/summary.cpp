@@ -30,30 +30,30 @@ void GrantCounters::merge(const GrantCounters& other) {
 }
 
 void GroupStats::count_stall(const GroupInfo& group, const Stall& stall) {
-    stalled_over_limits = stalled_over_limits || group.has_limits_below;
+    stalled_with_limits_below = stalled_with_limits_below || group.has_limits_below;
     stalls.count(stall.end - stall.start);
     runnable_at_stall.add(stall.runnable);
     runnable_buckets.add(count_bucket(stall.runnable));
     max_runnable = std::max(max_runnable, stall.runnable);
 }
 
-void GroupStats::consider(const DatedStall& stall) {
+void GroupStats::keep_if_worst(const DatedStall& stall) {
     const auto length = [](const DatedStall& one) { return one.stall.end - one.stall.start; };
-    if (worst_stalls.size() == worst_stalls_kept && length(stall) <= length(worst_stalls.back()))
+    if (worst_stalls.size() == max_worst_stalls && length(stall) <= length(worst_stalls.back()))
         return;
     worst_stalls.insert(
         std::ranges::upper_bound(worst_stalls, length(stall), std::greater(), length), stall);
-    worst_stalls.resize(std::min(worst_stalls.size(), worst_stalls_kept));
+    worst_stalls.resize(std::min(worst_stalls.size(), max_worst_stalls));
 }
 
 void GroupStats::merge_stalls(const GroupStats& other) {
     for (const DatedStall& stall : other.worst_stalls)
-        consider(stall);
+        keep_if_worst(stall);
     stalls.merge(other.stalls);
     freezes.merge(other.freezes);
     runnable_at_stall.merge(other.runnable_at_stall);
     runnable_buckets.merge(other.runnable_buckets);
-    stalled_over_limits = stalled_over_limits || other.stalled_over_limits;
+    stalled_with_limits_below = stalled_with_limits_below || other.stalled_with_limits_below;
 }
 
 void GroupStats::merge(const GroupStats& other) {
@@ -74,11 +74,11 @@ void GroupStats::merge(const GroupStats& other) {
     grant_sizes.merge(other.grant_sizes);
     max_runnable = std::max(max_runnable, other.max_runnable);
     for (Cpu cpu = 0; cpu < other.by_cpu.size(); ++cpu)
-        on(cpu).merge(other.by_cpu[cpu]);
+        counters_on(cpu).merge(other.by_cpu[cpu]);
     limit_changed = limit_changed || other.limit_changed;
 }
 
-GrantCounters& GroupStats::on(Cpu cpu) {
+GrantCounters& GroupStats::counters_on(Cpu cpu) {
     if (cpu >= by_cpu.size())
         by_cpu.resize(cpu + 1);
     return by_cpu[cpu];
@@ -99,7 +99,7 @@ void merge_and_sort(std::vector<GroupSummary>& groups) {
     for (const GroupSummary& group : groups) {
         const GroupStats& stats = group.stats;
         const auto row = rows.find(group.info.merged_into);
-        if (row == rows.end() || stats.stalled_over_limits)
+        if (row == rows.end() || stats.stalled_with_limits_below)
             continue;
         row->second->stats.merge_stalls(stats);
         row->second->observed = std::max(row->second->observed, row->second->stats.stalls.total);

@@ -39,7 +39,7 @@ struct DatedStall {
 };
 
 struct GroupStats {
-    static constexpr std::size_t worst_stalls_kept = 10;
+    static constexpr std::size_t max_worst_stalls = 10;
 
     Duration usage{};
     std::uint64_t periods = 0;
@@ -67,13 +67,13 @@ struct GroupStats {
     Percentiles episode_delay;
     bool limit_changed = false;
     // The group stalled while a limit below it could stall too.
-    bool stalled_over_limits = false;
+    bool stalled_with_limits_below = false;
 
     void count_stall(const GroupInfo& group, const Stall& stall);
-    void consider(const DatedStall& stall);
+    void keep_if_worst(const DatedStall& stall);
     void merge_stalls(const GroupStats& other);
     void merge(const GroupStats& other);
-    GrantCounters& on(Cpu cpu);
+    GrantCounters& counters_on(Cpu cpu);
     [[nodiscard]] GrantCounters grant_counters() const;
     [[nodiscard]] double throttled_share() const {
         return periods > 0 ? static_cast<double>(throttled_periods) / static_cast<double>(periods)

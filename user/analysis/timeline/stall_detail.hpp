@@ -21,7 +21,7 @@ class StallDetailBuilder : public Listener {
 public:
     StallDetailBuilder(const GroupInfo& group, const DatedStall& stall);
 
-    [[nodiscard]] Duration margin() const { return 2 * found_.group.limit.period; }
+    [[nodiscard]] Duration margin() const { return 2 * detail_.group.limit.period; }
     StallDetail take();
 
     void on_pool(const GroupInfo& group, Time time, Duration pool) override;
@@ -31,8 +31,8 @@ public:
     void on_usage(const GroupInfo& group, Time time, const ThreadUsage& use) override;
 
 private:
-    StallDetail found_;
-    std::optional<Time> told_waits_;
+    StallDetail detail_;
+    std::optional<Time> waits_reported_at_;
 };
 
 } // namespace ts

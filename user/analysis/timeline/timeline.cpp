@@ -11,10 +11,10 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration segment_length = 100ms;
-constexpr std::size_t max_bins_each = 8192;
+constexpr std::size_t max_bins_per_group = 8192;
 // A stall is reported only when it ends. Recent segments are never dropped, because they may hold
 // the start of a stall that is still open.
-constexpr Duration spared_time = 10s;
+constexpr Duration keep_recent = 10s;
 
 auto first_ending_after(auto& segments, Time time) {
     return std::ranges::upper_bound(segments, time, {}, &Segment::end);
@@ -29,17 +29,17 @@ void add_overlapping(std::vector<Interval>& to, const std::vector<Interval>& fro
 
 // This includes the last value before `start`, because that value still applies at `start`.
 template <typename Value>
-void add_levels(std::vector<std::pair<Time, Value>>& to,
+void add_values(std::vector<std::pair<Time, Value>>& to,
                 const std::vector<std::pair<Time, Value>>& from, Time start, Time end) {
-    for (const auto& level : from) {
-        if (level.first <= start)
-            to.assign(1, level);
-        else if (level.first < end)
-            to.push_back(level);
+    for (const auto& sample : from) {
+        if (sample.first <= start)
+            to.assign(1, sample);
+        else if (sample.first < end)
+            to.push_back(sample);
     }
 }
 
-void close_ranks(std::deque<Segment>& segments) {
+void merge_dropped_segments(std::deque<Segment>& segments) {
     std::deque<Segment> kept;
     for (Segment& segment : segments) {
         if (segment.dropped && !kept.empty() && kept.back().dropped)
@@ -76,14 +76,14 @@ TimelineEvents GroupTimeline::between(Time start, Time end) const {
             found.pool.clear();
             found.runnable.clear();
         }
-        const TimelineEvents& its = segment.events;
-        add_overlapping(found.periods, its.periods, start, end);
-        add_overlapping(found.throttles, its.throttles, start, end);
-        add_overlapping(found.stalls, its.stalls, start, end);
-        add_overlapping(found.freezes, its.freezes, start, end);
-        add_levels(found.pool, its.pool, start, end);
-        add_levels(found.runnable, its.runnable, start, end);
-        std::ranges::copy_if(its.grants, std::back_inserter(found.grants),
+        const TimelineEvents& events = segment.events;
+        add_overlapping(found.periods, events.periods, start, end);
+        add_overlapping(found.throttles, events.throttles, start, end);
+        add_overlapping(found.stalls, events.stalls, start, end);
+        add_overlapping(found.freezes, events.freezes, start, end);
+        add_values(found.pool, events.pool, start, end);
+        add_values(found.runnable, events.runnable, start, end);
+        std::ranges::copy_if(events.grants, std::back_inserter(found.grants),
                              [&](const Grant& one) { return one.time >= start && one.time < end; });
     }
     return found;
@@ -115,7 +115,7 @@ void Timeline::widen_bins() {
 }
 
 Bin& Timeline::bin_at(GroupTimeline& group, Time time) {
-    while (index_of(time) - index_of(oldest_) >= max_bins_each ||
+    while (index_of(time) - index_of(oldest_) >= max_bins_per_group ||
            (bins_ > max_bins + 2 * groups_.size() && width_ < 24h))
         widen_bins();
     const std::size_t index = index_of(time);
@@ -140,62 +140,63 @@ void Timeline::spread(GroupTimeline& group, Time start, Time end, Duration Bin::
 
 TimelineEvents* Timeline::events_at(GroupTimeline& group, Time time) {
     time = std::max(time, oldest_);
-    if (++added_since_trim_ > max_findings)
-        trim(time - spared_time);
+    if (++added_since_trim_ > max_events)
+        trim(time - keep_recent);
     std::deque<Segment>& segments = group.segments;
     if (!segments.empty() && segments.back().start <= time && time < segments.back().end)
         return segments.back().dropped ? nullptr : &segments.back().events;
-    auto place = first_ending_after(segments, time);
-    if (place == segments.end() || place->start > time) {
+    auto segment = first_ending_after(segments, time);
+    if (segment == segments.end() || segment->start > time) {
         const Time start = time - (time - start_) % segment_length;
-        place = segments.insert(place, {start, start + segment_length});
+        segment = segments.insert(segment, {start, start + segment_length});
     }
-    return place->dropped ? nullptr : &place->events;
+    return segment->dropped ? nullptr : &segment->events;
 }
 
 void Timeline::raise_priority(GroupTimeline& group, Time start, Time end, Duration stall) {
     for (auto segment = first_ending_after(group.segments, start);
          segment != group.segments.end() && segment->start <= end; ++segment)
-        segment->worst = std::max(segment->worst, stall);
+        segment->longest_stall = std::max(segment->longest_stall, stall);
 }
 
 // Each group gets an equal share of the memory, and uses it for its worst stalls first. Segments
 // that are not near a stall have the lowest priority.
-void Timeline::trim(Time spared) {
-    struct Claim {
-        bool is_calm;
-        std::size_t after; // This many events of the same group have a higher priority.
+void Timeline::trim(Time keep_from) {
+    struct Candidate {
+        bool has_no_stall;
+        std::size_t events_ahead; // This many events of the same group have a higher priority.
         Segment* segment;
     };
-    std::vector<Claim> claims;
+    std::vector<Candidate> candidates;
     for (auto& [id, group] : groups_) {
-        std::vector<Segment*> own;
+        std::vector<Segment*> by_priority;
         for (Segment& segment : group.segments) {
-            if (!segment.dropped && segment.start < spared)
-                own.push_back(&segment);
+            if (!segment.dropped && segment.start < keep_from)
+                by_priority.push_back(&segment);
         }
-        std::ranges::stable_sort(own, std::greater(), &Segment::worst);
+        std::ranges::stable_sort(by_priority, std::greater(), &Segment::longest_stall);
         std::size_t sum = 0;
-        for (Segment* segment : own)
-            claims.push_back({segment->worst == Duration(),
-                              std::exchange(sum, sum + segment->events.size()), segment});
+        for (Segment* segment : by_priority)
+            candidates.push_back({segment->longest_stall == Duration(),
+                                  std::exchange(sum, sum + segment->events.size()), segment});
     }
-    std::ranges::stable_sort(
-        claims, {}, [](const Claim& claim) { return std::pair(claim.is_calm, claim.after); });
+    std::ranges::stable_sort(candidates, {}, [](const Candidate& candidate) {
+        return std::pair(candidate.has_no_stall, candidate.events_ahead);
+    });
     std::size_t kept = 0;
-    for (const Claim& claim : claims) {
-        kept += claim.segment->events.size() + 2;
-        if (kept > max_findings) {
-            claim.segment->dropped = true;
-            claim.segment->events = {};
+    for (const Candidate& candidate : candidates) {
+        kept += candidate.segment->events.size() + 2;
+        if (kept > max_events) {
+            candidate.segment->dropped = true;
+            candidate.segment->events = {};
         }
     }
     for (auto& [id, group] : groups_)
-        close_ranks(group.segments);
+        merge_dropped_segments(group.segments);
     added_since_trim_ = 0;
 }
 
-void Timeline::forget_before(Time time) {
+void Timeline::drop_before(Time time) {
     oldest_ = std::max(oldest_, time);
     for (auto& [id, group] : groups_) {
         for (; !group.bins.empty() && group.first_bin < index_of(oldest_);

@@ -42,7 +42,7 @@ struct TimelineEvents {
 struct Segment {
     Time start;
     Time end;
-    Duration worst{}; // This is the longest stall that the segment helps to explain.
+    Duration longest_stall{}; // This is the longest stall that the segment helps to explain.
     bool dropped = false;
     TimelineEvents events = {};
 };
@@ -60,7 +60,7 @@ struct GroupTimeline {
 class Timeline {
 public:
     static constexpr std::size_t max_bins = 100'000; // This is the total for all groups.
-    static constexpr std::size_t max_findings = 200'000;
+    static constexpr std::size_t max_events = 200'000;
 
     void begin(Time start) { start_ = oldest_ = start; }
 
@@ -74,8 +74,8 @@ public:
 
     // Drops segments until the rest fit. Segments from `keep_from` on are kept, and are not
     // counted.
-    void trim(Time spared);
-    void forget_before(Time time);
+    void trim(Time keep_from);
+    void drop_before(Time time);
 
     [[nodiscard]] Time start() const { return start_; }
     [[nodiscard]] Duration bin_width() const { return width_; }

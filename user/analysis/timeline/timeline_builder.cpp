@@ -11,7 +11,7 @@ void TimelineBuilder::on_start(Time start, const Host& /*host*/) {
     timeline_.begin(start);
 }
 
-void TimelineBuilder::note_limit(const GroupInfo& group, Time time) {
+void TimelineBuilder::record_limit(const GroupInfo& group, Time time) {
     auto& limits = timeline_.of(group.id).limits;
     if (!limits.empty() && limits.back().second == group.limit)
         return;
@@ -23,14 +23,14 @@ void TimelineBuilder::note_limit(const GroupInfo& group, Time time) {
 }
 
 void TimelineBuilder::on_group(const GroupInfo& group, Time time) {
-    note_limit(group, time);
+    record_limit(group, time);
 }
 
 void TimelineBuilder::on_limit(const GroupInfo& group, Time time) {
-    note_limit(group, time);
+    record_limit(group, time);
 }
 
-void TimelineBuilder::note_peak(GroupId id, Time time, Duration used, Duration span) {
+void TimelineBuilder::record_peak(GroupId id, Time time, Duration used, Duration span) {
     std::uint32_t& peak = timeline_.bin_at(timeline_.of(id), time - span / 2).peak_millicores;
     peak = std::max(peak, static_cast<std::uint32_t>(
                               std::min<std::uint64_t>(millicores_of(used, span), UINT32_MAX)));
@@ -41,12 +41,12 @@ void TimelineBuilder::on_cpu_time(const GroupInfo& group, Time time, Duration us
     const Duration span = group.limit.quota ? group.limit.period : 100ms;
     timeline_.bin_at(timeline_.of(group.id), time - span / 2).used += used;
     if (!group.limit.quota)
-        note_peak(group.id, time, used, span);
+        record_peak(group.id, time, used, span);
 }
 
 void TimelineBuilder::on_runnable(const GroupInfo& group, Time time, std::uint32_t threads) {
-    std::uint32_t& most = timeline_.bin_at(timeline_.of(group.id), time).runnable;
-    most = std::max(most, threads);
+    std::uint32_t& peak = timeline_.bin_at(timeline_.of(group.id), time).runnable;
+    peak = std::max(peak, threads);
     if (TimelineEvents* events = events_at(group.id, time);
         events && (events->runnable.empty() || events->runnable.back().second != threads))
         events->runnable.emplace_back(time, threads);
@@ -71,18 +71,18 @@ void TimelineBuilder::on_throttle(const GroupInfo& group, const Throttle& thrott
 }
 
 void TimelineBuilder::on_stall(const GroupInfo& group, const Stall& stall) {
-    GroupTimeline& its = timeline_.of(group.id);
+    GroupTimeline& group_timeline = timeline_.of(group.id);
     const Duration length = stall.end - stall.start;
     const std::size_t shortest = duration_bucket(1ms);
-    ++timeline_.bin_at(its, stall.start)
+    ++timeline_.bin_at(group_timeline, stall.start)
           .stalls[std::min(std::max(duration_bucket(length), shortest) - shortest,
                            Bin::lengths - 1)];
-    timeline_.spread(its, stall.start, stall.end, &Bin::stalled);
-    if (TimelineEvents* events = timeline_.events_at(its, stall.start))
+    timeline_.spread(group_timeline, stall.start, stall.end, &Bin::stalled);
+    if (TimelineEvents* events = timeline_.events_at(group_timeline, stall.start))
         events->stalls.push_back(stall);
     // Keep the period in which the stall began, and the period in which it ended.
-    Timeline::raise_priority(its, stall.start - group.limit.period, stall.start, length);
-    Timeline::raise_priority(its, stall.end - group.limit.period, stall.end, length);
+    Timeline::raise_priority(group_timeline, stall.start - group.limit.period, stall.start, length);
+    Timeline::raise_priority(group_timeline, stall.end - group.limit.period, stall.end, length);
 }
 
 void TimelineBuilder::on_freeze(const GroupInfo& group, const Freeze& freeze) {
@@ -92,7 +92,7 @@ void TimelineBuilder::on_freeze(const GroupInfo& group, const Freeze& freeze) {
 }
 
 void TimelineBuilder::on_period(const GroupInfo& group, const Period& period) {
-    note_peak(group.id, period.end, period.used, period.end - period.start);
+    record_peak(group.id, period.end, period.used, period.end - period.start);
     if (TimelineEvents* events = events_at(group.id, period.start))
         events->periods.push_back(period);
 }

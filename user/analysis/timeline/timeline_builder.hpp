@@ -23,8 +23,8 @@ public:
     void on_period(const GroupInfo& group, const Period& period) override;
 
 private:
-    void note_limit(const GroupInfo& group, Time time);
-    void note_peak(GroupId id, Time time, Duration used, Duration span);
+    void record_limit(const GroupInfo& group, Time time);
+    void record_peak(GroupId id, Time time, Duration used, Duration span);
     TimelineEvents* events_at(GroupId id, Time time) {
         return timeline_.events_at(timeline_.of(id), time);
     }

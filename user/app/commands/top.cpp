@@ -48,7 +48,7 @@ ExitStatus run_on_kernel(const SourceOptions& options) {
     TimelineBuilder builder;
     Aggregator aggregator(1s, [&](const Summary& interval, bool /*last*/) {
         recent.add(interval);
-        builder.timeline().forget_before(interval.start - live_history);
+        builder.timeline().drop_before(interval.start - live_history);
         changed = true;
     });
     Top top;

@@ -175,7 +175,7 @@ std::vector<std::string> effect_sentences(const Prediction& prediction) {
     if (effects.divides_work)
         sentences.emplace_back("The prediction assumes that work which kept every thread busy can "
                                "be divided among more threads.");
-    for (const Identity& above : effects.held_by)
+    for (const Identity& above : effects.stalling_ancestors)
         sentences.push_back(format(
             "{}, the limit of the parent cgroup {} causes stalls too. The delay includes them.",
             limit, printable(above.name)));

@@ -40,10 +40,10 @@ Json row_json(const LimitRow& row) {
     json["runtimes"] = runtime_list(row.cgroup.identity.runtimes);
     json["depth"] = row.depth;
     json["limit_millicores"] = millicores_json(row.cgroup.limit);
-    Json& tighter = json["tighter_ancestor"];
-    if (row.tighter) {
-        add(tighter, info_of(*row.tighter));
-        tighter["limit_millicores"] = millicores_json(row.tighter->limit);
+    Json& tighter_ancestor = json["tighter_ancestor"];
+    if (row.tighter_ancestor) {
+        add(tighter_ancestor, info_of(*row.tighter_ancestor));
+        tighter_ancestor["limit_millicores"] = millicores_json(row.tighter_ancestor->limit);
     }
     json["weight"] = if_known(row.cgroup.weight.has_value(), row.cgroup.weight.value_or(0));
     Json& request = json["request_millicores"] = Json::array();
@@ -92,8 +92,8 @@ std::string conversion_json(const ContainerResources& resources) {
         if_known(limited, systemd_quota_for(limit, resources.period) / microseconds(1));
     json["period_us"] = resources.period / microseconds(1);
     json["shares"] = shares_for(request);
-    json["weight_linear"] = weight_for(request, Formula::linear);
-    json["weight_newer"] = weight_for(request, Formula::newer);
+    json["weight_linear"] = weight_for(request, WeightFormula::linear);
+    json["weight_newer"] = weight_for(request, WeightFormula::quadratic);
     return line(json);
 }
 

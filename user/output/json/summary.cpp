@@ -112,7 +112,7 @@ std::string multi_trace_json(const MultiTrace& traces, std::size_t top) {
     for (const WorkloadRow* row : std::span(rows).first(std::min(top, rows.size()))) {
         auto [file, summary] = traces.traces()[row->worst_trace];
         summary.truncated = !row->complete;
-        Json& group = json["groups"].emplace_back(side_json(row->side, summary));
+        Json& group = json["groups"].emplace_back(side_json(row->combined, summary));
         group["workload"] = valid_utf8(row->workload);
         group["host"] = valid_utf8(summary.host.name);
         group["file"] = valid_utf8(file);

@@ -77,11 +77,11 @@ Row cells_of(const LimitRow& row, const LimitTree& tree) {
 
 std::vector<std::string> notes_on(const LimitRow& row) {
     std::vector<std::string> notes;
-    if (row.tighter)
-        notes.push_back(
-            format("limited to {} by {}",
-                   format_millicores(*row.tighter->limit.quota, row.tighter->limit.period),
-                   printable(row.tighter->identity.name)));
+    if (row.tighter_ancestor)
+        notes.push_back(format("limited to {} by {}",
+                               format_millicores(*row.tighter_ancestor->limit.quota,
+                                                 row.tighter_ancestor->limit.period),
+                               printable(row.tighter_ancestor->identity.name)));
     for (const LimitRow& merged_limit : row.merged_limits) {
         if (merged_limit.counters && merged_limit.counters->throttled_periods > 0)
             notes.push_back(format("the same limit on {} throttled {} of its periods, for {}*",
@@ -91,8 +91,8 @@ std::vector<std::string> notes_on(const LimitRow& row) {
     }
     for (const LanguageRuntime& runtime : row.cgroup.identity.runtimes) {
         if (runtime.kind != "unknown")
-            notes.push_back(
-                format_runtime(runtime, row.tighter ? row.tighter->limit : row.cgroup.limit));
+            notes.push_back(format_runtime(
+                runtime, row.tighter_ancestor ? row.tighter_ancestor->limit : row.cgroup.limit));
     }
     return notes;
 }
@@ -175,9 +175,9 @@ std::string conversion_text(const ContainerResources& resources) {
     text += table_text(
         {{"cgroup v2", "cpu.max",
           format("{} {}", quota < 0 ? "max" : std::to_string(quota), period)},
-         {"", "cpu.weight", std::to_string(weight_for(request, Formula::linear)),
+         {"", "cpu.weight", std::to_string(weight_for(request, WeightFormula::linear)),
           "for the pod, and for a container under runc before 1.3.2 or crun before 1.23"},
-         {"", "cpu.weight", std::to_string(weight_for(request, Formula::newer)),
+         {"", "cpu.weight", std::to_string(weight_for(request, WeightFormula::quadratic)),
           "for a container under a later runc or crun"},
          {"cgroup v1", "cpu.cfs_quota_us", std::to_string(quota)},
          {"", "cpu.cfs_period_us", std::to_string(period)},

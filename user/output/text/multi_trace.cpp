@@ -13,12 +13,12 @@ namespace ts {
 namespace {
 
 Row cells_of(const WorkloadRow& row, const MultiTrace& traces) {
-    const GroupSummary& group = row.side.merged;
+    const GroupSummary& group = row.combined.merged;
     const GroupStats& stats = group.stats;
     return {printable(row.workload),
             printable(traces.traces()[row.worst_trace].summary.host.name),
             format_verdict(group, row.complete),
-            std::to_string(row.side.groups),
+            std::to_string(row.combined.groups),
             format_duration(group.observed),
             format_limit_size(group.info.limit) + (stats.limit_changed ? "*" : ""),
             format_usage(group),
@@ -59,14 +59,15 @@ std::string multi_trace_text(const MultiTrace& traces, const ViewOptions& view) 
     bool limits_differ = false;
     for (std::size_t i = 0; i < std::min(top, rows.size()); ++i) {
         table.push_back(cells_of(*rows[i], traces));
-        limits_differ = limits_differ || rows[i]->side.merged.stats.limit_changed;
+        limits_differ = limits_differ || rows[i]->combined.merged.stats.limit_changed;
     }
     std::string text = table_text(table, "lllrrrrrrrr");
     text += format_more_rows(top, rows.size());
     if (limits_differ)
         text += "* The limit was not the same in every group, or it changed.\n";
     text += "\n";
-    if (const WorkloadRow& worst = *rows.front(); worst.side.merged.stats.stalls.total > Duration())
+    if (const WorkloadRow& worst = *rows.front();
+        worst.combined.merged.stats.stalls.total > Duration())
         text += format("To see why {} stalls and what to change, run report on {} alone.\n",
                        printable(worst.workload), quote(traces.traces()[worst.worst_trace].file));
     return text + sources_text(traces);

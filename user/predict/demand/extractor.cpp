@@ -11,34 +11,34 @@
 namespace ts {
 
 // A GroupTracker collects the demand of one group, for as long as the group exists.
-class DemandExtractor::Follower {
+class DemandExtractor::GroupTracker {
 public:
-    Follower(const GroupState& state, Time time, const Host& host)
+    GroupTracker(const GroupState& state, Time time, const Host& host)
         : host_(host), switches_(cpu_bursts_, time), read_at_(time) {
         demand.id = state.id;
         demand.identity = state.identity;
         demand.start = time;
         demand.first_limit = state.limit;
-        demand.detail = host.switches ? DemandSource::switches : DemandSource::grants;
+        demand.source = host.switches ? DemandSource::switches : DemandSource::grants;
         for (const QueueState& queue : state.queues)
-            hold(time, state.id, {queue.cpu, queue.waiting});
+            set_waiting(time, state.id, {queue.cpu, queue.waiting});
     }
 
     void apply(Time /*time*/, const event::Renamed& renamed) {
         demand.identity = *renamed.identity;
     }
     void apply(Time time, const event::LimitSet& set) {
-        interrupt_lanes(time);
+        interrupt_grants(time);
         read_at_ = window_start_ = time;
         demand.changes.push_back({time, set.limit});
     }
     void apply(Time time, const event::Granted& granted) {
         if (!host_.switches)
-            lane(granted.cpu).apply(time, granted);
+            grants_on(granted.cpu).apply(time, granted);
     }
     void apply(Time time, const event::Throttled& throttled) {
         if (!host_.switches)
-            lane(throttled.cpu).throttle(time);
+            grants_on(throttled.cpu).throttle(time);
     }
     void apply(Time time, const event::Switched& switched) { switches_.apply(time, switched); }
     void apply(Time time, const event::CpuTime& /*used*/) {
@@ -55,19 +55,19 @@ public:
             // together.
             const Time start = std::max(demand.start, std::min(window_start_, time - cpu));
             cpu_bursts_.push_back({start, cpu, start + cpu});
-            demand.detail = DemandSource::readings;
+            demand.source = DemandSource::usage_samples;
         }
     }
     template <typename Other> void apply(Time /*time*/, const Other& /*other*/) {}
 
-    void hold(Time time, GroupId limit, const event::Waiting& waiting) {
+    void set_waiting(Time time, GroupId limit, const event::Waiting& waiting) {
         if (!host_.switches)
-            lane(waiting.cpu).hold(time, limit, waiting.threads);
+            grants_on(waiting.cpu).set_waiting(time, limit, waiting.threads);
     }
 
     void interrupt(Time time) {
         switches_.interrupt(time);
-        interrupt_lanes(time);
+        interrupt_grants(time);
     }
 
     Demand finish(Time time) {
@@ -86,21 +86,21 @@ public:
     }
 
     Demand demand;
-    std::vector<GroupId> below;
+    std::vector<GroupId> descendants;
 
 private:
-    FromGrants& lane(Cpu cpu) {
-        return lanes_.try_emplace(cpu, cpu_bursts_, cpu, host_.tick).first->second;
+    FromGrants& grants_on(Cpu cpu) {
+        return grants_by_cpu_.try_emplace(cpu, cpu_bursts_, cpu, host_.tick).first->second;
     }
-    void interrupt_lanes(Time time) {
-        for (auto& [cpu, lane] : lanes_)
-            lane.interrupt(time);
+    void interrupt_grants(Time time) {
+        for (auto& [cpu, grants] : grants_by_cpu_)
+            grants.interrupt(time);
     }
 
     const Host& host_;
     CpuBursts cpu_bursts_;
     FromSwitches switches_;
-    std::map<Cpu, FromGrants> lanes_;
+    std::map<Cpu, FromGrants> grants_by_cpu_;
     std::unordered_map<std::uint32_t, Duration> cpu_by_thread_;
     Time read_at_;
     Time window_start_ = read_at_;
@@ -114,9 +114,9 @@ void DemandExtractor::accept(const Event& event) {
     if (const auto* snapshot = std::get_if<event::Snapshot>(&event.what))
         return on_snapshot(event, *snapshot);
     if (const auto* appeared = std::get_if<event::Appeared>(&event.what))
-        return adopt(*appeared->state, event.time);
+        return add_group(*appeared->state, event.time);
     if (std::holds_alternative<event::Removed>(event.what))
-        return dismiss(event.group, event.time);
+        return remove_group(event.group, event.time);
     if (std::holds_alternative<event::End>(event.what))
         return finish(event.time);
     if (std::holds_alternative<event::Begin>(event.what)) {
@@ -124,24 +124,24 @@ void DemandExtractor::accept(const Event& event) {
         begun_ = true;
     }
     if (const auto* loss = std::get_if<event::Loss>(&event.what); loss && loss->interrupts) {
-        for (const auto& [id, follower] : followers_) {
+        for (const auto& [id, tracker] : trackers_) {
             if (event.group == 0 || event.group == id)
-                follower->interrupt(event.time);
+                tracker->interrupt(event.time);
         }
     }
 
-    const auto found = followers_.find(event.group);
-    if (found == followers_.end())
+    const auto found = trackers_.find(event.group);
+    if (found == trackers_.end())
         return;
-    Follower& follower = *found->second;
-    std::visit([&](const auto& what) { follower.apply(event.time, what); }, event.what);
+    GroupTracker& tracker = *found->second;
+    std::visit([&](const auto& what) { tracker.apply(event.time, what); }, event.what);
     if (const auto* waiting = std::get_if<event::Waiting>(&event.what)) {
-        follower.hold(event.time, event.group, *waiting);
-        for (const GroupId id : follower.below)
-            followers_.at(id)->hold(event.time, event.group, *waiting);
+        tracker.set_waiting(event.time, event.group, *waiting);
+        for (const GroupId id : tracker.descendants)
+            trackers_.at(id)->set_waiting(event.time, event.group, *waiting);
     } else if (std::holds_alternative<event::TimerFired>(event.what)) {
-        if (!begun_ || !follower.demand.refill_phase)
-            follower.demand.refill_phase = event.time;
+        if (!begun_ || !tracker.demand.refill_phase)
+            tracker.demand.refill_phase = event.time;
     } else if (std::holds_alternative<event::Granted>(event.what) &&
                trace_demand_.host.tick > Duration()) {
         const auto tick = static_cast<std::uint64_t>(trace_demand_.host.tick.count());
@@ -157,38 +157,38 @@ void DemandExtractor::on_snapshot(const Event& event, const event::Snapshot& sna
         begun_ = !snapshot.lead_in;
     }
     for (const GroupState& state : snapshot.contents->groups)
-        adopt(state, event.time);
+        add_group(state, event.time);
 }
 
-void DemandExtractor::adopt(const GroupState& state, Time time) {
-    if (followers_.contains(state.id))
+void DemandExtractor::add_group(const GroupState& state, Time time) {
+    if (trackers_.contains(state.id))
         return;
-    auto follower = std::make_unique<Follower>(state, time, trace_demand_.host);
-    for (const auto& [id, other] : followers_) {
+    auto tracker = std::make_unique<GroupTracker>(state, time, trace_demand_.host);
+    for (const auto& [id, other] : trackers_) {
         if (is_within(state.identity.path, other->demand.identity.path))
-            other->below.push_back(state.id);
+            other->descendants.push_back(state.id);
         else if (is_within(other->demand.identity.path, state.identity.path))
-            follower->below.push_back(id);
+            tracker->descendants.push_back(id);
     }
-    followers_.emplace(state.id, std::move(follower));
+    trackers_.emplace(state.id, std::move(tracker));
 }
 
-void DemandExtractor::dismiss(GroupId id, Time time) {
-    const auto follower = followers_.extract(id);
-    if (!follower)
+void DemandExtractor::remove_group(GroupId id, Time time) {
+    const auto tracker = trackers_.extract(id);
+    if (!tracker)
         return;
-    trace_demand_.groups[id] = follower.mapped()->finish(time);
-    for (const auto& [its_id, other] : followers_)
-        std::erase(other->below, id);
+    trace_demand_.groups[id] = tracker.mapped()->finish(time);
+    for (const auto& [other_id, other] : trackers_)
+        std::erase(other->descendants, id);
 }
 
 void DemandExtractor::finish(Time time) {
-    while (!followers_.empty())
-        dismiss(followers_.begin()->first, time);
+    while (!trackers_.empty())
+        remove_group(trackers_.begin()->first, time);
     // Most slices are taken on a tick.
-    const auto commonest = std::ranges::max_element(slices_by_phase_) - slices_by_phase_.begin();
+    const auto most_common = std::ranges::max_element(slices_by_phase_) - slices_by_phase_.begin();
     trace_demand_.tick_phase =
-        Time(trace_demand_.host.tick * commonest / std::ssize(slices_by_phase_));
+        Time(trace_demand_.host.tick * most_common / std::ssize(slices_by_phase_));
 }
 
 } // namespace ts

@@ -11,7 +11,7 @@ namespace ts {
 
 // The most exact source comes first. With no limit and no switches, usage is seen only every 100
 // ms.
-enum class DemandSource : std::uint8_t { switches, grants, readings };
+enum class DemandSource : std::uint8_t { switches, grants, usage_samples };
 
 struct Demand {
     GroupId id = 0;
@@ -23,13 +23,13 @@ struct Demand {
     // This is the last refill before the time range, or else the first refill in it.
     std::optional<Time> refill_phase;
 
-    DemandSource detail = DemandSource::switches;
+    DemandSource source = DemandSource::switches;
     std::vector<simulator::Job> jobs;
-    std::uint32_t threads = 0; // The jobs can use this many threads.
-    std::uint32_t at_once = 0; // The jobs were seen to use this many threads at once.
-    bool can_divide = false;   // Some work was done while all the threads were busy.
+    std::uint32_t threads = 0;        // The jobs can use this many threads.
+    std::uint32_t max_concurrent = 0; // The jobs were seen to use this many threads at once.
+    bool can_divide = false;          // Some work was done while all the threads were busy.
     // This many jobs arrived while all the threads were busy, so their arrival times are estimates.
-    std::size_t guessed = 0;
+    std::size_t estimated_arrivals = 0;
     Duration work{};
     std::vector<Cpu> cpus;
 
@@ -58,17 +58,17 @@ public:
     [[nodiscard]] const TraceDemand& trace_demand() const { return trace_demand_; }
 
 private:
-    class Follower;
+    class GroupTracker;
 
     void on_snapshot(const Event& event, const event::Snapshot& snapshot);
-    void adopt(const GroupState& state, Time time);
-    void dismiss(GroupId id, Time time);
+    void add_group(const GroupState& state, Time time);
+    void remove_group(GroupId id, Time time);
     void finish(Time time);
 
     TraceDemand trace_demand_;
     bool started_ = false;
     bool begun_ = false;
-    std::map<GroupId, std::unique_ptr<Follower>> followers_;
+    std::map<GroupId, std::unique_ptr<GroupTracker>> trackers_;
     std::vector<std::uint64_t> slices_by_phase_;
 };
 

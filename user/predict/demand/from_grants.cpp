@@ -10,7 +10,7 @@ using namespace std::chrono_literals;
 
 // When a queue becomes empty, it keeps this much runtime and returns the rest. The return shows
 // that the queue has become empty.
-constexpr Duration kept = 1ms;
+constexpr Duration kept_runtime = 1ms;
 
 } // namespace
 
@@ -21,61 +21,62 @@ void FromGrants::apply(Time time, const event::Granted& granted) {
     const std::optional<Time> throttled_at = std::exchange(throttled_at_, std::nullopt);
     const bool refill = granted.kind == GrantKind::refill;
     if (!refill || throttled_at)
-        spend(balance_.value_or(Duration()) - before, refill ? *throttled_at : time);
+        add_work(balance_.value_or(Duration()) - before, refill ? *throttled_at : time);
     balance_ = granted.balance;
     running_ = granted.kind == GrantKind::slice;
 }
 
-void FromGrants::spend(Duration work, Time until) {
+void FromGrants::add_work(Duration work, Time until) {
     work = std::max(work, Duration());
-    Duration room = until - worked_to_;
-    if (last_hold_)
-        room -= last_hold_->end - last_hold_->start;
+    Duration available = until - work_end_;
+    if (last_wait_)
+        available -= last_wait_->end - last_wait_->start;
     // Interrupts and other cgroups take a little of a CPU that is never idle.
-    if (!running_ || work + 50us < room - room / 8) {
+    if (!running_ || work + 50us < available - available / 8) {
         if (running_) {
-            const Duration tail = std::clamp(balance_.value_or(kept) - kept, Duration(), work);
+            const Duration tail =
+                std::clamp(balance_.value_or(kept_runtime) - kept_runtime, Duration(), work);
             work_ += tail;
-            worked_to_ += tail;
+            work_end_ += tail;
             work -= tail;
         }
         begin_running(until - work);
     }
-    last_hold_.reset();
+    last_wait_.reset();
     work_ += work;
-    worked_to_ = until;
+    work_end_ = until;
 }
 
 void FromGrants::begin_running(Time start) {
-    const bool waited = last_hold_ && start <= last_hold_->end + tick_ + kept;
-    const bool goes_on = !arrivals_.empty() && (waited ? last_hold_->start : start) <=
-                                                   worked_to_ + (waited ? kept : 50us);
-    if (!goes_on) {
+    const bool waited = last_wait_ && start <= last_wait_->end + tick_ + kept_runtime;
+    const bool continues = !arrivals_.empty() && (waited ? last_wait_->start : start) <=
+                                                     work_end_ + (waited ? kept_runtime : 50us);
+    if (!continues) {
         flush();
-        arrivals_.push_back({waited ? last_hold_->start : start, {}});
+        arrivals_.push_back({waited ? last_wait_->start : start, {}});
     }
     if (waited) {
-        for (const Time time : last_hold_->joined)
+        for (const Time time : last_wait_->joined)
             arrivals_.push_back({time, work_});
     }
 }
 
-void FromGrants::hold(Time time, GroupId limit, std::uint32_t threads) {
-    holders_[limit] = threads;
-    std::erase_if(holders_, [](const auto& holder) { return holder.second == 0; });
-    std::uint32_t most = 0;
-    for (const auto& [id, held] : holders_)
-        most = std::max(most, held);
-    const std::uint32_t before = std::exchange(waiting_, most);
-    if (before == 0 && most > 0)
-        open_hold_ = {time, time, {}};
+void FromGrants::set_waiting(Time time, GroupId limit, std::uint32_t threads) {
+    waiting_by_limit_[limit] = threads;
+    std::erase_if(waiting_by_limit_, [](const auto& entry) { return entry.second == 0; });
+    std::uint32_t max_waiting = 0;
+    for (const auto& [id, count] : waiting_by_limit_)
+        max_waiting = std::max(max_waiting, count);
+    const std::uint32_t before = std::exchange(waiting_, max_waiting);
+    if (before == 0 && max_waiting > 0)
+        open_wait_ = {time, time, {}};
     // Threads that were already runnable are throttled one after the other, and are not new
     // arrivals.
-    else if (most > before && time - open_hold_.start > kept)
-        open_hold_.joined.push_back(time);
-    if (before > 0 && most == 0) {
-        open_hold_.end = time;
-        last_hold_ = std::move(open_hold_);
+    else if (max_waiting > before && time - open_wait_.start > kept_runtime)
+        open_wait_.joined.push_back(time);
+    if (before > 0 && max_waiting == 0) {
+        open_wait_.end = time;
+        last_wait_ = std::move(open_wait_);
     }
 }
 
@@ -90,7 +91,7 @@ void FromGrants::flush() {
                                    : std::max(arrivals_[i + 1].work_before,
                                               work_ / count * static_cast<Duration::rep>(i + 1));
         if (up_to > given)
-            cpu_bursts_.push_back({arrivals_[i].time, up_to - given, worked_to_, cpu_});
+            cpu_bursts_.push_back({arrivals_[i].time, up_to - given, work_end_, cpu_});
         given = up_to;
     }
     arrivals_.clear();
@@ -99,15 +100,16 @@ void FromGrants::flush() {
 
 void FromGrants::interrupt(Time time) {
     if (const auto throttled_at = std::exchange(throttled_at_, std::nullopt)) {
-        spend(balance_.value_or(Duration()), *throttled_at);
+        add_work(balance_.value_or(Duration()), *throttled_at);
     } else if (running_) {
-        const Duration tail = std::min(balance_.value_or(kept) - kept, time - worked_to_);
-        spend(tail, worked_to_ + std::max(tail, Duration()));
+        const Duration tail =
+            std::min(balance_.value_or(kept_runtime) - kept_runtime, time - work_end_);
+        add_work(tail, work_end_ + std::max(tail, Duration()));
     }
     flush();
     balance_.reset();
     running_ = false;
-    holders_.clear();
+    waiting_by_limit_.clear();
     waiting_ = 0;
 }
 

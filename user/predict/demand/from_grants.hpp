@@ -18,12 +18,12 @@ public:
     void throttle(Time time) { throttled_at_ = time; }
     // Records how many threads `limit` now keeps off this CPU. The limit is the group's own, or one
     // above it.
-    void hold(Time time, GroupId limit, std::uint32_t threads);
+    void set_waiting(Time time, GroupId limit, std::uint32_t threads);
     // Ends the current burst, because the balance is about to be reset or is no longer known.
     void interrupt(Time time);
 
 private:
-    struct Hold {
+    struct Wait {
         Time start;
         Time end;
         // These are the times at which each thread but the first began to wait.
@@ -34,7 +34,7 @@ private:
         Duration work_before{};
     };
 
-    void spend(Duration work, Time until);
+    void add_work(Duration work, Time until);
     void begin_running(Time start);
     void flush();
 
@@ -44,15 +44,15 @@ private:
 
     std::optional<Duration> balance_;
     std::optional<Time> throttled_at_;
-    std::map<GroupId, std::uint32_t> holders_;
+    std::map<GroupId, std::uint32_t> waiting_by_limit_;
     std::uint32_t waiting_ = 0;
-    Hold open_hold_;
-    std::optional<Hold> last_hold_; // This is cleared when more work is seen.
+    Wait open_wait_;
+    std::optional<Wait> last_wait_; // This is cleared when more work is seen.
 
     // These cover the time since the CPU was last idle.
     std::vector<Arrival> arrivals_;
     Duration work_{};
-    Time worked_to_;
+    Time work_end_;
     bool running_ = false;
 };
 

@@ -6,15 +6,15 @@
 
 namespace ts {
 
-class FlightFolder {
+class DumpDirectory {
 public:
     // Creates the directory if it is missing, and finds the traces of earlier runs. Throws if the
     // directory is not writable.
-    FlightFolder(std::string path, std::uint64_t max_bytes);
+    DumpDirectory(std::string path, std::uint64_t max_bytes);
 
     // Saves a trace and returns its path. Its size counts against `workload`. On failure it throws,
     // and leaves no partial file.
-    std::string save(std::string_view owner, WallTime time, std::string_view bytes);
+    std::string save(std::string_view workload, WallTime time, std::string_view bytes);
 
     [[nodiscard]] std::uint64_t bytes() const;
     [[nodiscard]] std::uint64_t deleted() const { return deleted_; }
@@ -26,7 +26,7 @@ private:
     };
 
     [[nodiscard]] std::optional<File> own_file(const std::string& name) const;
-    void make_room(const File& coming);
+    void make_room(const File& incoming);
     [[nodiscard]] std::string path_of(std::string_view name) const;
 
     std::string path_;

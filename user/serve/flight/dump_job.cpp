@@ -13,14 +13,14 @@ namespace {
 // One trace may use at most half of the disk limit. A larger trace is shortened by starting it
 // later.
 void shorten(const DumpBatch& batch, const DumpJob& job, std::string& bytes) {
-    Excerpt later = job.excerpt;
+    DumpScope later = job.scope;
     for (const auto& chunk : batch.history) {
         const trace::ChunkHeader& header = chunk->header;
-        if (bytes.size() <= batch.max_disk / 2 || header.first > job.moment)
+        if (bytes.size() <= batch.max_disk / 2 || header.first > job.trigger_time)
             break;
         if (header.starts_with_snapshot && header.first > later.from) {
             later.from = header.first;
-            bytes = cut_excerpts(batch.history, {&later, 1}).front();
+            bytes = extract_traces(batch.history, {&later, 1}).front();
         }
     }
     if (bytes.size() > batch.max_disk / 2)
@@ -29,18 +29,18 @@ void shorten(const DumpBatch& batch, const DumpJob& job, std::string& bytes) {
                            format_bytes(bytes.size())));
 }
 
-void save_some(const DumpBatch& batch, std::span<const DumpJob> jobs, FlightFolder& folder,
+void save_jobs(const DumpBatch& batch, std::span<const DumpJob> jobs, DumpDirectory& folder,
                DumpResult& result) {
-    std::vector<Excerpt> excerpts;
+    std::vector<DumpScope> scopes;
     for (const DumpJob& job : jobs)
-        excerpts.push_back(job.excerpt);
-    std::vector<std::string> files = cut_excerpts(batch.history, excerpts);
+        scopes.push_back(job.scope);
+    std::vector<std::string> files = extract_traces(batch.history, scopes);
     const Duration unix_offset = batch.history.back()->header.unix_offset;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
         try {
             shorten(batch, jobs[i], files[i]);
-            const std::string path =
-                folder.save(jobs[i].owner, to_wall_time(jobs[i].moment, unix_offset), files[i]);
+            const std::string path = folder.save(
+                jobs[i].workload, to_wall_time(jobs[i].trigger_time, unix_offset), files[i]);
             result.log.push_back(format("wrote {} ({}) for {}", quote(path),
                                         format_bytes(files[i].size()), jobs[i].cause));
             ++result.written;
@@ -55,13 +55,13 @@ void save_some(const DumpBatch& batch, std::span<const DumpJob> jobs, FlightFold
 
 DumpResult write_batch(const DumpBatch& batch) {
     // Each trace takes memory until the pass over the history has ended.
-    constexpr std::size_t in_one_pass = 64;
+    constexpr std::size_t jobs_per_pass = 64;
     DumpResult result;
     try {
-        FlightFolder folder(batch.folder, batch.max_disk);
+        DumpDirectory folder(batch.folder, batch.max_disk);
         for (std::span jobs = batch.jobs; !jobs.empty();) {
-            const std::size_t count = std::min(jobs.size(), in_one_pass);
-            save_some(batch, jobs.first(count), folder, result);
+            const std::size_t count = std::min(jobs.size(), jobs_per_pass);
+            save_jobs(batch, jobs.first(count), folder, result);
             jobs = jobs.subspan(count);
         }
         result.deleted = folder.deleted();

@@ -6,10 +6,10 @@
 namespace ts {
 
 struct DumpJob {
-    Excerpt excerpt;
-    std::string owner;
+    DumpScope scope;
+    std::string workload;
     std::string cause; // This is used in the log.
-    Time moment;       // The trace must include this time.
+    Time trigger_time; // The trace must include this time.
 };
 
 struct DumpBatch {

@@ -10,7 +10,7 @@ namespace ts {
 // A History is uncompressed, has no gaps, and starts with a snapshot.
 using History = std::vector<std::shared_ptr<const trace::Chunk>>;
 
-struct Excerpt {
+struct DumpScope {
     // The trace holds this group, the limits above it, the groups below it and the rest of its pod.
     // If this is empty, the trace holds every group.
     std::optional<NamedCgroup> group;
@@ -18,6 +18,6 @@ struct Excerpt {
 };
 
 // Returns the bytes of a trace file for each scope. It reads the history once.
-std::vector<std::string> cut_excerpts(const History& history, std::span<const Excerpt> excerpts);
+std::vector<std::string> extract_traces(const History& history, std::span<const DumpScope> scopes);
 
 } // namespace ts

@@ -8,7 +8,7 @@ namespace ts {
 struct FlightStats {
     std::uint64_t written = 0;
     std::uint64_t failed = 0;
-    std::uint64_t held_back = 0; // These triggers were ignored during a cool-down.
+    std::uint64_t suppressed = 0; // These triggers were ignored during a cool-down.
     std::uint64_t deleted = 0;
     std::uint64_t disk_bytes = 0;
     std::uint64_t history_bytes = 0;

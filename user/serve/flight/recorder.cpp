@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 std::future<DumpResult> write_in_background(DumpBatch batch) {
     std::promise<DumpResult> promise;
     std::future<DumpResult> future = promise.get_future();
-    const NoSignals for_the_thread;
+    const NoSignals blocked_signals;
     std::thread([batch = std::move(batch), promise = std::move(promise)]() mutable {
         promise.set_value(write_batch(std::exchange(batch, {})));
     }).detach();
@@ -26,21 +26,21 @@ std::future<DumpResult> write_in_background(DumpBatch batch) {
 
 } // namespace
 
-FlightRecorder::FlightRecorder(FlightOptions rules, Log log)
-    : rules_(std::move(rules)), log_(std::move(log)),
-      writer_([this](trace::Chunk chunk) { keep(std::move(chunk)); }) {}
+FlightRecorder::FlightRecorder(FlightOptions options, Log log)
+    : options_(std::move(options)), log_(std::move(log)),
+      writer_([this](trace::Chunk chunk) { store_chunk(std::move(chunk)); }) {}
 
 void FlightRecorder::accept(const Event& event) {
     if (writer_.events() == 0)
-        batch_ = write_in_background({rules_.folder, rules_.max_disk, {}, {}});
+        batch_ = write_in_background({options_.folder, options_.max_disk, {}, {}});
     now_ = event.time;
     writer_.accept(event);
 }
 
-void FlightRecorder::keep(trace::Chunk chunk) {
+void FlightRecorder::store_chunk(trace::Chunk chunk) {
     if (chunk.header.starts_with_snapshot) {
         segments_.push_back({chunk.header.first, {}});
-        std::erase_if(cooling_, [&](const auto& one) { return one.second <= now_; });
+        std::erase_if(cool_down_until_, [&](const auto& one) { return one.second <= now_; });
     }
     chunk.bytes.shrink_to_fit();
     const std::uint64_t bytes = sizeof(chunk) + chunk.bytes.size();
@@ -51,63 +51,64 @@ void FlightRecorder::keep(trace::Chunk chunk) {
 
 bool FlightRecorder::wants_snapshot() const {
     // Snapshots are at least a second apart, so that they do not fill the history.
-    return !segments_.empty() && segments_.back().bytes > rules_.max_memory / 4 &&
+    return !segments_.empty() && segments_.back().bytes > options_.max_memory / 4 &&
            now_ - segments_.back().start >= 1s;
 }
 
-void FlightRecorder::consider(const GroupInfo& group, Trigger::On kind, Time start, Time end) {
-    if (std::ranges::none_of(rules_.triggers, [&](const Trigger& trigger) {
-            return trigger.on == kind && end - start >= trigger.shortest;
+void FlightRecorder::check_triggers(const GroupInfo& group, Trigger::On kind, Time start,
+                                    Time end) {
+    if (std::ranges::none_of(options_.triggers, [&](const Trigger& trigger) {
+            return trigger.on == kind && end - start >= trigger.min_length;
         }))
         return;
     // The cool-down is per workload, so a job that starts a new pod every minute shares one.
-    std::string owner = workload_or_name(group.identity);
-    Time& cool = cooling_[owner];
-    if (end < cool) {
-        ++stats_.held_back;
+    std::string workload = workload_or_name(group.identity);
+    Time& cool_down_end = cool_down_until_[workload];
+    if (end < cool_down_end) {
+        ++stats_.suppressed;
         return;
     }
-    cool = end + std::max(rules_.cool_down, rules_.after);
-    add(NamedCgroup{group.id, group.identity}, std::move(owner),
+    cool_down_end = end + std::max(options_.cool_down, options_.after);
+    add(NamedCgroup{group.id, group.identity}, std::move(workload),
         format("a {} of {} in {}", name_of(kind), format_duration(end - start),
                printable(group.identity.name)),
         start);
 }
 
 void FlightRecorder::write_all_groups() {
-    if (std::ranges::all_of(waiting_, [](const auto& one) { return !!one.second.excerpt.group; }))
+    if (std::ranges::all_of(pending_, [](const auto& one) { return !!one.second.scope.group; }))
         add(std::nullopt, "all", "SIGUSR1", now_);
 }
 
-void FlightRecorder::add(std::optional<NamedCgroup> group, std::string owner, std::string cause,
-                         Time moment) {
+void FlightRecorder::add(std::optional<NamedCgroup> group, std::string workload, std::string cause,
+                         Time trigger_time) {
     if (segments_.empty())
         return;
     Time from = segments_.front().start;
     for (const Segment& segment : segments_) {
-        if (segment.start <= moment - rules_.keep)
+        if (segment.start <= trigger_time - options_.keep)
             from = segment.start;
     }
-    waiting_.emplace_back(now_ + rules_.after, DumpJob{{std::move(group), from},
-                                                       std::move(owner),
-                                                       std::move(cause),
-                                                       std::max(moment, from)});
+    pending_.emplace_back(now_ + options_.after, DumpJob{{std::move(group), from},
+                                                         std::move(workload),
+                                                         std::move(cause),
+                                                         std::max(trigger_time, from)});
 }
 
 void FlightRecorder::start_batch(Time due_by) {
-    if (batch_.valid() || waiting_.empty() || waiting_.front().first > due_by)
+    if (batch_.valid() || pending_.empty() || pending_.front().first > due_by)
         return;
     writer_.flush();
-    DumpBatch batch{rules_.folder, rules_.max_disk, {}, {}};
-    for (; !waiting_.empty() && waiting_.front().first <= due_by; waiting_.pop_front())
-        batch.jobs.push_back(std::move(waiting_.front().second));
+    DumpBatch batch{options_.folder, options_.max_disk, {}, {}};
+    for (; !pending_.empty() && pending_.front().first <= due_by; pending_.pop_front())
+        batch.jobs.push_back(std::move(pending_.front().second));
     for (const Segment& segment : segments_)
         std::ranges::copy(segment.chunks, std::back_inserter(batch.history));
     batch_ = write_in_background(std::move(batch));
 }
 
-void FlightRecorder::collect(Duration patience) {
-    if (!batch_.valid() || batch_.wait_for(patience) != std::future_status::ready)
+void FlightRecorder::collect(Duration timeout) {
+    if (!batch_.valid() || batch_.wait_for(timeout) != std::future_status::ready)
         return;
     const DumpResult result = batch_.get();
     std::ranges::for_each(result.log, log_);
@@ -120,13 +121,15 @@ void FlightRecorder::collect(Duration patience) {
 // If a pending trace would lose its stall with the oldest segment, it is written now, without the
 // seconds after the stall.
 void FlightRecorder::drop_oldest() {
-    const auto is_at_risk = [&](const auto& one) { return one.second.moment < segments_[1].start; };
-    if (const auto last = std::find_if(waiting_.rbegin(), waiting_.rend(), is_at_risk);
-        last != waiting_.rend())
+    const auto is_at_risk = [&](const auto& one) {
+        return one.second.trigger_time < segments_[1].start;
+    };
+    if (const auto last = std::find_if(pending_.rbegin(), pending_.rend(), is_at_risk);
+        last != pending_.rend())
         start_batch(last->first);
-    if (const std::size_t lost = std::erase_if(waiting_, is_at_risk); lost > 0) {
+    if (const std::size_t lost = std::erase_if(pending_, is_at_risk); lost > 0) {
         log_(format("{} could not be written, because earlier writes to {} have not finished",
-                    format_count(lost, "trace"), quote(rules_.folder)));
+                    format_count(lost, "trace"), quote(options_.folder)));
         stats_.failed += lost;
     }
     stats_.history_bytes -= segments_.front().bytes;
@@ -137,27 +140,27 @@ void FlightRecorder::poll() {
     collect({});
     start_batch(now_);
     // A stall is known only when it ends, or at the next check, which happens once a second.
-    Time needed = now_ - rules_.keep - 2s;
-    for (const auto& [due, job] : waiting_)
-        needed = std::min(needed, job.excerpt.from);
+    Time needed = now_ - options_.keep - 2s;
+    for (const auto& [due, job] : pending_)
+        needed = std::min(needed, job.scope.from);
     while (segments_.size() > 1 &&
-           (segments_[1].start <= needed || stats_.history_bytes > rules_.max_memory))
+           (segments_[1].start <= needed || stats_.history_bytes > options_.max_memory))
         drop_oldest();
 }
 
-bool FlightRecorder::finish(Duration patience) {
-    collect(patience);
+bool FlightRecorder::finish(Duration timeout) {
+    collect(timeout);
     if (batch_.valid())
         return false;
     start_batch(Time::max());
-    collect(patience);
+    collect(timeout);
     return !batch_.valid();
 }
 
 FlightStats FlightRecorder::stats() const {
-    FlightStats figures = stats_;
-    figures.history = segments_.empty() ? Duration() : now_ - segments_.front().start;
-    return figures;
+    FlightStats stats = stats_;
+    stats.history = segments_.empty() ? Duration() : now_ - segments_.front().start;
+    return stats;
 }
 
 } // namespace ts

@@ -29,14 +29,14 @@ class FlightRecorder : public EventSink {
 public:
     using Log = std::function<void(const std::string&)>;
 
-    FlightRecorder(FlightOptions rules, Log log);
+    FlightRecorder(FlightOptions options, Log log);
     FlightRecorder(const FlightRecorder&) = delete;
     FlightRecorder& operator=(const FlightRecorder&) = delete;
     ~FlightRecorder() override = default;
 
     void accept(const Event& event) override;
     // Tests the triggers on a stall or a freeze, which may still be open.
-    void consider(const GroupInfo& group, Trigger::On kind, Time start, Time end);
+    void check_triggers(const GroupInfo& group, Trigger::On kind, Time start, Time end);
     // Writes a trace of every group, and ignores the cool-down.
     void write_all_groups();
 
@@ -46,7 +46,7 @@ public:
     // Starts writing the traces that are due, and logs those that are finished.
     void poll();
     // Writes all pending traces now. Returns false if the disk does not finish within the timeout.
-    bool finish(Duration patience);
+    bool finish(Duration timeout);
 
     [[nodiscard]] FlightStats stats() const;
 
@@ -58,19 +58,21 @@ private:
         std::uint64_t bytes = 0;
     };
 
-    void keep(trace::Chunk chunk);
+    void store_chunk(trace::Chunk chunk);
     void drop_oldest();
-    void add(std::optional<NamedCgroup> group, std::string owner, std::string cause, Time moment);
+    void add(std::optional<NamedCgroup> group, std::string workload, std::string cause,
+             Time trigger_time);
     void start_batch(Time due_by);
-    void collect(Duration patience);
+    void collect(Duration timeout);
 
-    FlightOptions rules_;
+    FlightOptions options_;
     Log log_;
     trace::Writer writer_;
     std::deque<Segment> segments_;
     Time now_;
-    std::map<std::string, Time> cooling_; // This holds the end of each workload's cool-down.
-    std::deque<std::pair<Time, DumpJob>> waiting_; // Each job has the time at which it is due.
+    // This holds the end of each workload's cool-down.
+    std::map<std::string, Time> cool_down_until_;
+    std::deque<std::pair<Time, DumpJob>> pending_; // Each job has the time at which it is due.
     std::future<DumpResult> batch_;
     FlightStats stats_;
 };

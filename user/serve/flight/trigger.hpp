@@ -9,7 +9,7 @@ struct Trigger {
     enum class On : std::uint8_t { stall, freeze };
 
     On on = On::stall;
-    Duration shortest{}; // A stall or freeze of at least this length meets the trigger.
+    Duration min_length{}; // A stall or freeze of at least this length meets the trigger.
     bool operator==(const Trigger&) const = default;
 };
 

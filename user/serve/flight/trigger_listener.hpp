@@ -14,10 +14,10 @@ public:
     Time on_time(Time now) override { return now + std::chrono::seconds(1); }
 
     void on_stall(const GroupInfo& group, const Stall& stall) override {
-        recorder_.consider(group, Trigger::On::stall, stall.start, stall.end);
+        recorder_.check_triggers(group, Trigger::On::stall, stall.start, stall.end);
     }
     void on_freeze(const GroupInfo& group, const Freeze& freeze) override {
-        recorder_.consider(group, Trigger::On::freeze, freeze.start, freeze.end);
+        recorder_.check_triggers(group, Trigger::On::freeze, freeze.start, freeze.end);
     }
     void on_open_stall(const GroupInfo& group, const Stall& stall,
                        const std::optional<Freeze>& freeze) override {

@@ -13,37 +13,37 @@ namespace ts {
 namespace {
 
 union SocketAddress {
-    sockaddr_in6 six;
-    sockaddr_in four;
+    sockaddr_in6 ipv6;
+    sockaddr_in ipv4;
     sockaddr any;
 };
 
 std::optional<SocketAddress> socket_address(const std::string& host, std::uint16_t port) {
-    SocketAddress four{.four = {AF_INET, htons(port), {}, {}}};
-    SocketAddress six{.six = {AF_INET6, htons(port), 0, {}, 0}};
-    if (inet_pton(AF_INET, host.c_str(), &four.four.sin_addr) == 1)
-        return four;
-    return inet_pton(AF_INET6, host.c_str(), &six.six.sin6_addr) == 1 ? std::optional(six)
-                                                                      : std::nullopt;
+    SocketAddress ipv4{.ipv4 = {AF_INET, htons(port), {}, {}}};
+    SocketAddress ipv6{.ipv6 = {AF_INET6, htons(port), 0, {}, 0}};
+    if (inet_pton(AF_INET, host.c_str(), &ipv4.ipv4.sin_addr) == 1)
+        return ipv4;
+    return inet_pton(AF_INET6, host.c_str(), &ipv6.ipv6.sin6_addr) == 1 ? std::optional(ipv6)
+                                                                        : std::nullopt;
 }
 
 // Returns 0, or the errno of the failure.
 int bind_to(const std::string& host, std::uint16_t& port, Fd& socket_fd) {
     SocketAddress where = socket_address(host, port).value_or(SocketAddress{});
-    const bool is_six = where.any.sa_family == AF_INET6;
+    const bool is_ipv6 = where.any.sa_family == AF_INET6;
     socket_fd = Fd(socket(where.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
     if (!socket_fd)
         return errno;
     const int yes = 1;
     const int no = 0;
     setsockopt(socket_fd.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
-    if (is_six)
+    if (is_ipv6)
         setsockopt(socket_fd.get(), IPPROTO_IPV6, IPV6_V6ONLY, &no, sizeof(no));
-    socklen_t size = is_six ? sizeof(where.six) : sizeof(where.four);
+    socklen_t size = is_ipv6 ? sizeof(where.ipv6) : sizeof(where.ipv4);
     if (bind(socket_fd.get(), &where.any, size) != 0 || listen(socket_fd.get(), SOMAXCONN) != 0 ||
         getsockname(socket_fd.get(), &where.any, &size) != 0)
         return errno;
-    port = ntohs(is_six ? where.six.sin6_port : where.four.sin_port);
+    port = ntohs(is_ipv6 ? where.ipv6.sin6_port : where.ipv4.sin_port);
     return 0;
 }
 
@@ -73,7 +73,7 @@ Address parse_address(std::string_view text) {
         throw Error(ExitStatus::usage, format("{} is not an IP address and a port", quote(text)),
                     "Write it like 127.0.0.1:9779 or [::1]:9779, or :9779 for every address. "
                     "Host names are not looked up.");
-    const auto number = port ? to_integer<std::uint16_t>(*port) : Address::usual_port;
+    const auto number = port ? to_integer<std::uint16_t>(*port) : Address::default_port;
     if (!number)
         throw Error(ExitStatus::usage, format("{} has no port from 0 to 65535", quote(text)));
     address.port = *number;

@@ -6,10 +6,10 @@
 namespace ts {
 
 struct Address {
-    static constexpr std::uint16_t usual_port = 9779;
+    static constexpr std::uint16_t default_port = 9779;
 
     std::string host = "127.0.0.1"; // This is a numeric address, or empty for every address.
-    std::uint16_t port = usual_port;
+    std::uint16_t port = default_port;
     bool operator==(const Address&) const = default;
 };
 

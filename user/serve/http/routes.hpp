@@ -11,18 +11,18 @@ namespace ts {
 class Routes {
 public:
     // An older snapshot means that the tracing thread is stuck.
-    static constexpr Duration longest_silence = std::chrono::seconds(15);
+    static constexpr Duration max_snapshot_age = std::chrono::seconds(15);
 
     explicit Routes(std::string version);
 
-    void publish(MetricsSnapshot readings, std::optional<Duration> probe_time,
+    void publish(MetricsSnapshot snapshot, std::optional<Duration> probe_time,
                  std::optional<FlightStats> flight);
     Reply route(std::string_view path);
 
 private:
     std::mutex mutex_;
-    std::shared_ptr<const MetricsSnapshot> readings_;
-    ProcessStats own_;
+    std::shared_ptr<const MetricsSnapshot> snapshot_;
+    ProcessStats process_;
 };
 
 } // namespace ts

@@ -52,7 +52,7 @@ public:
         });
     }
 
-    void note_progress(const bufferevent* socket) {
+    void mark_active(const bufferevent* socket) {
         if (const auto found = std::ranges::find(sockets_, socket, &Socket::get);
             found != sockets_.end())
             sockets_.splice(sockets_.end(), sockets_, found);
@@ -64,44 +64,44 @@ private:
 };
 
 // A PendingReply deletes itself when the reply has been sent, or when its client has disconnected.
-struct Sending {
+struct PendingReply {
     evhttp_request* request;
     Connections& connections;
     Reply reply;
     std::optional<Gzip> gzip = {};
-    std::chrono::nanoseconds spent{};
+    std::chrono::nanoseconds render_time{};
 
     static void send_next(evhttp_connection* connection, void* self) noexcept {
-        std::unique_ptr<Sending> sending(static_cast<Sending*>(self));
+        std::unique_ptr<PendingReply> pending(static_cast<PendingReply*>(self));
         const auto began = std::chrono::steady_clock::now();
         std::string piece;
-        const bool more = sending->reply.body(piece);
-        if (sending->gzip)
-            piece = sending->gzip->pack(piece, !more);
-        sending->spent += std::chrono::steady_clock::now() - began;
+        const bool more = pending->reply.body(piece);
+        if (pending->gzip)
+            piece = pending->gzip->pack(piece, !more);
+        pending->render_time += std::chrono::steady_clock::now() - began;
 
         bufferevent* socket = evhttp_connection_get_bufferevent(connection);
-        sending->connections.note_progress(socket);
+        pending->connections.mark_active(socket);
         const Owned<evbuffer, evbuffer_free> buffer(evbuffer_new());
         evbuffer_add(buffer.get(), piece.data(), piece.size());
-        evhttp_request* request = sending->request;
+        evhttp_request* request = pending->request;
         evhttp_send_reply_chunk_with_cb(request, buffer.get(), more ? send_next : nullptr, self);
         // Otherwise a client that has shut down its sending side, as nc does, would count as
         // disconnected.
         bufferevent_disable(socket, EV_READ);
         if (more)
-            return evhttp_connection_set_closecb(connection, give_up, sending.release());
+            return evhttp_connection_set_closecb(connection, on_disconnect, pending.release());
         evhttp_connection_set_closecb(connection, nullptr, nullptr);
         evhttp_send_reply_end(request);
-        if (sending->reply.on_made)
-            sending->reply.on_made(sending->spent);
+        if (pending->reply.on_rendered)
+            pending->reply.on_rendered(pending->render_time);
     }
 
-    static void give_up(evhttp_connection* /*connection*/, void* self) noexcept {
-        const std::unique_ptr<Sending> sending(static_cast<Sending*>(self));
+    static void on_disconnect(evhttp_connection* /*connection*/, void* self) noexcept {
+        const std::unique_ptr<PendingReply> pending(static_cast<PendingReply*>(self));
         // When a connection fails, libevent does not free its unanswered request.
-        if (evhttp_request_get_connection(sending->request) == nullptr)
-            evhttp_request_free(sending->request);
+        if (evhttp_request_get_connection(pending->request) == nullptr)
+            evhttp_request_free(pending->request);
     }
 };
 
@@ -113,13 +113,13 @@ struct HttpServer::State {
     Owned<event_base, event_base_free> base{event_base_new()};
     Connections connections;
     Owned<evhttp, evhttp_free> http;
-    Owned<::event, event_free> chores;
+    Owned<::event, event_free> maintenance;
     std::thread thread;
 
-    static void answer(evhttp_request* request, void* self) noexcept {
+    static void handle_request(evhttp_request* request, void* self) noexcept {
         State& state = *static_cast<State*>(self);
         const evhttp_cmd_type method = evhttp_request_get_command(request);
-        evkeyvalq* asked = evhttp_request_get_input_headers(request);
+        evkeyvalq* request_headers = evhttp_request_get_input_headers(request);
         evkeyvalq* headers = evhttp_request_get_output_headers(request);
         if (method != EVHTTP_REQ_GET && method != EVHTTP_REQ_HEAD) {
             evhttp_add_header(headers, "Allow", "GET, HEAD");
@@ -133,23 +133,24 @@ struct HttpServer::State {
 
         // HTTP/1.0 has no chunks, so only closing the connection can mark the end of the reply.
         if (request->minor == 0)
-            evhttp_remove_header(asked, "Connection");
-        auto* sending = new (std::nothrow) Sending{request, state.connections, std::move(reply)};
-        if (sending == nullptr)
+            evhttp_remove_header(request_headers, "Connection");
+        auto* pending =
+            new (std::nothrow) PendingReply{request, state.connections, std::move(reply)};
+        if (pending == nullptr)
             return evhttp_send_error(request, HTTP_SERVUNAVAIL, nullptr);
-        if (const char* ways = evhttp_find_header(asked, "Accept-Encoding");
-            ways != nullptr && accepts_gzip(ways)) {
+        if (const char* encodings = evhttp_find_header(request_headers, "Accept-Encoding");
+            encodings != nullptr && accepts_gzip(encodings)) {
             evhttp_add_header(headers, "Content-Encoding", "gzip");
-            sending->gzip.emplace();
+            pending->gzip.emplace();
         }
-        evhttp_send_reply_start(request, sending->reply.status, nullptr);
-        Sending::send_next(evhttp_request_get_connection(request), sending);
+        evhttp_send_reply_start(request, pending->reply.status, nullptr);
+        PendingReply::send_next(evhttp_request_get_connection(request), pending);
     }
 
-    static void do_chores(int /*fd*/, short why, void* self) noexcept {
+    static void run_maintenance(int /*fd*/, short events, void* self) noexcept {
         State& state = *static_cast<State*>(self);
         state.connections.prune();
-        if ((why & EV_READ) != 0)
+        if ((events & EV_READ) != 0)
             event_base_loopbreak(state.base.get());
     }
 };
@@ -159,29 +160,29 @@ HttpServer::HttpServer(Fd listening, Router router) : state_(std::make_unique<St
     state.router = std::move(router);
     if (state.base && state.stop) {
         state.http.reset(evhttp_new(state.base.get()));
-        state.chores.reset(event_new(state.base.get(), state.stop.get(), EV_READ | EV_PERSIST,
-                                     State::do_chores, &state));
+        state.maintenance.reset(event_new(state.base.get(), state.stop.get(), EV_READ | EV_PERSIST,
+                                          State::run_maintenance, &state));
     }
-    if (!state.http || !state.chores ||
+    if (!state.http || !state.maintenance ||
         evhttp_accept_socket(state.http.get(), listening.get()) != 0)
         throw Error(ExitStatus::failed, with_reason("cannot start the HTTP server", errno));
     listening.release();
 
     // This is longer than the usual scrape intervals, so that a scraper keeps its connection.
-    constexpr int patience_seconds = 75;
+    constexpr int timeout_seconds = 75;
     constexpr int max_request_bytes = 16384;
-    evhttp_set_timeout(state.http.get(), patience_seconds);
+    evhttp_set_timeout(state.http.get(), timeout_seconds);
     evhttp_set_max_headers_size(state.http.get(), max_request_bytes);
     evhttp_set_max_body_size(state.http.get(), max_request_bytes);
-    evhttp_set_gencb(state.http.get(), State::answer, &state);
+    evhttp_set_gencb(state.http.get(), State::handle_request, &state);
     evhttp_set_bevcb(
         state.http.get(),
         [](event_base* base, void* all) { return static_cast<Connections*>(all)->open(base); },
         &state.connections);
     const timeval every{.tv_sec = 5, .tv_usec = 0};
-    event_add(state.chores.get(), &every);
+    event_add(state.maintenance.get(), &every);
 
-    const NoSignals for_the_thread;
+    const NoSignals blocked_signals;
     state.thread = std::thread(event_base_dispatch, state.base.get());
 }
 

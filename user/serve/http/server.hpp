@@ -16,7 +16,7 @@ struct Reply {
     // This appends the next piece, and returns false if that was the last.
     std::function<bool(std::string&)> body;
     // This is called with the time that it took to render and compress all the pieces.
-    std::function<void(std::chrono::nanoseconds)> on_made = {};
+    std::function<void(std::chrono::nanoseconds)> on_rendered = {};
 };
 
 class HttpServer {

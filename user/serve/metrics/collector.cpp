@@ -59,75 +59,77 @@ void Counts::merge(const Counts& other) {
 
 void MetricsCollector::on_start(Time start, const Host& host) {
     totals_.host = host;
-    totals_.time = peaks_turned_ = start;
+    totals_.time = peaks_rotated_at_ = start;
     overflow_.is_shared = true;
     overflow_.series.labels = std::make_shared<std::vector<Label>>(1, Label{"overflow", "true"});
 }
 
 Time MetricsCollector::on_time(Time now) {
     std::erase_if(entries_, [&](const auto& one) {
-        return one.second.holders == 0 && now - one.second.left >= rules_.expiry;
+        return one.second.group_count == 0 && now - one.second.last_left_at >= options_.expiry;
     });
     while (!overflowing_.empty() && make_room())
         on_group(overflowing_.extract(overflowing_.begin()).mapped(), now);
     totals_.time = now;
-    totals_.groups = holders_.size();
-    const bool turn = now - peaks_turned_ >= 10s;
-    if (turn)
-        peaks_turned_ = now;
+    totals_.groups = entry_by_group_.size();
+    const bool rotate = now - peaks_rotated_at_ >= 10s;
+    if (rotate)
+        peaks_rotated_at_ = now;
 
-    MetricsSnapshot readings = totals_;
-    readings.series.reserve(entries_.size() + 1);
+    MetricsSnapshot snapshot = totals_;
+    snapshot.series.reserve(entries_.size() + 1);
     const auto read = [&](Entry& entry) {
-        readings.series.push_back(entry.series);
-        readings.series.back().peak_runnable = std::ranges::max(entry.peaks);
-        if (turn) {
+        snapshot.series.push_back(entry.series);
+        snapshot.series.back().peak_runnable = std::ranges::max(entry.peaks);
+        if (rotate) {
             std::shift_right(entry.peaks.begin(), entry.peaks.end(), 1);
             entry.peaks.front() = 0;
         }
     };
     for (auto& [key, entry] : entries_)
         read(entry);
-    if (overflow_.holders > 0 || (totals_.overflowed > 0 && now - overflow_.left < rules_.expiry)) {
+    if (overflow_.group_count > 0 ||
+        (totals_.overflowed > 0 && now - overflow_.last_left_at < options_.expiry)) {
         read(overflow_);
-        readings.series.back().limit.reset();
+        snapshot.series.back().limit.reset();
     }
-    publish_(std::move(readings));
+    publish_(std::move(snapshot));
     return now + interval;
 }
 
 // If there is no room, this drops the series whose groups were removed longest ago.
 bool MetricsCollector::make_room() {
-    if (entries_.size() < rules_.max_series)
+    if (entries_.size() < options_.max_series)
         return true;
     const auto oldest = std::ranges::min_element(entries_, {}, [](const auto& one) {
-        return std::pair(one.second.holders > 0, one.second.left);
+        return std::pair(one.second.group_count > 0, one.second.last_left_at);
     });
-    if (oldest->second.holders > 0)
+    if (oldest->second.group_count > 0)
         return false;
     entries_.erase(oldest);
     return true;
 }
 
-MetricsCollector::Entry& MetricsCollector::entry_for(const Identity& identity, const Entry* held) {
+MetricsCollector::Entry& MetricsCollector::entry_for(const Identity& identity,
+                                                     const Entry* current) {
     std::vector<Label> labels = labels_of(identity, identity.name);
     const std::vector<Label> by_path = labels_of(identity, identity.path);
     // A container briefly overlaps with its replacement, and they share a series. Other groups with
     // the same name are unrelated.
-    const auto namesake = entries_.find(key_of(labels));
-    const bool is_taken = namesake != entries_.end() && namesake->second.holders > 0 &&
-                          &namesake->second != held && identity.label("container").empty();
-    if (is_taken || (held != nullptr && held->key == key_of(by_path)))
+    const auto same_name = entries_.find(key_of(labels));
+    const bool is_taken = same_name != entries_.end() && same_name->second.group_count > 0 &&
+                          &same_name->second != current && identity.label("container").empty();
+    if (is_taken || (current != nullptr && current->key == key_of(by_path)))
         labels = by_path;
 
     const std::string key = key_of(labels);
     if (const auto found = entries_.find(key); found != entries_.end()) {
-        found->second.is_shared |= &found->second != held;
+        found->second.is_shared |= &found->second != current;
         return found->second;
     }
-    const bool frees_one = held != nullptr && !held->is_shared;
+    const bool frees_one = current != nullptr && !current->is_shared;
     if (!frees_one && !make_room()) {
-        totals_.overflowed += held != &overflow_ ? 1 : 0;
+        totals_.overflowed += current != &overflow_ ? 1 : 0;
         return overflow_;
     }
     Entry& entry = entries_[key];
@@ -137,36 +139,36 @@ MetricsCollector::Entry& MetricsCollector::entry_for(const Identity& identity, c
 }
 
 void MetricsCollector::on_group(const GroupInfo& group, Time time) {
-    Entry*& held = holders_[group.id];
-    Entry& entry = entry_for(group.identity, held);
-    if (held != nullptr && held != &entry) {
+    Entry*& current = entry_by_group_[group.id];
+    Entry& entry = entry_for(group.identity, current);
+    if (current != nullptr && current != &entry) {
         // A container's name is found shortly after it starts. The series with the new name takes
         // over the counts.
-        if (held->is_shared) {
-            held->left = time;
-            if (--held->holders == 0)
-                held->series.limit.reset();
+        if (current->is_shared) {
+            current->last_left_at = time;
+            if (--current->group_count == 0)
+                current->series.limit.reset();
         } else {
-            entry.series.counts.merge(held->series.counts);
-            entry.series.has_stalls |= held->series.has_stalls;
-            entry.peaks.front() = std::max(entry.peaks.front(), std::ranges::max(held->peaks));
-            entries_.erase(entries_.find(held->key));
+            entry.series.counts.merge(current->series.counts);
+            entry.series.has_stalls |= current->series.has_stalls;
+            entry.peaks.front() = std::max(entry.peaks.front(), std::ranges::max(current->peaks));
+            entries_.erase(entries_.find(current->key));
         }
     }
     if (&entry == &overflow_)
         overflowing_.insert_or_assign(group.id, group);
     else
         overflowing_.erase(group.id);
-    entry.holders += std::exchange(held, &entry) != &entry ? 1 : 0;
+    entry.group_count += std::exchange(current, &entry) != &entry ? 1 : 0;
     entry.series.limit = group.limit;
     entry.series.has_stalls = group.merged_into == 0 || entry.series.counts.stalled > Duration();
 }
 
 void MetricsCollector::on_removal(const GroupInfo& group, Time time) {
-    Entry& entry = *holders_.extract(group.id).mapped();
+    Entry& entry = *entry_by_group_.extract(group.id).mapped();
     overflowing_.erase(group.id);
-    entry.left = time;
-    if (--entry.holders == 0)
+    entry.last_left_at = time;
+    if (--entry.group_count == 0)
         entry.series.limit.reset();
 }
 

@@ -69,8 +69,8 @@ public:
 
     static constexpr Duration interval = std::chrono::seconds(1);
 
-    MetricsCollector(Options rules, Publish publish)
-        : rules_(rules), publish_(std::move(publish)) {}
+    MetricsCollector(Options options, Publish publish)
+        : options_(options), publish_(std::move(publish)) {}
 
     void on_start(Time start, const Host& host) override;
     void on_loss(Time /*time*/, const Losses& lost) override { totals_.lost += lost; }
@@ -93,27 +93,27 @@ private:
     struct Entry {
         Series series;
         std::string key;
-        std::size_t holders = 0;
+        std::size_t group_count = 0;
         bool is_shared = false; // More than one group has used this entry.
-        Time left;              // This is when a group last left the entry.
+        Time last_left_at;      // This is when a group last left the entry.
         // Each peak covers ten seconds, and the latest comes first.
         std::array<std::uint32_t, 7> peaks{};
     };
 
-    Entry& entry_of(const GroupInfo& group) { return *holders_.at(group.id); }
+    Entry& entry_of(const GroupInfo& group) { return *entry_by_group_.at(group.id); }
     Counts& counts(const GroupInfo& group) { return entry_of(group).series.counts; }
-    Entry& entry_for(const Identity& identity, const Entry* held);
+    Entry& entry_for(const Identity& identity, const Entry* current);
     bool make_room();
     [[nodiscard]] Duration uncounted(Time start, Time end) const;
 
-    Options rules_;
+    Options options_;
     Publish publish_;
     MetricsSnapshot totals_; // Its series are left empty.
-    Time peaks_turned_;
+    Time peaks_rotated_at_;
     std::map<std::string, Entry> entries_;
     Entry overflow_;
     std::map<GroupId, GroupInfo> overflowing_; // These groups wait for a series of their own.
-    std::unordered_map<GroupId, Entry*> holders_;
+    std::unordered_map<GroupId, Entry*> entry_by_group_;
 };
 
 } // namespace ts

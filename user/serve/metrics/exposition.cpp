@@ -51,7 +51,7 @@ struct Samples {
     }
     void put(Duration duration) const { put(ratio(duration, 1s)); }
 
-    template <const Bounds& bounds> void put(const Histogram& tally) const {
+    template <const Bounds& bounds> void put(const Histogram& histogram) const {
         static const std::vector<std::string> names = [] {
             std::vector<std::string> all;
             for (const double bound : bounds)
@@ -61,8 +61,8 @@ struct Samples {
         }();
         std::uint64_t count = 0;
         for (std::size_t i = 0; i < names.size(); ++i)
-            put(count += tally.counts[i], names[i], "_bucket");
-        put(tally.sum, {}, "_sum");
+            put(count += histogram.counts[i], names[i], "_bucket");
+        put(histogram.sum, {}, "_sum");
         put(count, {}, "_count");
     }
 
@@ -78,68 +78,92 @@ Samples begin(std::string& text, std::string_view name, std::string_view type,
     return {text, name};
 }
 
-enum class Of : std::uint8_t { all, own_rows, limited, present };
+enum class AppliesTo : std::uint8_t { all, unmerged, limited, present };
 
-struct Family {
+struct MetricFamily {
     const char* name;
     const char* type;
     const char* help;
-    Of of;
+    AppliesTo applies_to;
     void (*write)(const Samples&, const Series&);
 
     [[nodiscard]] bool covers(const Series& series) const {
-        if (of == Of::limited)
+        if (applies_to == AppliesTo::limited)
             return series.limit && series.limit->quota;
-        return of == Of::all || (of == Of::present ? series.limit.has_value() : series.has_stalls);
+        return applies_to == AppliesTo::all ||
+               (applies_to == AppliesTo::present ? series.limit.has_value() : series.has_stalls);
     }
 };
 
-using To = const Samples&;
-using One = const Series&;
-constexpr Family families[] = {
+constexpr MetricFamily families[] = {
     {"throttlescope_stall_duration_seconds", "histogram",
      "Length of stalls. In a stall, the CPU limit keeps at least one thread off a CPU.",
-     Of::own_rows, [](To to, One one) { to.put<length_bounds>(one.counts.stalls); }},
+     AppliesTo::unmerged,
+     [](const Samples& samples, const Series& series) {
+         samples.put<length_bounds>(series.counts.stalls);
+     }},
     {"throttlescope_stop_duration_seconds", "histogram",
      "Length of freezes. A freeze is a part of a stall in which no thread of the group runs.",
-     Of::own_rows, [](To to, One one) { to.put<length_bounds>(one.counts.freezes); }},
+     AppliesTo::unmerged,
+     [](const Samples& samples, const Series& series) {
+         samples.put<length_bounds>(series.counts.freezes);
+     }},
     {"throttlescope_period_use_ratio", "histogram",
-     "CPU time used in a period, divided by the quota.", Of::own_rows,
-     [](To to, One one) { to.put<use_bounds>(one.counts.period_use); }},
+     "CPU time used in a period, divided by the quota.", AppliesTo::unmerged,
+     [](const Samples& samples, const Series& series) {
+         samples.put<use_bounds>(series.counts.period_use);
+     }},
     {"throttlescope_stalled_seconds_total", "counter", "Wall-clock time spent in stalls.",
-     Of::own_rows, [](To to, One one) { to.put(one.counts.stalled); }},
+     AppliesTo::unmerged,
+     [](const Samples& samples, const Series& series) { samples.put(series.counts.stalled); }},
     {"throttlescope_frozen_seconds_total", "counter", "Wall-clock time spent in freezes.",
-     Of::own_rows, [](To to, One one) { to.put(one.counts.frozen); }},
+     AppliesTo::unmerged,
+     [](const Samples& samples, const Series& series) { samples.put(series.counts.frozen); }},
     {"throttlescope_cpu_usage_seconds_total", "counter", "CPU time used by the group.",
-     Of::own_rows, [](To to, One one) { to.put(one.counts.usage); }},
+     AppliesTo::unmerged,
+     [](const Samples& samples, const Series& series) { samples.put(series.counts.usage); }},
     {"throttlescope_periods_total", "counter",
      "Periods by kind: ok, exhausted (the quota ran out) or starved (quota was left unused on "
      "other CPUs).",
-     Of::own_rows, [](To to, One one) { to.put_kinds<PeriodKind>(one.counts.periods); }},
+     AppliesTo::unmerged,
+     [](const Samples& samples, const Series& series) {
+         samples.put_kinds<PeriodKind>(series.counts.periods);
+     }},
     {"throttlescope_grants_total", "counter",
-     "Transfers of runtime between the group's quota pool and a CPU.", Of::own_rows,
-     [](To to, One one) { to.put_kinds<GrantKind>(one.counts.grants); }},
+     "Transfers of runtime between the group's quota pool and a CPU.", AppliesTo::unmerged,
+     [](const Samples& samples, const Series& series) {
+         samples.put_kinds<GrantKind>(series.counts.grants);
+     }},
     {"throttlescope_limit_cores", "gauge",
-     "The CPU limit in cores, which is the quota divided by the period.", Of::limited,
-     [](To to, One one) { to.put(ratio(one.limit->quota.value_or(0s), one.limit->period)); }},
-    {"throttlescope_limit_period_seconds", "gauge", "The period of the CPU limit.", Of::limited,
-     [](To to, One one) { to.put(one.limit->period); }},
+     "The CPU limit in cores, which is the quota divided by the period.", AppliesTo::limited,
+     [](const Samples& samples, const Series& series) {
+         samples.put(ratio(series.limit->quota.value_or(0s), series.limit->period));
+     }},
+    {"throttlescope_limit_period_seconds", "gauge", "The period of the CPU limit.",
+     AppliesTo::limited,
+     [](const Samples& samples, const Series& series) { samples.put(series.limit->period); }},
     {"throttlescope_limit_burst_seconds", "gauge",
-     "The maximum unused quota that the group may save for later periods.", Of::limited,
-     [](To to, One one) { to.put(one.limit->burst); }},
+     "The maximum unused quota that the group may save for later periods.", AppliesTo::limited,
+     [](const Samples& samples, const Series& series) { samples.put(series.limit->burst); }},
     {"throttlescope_peak_runnable_threads", "gauge",
-     "The highest number of threads seen runnable at once, in about the last minute.", Of::present,
-     [](To to, One one) { to.put(std::uint64_t{one.peak_runnable}); }},
-    {"throttlescope_cfs_periods_total", "counter", "Increase of nr_periods in cpu.stat.", Of::all,
-     [](To to, One one) {
-         to.put(std::reduce(one.counts.periods.begin(), one.counts.periods.end()));
+     "The highest number of threads seen runnable at once, in about the last minute.",
+     AppliesTo::present,
+     [](const Samples& samples, const Series& series) {
+         samples.put(std::uint64_t{series.peak_runnable});
+     }},
+    {"throttlescope_cfs_periods_total", "counter", "Increase of nr_periods in cpu.stat.",
+     AppliesTo::all,
+     [](const Samples& samples, const Series& series) {
+         samples.put(std::reduce(series.counts.periods.begin(), series.counts.periods.end()));
      }},
     {"throttlescope_cfs_throttled_periods_total", "counter",
-     "Increase of nr_throttled in cpu.stat.", Of::all,
-     [](To to, One one) { to.put(one.counts.throttled_periods); }},
+     "Increase of nr_throttled in cpu.stat.", AppliesTo::all,
+     [](const Samples& samples, const Series& series) {
+         samples.put(series.counts.throttled_periods);
+     }},
     {"throttlescope_cfs_throttled_seconds_total", "counter",
-     "Increase of the throttled time in cpu.stat, which is a sum over CPUs.", Of::all,
-     [](To to, One one) { to.put(one.counts.kernel_time); }},
+     "Increase of the throttled time in cpu.stat, which is a sum over CPUs.", AppliesTo::all,
+     [](const Samples& samples, const Series& series) { samples.put(series.counts.kernel_time); }},
 };
 
 void append_flight(std::string& text, const FlightStats& flight) {
@@ -149,7 +173,7 @@ void append_flight(std::string& text, const FlightStats& flight) {
     traces.put(flight.failed, label("result", "failed"));
     begin(text, "throttlescope_flight_held_back_total", "counter",
           "Times that a trigger was met but ignored because of a cool-down.")
-        .put(flight.held_back);
+        .put(flight.suppressed);
     begin(text, "throttlescope_flight_deleted_total", "counter",
           "Traces deleted to stay within --max-disk.")
         .put(flight.deleted);
@@ -164,66 +188,67 @@ void append_flight(std::string& text, const FlightStats& flight) {
         .put(flight.history);
 }
 
-void append_own(std::string& text, const MetricsSnapshot& readings, const ProcessStats& own) {
+void append_process_metrics(std::string& text, const MetricsSnapshot& snapshot,
+                            const ProcessStats& process) {
     begin(text, "throttlescope_build_info", "gauge",
           "The version of throttlescope, and the kernel that it traces.")
-        .put(1.0, join({label("version", own.version), label("kernel", readings.host.kernel),
-                        label("model", name_of(readings.host.model))},
+        .put(1.0, join({label("version", process.version), label("kernel", snapshot.host.kernel),
+                        label("model", name_of(snapshot.host.model))},
                        ","));
     begin(text, "throttlescope_groups", "gauge", "Number of groups being traced.")
-        .put(readings.groups);
+        .put(snapshot.groups);
     begin(text, "throttlescope_overflowed_groups_total", "counter",
           "Groups beyond --max-groups, which share the series with overflow=\"true\".")
-        .put(readings.overflowed);
+        .put(snapshot.overflowed);
     const Samples lost =
         begin(text, "throttlescope_lost_total", "counter",
               "Data that the tracer lost. While this rises, the other metrics are too low.");
-    lost.put(readings.lost.events, label("what", "events"));
-    lost.put(readings.lost.groups, label("what", "groups"));
-    lost.put(readings.lost.probe_misses, label("what", "probe_misses"));
+    lost.put(snapshot.lost.events, label("what", "events"));
+    lost.put(snapshot.lost.groups, label("what", "groups"));
+    lost.put(snapshot.lost.probe_misses, label("what", "probe_misses"));
     begin(text, "throttlescope_last_render_seconds", "gauge",
           "Time that it took to render the last complete scrape.")
-        .put(own.last_render);
-    if (own.probe_time)
+        .put(process.last_render);
+    if (process.probe_time)
         begin(text, "throttlescope_probe_cpu_seconds_total", "counter",
               "CPU time spent in the probes while kernel.bpf_stats_enabled was 1.")
-            .put(*own.probe_time);
+            .put(*process.probe_time);
     begin(text, "process_cpu_seconds_total", "counter",
           "CPU time of the tracer, without its probes.")
-        .put(own.cpu_time);
+        .put(process.cpu_time);
     begin(text, "process_resident_memory_bytes", "gauge", "Resident memory of the tracer.")
-        .put(own.resident_bytes);
+        .put(process.resident_bytes);
     begin(text, "process_start_time_seconds", "gauge",
           "Start time of the tracer, in seconds since the Unix epoch.")
-        .put(own.started.time_since_epoch());
-    if (own.flight)
-        append_flight(text, *own.flight);
+        .put(process.started.time_since_epoch());
+    if (process.flight)
+        append_flight(text, *process.flight);
 }
 
 } // namespace
 
-MetricsText::MetricsText(std::shared_ptr<const MetricsSnapshot> readings, ProcessStats own)
-    : readings_(std::move(readings)), own_(std::move(own)) {}
+MetricsText::MetricsText(std::shared_ptr<const MetricsSnapshot> snapshot, ProcessStats process)
+    : snapshot_(std::move(snapshot)), process_(std::move(process)) {}
 
 bool MetricsText::append(std::string& text, std::size_t bytes) {
-    const std::size_t enough = text.size() + bytes;
+    const std::size_t target_size = text.size() + bytes;
     for (; family_ < std::size(families); ++family_, series_ = 0) {
-        const Family& family = families[family_];
+        const MetricFamily& family = families[family_];
         Samples samples = series_ == 0 ? begin(text, family.name, family.type, family.help)
                                        : Samples{text, family.name};
-        while (series_ < readings_->series.size()) {
-            const Series& series = readings_->series[series_++];
+        while (series_ < snapshot_->series.size()) {
+            const Series& series = snapshot_->series[series_++];
             if (!family.covers(series))
                 continue;
             samples.labels.clear();
             for (const Label& one : *series.labels)
                 append_label(samples.labels, one.key, one.value);
             family.write(samples, series);
-            if (text.size() >= enough)
+            if (text.size() >= target_size)
                 return true;
         }
     }
-    append_own(text, *readings_, own_);
+    append_process_metrics(text, *snapshot_, process_);
     return false;
 }
 

@@ -20,14 +20,14 @@ struct ProcessStats {
 // MetricsText renders a piece at a time, because the text for a thousand groups takes megabytes.
 class MetricsText {
 public:
-    MetricsText(std::shared_ptr<const MetricsSnapshot> readings, ProcessStats own);
+    MetricsText(std::shared_ptr<const MetricsSnapshot> snapshot, ProcessStats process);
 
     // Appends about `bytes` bytes. Returns false if they were the last.
     bool append(std::string& text, std::size_t bytes);
 
 private:
-    std::shared_ptr<const MetricsSnapshot> readings_;
-    ProcessStats own_;
+    std::shared_ptr<const MetricsSnapshot> snapshot_;
+    ProcessStats process_;
     std::size_t family_ = 0;
     std::size_t series_ = 0;
 };
