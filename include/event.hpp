@@ -106,8 +106,8 @@ struct Host {
     std::vector<std::string> hooks; // Each hook is written like "fentry:throttle_cfs_rq".
     // These say what is less exact because a fallback hook was used.
     std::vector<std::string> caveats;
-    bool switches = false;  // This is true if the stream has Switched events.
-    bool sees_waits = true; // If this is false, each Usage has only its CPU time.
+    bool switches = false;      // This is true if the stream has Switched events.
+    bool measures_waits = true; // If this is false, each Usage has only its CPU time.
     bool operator==(const Host&) const = default;
 };
 

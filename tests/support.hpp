@@ -27,7 +27,7 @@ struct EventCollector : EventSink {
 
 // Returns the message and the hint of the Error that `action` must throw.
 template <typename Action>
-std::string refusal(const Action& action, ExitStatus status = ExitStatus::usage) {
+std::string error_text(const Action& action, ExitStatus status = ExitStatus::usage) {
     try {
         action();
     } catch (const Error& error) {

@@ -16,16 +16,16 @@ TEST(Durations, AreReadAsPeopleTypeThem) {
 }
 
 TEST(Durations, WithNoUnitAreRejectedWithAHint) {
-    EXPECT_THAT(refusal([] { parse_duration("100"); }), HasSubstr("100ms, 100us or 100s"));
+    EXPECT_THAT(error_text([] { parse_duration("100"); }), HasSubstr("100ms, 100us or 100s"));
     EXPECT_EQ(parse_seconds("2.5"), 2500ms);
     EXPECT_EQ(parse_seconds("250ms"), 250ms);
 }
 
 TEST(Durations, ThatAreInvalidAreRejected) {
     for (const char* text : {"", "ms", "-5s", "1.2.3s", "5 parsecs", "1e3s", "1m30", "nan", "1 0s"})
-        EXPECT_THAT(refusal([&] { parse_duration(text); }), HasSubstr("not a duration")) << text;
-    EXPECT_THAT(refusal([] { parse_duration("1,5s"); }), HasSubstr("decimals with a point"));
-    EXPECT_THAT(refusal([] { parse_duration("99999999999h"); }), HasSubstr("too large"));
+        EXPECT_THAT(error_text([&] { parse_duration(text); }), HasSubstr("not a duration")) << text;
+    EXPECT_THAT(error_text([] { parse_duration("1,5s"); }), HasSubstr("decimals with a point"));
+    EXPECT_THAT(error_text([] { parse_duration("99999999999h"); }), HasSubstr("too large"));
 }
 
 TEST(CpuAmounts, AreReadAsKubernetesDockerAndSystemdSpellThem) {
@@ -38,19 +38,19 @@ TEST(CpuAmounts, AreReadAsKubernetesDockerAndSystemdSpellThem) {
 }
 
 TEST(CpuAmounts, ThatAreAmbiguousAreRejectedWithAHint) {
-    EXPECT_THAT(refusal([] { parse_millicores("500M"); }),
+    EXPECT_THAT(error_text([] { parse_millicores("500M"); }),
                 HasSubstr("500m for millicores, or 0.5"));
-    EXPECT_THAT(refusal([] { parse_millicores("500"); }),
+    EXPECT_THAT(error_text([] { parse_millicores("500"); }),
                 HasSubstr("500m for millicores, or 500.0"));
     for (const char* text : {"0", "0.5m", "0.0005", "-1", "50ms", "half", ""})
-        EXPECT_THAT(refusal([&] { parse_millicores(text); }), HasSubstr("like 500m")) << text;
+        EXPECT_THAT(error_text([&] { parse_millicores(text); }), HasSubstr("like 500m")) << text;
 }
 
 TEST(Sizes, ArePowersOf1024) {
     EXPECT_EQ(parse_bytes("4096"), 4096U);
     EXPECT_EQ(parse_bytes("4k"), 4096U);
     EXPECT_EQ(parse_bytes("1.5MiB"), 1572864U);
-    EXPECT_THAT(refusal([] { parse_bytes("4 pages"); }), HasSubstr("not a size"));
+    EXPECT_THAT(error_text([] { parse_bytes("4 pages"); }), HasSubstr("not a size"));
 }
 
 TEST(Formatting, KeepsThreeSignificantDigits) {

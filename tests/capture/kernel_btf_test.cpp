@@ -31,7 +31,7 @@ KernelTypes types_with(const std::map<std::string, std::vector<const char*>>& st
 TEST(AKernel, BuiltWithoutBandwidthControlCannotBeTraced) {
     // Such a kernel still has the struct, but with no fields.
     const auto check = [] { require_bandwidth_control(types_with({{"cfs_bandwidth", {}}})); };
-    EXPECT_THAT(refusal(check, ExitStatus::untraceable), HasSubstr("CONFIG_CFS_BANDWIDTH"));
+    EXPECT_THAT(error_text(check, ExitStatus::untraceable), HasSubstr("CONFIG_CFS_BANDWIDTH"));
 }
 
 TEST(AKernel, ShowsItsModelInItsTypes) {
@@ -80,7 +80,7 @@ TEST(Hooks, UseTheCostlyFallbackOnlyIfSlicesWouldBeMissed) {
 
 TEST(Hooks, RequireThePeriodTimer) {
     const auto plan = [] { hooked(KernelModel::classic, {"sched_cfs_period_timer"}); };
-    EXPECT_THAT(refusal(plan, ExitStatus::untraceable), HasSubstr("sched_cfs_period_timer"));
+    EXPECT_THAT(error_text(plan, ExitStatus::untraceable), HasSubstr("sched_cfs_period_timer"));
 }
 
 } // namespace

@@ -31,21 +31,21 @@ public:
     CgroupList list_cgroups() override {
         return step().cgroup_lists.emplace_back(probes_.list_cgroups());
     }
-    bool survey(ts_dump_command command, const ts_cgroup& cgroup) override {
-        return probes_.survey(command, cgroup);
+    bool dump_state(ts_dump_command command, const ts_cgroup& cgroup) override {
+        return probes_.dump_state(command, cgroup);
     }
-    std::uint32_t survey_threads(std::uint32_t count, std::uint32_t index) override {
-        return step().thread_counts.emplace_back(probes_.survey_threads(count, index));
+    std::uint32_t dump_thread_usage(std::uint32_t count, std::uint32_t index) override {
+        return step().thread_counts.emplace_back(probes_.dump_thread_usage(count, index));
     }
     void mute(GroupId id) override { probes_.mute(id); }
-    void forget_members() override { probes_.forget_members(); }
+    void reset_cgroup_filters() override { probes_.reset_cgroup_filters(); }
 
     std::uint32_t drops() override { return step().drops.emplace_back(probes_.drops()); }
     std::uint64_t skipped_runs() override {
         return step().skipped_runs.emplace_back(probes_.skipped_runs());
     }
-    std::optional<Time> oldest_request() override {
-        const std::optional<Time> time = probes_.oldest_request();
+    std::optional<Time> oldest_pending_slice() override {
+        const std::optional<Time> time = probes_.oldest_pending_slice();
         step().oldest_pending_slices.push_back(time.value_or(Time::max()));
         return time;
     }
@@ -88,7 +88,7 @@ Recording record(const ProbeOptions& options) {
     // The guest's script waits for this line, and record.sh keeps it beside the recording.
     std::printf("Recorded on Linux %s.\n", host.kernel.c_str());
     std::fflush(stdout);
-    while (!signals.asked_to_end()) {
+    while (!signals.exit_requested()) {
         recording.steps.emplace_back();
         capture.poll();
         probes.sleep_for(Capture::poll_interval);

@@ -206,13 +206,13 @@ void ReplaySource::drain(const RecordHandler& handler) {
     }
 }
 
-bool ReplaySource::survey(ts_dump_command command, const ts_cgroup& cgroup) {
+bool ReplaySource::dump_state(ts_dump_command command, const ts_cgroup& cgroup) {
     if (command == TS_DUMP_GROUP_STATE)
         dumped.push_back(cgroup.id);
     return true;
 }
 
-std::optional<Time> ReplaySource::oldest_request() {
+std::optional<Time> ReplaySource::oldest_pending_slice() {
     const Time time = oldest_pending_slices_.next();
     return time == Time::max() ? std::nullopt : std::optional(time);
 }

@@ -64,15 +64,15 @@ public:
     [[nodiscard]] std::uint64_t ring_bytes() const override { return recording_.ring_bytes; }
     void drain(const RecordHandler& handler) override;
     CgroupList list_cgroups() override { return cgroup_lists_.next(); }
-    bool survey(ts_dump_command command, const ts_cgroup& cgroup) override;
-    std::uint32_t survey_threads(std::uint32_t /*count*/, std::uint32_t /*index*/) override {
+    bool dump_state(ts_dump_command command, const ts_cgroup& cgroup) override;
+    std::uint32_t dump_thread_usage(std::uint32_t /*count*/, std::uint32_t /*index*/) override {
         return thread_counts_.next();
     }
     void mute(GroupId id) override { muted.push_back(id); }
-    void forget_members() override { muted.clear(); }
+    void reset_cgroup_filters() override { muted.clear(); }
     std::uint32_t drops() override { return drops_.next(); }
     std::uint64_t skipped_runs() override { return skipped_runs_.next(); }
-    std::optional<Time> oldest_request() override;
+    std::optional<Time> oldest_pending_slice() override;
     Time now() override { return times_.next(); }
     Duration unix_offset() override { return unix_offsets_.next(); }
     void sleep_for(Duration /*duration*/) override {}

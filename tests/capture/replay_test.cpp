@@ -227,7 +227,7 @@ TEST(TheFixtures, AreRefusedIfTheRecordLayoutHasChanged) {
     for (LayoutValue& entry : layout)
         entry.value += entry.name == std::string_view("sizeof(ts_header)") ? 8 : 0;
     const auto load_it = [&] { load(path_of("classic.records.gz"), layout); };
-    EXPECT_THAT(refusal(load_it, ExitStatus::failed),
+    EXPECT_THAT(error_text(load_it, ExitStatus::failed),
                 testing::AllOf(HasSubstr("records.h has changed"),
                                HasSubstr("sizeof(ts_header) was 24 and is now 32"),
                                HasSubstr("--target capture_fixtures")));

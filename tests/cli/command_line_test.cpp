@@ -55,7 +55,7 @@ TEST(TheCommandLine, RefusesWhatIsWrongAndSaysWhy) {
              {"doctor -- ls", "does not run a program"},
              {"--", "no program follows"},
          }) {
-        EXPECT_THAT(refusal([&] { run_command_line(words(mistake.first), parsing_only()); }),
+        EXPECT_THAT(error_text([&] { run_command_line(words(mistake.first), parsing_only()); }),
                     HasSubstr(mistake.second));
     }
 }
@@ -89,7 +89,7 @@ TEST(ALimit, KeepsItsMillicoresWhenThePeriodChanges) {
 
 TEST(ALimit, ThatTheKernelWouldRefuseOrThatHasNoCommandIsRefusedFirst) {
     const auto why = [](const char* line) {
-        return refusal([&] { requested_limit(parse(line)); });
+        return error_text([&] { requested_limit(parse(line)); });
     };
     EXPECT_THAT(why("--limit 1"), HasSubstr("never changes an existing limit"));
     EXPECT_THAT(why("--burst 5ms -- ls"), HasSubstr("--burst needs --limit"));

@@ -35,12 +35,12 @@ TEST(CpuMount, MayHaveASpaceInItsNameAndShowOnlyASubtree) {
     const CpuMount mount = find_cpu_mount(root.path());
     EXPECT_THAT(paths(find_cgroups(mount, "/my groups/inner")), ElementsAre("/docker/a/inner"));
     EXPECT_THAT(paths(find_cgroups(mount, "docker/a/inner")), ElementsAre("/docker/a/inner"));
-    EXPECT_THAT(refusal([&] { find_cgroups(mount, "/d"); }), HasSubstr("no cgroup"));
+    EXPECT_THAT(error_text([&] { find_cgroups(mount, "/d"); }), HasSubstr("no cgroup"));
 }
 
 TEST(CpuMount, ThatIsMissingMakesTheNodeUntraceable) {
     const FakeRoot root{{"/proc/self/mountinfo", std::string("garbage\n") + unified}};
-    EXPECT_THAT(refusal([&] { find_cpu_mount(root.path()); }, ExitStatus::untraceable),
+    EXPECT_THAT(error_text([&] { find_cpu_mount(root.path()); }, ExitStatus::untraceable),
                 HasSubstr("mount -t cgroup2"));
 }
 
@@ -69,15 +69,15 @@ TEST_F(Cgroups, AreMatchedByAGlobInWhichABackslashIsLiteral) {
 }
 
 TEST_F(Cgroups, ThatDoNotExistAreAUsageError) {
-    EXPECT_THAT(refusal([&] { find_cgroups(mount, "pod"); }), HasSubstr("no cgroup '/pod'"));
-    EXPECT_THAT(refusal([&] { find_cgroups(mount, "pods/cpu.max"); }),
+    EXPECT_THAT(error_text([&] { find_cgroups(mount, "pod"); }), HasSubstr("no cgroup '/pod'"));
+    EXPECT_THAT(error_text([&] { find_cgroups(mount, "pods/cpu.max"); }),
                 HasSubstr("Not a directory"));
-    EXPECT_THAT(refusal([&] { find_cgroups(mount, ""); }), HasSubstr("empty"));
+    EXPECT_THAT(error_text([&] { find_cgroups(mount, ""); }), HasSubstr("empty"));
 }
 
 TEST_F(Cgroups, OfAProcessMayContainColons) {
     EXPECT_EQ(cgroup_of_process(mount, 7).path, "/pods/a:cri:b");
-    EXPECT_THAT(refusal([&] { cgroup_of_process(mount, 8); }), HasSubstr("no process 8"));
+    EXPECT_THAT(error_text([&] { cgroup_of_process(mount, 8); }), HasSubstr("no process 8"));
 }
 
 } // namespace

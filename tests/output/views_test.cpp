@@ -119,10 +119,10 @@ TEST(AnOutputFile, IsUntouchedUntilThereIsSomethingToWrite) {
 }
 
 TEST(AnOutputFile, ThatCannotBeWrittenIsAnError) {
-    EXPECT_THAT(refusal([] { Output("/no/such/folder"); }), HasSubstr("No such file"));
+    EXPECT_THAT(error_text([] { Output("/no/such/folder"); }), HasSubstr("No such file"));
     Output full("/dev/full");
     full.write("x");
-    EXPECT_THAT(refusal([&] { full.flush(); }, ExitStatus::failed), HasSubstr("No space left"));
+    EXPECT_THAT(error_text([&] { full.flush(); }, ExitStatus::failed), HasSubstr("No space left"));
 }
 
 } // namespace

@@ -82,7 +82,7 @@ TEST(Predictor, PredictsForACgroupThatHadNoLimit) {
         EXPECT_EQ(predictor.predict({.millicores = 1500}).group().stats.stalls.lengths.count(), 0);
         EXPECT_EQ(std::ranges::count(predictor.check().caveats, Caveat::no_limit),
                   switches ? 0 : 1);
-        EXPECT_THAT(refusal([&] { (void)predictor.predict({.burst = 5ms}); }),
+        EXPECT_THAT(error_text([&] { (void)predictor.predict({.burst = 5ms}); }),
                     HasSubstr("--limit"));
     }
 }

@@ -30,7 +30,7 @@ TEST(AGate, FailsWhenTheAnswerIsUnknown) {
 }
 
 TEST(ACondition, ThatIsAmbiguousOrMisspeltIsRefused) {
-    const auto why = [](const char* text) { return refusal([&] { (void)Condition(text); }); };
+    const auto why = [](const char* text) { return error_text([&] { (void)Condition(text); }); };
     EXPECT_THAT(why("stalls.p99"), HasSubstr("in quotes"));
     EXPECT_THAT(why("stalls.p99>20"), HasSubstr("has no unit"));
     EXPECT_THAT(why("stall.p99>20ms"), HasSubstr("stalls.p99,"));
@@ -49,7 +49,7 @@ TEST(ACondition, TakesAVerdictByItsNameOrByItsLabel) {
 
 TEST(ACondition, RefusesAFieldThatTheResultCannotHave) {
     for (const char* text : {"latency.p99>1ms", "removed==1", "frozen_time_share>1%"})
-        EXPECT_THAT(refusal([&] { (void)Condition(text); }), HasSubstr("there is no field"))
+        EXPECT_THAT(error_text([&] { (void)Condition(text); }), HasSubstr("there is no field"))
             << text;
     EXPECT_EQ(Condition("latency.p99>1ms", true).unit(), Unit::nanoseconds);
 }

@@ -22,16 +22,16 @@ TEST(Address, IsReadAsPeopleTypeIt) {
 }
 
 TEST(Address, ThatIsAHostNameOrHasNoPortIsRejected) {
-    EXPECT_THAT(refusal([] { parse_address("node-1:80"); }), HasSubstr("not looked up"));
-    EXPECT_THAT(refusal([] { parse_address(""); }), HasSubstr("not an IP address"));
+    EXPECT_THAT(error_text([] { parse_address("node-1:80"); }), HasSubstr("not looked up"));
+    EXPECT_THAT(error_text([] { parse_address(""); }), HasSubstr("not an IP address"));
     for (const char* text : {"127.0.0.1:", ":65536", ":http", "70000"})
-        EXPECT_THAT(refusal([&] { parse_address(text); }), HasSubstr("no port")) << text;
+        EXPECT_THAT(error_text([&] { parse_address(text); }), HasSubstr("no port")) << text;
 }
 
 TEST(Address, ThatIsInUseIsNamedInTheError) {
     Address address{"127.0.0.1", 0};
     const Fd first = listen_on(address);
-    EXPECT_THAT(refusal([&] { listen_on(address); }, ExitStatus::failed),
+    EXPECT_THAT(error_text([&] { listen_on(address); }, ExitStatus::failed),
                 HasSubstr("cannot listen on 127.0.0.1:" + std::to_string(address.port)));
 }
 
@@ -41,8 +41,8 @@ TEST(Trigger, DistinguishesGreaterThanFromAtLeast) {
 }
 
 TEST(Trigger, WithoutAComparisonSuggestsQuotes) {
-    EXPECT_THAT(refusal([] { parse_trigger("stall"); }), HasSubstr("in quotes"));
-    EXPECT_THAT(refusal([] { parse_trigger("stall>50"); }), HasSubstr("unit"));
+    EXPECT_THAT(error_text([] { parse_trigger("stall"); }), HasSubstr("in quotes"));
+    EXPECT_THAT(error_text([] { parse_trigger("stall>50"); }), HasSubstr("unit"));
 }
 
 TEST(Gzip, IsUsedOnlyIfTheClientAcceptsIt) {

@@ -32,7 +32,7 @@ TEST(TraceReader, ReadsAllCompleteChunksAndWarnsWhenTruncatedAtAnyByte) {
     for (std::size_t size = 1; size < bytes.size(); ++size) {
         const std::string_view part = std::string_view(bytes).substr(0, size);
         if (size < extents.front().end) {
-            EXPECT_THAT(refusal([&] { summarise_trace(part); }, ExitStatus::failed),
+            EXPECT_THAT(error_text([&] { summarise_trace(part); }, ExitStatus::failed),
                         HasSubstr("is truncated or damaged"));
             continue;
         }
@@ -93,7 +93,7 @@ TEST(TraceReader, RecoversNewChangedAndRemovedGroupsFromTheSnapshotAfterAGap) {
 
 TEST(TraceReader, RejectsInputThatIsNotATraceAndSaysWhatItIs) {
     const auto error_for = [](const std::string& bytes) {
-        return refusal([&] { summarise_trace(bytes); }, ExitStatus::failed);
+        return error_text([&] { summarise_trace(bytes); }, ExitStatus::failed);
     };
     EXPECT_THAT(error_for(""), HasSubstr("is empty"));
     EXPECT_THAT(error_for("hello\n"), HasSubstr("is not a trace"));
@@ -101,8 +101,8 @@ TEST(TraceReader, RejectsInputThatIsNotATraceAndSaysWhatItIs) {
     EXPECT_THAT(error_for("\x28\xb5\x2f\xfd...."), HasSubstr("zstd"));
     EXPECT_THAT(error_for(file_header({2, 0})),
                 HasSubstr("trace format 2, and this throttlescope reads format 1"));
-    EXPECT_THAT(refusal([] { Input::open("/"); }), HasSubstr("is a directory"));
-    EXPECT_THAT(refusal([] { Input::open("/no/such"); }), HasSubstr("No such file"));
+    EXPECT_THAT(error_text([] { Input::open("/"); }), HasSubstr("is a directory"));
+    EXPECT_THAT(error_text([] { Input::open("/no/such"); }), HasSubstr("No such file"));
 }
 
 TEST(TraceReader, TreatsSizesOverTheLimitsAsDamagedEvenWithAValidChecksum) {

@@ -61,7 +61,7 @@ TEST(ReplayRange, IsIncompleteIfItStartsBetweenALossAndTheNextSnapshot) {
 TEST(ReplayRange, IsRejectedOutsideTheTraceWithTheTracesTimesInTheError) {
     const std::string bytes = MemoryTrace(spinning_thread_events(50)).bytes();
     const auto error_for = [&](const char* from, const char* to) {
-        return refusal([&] { summarise_trace(bytes, between(from, to)); });
+        return error_text([&] { summarise_trace(bytes, between(from, to)); });
     };
     EXPECT_THAT(error_for("5s", nullptr),
                 testing::ContainsRegex("not before the trace's end\n.*lasts 5 s"));

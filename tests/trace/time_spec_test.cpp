@@ -48,7 +48,7 @@ TEST_F(InBerlin, ATimeOfDayIsTheOneInTheTraceEvenPastMidnight) {
 
 TEST_F(InBerlin, ATimeThatOccursTwiceOrNeverIsRejected) {
     const auto error_for = [](const char* text, WallTime first, WallTime last) {
-        return refusal([&] { resolve_wall_time(parse_time_spec(text), first, last); });
+        return error_text([&] { resolve_wall_time(parse_time_spec(text), first, last); });
     };
     EXPECT_THAT(error_for("02:30", clocks_go_back - 1h, clocks_go_back + 1h),
                 HasSubstr("2026-10-25T02:30:00.000000+02:00 or 2026-10-25T02:30:00.000000+01:00"));
@@ -65,7 +65,7 @@ TEST(TimeOffset, CountsFromTheStartOrWithAMinusFromTheEnd) {
     EXPECT_EQ(parse_time_spec("-30s").kind, TimeSpec::Kind::before_end);
     for (const char* text :
          {"", "24:00", "12:60", "12:4", "01/02/2026 10:00", "2026-02-30", "12:04 PST", "13:00pm"})
-        EXPECT_THAT(refusal([&] { parse_time_spec(text); }), HasSubstr("is not a time")) << text;
+        EXPECT_THAT(error_text([&] { parse_time_spec(text); }), HasSubstr("is not a time")) << text;
 }
 
 } // namespace

@@ -68,7 +68,7 @@ Time poll_until_end(Capture& capture, int wake_fd, Signals& signals,
         // known.
         if (time >= deadline)
             return time - deadline < std::chrono::milliseconds(20) ? deadline : time;
-        if (signals.asked_to_end() || (child && child->status()))
+        if (signals.exit_requested() || (child && child->status()))
             return time;
         capture.poll();
         if (!on_poll())
@@ -130,7 +130,7 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
     Capture capture(probes, host, ids_of(cgroups), enricher);
     capture.mute_unless({is_selected, [&] { return filter.late_selections(); }});
     if (consumer.controls != nullptr)
-        *consumer.controls = {[&] { capture.ask_for_snapshot(); },
+        *consumer.controls = {[&] { capture.schedule_snapshot(); },
                               [&] { return probes.run_time(); }};
     const Time start = capture.start();
     announce(options, host, cgroups, capture.without_cpu_controller());
@@ -152,7 +152,7 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
     event::End end;
     // Ctrl-C reaches the command too. If the command dies of it, the command has not failed.
     if (child)
-        end.command = end_command(*child, options.program, signals.asked_to_end());
+        end.command = end_command(*child, options.program, signals.exit_requested());
     filter.accept({time, 0, end});
     return {end.command && end.command->failed() ? ExitStatus::command_failed : ExitStatus::done,
             !filter.unmatched().empty()};

@@ -9,7 +9,7 @@ namespace ts {
 
 // A consumer can call these functions while the trace runs.
 struct SessionControls {
-    std::function<void()> ask_for_snapshot;
+    std::function<void()> schedule_snapshot;
     std::function<std::optional<Duration>()> probe_time;
 };
 

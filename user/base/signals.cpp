@@ -33,7 +33,7 @@ Signals::Signals() {
         throw Error(ExitStatus::failed, with_reason("cannot wait for signals", errno));
 }
 
-bool Signals::asked_to_end() {
+bool Signals::exit_requested() {
     signalfd_siginfo signal{};
     while (read(fd_.get(), &signal, sizeof(signal)) == sizeof(signal))
         exit_requested_ = exit_requested_ || signal.ssi_signo == SIGINT ||
@@ -41,7 +41,7 @@ bool Signals::asked_to_end() {
     return exit_requested_;
 }
 
-NoSignals::NoSignals() {
+SignalBlocker::SignalBlocker() {
     sigset_t all{};
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous_mask_);

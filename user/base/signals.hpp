@@ -15,7 +15,7 @@ public:
 
     // Returns a descriptor that is readable when a signal has arrived or a child has exited.
     [[nodiscard]] int fd() const { return fd_.get(); }
-    bool asked_to_end();
+    bool exit_requested();
 
     // Returns the signal mask that a child process should start with.
     [[nodiscard]] const sigset_t& original_mask() const { return original_mask_; }
@@ -28,12 +28,12 @@ private:
 
 // A thread that is started while this object exists receives no signals. For that thread, a closed
 // pipe or a file size limit shows as a failed write.
-class NoSignals {
+class SignalBlocker {
 public:
-    NoSignals();
-    NoSignals(const NoSignals&) = delete;
-    NoSignals& operator=(const NoSignals&) = delete;
-    ~NoSignals() { pthread_sigmask(SIG_SETMASK, &previous_mask_, nullptr); }
+    SignalBlocker();
+    SignalBlocker(const SignalBlocker&) = delete;
+    SignalBlocker& operator=(const SignalBlocker&) = delete;
+    ~SignalBlocker() { pthread_sigmask(SIG_SETMASK, &previous_mask_, nullptr); }
 
 private:
     sigset_t previous_mask_{};

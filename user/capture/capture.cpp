@@ -54,7 +54,7 @@ Time Capture::start() {
 
 void Capture::poll() {
     const Time polled = source_.now();
-    const Time until = std::clamp(source_.oldest_request().value_or(polled) - 1ns,
+    const Time until = std::clamp(source_.oldest_pending_slice().value_or(polled) - 1ns,
                                   polled - max_reorder_window, polled - reorder_window);
     drain();
     release(until);
@@ -81,7 +81,7 @@ void Capture::follow(std::vector<GroupId> followed) {
     needs_thread_dump_ = true;
 }
 
-void Capture::ask_for_snapshot() {
+void Capture::schedule_snapshot() {
     if (!std::exchange(snapshot_scheduled_, true))
         schedule(source_.now(), [this] {
             snapshot_scheduled_ = false;
@@ -177,7 +177,7 @@ std::vector<ts_cgroup> Capture::list_groups() {
         const bool followed = std::ranges::count(followed_, cgroup.id) > 0;
         // The translator also has the groups whose limit has been removed.
         if (cgroup.limited == 0 && (followed || translator_.has_group(cgroup.id)))
-            source_.survey(TS_DUMP_WATCH, cgroup);
+            source_.dump_state(TS_DUMP_WATCH, cgroup);
         if (cgroup.limited != 0 || followed)
             groups.push_back(cgroup);
     }
@@ -202,7 +202,7 @@ std::vector<ts_cgroup> Capture::list_groups() {
 
 void Capture::dump_each(ts_dump_command command, const std::vector<ts_cgroup>& cgroups) {
     for (const ts_cgroup& cgroup : cgroups) {
-        source_.survey(command, cgroup);
+        source_.dump_state(command, cgroup);
         drain();
     }
 }
@@ -243,11 +243,11 @@ void Capture::dump_state_if_due() {
 void Capture::dump_threads() {
     const Time began = source_.now();
     const std::uint32_t drops = source_.drops();
-    threads_in_last_dump_ = source_.survey_threads(0, 0);
+    threads_in_last_dump_ = source_.dump_thread_usage(0, 0);
     const auto batch_count = static_cast<std::uint32_t>(
         threads_in_last_dump_ * sizeof(ts_usage_record) * 4 / source_.ring_bytes() + 1);
     for (std::uint32_t batch_index = 0; batch_index < batch_count; ++batch_index) {
-        source_.survey_threads(batch_count, batch_index);
+        source_.dump_thread_usage(batch_count, batch_index);
         drain();
     }
     if (source_.drops() == drops)
@@ -256,7 +256,7 @@ void Capture::dump_threads() {
 }
 
 void Capture::unmute_all() {
-    source_.forget_members();
+    source_.reset_cgroup_filters();
     translator_.unmute_all();
 }
 
@@ -295,7 +295,7 @@ std::optional<std::string> path_in_kernel(Probes& probes, GroupId id) {
     if (found == cgroups.end())
         return std::nullopt;
     probes.drain([](RecordBytes /*earlier*/) {});
-    probes.survey(TS_DUMP_GROUP_STATE, *found);
+    probes.dump_state(TS_DUMP_GROUP_STATE, *found);
     CgroupTree tree;
     probes.drain([&](RecordBytes record) {
         if (decode<ts_header>(record).kind == TS_NAME)
@@ -310,7 +310,7 @@ Host describe_host(const Probes& probes, int cgroup_version, const std::string& 
     Host host = describe_host(host_root);
     host.model = probes.model();
     host.cgroup_version = cgroup_version;
-    host.sees_waits = probes.sees_waits();
+    host.measures_waits = probes.measures_waits();
     host.caveats = probes.plan().caveats;
     for (const Hook& hook : probes.plan().hooks)
         host.hooks.push_back(

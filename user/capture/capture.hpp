@@ -23,7 +23,7 @@ public:
     // Replaces the list of followed cgroups.
     void follow(std::vector<GroupId> followed);
     // Schedules a snapshot now, ahead of the next regular one.
-    void ask_for_snapshot();
+    void schedule_snapshot();
     // Sends all remaining events except End, and returns the time that End must have. `end` must be
     // a time that has just passed.
     Time finish(Time end);

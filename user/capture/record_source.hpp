@@ -32,22 +32,23 @@ public:
     // watch.
     virtual CgroupList list_cgroups() = 0;
     // Makes the probes dump the state of one cgroup. Returns false if the cgroup no longer exists.
-    virtual bool survey(ts_dump_command command, const ts_cgroup& cgroup) = 0;
+    virtual bool dump_state(ts_dump_command command, const ts_cgroup& cgroup) = 0;
     // Makes the probes dump the usage of one batch of the watched threads, or of no thread if
     // `batch_count` is 0. Returns the number of watched threads.
-    virtual std::uint32_t survey_threads(std::uint32_t batch_count, std::uint32_t batch_index) = 0;
+    virtual std::uint32_t dump_thread_usage(std::uint32_t batch_count,
+                                            std::uint32_t batch_index) = 0;
 
     // Makes the probes send no records about this cgroup's threads, until that is reset.
     virtual void mute(GroupId id) = 0;
     // Unmutes every cgroup, and makes the probes send each cgroup's path again.
-    virtual void forget_members() = 0;
+    virtual void reset_cgroup_filters() = 0;
 
     // Returns how many records did not fit in the ring buffer. The count wraps around.
     virtual std::uint32_t drops() = 0;
     // Returns how often the kernel skipped a probe because it was already running.
     virtual std::uint64_t skipped_runs() = 0;
     // Returns the time of the oldest slice whose record has not been sent yet.
-    virtual std::optional<Time> oldest_request() = 0;
+    virtual std::optional<Time> oldest_pending_slice() = 0;
 
     virtual Time now() = 0;
     virtual Duration unix_offset() = 0;

@@ -44,7 +44,7 @@ std::vector<Cpu> parse_cpu_list(std::string_view list) {
     return cpus;
 }
 
-std::vector<Cpu> cpus_that_are(std::string_view which, const std::string& root) {
+std::vector<Cpu> list_cpus(std::string_view which, const std::string& root) {
     const std::string path = format("{}/sys/devices/system/cpu/{}", root, which);
     errno = EINVAL;
     std::vector<Cpu> cpus = parse_cpu_list(read_file(path).value_or(""));
@@ -72,7 +72,7 @@ Host describe_own_host() {
     Host host;
     host.name = names.nodename;
     host.kernel = names.release;
-    host.cpus = static_cast<Cpu>(cpus_that_are("online").size());
+    host.cpus = static_cast<Cpu>(list_cpus("online").size());
     host.slice = bandwidth_slice();
     host.tick = Duration(tick.tv_nsec);
     return host;

@@ -11,7 +11,7 @@ namespace ts {
 std::vector<Cpu> parse_cpu_list(std::string_view list);
 
 // Returns the CPUs in one state. `which` is "possible", "present" or "online".
-std::vector<Cpu> cpus_that_are(std::string_view which, const std::string& root = {});
+std::vector<Cpu> list_cpus(std::string_view which, const std::string& root = {});
 
 Duration bandwidth_slice(const std::string& root = {});
 

@@ -32,7 +32,7 @@ Host within_bounds(Host host, const Demand& demand) {
     host.slice = host.slice > Duration() ? std::clamp<Duration>(host.slice, 1us, 1s) : 5ms;
     host.tick = std::clamp<Duration>(host.tick, Duration(), 10ms);
     host.switches = false;
-    host.sees_waits = true;
+    host.measures_waits = true;
     return host;
 }
 

@@ -106,14 +106,14 @@ template <> const FieldTable<ThreadResult>& fields_of() {
                  [](const ThreadResult& one) { return ns(one.times.cpu_in_stalled_periods); })
             .add("stalled_ns", Unit::nanoseconds,
                  [](const ThreadResult& one) {
-                     return if_known(one.sees_waits, ns(one.times.stalled));
+                     return if_known(one.measures_waits, ns(one.times.stalled));
                  })
             .add("held_ns", Unit::nanoseconds,
                  [](const ThreadResult& one) {
-                     return if_known(one.sees_waits, ns(one.times.other_limit_wait));
+                     return if_known(one.measures_waits, ns(one.times.other_limit_wait));
                  })
             .add("queued_ns", Unit::nanoseconds, [](const ThreadResult& one) {
-                return if_known(one.sees_waits, ns(one.times.run_queue_wait));
+                return if_known(one.measures_waits, ns(one.times.run_queue_wait));
             });
     return table;
 }
@@ -221,7 +221,7 @@ template <> const FieldTable<GroupResult>& fields_of() {
             .add_part("threads.", fields_of<ThreadResult>(),
                       [](const GroupResult& one) {
                           return ThreadResult{one.group.stats.attribution.total,
-                                              one.summary.host.sees_waits};
+                                              one.summary.host.measures_waits};
                       })
             .add("verdict.kind", Unit::text,
                  [](const GroupResult& one) {

@@ -19,7 +19,7 @@ struct GroupResult {
 // The waits of threads are unknown on a kernel that does not count them.
 struct ThreadResult {
     const ThreadTimes& times;
-    bool sees_waits;
+    bool measures_waits;
 };
 
 template <> const FieldTable<Summary>& fields_of();

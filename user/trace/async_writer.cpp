@@ -54,7 +54,7 @@ struct AsyncWriter::Shared {
 
 AsyncWriter::AsyncWriter(Store store, std::size_t backlog)
     : shared_(std::make_unique<Shared>()), backlog_(backlog) {
-    const NoSignals signals_blocked;
+    const SignalBlocker signals_blocked;
     shared_->thread = std::thread([this, store = std::move(store)] { shared_->run(store); });
 }
 

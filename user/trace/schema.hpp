@@ -54,7 +54,7 @@ auto fields(Is<CommandResult> auto& x) {
 }
 auto fields(Is<Host> auto& x) {
     return std::tie(x.name, x.kernel, x.model, x.cgroup_version, x.cpus, x.slice, x.tick, x.hooks,
-                    x.caveats, x.switches, x.sees_waits);
+                    x.caveats, x.switches, x.measures_waits);
 }
 auto fields(Is<GroupState> auto& x) {
     return std::tie(x.id, x.identity, x.limit, x.pool, x.timer_active, x.runnable, x.running,

@@ -129,9 +129,9 @@ void watch(const LimitsOptions& options, Output& output) {
         options.output.format->samples(output, options.view, tree.rows.size() == 1);
     const Time end = options.duration ? now() + *options.duration : Time::max();
     for_each_row(tree, [&](LimitRow& row) { reader.advance(row); });
-    for (Time due = now(); due < end && !signals.asked_to_end();) {
+    for (Time due = now(); due < end && !signals.exit_requested();) {
         for (const Time last = std::min(end, due + options.interval.value_or(1s));
-             due < last && !signals.asked_to_end();) {
+             due < last && !signals.exit_requested();) {
             due = std::max(due + step, now() + step / 2);
             std::this_thread::sleep_for(due - now());
             for (LimitRow& row : tree.rows) {

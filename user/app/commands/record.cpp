@@ -70,7 +70,7 @@ ExitStatus run_record(const RecordOptions& options) {
     SessionControls controls;
     const auto on_poll = [&] {
         if (recorder.wants_snapshot())
-            controls.ask_for_snapshot();
+            controls.schedule_snapshot();
         show_status(progress.text(recorder));
         return true;
     };

@@ -75,7 +75,7 @@ ExitStatus run_serve(const ServeOptions& options) {
         if (asked)
             recorder->write_all_groups();
         if (recorder->wants_snapshot())
-            controls.ask_for_snapshot();
+            controls.schedule_snapshot();
         recorder->poll();
         return true;
     };

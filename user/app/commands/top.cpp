@@ -175,7 +175,7 @@ ExitStatus run_on_trace(const SourceOptions& options) {
     const Terminal terminal;
     Top top;
     const auto act = [&](Action action) { browser.act(action, top); };
-    while (!signals.asked_to_end() && interact(terminal, top, browser.frame, true, act)) {
+    while (!signals.exit_requested() && interact(terminal, top, browser.frame, true, act)) {
         std::array<pollfd, 2> sources{{{signals.fd(), POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}}};
         poll(sources.data(), sources.size(), 1000);
     }

@@ -76,7 +76,7 @@ std::uint32_t choose_ring_bytes(std::uint64_t requested_bytes) {
     constexpr std::uint64_t min_bytes = 1U << 20U;
     const std::uint64_t bytes = requested_bytes != 0
                                     ? requested_bytes
-                                    : std::max(min_bytes, per_cpu * cpus_that_are("online").size());
+                                    : std::max(min_bytes, per_cpu * list_cpus("online").size());
     return static_cast<std::uint32_t>(
         std::bit_ceil(std::max(bytes, static_cast<std::uint64_t>(getpagesize()))));
 }
@@ -139,8 +139,8 @@ std::shared_ptr<probes_bpf> open_probes(const KernelTypes& types, const Fd& relo
 
 std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, const HookPlan& plan,
                                  const ProbeOptions& options) {
-    const Cpu possible = cpus_that_are("possible").back() + 1;
-    const Cpu present = cpus_that_are("present").back() + 1;
+    const Cpu possible = list_cpus("possible").back() + 1;
+    const Cpu present = list_cpus("present").back() + 1;
     if (present > TS_MAX_CPUS)
         throw Error(
             ExitStatus::untraceable,
@@ -217,7 +217,7 @@ LoadedObject load_with(const KernelTypes& types, const HookFinder& find,
         return std::ranges::count(options.avoid, function) > 0 ? std::nullopt : find(function);
     });
     object.skeleton = load(types, model, object.plan, options);
-    for (const Cpu cpu : cpus_that_are("online")) {
+    for (const Cpu cpu : list_cpus("online")) {
         // ENXIO means that the CPU has just gone offline.
         const int result = run_state_dump(*object.skeleton, TS_DUMP_INIT, {}, cpu);
         if (result < 0 && result != -ENXIO)
@@ -281,8 +281,8 @@ LoadedObject load_and_attach(const ProbeOptions& options) {
     for (std::size_t attempt = 0;; ++attempt) {
         try {
             LoadedObject object = load_with(types, strategies[attempt], options);
-            object.sees_waits = types.has_field("task_struct", "sched_info");
-            if (!object.sees_waits)
+            object.measures_waits = types.has_field("task_struct", "sched_info");
+            if (!object.measures_waits)
                 object.plan.caveats.emplace_back("this kernel was built without CONFIG_SCHED_INFO, "
                                                  "so the wait time of each thread is unknown");
             return object;

@@ -13,7 +13,7 @@ struct LoadedObject {
     std::vector<std::shared_ptr<bpf_link>> links;
     KernelModel model = KernelModel::classic;
     HookPlan plan;
-    bool sees_waits = true;
+    bool measures_waits = true;
 };
 
 LoadedObject load_and_attach(const ProbeOptions& options);

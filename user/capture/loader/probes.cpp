@@ -67,7 +67,7 @@ Probes::Probes(const ProbeOptions& options) : state_(std::make_unique<State>()) 
 // written, and only the exit of the process waits.
 Probes::~Probes() {
     static std::future<void> detaching;
-    const NoSignals block_signals;
+    const SignalBlocker block_signals;
     detaching = std::async([state = std::move(state_)]() mutable { state.reset(); });
 }
 
@@ -99,7 +99,7 @@ CgroupList Probes::list_cgroups() {
     const auto previous = static_cast<__u8>(shared.watch_generation);
     const auto current = static_cast<__u8>(previous % 255 + 1);
     std::atomic_ref(shared.watch_generation).store(current);
-    const bool finished = survey(TS_DUMP_CGROUP_LIST, {});
+    const bool finished = dump_state(TS_DUMP_CGROUP_LIST, {});
 
     // A group that two lists in a row did not find under a limit has been removed or has lost its
     // limit.
@@ -113,20 +113,20 @@ CgroupList Probes::list_cgroups() {
             shared.cgroups_found - listed + shared.cgroups_too_deep};
 }
 
-bool Probes::survey(ts_dump_command command, const ts_cgroup& cgroup) {
+bool Probes::dump_state(ts_dump_command command, const ts_cgroup& cgroup) {
     const int result = run_state_dump(state_->skeleton(), command, cgroup);
     if (result < 0)
         throw Error(ExitStatus::failed, with_reason("cannot run the state dump program", -result));
     return result != 0;
 }
 
-std::uint32_t Probes::survey_threads(std::uint32_t batch_count, std::uint32_t batch_index) {
-    survey(TS_DUMP_THREADS, {batch_count, batch_index, 0});
+std::uint32_t Probes::dump_thread_usage(std::uint32_t batch_count, std::uint32_t batch_index) {
+    dump_state(TS_DUMP_THREADS, {batch_count, batch_index, 0});
     return state_->skeleton().bss->threads_found;
 }
 
-bool Probes::sees_waits() const {
-    return state_->object.sees_waits;
+bool Probes::measures_waits() const {
+    return state_->object.measures_waits;
 }
 
 void Probes::mute(GroupId id) {
@@ -134,7 +134,7 @@ void Probes::mute(GroupId id) {
         .store(static_cast<__u32>(id));
 }
 
-void Probes::forget_members() {
+void Probes::reset_cgroup_filters() {
     for (ts_cgroup_filter& filter : state_->skeleton().bss->cgroup_filters) {
         std::atomic_ref(filter.path_sent).store(0, std::memory_order_relaxed);
         std::atomic_ref(filter.muted).store(0, std::memory_order_relaxed);
@@ -154,7 +154,7 @@ std::optional<Duration> Probes::run_time() const {
     return time > Duration() ? std::optional(time) : std::nullopt;
 }
 
-std::optional<Time> Probes::oldest_request() {
+std::optional<Time> Probes::oldest_pending_slice() {
     auto& shared = *state_->skeleton().bss;
     std::optional<Time> oldest;
     for (ts_runqueue& runqueue :

@@ -24,7 +24,7 @@ public:
     ~Probes() override;
 
     [[nodiscard]] const HookPlan& plan() const;
-    [[nodiscard]] bool sees_waits() const;
+    [[nodiscard]] bool measures_waits() const;
     // Returns a descriptor that is readable when the ring buffer is a quarter full.
     [[nodiscard]] int wake_fd() const;
     // Returns the CPU time of the probes. It is known only if kernel.bpf_stats_enabled is or was
@@ -36,13 +36,13 @@ public:
     [[nodiscard]] std::uint64_t ring_bytes() const override;
     void drain(const RecordHandler& handler) override;
     CgroupList list_cgroups() override;
-    bool survey(ts_dump_command command, const ts_cgroup& cgroup) override;
-    std::uint32_t survey_threads(std::uint32_t batch_count, std::uint32_t batch_index) override;
+    bool dump_state(ts_dump_command command, const ts_cgroup& cgroup) override;
+    std::uint32_t dump_thread_usage(std::uint32_t batch_count, std::uint32_t batch_index) override;
     void mute(GroupId id) override;
-    void forget_members() override;
+    void reset_cgroup_filters() override;
     std::uint32_t drops() override;
     std::uint64_t skipped_runs() override;
-    std::optional<Time> oldest_request() override;
+    std::optional<Time> oldest_pending_slice() override;
     Time now() override;
     Duration unix_offset() override;
     void sleep_for(Duration duration) override;

@@ -33,7 +33,7 @@ struct RuntimeDetectorThread::Shared {
 
 RuntimeDetectorThread::RuntimeDetectorThread(const CpuMount& mount)
     : shared_(std::make_shared<Shared>()) {
-    const NoSignals signals_blocked;
+    const SignalBlocker signals_blocked;
     std::thread([shared = shared_, mount] { shared->run(RuntimeDetector(mount)); }).detach();
 }
 

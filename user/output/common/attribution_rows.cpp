@@ -6,12 +6,14 @@
 
 namespace ts {
 
-std::vector<Row> thread_rows(const std::vector<ThreadGroup>& threads, bool sees_waits) {
+std::vector<Row> thread_rows(const std::vector<ThreadGroup>& threads, bool measures_waits) {
     constexpr std::size_t max_rows = 10;
     const auto id = [](std::uint32_t number) {
         return number != 0 ? std::to_string(number) : "many";
     };
-    const auto wait = [&](Duration length) { return sees_waits ? format_duration(length) : "?"; };
+    const auto wait = [&](Duration length) {
+        return measures_waits ? format_duration(length) : "?";
+    };
     std::vector<Row> rows{
         {"thread", "pid", "tid", "CPU time", "in stalled periods", "stalled", "run queue"}};
     for (std::size_t i = 0; i < std::min(max_rows, threads.size()); ++i) {

@@ -7,7 +7,7 @@
 namespace ts {
 
 // Returns a heading, and a row for each of the first ten threads.
-std::vector<Row> thread_rows(const std::vector<ThreadGroup>& threads, bool sees_waits);
+std::vector<Row> thread_rows(const std::vector<ThreadGroup>& threads, bool measures_waits);
 
 // Returns the few thread names with the most of `measure`, as in `2 'gc' threads ran 1.2 s (95%)`.
 // `whole` follows the first percentage, and says what it is a share of.

@@ -213,10 +213,10 @@ Json group_json(const GroupSummary& group, const Report& report) {
               {"measurements", Json::array()},
               {"histograms", histograms_json(group)},
               {"consumers", thread_rows(roll_up(attribution, RollUp::thread, &ThreadTimes::cpu),
-                                        summary.host.sees_waits)},
+                                        summary.host.measures_waits)},
               {"throttledThreads",
                thread_rows(roll_up(attribution, RollUp::thread, &ThreadTimes::stalled),
-                           summary.host.sees_waits)},
+                           summary.host.measures_waits)},
               {"worst", Json::array()}};
     for (const ReportRow& row : report_rows(group)) {
         // The timeline has a button for each of the longest stalls.

@@ -8,7 +8,7 @@ namespace ts::json {
 namespace {
 
 Json thread_groups_json(const Attribution& attribution, RollUp by, Duration ThreadTimes::*measure,
-                        bool sees_waits) {
+                        bool measures_waits) {
     Json list = Json::array();
     for (const ThreadGroup& thread_group : roll_up(attribution, by, measure)) {
         Json& entry = list.emplace_back();
@@ -20,7 +20,7 @@ Json thread_groups_json(const Attribution& attribution, RollUp by, Duration Thre
             entry["threads"] =
                 if_known(thread_group.threads.has_value(), thread_group.threads.value_or(0));
         entry["comm"] = valid_utf8(thread_group.thread.comm);
-        add(entry, ThreadResult{thread_group.times, sees_waits});
+        add(entry, ThreadResult{thread_group.times, measures_waits});
     }
     return list;
 }
@@ -50,22 +50,23 @@ template <typename Result> Json list_json(const std::vector<Result>& results) {
 
 } // namespace
 
-void add_attribution(Json& json, const GroupSummary& group, bool sees_waits) {
+void add_attribution(Json& json, const GroupSummary& group, bool measures_waits) {
     const GroupStats& stats = group.stats;
     const Attribution& attribution = stats.attribution;
     Json& members = json["members"] = Json::array();
     for (const auto& [id, member] : ranked(attribution.members))
-        add(add_cgroup(members, id, member), ThreadResult{member.times, sees_waits});
+        add(add_cgroup(members, id, member), ThreadResult{member.times, measures_waits});
     Json& neighbours = json["rivals"] = Json::array();
     for (const auto& [id, neighbour] : ranked(attribution.neighbours))
         add_cgroup(neighbours, id, neighbour)["queued_ns"] = ns(neighbour.times.run_queue_wait);
     json["spenders"] =
-        thread_groups_json(attribution, RollUp::thread, &ThreadTimes::cpu, sees_waits);
+        thread_groups_json(attribution, RollUp::thread, &ThreadTimes::cpu, measures_waits);
     json["waiters"] =
-        thread_groups_json(attribution, RollUp::thread, &ThreadTimes::stalled, sees_waits);
+        thread_groups_json(attribution, RollUp::thread, &ThreadTimes::stalled, measures_waits);
     json["by_process"] =
-        thread_groups_json(attribution, RollUp::process, &ThreadTimes::cpu, sees_waits);
-    json["by_name"] = thread_groups_json(attribution, RollUp::name, &ThreadTimes::cpu, sees_waits);
+        thread_groups_json(attribution, RollUp::process, &ThreadTimes::cpu, measures_waits);
+    json["by_name"] =
+        thread_groups_json(attribution, RollUp::name, &ThreadTimes::cpu, measures_waits);
     Json& worst = json["worst_stalls"] = Json::array();
     for (const DatedStall& stall : stats.worst_stalls)
         worst.push_back(stall_json(stall));
@@ -73,7 +74,7 @@ void add_attribution(Json& json, const GroupSummary& group, bool sees_waits) {
 
 } // namespace ts::json
 
-std::string ts::stall_detail_json(const StallDetail& detail, bool sees_waits) {
+std::string ts::stall_detail_json(const StallDetail& detail, bool measures_waits) {
     using namespace json;
     Json json = object("close_up");
     add(json, detail.group);
@@ -82,8 +83,8 @@ std::string ts::stall_detail_json(const StallDetail& detail, bool sees_waits) {
     json["grants"] = list_json(detail.events.grants);
     json["throttles"] = list_json(detail.events.throttles);
     json["spenders"] =
-        thread_groups_json(detail.ran, RollUp::thread, &ThreadTimes::cpu, sees_waits);
+        thread_groups_json(detail.ran, RollUp::thread, &ThreadTimes::cpu, measures_waits);
     json["waiters"] =
-        thread_groups_json(detail.waited, RollUp::thread, &ThreadTimes::stalled, sees_waits);
+        thread_groups_json(detail.waited, RollUp::thread, &ThreadTimes::stalled, measures_waits);
     return line(json);
 }

@@ -87,7 +87,7 @@ Format json_format() {
         return comparison_json(before, after.summary, max_groups(view));
     };
     json.stall_detail = [](const StallDetail& detail, const Host& host, View) {
-        return stall_detail_json(detail, host.sees_waits);
+        return stall_detail_json(detail, host.measures_waits);
     };
     json.multi_trace = [](const MultiTrace& traces, View view) {
         return multi_trace_json(traces, max_groups(view));

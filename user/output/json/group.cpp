@@ -77,7 +77,7 @@ Json group_object(const GroupResult& result) {
     json["folded"] = merged_limit_list(group);
     json["per_cpu"] = per_cpu_list(group.stats);
     fields.copy_through("threads.queued_ns");
-    add_attribution(json, group, result.summary.host.sees_waits);
+    add_attribution(json, group, result.summary.host.measures_waits);
     fields.copy_rest();
     add_advice(json["verdict"], explain(group, result.summary));
     return json;

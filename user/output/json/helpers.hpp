@@ -68,7 +68,7 @@ void add_host(Json& json, const Host& host);
 
 // These are defined in group.cpp, attribution.cpp, forecast.cpp and summary.cpp.
 Json group_object(const GroupResult& result);
-void add_attribution(Json& json, const GroupSummary& group, bool sees_waits);
+void add_attribution(Json& json, const GroupSummary& group, bool measures_waits);
 void add_forecast(Json& group, const Forecast& forecast);
 Json summary_object(const Summary& summary, std::string_view type, std::size_t top);
 

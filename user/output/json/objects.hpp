@@ -18,7 +18,7 @@ std::string multi_trace_json(const MultiTrace& traces, std::size_t top);
 // Returns a summary for each prediction. If there is none, it returns the summary of the replay.
 std::string forecast_json(const Forecast& forecast);
 
-std::string stall_detail_json(const StallDetail& detail, bool sees_waits);
+std::string stall_detail_json(const StallDetail& detail, bool measures_waits);
 
 std::string limits_json(const LimitTree& tree);
 std::string conversion_json(const ContainerResources& resources);

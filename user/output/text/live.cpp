@@ -131,7 +131,7 @@ std::string group_text(const GroupSummary& group, const Summary& summary, const 
         view.histograms.value_or(std::vector{HistogramKind::stall, HistogramKind::exhausted}),
         view.width);
     if (view.per_thread)
-        text += threads_text(group.stats.attribution, summary.host.sees_waits);
+        text += threads_text(group.stats.attribution, summary.host.measures_waits);
     if (view.per_cpu)
         text += per_cpu_text(group.stats);
     return text + "\n";

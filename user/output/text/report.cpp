@@ -50,7 +50,7 @@ std::string group_text(const GroupSummary& group, const Summary& total, const Vi
     if (view.histograms)
         text += histograms_text(group, *view.histograms, view.width);
     if (view.per_thread)
-        text += threads_text(group.stats.attribution, total.host.sees_waits);
+        text += threads_text(group.stats.attribution, total.host.measures_waits);
     return text + "\n";
 }
 

@@ -38,12 +38,13 @@ std::string report_row_text(const ReportRow& row, std::size_t width) {
                                                        : wrap_parts(row.parts, width, lead);
 }
 
-std::string threads_text(const Attribution& attribution, bool sees_waits) {
+std::string threads_text(const Attribution& attribution, bool measures_waits) {
     std::vector<ThreadGroup> threads = roll_up(attribution, RollUp::thread, &ThreadTimes::cpu);
     std::ranges::stable_sort(threads, std::greater(),
                              [](const ThreadGroup& one) { return one.times.weight(); });
-    return threads.empty() ? ""
-                           : "\n" + table_text(thread_rows(threads, sees_waits), "lrrrrrr", "  ");
+    return threads.empty()
+               ? ""
+               : "\n" + table_text(thread_rows(threads, measures_waits), "lrrrrrr", "  ");
 }
 
 std::string loss_text(const Summary& summary, const ViewOptions& view) {

@@ -15,7 +15,7 @@ std::string recommendations_text(const AdviceText& advice, std::size_t width);
 std::string report_row_text(const ReportRow& row, std::size_t width);
 
 // Returns a blank line and a table of the busiest threads, or nothing if there are no threads.
-std::string threads_text(const Attribution& attribution, bool sees_waits);
+std::string threads_text(const Attribution& attribution, bool measures_waits);
 
 // Returns the line that says what is missing from an incomplete summary.
 std::string loss_text(const Summary& summary, const ViewOptions& view);

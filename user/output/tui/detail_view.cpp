@@ -91,9 +91,9 @@ std::vector<Line> group_page(const GroupSummary& group, const Frame& frame, std:
     }
 
     using enum HistogramKind;
-    const std::string text = histograms_text(group, {stall, exhausted, use, runnable}, width) +
-                             threads_text(group.stats.attribution, frame.summary.host.sees_waits) +
-                             "\n";
+    const std::string text =
+        histograms_text(group, {stall, exhausted, use, runnable}, width) +
+        threads_text(group.stats.attribution, frame.summary.host.measures_waits) + "\n";
     const AdviceText advice = explain(group, frame.summary);
     add(lines_of(text + evidence_text(advice, width) + recommendations_text(advice, width)));
     return page;

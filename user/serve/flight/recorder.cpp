@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 std::future<DumpResult> write_in_background(DumpBatch batch) {
     std::promise<DumpResult> promise;
     std::future<DumpResult> future = promise.get_future();
-    const NoSignals blocked_signals;
+    const SignalBlocker blocked_signals;
     std::thread([batch = std::move(batch), promise = std::move(promise)]() mutable {
         promise.set_value(write_batch(std::exchange(batch, {})));
     }).detach();

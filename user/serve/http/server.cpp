@@ -182,7 +182,7 @@ HttpServer::HttpServer(Fd listening, Router router) : state_(std::make_unique<St
     const timeval every{.tv_sec = 5, .tv_usec = 0};
     event_add(state.maintenance.get(), &every);
 
-    const NoSignals blocked_signals;
+    const SignalBlocker blocked_signals;
     state.thread = std::thread(event_base_dispatch, state.base.get());
 }
 
