@@ -119,7 +119,7 @@ def test_a_click_on_a_worst_stall_goes_to_its_period(page):
     start, end = (summary["start_ns"] + time for time in page.span_ns())
     assert start < worst["start_ns"] < worst["end_ns"] < end < start + 150e6
     lanes = [one.get_attribute("data-lane") for one in page.all("[data-lane]")]
-    assert lanes == ["stalls", "use", "pool", "runnable", "CPU 0", "CPU 1", "CPU 2"]
+    assert lanes == ["stalls", "usage", "pool", "runnable", "CPU 0", "CPU 1", "CPU 2"]
     for mark in (
         '"CPU 1"] .stall',
         '"CPU 1"] .grant',

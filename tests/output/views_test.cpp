@@ -88,6 +88,10 @@ TEST(Csv, HasAColumnForEveryFieldOfEveryEvent) {
         EXPECT_EQ(std::ranges::count(line, ','), std::ranges::count(lines[0], ',')) << line;
 }
 
+TEST(Wrapping, KeepsAUnitWithItsNumber) {
+    EXPECT_EQ(wrap("it took 60 ms, twice", 12, ""), "it took\n60 ms, twice\n");
+}
+
 TEST(TheGlossary, FitsOnOneScreen) {
     const std::string text = glossary_text();
     EXPECT_LT(std::ranges::count(text, '\n'), 24);

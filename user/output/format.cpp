@@ -4,7 +4,7 @@
 
 // Declares `Format NAME_format()` and calls it, so that a format needs no header.
 #define ADD_FORMAT(name)                                                                           \
-    extern Format name##_format();                                                                        \
+    extern Format name##_format();                                                                 \
     formats.push_back(name##_format())
 
 namespace ts {

@@ -98,10 +98,10 @@ CauseText describe(const cause::Bursty& cause) {
                    {}};
     if (cause.episodes > 0)
         text.evidence.push_back(
-            format("Its stalls came in {}. The median episode needed {} of CPU time, but the quota "
-                   "is {} per period, so the stalls of that episode added up to {}.",
+            format("Its stalls came in {}. At the median, an episode needed {} of CPU time and had "
+                   "{} of stalls in total, because the quota is only {} per period.",
                    format_count(cause.episodes, "episode"), format_duration(cause.episode_cpu),
-                   format_duration(quota), format_duration(cause.episode_stalled)));
+                   format_duration(cause.episode_stalled), format_duration(quota)));
     text.evidence.push_back(
         format("When a typical stall began, {} {} runnable, but the limit allows {}.",
                format_count(cause.runnable_at_stall, "thread"),

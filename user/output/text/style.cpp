@@ -27,8 +27,16 @@ std::string wrap_parts(const std::vector<std::string>& parts, std::size_t width,
 }
 
 std::string wrap(std::string_view sentence, std::size_t width, std::string_view lead) {
-    const auto words = split(sentence, ' ');
-    return wrap_parts({words.begin(), words.end()}, width, lead, " ");
+    std::vector<std::string> words;
+    for (const std::string_view word : split(sentence, ' ')) {
+        // A unit stays on the same line as its number.
+        const std::string_view bare = word.substr(0, word.find_first_of(".,)"));
+        if (!words.empty() && (bare == "s" || bare == "ms" || bare == "µs"))
+            words.back() += format(" {}", word);
+        else
+            words.emplace_back(word);
+    }
+    return wrap_parts(words, width, lead, " ");
 }
 
 } // namespace ts
