@@ -1,4 +1,4 @@
-"""Keeps the files of guests that failed, so that a failure can be measured_kernel later."""
+"""Keeps the files of guests that failed, so that a failure can be examined later."""
 
 import re
 import shutil

@@ -202,7 +202,7 @@ def test_a_rare_episode_throttles_most_periods_at_tiny_usage(guest):
     delays = sorted(length(request) - 40 * MS for request in case.threads[0]["requests"])
     assert group["spikes"]["count"] == len(delays) == 4
     assert group["spikes"]["delay_max_ns"] == near(delays[-1], TICK)
-    assert "held up by" in group["verdict"]["evidence"][0]
+    assert "stalls delayed it by" in group["verdict"]["evidence"][0]
 
 
 @on(FOUR_CPUS)

@@ -124,8 +124,8 @@ def test_selectors_add_up(guest):
 @on(SELECTIONS)
 def test_the_default_view_is_short_and_plain(guest):
     text = guest.text("plain.out")
-    assert text.count("stall length") == text.count("pool ran dry after") == 3
-    assert "more group" in text and "stop length" not in text and "\x1b" not in text
+    assert text.count("stall length") == text.count("quota exhausted at") == 3
+    assert "more group" in text and "freeze length" not in text and "\x1b" not in text
     assert len(text.splitlines()) <= 3 * 15
 
 
@@ -133,8 +133,8 @@ def test_the_default_view_is_short_and_plain(guest):
 def test_every_histogram_and_the_run_queues_can_be_asked_for(guest):
     for title in (
         "stall length",
-        "stop length",
-        "pool ran dry",
+        "freeze length",
+        "quota exhausted at",
         "quota used",
         "runnable at a stall",
         "grant size",

@@ -38,7 +38,7 @@ def test_the_output_says_what_is_less_exact(guest):
     )
     assert {hook.split(":")[0] for hook in guest.summary()["hooks"]} == {"fentry"}
     for caveat in caveats:
-        assert f"less exact: {caveat}" in guest.text("events.err")
+        assert f"caveat: {caveat}" in guest.text("events.err")
 
 
 @on(BOOTS)

@@ -92,14 +92,13 @@ CauseText describe(const cause::Saturated& cause) {
 
 CauseText describe(const cause::Bursty& cause) {
     const Duration quota = cause.limit.quota.value_or(Duration());
-    CauseText text{format("it uses only {:.0f}% of its limit on average, but at times it needs "
-                          "more than the limit",
+    CauseText text{format("on average it uses {:.0f}% of its limit, but at times it needs more",
                           100 * cause.share_of_limit),
                    {}};
     if (cause.episodes > 0)
         text.evidence.push_back(
-            format("Its stalls came in {}. At the median, an episode needed {} of CPU time and had "
-                   "{} of stalls in total, because the quota is only {} per period.",
+            format("Its stalls came in {}. At the median, an episode needed {} of CPU time, and "
+                   "stalls delayed it by {}, because the quota is only {} per period.",
                    format_count(cause.episodes, "episode"), format_duration(cause.episode_cpu),
                    format_duration(cause.episode_stalled), format_duration(quota)));
     text.evidence.push_back(
@@ -142,7 +141,7 @@ struct StepWording {
                    "locking, for the whole node.";
         case remove_limit:
             return format("Or remove the limit. The group can then use any idle CPU, and its {} "
-                          "sets its share of a busy one.",
+                          "sets its share when the CPUs are busy.",
                           weight());
         case reduce_work:
             return "Or give it less work. More replicas do help here.";
@@ -171,12 +170,12 @@ struct StepWording {
             return format("If milliseconds matter, a limit of {}m should end the stalls.",
                           step.millicores);
         case match_unthrottled_usage:
-            return format("Raise the limit to about {}m, which is how much it uses between stalls. "
-                          "This is an estimate, because the limit hides how much it needs.",
+            return format("Raise the limit to about {}m, which is how fast it uses CPU between "
+                          "stalls. This is an estimate, because the limit hides how much it needs.",
                           step.millicores);
         case fit_an_episode:
             return format("Raise the limit to {}m to fit its larger episodes, or remove it. It can "
-                          "then use that much{}.",
+                          "then use more CPU{}.",
                           step.millicores,
                           step.ends_guaranteed_qos ? ", and the pod loses its Guaranteed QoS class"
                                                    : "");
@@ -191,15 +190,15 @@ struct StepWording {
     }
 
     std::string operator()(const step::AllowBurst& step) const {
-        return format("Allow a burst of {} (cpu.max.burst, from Linux 5.14{}). The limit still "
-                      "applies to the average.",
-                      format_duration(step.burst), is_in_pod ? "; a pod spec cannot set it" : "");
+        return format(
+            "Allow a burst of {} (cpu.max.burst, from Linux 5.14{}). The average is still limited.",
+            format_duration(step.burst), is_in_pod ? "; a pod spec cannot set it" : "");
     }
 
     std::string operator()(const step::ReduceThreads& step) const {
-        constexpr const char* cost = "Work then waits in a queue instead of stalling";
+        constexpr const char* cost = "Work then queues instead of stalling";
         if (!step.runtime)
-            return format("Run only {} at once. {}, and may take just as long.",
+            return format("Run only {} at once. {}, and may take as long.",
                           format_count(step.threads, "thread"), cost);
         return format("{0} is {1}, but the limit allows {2}. Set {0}={3}. {4}.",
                       thread_count_setting(*step.runtime), step.runtime->threads.value_or(0),

@@ -50,7 +50,7 @@ std::vector<std::string> largest_thread_groups(const Attribution& attribution,
 std::string cgroup_name(GroupId id, const CgroupTimes::Entry& cgroup) {
     if (!cgroup.identity)
         return id == 0 ? "other" : format("cgroup {}", id);
-    return cgroup.identity->path == "/" ? "the kernel and the root cgroup" : cgroup.identity->name;
+    return cgroup.identity->path == "/" ? std::string(root_cgroup_name) : cgroup.identity->name;
 }
 
 } // namespace ts

@@ -15,6 +15,8 @@ std::vector<std::string> largest_thread_groups(const Attribution& attribution,
                                                Duration ThreadTimes::*measure,
                                                std::string_view verb, std::string_view whole);
 
+constexpr std::string_view root_cgroup_name = "the kernel and the root cgroup";
+
 // Returns the name of a child cgroup or a neighbour. JSON has this name too.
 std::string cgroup_name(GroupId id, const CgroupTimes::Entry& cgroup);
 

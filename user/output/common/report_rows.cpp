@@ -7,6 +7,8 @@
 #include "base/wall_time.hpp"
 #include "output/common/attribution_rows.hpp"
 
+#include <utility>
+
 namespace ts {
 namespace {
 
@@ -80,7 +82,7 @@ Parts cpu_consumers(const Attribution& attribution) {
 
 Parts throttled_threads(const GroupStats& stats) {
     Parts parts = largest_thread_groups(stats.attribution, &ThreadTimes::stalled, "waited",
-                                        "the stall time, summed over threads");
+                                        "the summed wait for quota");
     // A wait is counted, whole, at the time when it ends.
     if (std::ranges::any_of(stats.worst_stalls, [&](const DatedStall& one) {
             return one.stall.truncated &&
@@ -111,31 +113,36 @@ Parts child_cgroups(const GroupSummary& group) {
         });
 }
 
-Parts run_queue_latency(const ThreadTimes& waits) {
-    return {
-        format("threads waited {} for a free CPU (summed){}", format_duration(waits.run_queue_wait),
-               waits.run_queue_wait < waits.stalled ? ", less than they waited for quota" : "")};
+Parts run_queue_latency(const GroupStats& stats) {
+    const ThreadTimes& waits = stats.attribution.total;
+    const char* remark = mostly_waits_for_own_threads(stats) ? ", mostly behind each other"
+                         : waits.run_queue_wait < waits.stalled
+                             ? ", less than they waited for quota"
+                             : "";
+    return {format("threads waited {} for a free CPU (summed){}",
+                   format_duration(waits.run_queue_wait), remark)};
 }
 
-Parts noisy_neighbours(const GroupStats& stats) {
-    Parts parts = cgroup_parts(
-        stats.attribution.neighbours, [](std::string_view name, const ThreadTimes& times) {
-            return format("about {} of it was for {}", format_duration(times.run_queue_wait),
-                          printable(name));
+Parts noisy_neighbours(const Attribution& attribution) {
+    bool is_first = true;
+    return cgroup_parts(
+        attribution.neighbours, [&](std::string_view name, const ThreadTimes& times) {
+            const std::string who = name == root_cgroup_name ? "the node itself" : printable(name);
+            const std::string wait = format_duration(times.run_queue_wait);
+            return std::exchange(is_first, false)
+                       ? format("{} had the CPU for about {} of that wait", who, wait)
+                       : format("{} for {}", who, wait);
         });
-    if (mostly_waits_for_own_threads(stats))
-        parts.insert(parts.begin(), "most of that wait was for its own threads");
-    return parts;
 }
 
 Parts longest_stalls(const GroupStats& stats) {
+    constexpr std::size_t max_on_one_line = 2;
     Parts parts;
-    for (std::size_t i = 0; i < std::min(max_listed, stats.worst_stalls.size()); ++i) {
+    for (std::size_t i = 0; i < std::min(max_on_one_line, stats.worst_stalls.size()); ++i) {
         const DatedStall& worst = stats.worst_stalls[i];
-        parts.push_back(format("{} at {} (--stall {}{})",
-                               format_duration(worst.stall.end - worst.stall.start),
-                               format_time_of_day(worst.wall_start, 3), worst.number,
-                               i == 0 ? " shows its details" : ""));
+        parts.push_back(
+            format("{} at {} ({}--stall {})", format_duration(worst.stall.end - worst.stall.start),
+                   format_time_of_day(worst.wall_start, 3), i == 0 ? "see " : "", worst.number));
     }
     return parts;
 }
@@ -161,9 +168,8 @@ std::vector<ReportRow> report_rows(const GroupSummary& group) {
     add(ReportTopic::throttled_threads, "throttled threads", throttled_threads(stats));
     add(ReportTopic::child_cgroups, "child cgroups", child_cgroups(group));
     if (stats.attribution.total.run_queue_wait * 100 > stats.usage) {
-        add(ReportTopic::run_queue_latency, "run-queue latency",
-            run_queue_latency(stats.attribution.total));
-        add(ReportTopic::noisy_neighbours, "noisy neighbours", noisy_neighbours(stats));
+        add(ReportTopic::run_queue_latency, "run-queue latency", run_queue_latency(stats));
+        add(ReportTopic::noisy_neighbours, "noisy neighbours", noisy_neighbours(stats.attribution));
     }
     add(ReportTopic::longest_stalls, "longest stalls", longest_stalls(stats));
     return rows;

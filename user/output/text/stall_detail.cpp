@@ -40,9 +40,8 @@ std::string stall_detail_text(const StallDetail& detail, const ViewOptions& view
     for (const auto& [title, parts] :
          {std::pair("  CPU consumers      ",
                     largest_thread_groups(detail.ran, &ThreadTimes::cpu, "ran", "the CPU time")),
-          {"  throttled threads  ",
-           largest_thread_groups(detail.waited, &ThreadTimes::stalled, "waited",
-                                 "the stall time, summed over threads")}})
+          {"  throttled threads  ", largest_thread_groups(detail.waited, &ThreadTimes::stalled,
+                                                          "waited", "the summed wait for quota")}})
         text += wrap_parts(parts.empty() ? std::vector<std::string>{"unknown"} : parts, view.width,
                            title);
     return text;

@@ -169,7 +169,7 @@ export function heatSection(group, width, pick) {
         );
     }
     const scaleText = `Each cell counts the stalls of one length in ${formatDuration(group.heatWidth)}.`;
-    const text = `${scaleText} The strongest colour is ${maxCount}. Click or drag to see that time in the timeline.`;
+    const text = `${scaleText} The strongest colour is a count of ${maxCount}. Click or drag to see that time in the timeline.`;
     return section("heat", "Stalls over time", html("p", { class: "quiet" }, text), box);
 }
 
