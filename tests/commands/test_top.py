@@ -89,7 +89,8 @@ def test_it_steps_through_time_and_jumps_to_the_worst_stall(tmux):
     tmux.press("a")
     tmux.wait_for("(all)")
     tmux.press("w")
-    worst = re.search(r"([\d.]+ ms) at (\S+) \(see --stall 1\)", throttlescope("report", CLASSIC).stdout)
+    report = throttlescope("report", CLASSIC).stdout
+    worst = re.search(r"([\d.]+ ms) at (\S+) \(see --stall 1\)", report)
     tmux.wait_for(f"Its longest stall: {worst[1]} from {worst[2]}")
 
 
