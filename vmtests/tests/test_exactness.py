@@ -36,18 +36,18 @@ save_counters before $groups
 start_tracer live --attach $ATTACH --json --interval 250ms
 start_tracer events events --attach $ATTACH --json
 
-anywhere three --threads 3 --duration 500ms >three.json
-anywhere eight --threads 8 --duration 1s >eight.json
-anywhere pinned --threads 8 --cpus 0,1,2,3 --duration 1s >pinned.json
+anywhere three --threads 3 --duration 500ms $ALIGN >three.json
+anywhere eight --threads 8 --duration 1s $ALIGN >eight.json
+anywhere pinned --threads 8 --cpus 0,1,2,3 --duration 1s $ALIGN >pinned.json
 anywhere sleepy --threads 5 --pattern sleepy --work 700us --every 1ms --duration 1s $ALIGN \\
     >sleepy.json
 for tracer in live events; do signal_tracer $tracer STOP; done
 work spinner --cpus 3 --duration 1s >spinner.json
 work in_debt --cpus 3 --duration 500ms >in_debt.json
 work woken --cpus 3 --pattern even --work 21ms --every 70ms --duration 2s >woken.json
-work split --threads 2 --cpus 2,3 --duration 1s >split.json
-work parent/one --cpus 2 --duration 1s >one.json &
-work parent/two --cpus 3 --duration 1s >two.json
+work split --threads 2 --cpus 2,3 --duration 1s $ALIGN >split.json
+work parent/one --cpus 2 --duration 1s $ALIGN >one.json &
+work parent/two --cpus 3 --duration 1s $ALIGN >two.json
 wait $!
 work both/tight --cpus 2 --duration 1s >tight.json &
 work both/loose --cpus 3 --duration 1s >loose.json
@@ -59,8 +59,9 @@ stop_tracers live events
 save_counters after $groups
 """
 
-# The tracer infers a return of runtime from a queue's balance, and can date one that came just
-# before a refill after that refill. Aligned, the sleepy threads are throttled at every refill.
+# A slice or a return that races with a refill on another CPU can be counted in the wrong period
+# (see docs/measuring.md). Threads that start just after a refill are throttled at each later one,
+# so they do not race with it.
 MOVING_ITSELF = """
 ALIGN="--align 5ms"
 anywhere() { taskset -c 0-3 workload --cgroup "$CG/$@"; }
