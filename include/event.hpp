@@ -74,6 +74,14 @@ struct Identity {
 enum class KernelModel : std::uint8_t { classic, task_based, unified, unknown };
 enum class GrantKind : std::uint8_t { slice, refill, returned };
 enum class SwitchKind : std::uint8_t { woke, ran, preempted, slept, exited };
+enum class RequestSource : std::uint8_t { none, sockets, log };
+enum class RequestKind : std::uint8_t {
+    answered,
+    unanswered, // The connection or the trace ended before there was a reply.
+    // Data arrived on a connection whose requests overlap, so its reply is unknown. It counts from
+    // its arrival until the server read it.
+    unpaired,
+};
 
 // The ids are those of the node's own PID namespace. The kernel reuses ids, so `started` is needed
 // to identify a thread.
@@ -108,6 +116,7 @@ struct Host {
     std::vector<std::string> caveats;
     bool switches = false;      // This is true if the stream has Switched events.
     bool measures_waits = true; // If this is false, each Usage has only its CPU time.
+    RequestSource requests = RequestSource::none; // This says where Request events come from.
     bool operator==(const Host&) const = default;
 };
 
@@ -118,6 +127,8 @@ struct Losses {
     std::uint64_t probe_misses = 0;
     // These events are missing from a trace, because they were damaged or never written.
     std::uint64_t unstored = 0;
+    // These requests could not be timed, because a table was full or their arrival was missed.
+    std::uint64_t requests = 0;
     bool operator==(const Losses&) const = default;
 
     Losses& operator+=(const Losses& more) {
@@ -125,6 +136,7 @@ struct Losses {
         groups += more.groups;
         probe_misses += more.probe_misses;
         unstored += more.unstored;
+        requests += more.requests;
         return *this;
     }
 };
@@ -328,6 +340,21 @@ struct NeighbourWait {
     bool operator==(const NeighbourWait&) const = default;
 };
 
+// A Request is one exchange with a client of the group, or of a cgroup below it. The end of a reply
+// is known only afterwards, so requests can come late, and not in the order in which they ended.
+struct Request {
+    RequestKind kind = RequestKind::answered;
+    Duration age{}; // The request ended this long before the event.
+    Duration latency{};
+    // Its first byte waited this long in the socket, before the server read it.
+    std::optional<Duration> unread = {};
+    // Requests with the same number used the same connection. It is 0 if that is unknown.
+    std::uint64_t connection = 0;
+    // A server or a proxy logged it. If the limit froze that program, its wait is not included.
+    bool timed_by_server = false;
+    bool operator==(const Request&) const = default;
+};
+
 } // namespace event
 
 struct Event {
@@ -337,7 +364,7 @@ struct Event {
                  event::Appeared, event::Renamed, event::Removed, event::LimitSet,
                  event::TimerFired, event::CpuTime, event::Granted, event::Throttled,
                  event::Unthrottled, event::Runnable, event::Waiting, event::Switched, event::Named,
-                 event::Usage, event::NeighbourWait>
+                 event::Usage, event::NeighbourWait, event::Request>
         what;
     bool operator==(const Event&) const = default;
 };

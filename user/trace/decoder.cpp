@@ -15,7 +15,7 @@ void require(bool condition) {
         throw Malformed();
 }
 
-// These checks cover payload analysis and output rely on, beyond the types of the fields.
+// These checks cover what analysis and output rely on, beyond the types of the fields.
 
 template <typename Value> void check(Value& value) {
     if constexpr (requires { value.cpu; })
@@ -31,6 +31,7 @@ void check(Limit& limit) {
 void check(Host& host) {
     require(host.cpus <= max_cpus);
     host.model = std::min(host.model, KernelModel::unknown);
+    require(host.requests <= RequestSource::log);
 }
 
 void check(CommandResult& command) {
@@ -68,6 +69,12 @@ void check(event::Granted& granted) {
 
 void check(event::Switched& switched) {
     require(switched.cpu < max_cpus && switched.thread && switched.kind <= SwitchKind::exited);
+}
+
+void check(event::Request& request) {
+    require(request.kind <= RequestKind::unpaired && request.age >= Duration() &&
+            request.latency >= Duration() && request.age + request.latency < max_time &&
+            request.unread.value_or(Duration()) >= Duration());
 }
 
 struct Context {

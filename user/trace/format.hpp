@@ -8,7 +8,7 @@ namespace ts::trace {
 
 // A reader opens any minor version of its own major version.
 constexpr std::uint16_t major_version = 1;
-constexpr std::uint16_t minor_version = 0;
+constexpr std::uint16_t minor_version = 1;
 
 constexpr std::string_view magic = "\x89TSCOPE\n";
 constexpr std::string_view sync_marker = "\xf5\x9c\x1b\xa7TSCK";

@@ -32,6 +32,7 @@ template <> inline constexpr std::uint64_t record_type<event::Switched> = 17;
 template <> inline constexpr std::uint64_t record_type<event::Named> = 18;
 template <> inline constexpr std::uint64_t record_type<event::Usage> = 19;
 template <> inline constexpr std::uint64_t record_type<event::NeighbourWait> = 20;
+template <> inline constexpr std::uint64_t record_type<event::Request> = 21;
 
 // Matches `Type` with or without const.
 template <typename Given, typename Type>
@@ -46,7 +47,9 @@ auto fields(Is<LanguageRuntime> auto& x) {
                     x.settings);
 }
 auto fields(Is<Thread> auto& x) { return std::tie(x.pid, x.tid, x.started, x.comm); }
-auto fields(Is<Losses> auto& x) { return std::tie(x.events, x.groups, x.probe_misses, x.unstored); }
+auto fields(Is<Losses> auto& x) {
+    return std::tie(x.events, x.groups, x.probe_misses, x.unstored, x.requests);
+}
 auto fields(Is<QueueState> auto& x) { return std::tie(x.cpu, x.balance, x.throttled, x.waiting); }
 auto fields(Is<NamedCgroup> auto& x) { return std::tie(x.id, x.identity); }
 auto fields(Is<CommandResult> auto& x) {
@@ -54,7 +57,7 @@ auto fields(Is<CommandResult> auto& x) {
 }
 auto fields(Is<Host> auto& x) {
     return std::tie(x.name, x.kernel, x.model, x.cgroup_version, x.cpus, x.slice, x.tick, x.hooks,
-                    x.caveats, x.switches, x.measures_waits);
+                    x.caveats, x.switches, x.measures_waits, x.requests);
 }
 auto fields(Is<GroupState> auto& x) {
     return std::tie(x.id, x.identity, x.limit, x.pool, x.timer_active, x.runnable, x.running,
@@ -87,6 +90,9 @@ auto fields(Is<event::Usage> auto& x) {
     return std::tie(x.thread, x.member, x.times.cpu, x.times.stalled, x.times.other_limit_wait, x.times.run_queue_wait);
 }
 auto fields(Is<event::NeighbourWait> auto& x) { return std::tie(x.cgroup, x.run_queue_wait); }
+auto fields(Is<event::Request> auto& x) {
+    return std::tie(x.kind, x.age, x.latency, x.unread, x.connection, x.timed_by_server);
+}
 // clang-format on
 
 template <typename Type>

@@ -23,6 +23,7 @@ public:
     void apply(Time time, const event::Runnable& runnable);
     void apply(Time time, const event::Waiting& waiting);
     void apply(Time time, const event::Switched& switched);
+    void apply(Time /*time*/, const event::Request& /*request*/) {}
 
     // Ends everything that is open, and marks it as truncated.
     void interrupt(Time time);
