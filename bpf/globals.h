@@ -90,7 +90,7 @@ struct {
  * A hook can interrupt code that runs with interrupts on, so each context has its own scratch
  * buffer.
  */
-enum context { IN_HOOK, IN_CGROUP_CHANGE, IN_STATE_DUMP, CONTEXTS };
+enum context { IN_HOOK, IN_CGROUP_CHANGE, IN_STATE_DUMP, IN_SOCKET_CALL, CONTEXTS };
 
 struct {
     __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);

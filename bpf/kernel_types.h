@@ -143,8 +143,49 @@ struct rq {
     int cpu;
 };
 
+struct sock_common {
+    unsigned int skc_hash;
+    unsigned char skc_state;
+};
+
+struct sock {
+    struct sock_common __sk_common; // NOLINT(bugprone-reserved-identifier): the kernel's name
+    __u32 sk_max_ack_backlog;
+};
+
+struct minmax_sample {
+    __u32 v;
+};
+
+struct minmax {
+    struct minmax_sample s[3];
+};
+
+struct tcp_sock {
+    __u64 bytes_received;
+    __u64 bytes_acked;
+    __u32 rcv_nxt;
+    __u32 copied_seq;
+    __u32 snd_una;
+    __u32 write_seq;
+    struct minmax rtt_min;
+};
+
+struct sk_buff {
+    char cb[48];
+};
+
+struct tcp_skb_cb {
+    __u32 seq;
+    __u32 end_seq;
+    __u8 tcp_flags;
+};
+
 #pragma clang attribute pop
 
 #define CSS_ONLINE (1 << 1)
 #define MAX_RT_PRIO 100
 #define TASK_DEAD 0x80
+#define TCP_ESTABLISHED 1
+#define TCP_CLOSE_WAIT 8
+#define TCPHDR_FIN 0x01

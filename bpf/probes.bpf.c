@@ -3,6 +3,7 @@
 #include "grants.h"
 #include "periods.h"
 #include "sched_hooks.h"
+#include "sockets.h"
 #include "state_dump.h"
 #include "switch_events.h"
 #include "throttles.h"

@@ -21,6 +21,8 @@
 #define TS_DELAYED_DEQUEUE_SLOTS 4
 #define TS_CGROUP_FILTER_SLOTS 4093
 #define TS_COMM_BYTES 16
+#define TS_SOCKET_OWNER_SLOTS 65536
+#define TS_ARRIVAL_BUCKETS 16384
 
 /*
  * A thread is reported each time that its CPU time, or its wait time, passes a multiple of 2^bits
@@ -61,6 +63,11 @@ enum ts_kind {
     /* These kinds use struct ts_header alone. */
     TS_REMOVED,
     TS_OFFLINE, /* The kernel is about to reset every runtime_remaining on the CPU. */
+    /* These kinds use struct ts_socket_record. */
+    TS_SOCKET_ARRIVAL, /* Data arrived while earlier data was still unread. */
+    TS_SOCKET_READ,
+    TS_SOCKET_WRITE,
+    TS_SOCKET_CLOSE,
 };
 
 enum ts_flag {
@@ -93,6 +100,8 @@ enum ts_flag {
     TS_SCHED_DELAYED = 1 << 4,
     /* This flag is for bandwidth records. */
     TS_TIMER_ACTIVE = 1 << 0,
+    /* This flag is for an arrival. The client had not yet received all that the server wrote. */
+    TS_REPLY_IN_FLIGHT = 1 << 0,
 };
 
 /* Records that one hook sends about one moment have the same time, and are applied together. */
@@ -207,6 +216,24 @@ struct ts_name_record {
     struct ts_header header;
     __u64 parent; /* This is 0 for the root. */
     char name[TS_NAME_BYTES];
+};
+
+/*
+ * The header holds the cgroup whose thread uses the connection. A position counts the bytes in one
+ * direction since the connection began, and wraps around.
+ */
+struct ts_socket_record {
+    struct ts_header header;
+    __u64 connection; /* This is unique in practice, and does not reveal an address. */
+    __u32 position;   /* This many bytes have now arrived, been read or been written. */
+    __u32 round_trip_us;
+    /*
+     * Only TS_SOCKET_READ has the fields below. They describe the first arrival since the previous
+     * read, and are 0 if there was none.
+     */
+    __u64 arrival_time;
+    __u32 arrival_position;
+    __u32 arrival_unread; /* This many bytes were unread, including those that had just arrived. */
 };
 
 /* A queue has asked the pool for a slice. The next hook on its CPU reads the slice's size. */

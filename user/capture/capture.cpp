@@ -92,6 +92,7 @@ void Capture::schedule_snapshot() {
 Time Capture::finish(Time end) {
     count_skipped_runs();
     schedule(end, [this] {
+        translator_.flush_requests();
         // If an earlier snapshot is damaged in a trace, this one still has the names.
         send_snapshot();
         phase_ = Phase::after;

@@ -56,9 +56,23 @@ DoctorReport run_checks(const ProbeOptions& options, const std::string& host_roo
         return format("loaded and attached; they see {} with a CPU limit",
                       format_count(static_cast<std::uint64_t>(limited), "cgroup"));
     };
+    const auto accepts_request_probes = [&] {
+        ProbeOptions with_requests = options;
+        with_requests.requests = true;
+        const Probes probes(with_requests);
+        std::string text = "the probes of --requests loaded and attached";
+        for (const std::string& caveat : probes.plan().caveats) {
+            if (std::ranges::count(report.host.caveats, caveat) == 0)
+                text += ", but " + caveat;
+        }
+        return text;
+    };
+    // A node on which requests cannot be timed can still be traced.
     if (check(report, "BTF", has_types) &&
-        check(report, "bandwidth control", has_bandwidth_control))
-        check(report, "probes", accepts_probes);
+        check(report, "bandwidth control", has_bandwidth_control) &&
+        check(report, "probes", accepts_probes) &&
+        !check(report, "requests", accepts_request_probes))
+        report.checks.back().result = CheckResult::warning;
     for (const std::string& caveat : report.host.caveats)
         report.checks.push_back({"less exact", CheckResult::warning, caveat, {}});
     return report;

@@ -39,7 +39,30 @@ constexpr HookSpec hook_specs[] = {
      "when a CPU goes offline, grants are reported that did not happen"},
 };
 
+constexpr HookSpec request_hook_specs[] = {
+    {"tcp_data_ready", false, nullptr, nullptr},
+    {"tcp_push", false, nullptr, nullptr},
+    {"tcp_add_backlog", false, nullptr,
+     "a request that arrives while a throttled thread has its socket locked is timed from the end "
+     "of that stall"},
+};
+
 } // namespace
+
+void add_request_hooks(HookPlan& plan, const HookFinder& find) {
+    for (const HookSpec& spec : request_hook_specs) {
+        if (auto hook = find(spec.function))
+            plan.hooks.push_back(std::move(*hook));
+        else if (spec.caveat != nullptr)
+            plan.caveats.push_back(format("{} cannot be hooked: {}", spec.function, spec.caveat));
+        else
+            throw Error(ExitStatus::untraceable,
+                        format("cannot time requests on this kernel, because its function {} "
+                               "cannot be hooked",
+                               spec.function),
+                        "Record a trace without --requests, and read it with --request-log FILE.");
+    }
+}
 
 HookPlan plan_hooks(KernelModel model, const HookFinder& find) {
     HookPlan plan;
@@ -83,6 +106,8 @@ std::vector<std::string> hookable_functions() {
         if (spec.fallback != nullptr)
             functions.emplace_back(spec.fallback);
     }
+    for (const HookSpec& spec : request_hook_specs)
+        functions.emplace_back(spec.function);
     return functions;
 }
 

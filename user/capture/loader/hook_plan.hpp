@@ -29,6 +29,9 @@ using HookFinder = std::function<std::optional<Hook>(const std::string& function
 // Throws an `untraceable` Error if a required function and its fallback are both missing.
 HookPlan plan_hooks(KernelModel model, const HookFinder& find);
 
+// Adds the hooks of --requests. Throws an `untraceable` Error if a required one is missing.
+void add_request_hooks(HookPlan& plan, const HookFinder& find);
+
 // Returns every function that a plan can contain.
 std::vector<std::string> hookable_functions();
 

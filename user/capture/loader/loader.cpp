@@ -162,6 +162,10 @@ std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, co
     for (bpf_program* each : {skeleton->progs.each_switch, skeleton->progs.each_wakeup,
                               skeleton->progs.each_wakeup_new})
         bpf_program__set_autoload(each, options.switches);
+    for (bpf_program* each : {skeleton->progs.socket_read, skeleton->progs.socket_close})
+        bpf_program__set_autoload(each, options.requests);
+    for (bpf_map* each : {skeleton->maps.socket_owners, skeleton->maps.arrivals})
+        bpf_map__set_autocreate(each, options.requests);
     for (const Hook& hook : plan.hooks) {
         bpf_program__set_autoload(program_for(*skeleton, hook, false), true);
         if (hook.with_exit)
@@ -213,9 +217,12 @@ LoadedObject load_with(const KernelTypes& types, const HookFinder& find,
     libbpf_log().clear();
     LoadedObject object;
     const KernelModel model = object.model = detect_model(types);
-    object.plan = plan_hooks(model, [&](const std::string& function) {
+    const HookFinder find_allowed = [&](const std::string& function) {
         return std::ranges::count(options.avoid, function) > 0 ? std::nullopt : find(function);
-    });
+    };
+    object.plan = plan_hooks(model, find_allowed);
+    if (options.requests)
+        add_request_hooks(object.plan, find_allowed);
     object.skeleton = load(types, model, object.plan, options);
     for (const Cpu cpu : list_cpus("online")) {
         // ENXIO means that the CPU has just gone offline.

@@ -44,6 +44,9 @@ struct Probes::State {
 
     [[nodiscard]] probes_bpf& skeleton() const { return *object.skeleton; }
 
+    // Makes the probes find out again which cgroup serves each connection.
+    void forget_socket_owners() const { ++std::atomic_ref(skeleton().bss->socket_generation); }
+
     // libbpf reads until the ring buffer is empty, which may never happen on a busy node. So one
     // drain reads at most the size of the buffer.
     static int on_record(void* self, void* bytes, std::size_t size) noexcept {
@@ -108,6 +111,7 @@ CgroupList Probes::list_cgroups() {
         if (finished && seen != 0 && seen != current && seen != previous)
             std::atomic_ref(slot).compare_exchange_strong(seen, 0);
     }
+    state_->forget_socket_owners();
     const std::uint32_t listed = std::min<std::uint32_t>(shared.cgroups_found, TS_MAX_CGROUPS);
     return {{shared.cgroups, shared.cgroups + listed},
             shared.cgroups_found - listed + shared.cgroups_too_deep};
@@ -117,6 +121,8 @@ bool Probes::dump_state(ts_dump_command command, const ts_cgroup& cgroup) {
     const int result = run_state_dump(state_->skeleton(), command, cgroup);
     if (result < 0)
         throw Error(ExitStatus::failed, with_reason("cannot run the state dump program", -result));
+    if (command == TS_DUMP_WATCH || command == TS_DUMP_GROUP_STATE)
+        state_->forget_socket_owners();
     return result != 0;
 }
 
@@ -132,6 +138,7 @@ bool Probes::measures_waits() const {
 void Probes::mute(GroupId id) {
     std::atomic_ref(state_->skeleton().bss->cgroup_filters[id % TS_CGROUP_FILTER_SLOTS].muted)
         .store(static_cast<__u32>(id));
+    state_->forget_socket_owners();
 }
 
 void Probes::reset_cgroup_filters() {
@@ -139,6 +146,7 @@ void Probes::reset_cgroup_filters() {
         std::atomic_ref(filter.path_sent).store(0, std::memory_order_relaxed);
         std::atomic_ref(filter.muted).store(0, std::memory_order_relaxed);
     }
+    state_->forget_socket_owners();
 }
 
 std::uint32_t Probes::drops() {

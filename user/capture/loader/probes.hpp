@@ -13,6 +13,7 @@ struct ProbeOptions {
     std::vector<std::string> avoid; // These functions are treated as if they were inlined.
     std::uint64_t ring_bytes = 0;   // If this is 0, the size depends on the number of CPUs.
     bool switches = false;
+    bool requests = false;
 };
 
 class Probes final : public RecordSource {

@@ -81,6 +81,7 @@ struct CgroupNode {
     Time unmuted_at;
     // An older thread may have run or waited without being seen.
     Time watched_since = Time::max();
+    Time last_throttle; // This is when one of its queues was last throttled.
 
     // These values come from the last scan that read the usage.
     Duration usage{};

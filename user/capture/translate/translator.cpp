@@ -32,11 +32,13 @@ Translator::Translator(KernelModel model, bool sees_every_slice, EventSink& sink
     : throttles_tasks_(model != KernelModel::classic),
       state_while_running_(sees_every_slice ? RuntimeBalance::State::running
                                             : RuntimeBalance::State::running_unhooked),
-      sink_(sink), runnable_tracker_(model, sink), accounting_(tree_, threads_, sink) {}
+      sink_(sink), runnable_tracker_(model, sink), accounting_(tree_, threads_, sink),
+      requests_(tree_, sink) {}
 
 void Translator::advance_to(Time time) {
     runnable_tracker_.emit_changes(time_);
     time_ = std::max(time_, time);
+    requests_.advance_to(time_);
 }
 
 void Translator::apply(RecordBytes record) {
@@ -72,6 +74,14 @@ void Translator::apply(RecordBytes record) {
     case TS_SWITCH:
         if (node != nullptr)
             on_switch(*node, decode<ts_task_record>(record));
+        return;
+    case TS_SOCKET_ARRIVAL:
+    case TS_SOCKET_READ:
+    case TS_SOCKET_WRITE:
+    case TS_SOCKET_CLOSE:
+        mark_seen(node);
+        if (node != nullptr)
+            requests_.apply(*node, decode<ts_socket_record>(record), time_);
         return;
     case TS_USAGE:
         mark_seen(node);
@@ -227,6 +237,7 @@ void Translator::on_queue(CgroupNode& node, const ts_queue_record& record) {
             on_missed_probe(node);
         update_runtime(node, cpu, balance, charged);
         queue.state_from_hook = true;
+        node.last_throttle = time_;
         runnable_tracker_.throttle(node, cpu, time_);
         break;
     case TS_QUEUE_STATE:
@@ -305,6 +316,7 @@ void Translator::emit_grant(CgroupNode& node, Cpu cpu, GrantKind kind, Duration 
 void Translator::remove_group(CgroupNode& node) {
     runnable_tracker_.clear(node, time_);
     needs_dump_.erase(node.id);
+    requests_.flush(time_, &node);
     if (node.group) {
         accounting_.flush(node, time_);
         emit(node, event::Removed{});
@@ -329,6 +341,7 @@ void Translator::on_missed_probe(CgroupNode& node) {
 void Translator::on_dropped_records(std::uint64_t records) {
     sink_.accept({time_, 0, event::Loss{{.events = records}, true}});
     accounting_.distrust_earlier_waits(time_);
+    requests_.reset_after_loss(time_);
     for (auto& [id, node] : tree_.nodes()) {
         if (node.group)
             reset_after_loss(node);

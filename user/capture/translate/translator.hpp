@@ -2,6 +2,7 @@
 // and reads no clock.
 #pragma once
 
+#include "capture/requests/request_tracker.hpp"
 #include "capture/translate/runnable_tracker.hpp"
 #include "capture/translate/thread_accounting.hpp"
 
@@ -40,6 +41,8 @@ public:
 
     std::vector<NamedCgroup> named_cgroups();
     ThreadAccounting& accounting() { return accounting_; }
+    // Emits the requests that are still open, because the stream is about to end.
+    void flush_requests() { requests_.flush(time_); }
 
 private:
     void on_name(const ts_name_record& record);
@@ -70,6 +73,7 @@ private:
     RunnableTracker runnable_tracker_;
     ThreadCache threads_;
     ThreadAccounting accounting_;
+    RequestTracker requests_;
     ts_scan_record scan_{}; // This is too large to clear for each record.
     std::vector<GroupId> seen_members_;
     Time time_; // This never goes back, even for a record that arrived too late to be sorted.

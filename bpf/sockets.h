@@ -1,0 +1,192 @@
+/*
+ * These hooks report when data arrives on an accepted TCP connection, and when the server reads and
+ * writes. They are loaded only with --requests. They read counters, and never the data itself.
+ */
+#pragma once
+
+#include "socket_tables.h"
+
+#include <stddef.h>
+
+/*
+ * A tracepoint or an fentry program has a typed pointer and can load a field directly, which is
+ * much cheaper than the helper call that a kprobe needs. `typed` is a constant in each program.
+ */
+#define FIELD(pointer, field) (typed ? (pointer)->field : BPF_CORE_READ(pointer, field))
+
+static __always_inline struct tcp_sock *tcp_sock_of(struct sock *sk, bool typed) {
+    return typed ? bpf_skc_to_tcp_sock(sk) : (struct tcp_sock *)sk;
+}
+
+/* In all other states, the server can no longer reply. */
+static __always_inline bool can_reply(__u8 state) {
+    return state == TCP_ESTABLISHED || state == TCP_CLOSE_WAIT;
+}
+
+/*
+ * A connection is known by the hash of its addresses and by the client's first sequence number. The
+ * hash alone would come back whenever a client reuses a port.
+ */
+static __always_inline __u64 connection_of(struct tcp_sock *tp, __u32 hash, bool typed) {
+    return (__u64)hash << 32 | (FIELD(tp, rcv_nxt) - (__u32)FIELD(tp, bytes_received));
+}
+
+static __always_inline void send_short_record(enum ts_kind kind, __u32 owner, __u64 connection,
+                                              __u32 position, __u8 flags) {
+    struct ts_socket_record record;
+    record.header = (struct ts_header){
+        .time = bpf_ktime_get_ns(), .cgroup_id = owner, .kind = kind, .flags = flags};
+    record.connection = connection;
+    record.position = position;
+    record.round_trip_us = 0;
+    submit(&record.header, offsetof(struct ts_socket_record, arrival_time));
+}
+
+/* `packet` is the control block of a packet that TCP has not processed yet, or 0. */
+static __always_inline int on_arrival(struct sock *sk, __u64 packet, bool typed) {
+    __u32 hash = FIELD(sk, __sk_common.skc_hash);
+    volatile __u64 *slot = owner_slot(hash);
+    if (!slot || *slot == unwanted_entry(hash))
+        return 0;
+    /* An accepted socket inherits its listener's backlog. In an outgoing socket, that is 0. */
+    if (!FIELD(sk, sk_max_ack_backlog)) {
+        *slot = unwanted_entry(hash);
+        return 0;
+    }
+    __u8 state = FIELD(sk, __sk_common.skc_state);
+    struct tcp_sock *tp = tcp_sock_of(sk, typed);
+    if (!tp || !can_reply(state))
+        return 0;
+
+    /* A FIN takes a sequence number, but is not data. */
+    __u32 end = FIELD(tp, rcv_nxt) - (state == TCP_CLOSE_WAIT);
+    __u8 flags = 0;
+    if (packet) {
+        __u32 packet_end = READ(tcp_skb_cb, packet, end_seq) -
+                           (READ_NARROW(tcp_skb_cb, packet, tcp_flags) & TCPHDR_FIN);
+        if (packet_end == READ(tcp_skb_cb, packet, seq) || (__s32)(packet_end - end) <= 0)
+            return 0;
+        end = packet_end;
+    } else if (FIELD(tp, snd_una) != FIELD(tp, write_seq)) {
+        flags = TS_REPLY_IN_FLIGHT;
+    }
+    __s32 unread = end - FIELD(tp, copied_seq);
+    __u64 connection = connection_of(tp, hash, typed);
+    __u32 position = end - (__u32)connection;
+    struct arrival *entry = arrival_entry(connection);
+    if (!entry || unread <= 0)
+        return 0;
+    if (entry->connection != connection || !entry->time) {
+        *entry = (struct arrival){connection, bpf_ktime_get_ns(), position, unread, flags};
+    } else if (entry->position != position) {
+        __u32 owner = last_known_owner(*slot, hash);
+        if (owner)
+            send_short_record(TS_SOCKET_ARRIVAL, owner, connection, position, flags);
+    }
+    return 0;
+}
+
+SEC("fentry/tcp_data_ready") int BPF_PROG(fentry_tcp_data_ready, struct sock *sk) {
+    return on_arrival(sk, 0, true);
+}
+
+SEC("kprobe") int BPF_KPROBE(kprobe_tcp_data_ready, struct sock *sk) {
+    return on_arrival(sk, 0, false);
+}
+
+/*
+ * While a thread has the socket locked, packets go to the socket's backlog. If that thread is
+ * throttled, tcp_data_ready comes only after the stall.
+ */
+SEC("fentry/tcp_add_backlog")
+int BPF_PROG(fentry_tcp_add_backlog, struct sock *sk, struct sk_buff *skb) {
+    return on_arrival(sk, address_of(skb) + OFFSET(sk_buff, cb), true);
+}
+
+SEC("kprobe") int BPF_KPROBE(kprobe_tcp_add_backlog, struct sock *sk, __u64 skb) {
+    return on_arrival(sk, skb + OFFSET(sk_buff, cb), false);
+}
+
+/* A connection belongs to the cgroup of the thread that reads or writes it. */
+__noinline __u32 find_owner(void) {
+    return wanted_cgroup_of(bpf_get_current_task(), IN_SOCKET_CALL);
+}
+
+/* Returns the wanted cgroup that serves the connection, or 0. */
+static __always_inline __u32 owner_of(struct sock *sk, __u32 hash, volatile __u64 *slot,
+                                      bool typed) {
+    __u64 entry = *slot;
+    if (entry >> 32 == unwanted_entry(hash) >> 32)
+        return entry;
+    __u32 owner = FIELD(sk, sk_max_ack_backlog) ? find_owner() : 0;
+    *slot = unwanted_entry(hash) | owner;
+    return owner;
+}
+
+/* The kernel calls this whenever it has copied data from a socket to a program. */
+SEC("tp_btf/tcp_rcv_space_adjust")
+int BPF_PROG(socket_read, struct sock *sk) {
+    const bool typed = true;
+    __u32 hash = sk->__sk_common.skc_hash;
+    volatile __u64 *slot = owner_slot(hash);
+    if (!slot || *slot == unwanted_entry(hash))
+        return 0;
+    struct tcp_sock *tp = tcp_sock_of(sk, typed);
+    if (!tp)
+        return 0;
+    struct ts_socket_record record = {
+        .header = {.cgroup_id = owner_of(sk, hash, slot, typed), .kind = TS_SOCKET_READ},
+        .connection = connection_of(tp, hash, typed),
+        .round_trip_us = tp->rtt_min.s[0].v};
+    struct arrival *entry = arrival_entry(record.connection);
+    if (entry && entry->connection == record.connection && entry->time) {
+        record.header.flags = entry->flags;
+        record.arrival_time = entry->time;
+        record.arrival_position = entry->position;
+        record.arrival_unread = entry->unread;
+        entry->time = 0;
+    }
+    if (!record.header.cgroup_id || !can_reply(sk->__sk_common.skc_state))
+        return 0;
+    record.position = tp->copied_seq - (__u32)record.connection;
+    record.header.time = bpf_ktime_get_ns();
+    submit(&record.header, sizeof(record));
+    return 0;
+}
+
+/*
+ * Every way of writing, including sendfile, ends in tcp_push once the data is in the socket. So a
+ * write that blocks gets the time at which it finished.
+ */
+static __always_inline int on_write(struct sock *sk, bool typed) {
+    __u32 hash = FIELD(sk, __sk_common.skc_hash);
+    volatile __u64 *slot = owner_slot(hash);
+    if (!slot || *slot == unwanted_entry(hash))
+        return 0;
+    __u32 owner = owner_of(sk, hash, slot, typed);
+    struct tcp_sock *tp = tcp_sock_of(sk, typed);
+    if (owner && tp)
+        send_short_record(TS_SOCKET_WRITE, owner, connection_of(tp, hash, typed),
+                          FIELD(tp, bytes_acked) + FIELD(tp, write_seq) - FIELD(tp, snd_una), 0);
+    return 0;
+}
+
+SEC("fentry/tcp_push") int BPF_PROG(fentry_tcp_push, struct sock *sk) {
+    return on_write(sk, true);
+}
+
+SEC("kprobe") int BPF_KPROBE(kprobe_tcp_push, struct sock *sk) {
+    return on_write(sk, false);
+}
+
+SEC("tp_btf/tcp_destroy_sock")
+int BPF_PROG(socket_close, struct sock *sk) {
+    const bool typed = true;
+    __u32 hash = sk->__sk_common.skc_hash;
+    volatile __u64 *slot = owner_slot(hash);
+    __u32 owner = slot ? last_known_owner(*slot, hash) : 0;
+    struct tcp_sock *tp = tcp_sock_of(sk, typed);
+    if (owner && tp)
+        send_short_record(TS_SOCKET_CLOSE, owner, connection_of(tp, hash, typed), 0, 0);
+    return 0;
+}
