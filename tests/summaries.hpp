@@ -16,7 +16,7 @@ inline GroupSummary bursty_group() {
     stats.stalled_periods = 4;
     stats.count_stall(group.info, {at(0ms), at(80ms), 80ms, 12, 12});
     stats.stalls.total = 80ms;
-    stats.episode_cpu.add(192'000'000);
+    stats.peak_cpu.add(192'000'000);
     return group;
 }
 

@@ -19,7 +19,7 @@ TEST(Advice, HoldsItsFiguresAsNumbers) {
     EXPECT_DOUBLE_EQ(std::get<cause::Bursty>(advice.cause).share_of_limit, 1.0 / 3);
     ASSERT_EQ(advice.recommendations.size(), 4U);
     EXPECT_EQ(std::get<step::ReduceThreads>(advice.recommendations[0]).threads, 1U);
-    // The episode needs 192 ms. A tenth more is 211.2 ms, and the quota is 120 ms.
+    // The peak needs 192 ms. A tenth more is 211.2 ms, and the quota is 120 ms.
     EXPECT_EQ(std::get<step::AllowBurst>(advice.recommendations[1]).burst, 92ms);
     EXPECT_EQ(std::get<step::RaiseLimit>(advice.recommendations[2]).millicores, 2200U);
     EXPECT_THAT(advice.will_not_help, Contains(CommonFix::autoscaler));

@@ -172,30 +172,29 @@ private:
 
     void bursty() {
         advice_.cause = cause::Bursty{share_of_limit(),
-                                      stats_.episode_cpu.count(),
-                                      stats_.episode_cpu.time_at(50),
-                                      stats_.episode_delay.time_at(50),
+                                      stats_.peak_cpu.count(),
+                                      stats_.peak_cpu.time_at(50),
+                                      stats_.peak_delay.time_at(50),
                                       stats_.runnable_at_stall.at(50),
                                       limit_};
 
-        // Neither burst nor fewer threads help with an episode that needs more quotas than this.
-        constexpr int max_quotas_per_episode = 10;
-        const Duration episode = stats_.episode_cpu.time_at(90);
-        if (episode > max_quotas_per_episode * quota_) {
+        // Neither burst nor fewer threads help with a peak that needs more quotas than this.
+        constexpr int max_quotas_per_peak = 10;
+        const Duration peak = stats_.peak_cpu.time_at(90);
+        if (peak > max_quotas_per_peak * quota_) {
             recommend(treat_as_saturated);
             advice_.will_not_help = {bigger_node, higher_cpu_request, burst, shorter_period};
             return;
         }
 
         recommend_fewer_threads();
-        const Duration with_margin = scaled(episode, 1.1);
-        if (episode > quota_ + limit_.burst && episode <= 2 * quota_)
+        const Duration with_margin = scaled(peak, 1.1);
+        if (peak > quota_ + limit_.burst && peak <= 2 * quota_)
             recommend(step::AllowBurst{std::min<Duration>(
                 quota_, std::chrono::ceil<std::chrono::milliseconds>(with_margin - quota_))});
         const std::uint64_t needed = std::min(limit_for(with_margin), 1000 * max_running() + 100);
         recommend(step::RaiseLimit{round_up(std::max(limit_for(scaled(quota_, 1.1)), needed)),
-                                   fit_an_episode,
-                                   group_.info.identity.label("qos") == "Guaranteed"});
+                                   fit_a_peak, group_.info.identity.label("qos") == "Guaranteed"});
         if (limit_.period > 20ms)
             recommend(shorten_period);
         if (advice_.is_in_pod)

@@ -70,12 +70,12 @@ struct Saturated {
     double stalled_share;
 };
 
-// The figures of episodes and threads are medians.
+// The figures of peaks of load and threads are medians.
 struct Bursty {
     double share_of_limit;
-    std::uint64_t episodes;
-    Duration episode_cpu;
-    Duration episode_stalled;
+    std::uint64_t peaks;
+    Duration peak_cpu;
+    Duration peak_stalled;
     std::uint64_t runnable_at_stall;
     Limit limit;
 };
@@ -111,7 +111,7 @@ struct RaiseLimit {
         hold_a_slice_per_cpu,
         end_short_stalls,
         match_unthrottled_usage,
-        fit_an_episode
+        fit_a_peak
     };
 
     std::uint64_t millicores;

@@ -19,6 +19,10 @@ std::string describe(const GateFailure& failure, const Summary& summary) {
         break;
     }
     const Condition& condition = *failure.condition;
+    if (condition.needs_requests() && summary.host.requests == RequestSource::none)
+        return format("{}: there are no requests to test. Trace with --requests, or give "
+                      "--request-log FILE",
+                      printable(condition.text()));
     return format("{}: {} is {}{}", printable(condition.text()), condition.field_name(),
                   format_field_value(failure.value, condition.unit()),
                   failure.group != nullptr ? " in " + printable(failure.group->info.identity.name)
@@ -29,8 +33,11 @@ std::string describe(const GateFailure& failure, const Summary& summary) {
 
 std::vector<std::string> gate_failures(const Summary& summary, const std::vector<Condition>& gate) {
     std::vector<std::string> messages;
-    for (const GateFailure& failure : check_gate(summary, gate))
-        messages.push_back(describe(failure, summary));
+    for (const GateFailure& failure : check_gate(summary, gate)) {
+        if (std::string message = describe(failure, summary);
+            std::ranges::count(messages, message) == 0)
+            messages.push_back(std::move(message));
+    }
     return messages;
 }
 

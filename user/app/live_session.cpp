@@ -118,6 +118,7 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
     }
     Host host = describe_host(probes, mount.version, options.host_root);
     host.switches = options.probes.switches;
+    host.requests = options.probes.requests ? RequestSource::sockets : RequestSource::none;
     NameResolver resolver(options.host_root, host.name);
     CgroupScanner scanner(selection, cgroups, mount, resolver);
     std::vector<std::string> unmatched;

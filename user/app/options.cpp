@@ -16,6 +16,7 @@ void check_file_options(const SourceOptions& options) {
         {!options.program.empty(), "a command to run"},
         {options.millicores || options.period || options.burst, "--limit, --period or --burst"},
         {!options.select.pids.empty(), "--pid"},
+        {probes.requests, "--requests"},
         {!options.host_root.empty(), "--host-root"},
         {!options.save.empty() || options.force || probes.switches,
          "--save, --force or --switches"},

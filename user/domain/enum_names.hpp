@@ -48,4 +48,28 @@ constexpr std::string_view name_of(SwitchKind kind) {
     return {};
 }
 
+constexpr std::string_view name_of(RequestKind kind) {
+    switch (kind) {
+    case RequestKind::answered:
+        return "answered";
+    case RequestKind::unanswered:
+        return "unanswered";
+    case RequestKind::unpaired:
+        return "unpaired";
+    }
+    return {};
+}
+
+constexpr std::string_view name_of(RequestSource source) {
+    switch (source) {
+    case RequestSource::none:
+        return "none";
+    case RequestSource::sockets:
+        return "sockets";
+    case RequestSource::log:
+        return "log";
+    }
+    return {};
+}
+
 } // namespace ts

@@ -32,6 +32,7 @@ Host within_bounds(Host host, const Demand& demand) {
     host.slice = host.slice > Duration() ? std::clamp<Duration>(host.slice, 1us, 1s) : 5ms;
     host.tick = std::clamp<Duration>(host.tick, Duration(), 10ms);
     host.switches = false;
+    host.requests = RequestSource::none;
     host.measures_waits = true;
     return host;
 }
@@ -125,6 +126,10 @@ void Predictor::add_related_groups(const TraceDemand& trace_demand) {
 
 void Predictor::run(const simulator::Setup& setup, Prediction& prediction) const {
     Summary& summary = prediction.summary = run_simulation(setup);
+    for (GroupSummary& group : summary.groups) {
+        if (group.latency_stats)
+            group.latency_stats->is_of_cpu_bursts = true;
+    }
     summary.lost = recorded_.lost;
     summary.truncated = recorded_.truncated;
     std::erase_if(summary.groups, [&](const GroupSummary& group) {

@@ -1,5 +1,6 @@
 #include "query/condition.hpp"
 
+#include "analysis/requests/tail.hpp"
 #include "analysis/summary/verdict.hpp"
 #include "base/error.hpp"
 #include "base/format.hpp"
@@ -13,6 +14,7 @@ namespace ts {
 namespace {
 
 constexpr std::string_view verdict_field = "verdict.kind";
+constexpr std::string_view tail_cause_field = "tail.cause";
 constexpr const char* example = "Write it like 'stalls.p99>20ms' or 'stalled_share>5%'. Keep it in "
                                 "quotes, or the shell treats > as a redirection.";
 
@@ -52,6 +54,16 @@ std::string parse_verdict(std::string_view typed) {
     throw Error(ExitStatus::usage, format("{} is not one of {}", quote(typed), join(names, ", ")));
 }
 
+std::string parse_tail_cause(std::string_view typed) {
+    std::vector<std::string> names;
+    for (const TailCause cause : all_tail_causes())
+        names.emplace_back(name_of(cause));
+    if (std::ranges::count(names, typed) == 0)
+        throw Error(ExitStatus::usage,
+                    format("{} is not one of {}", quote(typed), join(names, ", ")));
+    return std::string(typed);
+}
+
 double parse_number(std::string_view text) {
     double number = 0;
     const auto result = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -89,6 +101,8 @@ std::variant<double, std::string> parse_bound(std::string_view text, std::string
                                               Unit unit, bool name_has_unit) {
     switch (unit) {
     case Unit::text:
+        if (name == tail_cause_field)
+            return parse_tail_cause(text);
         return name == verdict_field ? parse_verdict(text) : std::string(text);
     case Unit::share:
         return parse_share(text, name);
@@ -133,15 +147,18 @@ void Condition::parse_operator(std::string_view sign) {
 
 void Condition::find_field(const std::string& typed_name, bool simulated) {
     const Summary summary;
-    GroupSummary group;
-    if (simulated)
-        group.latency_stats.emplace();
+    GroupSummary group{{}, {}, false,
+                       {}, {}, simulated ? std::optional(LatencyStats()) : std::nullopt};
+    if (!simulated)
+        group.stats.requests.source = RequestSource::sockets;
     const auto group_fields = testable_fields(GroupResult{group, summary});
     group_field_ = find_by_name(group_fields, typed_name);
     summary_field_ = find_by_name(testable_fields(summary), typed_name);
     if (group_field_ != nullptr) {
         name_ = group_field_->name;
         unit_ = group_field_->unit;
+        needs_requests_ = !simulated && std::holds_alternative<Absent>(
+                                            group_field_->read({GroupSummary(), summary}));
     } else if (summary_field_ != nullptr) {
         name_ = summary_field_->name;
         unit_ = summary_field_->unit;

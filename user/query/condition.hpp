@@ -8,7 +8,7 @@ namespace ts {
 // --fail-if and --goal take conditions.
 class Condition {
 public:
-    // Throws a usage Error if the text is wrong. Only a simulated result has latency and delay.
+    // Throws a usage Error if the text is wrong. Only a simulated result has a delay.
     explicit Condition(std::string_view text, bool simulated = false);
 
     [[nodiscard]] const std::string& text() const { return text_; }
@@ -17,6 +17,8 @@ public:
     [[nodiscard]] Unit unit() const { return unit_; }
     // Returns false if the field belongs to the summary as a whole.
     [[nodiscard]] bool is_about_groups() const { return group_field_ != nullptr; }
+    // Returns whether the field exists only if requests were timed.
+    [[nodiscard]] bool needs_requests() const { return needs_requests_; }
     [[nodiscard]] bool is_lower_bound() const { return when_greater_ && !when_less_; }
 
     // These return the field's value. The second needs a condition that is not about groups.
@@ -35,6 +37,7 @@ private:
     const Field<Summary>* summary_field_ = nullptr;
     std::string_view name_;
     Unit unit_ = Unit::count;
+    bool needs_requests_ = false;
     // These say which results of comparing the value with the bound meet the condition.
     bool when_less_ = false;
     bool when_equal_ = false;

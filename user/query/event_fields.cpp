@@ -43,7 +43,8 @@ template <> const FieldTable<Losses>& fields_of() {
                  [](const Losses& one) { return count(one.events + one.unstored); })
             .add("groups", Unit::count, [](const Losses& one) { return count(one.groups); })
             .add("probe_misses", Unit::count,
-                 [](const Losses& one) { return count(one.probe_misses); });
+                 [](const Losses& one) { return count(one.probe_misses); })
+            .add("requests", Unit::count, [](const Losses& one) { return count(one.requests); });
     return table;
 }
 
@@ -70,6 +71,37 @@ template <> const FieldTable<Stall>& fields_of() {
 
 template <> const FieldTable<Freeze>& fields_of() {
     static const auto table = interval_fields<Freeze>();
+    return table;
+}
+
+template <> const FieldTable<Episode>& fields_of() {
+    static const auto table =
+        interval_fields<Episode>()
+            .add("stalls", Unit::count, [](const Episode& one) { return count(one.stalls); })
+            .add("stalled_ns", Unit::nanoseconds,
+                 [](const Episode& one) { return ns(one.stalled); })
+            .add("requests", Unit::count, [](const Episode& one) {
+                return one.requests ? count(*one.requests) : Unknown();
+            });
+    return table;
+}
+
+template <> const FieldTable<Request>& fields_of() {
+    static const auto table =
+        FieldTable<Request>()
+            .add("start_ns", Unit::nanoseconds, [](const Request& one) { return ns(one.start); })
+            .add("end_ns", Unit::nanoseconds, [](const Request& one) { return ns(one.end); })
+            .add("kind", Unit::text, [](const Request& one) { return text(name_of(one.kind)); })
+            .add("unread_ns", Unit::nanoseconds,
+                 [](const Request& one) { return one.unread ? ns(*one.unread) : Unknown(); })
+            .add("stalls", Unit::count, [](const Request& one) { return count(one.stalls); })
+            .add("stalled_ns", Unit::nanoseconds,
+                 [](const Request& one) { return ns(one.stalled); })
+            .add("in_backlog", Unit::flag,
+                 [](const Request& one) { return FieldValue(one.in_backlog); })
+            .add("connection", Unit::count, [](const Request& one) {
+                return if_known(one.connection != 0, count(one.connection));
+            });
     return table;
 }
 

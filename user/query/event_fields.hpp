@@ -23,6 +23,8 @@ struct DatedLoss {
 template <> const FieldTable<Throttle>& fields_of();
 template <> const FieldTable<Stall>& fields_of();
 template <> const FieldTable<Freeze>& fields_of();
+template <> const FieldTable<Episode>& fields_of();
+template <> const FieldTable<Request>& fields_of();
 template <> const FieldTable<Grant>& fields_of();
 template <> const FieldTable<Period>& fields_of();
 template <> const FieldTable<LimitWrite>& fields_of();

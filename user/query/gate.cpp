@@ -7,9 +7,16 @@ std::vector<GateFailure> check_gate(const Summary& summary,
     std::vector<GateFailure> failures;
     if (conditions.empty())
         return failures;
+    // A sidecar that serves no requests has no latency, and must not fail the test of its pod.
+    const auto has_requests = [](const GroupSummary& group) {
+        return !group.stats.requests.is_empty();
+    };
+    const bool any_has_requests = std::ranges::any_of(summary.groups, has_requests);
     const auto check = [&](const GroupSummary* group) {
         for (const Condition& condition : conditions) {
             if (condition.is_about_groups() != (group != nullptr))
+                continue;
+            if (condition.needs_requests() && any_has_requests && !has_requests(*group))
                 continue;
             const FieldValue value =
                 group != nullptr ? condition.read(*group, summary) : condition.read(summary);

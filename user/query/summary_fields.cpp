@@ -3,6 +3,7 @@
 #include "analysis/summary/verdict.hpp"
 #include "base/units.hpp"
 #include "domain/enum_names.hpp"
+#include "query/request_fields.hpp"
 
 namespace ts {
 namespace {
@@ -149,52 +150,8 @@ template <> const FieldTable<GroupResult>& fields_of() {
             .add_part(
                 "stops.", fields_of<DurationStats>(),
                 [](const GroupResult& one) -> auto& { return one.group.stats.freezes; })
-            .add("latency.p50_ns", Unit::nanoseconds,
-                 [](const GroupResult& one) {
-                     return one.group.latency_stats ? count(one.group.latency_stats->latency.at(50))
-                                                    : Absent();
-                 })
-            .add("latency.p99_ns", Unit::nanoseconds,
-                 [](const GroupResult& one) {
-                     return one.group.latency_stats ? count(one.group.latency_stats->latency.at(99))
-                                                    : Absent();
-                 })
-            .add("latency.max_ns", Unit::nanoseconds,
-                 [](const GroupResult& one) {
-                     return one.group.latency_stats ? count(one.group.latency_stats->latency.max())
-                                                    : Absent();
-                 })
-            .add("delay.p50_ns", Unit::nanoseconds,
-                 [](const GroupResult& one) {
-                     return one.group.latency_stats ? count(one.group.latency_stats->delay.at(50))
-                                                    : Absent();
-                 })
-            .add("delay.p99_ns", Unit::nanoseconds,
-                 [](const GroupResult& one) {
-                     return one.group.latency_stats ? count(one.group.latency_stats->delay.at(99))
-                                                    : Absent();
-                 })
-            .add("delay.max_ns", Unit::nanoseconds,
-                 [](const GroupResult& one) {
-                     return one.group.latency_stats ? count(one.group.latency_stats->delay.max())
-                                                    : Absent();
-                 })
-            .add("requests.count", Unit::count,
-                 [](const GroupResult& one) {
-                     return one.group.latency_stats
-                                ? count(one.group.latency_stats->latency.count())
-                                : Absent();
-                 })
-            .add("requests.unfinished", Unit::count,
-                 [](const GroupResult& one) {
-                     return one.group.latency_stats ? count(one.group.latency_stats->unfinished)
-                                                    : Absent();
-                 })
-            .add("requests.backlog_ns", Unit::nanoseconds,
-                 [](const GroupResult& one) {
-                     return one.group.latency_stats ? ns(one.group.latency_stats->backlog)
-                                                    : Absent();
-                 })
+            .add_part(
+                "", request_fields(), [](const GroupResult& one) -> auto& { return one; })
             .add_part("", fields_of<GrantCounters>(),
                       [](const GroupResult& one) { return one.group.stats.grant_counters(); })
             .add("runnable.p50", Unit::count,
@@ -211,13 +168,13 @@ template <> const FieldTable<GroupResult>& fields_of() {
             .add("millicores.max", Unit::millicores,
                  [](const GroupResult& one) { return count(one.group.stats.rates.at(100)); })
             .add("spikes.count", Unit::count,
-                 [](const GroupResult& one) { return count(one.group.stats.episode_cpu.count()); })
+                 [](const GroupResult& one) { return count(one.group.stats.peak_cpu.count()); })
             .add("spikes.cpu_p50_ns", Unit::nanoseconds,
-                 [](const GroupResult& one) { return count(one.group.stats.episode_cpu.at(50)); })
+                 [](const GroupResult& one) { return count(one.group.stats.peak_cpu.at(50)); })
             .add("spikes.delay_p50_ns", Unit::nanoseconds,
-                 [](const GroupResult& one) { return count(one.group.stats.episode_delay.at(50)); })
+                 [](const GroupResult& one) { return count(one.group.stats.peak_delay.at(50)); })
             .add("spikes.delay_max_ns", Unit::nanoseconds,
-                 [](const GroupResult& one) { return count(one.group.stats.episode_delay.max()); })
+                 [](const GroupResult& one) { return count(one.group.stats.peak_delay.max()); })
             .add_part("threads.", fields_of<ThreadResult>(),
                       [](const GroupResult& one) {
                           return ThreadResult{one.group.stats.attribution.total,
@@ -252,6 +209,13 @@ template <> const FieldTable<GroupResult>& fields_of() {
                          [](const GroupResult& one) {
                              return share_of(one.group.stats.stalled_periods,
                                              one.group.stats.periods);
+                         })
+            .add_derived("requests_per_second", Unit::count,
+                         [](const GroupResult& one) {
+                             const RequestStats& requests = one.group.stats.requests;
+                             return if_known(requests.has_latency(),
+                                             static_cast<double>(requests.latency.count()) *
+                                                 ratio(1s, one.group.observed));
                          })
             .add_derived("stalls_per_second", Unit::count, [](const GroupResult& one) {
                 return FieldValue(static_cast<double>(one.group.stats.stalls.lengths.count()) *

@@ -148,7 +148,8 @@ void Analyzer::apply(const Event& event, const event::NeighbourWait& neighbour) 
 }
 
 void Analyzer::add_group(const GroupState& state, Time time) {
-    if (const auto [found, is_new] = groups_.try_emplace(state.id, state, time, current_listener_);
+    if (const auto [found, is_new] =
+            groups_.try_emplace(state.id, state, time, current_listener_, *host_);
         is_new)
         update_merges(found->second, time);
 }

@@ -4,8 +4,10 @@
 
 namespace ts {
 
-GroupAnalysis::GroupAnalysis(const GroupState& state, Time time, ListenerRef listener)
-    : info_{state.id, state.identity, state.limit}, listener_(listener), stalls_(info_, listener),
+GroupAnalysis::GroupAnalysis(const GroupState& state, Time time, ListenerRef listener,
+                             const Host& host)
+    : info_{state.id, state.identity, state.limit}, listener_(listener),
+      episodes_(info_, listener, host), stalls_(info_, listener, episodes_),
       periods_(info_, listener, state) {
     listener_->on_group(info_, time);
     listener_->on_pool(info_, time, state.pool);
@@ -37,6 +39,7 @@ void GroupAnalysis::begin(Time time) {
     listener_->on_pool(info_, time, periods_.pool());
     listener_->on_runnable(info_, time, stalls_.runnable());
     stalls_.restart_stall(time);
+    episodes_.restart(time);
     for (std::optional<Throttle>& open : throttles_) {
         if (open)
             open = {open->cpu, time, time, {}, stalls_.runnable(), true};
@@ -63,6 +66,7 @@ void GroupAnalysis::apply(Time time, const event::LimitSet& set) {
 
 void GroupAnalysis::apply(Time time, const event::TimerFired& timer) {
     periods_.end_period(time, timer, stalls_.is_stalled_by(0));
+    episodes_.end_period(time);
     listener_->on_pool(info_, time, timer.budget);
     if (stalls_.is_stalled())
         periods_.record_runnable(stalls_.runnable());
@@ -76,6 +80,7 @@ void GroupAnalysis::apply(Time time, const event::CpuTime& cpu_time) {
 void GroupAnalysis::apply(Time time, const event::Granted& granted) {
     Grant grant{granted.cpu, time, granted.kind, granted.amount, granted.balance};
     periods_.grant(grant);
+    episodes_.grant(time, granted);
     grant.pool = periods_.pool();
     listener_->on_grant(info_, grant);
 }

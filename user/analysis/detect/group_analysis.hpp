@@ -1,4 +1,4 @@
-// A GroupAnalysis finds the throttles, stalls, freezes and periods in one group's events.
+// A GroupAnalysis finds the throttles, stalls, freezes, episodes and periods in one group's events.
 #pragma once
 
 #include "analysis/detect/periods.hpp"
@@ -8,7 +8,7 @@ namespace ts {
 
 class GroupAnalysis {
 public:
-    GroupAnalysis(const GroupState& state, Time time, ListenerRef listener);
+    GroupAnalysis(const GroupState& state, Time time, ListenerRef listener, const Host& host);
     GroupAnalysis(const GroupAnalysis&) = delete;
     GroupAnalysis& operator=(const GroupAnalysis&) = delete;
     ~GroupAnalysis() = default;
@@ -23,7 +23,7 @@ public:
     void apply(Time time, const event::Runnable& runnable);
     void apply(Time time, const event::Waiting& waiting);
     void apply(Time time, const event::Switched& switched);
-    void apply(Time /*time*/, const event::Request& /*request*/) {}
+    void apply(Time time, const event::Request& request) { episodes_.add_request(time, request); }
 
     // Ends everything that is open, and marks it as truncated.
     void interrupt(Time time);
@@ -53,6 +53,7 @@ private:
 
     GroupInfo info_;
     ListenerRef listener_;
+    EpisodeFinder episodes_;
     StallFinder stalls_;
     PeriodFinder periods_;
     std::vector<std::optional<Throttle>> throttles_; // These are the open throttles, by CPU.

@@ -40,6 +40,9 @@ public:
     virtual void on_freeze(const GroupInfo& /*group*/, const Freeze& /*freeze*/) {}
     virtual void on_grant(const GroupInfo& /*group*/, const Grant& /*grant*/) {}
     virtual void on_period(const GroupInfo& /*group*/, const Period& /*period*/) {}
+    virtual void on_episode(const GroupInfo& /*group*/, const Episode& /*episode*/) {}
+    // A request can be reported a few seconds after it ended, and after its episode.
+    virtual void on_request(const GroupInfo& /*group*/, const Request& /*request*/) {}
 
     // This is called just before on_time(), for each stall that has not ended. Its `end` is the
     // current time.

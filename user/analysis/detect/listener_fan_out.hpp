@@ -91,6 +91,12 @@ public:
     void on_period(const GroupInfo& group, const Period& period) override {
         forward(&Listener::on_period, group, period);
     }
+    void on_episode(const GroupInfo& group, const Episode& episode) override {
+        forward(&Listener::on_episode, group, episode);
+    }
+    void on_request(const GroupInfo& group, const Request& request) override {
+        forward(&Listener::on_request, group, request);
+    }
 
 private:
     struct Entry {

@@ -44,6 +44,44 @@ struct Freeze {
     bool truncated = false;
 };
 
+// An episode lasts from the start of a stall until the group has cleared its backlog. If the group
+// stalls again before that, the new stall belongs to the same episode.
+struct Episode {
+    Time start;
+    Time end;
+    std::uint64_t stalls = 0;
+    Duration stalled{};
+    // This counts the requests that overlapped it and have been reported so far. It is unknown if
+    // the stream has no requests.
+    std::optional<std::uint64_t> requests = {};
+    bool truncated = false;
+};
+
+// A Request is a request together with what the group's limit did during it.
+struct Request {
+    RequestKind kind = RequestKind::answered;
+    Time start;
+    Time end;
+    std::optional<Duration> unread = {};
+    std::uint64_t connection = 0;
+
+    std::uint64_t stalls = 0;
+    bool in_backlog = false; // It overlapped an episode, but none of its stalls.
+    Duration stalled{};
+    Duration in_episodes{};
+    Duration unread_in_episodes{};
+    // The limit delayed the request by no more than this. It includes the stalls that built the
+    // backlog which the request found.
+    Duration max_delay{};
+
+    bool timed_by_server = false;
+    // The server may have been unable to see the request for about this long before `start`.
+    Duration hidden_wait{};
+    bool began_inside_stall = false;
+
+    [[nodiscard]] bool met_stall_or_backlog() const { return stalls > 0 || in_backlog; }
+};
+
 struct Grant {
     Cpu cpu = 0;
     Time time;

@@ -40,6 +40,7 @@ bool StallFinder::set_waiting(Time time, const event::Waiting& waiting, bool beg
     if (cpu.stalled_by == bit && cpus_waiting_++ == 0) {
         stall_ = {.start = time, .end = time, .runnable = runnable(), .truncated = began_earlier};
         ++stall_number_;
+        episodes_.begin_stall(time, began_earlier);
     }
     update_freeze(time, began_earlier);
     if (std::exchange(cpu.last_stall, stall_number_) != stall_number_)
@@ -59,11 +60,13 @@ void StallFinder::copy_limit_state(Time time, LimitIndex limit_index, const Stal
 void StallFinder::split_stall(Time time) {
     StallFinder(*this).interrupt(time);
     restart_stall(time);
+    if (stall_)
+        episodes_.begin_stall(time, true);
 }
 
 void StallFinder::interrupt(Time time) {
     if (!stall_)
-        return;
+        return episodes_.interrupt(time);
     stall_->truncated = true;
     if (freeze_)
         freeze_->truncated = true;
@@ -71,6 +74,7 @@ void StallFinder::interrupt(Time time) {
     cpus_stalled_ = {};
     cpus_waiting_ = 0;
     end_stall(time);
+    episodes_.interrupt(time);
 }
 
 void StallFinder::restart_stall(Time time) {
@@ -117,6 +121,7 @@ void StallFinder::end_stall(Time time) {
     if (is_reported(stall_->start, time))
         listener_->on_stall(group_, *stall_);
     stall_.reset();
+    episodes_.end_stall(time);
 }
 
 } // namespace ts

@@ -2,7 +2,7 @@
 // and whether any thread runs.
 #pragma once
 
-#include "analysis/detect/listener.hpp"
+#include "analysis/detect/episodes.hpp"
 
 #include <array>
 
@@ -15,8 +15,8 @@ constexpr LimitIndex max_merged_limits = 3;
 
 class StallFinder {
 public:
-    StallFinder(const GroupInfo& group, ListenerRef listener)
-        : group_(group), listener_(listener) {}
+    StallFinder(const GroupInfo& group, ListenerRef listener, EpisodeFinder& episodes)
+        : group_(group), listener_(listener), episodes_(episodes) {}
 
     void set_runnable(Time time, const event::Runnable& runnable, LimitIndex limit_index = 0);
 
@@ -27,7 +27,7 @@ public:
     // null, it clears the waits at that index.
     void copy_limit_state(Time time, LimitIndex limit_index, const StallFinder* other);
 
-    // Ends the open stall, and marks it as truncated.
+    // Ends the open stall and the open episode, and marks them as truncated.
     void interrupt(Time time);
     // Restarts the open stall at `time`, and marks it as truncated.
     void restart_stall(Time time);
@@ -57,6 +57,7 @@ private:
 
     const GroupInfo& group_;
     ListenerRef listener_;
+    EpisodeFinder& episodes_;
     std::array<event::Runnable, max_merged_limits> runnable_{};
     std::array<std::uint32_t, max_merged_limits> cpus_stalled_{};
     std::vector<CpuState> cpus_;

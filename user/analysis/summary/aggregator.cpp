@@ -23,11 +23,11 @@ void Aggregator::add_allowance(Entry& entry, Time time) {
         entry.interval.allowance += scaled(passed, ratio(*limit.quota, limit.period));
 }
 
-void Aggregator::end_episode(Entry& entry) {
-    if (const UsageTimes episode = std::exchange(entry.episode, {});
-        episode.stalled > Duration() && episode.cpu > Duration()) {
-        entry.interval.episode_cpu.add(static_cast<std::uint64_t>(episode.cpu.count()));
-        entry.interval.episode_delay.add(static_cast<std::uint64_t>(episode.stalled.count()));
+void Aggregator::end_peak(Entry& entry) {
+    if (const UsageTimes peak = std::exchange(entry.peak, {});
+        peak.stalled > Duration() && peak.cpu > Duration()) {
+        entry.interval.peak_cpu.add(static_cast<std::uint64_t>(peak.cpu.count()));
+        entry.interval.peak_delay.add(static_cast<std::uint64_t>(peak.stalled.count()));
     }
 }
 
@@ -54,7 +54,7 @@ Time Aggregator::on_time(Time now) {
 void Aggregator::on_end(Time time, const event::End& end) {
     total_.truncated = current_.truncated = end.truncated;
     for (auto& [id, entry] : entries_)
-        end_episode(entry);
+        end_peak(entry);
     close_interval(time, true);
     total_.duration = time - total_.start;
     total_.command = end.command;
@@ -73,6 +73,7 @@ void Aggregator::close(Entry& entry, Time time) {
     const Duration observed = time - std::exchange(entry.since, time);
     add_allowance(entry, time);
     entry.total.observed += observed;
+    entry.interval.requests.source = total_.host.requests;
     entry.total.stats.merge(entry.interval);
     entry.interval.merge(std::exchange(entry.open, {}));
     current_.groups.push_back(
@@ -112,7 +113,7 @@ void Aggregator::on_group(const GroupInfo& group, Time time) {
 void Aggregator::on_removal(const GroupInfo& group, Time time) {
     Entry entry = std::move(entries_.extract(group.id).mapped());
     last_entry_ = nullptr;
-    end_episode(entry);
+    end_peak(entry);
     entry.total.removed = true;
     close(entry, time);
     // A node that runs jobs removes groups all the time, so most removed groups keep only their
@@ -179,10 +180,10 @@ Duration Aggregator::within_interval(Time start, Time end) const {
 }
 
 void Aggregator::on_stall(const GroupInfo& group, const Stall& stall) {
-    entry_of(group).episode.stalled += stall.end - stall.start;
+    entry_of(group).peak.stalled += stall.end - stall.start;
     GroupStats& interval = stats(group);
     interval.count_stall(group, stall);
-    interval.keep_if_worst({stall, to_wall_time(stall.start, unix_offset_)});
+    interval.keep_if_worst(DatedStall{stall, to_wall_time(stall.start, unix_offset_)});
     interval.stalls.total += within_interval(stall.start, stall.end);
 }
 
@@ -218,6 +219,21 @@ void Aggregator::on_grant(const GroupInfo& group, const Grant& grant) {
     }
 }
 
+void Aggregator::on_episode(const GroupInfo& group, const Episode& episode) {
+    GroupStats& interval = stats(group);
+    interval.in_episodes += episode.end - episode.start;
+    interval.keep_if_worst(DatedEpisode{episode, to_wall_time(episode.start, unix_offset_)});
+}
+
+void Aggregator::on_request(const GroupInfo& group, const Request& request) {
+    Entry& entry = entry_of(group);
+    entry.interval.requests.add(request);
+    if (request.met_stall_or_backlog()) {
+        entry.interval.count_in_episodes(request);
+        entry.total.stats.count_in_episodes(request);
+    }
+}
+
 void Aggregator::on_period(const GroupInfo& group, const Period& period) {
     GroupStats& interval = stats(group);
     interval.periods += period.kernel_periods;
@@ -226,9 +242,9 @@ void Aggregator::on_period(const GroupInfo& group, const Period& period) {
     interval.starved_periods += period.kind == PeriodKind::starved ? period.kernel_periods : 0;
     interval.active += period.end - period.start;
     Entry& entry = entry_of(group);
-    entry.episode.cpu += period.used;
+    entry.peak.cpu += period.used;
     if (period.kind == PeriodKind::ok)
-        end_episode(entry);
+        end_peak(entry);
     if (period.truncated || !group.limit.quota)
         return;
     if (period.used > Duration())

@@ -44,6 +44,8 @@ public:
     void on_freeze(const GroupInfo& group, const Freeze& freeze) override;
     void on_grant(const GroupInfo& group, const Grant& grant) override;
     void on_period(const GroupInfo& group, const Period& period) override;
+    void on_episode(const GroupInfo& group, const Episode& episode) override;
+    void on_request(const GroupInfo& group, const Request& request) override;
     void on_open_stall(const GroupInfo& group, const Stall& stall,
                        const std::optional<Freeze>& freeze) override;
 
@@ -57,7 +59,7 @@ private:
         Time since;
         bool was_limited = false;
         Time allowance_until; // The allowance has been added up to this time.
-        UsageTimes episode;   // This is the current episode.
+        UsageTimes peak;      // This is the current peak of load.
         Time window_start;
         Duration window_cpu{};
     };
@@ -65,7 +67,7 @@ private:
     Entry& entry_of(const GroupInfo& group);
     GroupStats& stats(const GroupInfo& group) { return entry_of(group).interval; }
     static void add_allowance(Entry& entry, Time time);
-    static void end_episode(Entry& entry);
+    static void end_peak(Entry& entry);
     [[nodiscard]] Duration within_interval(Time start, Time end) const;
     void close(Entry& entry, Time time);
     void close_interval(Time time, bool last);

@@ -100,4 +100,19 @@ std::vector<GroupPair> pair_groups(const Summary& before, const Summary& after) 
     return pairs;
 }
 
+std::optional<LatencyChange> latency_change(const GroupPair& pair) {
+    if (!pair.before || !pair.after || !pair.before->merged.stats.requests.has_latency() ||
+        !pair.after->merged.stats.requests.has_latency())
+        return std::nullopt;
+    const Duration before = pair.before->merged.stats.requests.latency.time_at(99);
+    const Duration after = pair.after->merged.stats.requests.latency.time_at(99);
+    // The p99 of two runs with the same settings can differ by a quarter.
+    const auto is_well_above = [](Duration one, Duration other) {
+        return one > scaled(other, 1.25) && one - other > std::chrono::milliseconds(1);
+    };
+    return is_well_above(after, before)   ? LatencyChange::worse
+           : is_well_above(before, after) ? LatencyChange::better
+                                          : LatencyChange::same;
+}
+
 } // namespace ts

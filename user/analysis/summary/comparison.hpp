@@ -32,4 +32,9 @@ CombinedGroup merge_groups(const std::vector<const GroupSummary*>& groups);
 // most stalled come first.
 std::vector<GroupPair> pair_groups(const Summary& before, const Summary& after);
 
+enum class LatencyChange : std::uint8_t { better, same, worse };
+
+// Compares the latency p99 of the two sides. Returns nothing unless both have a latency.
+std::optional<LatencyChange> latency_change(const GroupPair& pair);
+
 } // namespace ts

@@ -83,6 +83,34 @@ double share_bound(std::size_t index) {
                       : std::ldexp(1.0, static_cast<int>(index) - 11);
 }
 
+std::size_t Percentiles::bucket_of(std::uint64_t value) {
+    return fine_bucket(value);
+}
+
+double Percentiles::add_up_largest(std::uint64_t count, auto average) const {
+    double sum = 0;
+    for (std::size_t index = buckets_.first() + buckets_.counts().size();
+         count > 0 && index-- > buckets_.first();) {
+        if (const std::uint64_t taken = std::min(count, buckets_.at(index)); taken > 0) {
+            sum += static_cast<double>(taken) * average(index);
+            count -= taken;
+        }
+    }
+    return sum;
+}
+
+double Percentiles::sum_of_largest(std::uint64_t count) const {
+    return add_up_largest(count, [&](std::size_t index) {
+        return static_cast<double>(std::clamp(fine_middle(index), min_, max_));
+    });
+}
+
+double Percentiles::sum_for_largest(std::uint64_t count, const Buckets& amounts) const {
+    return add_up_largest(count, [&](std::size_t index) {
+        return static_cast<double>(amounts.at(index)) / static_cast<double>(buckets_.at(index));
+    });
+}
+
 void Percentiles::add(std::uint64_t value) {
     buckets_.add(fine_bucket(value));
     ++count_;

@@ -14,6 +14,9 @@ public:
 
     [[nodiscard]] std::size_t first() const { return first_; }
     [[nodiscard]] const std::vector<std::uint64_t>& counts() const { return counts_; }
+    [[nodiscard]] std::uint64_t at(std::size_t index) const {
+        return index - first_ < counts_.size() ? counts_[index - first_] : 0;
+    }
 
 private:
     std::size_t first_ = 0;
@@ -38,7 +41,10 @@ double share_bound(std::size_t index);
 // The count, the minimum, the maximum and values below 64 are exact. Percentiles are within 1.6%.
 class Percentiles {
 public:
+    static std::size_t bucket_of(std::uint64_t value);
+
     void add(std::uint64_t value);
+    void add(Duration value) { add(static_cast<std::uint64_t>(value.count())); }
     void merge(const Percentiles& other);
 
     [[nodiscard]] std::uint64_t count() const { return count_; }
@@ -51,7 +57,16 @@ public:
         return Duration(static_cast<Duration::rep>(at(percent)));
     }
 
+    // Returns the sum of the `count` largest values.
+    [[nodiscard]] double sum_of_largest(std::uint64_t count) const;
+    // `amounts` holds a sum for each bucket, of some amount that belongs to each value. Returns the
+    // part of it that belongs to the `count` largest values.
+    [[nodiscard]] double sum_for_largest(std::uint64_t count, const Buckets& amounts) const;
+
 private:
+    // Adds up `average(bucket)` once for each of the `count` largest values.
+    double add_up_largest(std::uint64_t count, auto average) const;
+
     Buckets buckets_;
     std::uint64_t count_ = 0;
     std::uint64_t min_ = UINT64_MAX;

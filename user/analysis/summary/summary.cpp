@@ -46,7 +46,25 @@ void GroupStats::keep_if_worst(const DatedStall& stall) {
     worst_stalls.resize(std::min(worst_stalls.size(), max_worst_stalls));
 }
 
+void GroupStats::keep_if_worst(const DatedEpisode& episode) {
+    const auto stalled = [](const DatedEpisode& one) { return one.episode.stalled; };
+    worst_episodes.insert(
+        std::ranges::upper_bound(worst_episodes, stalled(episode), std::greater(), stalled),
+        episode);
+    worst_episodes.resize(std::min(worst_episodes.size(), max_worst_episodes));
+}
+
+void GroupStats::count_in_episodes(const Request& request) {
+    for (auto& [episode, wall_start] : worst_episodes) {
+        if (episode.requests && request.start < episode.end && request.end > episode.start)
+            ++*episode.requests;
+    }
+}
+
 void GroupStats::merge_stalls(const GroupStats& other) {
+    for (const DatedEpisode& episode : other.worst_episodes)
+        keep_if_worst(episode);
+    in_episodes += other.in_episodes;
     for (const DatedStall& stall : other.worst_stalls)
         keep_if_worst(stall);
     stalls.merge(other.stalls);
@@ -64,11 +82,12 @@ void GroupStats::merge(const GroupStats& other) {
     starved_periods += other.starved_periods;
     merge_stalls(other);
     attribution.merge(other.attribution);
+    requests.merge(other.requests);
     allowance += other.allowance;
     active += other.active;
     rates.merge(other.rates);
-    episode_cpu.merge(other.episode_cpu);
-    episode_delay.merge(other.episode_delay);
+    peak_cpu.merge(other.peak_cpu);
+    peak_delay.merge(other.peak_delay);
     exhausted_after.merge(other.exhausted_after);
     period_use.merge(other.period_use);
     grant_sizes.merge(other.grant_sizes);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/detect/results.hpp"
+#include "analysis/requests/request_stats.hpp"
 #include "analysis/summary/attribution.hpp"
 #include "analysis/summary/histogram.hpp"
 
@@ -38,7 +39,13 @@ struct DatedStall {
     std::size_t number = 0; // This is its rank among all the summary's stalls, starting at 1.
 };
 
+struct DatedEpisode {
+    Episode episode;
+    WallTime wall_start;
+};
+
 struct GroupStats {
+    static constexpr std::size_t max_worst_episodes = 10;
     static constexpr std::size_t max_worst_stalls = 10;
 
     Duration usage{};
@@ -56,21 +63,27 @@ struct GroupStats {
     std::uint32_t max_runnable = 0;
     std::vector<GrantCounters> by_cpu;
     Attribution attribution;
-    std::vector<DatedStall> worst_stalls; // The longest comes first.
+    std::vector<DatedStall> worst_stalls;     // The longest comes first.
+    std::vector<DatedEpisode> worst_episodes; // The one with the most time stalled comes first.
+    Duration in_episodes{};
+    RequestStats requests;
 
     Duration allowance{}; // This is the CPU time that the limit allowed over the whole range.
     Duration active{};    // This is the sum of the periods' lengths.
     // These are the millicores used in each period, or in each 100 ms if there is no limit.
     Percentiles rates;
-    // An episode consists of consecutive stalled periods and the period after them.
-    Percentiles episode_cpu;
-    Percentiles episode_delay;
+    // A peak of load consists of consecutive stalled periods and the period after them.
+    Percentiles peak_cpu;
+    Percentiles peak_delay;
     bool limit_changed = false;
     // The group stalled while a limit below it could stall too.
     bool stalled_with_limits_below = false;
 
     void count_stall(const GroupInfo& group, const Stall& stall);
     void keep_if_worst(const DatedStall& stall);
+    void keep_if_worst(const DatedEpisode& episode);
+    // Adds a request that was reported late to the episodes that it overlapped.
+    void count_in_episodes(const Request& request);
     void merge_stalls(const GroupStats& other);
     void merge(const GroupStats& other);
     GrantCounters& counters_on(Cpu cpu);
@@ -96,6 +109,7 @@ struct LatencyStats {
     Percentiles delay; // The delay is the latency minus the job's own CPU time.
     std::uint64_t unfinished = 0;
     Duration backlog{};
+    bool is_of_cpu_bursts = false; // The jobs are threads' work from a trace, and not requests.
 };
 
 struct GroupSummary {

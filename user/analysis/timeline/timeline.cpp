@@ -58,13 +58,14 @@ void Bin::merge(const Bin& other) {
     frozen += other.frozen;
     peak_millicores = std::max(peak_millicores, other.peak_millicores);
     runnable = std::max(runnable, other.runnable);
+    slowest_request = std::max(slowest_request, other.slowest_request);
     for (std::size_t i = 0; i < lengths; ++i)
         stalls[i] += other.stalls[i];
 }
 
 std::size_t TimelineEvents::size() const {
     return 3 * periods.size() + grants.size() + throttles.size() + stalls.size() + freezes.size() +
-           runnable.size();
+           runnable.size() + requests.size();
 }
 
 TimelineEvents GroupTimeline::between(Time start, Time end) const {

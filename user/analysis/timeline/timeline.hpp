@@ -21,12 +21,22 @@ struct Bin {
     Duration frozen{};
     std::uint32_t peak_millicores = 0; // This is the highest usage of any one period.
     std::uint32_t runnable = 0;
+    Duration slowest_request{}; // It is the slowest of those that began in this bin.
     std::array<std::uint32_t, lengths> stalls{}; // These stalls began in this bin.
 
     void merge(const Bin& other);
 };
 
+struct TimelineRequest {
+    Time start;
+    Duration latency{};
+    bool met_stall_or_backlog = false;
+};
+
 struct TimelineEvents {
+    // A segment keeps only this many requests, and those are its slowest.
+    static constexpr std::size_t max_requests = 20;
+
     std::vector<Period> periods;
     std::vector<std::pair<Time, Duration>> pool;
     std::vector<Grant> grants;
@@ -34,6 +44,7 @@ struct TimelineEvents {
     std::vector<Stall> stalls;
     std::vector<Freeze> freezes;
     std::vector<std::pair<Time, std::uint32_t>> runnable;
+    std::vector<TimelineRequest> requests;
 
     [[nodiscard]] std::size_t size() const;
 };

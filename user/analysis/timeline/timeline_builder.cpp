@@ -97,4 +97,23 @@ void TimelineBuilder::on_period(const GroupInfo& group, const Period& period) {
         events->periods.push_back(period);
 }
 
+void TimelineBuilder::on_request(const GroupInfo& group, const Request& request) {
+    if (request.kind != RequestKind::answered)
+        return;
+    const TimelineRequest added{request.start, request.end - request.start,
+                                request.met_stall_or_backlog()};
+    Duration& slowest = timeline_.bin_at(timeline_.of(group.id), request.start).slowest_request;
+    slowest = std::max(slowest, added.latency);
+    TimelineEvents* events = events_at(group.id, request.start);
+    if (events == nullptr)
+        return;
+    std::vector<TimelineRequest>& kept = events->requests;
+    if (kept.size() < TimelineEvents::max_requests) {
+        kept.push_back(added);
+    } else if (const auto fastest = std::ranges::min_element(kept, {}, &TimelineRequest::latency);
+               fastest->latency < added.latency) {
+        *fastest = added;
+    }
+}
+
 } // namespace ts

@@ -21,6 +21,7 @@ public:
     void on_freeze(const GroupInfo& group, const Freeze& freeze) override;
     void on_grant(const GroupInfo& group, const Grant& grant) override;
     void on_period(const GroupInfo& group, const Period& period) override;
+    void on_request(const GroupInfo& group, const Request& request) override;
 
 private:
     void record_limit(const GroupInfo& group, Time time);

@@ -12,9 +12,13 @@ namespace {
 EventTypes default_types(const EventsOptions& options) {
     using enum EventType;
     if (options.output.format->lists_all_events_by_default)
-        return {stall, freeze, throttle, period, grant, limit, thread_switch};
-    return options.source.probes.switches ? EventTypes{stall, limit, thread_switch}
-                                          : EventTypes{stall, limit};
+        return {stall, freeze, throttle, period, grant, limit, thread_switch, request};
+    EventTypes types{stall, limit};
+    if (options.source.probes.switches)
+        types.insert(thread_switch);
+    if (options.source.probes.requests)
+        types.insert(request);
+    return types;
 }
 
 void report_problems(const EventWriter::Totals& totals, const EventTypes& types) {
@@ -25,6 +29,8 @@ void report_problems(const EventWriter::Totals& totals, const EventTypes& types)
     else if (totals.written == 0)
         warn(types == EventTypes{EventType::thread_switch} && !totals.has_switches
                  ? "switches are traced only with --switches"
+             : types == EventTypes{EventType::request} && !totals.has_requests
+                 ? "requests are known only with --requests or --request-log"
                  : "there was no event of the chosen types");
     if (totals.end.command && totals.end.command->failed())
         warn(format_command(*totals.end.command));

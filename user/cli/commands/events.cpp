@@ -21,14 +21,15 @@ Command events_command() {
     const auto options = std::make_shared<EventsOptions>();
     Command command;
     command.name = "events";
-    command.summary = "Print a line for each stall, freeze, throttle, period, grant or limit";
+    command.summary = "Print a line for each stall, request, period, grant or other event";
     add_source_options(command, options->source);
-    command.add(
-        "View",
-        {{"--type", "LIST",
-          "Events to show: stall, freeze, throttle, period, grant, limit, switch or all. The "
-          "default is stall,limit for text, and all for other formats. Losses are always shown.",
-          [=](const std::string& text) { add_types(*options, text); }, event_type_labels()}});
+    command.add("View", {{"--type", "LIST",
+                          "Events to show: stall, freeze, throttle, period, grant, limit, switch, "
+                          "episode, request or all. The "
+                          "default is stall,limit for text, and all but episode for other formats. "
+                          "Losses are always shown.",
+                          [=](const std::string& text) { add_types(*options, text); },
+                          event_type_labels()}});
     add_output_options(command, options->output, formats_with(&Format::events));
     add_probe_options(command, options->source.probes);
     command.examples = {{"throttlescope events --type stall,period",

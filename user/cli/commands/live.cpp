@@ -33,7 +33,7 @@ Command live_command() {
                   [=](Text text) { options->interval = parse_interval(text); }},
                  top_option(options->view, "Show the N worst groups. The default is 3 for an "
                                            "interval, 10 for the total, and all in JSON."),
-                 histogram_option(options->view, "stall,exhausted"),
+                 histogram_option(options->view, "latency,stall,exhausted"),
                  per_thread_option(options->view),
                  {"--per-cpu", "", "Show the grants and throttles of each CPU.",
                   [=](Text /*none*/) { options->view.per_cpu = true; }}});

@@ -12,7 +12,8 @@ using Text = const std::string&;
 std::vector<Option> flight_options(FlightOptions& flight, std::string& last_given) {
     std::vector<Option> options{
         {"--trigger", "TEST",
-         "Write a group's trace when this happens: 'stall>50ms' or 'freeze>50ms'. You can repeat "
+         "Write a group's trace when this happens: 'stall>50ms', 'freeze>50ms' or 'request>100ms'. "
+         "You can repeat "
          "this option.",
          [&](Text text) { flight.triggers.push_back(parse_trigger(text)); }},
         {"--keep", "TIME", "How much time before the trigger a trace includes (default 60s).",
@@ -67,6 +68,7 @@ Command serve_command() {
                   }}});
     command.add("Flight recorder", flight_options(options->flight, *flight_option));
     add_selectors(command, options->source.select, options->source.host_root);
+    add_requests_option(command, options->source.probes);
     command.add("Ending (by default on Ctrl-C or SIGTERM)", {duration_option(options->source)});
     add_probe_options(command, options->source.probes);
     command.examples = {
@@ -77,6 +79,10 @@ Command serve_command() {
     command.run = [=] {
         refuse_if(options->flight.folder.empty() && !flight_option->empty(),
                   *flight_option + " needs --flight-dir DIR");
+        refuse_if(!options->source.probes.requests &&
+                      std::ranges::count(options->flight.triggers, Trigger::On::request,
+                                         &Trigger::on) > 0,
+                  "a trigger on requests needs --requests");
         return run_serve(*options);
     };
     return command;

@@ -55,7 +55,8 @@ Option top_option(ViewOptions& view, const std::string& help) {
 Option histogram_option(ViewOptions& view, std::string_view default_list) {
     return {"--hist", "LIST",
             format("Histograms to show: stall, freeze, exhausted (how far into a period the quota "
-                   "ran out), use (quota used in each period), runnable, grant, all or none. The "
+                   "ran out), use (quota used in each period), runnable, grant, latency (of "
+                   "requests), all or none. The "
                    "default is {}.",
                    default_list),
             [&](const std::string& text) { add_histograms(view, text); }, histogram_names()};
@@ -103,9 +104,17 @@ void add_selectors(Command& command, SelectorOptions& select, std::string& host_
                  host_root_option(host_root)});
 }
 
+void add_requests_option(Command& command, ProbeOptions& options) {
+    command.add("Requests", {{"--requests", "",
+                              "Also time the requests that the selected groups serve over TCP. No "
+                              "data is read. This costs more CPU.",
+                              [&](const std::string& /*none*/) { options.requests = true; }}});
+}
+
 void add_trace_options(Command& command, SourceOptions& options) {
     using Text = const std::string&;
     add_selectors(command, options.select, options.host_root);
+    add_requests_option(command, options.probes);
     command.add("Ending (by default on Ctrl-C, or when COMMAND exits)", {duration_option(options)});
     command.add(
         "Running COMMAND under a limit, in a temporary cgroup",

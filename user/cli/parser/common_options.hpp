@@ -15,6 +15,7 @@ constexpr const char* period_help =
 constexpr const char* burst_help = "How much unused quota the group may save up, such as 50ms.";
 
 void add_selectors(Command& command, SelectorOptions& select, std::string& host_root);
+void add_requests_option(Command& command, ProbeOptions& options);
 void add_trace_options(Command& command, SourceOptions& options);
 void add_file_options(Command& command, SourceOptions& options);
 void add_saving_options(Command& command, SourceOptions& options);

@@ -95,12 +95,12 @@ CauseText describe(const cause::Bursty& cause) {
     CauseText text{format("on average it uses {:.0f}% of its limit, but at times it needs more",
                           100 * cause.share_of_limit),
                    {}};
-    if (cause.episodes > 0)
-        text.evidence.push_back(
-            format("Its stalls came in {}. At the median, an episode needed {} of CPU time, and "
-                   "stalls delayed it by {}, because the quota is only {} per period.",
-                   format_count(cause.episodes, "episode"), format_duration(cause.episode_cpu),
-                   format_duration(cause.episode_stalled), format_duration(quota)));
+    if (cause.peaks > 0)
+        text.evidence.push_back(format(
+            "Its stalls came in {} of load. At the median, a peak needed {} of CPU time, and "
+            "stalls delayed it by {}, because the quota is only {} per period.",
+            format_count(cause.peaks, "peak"), format_duration(cause.peak_cpu),
+            format_duration(cause.peak_stalled), format_duration(quota)));
     text.evidence.push_back(
         format("When a typical stall began, {} {} runnable, but the limit allows {}.",
                format_count(cause.runnable_at_stall, "thread"),
@@ -146,7 +146,7 @@ struct StepWording {
         case reduce_work:
             return "Or give it less work. More replicas do help here.";
         case treat_as_saturated:
-            return "Its episodes are long, and it is saturated during them. Raise the limit, "
+            return "Its peaks of load are long, and it is saturated during them. Raise the limit, "
                    "remove it, or spread the work.";
         case shorten_period:
             return format("Or set a 10 ms period{}. Each stall is then shorter, but the total "
@@ -154,7 +154,7 @@ struct StepWording {
                           is_in_pod ? " (a kubelet has one period for all its pods)" : "");
         case use_exclusive_cores:
             return "Exclusive cores (the static CPU manager, with whole CPUs) need no quota, but "
-                   "they are idle between episodes.";
+                   "they are idle between peaks.";
         }
         return {};
     }
@@ -173,8 +173,8 @@ struct StepWording {
             return format("Raise the limit to about {}m, which is how fast it uses CPU between "
                           "stalls. This is an estimate, because the limit hides how much it needs.",
                           step.millicores);
-        case fit_an_episode:
-            return format("Raise the limit to {}m to fit its larger episodes, or remove it. It can "
+        case fit_a_peak:
+            return format("Raise the limit to {}m to fit its larger peaks, or remove it. It can "
                           "then use more CPU{}.",
                           step.millicores,
                           step.ends_guaranteed_qos ? ", and the pod loses its Guaranteed QoS class"

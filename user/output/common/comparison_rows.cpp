@@ -20,6 +20,13 @@ constexpr std::pair<const char*, const char*> compared[] = {
     {"longest freeze", "stops.max_ns"},      {"periods throttled", "throttled_period_share"},
     {"max runnable threads", "runnable.max"}};
 
+constexpr std::pair<const char*, const char*> compared_for_requests[] = {
+    {"latency p50", "latency.p50_ns"},
+    {"latency p99", "latency.p99_ns"},
+    {"requests that met a stall", "requests.affected_share"},
+    {"unread in the socket p99", "requests.unread.p99_ns"},
+    {"requests per second", "requests_per_second"}};
+
 std::string format_difference(double before, double after) {
     if (std::abs(after - before) <= before / 200)
         return {};
@@ -39,21 +46,29 @@ std::string limit_of(const CombinedGroup& side) {
 std::vector<Row> pair_rows(const GroupPair& pair, const Summary& before, const Summary& after) {
     const CombinedGroup& first = *pair.before;
     const CombinedGroup& second = *pair.after;
-    std::vector<Row> rows{{"", "before", "after", "change"},
-                          {"verdict", format_verdict(first.merged, before.complete()),
-                           format_verdict(second.merged, after.complete())},
-                          {"limit", limit_of(first), limit_of(second)}};
+    std::vector<Row> rows{{"", "before", "after", "change"}};
+    const auto add = [&](const char* title, const char* name) {
+        const Field<GroupResult>& field = fields_of<GroupResult>().at(name);
+        const FieldValue old_value = field.read({first.merged, before});
+        const FieldValue new_value = field.read({second.merged, after});
+        const std::optional<double> old_number = number_in(old_value);
+        const std::optional<double> new_number = number_in(new_value);
+        if (old_number || new_number)
+            rows.push_back(
+                {title, format_field_value(old_value, field.unit),
+                 format_field_value(new_value, field.unit),
+                 old_number && new_number ? format_difference(*old_number, *new_number) : ""});
+    };
+    for (const auto& [title, name] : compared_for_requests)
+        add(title, name);
+    rows.push_back({"verdict", format_verdict(first.merged, before.complete()),
+                    format_verdict(second.merged, after.complete())});
+    rows.push_back({"limit", limit_of(first), limit_of(second)});
     if (first.groups > 1 || second.groups > 1)
         rows.push_back(
             {"replicas, averaged", std::to_string(first.groups), std::to_string(second.groups)});
-    for (const auto& [title, name] : compared) {
-        const Unit unit = fields_of<GroupResult>().at(name).unit;
-        const double old_value = number_of({first.merged, before}, name);
-        const double new_value = number_of({second.merged, after}, name);
-        rows.push_back({title, format_field_value(old_value, unit),
-                        format_field_value(new_value, unit),
-                        format_difference(old_value, new_value)});
-    }
+    for (const auto& [title, name] : compared)
+        add(title, name);
     return rows;
 }
 

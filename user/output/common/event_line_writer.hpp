@@ -50,6 +50,12 @@ public:
     void on_period(const GroupInfo& group, const Period& period) override {
         write(EventType::period, "period", group, period.start, period);
     }
+    void on_episode(const GroupInfo& group, const Episode& episode) override {
+        write(EventType::episode, "episode", group, episode.start, episode);
+    }
+    void on_request(const GroupInfo& group, const Request& request) override {
+        write(EventType::request, "request", group, request.start, request);
+    }
 
 private:
     template <typename Result>

@@ -16,14 +16,16 @@ enum class EventType : std::uint8_t {
     period,
     grant,
     limit,
-    thread_switch
+    thread_switch,
+    episode,
+    request
 };
 using EventTypes = std::set<EventType>;
 
 // These are the names for people, in the order of EventType.
 inline const std::vector<std::string>& event_type_labels() {
-    static const std::vector<std::string> labels{"stall", "freeze", "throttle", "period",
-                                                 "grant", "limit",  "switch"};
+    static const std::vector<std::string> labels{"stall", "freeze", "throttle", "period", "grant",
+                                                 "limit", "switch", "episode",  "request"};
     return labels;
 }
 
@@ -32,6 +34,7 @@ public:
     // The command uses these at the end, to explain why the output is empty or incomplete.
     struct Totals {
         bool has_switches = false;
+        bool has_requests = false;
         bool saw_a_group = false;
         std::uint64_t written = 0;
         Losses lost;
@@ -45,6 +48,7 @@ public:
     // A writer that overrides one of these must call it too.
     void on_start(Time /*start*/, const Host& host) override {
         totals_.has_switches = host.switches;
+        totals_.has_requests = host.requests != RequestSource::none;
     }
     void on_clock(Duration unix_offset) override { unix_offset_ = unix_offset; }
     void on_group(const GroupInfo& /*group*/, Time /*time*/) override {

@@ -18,7 +18,7 @@ const Glossary& glossary() {
          {"throttle", "The kernel stops the group on a CPU that got no slice."},
          {"stall", "The limit keeps at least one runnable thread off the CPU."},
          {"freeze", "The part of a stall in which no thread of the group runs."},
-         {"episode", "Stalls in a row, which users feel as one slow moment."},
+         {"episode", "Stalls in a row, until the backlog of work has cleared."},
          {"burst setting", "It lets a group save unused quota for a later period."},
          {"summed", "If 6 threads wait together for 1 s, the sum is 6 s."},
          {"run-queue latency", "Waiting for a free CPU. A limit is not the cause."},

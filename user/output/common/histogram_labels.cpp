@@ -57,6 +57,12 @@ LabelledHistogram labelled_histogram(HistogramKind kind, const GroupSummary& gro
         return {"quota used / period", &stats.period_use, percent};
     case HistogramKind::runnable:
         return {"runnable at a stall", &stats.runnable_buckets, count_label};
+    case HistogramKind::latency: {
+        static const Buckets unknown;
+        return {"request latency",
+                stats.requests.has_latency() ? &stats.requests.latency_buckets : &unknown,
+                duration_label};
+    }
     case HistogramKind::grant:
         break;
     }
@@ -64,8 +70,8 @@ LabelledHistogram labelled_histogram(HistogramKind kind, const GroupSummary& gro
 }
 
 const std::vector<std::string>& histogram_names() {
-    static const std::vector<std::string> names{"stall", "freeze",   "exhausted",
-                                                "use",   "runnable", "grant"};
+    static const std::vector<std::string> names{"stall",    "freeze", "exhausted", "use",
+                                                "runnable", "grant",  "latency"};
     return names;
 }
 

@@ -57,6 +57,8 @@ std::string format_losses(const Losses& lost) {
         parts.push_back(format_count(lost.groups, "group"));
     if (lost.probe_misses > 0)
         parts.push_back(format_count(lost.probe_misses, "probe run"));
+    if (lost.requests > 0)
+        parts.push_back(format_count(lost.requests, "request"));
     return join(parts, " and ");
 }
 

@@ -60,17 +60,28 @@ Parts freezes(const GroupSummary& group) {
                    format_percent(ratio(group.stats.freezes.total, group.observed)))};
 }
 
-Parts latency(const GroupSummary& group) {
-    if (!group.latency_stats)
+Parts percentiles(const Percentiles& values) {
+    if (values.count() == 0)
         return {};
-    const Percentiles& latency = group.latency_stats->latency;
-    Parts parts{"p50 " + format_duration(latency.time_at(50)),
-                "p99 " + format_duration(latency.time_at(99)),
-                "max " + format_duration(latency.time_at(100)),
-                format_count(latency.count(), "request")};
-    if (group.latency_stats->unfinished > 0)
-        parts.back() += format(", {} unfinished", group.latency_stats->unfinished);
+    return {"p50 " + format_duration(values.time_at(50)),
+            "p99 " + format_duration(values.time_at(99)),
+            "max " + format_duration(values.time_at(100))};
+}
+
+Parts simulated_latency(const LatencyStats& jobs) {
+    Parts parts = percentiles(jobs.latency);
+    parts.push_back(format_count(jobs.latency.count(), "request"));
+    if (jobs.unfinished > 0)
+        parts.back() += format(", {} unfinished", jobs.unfinished);
     return parts;
+}
+
+Parts worst_episodes(const GroupStats& stats) {
+    // An episode of one stall says no more than the row of the longest stalls.
+    if (stats.worst_episodes.empty() ||
+        (stats.worst_episodes.front().episode.stalls == 1 && stats.requests.is_empty()))
+        return {};
+    return {format_episode(stats.worst_episodes.front())};
 }
 
 Parts cpu_consumers(const Attribution& attribution) {
@@ -149,6 +160,36 @@ Parts longest_stalls(const GroupStats& stats) {
 
 } // namespace
 
+Parts latency_parts(const GroupSummary& group) {
+    const RequestStats& requests = group.stats.requests;
+    if (group.latency_stats)
+        return simulated_latency(*group.latency_stats);
+    if (requests.source == RequestSource::none)
+        return {};
+    if (requests.is_empty())
+        return {requests.source == RequestSource::log ? "the log has no request for this group"
+                                                      : "it served no request over TCP"};
+    if (!requests.has_latency() && requests.unpaired > 0)
+        return {"unknown, because requests overlap", format_count(requests.unpaired, "arrival")};
+    Parts parts = percentiles(requests.latency);
+    parts.push_back(format_count(requests.latency.count(), "request") +
+                    (requests.source == RequestSource::log ? " in the log" : ""));
+    if (requests.unanswered > 0)
+        parts.push_back(format("{} more got no reply", requests.unanswered));
+    return parts;
+}
+
+std::string format_episode(const DatedEpisode& dated) {
+    const Episode& episode = dated.episode;
+    return format("{}{} from {}, with {} of {} in total{}", episode.truncated ? "at least " : "",
+                  format_duration(episode.end - episode.start),
+                  format_time_of_day(dated.wall_start, 3), format_count(episode.stalls, "stall"),
+                  format_duration(episode.stalled),
+                  episode.requests.value_or(0) > 0
+                      ? " and " + format_count(episode.requests.value_or(0), "request")
+                      : "");
+}
+
 std::vector<ReportRow> report_rows(const GroupSummary& group) {
     const GroupStats& stats = group.stats;
     std::vector<ReportRow> rows;
@@ -163,7 +204,8 @@ std::vector<ReportRow> report_rows(const GroupSummary& group) {
     add(ReportTopic::kernel_counters, "kernel counters", kernel_counters(group));
     add(ReportTopic::stalls, "stalls", stalls(group));
     add(ReportTopic::freezes, "freezes", freezes(group));
-    add(ReportTopic::latency, "request latency", latency(group));
+    add(ReportTopic::latency, "request latency", latency_parts(group));
+    add(ReportTopic::unread, "unread in socket", percentiles(stats.requests.unread));
     add(ReportTopic::cpu_consumers, "CPU consumers", cpu_consumers(stats.attribution));
     add(ReportTopic::throttled_threads, "throttled threads", throttled_threads(stats));
     add(ReportTopic::child_cgroups, "child cgroups", child_cgroups(group));
@@ -171,6 +213,7 @@ std::vector<ReportRow> report_rows(const GroupSummary& group) {
         add(ReportTopic::run_queue_latency, "run-queue latency", run_queue_latency(stats));
         add(ReportTopic::noisy_neighbours, "noisy neighbours", noisy_neighbours(stats.attribution));
     }
+    add(ReportTopic::worst_episodes, "worst episode", worst_episodes(stats));
     add(ReportTopic::longest_stalls, "longest stalls", longest_stalls(stats));
     return rows;
 }

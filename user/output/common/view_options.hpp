@@ -7,7 +7,7 @@
 
 namespace ts {
 
-enum class HistogramKind : std::uint8_t { stall, freeze, exhausted, use, runnable, grant };
+enum class HistogramKind : std::uint8_t { stall, freeze, exhausted, use, runnable, grant, latency };
 
 // A format uses the options that apply to it, and has its own default for each one that is not set.
 struct ViewOptions {

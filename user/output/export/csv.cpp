@@ -28,7 +28,9 @@ constexpr auto column_names =
                                      "burst_us",      "pid",         "tid",
                                      "comm",          "events",      "groups",
                                      "probe_misses",  "balance_ns",  "pool_ns",
-                                     "debt_ns"});
+                                     "debt_ns",       "requests",    "stalls",
+                                     "stalled_ns",    "unread_ns",   "in_backlog",
+                                     "connection"});
 
 constexpr std::size_t column_of(std::string_view name) {
     const auto* found = std::ranges::find(column_names, name);

@@ -53,6 +53,8 @@ public:
     void on_freeze(const GroupInfo& group, const Freeze& freeze) override;
     void on_grant(const GroupInfo& group, const Grant& grant) override;
     void on_period(const GroupInfo& group, const Period& period) override;
+    void on_episode(const GroupInfo& group, const Episode& episode) override;
+    void on_request(const GroupInfo& group, const Request& request) override;
 
 private:
     // Processes and tracks share one sequence of numbers, as process and thread ids do.
@@ -87,6 +89,7 @@ private:
 
     std::map<GroupId, Process> processes_;
     std::uint64_t numbers_ = 0;
+    std::uint64_t requests_ = 0;
     bool has_events_ = false;
 };
 
@@ -214,6 +217,28 @@ void PerfettoWriter::on_period(const GroupInfo& group, const Period& period) {
         slice(track_id(group, "periods"), name_of(period.kind),
               std::clamp(period.start, last_end, period.end), period.end, details_of(period));
     last_end = period.end;
+}
+
+void PerfettoWriter::on_episode(const GroupInfo& group, const Episode& episode) {
+    if (count_if_wanted(EventType::episode))
+        slice(track_id(group, "episodes"), "episode", episode.start, episode.end,
+              details_of(episode));
+}
+
+// Requests overlap, so they are asynchronous slices. Perfetto stacks those that have the same name.
+void PerfettoWriter::on_request(const GroupInfo& group, const Request& request) {
+    if (!count_if_wanted(EventType::request))
+        return;
+    const char* title = request.kind == RequestKind::unpaired ? "unread data"
+                        : request.met_stall_or_backlog()      ? "request that met a stall"
+                                                              : "request";
+    const std::string common =
+        format(R"("cat":"request","name":"{}","id2":{{"local":"{:#x}"}},"pid":{})", title,
+               ++requests_, processes_.at(group.id).number);
+    write(format(R"({{"ph":"b",{},"ts":{},"args":{}}})", common,
+                 microseconds(clamped(request.start).time_since_epoch()), details_of(request)));
+    write(format(R"({{"ph":"e",{},"ts":{}}})", common,
+                 microseconds(clamped(request.end).time_since_epoch())));
 }
 
 PerfettoWriter::ThreadTrack& PerfettoWriter::track_of(const GroupInfo& group,

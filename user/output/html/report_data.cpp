@@ -15,6 +15,7 @@
 #include "output/common/glossary.hpp"
 #include "output/common/histogram_labels.hpp"
 #include "output/common/report_rows.hpp"
+#include "output/common/request_wording.hpp"
 #include "output/json/helpers.hpp"
 
 namespace ts {
@@ -127,6 +128,7 @@ Json segment_json(const Segment& segment, Time origin) {
     Numbers stalls;
     Numbers freezes;
     Numbers runnable;
+    Numbers requests;
     for (const Period& one : events.periods)
         periods.add(at(one.start), us(one.end - one.start), us(one.used),
                     static_cast<int>(one.kind));
@@ -142,8 +144,17 @@ Json segment_json(const Segment& segment, Time origin) {
         freezes.add(at(one.start), us(one.end - one.start));
     for (const auto& [time, threads] : events.runnable)
         runnable.add(at(time), threads);
-    return {us(segment.start - origin), periods.json(), pool.json(),    grants.json(),
-            throttles.json(),           stalls.json(),  freezes.json(), runnable.json()};
+    for (const TimelineRequest& one : events.requests)
+        requests.add(at(one.start), us(one.latency), one.met_stall_or_backlog ? 1 : 0);
+    return {us(segment.start - origin),
+            periods.json(),
+            pool.json(),
+            grants.json(),
+            throttles.json(),
+            stalls.json(),
+            freezes.json(),
+            runnable.json(),
+            requests.json()};
 }
 
 void add_timeline(Json& json, GroupId id, const Report& report) {
@@ -155,7 +166,7 @@ void add_timeline(Json& json, GroupId id, const Report& report) {
     Numbers bins;
     for (const Bin& bin : group_timeline.bins)
         bins.add(thousandths(bin.used, width), bin.peak_millicores, thousandths(bin.stalled, width),
-                 thousandths(bin.frozen, width), bin.runnable);
+                 thousandths(bin.frozen, width), bin.runnable, us(bin.slowest_request));
     json["firstBin"] = group_timeline.first_bin;
     json["bins"] = bins.json();
 
@@ -217,7 +228,18 @@ Json group_json(const GroupSummary& group, const Report& report) {
               {"throttledThreads",
                thread_rows(roll_up(attribution, RollUp::thread, &ThreadTimes::stalled),
                            summary.host.measures_waits)},
-              {"worst", Json::array()}};
+              {"worst", Json::array()},
+              {"episodes", Json::array()},
+              {"hasLatency", group.stats.requests.has_latency()}};
+    if (const auto answer = request_answer(group, summary.complete()))
+        json["answer"] = {{"headline", answer->headline}, {"evidence", answer->evidence}};
+    for (const DatedEpisode& worst : group.stats.worst_episodes)
+        json["episodes"].push_back(
+            {{"text", format("{} · {}", format_duration(worst.episode.end - worst.episode.start),
+                             format_time_of_day(worst.wall_start, 3))},
+             {"title", format_episode(worst)},
+             {"start", us(worst.episode.start - summary.start)},
+             {"end", us(worst.episode.end - summary.start)}});
     for (const ReportRow& row : report_rows(group)) {
         // The timeline has a button for each of the longest stalls.
         if (row.topic != ReportTopic::longest_stalls)
@@ -244,8 +266,9 @@ Json comparison_json(const Summary& before, const Summary& after, std::size_t ma
     pairs.resize(std::min(pairs.size(), max_groups));
     for (const GroupPair& pair : pairs) {
         if (pair.before && pair.after)
-            json["pairs"].push_back(
-                {{"title", pair_title(pair)}, {"rows", pair_rows(pair, before, after)}});
+            json["pairs"].push_back({{"title", pair_title(pair)},
+                                     {"change", latency_change_sentence(pair)},
+                                     {"rows", pair_rows(pair, before, after)}});
         else
             json["unpaired"].push_back(unpaired_row(pair));
     }

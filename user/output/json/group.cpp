@@ -1,6 +1,7 @@
 // The object of one group in a summary. Its single values come from the table of fields, and this
 // file adds the lists and the sentences.
 #include "output/common/advice_wording.hpp"
+#include "output/common/request_wording.hpp"
 #include "output/json/helpers.hpp"
 
 namespace ts::json {
@@ -54,6 +55,26 @@ Json per_cpu_list(const GroupStats& stats) {
     return list;
 }
 
+Json episode_list(const GroupStats& stats) {
+    Json list = Json::array();
+    for (const DatedEpisode& dated : stats.worst_episodes) {
+        list.emplace_back()["unix_ns"] = ns(dated.wall_start);
+        add(list.back(), dated.episode);
+    }
+    return list;
+}
+
+void add_requests(Json& json, const GroupResult& result) {
+    const RequestStats& requests = result.group.stats.requests;
+    if (requests.source == RequestSource::none)
+        return;
+    json["latency"]["buckets"] =
+        duration_buckets(requests.has_latency() ? requests.latency_buckets : Buckets());
+    const auto answer = request_answer(result.group, result.summary.complete());
+    json["tail"]["meaning"] = answer ? Json(answer->headline) : Json();
+    json["tail"]["evidence"] = answer ? Json(answer->evidence) : Json::array();
+}
+
 void add_advice(Json& verdict, const AdviceText& advice) {
     verdict["meaning"] = advice.meaning;
     verdict["evidence"] = advice.evidence;
@@ -80,6 +101,8 @@ Json group_object(const GroupResult& result) {
     add_attribution(json, group, result.summary.host.measures_waits);
     fields.copy_rest();
     add_advice(json["verdict"], explain(group, result.summary));
+    json["episodes"] = episode_list(group.stats);
+    add_requests(json, result);
     return json;
 }
 

@@ -44,6 +44,15 @@ Json paired_by(GroupPair::By by) {
     return {};
 }
 
+Json latency_change_json(const GroupPair& pair) {
+    const std::optional<LatencyChange> change = latency_change(pair);
+    if (!change)
+        return {};
+    return *change == LatencyChange::better  ? "better"
+           : *change == LatencyChange::worse ? "worse"
+                                             : "same";
+}
+
 } // namespace
 
 Json json::summary_object(const Summary& summary, std::string_view type, std::size_t top) {
@@ -88,6 +97,7 @@ std::string comparison_json(const Summary& before, const Summary& after, std::si
         Json& entry = list.emplace_back();
         entry["name"] = valid_utf8(pair.name);
         entry["paired_by"] = paired_by(pair.by);
+        entry["latency_change"] = latency_change_json(pair);
         entry["before"] = side_json(pair.before, before);
         entry["after"] = side_json(pair.after, after);
     }

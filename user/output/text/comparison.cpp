@@ -2,6 +2,8 @@
 
 #include "base/format.hpp"
 #include "output/common/comparison_rows.hpp"
+#include "output/common/request_wording.hpp"
+#include "output/text/style.hpp"
 #include "output/text/table.hpp"
 
 #include <span>
@@ -15,11 +17,17 @@ std::string comparison_text(const Summary& before, const Summary& after, const V
         table_text({source_row("Before:", before), source_row("After:", after)}, "llrll");
     std::vector<Row> unpaired;
     for (const GroupPair& pair : std::span(pairs).first(std::min(top, pairs.size()))) {
-        if (pair.before && pair.after)
-            text += format("\n{}\n{}", pair_title(pair),
-                           table_text(pair_rows(pair, before, after), "lrrr", "  "));
-        else
+        if (!pair.before || !pair.after) {
             unpaired.push_back(unpaired_row(pair));
+            continue;
+        }
+        text += format("\n{}\n", pair_title(pair));
+        if (const std::string change = latency_change_sentence(pair); !change.empty())
+            text += paint(wrap(change, view.width, "  "),
+                          latency_change(pair) == LatencyChange::worse ? colour::red : colour::bold,
+                          view) +
+                    "\n";
+        text += table_text(pair_rows(pair, before, after), "lrrr", "  ");
     }
     if (!unpaired.empty())
         text += "\n" + table_text(unpaired, "llll");

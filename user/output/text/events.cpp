@@ -48,6 +48,25 @@ std::string describe(const Period& period) {
     return text + format(" · up to {} runnable", period.peak_runnable);
 }
 
+std::string describe(const Episode& episode) {
+    return format("{} · {} took {}", length_of(episode), format_count(episode.stalls, "stall"),
+                  format_duration(episode.stalled));
+}
+
+std::string describe(const Request& request) {
+    const std::string length = format_duration(request.end - request.start);
+    std::string text = request.kind == RequestKind::answered ? length
+                       : request.kind == RequestKind::unanswered
+                           ? "no reply after " + length
+                           : "reply unknown, because requests overlap";
+    if (request.unread)
+        text += " · unread for " + format_duration(*request.unread);
+    if (request.stalls > 0)
+        text += format(" · {} in {}", format_duration(request.stalled),
+                       format_count(request.stalls, "stall"));
+    return request.in_backlog ? text + " · in the backlog of a stall" : text;
+}
+
 std::string describe(const LimitWrite& write) {
     return format_limit(write.limit);
 }

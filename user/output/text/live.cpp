@@ -86,6 +86,19 @@ std::string totals_text(const GroupStats& stats, std::size_t width) {
                       width);
 }
 
+std::string requests_text(const GroupSummary& group, std::size_t width) {
+    const RequestStats& requests = group.stats.requests;
+    if (requests.is_empty())
+        return {};
+    std::vector<std::string> parts = latency_parts(group);
+    parts.front() = "latency " + parts.front();
+    if (requests.has_latency())
+        parts.push_back(format("{} met a stall or its backlog", requests.affected.count()));
+    else if (requests.unpaired > 0)
+        parts.push_back("unread for p99 " + format_duration(requests.unread.time_at(99)));
+    return wrap_parts(parts, width);
+}
+
 std::string merged_limits_text(const GroupSummary& group, std::size_t width) {
     std::string text;
     for (const MergedLimit& merged_limit : group.merged_limits)
@@ -126,9 +139,11 @@ std::string group_text(const GroupSummary& group, const Summary& summary, const 
     text += has_stalled(group) ? paint(parts, yellow, view) : parts;
     if (time.empty() && has_stalled(group))
         text += totals_text(group.stats, view.width) + merged_limits_text(group, view.width);
+    text += requests_text(group, view.width);
     text += histograms_text(
         group,
-        view.histograms.value_or(std::vector{HistogramKind::stall, HistogramKind::exhausted}),
+        view.histograms.value_or(
+            std::vector{HistogramKind::latency, HistogramKind::stall, HistogramKind::exhausted}),
         view.width);
     if (view.per_thread)
         text += threads_text(group.stats.attribution, summary.host.measures_waits);
@@ -176,7 +191,8 @@ std::string interval_text(const Summary& interval, const ViewOptions& view) {
         view.per_cpu || view.per_thread || (view.histograms && !view.histograms->empty());
     std::vector<const GroupSummary*> groups;
     for (const GroupSummary& group : interval.groups) {
-        if (has_stalled(group) || (is_active(group) && (asked || !is_limited(group))))
+        if (has_stalled(group) || !group.stats.requests.is_empty() ||
+            (is_active(group) && (asked || !is_limited(group))))
             groups.push_back(&group);
     }
     const std::string losses = interval.complete() ? "" : time + loss_text(interval, view);

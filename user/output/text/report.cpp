@@ -5,10 +5,12 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "base/wall_time.hpp"
+#include "output/common/request_wording.hpp"
 #include "output/text/forecast.hpp"
 #include "output/text/histogram.hpp"
 #include "output/text/sections.hpp"
 #include "output/text/table.hpp"
+#include "query/summary_fields.hpp"
 
 namespace ts {
 namespace {
@@ -27,12 +29,24 @@ std::string_view colour_of(Severity severity) {
     return colour::bold;
 }
 
+std::string answer_text(const GroupSummary& group, const Summary& total, const ViewOptions& view) {
+    const std::optional<RequestAnswer> answer = request_answer(group, total.complete());
+    if (!answer)
+        return {};
+    std::string text =
+        paint(wrap(answer->headline, view.width, ""), colour_of(answer->severity), view);
+    for (const std::string& sentence : answer->evidence)
+        text += wrap(sentence, view.width, "  ");
+    return text + "\n";
+}
+
 std::string group_text(const GroupSummary& group, const Summary& total, const ViewOptions& view,
                        const Forecasts& forecasts) {
     const AdviceText advice = explain(group, total);
     const std::string headline = format("{} is {}: {}.", printable(group.info.identity.name),
                                         advice.verdict.label, advice.meaning);
     std::string text =
+        answer_text(group, total, view) +
         paint(wrap(headline, view.width, ""), colour_of(advice.verdict.severity), view) +
         evidence_text(advice, view.width);
     if (!advice.recommendations.empty())
@@ -58,6 +72,9 @@ std::string overview(const Summary& total, std::size_t max_rows) {
     const std::vector<const GroupSummary*> groups = trouble_first(total);
     std::vector<Row> rows{
         {"group", "verdict", "limit", "usage (of limit)", "time frozen", "stall length p99"}};
+    const bool has_requests = total.host.requests != RequestSource::none;
+    if (has_requests)
+        rows.front().insert(rows.front().end(), {"latency p99", "met a stall"});
     for (std::size_t i = 0; i < std::min(max_rows, groups.size()); ++i) {
         const GroupSummary& group = *groups[i];
         rows.push_back({printable(group.info.identity.name),
@@ -65,8 +82,16 @@ std::string overview(const Summary& total, std::size_t max_rows) {
                         format_limit_size(group.info.limit), format_usage(group),
                         format_percent(ratio(group.stats.freezes.total, group.observed)),
                         format_duration(group.stats.stalls.at(99))});
+        if (!has_requests)
+            continue;
+        for (const char* name : {"latency.p99_ns", "requests.affected_share"}) {
+            const Field<GroupResult>& field = fields_of<GroupResult>().at(name);
+            rows.back().push_back(group.stats.requests.is_empty()
+                                      ? "-"
+                                      : format_field_value(field.read({group, total}), field.unit));
+        }
     }
-    return table_text(rows, "llrrrr") + format_more_rows(max_rows, groups.size()) + "\n";
+    return table_text(rows, "llrrrrrr") + format_more_rows(max_rows, groups.size()) + "\n";
 }
 
 } // namespace

@@ -48,7 +48,10 @@ std::string threads_text(const Attribution& attribution, bool measures_waits) {
 }
 
 std::string loss_text(const Summary& summary, const ViewOptions& view) {
-    const char* effect = summary.lost != Losses{} ? " These figures are too low." : "";
+    const char* effect = summary.lost == Losses{} ? ""
+                         : summary.lost == Losses{.requests = summary.lost.requests}
+                             ? " The stalls are complete, but the latency may be too low."
+                             : " These figures are too low.";
     return paint(format("INCOMPLETE: {}.{}", format_missing_data(summary), effect), colour::red,
                  view) +
            (summary.lost.events > 0 ? " To lose fewer events, raise --ring-size.\n" : "\n");

@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "base/wall_time.hpp"
+#include "output/common/request_wording.hpp"
 #include "output/text/cpu_timeline.hpp"
 #include "output/text/histogram.hpp"
 #include "output/text/sections.hpp"
@@ -79,8 +80,9 @@ std::vector<Line> group_page(const GroupSummary& group, const Frame& frame, std:
     };
     for (const ReportRow& row : report_rows(group)) {
         using enum ReportTopic;
-        if (std::ranges::count(std::array{limit, stalls, freezes, cpu_consumers, throttled_threads},
-                               row.topic) > 0)
+        if (std::ranges::count(
+                std::array{limit, stalls, freezes, latency, cpu_consumers, throttled_threads},
+                row.topic) > 0)
             add(lines_of(report_row_text(row, width)));
     }
     for (const std::vector<Line>& part :
@@ -91,9 +93,11 @@ std::vector<Line> group_page(const GroupSummary& group, const Frame& frame, std:
     }
 
     using enum HistogramKind;
-    const std::string text =
-        histograms_text(group, {stall, exhausted, use, runnable}, width) +
-        threads_text(group.stats.attribution, frame.summary.host.measures_waits) + "\n";
+    std::string text = histograms_text(group, {latency, stall, exhausted, use, runnable}, width) +
+                       threads_text(group.stats.attribution, frame.summary.host.measures_waits) +
+                       "\n";
+    if (const auto answer = request_answer(group, frame.summary.complete()))
+        text += wrap(answer->headline + " " + join(answer->evidence, " "), width, "  ") + "\n";
     const AdviceText advice = explain(group, frame.summary);
     add(lines_of(text + evidence_text(advice, width) + recommendations_text(advice, width)));
     return page;

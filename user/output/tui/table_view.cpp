@@ -6,6 +6,8 @@
 #include "output/tui/views.hpp"
 #include "query/summary_fields.hpp"
 
+#include <span>
+
 namespace ts::top {
 namespace {
 
@@ -43,7 +45,11 @@ constexpr Column figures[] = {
     {"FROZEN", 6, "frozen_time_share", short_share},
     {"P99", 5, "stalls.p99_ns", short_time},
     {"MAX", 5, "stalls.max_ns", short_time},
-    {"RUN", 3, "runnable.max", [](double threads) { return format("{:.0f}", threads); }}};
+    {"RUN", 3, "runnable.max", [](double threads) { return format("{:.0f}", threads); }},
+    {"LATENCY", 7, "latency.p99_ns", short_time}};
+
+// This column is shown only if requests are timed.
+constexpr std::size_t latency_column = std::size(figures);
 
 constexpr std::size_t verdict_column = std::size(figures) + 1;
 constexpr std::size_t stalls_column = verdict_column + 1;
@@ -54,12 +60,16 @@ struct Layout {
     std::string gap;
 };
 
-Layout layout_for(std::size_t width) {
+std::span<const Column> figures_in(const Frame& frame) {
+    return std::span(figures).first(std::size(figures) - (is_shown(latency_column, frame) ? 0 : 1));
+}
+
+Layout layout_for(const Frame& frame, std::size_t width) {
     const std::size_t gap = width >= 110 ? 2 : 1;
     // A narrow terminal shows only the first word of a verdict.
     const std::size_t verdict = width >= 100 ? 16 : 9;
     std::size_t fixed = verdict + 2 * gap;
-    for (const Column& column : figures)
+    for (const Column& column : figures_in(frame))
         fixed += column.width + gap;
     const std::size_t rest = std::max(width, fixed + 16) - fixed;
     const std::size_t name = std::min<std::size_t>(rest - std::max<std::size_t>(rest / 4, 7), 48);
@@ -84,6 +94,10 @@ std::size_t sortable_columns() {
     return stalls_column + 1;
 }
 
+bool is_shown(std::size_t column, const Frame& frame) {
+    return column != latency_column || frame.summary.host.requests != RequestSource::none;
+}
+
 std::size_t default_sort() {
     return stalls_column;
 }
@@ -104,8 +118,8 @@ void sort_rows(std::vector<const GroupSummary*>& groups, std::size_t column, con
         });
 }
 
-Line table_heading(std::size_t sort, bool reversed, std::size_t width) {
-    const Layout layout = layout_for(width);
+Line table_heading(const Frame& frame, std::size_t sort, bool reversed, std::size_t width) {
+    const Layout layout = layout_for(frame, width);
     Line line;
     // The arrow of the sorted column is drawn in the gap after it.
     const auto add = [&](std::string_view title, std::size_t cells, bool to_the_right) {
@@ -117,17 +131,18 @@ Line table_heading(std::size_t sort, bool reversed, std::size_t width) {
              TextStyle::strong});
     };
     add("NAME", layout.name, false);
-    for (const Column& column : figures)
+    for (const Column& column : figures_in(frame))
         add(column.title, column.width, true);
+    line.spans.resize(verdict_column);
     add("VERDICT", layout.verdict, false);
     add("STALLS", layout.sparkline, false);
     return line;
 }
 
 Line table_row(const GroupSummary& group, const Frame& frame, std::size_t width) {
-    const Layout layout = layout_for(width);
+    const Layout layout = layout_for(frame, width);
     std::string text = fit(printable(group.info.identity.name), layout.name) + layout.gap;
-    for (const Column& column : figures)
+    for (const Column& column : figures_in(frame))
         text +=
             format("{:>{}}{}", column.format_value(number_of({group, frame.summary}, column.field)),
                    column.width, layout.gap);

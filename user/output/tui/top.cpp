@@ -34,6 +34,7 @@ Columns
   PERIODS        the share of periods that had a stall
   FROZEN         the share of the time in which the limit let no thread run
   P99, MAX       the length of the stalls
+  LATENCY        the p99 of its requests, with --requests or --request-log
   RUN            the highest number of threads that were runnable at once
   STALLS         the share of the time stalled, with the latest on the right
 
@@ -167,7 +168,9 @@ Action Top::press(char32_t key, const Frame& frame, ScreenSize size) {
         typing_ = follows_top_ = true;
     } else if (key == '<' || key == '>' || key == 's') {
         const std::size_t count = top::sortable_columns();
-        sort_ = (sort_ + (key == '<' ? count - 1 : 1)) % count;
+        do {
+            sort_ = (sort_ + (key == '<' ? count - 1 : 1)) % count;
+        } while (!top::is_shown(sort_, frame));
     } else if (key == 'r') {
         reversed_ = !reversed_;
     } else if (key == 'p' || key == ' ') {
@@ -180,7 +183,7 @@ Action Top::press(char32_t key, const Frame& frame, ScreenSize size) {
 
 std::vector<Line> Top::table(const Frame& frame, ScreenSize size) {
     const std::vector<const GroupSummary*> rows = rows_of(frame);
-    std::vector<Line> lines{top::table_heading(sort_, reversed_, size.columns)};
+    std::vector<Line> lines{top::table_heading(frame, sort_, reversed_, size.columns)};
     if (rows.empty()) {
         lines.push_back({{{frame.summary.duration == Duration() ? "Tracing the first second…"
                            : frame.summary.groups.empty() ? "No selected cgroup has a CPU limit."

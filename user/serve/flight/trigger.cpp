@@ -13,13 +13,17 @@ Trigger parse_trigger(std::string_view text) {
     const auto is = [&](const std::string& name) {
         return word == name || word == name + "s" || word == name + "s.max";
     };
+    const bool is_request = is("request") || word == "latency" || word == "latency.max";
     if (sign == std::string_view::npos ||
-        !(is("stall") || is("freeze") || is("stop") || word == "frozen"))
+        !(is_request || is("stall") || is("freeze") || is("stop") || word == "frozen"))
         throw Error(
-            ExitStatus::usage, format("{} is not stall>TIME or freeze>TIME", quote(text)),
+            ExitStatus::usage,
+            format("{} is not stall>TIME, freeze>TIME or request>TIME", quote(text)),
             "Put it in quotes, as in 'stall>50ms', or the shell treats > as a redirection.");
     const bool or_equal = text.substr(sign).starts_with(">=");
-    return {is("stall") ? Trigger::On::stall : Trigger::On::freeze,
+    return {is_request    ? Trigger::On::request
+            : is("stall") ? Trigger::On::stall
+                          : Trigger::On::freeze,
             parse_duration(text.substr(sign + (or_equal ? 2 : 1))) + Duration(or_equal ? 0 : 1)};
 }
 

@@ -55,6 +55,11 @@ void Counts::merge(const Counts& other) {
     add_each(grants, other.grants);
     throttled_periods += other.throttled_periods;
     kernel_time += other.kernel_time;
+    latency.merge(other.latency);
+    unread.merge(other.unread);
+    add_each(requests, other.requests);
+    affected_requests += other.affected_requests;
+    requests_stalled += other.requests_stalled;
 }
 
 void MetricsCollector::on_start(Time start, const Host& host) {
@@ -225,6 +230,18 @@ void MetricsCollector::on_period(const GroupInfo& group, const Period& period) {
     all.throttled_periods += period.kernel_throttled_periods;
     if (!period.truncated && group.limit.quota)
         all.period_use.add(ratio(period.used, *group.limit.quota), use_bounds);
+}
+
+void MetricsCollector::on_request(const GroupInfo& group, const Request& request) {
+    Counts& all = counts(group);
+    ++all.requests[static_cast<std::size_t>(request.kind)];
+    if (request.unread)
+        all.unread.add(ratio(*request.unread, 1s), length_bounds);
+    if (request.kind != RequestKind::answered)
+        return;
+    all.latency.add(ratio(request.end - request.start, 1s), latency_bounds);
+    all.affected_requests += request.met_stall_or_backlog() ? 1 : 0;
+    all.requests_stalled += request.stalled;
 }
 
 } // namespace ts

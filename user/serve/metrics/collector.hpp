@@ -14,6 +14,7 @@ namespace ts {
 // A scraper needs the same bounds from every node, and stores one series for each bound.
 using Bounds = std::array<double, 9>;
 constexpr Bounds length_bounds{0.001, 0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 1};
+constexpr Bounds latency_bounds{0.0025, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 5};
 constexpr Bounds use_bounds{0.1, 0.25, 0.5, 0.75, 0.9, 1, 1.25, 1.5, 2};
 
 struct Histogram {
@@ -36,6 +37,11 @@ struct Counts {
     std::array<std::uint64_t, 3> grants{};  // The index is a GrantKind.
     std::uint64_t throttled_periods = 0;
     Duration kernel_time{};
+    Histogram latency;
+    Histogram unread;
+    std::array<std::uint64_t, 3> requests{}; // The index is a RequestKind.
+    std::uint64_t affected_requests = 0;
+    Duration requests_stalled{};
 
     void merge(const Counts& other);
 };
@@ -86,6 +92,7 @@ public:
     void on_freeze(const GroupInfo& group, const Freeze& freeze) override;
     void on_grant(const GroupInfo& group, const Grant& grant) override;
     void on_period(const GroupInfo& group, const Period& period) override;
+    void on_request(const GroupInfo& group, const Request& request) override;
     void on_open_stall(const GroupInfo& group, const Stall& stall,
                        const std::optional<Freeze>& freeze) override;
 

@@ -78,7 +78,7 @@ Samples begin(std::string& text, std::string_view name, std::string_view type,
     return {text, name};
 }
 
-enum class AppliesTo : std::uint8_t { all, unmerged, limited, present };
+enum class AppliesTo : std::uint8_t { all, unmerged, limited, present, serving };
 
 struct MetricFamily {
     const char* name;
@@ -88,6 +88,8 @@ struct MetricFamily {
     void (*write)(const Samples&, const Series&);
 
     [[nodiscard]] bool covers(const Series& series) const {
+        if (applies_to == AppliesTo::serving)
+            return series.counts.requests != decltype(series.counts.requests){};
         if (applies_to == AppliesTo::limited)
             return series.limit && series.limit->quota;
         return applies_to == AppliesTo::all ||
@@ -164,6 +166,34 @@ constexpr MetricFamily families[] = {
     {"throttlescope_cfs_throttled_seconds_total", "counter",
      "Increase of the throttled time in cpu.stat, which is a sum over CPUs.", AppliesTo::all,
      [](const Samples& samples, const Series& series) { samples.put(series.counts.kernel_time); }},
+    {"throttlescope_requests_total", "counter",
+     "Requests by kind: answered, unanswered, or unpaired (data that arrived on a connection whose "
+     "requests overlap).",
+     AppliesTo::serving,
+     [](const Samples& samples, const Series& series) {
+         samples.put_kinds<RequestKind>(series.counts.requests);
+     }},
+    {"throttlescope_request_duration_seconds", "histogram",
+     "Latency of answered requests, from the first byte's arrival to the reply's last write.",
+     AppliesTo::serving,
+     [](const Samples& samples, const Series& series) {
+         samples.put<latency_bounds>(series.counts.latency);
+     }},
+    {"throttlescope_request_unread_seconds", "histogram",
+     "Time that a request waited in its socket before the server read it.", AppliesTo::serving,
+     [](const Samples& samples, const Series& series) {
+         samples.put<length_bounds>(series.counts.unread);
+     }},
+    {"throttlescope_affected_requests_total", "counter",
+     "Answered requests that met a stall or its backlog.", AppliesTo::serving,
+     [](const Samples& samples, const Series& series) {
+         samples.put(series.counts.affected_requests);
+     }},
+    {"throttlescope_request_stalled_seconds_total", "counter",
+     "Time that answered requests spent in stalls, summed over the requests.", AppliesTo::serving,
+     [](const Samples& samples, const Series& series) {
+         samples.put(series.counts.requests_stalled);
+     }},
 };
 
 void append_flight(std::string& text, const FlightStats& flight) {
@@ -206,6 +236,8 @@ void append_process_metrics(std::string& text, const MetricsSnapshot& snapshot,
     lost.put(snapshot.lost.events, label("what", "events"));
     lost.put(snapshot.lost.groups, label("what", "groups"));
     lost.put(snapshot.lost.probe_misses, label("what", "probe_misses"));
+    if (snapshot.host.requests != RequestSource::none)
+        lost.put(snapshot.lost.requests, label("what", "requests"));
     begin(text, "throttlescope_last_render_seconds", "gauge",
           "Time that it took to render the last complete scrape.")
         .put(process.last_render);
@@ -234,6 +266,9 @@ bool MetricsText::append(std::string& text, std::size_t bytes) {
     const std::size_t target_size = text.size() + bytes;
     for (; family_ < std::size(families); ++family_, series_ = 0) {
         const MetricFamily& family = families[family_];
+        if (family.applies_to == AppliesTo::serving &&
+            snapshot_->host.requests == RequestSource::none)
+            continue;
         Samples samples = series_ == 0 ? begin(text, family.name, family.type, family.help)
                                        : Samples{text, family.name};
         while (series_ < snapshot_->series.size()) {

@@ -8,9 +8,10 @@ type Rows = string[][];
 /**
  * The first element is the start, and the other times count from it. They hold periods (start, length, used, kind), the pool (time,
  * amount), grants (time, CPU, kind), throttles (start, length, CPU), stalls and freezes (start,
- * length), and runnable threads (time, count).
+ * length), runnable threads (time, count), and the slowest requests (start, latency, 1 if it met
+ * a stall or its backlog).
  */
-type Segment = [number, Numbers, Numbers, Numbers, Numbers, Numbers, Numbers, Numbers];
+type Segment = [number, Numbers, Numbers, Numbers, Numbers, Numbers, Numbers, Numbers, Numbers];
 
 interface Forecast {
     goal: string;
@@ -37,10 +38,15 @@ interface Group {
     consumers: Rows;
     throttledThreads: Rows;
     worst: { text: string; start: number; end: number }[];
+    episodes: { text: string; title: string; start: number; end: number }[];
+    hasLatency: boolean;
+    /** It says what the limit did to the group's requests. */
+    answer?: { headline: string; evidence: string[] };
     forecast?: Forecast;
 
     firstBin: number;
-    /** Each bin has: mean usage, peak usage, thousandths stalled, thousandths frozen, max runnable. */
+    /** Each bin has: mean usage, peak usage, thousandths stalled, thousandths frozen, max runnable,
+     * and the latency of its slowest request. */
     bins: Numbers;
     /** Each limit has: time, quota (0 for none), period. */
     limits: Numbers;
@@ -56,7 +62,7 @@ interface Group {
 
 interface Comparison {
     sources: Rows;
-    pairs: { title: string; rows: Rows }[];
+    pairs: { title: string; change: string; rows: Rows }[];
     unpaired: Rows;
 }
 

@@ -1,4 +1,4 @@
-// Draws one time range of a group: its stalls, usage, pool, runnable threads and each CPU.
+// Draws one time range of a group: its requests, stalls, usage, pool, runnable threads and each CPU.
 import { data, svg } from "./dom.js";
 import { maxOf } from "./series.js";
 import { LEFT, formatDuration, sideLabel } from "./axes.js";
@@ -76,6 +76,32 @@ export function drawLanes(group, series, scale) {
             base,
             dropped.map(([start, end]) => [start, end, height]),
         );
+
+    // Each request is a line from its start to its end, at the height of its latency.
+    const slowest = Math.max(
+        maxOf(series.bins, (bin) => bin.slowest),
+        1,
+    );
+    if (group.hasLatency)
+        lane("requests", `to ${formatDuration(slowest)}`, 80, (base, height) => [
+            scale.bars(
+                "use rough",
+                base,
+                rough.map((bin) => [bin.start, bin.end, (height * bin.slowest) / slowest]),
+            ),
+            ...[0, 1].map((kind) =>
+                scale.line(
+                    kind ? "met-line" : "request-line",
+                    series.requests
+                        .filter(([, , met]) => met === kind)
+                        .map(([start, length]) => [
+                            start,
+                            start + length,
+                            base - 1 - ((height - 2) * length) / slowest,
+                        ]),
+                ),
+            ),
+        ]);
 
     lane("stalls", "", 26, (base, height) => [
         scale.bars(

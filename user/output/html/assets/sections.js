@@ -27,6 +27,14 @@ export function verdictSection(group) {
         "section",
         { id: "verdict", tabindex: -1 },
         html("h1", {}, html("bdi", { title: group.path }, group.name), " is ", badge(group)),
+        group.answer
+            ? html(
+                  "div",
+                  { id: "answer" },
+                  html("p", { class: "meaning" }, html("b", {}, group.answer.headline)),
+                  html("p", {}, group.answer.evidence.join(" ")),
+              )
+            : "",
         html(
             "p",
             { class: "meaning" },
@@ -90,8 +98,14 @@ export function forecastSection(forecast) {
 
 /** @param {Comparison} comparison */
 export function comparisonSection({ sources, pairs, unpaired }) {
-    const tables = pairs.map(({ title, rows }) =>
-        html("div", {}, html("h3", {}, title), table(rows)),
+    const tables = pairs.map(({ title, change, rows }) =>
+        html(
+            "div",
+            {},
+            html("h3", {}, title),
+            change ? html("p", { class: "change" }, change) : "",
+            table(rows),
+        ),
     );
     const lines = (/** @type {Rows} */ rows) =>
         terms(rows.map(([term, ...rest]) => [term, rest.filter(Boolean).join(" · ")]));

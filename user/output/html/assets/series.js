@@ -25,17 +25,19 @@ export function maxOf(list, value) {
 
 /** @param {Group} group */
 export function seriesOf(group) {
-    const part = (/** @type {1 | 2 | 3 | 4 | 5 | 6 | 7} */ index, /** @type {number} */ size) =>
+    const part = (/** @type {1 | 2 | 3 | 4 | 5 | 6 | 7 | 8} */ index, /** @type {number} */ size) =>
         group.segments.flatMap((segment) => records(segment[index], size, segment[0]));
     const grants = part(3, 3);
     const throttles = part(4, 3);
     const cpus = new Set([...grants.map((one) => one[1]), ...throttles.map((one) => one[2])]);
     return {
-        bins: records(group.bins, 5).map(([mean, peak, stalled, frozen, runnable], index) => {
-            const start = (group.firstBin + index) * data.binWidth;
-            const end = Math.min(start + data.binWidth, data.duration);
-            return { start, end, mean, peak, stalled, frozen, runnable };
-        }),
+        bins: records(group.bins, 6).map(
+            ([mean, peak, stalled, frozen, runnable, slowest], index) => {
+                const start = (group.firstBin + index) * data.binWidth;
+                const end = Math.min(start + data.binWidth, data.duration);
+                return { start, end, mean, peak, stalled, frozen, runnable, slowest };
+            },
+        ),
         limits: records(group.limits, 3).map(([start, quota, period], index, all) => {
             const end = all[index + 1]?.[0] ?? data.duration;
             return {
@@ -54,6 +56,7 @@ export function seriesOf(group) {
         stalls: part(5, 2),
         freezes: part(6, 2),
         runnable: part(7, 2),
+        requests: part(8, 3),
         cpus: [...cpus].sort((a, b) => a - b),
     };
 }

@@ -48,6 +48,9 @@ export class Timeline {
         const worst = this.group.worst.map((stall) =>
             button(stall.text, () => this.goToStall(stall)),
         );
+        const episodes = this.group.episodes.map((episode) =>
+            button(episode.text, () => this.goToStall(episode), { title: episode.title }),
+        );
         /** @type {[string, string][]} */
         const marks = [
             ["stall", "stalled, or throttled"],
@@ -56,6 +59,11 @@ export class Timeline {
             ["return short", "a CPU gave quota back"],
             ["threads", "runnable threads (only sampled outside a stall)"],
         ];
+        if (this.group.hasLatency)
+            marks.unshift(
+                ["met-line", "a request that met a stall or its backlog"],
+                ["request-line", "another request (only the 20 slowest of each 100 ms)"],
+            );
         const notes = [];
         if (this.series.dropped.length > 0) {
             marks.push(["missing", "detail not kept"]);
@@ -68,6 +76,9 @@ export class Timeline {
         return section(
             "timeline",
             "Timeline",
+            episodes.length > 0
+                ? html("p", { id: "episodes", class: "buttons" }, "Worst episodes:", ...episodes)
+                : "",
             worst.length > 0
                 ? html("p", { id: "worst", class: "buttons" }, "Longest stalls:", ...worst)
                 : "",
