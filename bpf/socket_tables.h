@@ -1,19 +1,43 @@
 /*
- * These two tables are all that the probes remember about TCP connections. Both have a fixed size,
+ * These tables are all that the probes remember about TCP connections. Each has a fixed size,
  * and a new entry replaces an old one, so nothing has to be removed when a connection ends.
  */
 #pragma once
 
 #include "task_identity.h"
 
+/* The reader increases this when the wanted cgroups may have changed. */
+__u32 socket_generation;
+
 /*
- * A slot caches which cgroup serves a connection, so that all other connections leave a hook after
- * one look-up. The low 16 bits of the connection's hash choose the slot. From its top, the slot
- * holds the other 16 bits, the socket_generation, and the cgroup's id or 0. It is one word, so that
- * two CPUs cannot mix their entries.
+ * This marks the connections that no wanted cgroup serves, so that they leave each hook after one
+ * look-up. A connection is known by the hash of its addresses. A collision costs only time.
  */
+#define IGNORED_SOCKET_SLOTS 32768
+__u32 ignored_sockets[IGNORED_SOCKET_SLOTS];
+
+static __always_inline bool is_ignored(__u32 hash) {
+    return ignored_sockets[hash & (IGNORED_SOCKET_SLOTS - 1)] == hash + socket_generation;
+}
+
+static __always_inline void ignore(__u32 hash) {
+    ignored_sockets[hash & (IGNORED_SOCKET_SLOTS - 1)] = hash + socket_generation;
+}
+
+/*
+ * A slot caches which cgroup serves a connection. The low 16 bits of the connection's hash choose
+ * the slot. From its top, `owner` holds the other 16 bits, the socket_generation, and the cgroup's
+ * id. It is one word, so that two CPUs cannot mix their entries.
+ */
+struct owner_slot {
+    volatile __u64 owner;
+    /* These sequence numbers were last reported, so that a spare program can skip its record. */
+    __u32 copied_seq;
+    __u32 write_seq;
+};
+
 struct socket_owners {
-    __u64 slots[TS_SOCKET_OWNER_SLOTS];
+    struct owner_slot slots[TS_SOCKET_OWNER_SLOTS];
 };
 
 struct {
@@ -23,22 +47,21 @@ struct {
     __type(value, struct socket_owners);
 } socket_owners SEC(".maps");
 
-/* The reader increases this when the wanted cgroups may have changed. */
-__u32 socket_generation;
-
-static __always_inline volatile __u64 *owner_slot(__u32 hash) {
+static __always_inline struct owner_slot *owner_slot(__u32 hash) {
     __u32 key = 0;
     struct socket_owners *owners = bpf_map_lookup_elem(&socket_owners, &key);
     return owners ? &owners->slots[hash & (TS_SOCKET_OWNER_SLOTS - 1)] : 0;
 }
 
-/* Returns the slot's value for a connection that no wanted cgroup serves. */
-static __always_inline __u64 unwanted_entry(__u32 hash) {
-    return (__u64)((hash & 0xffff0000) | (socket_generation & 0xffff)) << 32;
+/* Returns the high half of a slot that is up to date for this connection. */
+static __always_inline __u32 owner_tag(__u32 hash) {
+    return (hash & 0xffff0000) | (socket_generation & 0xffff);
 }
 
 /* Returns the cgroup that was last found to serve the connection, or 0. */
-static __always_inline __u32 last_known_owner(__u64 entry, __u32 hash) {
+static __always_inline __u32 last_known_owner(__u32 hash) {
+    struct owner_slot *slot = owner_slot(hash);
+    __u64 entry = slot ? slot->owner : 0;
     return entry >> 48 == hash >> 16 ? (__u32)entry : 0;
 }
 

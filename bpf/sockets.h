@@ -6,8 +6,6 @@
 
 #include "socket_tables.h"
 
-#include <stddef.h>
-
 /*
  * A tracepoint or an fentry program has a typed pointer and can load a field directly, which is
  * much cheaper than the helper call that a kprobe needs. `typed` is a constant in each program.
@@ -31,26 +29,20 @@ static __always_inline __u64 connection_of(struct tcp_sock *tp, __u32 hash, bool
     return (__u64)hash << 32 | (FIELD(tp, rcv_nxt) - (__u32)FIELD(tp, bytes_received));
 }
 
-static __always_inline void send_short_record(enum ts_kind kind, __u32 owner, __u64 connection,
-                                              __u32 position, __u8 flags) {
-    struct ts_socket_record record;
-    record.header = (struct ts_header){
-        .time = bpf_ktime_get_ns(), .cgroup_id = owner, .kind = kind, .flags = flags};
-    record.connection = connection;
-    record.position = position;
-    record.round_trip_us = 0;
-    submit(&record.header, offsetof(struct ts_socket_record, arrival_time));
+static __always_inline void send_socket_record(enum ts_kind kind, __u32 owner, __u64 connection,
+                                               __u32 position, __u8 flags) {
+    struct ts_socket_record record = {
+        .header = {.time = bpf_ktime_get_ns(), .cgroup_id = owner, .kind = kind, .flags = flags},
+        .connection = connection,
+        .position = position};
+    submit(&record.header, sizeof(record));
 }
 
 /* `packet` is the control block of a packet that TCP has not processed yet, or 0. */
-static __always_inline int on_arrival(struct sock *sk, __u64 packet, bool typed) {
-    __u32 hash = FIELD(sk, __sk_common.skc_hash);
-    volatile __u64 *slot = owner_slot(hash);
-    if (!slot || *slot == unwanted_entry(hash))
-        return 0;
+static __always_inline int on_arrival(struct sock *sk, __u32 hash, __u64 packet, bool typed) {
     /* An accepted socket inherits its listener's backlog. In an outgoing socket, that is 0. */
     if (!FIELD(sk, sk_max_ack_backlog)) {
-        *slot = unwanted_entry(hash);
+        ignore(hash);
         return 0;
     }
     __u8 state = FIELD(sk, __sk_common.skc_state);
@@ -79,19 +71,29 @@ static __always_inline int on_arrival(struct sock *sk, __u64 packet, bool typed)
     if (entry->connection != connection || !entry->time) {
         *entry = (struct arrival){connection, bpf_ktime_get_ns(), position, unread, flags};
     } else if (entry->position != position) {
-        __u32 owner = last_known_owner(*slot, hash);
+        __u32 owner = last_known_owner(hash);
         if (owner)
-            send_short_record(TS_SOCKET_ARRIVAL, owner, connection, position, flags);
+            send_socket_record(TS_SOCKET_ARRIVAL, owner, connection, position, flags);
     }
     return 0;
 }
 
+/*
+ * An fentry program calls its handler through a function that is not inlined. It then has no
+ * registers to save for a connection that it ignores.
+ */
+static __noinline int on_arrival_typed(struct sock *sk, __u32 hash, __u64 packet) {
+    return on_arrival(sk, hash, packet, true);
+}
+
 SEC("fentry/tcp_data_ready") int BPF_PROG(fentry_tcp_data_ready, struct sock *sk) {
-    return on_arrival(sk, 0, true);
+    __u32 hash = sk->__sk_common.skc_hash;
+    return is_ignored(hash) ? 0 : on_arrival_typed(sk, hash, 0);
 }
 
 SEC("kprobe") int BPF_KPROBE(kprobe_tcp_data_ready, struct sock *sk) {
-    return on_arrival(sk, 0, false);
+    __u32 hash = BPF_CORE_READ(sk, __sk_common.skc_hash);
+    return is_ignored(hash) ? 0 : on_arrival(sk, hash, 0, false);
 }
 
 /*
@@ -100,11 +102,13 @@ SEC("kprobe") int BPF_KPROBE(kprobe_tcp_data_ready, struct sock *sk) {
  */
 SEC("fentry/tcp_add_backlog")
 int BPF_PROG(fentry_tcp_add_backlog, struct sock *sk, struct sk_buff *skb) {
-    return on_arrival(sk, address_of(skb) + OFFSET(sk_buff, cb), true);
+    __u32 hash = sk->__sk_common.skc_hash;
+    return is_ignored(hash) ? 0 : on_arrival_typed(sk, hash, address_of(skb) + OFFSET(sk_buff, cb));
 }
 
 SEC("kprobe") int BPF_KPROBE(kprobe_tcp_add_backlog, struct sock *sk, __u64 skb) {
-    return on_arrival(sk, skb + OFFSET(sk_buff, cb), false);
+    __u32 hash = BPF_CORE_READ(sk, __sk_common.skc_hash);
+    return is_ignored(hash) ? 0 : on_arrival(sk, hash, skb + OFFSET(sk_buff, cb), false);
 }
 
 /* A connection belongs to the cgroup of the thread that reads or writes it. */
@@ -113,27 +117,29 @@ __noinline __u32 find_owner(void) {
 }
 
 /* Returns the wanted cgroup that serves the connection, or 0. */
-static __always_inline __u32 owner_of(struct sock *sk, __u32 hash, volatile __u64 *slot,
+static __always_inline __u32 owner_of(struct sock *sk, __u32 hash, struct owner_slot *slot,
                                       bool typed) {
-    __u64 entry = *slot;
-    if (entry >> 32 == unwanted_entry(hash) >> 32)
+    __u64 entry = slot->owner;
+    if (entry >> 32 == owner_tag(hash) && (__u32)entry)
         return entry;
     __u32 owner = FIELD(sk, sk_max_ack_backlog) ? find_owner() : 0;
-    *slot = unwanted_entry(hash) | owner;
+    if (owner)
+        slot->owner = (__u64)owner_tag(hash) << 32 | owner;
+    else
+        ignore(hash);
     return owner;
 }
 
-/* The kernel calls this whenever it has copied data from a socket to a program. */
-SEC("tp_btf/tcp_rcv_space_adjust")
-int BPF_PROG(socket_read, struct sock *sk) {
+static __noinline int on_read(struct sock *sk, __u32 hash) {
     const bool typed = true;
-    __u32 hash = sk->__sk_common.skc_hash;
-    volatile __u64 *slot = owner_slot(hash);
-    if (!slot || *slot == unwanted_entry(hash))
-        return 0;
     struct tcp_sock *tp = tcp_sock_of(sk, typed);
-    if (!tp)
+    struct owner_slot *slot = owner_slot(hash);
+    if (!tp || !slot)
         return 0;
+    __u32 copied_seq = tp->copied_seq;
+    if (slot->copied_seq == copied_seq)
+        return 0;
+    slot->copied_seq = copied_seq;
     struct ts_socket_record record = {
         .header = {.cgroup_id = owner_of(sk, hash, slot, typed), .kind = TS_SOCKET_READ},
         .connection = connection_of(tp, hash, typed),
@@ -148,45 +154,77 @@ int BPF_PROG(socket_read, struct sock *sk) {
     }
     if (!record.header.cgroup_id || !can_reply(sk->__sk_common.skc_state))
         return 0;
-    record.position = tp->copied_seq - (__u32)record.connection;
+    record.position = copied_seq - (__u32)record.connection;
     record.header.time = bpf_ktime_get_ns();
     submit(&record.header, sizeof(record));
     return 0;
+}
+
+/* The kernel calls this whenever it has copied data from a socket to a program. */
+SEC("tp_btf/tcp_rcv_space_adjust")
+int BPF_PROG(socket_read, struct sock *sk) {
+    __u32 hash = sk->__sk_common.skc_hash;
+    return is_ignored(hash) ? 0 : on_read(sk, hash);
 }
 
 /*
  * Every way of writing, including sendfile, ends in tcp_push once the data is in the socket. So a
  * write that blocks gets the time at which it finished.
  */
-static __always_inline int on_write(struct sock *sk, bool typed) {
-    __u32 hash = FIELD(sk, __sk_common.skc_hash);
-    volatile __u64 *slot = owner_slot(hash);
-    if (!slot || *slot == unwanted_entry(hash))
-        return 0;
-    __u32 owner = owner_of(sk, hash, slot, typed);
+static __always_inline int on_write(struct sock *sk, __u32 hash, bool typed) {
     struct tcp_sock *tp = tcp_sock_of(sk, typed);
-    if (owner && tp)
-        send_short_record(TS_SOCKET_WRITE, owner, connection_of(tp, hash, typed),
-                          FIELD(tp, bytes_acked) + FIELD(tp, write_seq) - FIELD(tp, snd_una), 0);
+    struct owner_slot *slot = owner_slot(hash);
+    if (!tp || !slot)
+        return 0;
+    __u32 write_seq = FIELD(tp, write_seq);
+    if (slot->write_seq == write_seq)
+        return 0;
+    slot->write_seq = write_seq;
+    __u32 owner = owner_of(sk, hash, slot, typed);
+    if (!owner)
+        return 0;
+    __u32 written = FIELD(tp, bytes_acked) + write_seq - FIELD(tp, snd_una);
+    __u8 flags = FIELD(sk, __sk_common.skc_state) == TCP_CLOSE_WAIT ? TS_CLIENT_CLOSED : 0;
+    send_socket_record(TS_SOCKET_WRITE, owner, connection_of(tp, hash, typed), written, flags);
     return 0;
 }
 
+static __noinline int on_write_typed(struct sock *sk, __u32 hash) {
+    return on_write(sk, hash, true);
+}
+
 SEC("fentry/tcp_push") int BPF_PROG(fentry_tcp_push, struct sock *sk) {
-    return on_write(sk, true);
+    __u32 hash = sk->__sk_common.skc_hash;
+    return is_ignored(hash) ? 0 : on_write_typed(sk, hash);
 }
 
 SEC("kprobe") int BPF_KPROBE(kprobe_tcp_push, struct sock *sk) {
-    return on_write(sk, false);
+    __u32 hash = BPF_CORE_READ(sk, __sk_common.skc_hash);
+    return is_ignored(hash) ? 0 : on_write(sk, hash, false);
+}
+
+/*
+ * If the kernel preempts a thread inside a program, every other thread on that CPU skips the
+ * program until the thread runs again. So on such a kernel, reads and writes have a second program.
+ */
+SEC("tp_btf/tcp_rcv_space_adjust")
+int BPF_PROG(spare_read, struct sock *sk) {
+    __u32 hash = sk->__sk_common.skc_hash;
+    return is_ignored(hash) ? 0 : on_read(sk, hash);
+}
+
+SEC("fentry/tcp_push") int BPF_PROG(spare_write, struct sock *sk) {
+    __u32 hash = sk->__sk_common.skc_hash;
+    return is_ignored(hash) ? 0 : on_write_typed(sk, hash);
 }
 
 SEC("tp_btf/tcp_destroy_sock")
 int BPF_PROG(socket_close, struct sock *sk) {
     const bool typed = true;
     __u32 hash = sk->__sk_common.skc_hash;
-    volatile __u64 *slot = owner_slot(hash);
-    __u32 owner = slot ? last_known_owner(*slot, hash) : 0;
-    struct tcp_sock *tp = tcp_sock_of(sk, typed);
-    if (owner && tp)
-        send_short_record(TS_SOCKET_CLOSE, owner, connection_of(tp, hash, typed), 0, 0);
+    __u32 owner = is_ignored(hash) ? 0 : last_known_owner(hash);
+    struct tcp_sock *tp = owner ? tcp_sock_of(sk, typed) : 0;
+    if (tp)
+        send_socket_record(TS_SOCKET_CLOSE, owner, connection_of(tp, hash, typed), 0, 0);
     return 0;
 }

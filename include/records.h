@@ -63,7 +63,7 @@ enum ts_kind {
     /* These kinds use struct ts_header alone. */
     TS_REMOVED,
     TS_OFFLINE, /* The kernel is about to reset every runtime_remaining on the CPU. */
-    /* These kinds use struct ts_socket_record. */
+    /* These kinds use struct ts_socket_record, and come last. */
     TS_SOCKET_ARRIVAL, /* Data arrived while earlier data was still unread. */
     TS_SOCKET_READ,
     TS_SOCKET_WRITE,
@@ -102,6 +102,8 @@ enum ts_flag {
     TS_TIMER_ACTIVE = 1 << 0,
     /* This flag is for an arrival. The client had not yet received all that the server wrote. */
     TS_REPLY_IN_FLIGHT = 1 << 0,
+    /* This flag is for TS_SOCKET_WRITE. The client had already closed its side. */
+    TS_CLIENT_CLOSED = 1 << 0,
 };
 
 /* Records that one hook sends about one moment have the same time, and are applied together. */
@@ -228,8 +230,8 @@ struct ts_socket_record {
     __u32 position;   /* This many bytes have now arrived, been read or been written. */
     __u32 round_trip_us;
     /*
-     * Only TS_SOCKET_READ has the fields below. They describe the first arrival since the previous
-     * read, and are 0 if there was none.
+     * Only TS_SOCKET_READ fills in the fields below. They describe the first arrival since the
+     * previous read, and are 0 if there was none.
      */
     __u64 arrival_time;
     __u32 arrival_position;

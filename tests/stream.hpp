@@ -16,10 +16,12 @@ inline GroupState half_a_cpu(GroupId id = 1, const std::string& path = "/app") {
 class Stream {
 public:
     explicit Stream(Listener& listener, std::vector<GroupState> groups = {half_a_cpu()},
-                    Selection selection = {})
+                    Selection selection = {}, Host host = {})
         : analyzer_(listener), filter_(std::move(selection), analyzer_) {
         using Contents = event::Snapshot::Contents;
-        send(0ms, event::Snapshot{std::make_shared<Contents>(Contents{{}, {}, std::move(groups)})},
+        send(0ms,
+             event::Snapshot{
+                 std::make_shared<Contents>(Contents{std::move(host), {}, std::move(groups)})},
              0);
     }
 
@@ -44,12 +46,27 @@ public:
         send(time, event::TimerFired{1, 0, debt, 50ms, true});
     }
 
+    // Adds a stall of one thread, which then runs for `backlog` and takes a slice every 5 ms.
+    void stall_and_run(Duration start, Duration end, Duration backlog = {}) {
+        throttle(start, 0);
+        unthrottle(end, 0);
+        for (Duration run{}; run < backlog; run += 5ms)
+            send(end + run, event::Granted{0, GrantKind::slice, 5ms, 5ms});
+    }
+
     void end(Duration time) { send(time, event::End{}, 0); }
 
 private:
     Analyzer analyzer_;
     EventFilter filter_;
 };
+
+inline Host host_with_requests() {
+    Host host;
+    host.tick = 4ms;
+    host.requests = RequestSource::sockets;
+    return host;
+}
 
 struct AnalysisResults : Listener {
     void on_throttle(const GroupInfo&, const Throttle& result) override {
@@ -58,12 +75,20 @@ struct AnalysisResults : Listener {
     void on_stall(const GroupInfo&, const Stall& result) override { stalls.push_back(result); }
     void on_freeze(const GroupInfo&, const Freeze& result) override { freezes.push_back(result); }
     void on_period(const GroupInfo&, const Period& result) override { periods.push_back(result); }
+    void on_episode(const GroupInfo&, const Episode& result) override {
+        episodes.push_back(result);
+    }
+    void on_request(const GroupInfo&, const Request& result) override {
+        requests.push_back(result);
+    }
     void on_group(const GroupInfo& result, Time) override { paths.push_back(result.identity.path); }
 
     std::vector<Throttle> throttles;
     std::vector<Stall> stalls;
     std::vector<Freeze> freezes;
     std::vector<Period> periods;
+    std::vector<Episode> episodes;
+    std::vector<Request> requests;
     std::vector<std::string> paths;
 };
 

@@ -6,9 +6,9 @@ namespace {
 
 struct MetricsFixture {
     explicit MetricsFixture(std::vector<GroupState> groups = {half_a_cpu()},
-                            MetricsCollector::Options options = {})
+                            MetricsCollector::Options options = {}, Host host = {})
         : collector(options, [this](MetricsSnapshot latest) { snapshot = std::move(latest); }),
-          stream(collector, std::move(groups)) {}
+          stream(collector, std::move(groups), {}, std::move(host)) {}
 
     std::string text_at(Duration time, std::size_t piece_bytes = SIZE_MAX / 2) {
         stream.send(time + 1ns, event::Clock{}, 0);
@@ -35,6 +35,24 @@ struct MetricsFixture {
 
 auto has_line(const std::string& line) {
     return HasSubstr("\nthrottlescope_" + line + "\n");
+}
+
+TEST(Metrics, CountRequestsOnlyForTheGroupsThatServeThem) {
+    MetricsFixture metrics({half_a_cpu(), half_a_cpu(2, "/batch")}, {}, host_with_requests());
+    metrics.stall(20ms, 100ms);
+    metrics.stream.send(110ms, event::Request{RequestKind::answered, 0ms, 70ms, 60ms});
+    metrics.stream.send(500ms, event::Request{RequestKind::answered, 0ms, 2ms, 0ms});
+    metrics.stream.send(600ms, event::Request{RequestKind::unpaired, 0ms, 1ms, 1ms});
+    const std::string text = metrics.text_at(1s);
+    EXPECT_THAT(text, has_line(R"(requests_total{group="app",kind="answered"} 2)"));
+    EXPECT_THAT(text, has_line(R"(requests_total{group="app",kind="unpaired"} 1)"));
+    EXPECT_THAT(text, has_line(R"(request_duration_seconds_bucket{group="app",le="0.05"} 1)"));
+    EXPECT_THAT(text, has_line(R"(request_duration_seconds_bucket{group="app",le="0.1"} 2)"));
+    EXPECT_THAT(text, has_line(R"(request_unread_seconds_count{group="app"} 3)"));
+    EXPECT_THAT(text, has_line(R"(affected_requests_total{group="app"} 1)"));
+    EXPECT_THAT(text, has_line(R"(request_stalled_seconds_total{group="app"} 0.06)"));
+    EXPECT_THAT(text, Not(HasSubstr(R"(requests_total{group="batch")")));
+    EXPECT_THAT(MetricsFixture().text_at(1s), Not(HasSubstr("request")));
 }
 
 GroupState container(GroupId id) {

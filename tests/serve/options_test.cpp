@@ -37,6 +37,7 @@ TEST(Address, ThatIsInUseIsNamedInTheError) {
 
 TEST(Trigger, DistinguishesGreaterThanFromAtLeast) {
     EXPECT_EQ(parse_trigger("stall>50ms"), (Trigger{Trigger::On::stall, 50ms + 1ns}));
+    EXPECT_EQ(parse_trigger("request>=1s"), (Trigger{Trigger::On::request, 1s}));
     EXPECT_EQ(parse_trigger(" Stops >= 0.1s"), (Trigger{Trigger::On::freeze, 100ms}));
 }
 

@@ -39,8 +39,10 @@ public:
                 flag(), narrow(),   narrow(), {{cpu(), any_length(), flag(), narrow()}}};
     }
     event::Snapshot snapshot() {
-        const Host host{text(),   text(),   KernelModel::unified, 1,     cpu(), length(),
-                        length(), {text()}, {text(), text()},     flag()};
+        const Host host{text(),   text(),   KernelModel::unified,
+                        1,        cpu(),    length(),
+                        length(), {text()}, {text(), text()},
+                        flag(),   flag(),   static_cast<RequestSource>(below(3))};
         using Contents = event::Snapshot::Contents;
         return {std::make_shared<Contents>(
             Contents{host, any_length(), {state(1), state(2)}, {{wide(), identity()}}})};
@@ -52,7 +54,7 @@ public:
         const decltype(Event::what) choices[] = {
             snapshot(),
             event::Clock{any_length()},
-            event::Loss{{wide(), wide(), wide(), wide()}, flag()},
+            event::Loss{{wide(), wide(), wide(), wide(), wide()}, flag()},
             event::Appeared{std::make_shared<GroupState>(state(group))},
             event::Renamed{std::make_shared<Identity>(identity())},
             event::Removed{},
@@ -67,6 +69,8 @@ public:
             event::Named{std::make_shared<NamedCgroup>(NamedCgroup{wide(), identity()})},
             event::Usage{thread_, wide(), {length(), length(), length(), length()}},
             event::NeighbourWait{wide(), length()},
+            event::Request{static_cast<RequestKind>(below(3)), length() / 2, length() / 2,
+                           flag() ? std::optional(length()) : std::nullopt, wide(), flag()},
             event::Switched{thread_, cpu(), static_cast<SwitchKind>(below(5))}};
         return choices[below(std::size(choices))];
     }

@@ -61,6 +61,7 @@ void EpisodeFinder::begin_stall(Time time, bool began_earlier) {
     if (has_requests_) {
         stalls_.open(time);
         episodes_.set_last_end(Time::max());
+        report_undecided();
     }
 }
 
@@ -78,9 +79,11 @@ void EpisodeFinder::extend(Time end) {
     episode_->end = end;
     if (has_requests_)
         episodes_.set_last_end(end);
+    report_undecided();
 }
 
 void EpisodeFinder::end_episode() {
+    report_undecided();
     if (episode_->stalls > 0 && group_.merged_into == 0)
         listener_->on_episode(group_, *episode_);
     episode_.reset();
@@ -94,6 +97,7 @@ void EpisodeFinder::interrupt(Time time) {
 }
 
 void EpisodeFinder::restart(Time time) {
+    undecided_.clear();
     if (!episode_)
         return;
     if (has_cleared_backlog(time))
@@ -104,11 +108,33 @@ void EpisodeFinder::restart(Time time) {
 }
 
 void EpisodeFinder::add_request(Time time, const event::Request& timed) {
+    constexpr std::size_t max_undecided = 1U << 16U;
     if (group_.merged_into != 0)
         return;
+    if (episode_ && has_cleared_backlog(time))
+        end_episode();
+    if (episode_ && !stalled_since_ && time - timed.age > episode_->end &&
+        undecided_.size() < max_undecided)
+        undecided_.emplace_back(time, timed);
+    else
+        report_request(time, timed);
+}
+
+void EpisodeFinder::report_undecided() {
+    for (const auto& [time, timed] : undecided_)
+        report_request(time, timed);
+    undecided_.clear();
+}
+
+void EpisodeFinder::report_request(Time time, const event::Request& timed) {
     const Time end = time - timed.age;
     const Time start = end - timed.latency;
-    Request request{timed.kind, start, end, timed.unread, timed.connection};
+    Request request;
+    request.kind = timed.kind;
+    request.start = start;
+    request.end = end;
+    request.unread = timed.unread;
+    request.connection = timed.connection;
     request.timed_by_server = timed.timed_by_server;
 
     if (episodes_.count(start, end) > 0) {

@@ -27,6 +27,8 @@ private:
     [[nodiscard]] bool has_cleared_backlog(Time time) const;
     void extend(Time end);
     void end_episode();
+    void report_undecided();
+    void report_request(Time time, const event::Request& timed);
 
     const GroupInfo& group_;
     ListenerRef listener_;
@@ -42,6 +44,8 @@ private:
     // These are kept only if the stream has requests.
     IntervalHistory stalls_;
     IntervalHistory episodes_;
+    // These requests ended after the open episode's end so far, and it may still grow over them.
+    std::vector<std::pair<Time, event::Request>> undecided_;
 };
 
 } // namespace ts

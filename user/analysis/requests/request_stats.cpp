@@ -26,10 +26,12 @@ void RequestStats::add(const Request& request) {
             sum.add(bucket, static_cast<std::uint64_t>(amount.count()));
     };
     add_to(sums.latency, length);
-    add_to(sums.stalled, request.stalled);
-    add_to(sums.in_episodes, request.in_episodes);
-    add_to(sums.unread_in_episodes, request.unread_in_episodes);
-    add_to(sums.max_delay, request.max_delay);
+    if (request.met_stall_or_backlog()) {
+        add_to(sums.stalled, request.stalled);
+        add_to(sums.in_episodes, request.in_episodes);
+        add_to(sums.unread_in_episodes, request.unread_in_episodes);
+        add_to(sums.max_delay, request.max_delay);
+    }
 
     if (request.timed_by_server) {
         latency_with_hidden_wait.add(length + request.hidden_wait);

@@ -9,15 +9,7 @@ namespace {
 
 constexpr Duration lowest_bound = std::chrono::microseconds(125);
 
-// Each power of two is divided into 32 buckets, so every value is within 1/64 of its bucket's
-// middle.
-constexpr unsigned fine_bits = 5;
-
-std::size_t fine_bucket(std::uint64_t value) {
-    const auto width = static_cast<unsigned>(std::bit_width(value));
-    const unsigned shift = width > fine_bits + 1 ? width - fine_bits - 1 : 0;
-    return (std::size_t{shift} << fine_bits) + (value >> shift);
-}
+constexpr unsigned fine_bits = Percentiles::fine_bits;
 
 std::uint64_t fine_middle(std::size_t index) {
     const std::size_t shift = std::max<std::size_t>(index >> fine_bits, 1) - 1;
@@ -36,7 +28,7 @@ std::uint64_t divide_up(Duration part, Duration whole) {
 
 } // namespace
 
-void Buckets::add(std::size_t index, std::uint64_t count) {
+void Buckets::grow_to(std::size_t index) {
     if (counts_.empty())
         first_ = index;
     if (index < first_) {
@@ -45,7 +37,6 @@ void Buckets::add(std::size_t index, std::uint64_t count) {
     }
     if (index - first_ >= counts_.size())
         counts_.resize(index - first_ + 1);
-    counts_[index - first_] += count;
 }
 
 void Buckets::merge(const Buckets& other) {
@@ -83,10 +74,6 @@ double share_bound(std::size_t index) {
                       : std::ldexp(1.0, static_cast<int>(index) - 11);
 }
 
-std::size_t Percentiles::bucket_of(std::uint64_t value) {
-    return fine_bucket(value);
-}
-
 double Percentiles::add_up_largest(std::uint64_t count, auto average) const {
     double sum = 0;
     for (std::size_t index = buckets_.first() + buckets_.counts().size();
@@ -109,13 +96,6 @@ double Percentiles::sum_for_largest(std::uint64_t count, const Buckets& amounts)
     return add_up_largest(count, [&](std::size_t index) {
         return static_cast<double>(amounts.at(index)) / static_cast<double>(buckets_.at(index));
     });
-}
-
-void Percentiles::add(std::uint64_t value) {
-    buckets_.add(fine_bucket(value));
-    ++count_;
-    min_ = std::min(min_, value);
-    max_ = std::max(max_, value);
 }
 
 void Percentiles::merge(const Percentiles& other) {

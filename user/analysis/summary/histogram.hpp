@@ -3,13 +3,20 @@
 
 #include "event.hpp"
 
+#include <algorithm>
+#include <bit>
+
 namespace ts {
 
 // Buckets holds counts by bucket number. Only the range from the lowest to the highest used bucket
 // takes memory.
 class Buckets {
 public:
-    void add(std::size_t index, std::uint64_t count = 1);
+    void add(std::size_t index, std::uint64_t count = 1) {
+        if (index - first_ >= counts_.size()) [[unlikely]]
+            grow_to(index);
+        counts_[index - first_] += count;
+    }
     void merge(const Buckets& other);
 
     [[nodiscard]] std::size_t first() const { return first_; }
@@ -19,6 +26,8 @@ public:
     }
 
 private:
+    void grow_to(std::size_t index);
+
     std::size_t first_ = 0;
     std::vector<std::uint64_t> counts_;
 };
@@ -41,9 +50,20 @@ double share_bound(std::size_t index);
 // The count, the minimum, the maximum and values below 64 are exact. Percentiles are within 1.6%.
 class Percentiles {
 public:
-    static std::size_t bucket_of(std::uint64_t value);
+    // Each power of two is divided into 32 buckets, so every value is within 1/64 of its bucket's
+    // middle.
+    static constexpr unsigned fine_bits = 5;
+    static std::size_t bucket_of(std::uint64_t value) {
+        const auto shift = static_cast<unsigned>(std::bit_width(value >> (fine_bits + 1)));
+        return (std::size_t{shift} << fine_bits) + (value >> shift);
+    }
 
-    void add(std::uint64_t value);
+    void add(std::uint64_t value) {
+        buckets_.add(bucket_of(value));
+        ++count_;
+        min_ = std::min(min_, value);
+        max_ = std::max(max_, value);
+    }
     void add(Duration value) { add(static_cast<std::uint64_t>(value.count())); }
     void merge(const Percentiles& other);
 

@@ -137,6 +137,19 @@ std::shared_ptr<probes_bpf> open_probes(const KernelTypes& types, const Fd& relo
     return skeleton;
 }
 
+// The mode of a PREEMPT_DYNAMIC kernel is shown only in debugfs. Distributions chose a mode without
+// preemption until the kernel got lazy preemption. If this guess is wrong, the misses are counted.
+bool may_preempt_programs(const KernelTypes& types) {
+    const std::string version = read_file("/proc/sys/kernel/version").value_or("");
+    const std::string arguments = read_file("/proc/cmdline").value_or("");
+    const auto has = [](const std::string& text, const char* word) {
+        return text.find(word) != std::string::npos;
+    };
+    if (!has(version, "PREEMPT_DYNAMIC"))
+        return has(version, "PREEMPT");
+    return has(arguments, "preempt=full") || types.has_function("resched_curr_lazy");
+}
+
 std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, const HookPlan& plan,
                                  const ProbeOptions& options) {
     const Cpu possible = list_cpus("possible").back() + 1;
@@ -172,6 +185,12 @@ std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, co
             bpf_program__set_autoload(program_for(*skeleton, hook, true), true);
     }
 
+    const bool needs_spares = options.requests && may_preempt_programs(types);
+    bpf_program__set_autoload(skeleton->progs.spare_read, needs_spares);
+    bpf_program__set_autoload(skeleton->progs.spare_write,
+                              needs_spares &&
+                                  bpf_program__autoload(skeleton->progs.fentry_tcp_push));
+
     const std::uint32_t ring_bytes = choose_ring_bytes(options.ring_bytes);
     bpf_map__set_max_entries(skeleton->maps.ring, ring_bytes);
     skeleton->rodata->wakeup_threshold_bytes = ring_bytes / 4;
@@ -200,7 +219,8 @@ void attach_all(LoadedObject& object) {
     };
     bpf_program* program = nullptr;
     bpf_object__for_each_program(program, object.skeleton->obj) {
-        if (is_tracepoint(program) && bpf_program__autoload(program))
+        if ((is_tracepoint(program) || program == object.skeleton->progs.spare_write) &&
+            bpf_program__autoload(program))
             keep(bpf_program__attach(program), bpf_program__name(program));
     }
     for (const Hook& hook : object.plan.hooks) {

@@ -21,13 +21,14 @@ template <typename Value> Value load_shared(Value& shared) {
     return std::atomic_ref<Value>(shared).load(std::memory_order_acquire);
 }
 
-std::uint64_t sum_over_programs(const probes_bpf& skeleton, __u64 bpf_prog_info::*field) {
+std::uint64_t sum_over_programs(const probes_bpf& skeleton, __u64 bpf_prog_info::*field,
+                                const std::vector<const bpf_program*>& left_out = {}) {
     std::uint64_t sum = 0;
     bpf_program* program = nullptr;
     bpf_object__for_each_program(program, skeleton.obj) {
         bpf_prog_info info{};
         __u32 size = sizeof(info);
-        if (bpf_program__autoload(program) &&
+        if (bpf_program__autoload(program) && std::ranges::count(left_out, program) == 0 &&
             bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size) == 0)
             sum += info.*field;
     }
@@ -154,7 +155,16 @@ std::uint32_t Probes::drops() {
 }
 
 std::uint64_t Probes::skipped_runs() {
-    return sum_over_programs(state_->skeleton(), &bpf_prog_info::recursion_misses);
+    // The kernel counts these misses for every cgroup's connections. The reader finds the missed
+    // arrivals that matter, does not need every close, and has spares for reads and writes.
+    const auto& programs = state_->skeleton().progs;
+    std::vector<const bpf_program*> left_out{
+        programs.fentry_tcp_data_ready, programs.kprobe_tcp_data_ready,
+        programs.fentry_tcp_add_backlog, programs.kprobe_tcp_add_backlog, programs.socket_close};
+    if (bpf_program__autoload(programs.spare_read))
+        left_out.insert(left_out.end(), {programs.socket_read, programs.spare_read,
+                                         programs.fentry_tcp_push, programs.spare_write});
+    return sum_over_programs(state_->skeleton(), &bpf_prog_info::recursion_misses, left_out);
 }
 
 std::optional<Duration> Probes::run_time() const {

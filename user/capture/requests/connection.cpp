@@ -61,12 +61,19 @@ void Connection::read(const ts_socket_record& record, PairingResults& results) {
     round_trip_ = std::min<Duration>(std::chrono::microseconds(record.round_trip_us), 500ms);
     if (record.arrival_time != 0) {
         const std::uint32_t start = record.arrival_position - record.arrival_unread;
-        add_unread({Time(to_duration(record.arrival_time)), start, record.arrival_position,
-                    has_flag(record.header, TS_REPLY_IN_FLIGHT)});
+        const Message message{Time(to_duration(record.arrival_time)), start,
+                              record.arrival_position, has_flag(record.header, TS_REPLY_IN_FLIGHT),
+                              time_of(record.header)};
         if (!received_) {
             received_ = start;
             seen_from_start_ = start == 0;
         }
+        // Nearly always, one message has arrived and is now read.
+        if (unread_.empty() && received_ == start && record.position == message.end) {
+            received_ = message.end;
+            return take(message, results);
+        }
+        add_unread(message);
     }
     auto next = unread_.begin();
     for (; received_ && next != unread_.end() && is_before(*received_, record.position); ++next) {
@@ -89,14 +96,14 @@ void Connection::read(const ts_socket_record& record, PairingResults& results) {
 }
 
 void Connection::take(const Message& message, PairingResults& results) {
-    if (take_as_handshake(message))
+    if (exchanges_ <= 3 && take_as_handshake(message))
         return;
     const bool overlaps = shows_overlap(message);
     if (overlaps) {
         exchange_->overlaps = true;
         suspect_overlap(one_sign);
     }
-    if (is_http2_control(message))
+    if (message.end - message.start <= http2_max_control && is_http2_control(message))
         suspect_overlap(seen_from_start_ && exchanges_ <= 3 ? max_suspicion : one_sign);
     // An overlapping connection may never write, so its messages do not wait for a reply.
     if (exchange_ &&
@@ -117,6 +124,9 @@ void Connection::take(const Message& message, PairingResults& results) {
             first_exchange_ = {exchange_->start, exchange_->unread, {}};
     }
     exchange_->last_arrival = message.arrived;
+    if (seen_from_start_ && exchange_->position == 0 && !is_tls_ &&
+        first_request_bytes_ == message.start)
+        first_request_bytes_ = message.end;
     if (messages_.size() < max_messages)
         messages_.push_back(message);
 }
@@ -131,9 +141,10 @@ bool Connection::take_as_handshake(const Message& message) {
     const std::uint32_t start = continues ? exchange_->position : message.start;
     const std::uint32_t hello_bytes =
         exchange_ && !continues ? start - exchange_->position : previous_request_bytes_;
-    if (earlier_exchanges < 1 || earlier_exchanges > 2 || hello_bytes < min_tls_hello ||
+    if (earlier_exchanges < 1 || earlier_exchanges > 2 || !can_be_tls_hello(hello_bytes) ||
         hello_bytes == message.end - start || !is_tls_handshake_end(message.end - start))
         return false;
+    hellos_.add(member_, first_request_bytes_);
     is_tls_ = awaits_first_request_ = true;
     first_exchange_->end = message.read;
     drop_open_request();
@@ -142,6 +153,16 @@ bool Connection::take_as_handshake(const Message& message) {
     suspicion_ = 0;
     reply_expired_ = is_overlapping_ = false;
     return true;
+}
+
+// Clients give up handshakes during a stall, or when another connection becomes free. What is left
+// looks like one request, so it is recognised by the size of earlier ClientHellos. One of those can
+// be a chance match, so that is enough only if the client had left before the server's reply.
+bool Connection::is_in_handshake() const {
+    constexpr std::uint32_t max_alert_bytes = 31;
+    return seen_from_start_ && !is_tls_ && exchanges_ <= 2 &&
+           received_.value_or(0) - first_request_bytes_ <= max_alert_bytes &&
+           hellos_.count(member_, first_request_bytes_) >= (wrote_to_open_client_ ? 3 : 1);
 }
 
 bool Connection::shows_overlap(const Message& message) const {
@@ -180,6 +201,7 @@ void Connection::write(const ts_socket_record& record) {
                             ? std::optional(record.position - written_.value_or(0))
                             : std::nullopt;
     written_ = record.position;
+    wrote_to_open_client_ = wrote_to_open_client_ || !has_flag(record.header, TS_CLIENT_CLOSED);
     const Time time = time_of(record.header);
     if (exchange_)
         exchange_->write_before_last = std::exchange(exchange_->last_write, time);
@@ -192,7 +214,7 @@ void Connection::write(const ts_socket_record& record) {
 void Connection::end_exchange(Time time, PairingResults& results) {
     if (!exchange_)
         return;
-    const Exchange exchange = *std::exchange(exchange_, std::nullopt);
+    const Exchange& exchange = *exchange_;
     previous_request_bytes_ = messages_.back().end - exchange.position;
     if (!exchange.overlaps && suspicion_ > 0 && --suspicion_ == 0)
         is_overlapping_ = false;
@@ -200,12 +222,17 @@ void Connection::end_exchange(Time time, PairingResults& results) {
                                : exchange.last_write ? RequestKind::answered
                                                      : RequestKind::unanswered,
                                exchange.start, exchange.last_write.value_or(time), exchange.unread};
-    for (const Message& message : messages_)
-        held_.push_back({request, &message == &messages_.front(), message.read - message.arrived,
-                         message.arrived});
-    messages_.clear();
-    if (exchanges_ > exchanges_on_trial || is_overlapping_)
-        release(results);
+    const bool is_on_trial = exchanges_ <= exchanges_on_trial && !is_overlapping_;
+    if (!is_on_trial && held_.empty() && !is_overlapping_ && !exchange.overlaps) {
+        results.requests.push_back(request);
+    } else {
+        for (const Message& message : messages_)
+            held_.push_back({request, &message == &messages_.front(),
+                             message.read - message.arrived, message.arrived});
+        if (!is_on_trial)
+            release(results);
+    }
+    drop_open_request();
 }
 
 void Connection::release(PairingResults& results) {
@@ -221,6 +248,8 @@ void Connection::release(PairingResults& results) {
 }
 
 void Connection::expire(Time quiet_since, PairingResults& results) {
+    if (is_in_handshake())
+        return;
     if (exchange_ && (exchange_->last_write || is_overlapping_) &&
         exchange_->last_write.value_or(exchange_->last_arrival) <= quiet_since) {
         reply_expired_ = exchange_->last_write.has_value();
@@ -231,13 +260,19 @@ void Connection::expire(Time quiet_since, PairingResults& results) {
 }
 
 void Connection::flush(Time time, PairingResults& results) {
+    if (is_in_handshake()) {
+        drop_open_request();
+        held_.clear();
+    }
     end_exchange(time, results);
     release(results);
 }
 
 bool Connection::drop_open_request() {
     messages_.clear();
-    return std::exchange(exchange_, std::nullopt).has_value();
+    const bool was_open = exchange_.has_value();
+    exchange_.reset();
+    return was_open;
 }
 
 // The alerts that close a TLS connection are neither a request nor a part of a reply.

@@ -3,6 +3,7 @@
 // the server writes until more arrives. docs/requests.md gives the rules.
 #pragma once
 
+#include "capture/requests/known_hellos.hpp"
 #include "capture/translate/record.hpp"
 
 namespace ts {
@@ -22,6 +23,8 @@ struct PairingResults {
 
 class Connection {
 public:
+    Connection(GroupId member, KnownHellos& hellos) : member_(member), hellos_(hellos) {}
+
     void arrive(const ts_socket_record& record);
     void read(const ts_socket_record& record, PairingResults& results);
     void write(const ts_socket_record& record);
@@ -68,11 +71,15 @@ private:
     void add_unread(Message message);
     void take(const Message& message, PairingResults& results);
     bool take_as_handshake(const Message& message);
+    [[nodiscard]] bool is_in_handshake() const;
     [[nodiscard]] bool shows_overlap(const Message& message) const;
     [[nodiscard]] bool is_http2_control(const Message& message) const;
     void suspect_overlap(int weight);
     void end_exchange(Time time, PairingResults& results);
     void release(PairingResults& results);
+
+    GroupId member_;
+    KnownHellos& hellos_;
 
     std::vector<Message> unread_;           // These are in the order of their positions.
     std::optional<std::uint32_t> received_; // Every message up to this position has been taken.
@@ -89,6 +96,8 @@ private:
     bool seen_from_start_ = false;
     std::uint32_t exchanges_ = 0;
     std::uint32_t previous_request_bytes_ = 0;
+    std::uint32_t first_request_bytes_ = 0;
+    bool wrote_to_open_client_ = false;
     bool is_tls_ = false;
     struct Handshake {
         Time start;

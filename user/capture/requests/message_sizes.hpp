@@ -11,8 +11,10 @@ constexpr bool is_one_of(std::uint32_t bytes, std::initializer_list<std::uint32_
     return std::ranges::find(sizes, bytes) != sizes.end();
 }
 
-// No ClientHello is shorter than this.
-constexpr std::uint32_t min_tls_hello = 100;
+// The largest ones hold a post-quantum key and a session ticket.
+constexpr bool can_be_tls_hello(std::uint32_t bytes) {
+    return bytes >= 100 && bytes <= 4000;
+}
 
 // Returns whether this can be all that a client without a certificate sends to end a TLS handshake.
 constexpr bool is_tls_handshake_end(std::uint32_t bytes) {
@@ -23,7 +25,7 @@ constexpr bool is_tls_handshake_end(std::uint32_t bytes) {
     // TLS 1.2: a key exchange (none if the session is resumed, X25519, P-256, P-384 or RSA), then
     // ChangeCipherSpec, and then Finished with AES-GCM or ChaCha20.
     return is_one_of(bytes - 6 - 45, {0, 42, 75, 107, 267}) ||
-           is_one_of(bytes - 6 - 37, {0, 42, 75, 107, 267});
+           is_one_of(bytes - 6 - 37, {0, 42, 75});
 }
 
 // A TLS record adds this much: with ChaCha20 in TLS 1.2, in TLS 1.3, and with AES-GCM in TLS 1.2.
@@ -41,5 +43,6 @@ constexpr std::uint32_t http2_min_preface = 24 + 9;
 constexpr std::uint32_t http2_settings_ack = 9;
 constexpr std::uint32_t http2_window_update = 13;
 constexpr std::uint32_t http2_ping = 17;
+constexpr std::uint32_t http2_max_control = http2_ping + 29;
 
 } // namespace ts::message_sizes

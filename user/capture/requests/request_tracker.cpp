@@ -53,8 +53,10 @@ void RequestTracker::apply(CgroupNode& member, const ts_socket_record& record, T
             lost_ += record.arrival_time != 0 ? 1 : 0;
             return;
         }
-        found = connections_.try_emplace(record.connection).first;
-        found->second.number = ++connections_seen_;
+        found = connections_
+                    .emplace(record.connection,
+                             Entry{{member.id, hellos_}, member.id, ++connections_seen_})
+                    .first;
     }
     Entry& entry = found->second;
     entry.member = member.id;
@@ -82,11 +84,14 @@ void RequestTracker::apply(CgroupNode& member, const ts_socket_record& record, T
 void RequestTracker::emit_results(const Entry& entry, const CgroupNode* member, Time now) {
     for (const TimedRequest& timed : results_.requests) {
         const Duration latency = std::max(timed.end - timed.start, Duration());
-        const event::Request request{timed.kind, std::max(now - timed.end, Duration()), latency,
-                                     std::clamp(timed.unread, Duration(), latency), entry.number};
+        event_.time = now;
+        std::get<event::Request>(event_.what) = {
+            timed.kind, std::max(now - timed.end, Duration()), latency,
+            std::clamp(timed.unread, Duration(), latency), entry.number};
         for (const CgroupNode* node = member; node != nullptr; node = node->parent) {
+            event_.group = node->id;
             if (node->group)
-                sink_.accept({now, node->id, request});
+                sink_.accept(event_);
         }
     }
     results_.requests.clear();

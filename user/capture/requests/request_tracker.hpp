@@ -30,7 +30,7 @@ private:
         Connection connection;
         GroupId member = 0;
         std::uint64_t number = 0;
-        Time last_used;
+        Time last_used = {};
         bool is_listed = false; // The connection is in `unreported_`.
     };
 
@@ -43,7 +43,9 @@ private:
     std::unordered_map<std::uint64_t, Entry> connections_;
     // These connections may have requests to emit, so idle connections need not be visited.
     std::vector<std::uint64_t> unreported_;
+    KnownHellos hellos_;
     PairingResults results_;
+    Event event_{{}, 0, event::Request{}}; // Reusing it is cheaper than making one each time.
     std::uint64_t connections_seen_ = 0;
     std::uint64_t lost_ = 0;
     Time next_expiry_ = Time::max();

@@ -50,6 +50,17 @@ void Translator::apply(RecordBytes record) {
     // The node can be null: a group's records can arrive before its first state dump, and after its
     // removal.
     CgroupNode* node = tree_.find(header.cgroup_id);
+    if (header.kind < TS_SOCKET_ARRIVAL)
+        return apply_scheduler_record(node, record);
+    if (node == nullptr)
+        return;
+    if (!node->seen)
+        mark_seen(node);
+    requests_.apply(*node, decode<ts_socket_record>(record), time_);
+}
+
+void Translator::apply_scheduler_record(CgroupNode* node, RecordBytes record) {
+    const auto header = decode<ts_header>(record);
     switch (header.kind) {
     case TS_NAME:
         return on_name(decode<ts_name_record>(record));
@@ -74,14 +85,6 @@ void Translator::apply(RecordBytes record) {
     case TS_SWITCH:
         if (node != nullptr)
             on_switch(*node, decode<ts_task_record>(record));
-        return;
-    case TS_SOCKET_ARRIVAL:
-    case TS_SOCKET_READ:
-    case TS_SOCKET_WRITE:
-    case TS_SOCKET_CLOSE:
-        mark_seen(node);
-        if (node != nullptr)
-            requests_.apply(*node, decode<ts_socket_record>(record), time_);
         return;
     case TS_USAGE:
         mark_seen(node);

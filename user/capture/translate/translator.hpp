@@ -45,6 +45,7 @@ public:
     void flush_requests() { requests_.flush(time_); }
 
 private:
+    void apply_scheduler_record(CgroupNode* node, RecordBytes record);
     void on_name(const ts_name_record& record);
     void on_runnable_scan(CgroupNode& node, const ts_scan_record& record);
     void on_bandwidth(CgroupNode* node, const ts_bandwidth_record& record);
