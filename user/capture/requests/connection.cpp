@@ -264,6 +264,7 @@ void Connection::flush(Time time, PairingResults& results) {
         drop_open_request();
         held_.clear();
     }
+    drop_tls_alerts();
     end_exchange(time, results);
     release(results);
 }
@@ -276,7 +277,7 @@ bool Connection::drop_open_request() {
 }
 
 // The alerts that close a TLS connection are neither a request nor a part of a reply.
-void Connection::close(Time time, PairingResults& results) {
+void Connection::drop_tls_alerts() {
     if (exchange_ && (is_tls_ || !seen_from_start_)) {
         const bool wrote_alert = !last_write_bytes_ || is_tls_alert(*last_write_bytes_);
         if (is_tls_alert(messages_.back().end - exchange_->position) &&
@@ -286,7 +287,6 @@ void Connection::close(Time time, PairingResults& results) {
             exchange_->last_write = exchange_->write_before_last;
         }
     }
-    flush(time, results);
 }
 
 } // namespace ts

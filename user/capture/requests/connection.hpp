@@ -28,12 +28,11 @@ public:
     void arrive(const ts_socket_record& record);
     void read(const ts_socket_record& record, PairingResults& results);
     void write(const ts_socket_record& record);
-    void close(Time time, PairingResults& results);
 
     // Ends the reply if its last write was before `quiet_since`, and releases the requests that
     // were held back since before that time.
     void expire(Time quiet_since, PairingResults& results);
-    // Ends everything, including a request that has no reply yet.
+    // Ends everything, because the connection or the trace has ended.
     void flush(Time time, PairingResults& results);
     // Forgets the request that is open, and returns whether there was one.
     bool drop_open_request();
@@ -75,6 +74,7 @@ private:
     [[nodiscard]] bool shows_overlap(const Message& message) const;
     [[nodiscard]] bool is_http2_control(const Message& message) const;
     void suspect_overlap(int weight);
+    void drop_tls_alerts();
     void end_exchange(Time time, PairingResults& results);
     void release(PairingResults& results);
 

@@ -67,7 +67,7 @@ void RequestTracker::apply(CgroupNode& member, const ts_socket_record& record, T
     case TS_SOCKET_WRITE:
         return entry.connection.write(record);
     case TS_SOCKET_CLOSE:
-        entry.connection.close(now, results_);
+        entry.connection.flush(now, results_);
         emit_results(entry, &member, now);
         connections_.erase(found);
         return;
