@@ -65,7 +65,7 @@ function(add_layer name)
   endif()
 endfunction()
 
-add_layer(base ${UTF8PROC_STATIC_LDFLAGS})
+add_layer(base ${UTF8PROC_STATIC_LDFLAGS} ${ZLIB_STATIC_LDFLAGS})
 add_layer(domain base)
 add_layer(node domain ${LIBELF_STATIC_LDFLAGS} pthread)
 add_layer(capture node ${LIBBPF_STATIC_LDFLAGS})

@@ -101,8 +101,8 @@ TEST(TraceReader, RejectsInputThatIsNotATraceAndSaysWhatItIs) {
     EXPECT_THAT(error_for("\x28\xb5\x2f\xfd...."), HasSubstr("zstd"));
     EXPECT_THAT(error_for(file_header({2, 0})),
                 HasSubstr("trace format 2, and this throttlescope reads format 1"));
-    EXPECT_THAT(error_text([] { Input::open("/"); }), HasSubstr("is a directory"));
-    EXPECT_THAT(error_text([] { Input::open("/no/such"); }), HasSubstr("No such file"));
+    EXPECT_THAT(error_text([] { open_trace("/"); }), HasSubstr("is a directory"));
+    EXPECT_THAT(error_text([] { open_trace("/no/such"); }), HasSubstr("No such file"));
 }
 
 TEST(TraceReader, TreatsSizesOverTheLimitsAsDamagedEvenWithAValidChecksum) {

@@ -57,7 +57,7 @@ std::string progress_bar(double share) {
 
 RunResult analyse_file(const std::string& path, const SourceOptions& options, Listener& listener,
                        const std::function<void()>& on_chunk, EventSink* extra_sink) {
-    trace::Input input = trace::Input::open(path);
+    Input input = trace::open_trace(path);
     Analyzer analyzer(listener);
     EventFilter filter(selection_in_trace(options.select), analyzer);
     EventFanOut both({&filter, extra_sink});
@@ -76,7 +76,7 @@ RunResult analyse_file(const std::string& path, const SourceOptions& options, Li
     if (!input.fraction_read())
         ignore_first_interrupt();
     else if (path != "-")
-        hooks.open_again = [&] { return trace::Input::open(path); };
+        hooks.open_again = [&] { return trace::open_trace(path); };
     const trace::TimeRange range{options.from, options.to, options.duration};
     if (options.quiet) {
         trace::replay(std::move(input), range, filter, {[](const std::string& /*warning*/) {}});
@@ -91,12 +91,12 @@ RunResult analyse_file(const std::string& path, const SourceOptions& options, Li
 
 UnmatchedSelectors analyse_file_in_batch(const std::string& path, const SourceOptions& options,
                                          Listener& listener) {
-    trace::Input input = trace::Input::open(path);
+    Input input = trace::open_trace(path);
     Analyzer analyzer(listener);
     EventFilter filter(selection_in_trace(options.select), analyzer);
     trace::ReplayHooks hooks{warn};
     if (input.fraction_read() && path != "-")
-        hooks.open_again = [&] { return trace::Input::open(path); };
+        hooks.open_again = [&] { return trace::open_trace(path); };
     trace::replay(std::move(input), {options.from, options.to, options.duration}, filter, hooks);
     return {filter.unmatched(), filter.seen()};
 }

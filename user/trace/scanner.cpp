@@ -15,19 +15,8 @@ namespace {
 constexpr std::size_t search_bytes = 1U << 20U;
 
 std::string hint_for(std::string_view start) {
-    constexpr std::pair<std::string_view, std::string_view> compressors[] = {
-        {"\x28\xb5\x2f\xfd", "zstd"},
-        {"\xfd"
-         "7zXZ",
-         "xz"},
-        {"BZh", "bzip2"},
-        {"PK\x03\x04", "zip"}};
-    for (const auto& [signature, name] : compressors) {
-        if (start.starts_with(signature))
-            return format(
-                "It is compressed with {}. Decompress it first: only gzip can be read directly.",
-                name);
-    }
+    if (const auto hint = hint_for_compression(start))
+        return *hint;
     if (start.starts_with("{\"schema\""))
         return "It is throttlescope's JSON output. To record a trace, run: throttlescope record -o "
                "FILE";
@@ -35,6 +24,17 @@ std::string hint_for(std::string_view start) {
 }
 
 } // namespace
+
+Input open_trace(const std::string& path) {
+    return Input::open(
+        path, {"a trace",
+               "An argument without an option is read as a trace file. To select a cgroup, use "
+               "--cgroup. To run a program, put it after --.",
+               "Only the owner of a trace can read it. If root recorded it, run: sudo chown $USER "
+               "FILE",
+               "Only the report command accepts a directory of traces. To trace a cgroup, select "
+               "it with --cgroup."});
+}
 
 Scanner::Scanner(Input input) : input_(std::move(input)) {
     if (const auto version = read_file_header(input_.peek(file_header_bytes))) {

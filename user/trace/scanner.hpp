@@ -1,10 +1,13 @@
 // Finds the valid chunks in the bytes of a trace, and skips whatever is between them.
 #pragma once
 
+#include "base/input.hpp"
 #include "trace/format.hpp"
-#include "trace/input.hpp"
 
 namespace ts::trace {
+
+// Opens a file, or standard input if the path is "-". Throws a usage Error if that fails.
+Input open_trace(const std::string& path);
 
 struct ScannedChunk : Chunk {
     // This counts the bytes since the previous valid chunk.

@@ -1,5 +1,4 @@
-// Reads the bytes of a trace from a file or standard input, and decompresses them if they are
-// gzipped.
+// Reads the bytes of a file or of standard input, and decompresses them if they are gzipped.
 #pragma once
 
 #include "base/file.hpp"
@@ -7,14 +6,24 @@
 #include <functional>
 #include <memory>
 
-namespace ts::trace {
+namespace ts {
+
+// An InputKind holds the words for the errors about one kind of file.
+struct InputKind {
+    std::string_view noun; // An example is "a trace".
+    std::string_view hint_if_missing = {};
+    std::string_view hint_if_forbidden = {};
+    std::string_view hint_if_directory = {};
+};
+
+enum class GzipDamage : std::uint8_t { none, truncated, corrupt };
 
 class Input {
 public:
     // Opens a file, or standard input if the path is "-". Throws a usage Error if that fails.
-    static Input open(const std::string& path);
+    static Input open(const std::string& path, const InputKind& kind);
     // Reads from memory. `contents` must outlive the Input.
-    static Input of(std::string_view contents);
+    static Input of(std::string_view contents, std::string name = "the trace");
 
     // Returns at least `bytes` of the next bytes, unless the input ends first. The result is valid
     // until the next call.
@@ -26,6 +35,8 @@ public:
     // Returns the fraction of the input that has been read. Returns nothing for a pipe, which has
     // no size and cannot be read twice.
     [[nodiscard]] std::optional<double> fraction_read() const;
+    // Damaged gzip data ends the input early. After the end, this says whether that happened.
+    [[nodiscard]] GzipDamage damage() const { return damage_; }
 
 private:
     // A Source returns the number of bytes that it wrote to `to`, or 0 at the end of the input.
@@ -45,6 +56,10 @@ private:
     std::string buffer_;
     std::size_t start_ = 0;
     bool ended_ = false;
+    GzipDamage damage_ = GzipDamage::none;
 };
 
-} // namespace ts::trace
+// Returns a hint if the bytes are the start of a compressed file that an Input cannot decompress.
+std::optional<std::string> hint_for_compression(std::string_view start);
+
+} // namespace ts

@@ -1,6 +1,7 @@
-#include "trace/input.hpp"
+#include "base/input.hpp"
 
 #include "base/error.hpp"
+#include "base/format.hpp"
 #include "base/text.hpp"
 
 #include <fcntl.h>
@@ -10,18 +11,15 @@
 
 #include <cerrno>
 
-namespace ts::trace {
+namespace ts {
 namespace {
 
 constexpr std::size_t block_bytes = 64U << 10U;
 
-std::string hint_for(int reason) {
+std::string_view hint_for(int reason, const InputKind& kind) {
     if (reason == EACCES)
-        return "Only the owner of a trace can read it. If root recorded it, run: sudo chown $USER "
-               "FILE";
-    return reason == ENOENT ? "An argument without an option is read as a trace file. To select a "
-                              "cgroup, use --cgroup. To run a program, put it after --."
-                            : "";
+        return kind.hint_if_forbidden;
+    return reason == ENOENT ? kind.hint_if_missing : "";
 }
 
 } // namespace
@@ -48,20 +46,20 @@ struct Input::Gzip {
     }
 };
 
-Input Input::open(const std::string& path) {
+Input Input::open(const std::string& path, const InputKind& kind) {
     const bool is_stdin = path == "-";
     const std::string name = is_stdin ? "standard input" : quote(path);
     const auto file = std::make_shared<Fd>(is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                                     : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     struct stat status {};
     if (!*file || fstat(file->get(), &status) != 0)
-        throw Error(ExitStatus::usage, with_reason("cannot read " + name, errno), hint_for(errno));
+        throw Error(ExitStatus::usage, with_reason("cannot read " + name, errno),
+                    std::string(hint_for(errno, kind)));
     if (S_ISDIR(status.st_mode))
-        throw Error(ExitStatus::usage, name + " is a directory, not a trace",
-                    "Only the report command accepts a directory of traces. To trace a cgroup, "
-                    "select it with --cgroup.");
+        throw Error(ExitStatus::usage, format("{} is a directory, not {}", name, kind.noun),
+                    std::string(kind.hint_if_directory));
     if (isatty(file->get()) != 0)
-        throw Error(ExitStatus::usage, name + " is a terminal, not a trace");
+        throw Error(ExitStatus::usage, format("{} is a terminal, not {}", name, kind.noun));
 
     const auto source = [file, name](char* to, std::size_t capacity) {
         for (;;) {
@@ -75,13 +73,13 @@ Input Input::open(const std::string& path) {
             S_ISREG(status.st_mode) ? std::optional<std::uint64_t>(status.st_size) : std::nullopt};
 }
 
-Input Input::of(std::string_view contents) {
+Input Input::of(std::string_view contents, std::string name) {
     const auto source = [rest = contents](char* to, std::size_t capacity) mutable {
         const std::size_t length = rest.copy(to, capacity);
         rest.remove_prefix(length);
         return length;
     };
-    return {"the trace", source, contents.size()};
+    return {std::move(name), source, contents.size()};
 }
 
 Input::Input(std::string name, Source source, std::optional<std::uint64_t> size)
@@ -98,8 +96,7 @@ std::size_t Input::read(char* to, std::size_t capacity) {
     return length;
 }
 
-// Damaged data ends the input, because nothing after it can be inflated. The reader then reports
-// the trace as truncated.
+// Damaged data ends the input, because nothing after it can be inflated.
 std::size_t Input::inflate(char* to, std::size_t capacity) {
     z_stream& stream = gzip_->stream;
     stream.next_out = reinterpret_cast<Bytef*>(to);
@@ -108,14 +105,17 @@ std::size_t Input::inflate(char* to, std::size_t capacity) {
         const int result = ::inflate(&stream, Z_SYNC_FLUSH);
         if (result == Z_STREAM_END)
             inflateReset(&stream); // Another gzip member may follow.
-        if (stream.avail_out < capacity || (result < 0 && result != Z_BUF_ERROR) ||
-            result == Z_NEED_DICT)
+        if ((result < 0 && result != Z_BUF_ERROR) || result == Z_NEED_DICT)
+            damage_ = GzipDamage::corrupt;
+        if (stream.avail_out < capacity || damage_ != GzipDamage::none)
             return capacity - stream.avail_out;
         if (stream.avail_in == 0) {
             gzip_->block.resize(block_bytes);
             gzip_->set_input(read(gzip_->block.data(), block_bytes));
-            if (stream.avail_in == 0)
+            if (stream.avail_in == 0) {
+                damage_ = stream.total_in > 0 ? GzipDamage::truncated : GzipDamage::none;
                 return 0;
+            }
         }
     }
 }
@@ -140,4 +140,21 @@ std::optional<double> Input::fraction_read() const {
                                  : static_cast<double>(bytes_read_) / static_cast<double>(*size_);
 }
 
-} // namespace ts::trace
+std::optional<std::string> hint_for_compression(std::string_view start) {
+    constexpr std::pair<std::string_view, std::string_view> compressors[] = {
+        {"\x28\xb5\x2f\xfd", "zstd"},
+        {"\xfd"
+         "7zXZ",
+         "xz"},
+        {"BZh", "bzip2"},
+        {"PK\x03\x04", "zip"}};
+    for (const auto& [signature, name] : compressors) {
+        if (start.starts_with(signature))
+            return format(
+                "It is compressed with {}. Decompress it first: only gzip can be read directly.",
+                name);
+    }
+    return std::nullopt;
+}
+
+} // namespace ts
