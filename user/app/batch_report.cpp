@@ -4,6 +4,7 @@
 #include "app/event_source.hpp"
 #include "app/gate_check.hpp"
 #include "app/selector_suggestions.hpp"
+#include "app/trace_analysis.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
@@ -63,11 +64,12 @@ struct BatchResult {
     std::vector<std::string> failed_checks;
     std::vector<Error> unread;
     std::vector<trace::OutOfRange> out_of_range;
+    request_logs::JoinResult joined;
 
     void read(const std::string& file, const SourceOptions& options,
               const std::vector<Condition>& gate) {
         Aggregator aggregator;
-        UnmatchedSelectors here = analyse_file_in_batch(file, options, aggregator);
+        UnmatchedSelectors here = analyse_file_in_batch(file, options, aggregator, joined);
         if (unmatched) {
             std::erase_if(unmatched->selectors, [&](const Selector& selector) {
                 return std::ranges::count(here.selectors, selector) == 0;
@@ -93,6 +95,8 @@ BatchResult read_all_traces(const SourceOptions& options, const std::vector<Cond
             batch.read(file, options, gate);
         } catch (const trace::OutOfRange& error) {
             batch.out_of_range.push_back(error);
+        } catch (const request_logs::AmbiguousGroup&) {
+            throw;
         } catch (const Error& error) {
             batch.unread.push_back(error);
         }
@@ -132,11 +136,13 @@ ExitStatus report_many(SourceOptions options, const OutputOptions& output_option
     check_file_options(options);
     check_destinations(options, output_options);
     Output output(output_options.path);
+    options.logs = with_contents(options.logs);
     BatchResult batch = read_all_traces(options, gate);
     report_problems(batch);
     const UnmatchedSelectors unmatched = batch.unmatched.value_or(UnmatchedSelectors());
     for (const Selector& selector : unmatched.selectors)
         warn(unmatched_text(selector, unmatched.seen));
+    explain_join(options.logs, batch.joined);
 
     output.write_and_flush(output_options.format->multi_trace(batch.traces, output.adapt(view)));
     if (!gate.empty() && batch.traces.rows().empty())

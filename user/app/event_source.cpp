@@ -5,6 +5,7 @@
 #include "app/live_session.hpp"
 #include "app/selector_resolution.hpp"
 #include "app/selector_suggestions.hpp"
+#include "app/trace_analysis.hpp"
 #include "app/trace_recorder.hpp"
 #include "base/clock.hpp"
 #include "base/event_fan_out.hpp"
@@ -58,8 +59,8 @@ std::string progress_bar(double share) {
 RunResult analyse_file(const std::string& path, const SourceOptions& options, Listener& listener,
                        const std::function<void()>& on_chunk, EventSink* extra_sink) {
     Input input = trace::open_trace(path);
-    Analyzer analyzer(listener);
-    EventFilter filter(selection_in_trace(options.select), analyzer);
+    TraceAnalysis analysis(options, listener);
+    EventFilter filter(selection_in_trace(options.select), analysis.sink());
     EventFanOut both({&filter, extra_sink});
     TraceBanner banner(input.name(),
                        extra_sink != nullptr ? static_cast<EventSink&>(both) : filter);
@@ -86,18 +87,20 @@ RunResult analyse_file(const std::string& path, const SourceOptions& options, Li
     clear_status();
     for (const Selector& selector : filter.unmatched())
         warn(unmatched_text(selector, filter.seen()));
+    analysis.explain_join();
     return {ExitStatus::done, !filter.unmatched().empty()};
 }
 
 UnmatchedSelectors analyse_file_in_batch(const std::string& path, const SourceOptions& options,
-                                         Listener& listener) {
+                                         Listener& listener, request_logs::JoinResult& joined) {
     Input input = trace::open_trace(path);
-    Analyzer analyzer(listener);
-    EventFilter filter(selection_in_trace(options.select), analyzer);
+    TraceAnalysis analysis(options, listener);
+    EventFilter filter(selection_in_trace(options.select), analysis.sink());
     trace::ReplayHooks hooks{warn};
     if (input.fraction_read() && path != "-")
         hooks.open_again = [&] { return trace::open_trace(path); };
     trace::replay(std::move(input), {options.from, options.to, options.duration}, filter, hooks);
+    joined.merge(analysis.join_result());
     return {filter.unmatched(), filter.seen()};
 }
 

@@ -8,6 +8,14 @@
 
 namespace ts {
 
+namespace request_logs {
+struct JoinResult;
+}
+
+// Reads the request logs, unless that has been done, and prints what they hold. A command that
+// reads a trace more than once calls this first.
+RequestLogOptions with_contents(RequestLogOptions logs);
+
 // Passes the results to the listener, and flushes the output regularly. The extra sink gets the
 // events too. From a trace, it also gets the events of groups that are not selected.
 RunResult analyse(const SourceOptions& options, Listener& listener, Output& output,
@@ -26,7 +34,8 @@ struct UnmatchedSelectors {
 };
 
 // Analyses one file out of many. It warns only about damage, and returns the unmatched selectors.
+// What became of the requests in the logs is added to `joined`.
 UnmatchedSelectors analyse_file_in_batch(const std::string& path, const SourceOptions& options,
-                                         Listener& listener);
+                                         Listener& listener, request_logs::JoinResult& joined);
 
 } // namespace ts

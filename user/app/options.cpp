@@ -9,6 +9,18 @@
 #include <algorithm>
 
 namespace ts {
+namespace {
+
+void check_kernel_options(const SourceOptions& options) {
+    refuse_if(options.from || options.to, "--from and --to are for reading a trace",
+              "Give the name of the trace file. To end live tracing, use --duration.");
+    refuse_if(!options.logs.files.empty(),
+              "--request-log needs a trace, and cannot be used while tracing the kernel",
+              "Record a trace first, and then give its name. To see requests as they happen, use "
+              "--requests.");
+}
+
+} // namespace
 
 void check_file_options(const SourceOptions& options) {
     const ProbeOptions& probes = options.probes;
@@ -41,8 +53,7 @@ void check_source(const SourceOptions& options, const OutputOptions& output) {
     if (!options.files.empty())
         check_file_options(options);
     else
-        refuse_if(options.from || options.to, "--from and --to are for reading a trace",
-                  "Give the name of the trace file. To end live tracing, use --duration.");
+        check_kernel_options(options);
     check_destinations(options, output);
 }
 
@@ -58,6 +69,30 @@ void check_destinations(const SourceOptions& options, const OutputOptions& outpu
                       [&](const std::string& file) { return is_same_file(file, output.path); }),
               format("-o: {} is a trace, and the results would overwrite it", quote(output.path)),
               "To read the trace, give its name without -o.");
+    check_logs(options.logs, output);
+    refuse_shared_standard_input({options.files, options.logs.files});
+}
+
+void check_logs(const RequestLogOptions& logs, const OutputOptions& output) {
+    refuse_if(logs.offset && logs.files.empty(),
+              format("{} needs {}", logs.offset_option, logs.files_option));
+    for (auto file = logs.files.begin(); file != logs.files.end(); ++file) {
+        refuse_if(is_same_file(*file, output.path),
+                  format("-o: {} is a request log, and the results would overwrite it",
+                         quote(output.path)));
+        refuse_if(std::any_of(logs.files.begin(), file,
+                              [&](const std::string& other) { return is_same_file(*file, other); }),
+                  format("{} names {} twice, so its requests would be counted twice",
+                         logs.files_option, quote(*file)));
+    }
+}
+
+void refuse_shared_standard_input(std::initializer_list<std::vector<std::string>> lists_of_files) {
+    std::ptrdiff_t uses = 0;
+    for (const std::vector<std::string>& files : lists_of_files)
+        uses += std::ranges::count(files, "-");
+    refuse_if(uses > 1, "standard input can be read only once, but - is given more than once",
+              "Save the others to files first.");
 }
 
 std::optional<Limit> requested_limit(const SourceOptions& options) {

@@ -8,6 +8,9 @@
 namespace ts {
 
 struct Format;
+namespace request_logs {
+struct RequestLog;
+}
 
 struct OutputOptions {
     const Format* format = nullptr;
@@ -22,6 +25,16 @@ struct SelectorOptions {
     std::vector<std::string> pods;
     std::vector<std::string> containers;
     bool operator==(const SelectorOptions&) const = default;
+};
+
+struct RequestLogOptions {
+    std::vector<std::string> files = {};
+    std::optional<Duration> offset = {};
+    // These are the names of the two options, for messages.
+    std::string_view files_option = "--request-log";
+    std::string_view offset_option = "--log-offset";
+    // with_contents() sets this, so that the files are read once however often a trace is read.
+    std::shared_ptr<const request_logs::RequestLog> contents = {};
 };
 
 // These options say where the events come from: the running kernel, or trace files.
@@ -44,6 +57,7 @@ struct SourceOptions {
     std::vector<std::string> files;
     std::optional<TimeSpec> from;
     std::optional<TimeSpec> to;
+    RequestLogOptions logs;
     bool quiet = false; // It turns off messages, for a trace that is read a second time.
 };
 
@@ -59,6 +73,10 @@ void check_source(const SourceOptions& options, const OutputOptions& output);
 // These are the two parts of check_source() that also apply to several traces.
 void check_file_options(const SourceOptions& options);
 void check_destinations(const SourceOptions& options, const OutputOptions& output);
+
+// Refuses an offset with no log, a log that is named twice, and results that would overwrite a log.
+void check_logs(const RequestLogOptions& logs, const OutputOptions& output);
+void refuse_shared_standard_input(std::initializer_list<std::vector<std::string>> lists_of_files);
 
 // Returns the limit for the temporary cgroup, if the user gave one. Refuses options that conflict.
 std::optional<Limit> requested_limit(const SourceOptions& options);

@@ -88,7 +88,7 @@ def arm64_root() -> Path:
     """Returns a folder with the libraries that a cross build links, and a guest's busybox."""
     packages = [
         *("libbpf-dev", "libelf-dev", "zlib1g-dev", "libncurses-dev", "libevent-dev"),
-        *("libutf8proc-dev", "busybox-static"),
+        *("libutf8proc-dev", "libcsv-dev", "busybox-static"),
     ]
 
     def fetch(folder: Path) -> None:

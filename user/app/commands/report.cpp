@@ -16,6 +16,7 @@ namespace {
 // The time range applies to this trace only if it is an offset from the start or the end.
 Summary summarise_earlier_trace(const ReportOptions& options) {
     SourceOptions source = options.source;
+    source.logs = options.against_logs;
     if ((source.from && !source.from->is_offset()) || (source.to && !source.to->is_offset()) ||
         source.files.empty()) {
         source.from.reset();
@@ -109,6 +110,8 @@ void check(const ReportOptions& options) {
               "To keep a trace of a live run, add --save FILE.");
     refuse_if(is_same_file(options.against, options.output.path),
               "-o names the trace of --against, and the results would overwrite it");
+    refuse_shared_standard_input(
+        {files, options.source.logs.files, {options.against}, options.against_logs.files});
     refuse_if(predicts(options) && (options.stall || !options.against.empty()),
               "--predict cannot be used with --stall or --against");
     if (options.stall)
@@ -119,12 +122,17 @@ void check(const ReportOptions& options) {
 
 } // namespace
 
-ExitStatus run_report(const ReportOptions& options) {
+ExitStatus run_report(ReportOptions options) {
+    refuse_if(options.against.empty() && !options.against_logs.files.empty(),
+              "--against-request-log needs --against");
+    check_logs(options.against_logs, options.output);
     if (names_many_traces(options.source))
         return run_on_many(options);
     check(options);
     ReportWriter writer(options.output, options.view);
     Output& output = writer.output();
+    if (options.stall)
+        options.source.logs = with_contents(options.source.logs);
     const auto before =
         options.against.empty() ? std::nullopt : std::optional(summarise_earlier_trace(options));
 

@@ -13,11 +13,13 @@ struct ReportOptions {
     ViewOptions view;
     std::optional<std::size_t> stall;
     std::string against;
+    RequestLogOptions against_logs{.files_option = "--against-request-log",
+                                   .offset_option = "--against-log-offset"};
     std::vector<Condition> gate;
     bool predict = false;
     std::vector<Condition> goals;
 };
 
-ExitStatus run_report(const ReportOptions& options);
+ExitStatus run_report(ReportOptions options);
 
 } // namespace ts

@@ -86,6 +86,7 @@ ExitStatus run_on_kernel(const SourceOptions& options) {
 class TraceBrowser {
 public:
     explicit TraceBrowser(SourceOptions options) : options_(std::move(options)) {
+        options_.logs = with_contents(options_.logs);
         whole_ = frame = read();
         options_.quiet = true;
         options_.duration.reset();

@@ -24,6 +24,9 @@ Command report_command() {
                  histogram_option(options->view, "none"),
                  {"--against", "OTHER", "Compare with this earlier trace.",
                   [=](Text text) { options->against = parse_file_name(text); }}});
+    command.add("View", request_log_options(options->against_logs,
+                                            "The request log of the trace of --against.",
+                                            "Add this to the times of --against-request-log."));
     command.add(
         "Predicting",
         {{"--predict", "", "Also predict the effect of another limit, burst or number of threads.",
@@ -40,6 +43,8 @@ Command report_command() {
         {"throttlescope report node.trace --predict --format html -o report.html",
          "Make one HTML file for a post-mortem."},
         {"throttlescope report after.trace --against before.trace", "See whether a change helped."},
+        {"throttlescope report node.trace --pod checkout --request-log k6.json",
+         "See which requests of a load test the limit slowed."},
         {"throttlescope report traces/",
          "Report on all the traces in a folder, by workload and node."},
         {"throttlescope report --cgroup app --fail-if 'stalls.p99>20ms' -- ./load-test",

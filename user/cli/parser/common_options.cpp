@@ -17,6 +17,12 @@ std::uint64_t parse_ring_size(const std::string& text) {
     return bytes;
 }
 
+Duration parse_signed_duration(std::string_view text) {
+    if (text.starts_with('-'))
+        return -parse_duration(text.substr(1));
+    return parse_duration(text.substr(text.starts_with('+') ? 1 : 0));
+}
+
 // It takes a list, because `pgrep -d,` and `pidof` print several ids.
 void append_pids(std::vector<int>& pids, std::string list) {
     std::ranges::replace_if(
@@ -148,6 +154,23 @@ void add_file_options(Command& command, SourceOptions& options) {
                   [&](Text text) { options.from = parse_time_spec(text); }},
                  {"--to", "WHEN", "End at this time.",
                   [&](Text text) { options.to = parse_time_spec(text); }}});
+    command.add(command.options.back().section,
+                request_log_options(
+                    options.logs,
+                    "Take the requests from this log: CSV with start_unix_ms,latency_ms, an access "
+                    "log of nginx, Envoy or Istio, spans as OTLP, Jaeger or Zipkin JSON, or the "
+                    "results of k6 or vegeta. You can repeat this option.",
+                    "Add this to the log's times, if its clock differs from the node's. Examples "
+                    "are 40ms and -1h."));
+}
+
+std::vector<Option> request_log_options(RequestLogOptions& logs, const std::string& files_help,
+                                        const std::string& offset_help) {
+    using Text = const std::string&;
+    return {{std::string(logs.files_option), "FILE", files_help,
+             [&](Text text) { logs.files.push_back(parse_file_name(text)); }},
+            {std::string(logs.offset_option), "TIME", offset_help,
+             [&](Text text) { logs.offset = parse_signed_duration(text); }}};
 }
 
 void add_source_options(Command& command, SourceOptions& options) {

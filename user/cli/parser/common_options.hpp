@@ -18,6 +18,8 @@ void add_selectors(Command& command, SelectorOptions& select, std::string& host_
 void add_requests_option(Command& command, ProbeOptions& options);
 void add_trace_options(Command& command, SourceOptions& options);
 void add_file_options(Command& command, SourceOptions& options);
+std::vector<Option> request_log_options(RequestLogOptions& logs, const std::string& files_help,
+                                        const std::string& offset_help);
 void add_saving_options(Command& command, SourceOptions& options);
 // Adds the trace, file and saving options together.
 void add_source_options(Command& command, SourceOptions& options);
