@@ -8,7 +8,7 @@ from guest.debian import Unavailable
 from guest.kernels import MATRIX
 from guest.runner import BrokenGuest
 
-from . import limits, node, page, predict, serve, start, switch, trace
+from . import limits, node, page, predict, request_log, serve, start, switch, trace
 from .icount import KERNELS
 
 
@@ -20,6 +20,7 @@ def main() -> int:
         "node-growth": node.growth,
         "start": lambda: start.main(options.kernel or KERNELS),
         "trace": trace.main,
+        "request-log": request_log.main,
         "limits": limits.main,
         "predictions": predict.accuracy,
         "whatif": predict.speed,

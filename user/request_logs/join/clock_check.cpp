@@ -14,6 +14,10 @@ constexpr Duration step = 1ms;
 // A reply that was sent just before a freeze reaches the client a little later, and a log rounds
 // its times. So this much of each end of a freeze is ignored.
 constexpr Duration margin = 2ms;
+// A request that waited in a socket is read within about this time after the freeze.
+constexpr Duration late_start = 12ms;
+// Fewer replies or freezes than this prove nothing.
+constexpr std::uint32_t min_evidence = 4;
 // The rate of replies is measured over this much time on each side of a freeze.
 constexpr Duration rate_window = 1s;
 // The log is counted in parts of about this length, which bounds the memory.
@@ -23,14 +27,13 @@ constexpr Duration part_length = 2min;
 // steps since the start of the part.
 class ReplyCounts {
 public:
-    ReplyCounts(const SortedRecords& records, const std::vector<bool>& is_of_group,
-                WallInterval part)
+    ReplyCounts(const GroupRequests& requests, WallInterval part)
         : start_(part.start), ended_before_(step_of(part.end) + 2),
           earliest_start_(ended_before_.size(), INT64_MAX) {
-        for (SortedRecords::Cursor cursor(records, part.start);
+        for (SortedRecords::Cursor cursor(requests.records, part.start);
              cursor.current() != nullptr && cursor.current()->end <= part.end; cursor.advance()) {
             const Record& record = *cursor.current();
-            if (!is_of_group[record.origin])
+            if (!requests.served[record.origin])
                 continue;
             const std::size_t end = step_of(record.end);
             ++ended_before_[end + 1];
@@ -48,6 +51,7 @@ public:
     [[nodiscard]] std::uint64_t replies(std::size_t from, std::size_t to) const {
         return ended_before_[to] - ended_before_[from];
     }
+    // Returns whether some request started by `from`, and had not ended before `to`.
     [[nodiscard]] bool has_request_across(std::size_t from, std::size_t to) const {
         return earliest_start_[to] <= static_cast<std::int64_t>(from);
     }
@@ -67,14 +71,23 @@ struct Fit {
     std::uint32_t explained = 0;
 };
 
+struct Search {
+    Duration reach{}; // Shifts up to this size are tried, in both directions.
+    // A server starts its clock when it reads a request. So a request that waited through a freeze
+    // can seem to start just after it.
+    bool allows_late_start = false;
+};
+
 // The first fit is for the shift -reach, and the last one is for +reach.
 void add_freeze(std::vector<Fit>& fits, const ReplyCounts& counts, WallInterval freeze,
-                Duration reach) {
+                Search search) {
     constexpr auto window = static_cast<std::size_t>(rate_window / step);
-    std::size_t from = counts.step_of(freeze.start + margin + reach);
-    std::size_t to = counts.step_of(freeze.end - margin + reach);
+    std::size_t from = counts.step_of(freeze.start + margin + search.reach);
+    std::size_t to = counts.step_of(freeze.end - margin + search.reach);
     const double share =
         static_cast<double>(to - from) / static_cast<double>(to - from + 2 * window);
+    const std::size_t latest_start =
+        search.allows_late_start ? to - from + static_cast<std::size_t>(late_start / step) : 0;
     for (Fit& fit : fits) {
         const std::uint64_t inside = counts.replies(from, to);
         const std::uint64_t nearby = counts.replies(from - window, to + window);
@@ -82,17 +95,18 @@ void add_freeze(std::vector<Fit>& fits, const ReplyCounts& counts, WallInterval 
         fit.replies_inside += inside;
         fit.by_chance += by_chance;
         fit.covered += nearby > 0 ? 1 : 0;
-        if (static_cast<double>(inside) <= 0.1 * by_chance && counts.has_request_across(from, to))
+        if (static_cast<double>(inside) <= 0.1 * by_chance &&
+            counts.has_request_across(from + latest_start, to))
             ++fit.explained;
         --from;
         --to;
     }
 }
 
-std::vector<Fit> try_shifts(const SortedRecords& records, const std::vector<bool>& is_of_group,
-                            std::span<const WallInterval> freezes, Duration reach) {
-    std::vector<Fit> fits(static_cast<std::size_t>(2 * reach / step) + 1);
-    const Duration around = reach + rate_window;
+std::vector<Fit> try_shifts(const GroupRequests& requests, std::span<const WallInterval> freezes,
+                            Search search) {
+    std::vector<Fit> fits(static_cast<std::size_t>(2 * search.reach / step) + 1);
+    const Duration around = search.reach + rate_window;
     while (!freezes.empty()) {
         WallInterval part = freezes.front();
         std::size_t taken = 1;
@@ -103,10 +117,9 @@ std::vector<Fit> try_shifts(const SortedRecords& records, const std::vector<bool
              ++taken)
             part.end = freezes[taken].end;
         if (part.end - part.start < part_length) {
-            const ReplyCounts counts(records, is_of_group,
-                                     {part.start - around, part.end + around});
+            const ReplyCounts counts(requests, {part.start - around, part.end + around});
             for (const WallInterval& freeze : freezes.first(taken))
-                add_freeze(fits, counts, freeze, reach);
+                add_freeze(fits, counts, freeze, search);
         }
         freezes = freezes.subspan(taken);
     }
@@ -151,20 +164,28 @@ std::vector<Peak> find_peaks(const std::vector<Fit>& fits, double level) {
     return peaks;
 }
 
-void find_shift(const std::vector<Fit>& fits, ClockMismatch& mismatch) {
+// Returns whether the best shift fits well, better than no shift, and better than luck would.
+bool is_convincing(const Fit& best, const std::vector<Fit>& fits) {
     double explained = 0;
     double covered = 0;
     for (const Fit& fit : fits) {
         explained += fit.explained;
         covered += fit.covered;
     }
-    const Fit& best = *std::ranges::max_element(fits, {}, &Fit::explained);
+    const double by_chance = std::clamp(explained / std::max(covered, 1.0), 1e-6, 1 - 1e-6);
     // About this many of the shifts differ enough to be separate chances of a lucky fit.
     constexpr double independent_shifts = 1000;
-    const double by_chance = std::clamp(explained / std::max(covered, 1.0), 1e-6, 1 - 1e-6);
-    if (best.explained < 0.6 * best.covered ||
-        4 * best.replies_inside > mismatch.replies_in_freezes ||
-        independent_shifts * binomial_tail(best.explained, best.covered, by_chance) > 0.05)
+    const Fit& unshifted = fits[fits.size() / 2];
+    return best.explained >= 0.8 * best.covered &&
+           static_cast<double>(best.replies_inside) <= 0.1 * best.by_chance &&
+           best.explained >= unshifted.explained + min_evidence &&
+           unshifted.explained < 0.9 * best.explained &&
+           independent_shifts * binomial_tail(best.explained, best.covered, by_chance) < 0.05;
+}
+
+void find_shift(const std::vector<Fit>& fits, ClockMismatch& mismatch) {
+    const Fit& best = *std::ranges::max_element(fits, {}, &Fit::explained);
+    if (!is_convincing(best, fits))
         return;
 
     // Of the shifts that fit about equally well, the smallest is the most likely.
@@ -179,17 +200,21 @@ void find_shift(const std::vector<Fit>& fits, ClockMismatch& mismatch) {
 
 } // namespace
 
-std::optional<ClockMismatch> check_clock(const SortedRecords& records,
-                                         const std::vector<bool>& is_of_group,
+std::optional<ClockMismatch> check_clock(const GroupRequests& requests,
                                          std::span<const WallInterval> freezes) {
-    constexpr std::uint64_t min_replies = 4;
-    const Fit unshifted = try_shifts(records, is_of_group, freezes, 0s).front();
-    if (unshifted.replies_inside < min_replies ||
-        static_cast<double>(unshifted.replies_inside) < 0.25 * unshifted.by_chance)
+    const Fit unshifted = try_shifts(requests, freezes, {}).front();
+    const bool replied_while_frozen =
+        unshifted.replies_inside >= min_evidence &&
+        static_cast<double>(unshifted.replies_inside) >= 0.25 * unshifted.by_chance;
+    if (!replied_while_frozen && unshifted.explained >= 0.9 * unshifted.covered)
         return std::nullopt;
-    ClockMismatch mismatch{unshifted.replies_inside};
-    find_shift(try_shifts(records, is_of_group, freezes, max_clock_shift), mismatch);
-    return mismatch;
+
+    ClockMismatch mismatch{replied_while_frozen ? unshifted.replies_inside : 0};
+    find_shift(try_shifts(requests, freezes, {max_clock_shift}), mismatch);
+    if (!mismatch.shift && requests.timed_by_server && replied_while_frozen)
+        find_shift(try_shifts(requests, freezes, {max_clock_shift, true}), mismatch);
+    // Work that is not for a request can also cause freezes, so those alone prove nothing.
+    return replied_while_frozen || mismatch.shift ? std::optional(mismatch) : std::nullopt;
 }
 
 } // namespace ts::request_logs

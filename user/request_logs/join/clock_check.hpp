@@ -16,6 +16,7 @@ struct WallInterval {
 };
 
 struct ClockMismatch {
+    // This is 0 if there are too few to count as evidence. There is then always a shift.
     std::uint64_t replies_in_freezes = 0;
     // Adding this to the log's times moves the replies out of the freezes.
     std::optional<Duration> shift = {};
@@ -23,10 +24,15 @@ struct ClockMismatch {
     std::optional<Duration> other_shift = {};
 };
 
-// Returns nothing if the log agrees with the freezes of a group, which must be in time order.
-// `is_of_group` says for each origin whether the group served it.
-std::optional<ClockMismatch> check_clock(const SortedRecords& records,
-                                         const std::vector<bool>& is_of_group,
+// These are the requests that one group served.
+struct GroupRequests {
+    const SortedRecords& records;
+    const std::vector<bool>& served; // This has an entry for each origin.
+    bool timed_by_server = false;
+};
+
+// Returns nothing if the requests agree with the group's freezes, which must be in time order.
+std::optional<ClockMismatch> check_clock(const GroupRequests& requests,
                                          std::span<const WallInterval> freezes);
 
 } // namespace ts::request_logs

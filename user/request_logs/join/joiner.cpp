@@ -107,6 +107,7 @@ void Joiner::send(const Record& record, Time time, Duration age) {
     for (const GroupId id : match.groups) {
         GroupJoin& group = group_join(id);
         group.served[origin] = true;
+        group.origin = &log_.origins[origin];
         group.shares_requests |= match.innermost > 1;
         group.logged.add(static_cast<std::uint64_t>(record.latency.count()));
     }
@@ -161,14 +162,15 @@ void Joiner::on_freeze(const GroupInfo& group, const Freeze& freeze) {
 std::optional<ClockFinding> Joiner::check_clocks() const {
     std::vector<const GroupJoin*> frozen;
     for (const auto& [id, group] : groups_) {
-        if (!group.freezes.empty())
+        if (!group.freezes.empty() && group.origin != nullptr)
             frozen.push_back(&group);
     }
     std::ranges::stable_sort(frozen, std::greater(),
                              [](const GroupJoin* group) { return group->freezes.size(); });
     frozen.resize(std::min(frozen.size(), max_groups_for_clock));
     for (const GroupJoin* group : frozen) {
-        const auto mismatch = check_clock(log_.records, group->served, group->freezes);
+        const auto mismatch = check_clock(
+            {log_.records, group->served, group->origin->side == Side::server}, group->freezes);
         // One container of a pod can send replies while another one is frozen.
         if (mismatch && (mismatch->shift || !group->shares_requests))
             return ClockFinding{group->name, *mismatch};
@@ -189,10 +191,8 @@ std::optional<Comparison> Joiner::compare() const {
     const auto figures = [](const Percentiles& latencies) {
         return RequestFigures{latencies.count(), latencies.time_at(50), latencies.time_at(99)};
     };
-    const Origin& origin = log_.origins[static_cast<std::size_t>(
-        std::find(busiest->served.begin(), busiest->served.end(), true) - busiest->served.begin())];
-    return Comparison{busiest->name, origin.format, origin.side, figures(busiest->logged),
-                      figures(busiest->measured)};
+    return Comparison{busiest->name, busiest->origin->format, busiest->origin->side,
+                      figures(busiest->logged), figures(busiest->measured)};
 }
 
 JoinResult Joiner::result() const {

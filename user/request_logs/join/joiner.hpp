@@ -35,7 +35,8 @@ public:
 private:
     struct GroupJoin {
         std::string name;
-        std::vector<bool> served; // This has an entry for each origin.
+        std::vector<bool> served;       // This has an entry for each origin.
+        const Origin* origin = nullptr; // This is the origin of its latest request.
         // This is true if some of its requests also went to a group beside it.
         bool shares_requests = false;
         Percentiles logged;

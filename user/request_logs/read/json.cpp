@@ -114,7 +114,7 @@ private:
         taken_ += static_cast<std::size_t>(end_ - start_);
         if (std::exchange(tokens_, handler_.tokens) != handler_.tokens)
             taken_at_token_ = taken_;
-        std::string_view bytes = lines_.input().peek(1);
+        std::string_view bytes = lines_.input().peek(1).substr(0, max_value_bytes / 256);
         if (bytes.empty() || met_large_value())
             bytes = "";
         start_ = next_ = bytes.data();
