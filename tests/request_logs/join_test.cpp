@@ -230,7 +230,7 @@ std::optional<ClockMismatch> check_busy_server(Duration ahead, bool obeys_freeze
     std::vector<WallInterval> freezes;
     for (Duration period{}; period < 10s; period += 100ms)
         freezes.push_back({noon + period + 60ms, noon + period + 100ms});
-    return check_clock(records, {true}, freezes);
+    return check_clock({records, {true}}, freezes);
 }
 
 TEST(ClockCheck, FreezesInEveryPeriodGiveTheSmallestShiftAndASecondOne) {

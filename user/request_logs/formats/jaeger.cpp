@@ -33,7 +33,7 @@ public:
             if (!path.ends_with("spans", "tags"))
                 set_name(names_, tag_.key, tag_.value);
             else if (is_name(tag_.key, "spankind"))
-                span_.span.side = parse_span_kind(tag_.value);
+                span_.span.kind = parse_span_kind(tag_.value);
             tag_.clear();
         } else if (path.ends_with("spans")) {
             end_span();
@@ -68,7 +68,7 @@ private:
 
     // A span with no process id holds its process itself.
     void end_span() {
-        if (span_.process.empty() || !span_.span.side) {
+        if (span_.process.empty() || span_.span.kind == SpanKind::internal) {
             add_span(span_.span, names_, collector_);
         } else {
             waiting_.push_back(span_);

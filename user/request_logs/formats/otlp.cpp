@@ -22,9 +22,7 @@ public:
         else if (path.ends_with("spans", "endtimeunixnano"))
             span_.timing.end = parse_time(text, 1ns);
         else if (path.ends_with("spans", "kind"))
-            span_.side = text == "2"   ? Side::server
-                         : text == "3" ? Side::client
-                                       : parse_span_kind(text);
+            span_.kind = parse_span_kind(text);
         else if (path.ends_with("resource", "attributes", "key"))
             attribute_.key = text;
         else if (path.ends_with("resource", "attributes", "value", "stringvalue"))

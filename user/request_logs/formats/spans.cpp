@@ -4,12 +4,21 @@
 
 namespace ts::request_logs {
 
-std::optional<Side> parse_span_kind(std::string_view text) {
-    if (is_name(text, "server") || is_name(text, "spankindserver"))
-        return Side::server;
-    if (is_name(text, "client") || is_name(text, "spankindclient"))
-        return Side::client;
-    return std::nullopt;
+SpanKind parse_span_kind(std::string_view text) {
+    using enum SpanKind;
+    // These are in the order of OTLP's numbers.
+    constexpr std::pair<std::string_view, SpanKind> kinds[] = {
+        {"unspecified", internal}, {"internal", internal}, {"server", server},
+        {"client", client},        {"producer", internal}, {"consumer", internal}};
+    if (constexpr std::string_view prefix = "SPAN_KIND_";
+        is_name(text.substr(0, prefix.size()), "spankind"))
+        text.remove_prefix(std::min(prefix.size(), text.size()));
+    const std::optional<Duration> number = parse_amount(text, Duration(1));
+    for (Duration::rep index = 0; const auto& [name, kind] : kinds) {
+        if (number == Duration(index++) || is_name(text, name))
+            return kind;
+    }
+    return text.empty() ? internal : invalid;
 }
 
 // `container.id` is not used, because SDKs often detect the wrong container.
@@ -29,11 +38,16 @@ void set_name(Names& names, std::string_view key, std::string_view value) {
 
 // A client span names the caller, and not the pod that served the request.
 void add_span(const Span& span, const Names& names, Collector& collector) {
-    if (!span.side)
-        collector.leave_out("internal span");
-    else
-        collector.add(span.timing, *span.side,
-                      span.side == Side::server ? view_of(names) : NameViews());
+    switch (span.kind) {
+    case SpanKind::internal:
+        return collector.leave_out("internal span");
+    case SpanKind::server:
+        return collector.add(span.timing, Side::server, view_of(names));
+    case SpanKind::client:
+        return collector.add(span.timing, Side::client);
+    case SpanKind::invalid:
+        return collector.skip("has an unknown kind of span");
+    }
 }
 
 void check_waiting_spans(std::size_t count, const Collector& collector) {

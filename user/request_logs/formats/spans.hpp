@@ -8,13 +8,16 @@ namespace ts::request_logs {
 constexpr std::string_view spans_hint =
     "Export spans of the kind server, or else client, with their start and their duration.";
 
+// A producer and a consumer count as internal.
+enum class SpanKind : std::uint8_t { internal, server, client, invalid };
+
 struct Span {
     Timing timing;
-    std::optional<Side> side; // It is empty for an internal span, a producer or a consumer.
+    SpanKind kind = SpanKind::internal;
 };
 
-// Parses `server`, `SERVER` or `SPAN_KIND_SERVER`, and the same words for a client.
-std::optional<Side> parse_span_kind(std::string_view text);
+// Parses a word such as `server`, `SERVER` or `SPAN_KIND_SERVER`, or OTLP's number for it.
+SpanKind parse_span_kind(std::string_view text);
 
 // Keeps the attribute if it is one that names a pod, a host or a service.
 void set_name(Names& names, std::string_view key, std::string_view value);

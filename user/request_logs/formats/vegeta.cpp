@@ -1,5 +1,4 @@
 // vegeta gives each request's start, and its latency in nanoseconds.
-#include "base/text.hpp"
 #include "request_logs/formats/formats.hpp"
 #include "request_logs/read/csv.hpp"
 
@@ -41,7 +40,7 @@ bool is_result(const Row& row) {
     return row.size() >= min_columns &&
            (parse_time(row[time_column], 1ns) || parse_time(row[time_column], 1ns, ',')) &&
            !parse_date_and_time(row[time_column]) &&
-           to_integer<unsigned>(row[status_column]).value_or(1000) < 1000;
+           parse_amount(row[status_column], 1ns).value_or(1000ns) < 1000ns;
 }
 
 void read_table(const Table& table, Lines& lines, Collector& collector) {

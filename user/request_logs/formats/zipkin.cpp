@@ -17,7 +17,7 @@ public:
         else if (path.is("duration"))
             span_.timing.latency = parse_amount(text, 1us);
         else if (path.is("kind"))
-            span_.side = parse_span_kind(text);
+            span_.kind = parse_span_kind(text);
         else if (path.is("localendpoint", "servicename") ||
                  (path.size() == 2 && is_name(path.parent(), "tags")))
             set_name(names_, path.last(), text);

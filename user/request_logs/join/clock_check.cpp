@@ -164,6 +164,11 @@ std::vector<Peak> find_peaks(const std::vector<Fit>& fits, double level) {
     return peaks;
 }
 
+bool has_replies_while_frozen(const Fit& fit) {
+    return fit.replies_inside >= min_evidence &&
+           static_cast<double>(fit.replies_inside) >= 0.25 * fit.by_chance;
+}
+
 // Returns whether the best shift fits well, better than no shift, and better than luck would.
 bool is_convincing(const Fit& best, const std::vector<Fit>& fits) {
     double explained = 0;
@@ -176,10 +181,11 @@ bool is_convincing(const Fit& best, const std::vector<Fit>& fits) {
     // About this many of the shifts differ enough to be separate chances of a lucky fit.
     constexpr double independent_shifts = 1000;
     const Fit& unshifted = fits[fits.size() / 2];
+    const bool is_better = has_replies_while_frozen(unshifted) ||
+                           (best.explained >= unshifted.explained + min_evidence &&
+                            unshifted.explained < 0.9 * best.explained);
     return best.explained >= 0.8 * best.covered &&
-           static_cast<double>(best.replies_inside) <= 0.1 * best.by_chance &&
-           best.explained >= unshifted.explained + min_evidence &&
-           unshifted.explained < 0.9 * best.explained &&
+           static_cast<double>(best.replies_inside) <= 0.1 * best.by_chance && is_better &&
            independent_shifts * binomial_tail(best.explained, best.covered, by_chance) < 0.05;
 }
 
@@ -203,9 +209,7 @@ void find_shift(const std::vector<Fit>& fits, ClockMismatch& mismatch) {
 std::optional<ClockMismatch> check_clock(const GroupRequests& requests,
                                          std::span<const WallInterval> freezes) {
     const Fit unshifted = try_shifts(requests, freezes, {}).front();
-    const bool replied_while_frozen =
-        unshifted.replies_inside >= min_evidence &&
-        static_cast<double>(unshifted.replies_inside) >= 0.25 * unshifted.by_chance;
+    const bool replied_while_frozen = has_replies_while_frozen(unshifted);
     if (!replied_while_frozen && unshifted.explained >= 0.9 * unshifted.covered)
         return std::nullopt;
 

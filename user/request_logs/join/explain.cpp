@@ -135,9 +135,13 @@ std::string list_all(const std::set<std::string>& names) {
 
 std::string explain_clock(const RequestLog& log, const ClockFinding& finding) {
     const ClockMismatch& mismatch = finding.mismatch;
-    const std::string evidence = format("{} in {} ended while {} was frozen and could not reply.",
-                                        format_count(mismatch.replies_in_freezes, "request"),
-                                        log.name, quote(finding.group));
+    const std::string evidence =
+        mismatch.replies_in_freezes == 0
+            ? format("the slow requests in {} are not at the times when {} was frozen.", log.name,
+                     quote(finding.group))
+            : format("{} in {} ended while {} was frozen and could not reply.",
+                     format_count(mismatch.replies_in_freezes, "request"), log.name,
+                     quote(finding.group));
     if (!mismatch.shift)
         return format("{} No shift of up to {} clearly explains that. The log may hold requests "
                       "that other replicas served, or its clock may be wrong. The requests that "

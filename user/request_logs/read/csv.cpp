@@ -111,7 +111,8 @@ char find_decimal_mark(const Table& table, const std::vector<std::size_t>& colum
 
 void for_each_row(Lines& lines, const Table& table, bool has_header, Collector& collector,
                   const std::function<void(const Row&)>& on_row) {
-    while (lines.number() < table.first_line && lines.peek())
+    // With no header, a line before the first row could be a damaged row, so it is not passed over.
+    while (has_header && lines.number() < table.first_line && lines.peek())
         lines.next();
     RowParser parser(table.delimiter);
     std::uint64_t row_line = 0; // This is where the open row began. It is 0 between rows.
