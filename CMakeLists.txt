@@ -94,6 +94,9 @@ set_source_files_properties(
   user/node/names/enricher.cpp user/serve/metrics/exposition.cpp user/output/text/events.cpp
   user/output/export/csv.cpp user/output/export/perfetto.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2> SKIP_PRECOMPILE_HEADERS ON)
+# RapidJSON's loops are fast only if they are inlined.
+set_source_files_properties(user/request_logs/read/json.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> SKIP_PRECOMPILE_HEADERS ON)
 add_dependencies(capture probes)
 target_include_directories(capture SYSTEM PRIVATE ${probes_dir} ${LIBBPF_INCLUDE_DIRS})
 target_include_directories(output SYSTEM PRIVATE ${assets_dir} ${NCURSES_INCLUDE_DIRS})

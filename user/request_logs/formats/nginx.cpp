@@ -64,10 +64,12 @@ struct Fields {
     }
 };
 
-bool is_separator(char letter) {
-    return letter == ' ' || letter == '\t' || letter == '|' || letter == ',' || letter == ';' ||
-           letter == '[' || letter == ']' || letter == '(' || letter == ')';
-}
+constexpr auto ends_word = [] {
+    std::array<bool, 256> table{};
+    for (const unsigned char letter : std::string_view(" \t|,;[]()=:\""))
+        table[letter] = true;
+    return table;
+}();
 
 // A field is `0.012`, `"0.012"`, `rt=0.012`, `rt="0.012"` or `request_time: 0.012`. nginx escapes
 // the quotation marks inside a value.
@@ -83,8 +85,7 @@ Fields fields_of(std::string_view line) {
                 end = line.find('"', end + 1);
             end = std::min(end, line.size());
         } else {
-            while (end < line.size() && !is_separator(line[end]) && line[end] != '=' &&
-                   line[end] != ':' && line[end] != '"')
+            while (end < line.size() && !ends_word[static_cast<unsigned char>(line[end])])
                 ++end;
         }
         std::string_view word = line.substr(start, end - start);

@@ -20,8 +20,6 @@ public:
         csv_init(&parser_, 0);
         csv_set_delim(&parser_, static_cast<unsigned char>(delimiter));
         csv_set_blk_size(&parser_, 16U << 10U);
-        // A carriage return in the middle of a line does not end the row.
-        csv_set_term_func(&parser_, [](unsigned char letter) { return letter == '\n' ? 1 : 0; });
     }
     RowParser(const RowParser&) = delete;
     RowParser& operator=(const RowParser&) = delete;

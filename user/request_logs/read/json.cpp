@@ -4,6 +4,9 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 
+#ifdef __SSE2__
+#define RAPIDJSON_SSE2
+#endif
 #include <rapidjson/reader.h>
 
 #include <algorithm>
@@ -12,10 +15,9 @@
 namespace ts::request_logs {
 namespace {
 
-constexpr unsigned parse_flags = rapidjson::kParseNumbersAsStringsFlag |
-                                 rapidjson::kParseStopWhenDoneFlag |
-                                 rapidjson::kParseTrailingCommasFlag |
-                                 rapidjson::kParseCommentsFlag | rapidjson::kParseNanAndInfFlag;
+constexpr unsigned parse_flags =
+    rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseStopWhenDoneFlag |
+    rapidjson::kParseTrailingCommasFlag | rapidjson::kParseNanAndInfFlag;
 
 // The parser holds a whole string in memory.
 constexpr std::size_t max_value_bytes = 16U << 20U;
@@ -176,7 +178,8 @@ public:
 private:
     // This is faster than read_document(), and a damaged line cannot affect the next one.
     void read_line(std::string_view text) {
-        line_.assign(text);
+        // RapidJSON reads 16 bytes at a time, and so it can read past the end.
+        line_.assign(text).append(16, '\0');
         rapidjson::InsituStringStream stream(line_.data());
         do {
             const rapidjson::ParseResult result =
@@ -195,7 +198,8 @@ private:
         reader_.line_names.pod = pod_;
         const std::uint64_t first_line = lines_.number();
         DocumentStream stream(lines_, handler_);
-        const rapidjson::ParseResult result = parser_.Parse<parse_flags>(stream, handler_);
+        const rapidjson::ParseResult result =
+            parser_.Parse<parse_flags | rapidjson::kParseCommentsFlag>(stream, handler_);
         in_damaged_document_ = result.IsError();
         if (!result.IsError()) {
             one_on_each_line_ = lines_.number() == first_line;

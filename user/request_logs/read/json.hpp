@@ -30,7 +30,7 @@ public:
 
     void push() { keys_[size_++].clear(); }
     void pop() { --size_; }
-    void set_last(std::string_view key) { keys_[size_ - 1].assign(key); }
+    void set_last(std::string_view key) { keys_[size_ - 1].assign(key.data(), key.size()); }
     void clear() { size_ = 0; }
 
 private:

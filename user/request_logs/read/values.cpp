@@ -1,8 +1,7 @@
 #include "request_logs/read/values.hpp"
 
-#include "base/text.hpp"
-
 #include <algorithm>
+#include <array>
 
 namespace ts::request_logs {
 namespace {
@@ -11,6 +10,13 @@ using namespace std::chrono_literals;
 
 constexpr WallTime earliest_time{1'000'000'000s};
 constexpr WallTime latest_time{std::chrono::sys_days(std::chrono::year(2200) / 1 / 1)};
+
+constexpr auto powers_of_ten = [] {
+    std::array<std::uint64_t, 20> powers{1};
+    for (std::size_t power = 1; power < powers.size(); ++power)
+        powers[power] = 10 * powers[power - 1];
+    return powers;
+}();
 
 // Each take function removes what it has parsed from the front of `text`.
 
@@ -70,16 +76,15 @@ struct Decimal {
     }
 
     [[nodiscard]] std::optional<Duration> in(Duration unit) const {
-        int power = exponent;
-        for (; unit > 1ns; unit /= 10)
-            ++power;
-        std::uint64_t value = digits;
-        for (; power < 0 && value != 0; ++power)
-            value /= 10;
-        for (; power > 0 && value != 0; --power) {
-            if (__builtin_mul_overflow(value, 10U, &value))
-                return std::nullopt;
-        }
+        const int power = exponent + (unit == 1s ? 9 : unit == 1ms ? 6 : unit == 1us ? 3 : 0);
+        const auto size = static_cast<std::size_t>(std::abs(power));
+        if (size >= powers_of_ten.size())
+            return power < 0 || digits == 0 ? std::optional(Duration()) : std::nullopt;
+        std::uint64_t value = 0;
+        if (power < 0)
+            value = digits / powers_of_ten[size];
+        else if (__builtin_mul_overflow(digits, powers_of_ten[size], &value))
+            return std::nullopt;
         return value <= INT64_MAX ? std::optional(Duration(value)) : std::nullopt;
     }
 };
@@ -151,8 +156,9 @@ std::optional<LoggedTime> parse_date_and_time(std::string_view text) {
         return std::nullopt;
     WallTime time = std::chrono::sys_days(date) + 1h * hour + 1min * minute + 1s * second;
     if (take_one_of(text, ".,")) {
-        for (Duration place = 100ms; !text.empty() && is_digit(text.front()); place /= 10)
-            time += place * take_number(text, 1, 1);
+        Decimal fraction;
+        fraction.take_digits(text, true);
+        time += fraction.in(1s).value_or(0s);
     }
     if (text.empty())
         return LoggedTime{time, false};

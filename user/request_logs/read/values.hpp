@@ -10,8 +10,8 @@ inline bool is_digit(char letter) {
     return letter >= '0' && letter <= '9';
 }
 
-// Parses a number of units that is not negative, such as `12`, `0.125` or `1.25e-3`. The unit is a
-// power of ten, from 1 ns to 1 s. The digits can be in groups of three, as in `1,234.5` or `1 234`.
+// Parses a number of units that is not negative, such as `12`, `0.125` or `1.25e-3`. The unit is
+// 1 s, 1 ms, 1 us or 1 ns. The digits can be in groups of three, as in `1,234.5` or `1 234`.
 std::optional<Duration> parse_amount(std::string_view text, Duration unit, char decimal_mark = '.');
 
 // Returns '.' or ',' if only that one can be the number's decimal mark. `1,234` shows neither.
