@@ -132,7 +132,7 @@ def test_requests_that_name_no_pod_need_a_selector_among_several_groups():
     trace = KEPT / "classic.trace"
     summary = json_lines("report", trace)[-1]
     assert len(summary["groups"]) > 1
-    request = [(summary["start_ns"] + summary["unix_offset_ns"] + 500 * MS, MS)]
+    request = [(summary["start_unix_ns"] + 500 * MS, MS)]
     assert "Select the one" in with_log(request, trace=trace, status=2).stderr
     selected = with_log(request, "--cgroup", summary["groups"][0]["path"], trace=trace)
     assert "throttlescope:" not in selected.stderr

@@ -95,6 +95,7 @@ TEST(NginxLog, TheTwoFieldsAreFoundInAnyPositionAndWithAnyLabel) {
           R"(::1 - - [01/Mar/2026:12:00:00 +0000] "GET / HTTP/1.1" 200 0.024 0.025 1772366400.125)",
           R"([1772366400.125] "GET /9.000 HTTP/2.0" 200 "a 9.000 rt=8.000" "7.000" 0.025)",
           R"(ts=1772366400.125 "GET / HTTP/1.1" urt="0.026" rt="0.025" connection_time=9.000)",
+          R"(1772366400.125 0.025 "GET / HTTP/1.1" "agent,start,end,")",
           R"("1772366400.125"|"0.025"|"GET / HTTP/1.1")", "msec:1772366400.125\treqtime:0.025",
           R"([2026-03-01T12:00:00+00:00] "GET / HTTP/1.1" 200 5 6 7 0.025s 1772366400.125)",
           "2026-03-01T12:00:00.125999999Z stdout F 1772366400.125 0.025",
@@ -283,6 +284,7 @@ TEST(UnusableLogs, EachGetsItsCauseAndWhatToDo) {
         {"BZh91AY&SY", "is not text", "bzip2"},
         {R"({"log":"1772366400.125 0.025\n","stream":"stdout"})", "Docker", "docker logs"},
         {R"({"resourceMetrics":[{"resource":{}}]})", "no spans", "traces pipeline"},
+        {"ts,took\n1772366400.125,0.025\n", "not in a known format", "start_unix_ms,latency_ms"},
         {"Hello, world.\n", "not in a known format", "start_unix_ms,latency_ms"}};
     for (const auto& [text, cause, advice] : cases)
         EXPECT_THAT(refusal_of(text), AllOf(HasSubstr(cause), HasSubstr(advice)));

@@ -154,7 +154,7 @@ TEST(Joiner, TheLogReplacesTheRequestsOfTheTraceAndIsComparedWithThem) {
     const auto compare = [](bool by_nginx, Duration measured, int measured_count) {
         std::string text = by_nginx ? "" : "end_unix_s,latency_s\n";
         for (int index = 0; index < 100; ++index)
-            text += format("1772366401.{:03},0.020\n", index);
+            text += format("1772366401.{:03}{}0.020\n", index, by_nginx ? ' ' : ',');
         Join join(text);
         for (int index = 0; index < measured_count; ++index)
             join.send(1050ms, event::Request{.latency = measured}, 1);

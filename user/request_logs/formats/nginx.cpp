@@ -151,9 +151,11 @@ void add(std::string_view msec, std::string_view request_time, const NameViews& 
 std::optional<Reader> recognise_text(const Sample& sample) {
     FormCounts msec_forms;
     FormCounts request_time_forms;
+    bool has_spaces = false;
     for (std::string_view line : sample.lines) {
         take_kubernetes_prefix(line);
         const Fields fields = fields_of(line);
+        has_spaces |= fields.msec != Candidates() && line.find(' ') != std::string_view::npos;
         msec_forms.add(fields.msec);
         request_time_forms.add(fields.request_time);
     }
@@ -164,6 +166,9 @@ std::optional<Reader> recognise_text(const Sample& sample) {
             return std::nullopt;
         return refuse_missing(msec != Form::none, request_time != Form::none);
     }
+    // In a table with no known header, the time could be a start, and the unit could be another.
+    if (msec != Form::known_label && request_time != Form::known_label && !has_spaces)
+        return std::nullopt;
     return Reader{LogFormat::nginx, hint, [=](Lines& lines, Collector& collector) {
                       collector.for_each_line(lines, [&](std::string_view line) {
                           const NameViews names = take_kubernetes_prefix(line);

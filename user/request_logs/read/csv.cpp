@@ -63,6 +63,9 @@ std::optional<std::size_t> Row::find(std::string_view name) const {
 std::optional<Table> find_table(std::span<const std::string_view> lines,
                                 const std::function<bool(const Row&)>& starts_table) {
     for (std::size_t index = 0; index < std::min(lines.size(), max_title_lines); ++index) {
+        // A client can put a table's header into its user agent, and so into an access log.
+        if (lines[index].find(" HTTP/") != std::string_view::npos)
+            continue;
         for (const char delimiter : {',', ';', '\t', '|'}) {
             RowParser parser(delimiter);
             const Row* first = parser.add_line(lines[index]);

@@ -91,8 +91,10 @@ public:
         const char letter = *next_;
         if (start_ == end_)
             return letter;
-        if (letter == lines_.ending())
+        if (letter == lines_.ending()) {
             lines_.count_line();
+            line_start_ = Tell() + 1;
+        }
         if (++next_ == end_)
             refill();
         return letter;
@@ -106,6 +108,7 @@ public:
     static void Put(char /*letter*/) {}
     static std::size_t PutEnd(char* /*begin*/) { return 0; }
 
+    [[nodiscard]] bool is_at_line_start() const { return Tell() == line_start_; }
     [[nodiscard]] bool met_large_value() const {
         return taken_ - taken_at_token_ > max_value_bytes;
     }
@@ -129,6 +132,7 @@ private:
     const char* next_ = nullptr;
     const char* end_ = nullptr;
     std::size_t taken_ = 0;
+    std::size_t line_start_ = 0;
     std::uint64_t tokens_ = 0;
     std::size_t taken_at_token_ = 0;
 };
@@ -144,6 +148,13 @@ bool starts_json(std::string_view text) {
 std::string_view problem_of(const rapidjson::ParseResult& result) {
     return result.Code() == rapidjson::kParseErrorTermination ? "is nested more than 64 levels deep"
                                                               : "is not valid JSON";
+}
+
+// Takes what follows a document. Returns whether another one starts on the same line.
+bool take_separator(auto& stream) {
+    while (stream.Peek() == ' ' || stream.Peek() == ',')
+        stream.Take();
+    return stream.Peek() == '{' || stream.Peek() == '[';
 }
 
 class Parser {
@@ -170,13 +181,14 @@ public:
                 lines_.next();
             } else {
                 lines_.input().skip(static_cast<std::size_t>(text.data() - line->text.data()));
-                read_document();
+                if (read_documents() && lines_.peek())
+                    lines_.next();
             }
         }
     }
 
 private:
-    // This is faster than read_document(), and a damaged line cannot affect the next one.
+    // This is faster than read_documents(), and a damaged line cannot affect the next one.
     void read_line(std::string_view text) {
         // RapidJSON reads 16 bytes at a time, and so it can read past the end.
         line_.assign(text).append(16, '\0');
@@ -188,30 +200,30 @@ private:
                 handler_.abandon();
                 return on_skip_(problem_of(result));
             }
-            while (stream.Peek() == ' ' || stream.Peek() == ',')
-                stream.Take();
-        } while (stream.Peek() != '\0');
+        } while (take_separator(stream) || stream.Peek() != '\0');
     }
 
-    void read_document() {
+    // Returns whether it stopped at a problem in the middle of a line.
+    bool read_documents() {
         pod_ = reader_.line_names.pod;
         reader_.line_names.pod = pod_;
         const std::uint64_t first_line = lines_.number();
         DocumentStream stream(lines_, handler_);
-        const rapidjson::ParseResult result =
-            parser_.Parse<parse_flags | rapidjson::kParseCommentsFlag>(stream, handler_);
+        rapidjson::ParseResult result;
+        do {
+            result = parser_.Parse<parse_flags | rapidjson::kParseCommentsFlag>(stream, handler_);
+        } while (!result.IsError() && take_separator(stream));
         in_damaged_document_ = result.IsError();
         if (!result.IsError()) {
             one_on_each_line_ = lines_.number() == first_line;
-            while (stream.Peek() == ',')
-                stream.Take();
-            return;
+            return false;
         }
         handler_.abandon();
         on_skip_(format("{}, so the rest of its document is missing",
                         stream.met_large_value() ? "has a value of more than 16 MiB"
                         : stream.Peek() == '\0'  ? "ends too early"
                                                  : problem_of(result)));
+        return !stream.is_at_line_start();
     }
 
     Lines& lines_;
