@@ -66,8 +66,8 @@ struct Fields {
 
 constexpr auto ends_word = [] {
     std::array<bool, 256> table{};
-    for (const unsigned char letter : std::string_view(" \t|,;[]()=:\""))
-        table[letter] = true;
+    for (const char letter : std::string_view(" \t|,;[]()=:\""))
+        table[static_cast<unsigned char>(letter)] = true;
     return table;
 }();
 
