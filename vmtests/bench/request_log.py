@@ -12,6 +12,7 @@ from log_writers import WRITERS, Request
 from .timing import THROTTLESCOPE, cost_of
 
 RUN = Path(__file__).resolve().parents[2] / "tests" / "requests" / "go-600m"
+TRACE = RUN.with_suffix(".trace")
 
 # The formats with short lines are measured at full length. The others would need gigabytes.
 LONG, SHORT = 10_000_000, 1_000_000
@@ -74,7 +75,7 @@ def main() -> bool:
             peer_speed = peer_count / cost_of(*peer, path).seconds
             count = LONG if name in LONG_FORMATS else SHORT
             write(name, count, path)
-            cost = cost_of(THROTTLESCOPE, "report", RUN.with_suffix(".trace"), "--request-log", path)
+            cost = cost_of(THROTTLESCOPE, "report", TRACE, "--request-log", path)
             size, speed = path.stat().st_size, count / cost.seconds
             print(
                 f"{name:<14}{count:>12,}{size / count:>12.0f}{speed / 1e6:>10.2f} M"

@@ -13,7 +13,8 @@ std::string row(std::string_view term, std::string_view meaning) {
     std::string text;
     std::string line = format("  {:<{}}", term, meaning_column - 3);
     for (const std::string_view word : split(meaning, ' ')) {
-        if (line.size() + 1 + word.size() > line_width) {
+        if (line.size() + 1 + word.size() > line_width ||
+            (text.empty() && term.size() > meaning_column - 3)) {
             text += line + "\n";
             line.assign(meaning_column - 1, ' ');
         }
