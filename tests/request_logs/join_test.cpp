@@ -240,6 +240,21 @@ TEST(ClockCheck, FreezesInEveryPeriodGiveTheSmallestShiftAndASecondOne) {
     EXPECT_LE(abs(mismatch.other_shift.value_or(1h) - 70ms), 2ms);
 }
 
+TEST(ClockCheck, AServerThatLogsNoWaitStillShowsItsOffset) {
+    std::mt19937 random(1);
+    std::vector<WallInterval> freezes;
+    SortedRecords records;
+    // After each freeze the server reads three requests, and logs 1 ms for each.
+    for (WallTime start = noon; start < noon + 30s; start += 100ms * (1 + random() % 9)) {
+        freezes.push_back({start, start + 40ms});
+        for (const Duration after : {1ms, 2ms, 3ms})
+            records.add({start + 40ms + after - 25ms, 1ms});
+    }
+    records.finish();
+    const auto mismatch = check_clock({records, {true}, true}, freezes).value_or(ClockMismatch());
+    EXPECT_LE(abs(mismatch.shift.value_or(1h) - 25ms), 5ms);
+}
+
 TEST(ClockCheck, RepliesThatIgnoreTheFreezesFitNoShift) {
     const ClockMismatch mismatch = check_busy_server(0ms, false).value_or(ClockMismatch());
     // There is a reply in each millisecond, and 36 ms of each freeze are looked at.
