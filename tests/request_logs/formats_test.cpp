@@ -36,8 +36,7 @@ TEST(PlainLog, ATableAsPeopleSaveItGivesTheSameRequest) {
     for (const char* text :
          {"\xef\xbb\xbfstart_unix_ms,latency_ms\r\n1772366400100,25\r\n",
           "start_unix_ms,latency_ms\r1772366400100,25\r",
-          "sep=;\nLoad test of 1 March\n\nLatency (s);Status;Start Unix MS\n;;\n0,025;200;"
-          "1772366400100,0\n",
+          "sep=;\nLoad test\n\nLatency (s);Status;Start Unix MS\n;;\n0,025;200;1772366400100,0\n",
           "STARTUNIXMS\tupstream_latency_ms\tLatency [µs]\n1772366400100\t7\t25000\n",
           "note,start_unix_ms,latency_ms\n\"two\nlines, \"\"quoted\"\"\", 1772366400100 , 25\n",
           "start_unix_ms,latency_us\n\"1,772,366,400,100\",\"25,000\"\nstart_unix_ms,latency_us\n"})
@@ -146,7 +145,7 @@ TEST(EnvoyLog, ThePrefixOfKubectlNamesThePod) {
     for (const char* line :
          {R"([2026-03-01T12:00:00.100Z] "GET / HTTP/1.1" 200 - 1 2 25 - "-")",
           R"({"start_time":"2026-03-01T12:00:00.100Z","duration":25,"response_code":200})"}) {
-        const RequestLog log = log_of(prefix + line + "\n" + prefix + line);
+        const RequestLog log = log_of(format("{0}{1}\n{0}{1}", prefix, line));
         EXPECT_EQ(log.origins.at(0).names, Names{.pod = "cart-1"});
         EXPECT_EQ(log.origins.at(0).requests, 2);
     }

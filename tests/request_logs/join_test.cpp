@@ -159,7 +159,7 @@ TEST(Joiner, TheLogReplacesTheRequestsOfTheTraceAndIsComparedWithThem) {
         for (int index = 0; index < measured_count; ++index)
             join.send(1050ms, event::Request{.latency = measured}, 1);
         join.send(2s, event::Loss{{.requests = 3}});
-        const std::string messages = join.end();
+        std::string messages = join.end();
         EXPECT_EQ(join.sink.events.size(), 1 + 100 + 1);
         return messages;
     };

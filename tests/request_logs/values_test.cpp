@@ -47,9 +47,9 @@ TEST(LogValues, AnAmountCanHaveGroupsOfThreeDigits) {
 
 TEST(SortedRecords, RunsInAFileGiveTheSameOrderAsSortingInMemory) {
     std::mt19937 random(1);
-    std::vector<WallTime> ends;
-    for (int count = 0; count < 1000; ++count)
-        ends.push_back(noon + 1ms * (random() % 500));
+    std::vector<WallTime> ends(1000);
+    for (WallTime& end : ends)
+        end = noon + 1ms * (random() % 500);
     for (const std::size_t run_length : {1U, 7U, 250U, 1000U, 5000U}) {
         SortedRecords records(run_length);
         for (const WallTime end : ends)
