@@ -155,7 +155,8 @@ std::optional<Reader> recognise_text(const Sample& sample) {
     for (std::string_view line : sample.lines) {
         take_kubernetes_prefix(line);
         const Fields fields = fields_of(line);
-        has_spaces |= fields.msec != Candidates() && line.find(' ') != std::string_view::npos;
+        has_spaces |= !std::ranges::all_of(fields.msec, &std::string_view::empty) &&
+                      line.find(' ') != std::string_view::npos;
         msec_forms.add(fields.msec);
         request_time_forms.add(fields.request_time);
     }
