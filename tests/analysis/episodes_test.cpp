@@ -91,10 +91,12 @@ TEST_F(Episodes, CountAStallThatHasNotEnded) {
 }
 
 TEST_F(Episodes, GiveTheWaitThatAFrozenServerCannotLog) {
-    stream.stall_and_run(20ms, 100ms, 10ms);
-    request(101ms, 101ms, 110ms, true);
+    stream.throttle(20ms, 0);
+    // The server read it at 100.6 ms, and its log rounded that down.
+    request(100ms, 100ms, {}, true);
+    stream.unthrottle(100400us, 0);
     request(150ms, 151ms, {}, true);
-    EXPECT_EQ(results.requests.at(0).hidden_wait, 81ms);
+    EXPECT_EQ(results.requests.at(0).hidden_wait, 80ms);
     EXPECT_EQ(results.requests.at(1).hidden_wait, 0ms);
 }
 

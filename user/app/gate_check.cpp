@@ -41,6 +41,12 @@ std::vector<std::string> gate_failures(const Summary& summary, const std::vector
     return messages;
 }
 
+void check_gate_has_requests(const std::vector<Condition>& gate, const SourceOptions& source) {
+    for (const Condition& condition : gate)
+        refuse_if(condition.needs_requests() && source.files.empty() && !source.probes.requests,
+                  format("--fail-if {} needs --requests", quote(condition.text())));
+}
+
 ExitStatus finish_gate(std::vector<std::string> failures, const std::vector<Condition>& gate,
                        const RunResult& result) {
     if (result.selector_unmatched && !gate.empty())

@@ -20,4 +20,7 @@ inline ExitStatus apply_gate(const Summary& summary, const std::vector<Condition
     return finish_gate(gate_failures(summary, gate), gate, result);
 }
 
+// Refuses a condition on requests before a live trace that would not time them.
+void check_gate_has_requests(const std::vector<Condition>& gate, const SourceOptions& source);
+
 } // namespace ts

@@ -113,8 +113,9 @@ void EpisodeFinder::add_request(Time time, const event::Request& timed) {
         return;
     if (episode_ && has_cleared_backlog(time))
         end_episode();
-    if (episode_ && !stalled_since_ && time - timed.age > episode_->end &&
-        undecided_.size() < max_undecided)
+    const bool must_wait =
+        stalled_since_ ? timed.timed_by_server : episode_ && time - timed.age > episode_->end;
+    if (must_wait && undecided_.size() < max_undecided)
         undecided_.emplace_back(time, timed);
     else
         report_request(time, timed);

@@ -45,6 +45,7 @@ private:
     IntervalHistory stalls_;
     IntervalHistory episodes_;
     // These requests ended after the open episode's end so far, and it may still grow over them.
+    // Or a server logged them during the open stall, which may be about to end.
     std::vector<std::pair<Time, event::Request>> undecided_;
 };
 

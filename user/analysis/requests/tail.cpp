@@ -5,7 +5,6 @@
 namespace ts {
 namespace {
 
-using namespace std::chrono_literals;
 using enum TailCause;
 using enum Tail::Reason;
 
@@ -29,9 +28,11 @@ double mean_of_slowest(const Percentiles& latency) {
 std::optional<Duration> max_p99_of(const RequestStats& requests, double stalled_time_share) {
     const Percentiles& with_wait = requests.latency_with_hidden_wait;
     const double by_chance = stalled_time_share * static_cast<double>(with_wait.count());
-    const Duration logged = requests.latency.time_at(99);
-    if (static_cast<double>(requests.began_inside_stall) > by_chance / 2 ||
-        with_wait.time_at(99) <= std::max<Duration>(scaled(logged, 1.2), logged + 1ms))
+    if (with_wait.count() == 0 || static_cast<double>(requests.began_inside_stall) > by_chance / 2)
+        return std::nullopt;
+    constexpr double one_millisecond = 1e6;
+    const double logged = mean_of_slowest(requests.latency);
+    if (mean_of_slowest(with_wait) <= std::max(1.2 * logged, logged + one_millisecond))
         return std::nullopt;
     return with_wait.time_at(99);
 }

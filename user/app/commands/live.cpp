@@ -9,6 +9,7 @@ namespace ts {
 
 ExitStatus run_live(const LiveOptions& options) {
     check_source(options.source, options.output);
+    check_gate_has_requests(options.gate, options.source);
     Output output(options.output.path);
     const std::unique_ptr<LiveWriter> writer = options.output.format->live(output, options.view);
     Aggregator aggregator(options.interval, [&](const Summary& interval, bool last) {

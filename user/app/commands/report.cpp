@@ -105,6 +105,7 @@ ExitStatus run_on_many(const ReportOptions& options) {
 void check(const ReportOptions& options) {
     const std::vector<std::string>& files = options.source.files;
     check_source(options.source, options.output);
+    check_gate_has_requests(options.gate, options.source);
     refuse_if(options.stall && (files.empty() || files[0] == "-" || !options.against.empty()),
               "--stall needs one trace, in a file",
               "To keep a trace of a live run, add --save FILE.");

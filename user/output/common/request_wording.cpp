@@ -84,9 +84,11 @@ std::string reason_sentence(const Tail& tail, const RequestStats& requests) {
     case server_hides_wait:
         return format("A server starts its clock only when it reads a request, so its log leaves "
                       "out the wait in the socket during a stall. The true p99 is between {} and "
-                      "about {}. To measure it, trace with --requests, or use a client's log.",
+                      "about {}, and the slowest request may have taken {}. To measure it, trace "
+                      "with --requests, or use a client's log.",
                       format_duration(requests.latency.time_at(99)),
-                      format_duration(tail.max_p99.value_or(Duration())));
+                      format_duration(tail.max_p99.value_or(Duration())),
+                      format_duration(requests.latency_with_hidden_wait.time_at(100)));
     case incomplete_trace:
         return "The stalls that were seen do not explain them, but the trace is incomplete.";
     case little_delay:
