@@ -57,7 +57,9 @@ public:
         received_ = read_ = written_ = position;
     }
     void lose_arrival() { first_unread_ = {}; }
-    void wait_until(Duration time) { tracker.advance_to(at(time + origin)); }
+    void wait_until(Duration time) {
+        tracker.advance(std::exchange(now_, at(time + origin)), at(time + origin));
+    }
 
     static constexpr Duration origin = 1s; // A time of 0 would mean that there was no arrival.
     std::vector<Seen> seen;
@@ -71,7 +73,9 @@ private:
         record.header.kind = kind;
         record.header.time = static_cast<__u64>((time + origin).count());
         record.connection = connection_;
-        tracker.apply(group_, record, at(time + origin));
+        record.header.cgroup_id = group_.id;
+        tracker.apply(record);
+        wait_until(time);
     }
     void accept(const Event& event) override {
         if (const auto* loss = std::get_if<event::Loss>(&event.what)) {
@@ -84,6 +88,7 @@ private:
     }
 
     CgroupNode& group_ = tree.nodes()[2];
+    Time now_;
     std::uint64_t connection_ = 1;
     std::uint32_t received_ = 0;
     std::uint32_t read_ = 0;
@@ -119,6 +124,15 @@ TEST_F(Requests, WaitForALateReplyAndAreUnansweredIfNoneComes) {
     receive(31s, 150);
     close(40s);
     EXPECT_THAT(seen, ElementsAre(answered(0s, 30s), Seen{RequestKind::unanswered, 31s, 40s}));
+}
+
+TEST_F(Requests, AreUnansweredIfTheTraceEndsBeforeTheirReply) {
+    receive(0ms, 150);
+    write(1ms);
+    receive(10ms, 150);
+    write(50ms);
+    tracker.flush(at(30ms + origin));
+    EXPECT_THAT(seen, ElementsAre(answered(0ms, 1ms), Seen{RequestKind::unanswered, 10ms, 30ms}));
 }
 
 TEST_F(Requests, ArePairedWherePositionsWrapAround) {

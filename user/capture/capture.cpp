@@ -92,7 +92,7 @@ void Capture::schedule_snapshot() {
 Time Capture::finish(Time end) {
     count_skipped_runs();
     schedule(end, [this] {
-        translator_.flush_requests();
+        translator_.requests().flush(translator_.time());
         // If an earlier snapshot is damaged in a trace, this one still has the names.
         send_snapshot();
         phase_ = Phase::after;
@@ -134,7 +134,10 @@ void Capture::drain() {
         const auto header = decode<ts_header>(record);
         check_drops(header.drops);
         last_record_time_ = std::max(last_record_time_, time_of(header));
-        reorder_buffer_.add(record);
+        if (header.kind >= TS_SOCKET_ARRIVAL)
+            translator_.requests().apply(decode<ts_socket_record>(record));
+        else
+            reorder_buffer_.add(record);
     });
     check_drops(drops);
 }
@@ -146,6 +149,7 @@ void Capture::check_drops(std::uint32_t total) {
         return;
     drops_ = total;
     needs_recovery_ = true;
+    translator_.requests().reset_after_loss();
     schedule(last_record_time_, [this, dropped] { translator_.on_dropped_records(dropped); });
 }
 

@@ -247,7 +247,7 @@ void Connection::release(PairingResults& results) {
     held_.clear();
 }
 
-void Connection::expire(Time quiet_since, PairingResults& results) {
+void Connection::expire(Time quiet_since, Time held_since, PairingResults& results) {
     if (is_in_handshake())
         return;
     if (exchange_ && (exchange_->last_write || is_overlapping_) &&
@@ -255,7 +255,7 @@ void Connection::expire(Time quiet_since, PairingResults& results) {
         reply_expired_ = exchange_->last_write.has_value();
         end_exchange(quiet_since, results);
     }
-    if (!held_.empty() && held_.front().request.end <= quiet_since)
+    if (!held_.empty() && held_.front().request.end <= held_since)
         release(results);
 }
 

@@ -30,8 +30,8 @@ public:
     void write(const ts_socket_record& record);
 
     // Ends the reply if its last write was before `quiet_since`, and releases the requests that
-    // were held back since before that time.
-    void expire(Time quiet_since, PairingResults& results);
+    // have been held back since before `held_since`.
+    void expire(Time quiet_since, Time held_since, PairingResults& results);
     // Ends everything, because the connection or the trace has ended.
     void flush(Time time, PairingResults& results);
     // Forgets the request that is open, and returns whether there was one.

@@ -7,10 +7,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A reply has ended if the server writes nothing more for this long. A server that is being
-// throttled gets longer, because a backlog can hold up the rest of a reply.
+// A reply has ended if the server writes nothing more for this long. A server that was throttled
+// within two periods gets longer, because a backlog can hold up the rest of a reply.
 constexpr Duration quiet_time = 1s;
 constexpr Duration quiet_time_if_throttled = 3s;
+
+// A connection's first requests are held back for at most this long.
+constexpr Duration hold_time = 1s;
 
 constexpr Duration expiry_interval = 100ms;
 constexpr Duration eviction_interval = 10s;
@@ -27,7 +30,7 @@ bool is_below(const CgroupNode* member, const CgroupNode* top) {
 
 Time quiet_since(const CgroupNode* member, Time now) {
     for (; member != nullptr; member = member->parent) {
-        if (member->last_throttle > now - quiet_time)
+        if (member->group && member->last_throttle > now - 2 * member->group->limit.period)
             return now - quiet_time_if_throttled;
     }
     return now - quiet_time;
@@ -42,59 +45,96 @@ bool is_newly_watched(const CgroupNode& member, Time now) {
 
 } // namespace
 
-void RequestTracker::apply(CgroupNode& member, const ts_socket_record& record, Time now) {
-    next_expiry_ = std::min(next_expiry_, now + expiry_interval);
+void RequestTracker::apply(const ts_socket_record& record) {
+    const Time time = time_of(record.header);
     auto found = connections_.find(record.connection);
-    const bool is_new = found == connections_.end();
-    if (is_new) {
+    if (found == connections_.end()) {
         if (record.header.kind == TS_SOCKET_CLOSE)
             return;
         if (connections_.size() >= max_connections) {
             lost_ += record.arrival_time != 0 ? 1 : 0;
             return;
         }
-        found = connections_
-                    .emplace(record.connection,
-                             Entry{{member.id, hellos_}, member.id, ++connections_seen_})
-                    .first;
+        const GroupId member = record.header.cgroup_id;
+        found =
+            connections_
+                .emplace(record.connection, Entry{{member, hellos_}, member, ++connections_seen_})
+                .first;
+        next_expiry_ = std::min(next_expiry_, time + expiry_interval);
     }
     Entry& entry = found->second;
-    entry.member = member.id;
-    entry.last_used = now;
+    entry.member = record.header.cgroup_id;
+    entry.last_used = time;
     switch (record.header.kind) {
     case TS_SOCKET_ARRIVAL:
         return entry.connection.arrive(record);
     case TS_SOCKET_WRITE:
         return entry.connection.write(record);
     case TS_SOCKET_CLOSE:
-        entry.connection.flush(now, results_);
-        emit_results(entry, &member, now);
+        entry.connection.flush(time, results_);
+        take_results(entry);
         connections_.erase(found);
         return;
     default:
         entry.connection.read(record, results_);
     }
-    if (std::exchange(results_.missed_arrivals, 0) > 0 && !is_newly_watched(member, now))
-        ++lost_;
-    emit_results(entry, &member, now);
+    take_results(entry);
+    if (std::exchange(results_.missed_arrivals, 0) > 0)
+        waiting_.push_back(
+            {{RequestKind::unanswered, time, time}, entry.member, entry.number, true});
     if (!std::exchange(entry.is_listed, true))
         unreported_.push_back(record.connection);
 }
 
-void RequestTracker::emit_results(const Entry& entry, const CgroupNode* member, Time now) {
-    for (const TimedRequest& timed : results_.requests) {
-        const Duration latency = std::max(timed.end - timed.start, Duration());
-        event_.time = now;
-        std::get<event::Request>(event_.what) = {
-            timed.kind, std::max(now - timed.end, Duration()), latency,
-            std::clamp(timed.unread, Duration(), latency), entry.number};
-        for (const CgroupNode* node = member; node != nullptr; node = node->parent) {
-            event_.group = node->id;
-            if (node->group)
-                sink_.accept(event_);
-        }
-    }
+void RequestTracker::take_results(const Entry& entry) {
+    for (const TimedRequest& request : results_.requests)
+        waiting_.push_back({request, entry.member, entry.number});
     results_.requests.clear();
+}
+
+void RequestTracker::reset_after_loss() {
+    for (const std::uint64_t id : unreported_) {
+        const auto found = connections_.find(id);
+        if (found != connections_.end() && found->second.connection.drop_open_request())
+            ++lost_;
+    }
+}
+
+void RequestTracker::emit_due(Time from, Time to) {
+    const bool expires = to >= next_expiry_;
+    if (expires)
+        expire(to);
+    for (; !waiting_.empty() && waiting_.front().request.end <= to; waiting_.pop_front()) {
+        from = std::max(from, waiting_.front().request.end);
+        emit(waiting_.front(), from);
+    }
+    if (expires || connections_.empty())
+        emit_losses(to);
+}
+
+void RequestTracker::emit(const Waiting& waiting, Time now) {
+    const CgroupNode* member = tree_.find(waiting.member);
+    const TimedRequest& timed = waiting.request;
+    if (waiting.is_lost) {
+        lost_ += member != nullptr && !is_newly_watched(*member, timed.end) ? 1 : 0;
+        return;
+    }
+    // If the stream ends first, a request whose reply came afterwards has no reply.
+    const Time end = std::min(timed.end, now);
+    const Duration latency = std::max(end - timed.start, Duration());
+    event_.time = now;
+    auto& request = std::get<event::Request>(event_.what);
+    request.kind = end < timed.end && timed.kind == RequestKind::answered ? RequestKind::unanswered
+                                                                          : timed.kind;
+    request.age = now - end;
+    request.latency = latency;
+    request.unread = std::clamp(timed.unread, Duration(), latency);
+    request.connection = waiting.connection;
+    for (; member != nullptr; member = member->parent) {
+        event_.group = member->id;
+        if (member->group)
+            sink_.accept(event_);
+    }
 }
 
 void RequestTracker::emit_losses(Time now) {
@@ -108,9 +148,9 @@ void RequestTracker::expire(Time now) {
         if (found == connections_.end())
             return true;
         Entry& entry = found->second;
-        const CgroupNode* member = tree_.find(entry.member);
-        entry.connection.expire(quiet_since(member, now), results_);
-        emit_results(entry, member, now);
+        entry.connection.expire(quiet_since(tree_.find(entry.member), now), now - hold_time,
+                                results_);
+        take_results(entry);
         entry.is_listed = entry.connection.has_unreported();
         return !entry.is_listed;
     });
@@ -123,33 +163,28 @@ void RequestTracker::expire(Time now) {
                 continue;
             }
             entry.connection.flush(now, results_);
-            emit_results(entry, tree_.find(entry.member), now);
+            take_results(entry);
             next = connections_.erase(next);
         }
     }
-    emit_losses(now);
     next_expiry_ = connections_.empty() ? Time::max() : now + expiry_interval;
 }
 
 void RequestTracker::flush(Time now, const CgroupNode* top) {
     for (const std::uint64_t id : unreported_) {
         const auto found = connections_.find(id);
-        if (found == connections_.end())
-            continue;
-        if (const CgroupNode* member = tree_.find(found->second.member); is_below(member, top)) {
+        if (found != connections_.end() && is_below(tree_.find(found->second.member), top)) {
             found->second.connection.flush(now, results_);
-            emit_results(found->second, member, now);
+            take_results(found->second);
         }
     }
-    emit_losses(now);
-}
-
-void RequestTracker::reset_after_loss(Time now) {
-    for (const std::uint64_t id : unreported_) {
-        const auto found = connections_.find(id);
-        if (found != connections_.end() && found->second.connection.drop_open_request())
-            ++lost_;
-    }
+    std::erase_if(waiting_, [&](const Waiting& waiting) {
+        if (!is_below(tree_.find(waiting.member), top))
+            return false;
+        if (waiting.request.start <= now)
+            emit(waiting, now);
+        return true;
+    });
     emit_losses(now);
 }
 

@@ -37,8 +37,8 @@ Translator::Translator(KernelModel model, bool sees_every_slice, EventSink& sink
 
 void Translator::advance_to(Time time) {
     runnable_tracker_.emit_changes(time_);
+    requests_.advance(time_, std::max(time_, time));
     time_ = std::max(time_, time);
-    requests_.advance_to(time_);
 }
 
 void Translator::apply(RecordBytes record) {
@@ -50,17 +50,6 @@ void Translator::apply(RecordBytes record) {
     // The node can be null: a group's records can arrive before its first state dump, and after its
     // removal.
     CgroupNode* node = tree_.find(header.cgroup_id);
-    if (header.kind < TS_SOCKET_ARRIVAL)
-        return apply_scheduler_record(node, record);
-    if (node == nullptr)
-        return;
-    if (!node->seen)
-        mark_seen(node);
-    requests_.apply(*node, decode<ts_socket_record>(record), time_);
-}
-
-void Translator::apply_scheduler_record(CgroupNode* node, RecordBytes record) {
-    const auto header = decode<ts_header>(record);
     switch (header.kind) {
     case TS_NAME:
         return on_name(decode<ts_name_record>(record));
@@ -344,7 +333,6 @@ void Translator::on_missed_probe(CgroupNode& node) {
 void Translator::on_dropped_records(std::uint64_t records) {
     sink_.accept({time_, 0, event::Loss{{.events = records}, true}});
     accounting_.distrust_earlier_waits(time_);
-    requests_.reset_after_loss(time_);
     for (auto& [id, node] : tree_.nodes()) {
         if (node.group)
             reset_after_loss(node);

@@ -41,11 +41,10 @@ public:
 
     std::vector<NamedCgroup> named_cgroups();
     ThreadAccounting& accounting() { return accounting_; }
-    // Emits the requests that are still open, because the stream is about to end.
-    void flush_requests() { requests_.flush(time_); }
+    // The records of sockets go there directly, and not through apply().
+    RequestTracker& requests() { return requests_; }
 
 private:
-    void apply_scheduler_record(CgroupNode* node, RecordBytes record);
     void on_name(const ts_name_record& record);
     void on_runnable_scan(CgroupNode& node, const ts_scan_record& record);
     void on_bandwidth(CgroupNode* node, const ts_bandwidth_record& record);

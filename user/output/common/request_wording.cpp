@@ -187,8 +187,8 @@ std::string latency_change_sentence(const GroupPair& pair) {
             ? format("Latency is better: p99 fell from {} to {}.", old_p99, new_p99)
             : format("Latency is WORSE: p99 rose from {} to {}.", old_p99, new_p99);
     if (*change != LatencyChange::better && stalls_fell(before, after))
-        text += " It stalls less, so requests now wait somewhere else, such as for a thread inside "
-                "the process.";
+        text += " It stalls less, so its requests wait for something else, such as a free thread "
+                "inside the process.";
     const auto hides_wait = [](const GroupSummary& group) {
         const std::optional<Tail> tail = tail_of(group, true);
         return tail && tail->max_p99;
