@@ -8,7 +8,7 @@ from guest.debian import Unavailable
 from guest.kernels import MATRIX
 from guest.runner import BrokenGuest
 
-from . import limits, node, page, predict, request_log, serve, start, switch, trace
+from . import limits, node, page, predict, request_log, requests, serve, start, switch, trace
 from .icount import KERNELS
 
 
@@ -16,6 +16,7 @@ def main() -> int:
     benchmarks: dict[str, Callable[[], bool]] = {
         "switch": lambda: switch.main(options.kernel or list(MATRIX)),
         "switch-growth": switch.growth,
+        "requests": lambda: requests.main(options.kernel or ["6.12"]),
         "node": lambda: node.main(options.kernel or KERNELS),
         "node-growth": node.growth,
         "start": lambda: start.main(options.kernel or KERNELS),

@@ -1,9 +1,10 @@
 """Manages the folder outside the checkout that holds files that are slow to fetch or build."""
 
 import fcntl
+import hashlib
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 
@@ -28,3 +29,8 @@ def cached(name: str, make: Callable[[Path], None]) -> Path:
                 make(staged)
                 staged.rename(folder)
     return folder
+
+
+def digest(recipe: Iterable[str]) -> str:
+    """Returns a part for a folder's name, so that a changed recipe gets a new folder."""
+    return hashlib.sha256("\0".join(recipe).encode()).hexdigest()[:12]

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -18,7 +19,8 @@ class Unavailable(Exception):
     """Something that a guest needs could not be fetched."""
 
 
-def _run(*command: str | Path, folder: Path | None = None) -> str:
+def run_tool(*command: str | Path, folder: Path | None = None) -> str:
+    """Runs a program that fetches something, and returns its output."""
     try:
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     except FileNotFoundError as error:
@@ -32,7 +34,7 @@ def _run(*command: str | Path, folder: Path | None = None) -> str:
 def _mirror() -> str:
     if chosen := os.environ.get("THROTTLESCOPE_MIRROR"):
         return chosen
-    known = _run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
+    known = run_tool("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
     if not known:
         raise Unavailable(
             "apt lists no Debian mirror: run apt-get update, or set THROTTLESCOPE_MIRROR"
@@ -66,7 +68,7 @@ class Suite:
             "Acquire::Languages": "none",
         }
         options = [f"-o{key}={value}" for key, value in settings.items()]
-        return _run(program, *options, *arguments, folder=folder)
+        return run_tool(program, *options, *arguments, folder=folder)
 
     def package_names(self) -> list[str]:
         return self._apt("apt-cache", "pkgnames").split()
@@ -80,8 +82,16 @@ class Suite:
         downloads.mkdir()
         self._apt("apt-get", "download", *packages, folder=downloads)
         for package in downloads.iterdir():
-            _run("dpkg-deb", "--extract", package, into)
+            run_tool("dpkg-deb", "--extract", package, into)
         shutil.rmtree(downloads)
+
+
+def unpack(folder: Path, suite_name: str, packages: list[str], whole: bool = False) -> None:
+    """Unpacks packages into a folder. With `whole`, it adds all that they depend on."""
+    print(f"Fetching {' '.join(packages)}", file=sys.stderr)
+    with tempfile.TemporaryDirectory() as scratch:
+        suite = Suite(suite_name, Path(scratch))
+        suite.unpack(suite.with_dependencies(packages) if whole else packages, folder)
 
 
 def arm64_root() -> Path:

@@ -23,7 +23,9 @@ def _add_program(program: Path, root: Path) -> None:
         shutil.copy(f"/{library}", root / library)
 
 
-def make_initramfs(script: str, programs: Iterable[Path], scratch: Path, architecture: str) -> Path:
+def make_initramfs(
+    script: str, programs: Iterable[Path], folders: Iterable[Path], scratch: Path, architecture: str
+) -> Path:
     busybox, build = shutil.which("busybox"), BUILD
     if architecture == "arm64":
         busybox, build = str(arm64_root() / "bin/busybox"), BUILD / "arm64"
@@ -32,6 +34,9 @@ def make_initramfs(script: str, programs: Iterable[Path], scratch: Path, archite
     root = scratch / "root"
     for folder in ("bin", "dev", "etc", "out", "proc", "sys", "tmp"):
         (root / folder).mkdir(parents=True)
+    # The host's libraries come last, because they can be newer than those in the folders.
+    for contents in folders:
+        shutil.copytree(contents, root, dirs_exist_ok=True)
     for program in (Path(busybox), build / "throttlescope", build / "workload", *programs):
         _add_program(program, root)
     shutil.copy(HERE / "init.sh", root / "init")

@@ -4,16 +4,14 @@ Debian's packages are unpacked and never configured, so the build needs no root.
 holds the few files that the packages' install scripts would have written.
 """
 
-import hashlib
 import os
 import shutil
 import subprocess
-import sys
-import tempfile
 from pathlib import Path
 
-from .cache import cached
-from .debian import Suite, Unavailable
+from . import go
+from .cache import cached, digest
+from .debian import Unavailable, unpack
 
 SOURCES = Path(__file__).resolve().parent.parent / "node"
 PACKAGES = """
@@ -21,7 +19,6 @@ PACKAGES = """
     systemd dbus apparmor docker.io podman containerd runc crun openjdk-17-jre-headless nodejs
 """.split()
 # Go reads the CPU limit from version 1.25, and automaxprocs reads cgroup v2 from version 1.5.
-GO = {"1.19": "bookworm", "1.25": "trixie-backports"}
 AUTOMAXPROCS = {"1.4.0": "bookworm", "1.5.0": "trixie"}
 # Each program has a compiler version, a version in go.mod, and a version of automaxprocs or none.
 GO_PROGRAMS = {
@@ -39,37 +36,22 @@ def kubelet() -> Path:
     raise Unavailable("set THROTTLESCOPE_KUBELET to a kubelet: see docs/testing.md")
 
 
-def _unpack(folder: Path, suite_name: str, packages: list[str], whole: bool = False) -> None:
-    print(f"Fetching {' '.join(packages)}", file=sys.stderr)
-    with tempfile.TemporaryDirectory() as scratch:
-        suite = Suite(suite_name, Path(scratch))
-        suite.unpack(suite.with_dependencies(packages) if whole else packages, folder)
-
-
 def _build_go_program(output: Path, version: str, go_mod: str, library: str) -> None:
-    packages = [f"golang-{version}-go", f"golang-{version}-src"]
-    go = cached(f"go-{version}", lambda folder: _unpack(folder, GO[version], packages))
     module = f"module procs\ngo {go_mod}\n"
     if library:
         name, package = "go.uber.org/automaxprocs", "golang-uber-automaxprocs-dev"
         files = cached(
-            f"automaxprocs-{library}", lambda into: _unpack(into, AUTOMAXPROCS[library], [package])
+            f"automaxprocs-{library}", lambda into: unpack(into, AUTOMAXPROCS[library], [package])
         )
         module += f"require {name} v{library}\n"
         module += f"replace {name} => {files}/usr/share/gocode/src/{name}\n"
-    root = f"{go}/usr/lib/go-{version}"
-    settings = {"CGO_ENABLED": "0", "GOPROXY": "off", "GOROOT": root, "GOCACHE": f"{go}/cache"}
-    with tempfile.TemporaryDirectory() as scratch:
-        source = shutil.copytree(SOURCES / "go", Path(scratch) / "source")
-        (source / "go.mod").write_text(module)
-        command = [f"{root}/bin/go", "build", "-tags", "auto" if library else "", "-o", str(output)]
-        subprocess.run(command, cwd=source, env=os.environ | settings, check=True)
+    go.build(SOURCES / "go", output, version, module, tags="auto" if library else "")
 
 
 def disk() -> Path:
     def make(folder: Path) -> None:
         packages = cached(
-            f"debian-{_digest(PACKAGES)}", lambda into: _unpack(into, "bookworm", PACKAGES, True)
+            f"debian-{digest(PACKAGES)}", lambda into: unpack(into, "bookworm", PACKAGES, True)
         )
         root = folder / "root"
         subprocess.run(["cp", "-al", packages, root], check=True)
@@ -87,8 +69,4 @@ def disk() -> Path:
 
     files = sorted(path for path in SOURCES.rglob("*") if path.is_file())
     recipe = [path.read_text() for path in (Path(__file__), *files)]
-    return cached(f"node-{_digest(recipe)}", make) / "disk"
-
-
-def _digest(texts: list[str]) -> str:
-    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:12]
+    return cached(f"node-{digest(recipe)}", make) / "disk"

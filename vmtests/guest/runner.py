@@ -51,6 +51,8 @@ class Guest:
     kernel_arguments: str = ""
     # These are copied to /bin with their libraries. A function can fetch or build a program first.
     programs: tuple[Path | Callable[[], Path], ...] = ()
+    # Each function returns a folder, whose contents are copied to the root of the file system.
+    folders: tuple[Callable[[], Path], ...] = ()
     # This returns the disk image of a whole system, which the guest boots instead of busybox.
     disk: Callable[[], Path] | None = None
     timeout_s: float = 900
@@ -130,6 +132,7 @@ def _command(guest: Guest, script: str, scratch: Path) -> list[str]:
     kernel = find_kernel(guest.kernel)
     architecture = architecture_of(kernel)
     programs = [program() if callable(program) else program for program in guest.programs]
+    folders = [folder() for folder in guest.folders]
     # A pipe could fill up, and the guest would then wait for the host. A file never does.
     ports = [f"file,path={scratch / name}" for name in ("console", "output", "out.tar")]
     return [
@@ -137,7 +140,7 @@ def _command(guest: Guest, script: str, scratch: Path) -> list[str]:
         *_acceleration(guest),
         *("-m", str(guest.memory_mib), "-smp", str(guest.cpus)),
         *("-nodefaults", "-display", "none", "-no-reboot", "-kernel", str(kernel)),
-        *("-initrd", str(make_initramfs(script, programs, scratch, architecture))),
+        *("-initrd", str(make_initramfs(script, programs, folders, scratch, architecture))),
         *("-append", _kernel_arguments(guest)),
         *_disk(guest),
         *_serial_ports(architecture, ports),

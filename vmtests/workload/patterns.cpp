@@ -1,5 +1,8 @@
 #include "patterns.hpp"
 
+#include "require.hpp"
+#include "tcp.hpp"
+
 #include "base/clock.hpp"
 #include "base/file.hpp"
 
@@ -11,20 +14,12 @@
 
 #include <array>
 #include <atomic>
-#include <cstdio>
 #include <latch>
 #include <random>
 #include <thread>
 
 namespace ts::workload {
 namespace {
-
-void require(bool succeeded, const char* what) {
-    if (!succeeded) {
-        perror(what);
-        _exit(1);
-    }
-}
 
 Duration thread_cpu_time() {
     timespec time{};
@@ -97,10 +92,14 @@ std::vector<Duration> arrivals(const Settings& settings) {
     return times;
 }
 
-void ping_pong(int from, int to, bool goes_first, unsigned rounds) {
-    // With no preemption on wake-up, every round takes the same path through the scheduler.
+// With no preemption on wake-up, every round takes the same path through the scheduler.
+void stop_preempting() {
     const sched_param none{};
     require(sched_setscheduler(0, SCHED_BATCH, &none) == 0, "sched_setscheduler");
+}
+
+void ping_pong(int from, int to, bool goes_first, unsigned rounds) {
+    stop_preempting();
     char byte = 0;
     for (unsigned round = 0; round < rounds; ++round) {
         require(goes_first || read(from, &byte, 1) == 1, "read");
@@ -154,6 +153,12 @@ std::vector<ThreadLog> run_threads(const Settings& settings, const std::function
             compute(Duration::max(), end, settings, log);
         } else if (settings.pattern == Pattern::pingpong) {
             ping_pong(pipes[index][0], pipes[1 - index][1], index == 0, settings.rounds);
+        } else if (settings.pattern == Pattern::client) {
+            stop_preempting();
+            run_tcp_client(settings);
+        } else if (settings.pattern == Pattern::server) {
+            stop_preempting();
+            run_tcp_server(settings);
         } else if (settings.pattern == Pattern::sleepy) {
             for (Time time = start; time < end; time = now() + settings.every)
                 serve(time, settings, log);

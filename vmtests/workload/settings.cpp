@@ -20,6 +20,12 @@ Uses CPU in a known pattern, and prints as JSON what its own threads saw.
             poisson   the same, at random times from --seed; --every is the mean
             sleepy    every thread does --work, sleeps for --every, and starts again
             pingpong  two threads pass a byte back and forth through pipes, --rounds times
+            client    sends --rounds requests of 32 bytes over TCP, and waits for each reply
+            server    answers that many requests
+  --port N            the server's port on 127.0.0.1 (8000)
+  --writes N          send each request or reply with this many writes, as one packet (1)
+  --reads N           receive each with this many reads (1)
+  --reconnect         the client opens a connection for each request
   --threads N         how many threads (1)
   --names A,B         their names, in turn
   --cpus 0,1          the CPU that each is pinned to, in turn
@@ -44,7 +50,7 @@ unsigned number(std::string_view text) {
 }
 
 Pattern pattern(std::string_view text) {
-    const auto names = split("spin even poisson sleepy pingpong", ' ');
+    const auto names = split("spin even poisson sleepy pingpong client server", ' ');
     const auto found = std::ranges::find(names, text);
     if (found == names.end())
         throw_usage_error(quote(text) + " is not a pattern");
@@ -52,11 +58,16 @@ Pattern pattern(std::string_view text) {
 }
 
 void check(const Settings& settings) {
-    const bool paced = settings.pattern != Pattern::spin && settings.pattern != Pattern::pingpong;
+    const bool has_rounds = settings.pattern >= Pattern::pingpong;
+    const bool paced = settings.pattern != Pattern::spin && !has_rounds;
     if (paced && (settings.work.count() == 0 || settings.every.count() == 0))
         throw_usage_error("this pattern needs --work and --every");
-    if (settings.pattern == Pattern::pingpong && settings.rounds == 0)
-        throw_usage_error("pingpong needs --rounds");
+    if (has_rounds && settings.rounds == 0)
+        throw_usage_error("this pattern needs --rounds");
+    for (const unsigned parts : {settings.writes, settings.reads}) {
+        if (parts == 0 || message_bytes % parts != 0)
+            throw_usage_error("--writes and --reads must divide 32");
+    }
     if (settings.threads == 0 || settings.batch_size == 0 || settings.period.count() == 0)
         throw_usage_error("--threads, --clump and --period must be above 0");
     if (settings.align && settings.cgroup.empty())
@@ -87,6 +98,10 @@ Settings parse_settings(int count, char** arguments) {
         {"clump", [&](Text text) { settings.batch_size = number(text); }},
         {"seed", [&](Text text) { settings.seed = number(text); }},
         {"rounds", [&](Text text) { settings.rounds = number(text); }},
+        {"port", [&](Text text) { settings.port = number(text); }},
+        {"writes", [&](Text text) { settings.writes = number(text); }},
+        {"reads", [&](Text text) { settings.reads = number(text); }},
+        {"reconnect", [&](Text) { settings.reconnect = true; }},
         {"gap", [&](Text text) { settings.shortest_gap = parse_duration(text); }},
         {"cpu-clock", [&](Text) { settings.cpu_clock = true; }},
         {"cgroup", [&](Text text) { settings.cgroup = text; }},
@@ -97,7 +112,8 @@ Settings parse_settings(int count, char** arguments) {
     };
     std::vector<option> options(setters.size() + 1);
     for (std::size_t i = 0; i < setters.size(); ++i) {
-        const bool is_flag = setters[i].first == Text("cpu-clock");
+        const bool is_flag =
+            setters[i].first == Text("cpu-clock") || setters[i].first == Text("reconnect");
         options[i] = {setters[i].first, is_flag ? no_argument : required_argument, nullptr, 0};
     }
 

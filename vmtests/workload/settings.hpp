@@ -5,7 +5,10 @@
 
 namespace ts::workload {
 
-enum class Pattern : std::uint8_t { spin, even, poisson, sleepy, pingpong };
+enum class Pattern : std::uint8_t { spin, even, poisson, sleepy, pingpong, client, server };
+
+// This is the size of each request and reply of the patterns client and server.
+constexpr unsigned message_bytes = 32;
 
 struct Settings {
     Pattern pattern = Pattern::spin;
@@ -18,6 +21,10 @@ struct Settings {
     unsigned batch_size = 1;
     unsigned seed = 1;
     unsigned rounds = 0;
+    unsigned port = 8000;
+    unsigned writes = 1;
+    unsigned reads = 1;
+    bool reconnect = false;
     Duration shortest_gap = std::chrono::microseconds(500);
     bool cpu_clock = false;
     std::string cgroup;
