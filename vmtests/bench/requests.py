@@ -8,7 +8,7 @@ from guest.runner import BrokenGuest, Guest
 
 from .icount import program, row, run_icount
 
-ROUNDS = 10_000
+ROUNDS = 4_000
 PARTS = 8
 REQUEST_TARGET, PACKET_TARGET = 3000, 150
 SCRIPT_FILE = Path(__file__).with_name("requests.bt")
