@@ -43,6 +43,7 @@ def h2load(requests, options, connections=4):
 
 
 def ab(requests, options, connections=4):
+    assert requests > 50, "with fewer requests, ab reads its p99 from beyond the end of its array"
     return f"ab -q -n {requests} -c {connections} -e $NAME.csv {options}"
 
 

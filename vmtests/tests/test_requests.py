@@ -15,8 +15,12 @@ NGINX_TLS13 = "run_nginx ssl 'ssl_protocols TLSv1.3;'"
 CLOSE = "-disable-keepalive"
 
 # Each client sends a request as soon as it has a reply, so each server uses up every quota. The
-# quotas allow about 10 to 100 requests in a period, and the stall then delays one on each
+# quotas allow up to 100 requests in a period, and the stall then delays one on each
 # connection. hey has Go's TLS, and h2load and ab have OpenSSL's.
+#
+# A client that opens a TLS connection spends a millisecond on its key before it sends anything, and
+# no server can see that time. The quota for these loads is so small that every handshake meets a
+# stall, and that millisecond is then less than 5% of the median.
 UPSTREAM = Load("upstream", 10_000, "run_go", hey(4, f"{HTTP}/work"))
 PROXY = Load(
     "nginx-proxy", 4_000, "run_nginx '' 'location / { proxy_pass http://127.0.0.1:8000; }'",
@@ -32,8 +36,8 @@ THROTTLED = [
          h2load(200, f"--h1 {HTTP}/large")),
     Load("nginx-tls12", 5_000, NGINX_TLS12, h2load(600, f"--h1 {HTTPS}/small")),
     Load("nginx-tls13", 5_000, NGINX_TLS13, h2load(600, f"--h1 {HTTPS}/small")),
-    Load("nginx-tls12-close", 15_000, NGINX_TLS12, ab(40, f"{HTTPS}/small", connections=1)),
-    Load("nginx-tls13-close", 15_000, NGINX_TLS13, ab(40, f"{HTTPS}/small", connections=1)),
+    Load("nginx-tls12-close", 2_000, NGINX_TLS12, ab(60, f"{HTTPS}/small", connections=1)),
+    Load("nginx-tls13-close", 2_000, NGINX_TLS13, ab(60, f"{HTTPS}/small", connections=1)),
     Load("redis", 2_000, "run_redis", redis_benchmark(1000, "-t set")),
     Load("redis-ipv6-close", 3_000, "run_redis", redis_benchmark(500, "-t get -k 0 -h ::1")),
     Load("go", 10_000, "run_go", hey(300, f"{HTTP}/{WORK}")),
@@ -42,9 +46,9 @@ THROTTLED = [
     Load("go-post", 10_000, "run_go", h2load(200, f"--h1 -d /tmp/www/large {HTTP}/work")),
     Load("go-tls12", 10_000, "run_go 1.2", hey(200, f"-host guest {HTTPS}/{WORK}", connections=1)),
     Load("go-tls13", 10_000, "run_go 1.3", h2load(300, f"--h1 {HTTPS}/{WORK}")),
-    Load("go-tls12-close", 15_000, "run_go 1.2",
+    Load("go-tls12-close", 2_000, "run_go 1.2",
          hey(40, f"-host guest {CLOSE} {HTTPS}/{WORK}", connections=1)),
-    Load("go-tls13-close", 15_000, "run_go 1.3",
+    Load("go-tls13-close", 2_000, "run_go 1.3",
          hey(40, f"-host guest {CLOSE} {HTTPS}/{WORK}", connections=1)),
 ]
 OVERLAPPING = [
@@ -172,7 +176,7 @@ def test_a_throttled_client_has_no_requests(guest):
 def test_overlapping_requests_get_the_caveat_and_no_latency(guest, load):
     group = guest.group(load.name)
     assert group["requests"]["count"] == 0 and group["requests"]["unpaired"] > 0
-    assert group["latency"] is None or set(group["latency"].values()) == {None}
+    assert [group["latency"][name] for name in ("p50_ns", "p99_ns", "max_ns")] == [None] * 3
     assert "overlap" in report(guest, load.name)
 
 
