@@ -57,6 +57,8 @@ trace() {{
     stop_tracers $name
 }}
 reader=1
+exchange warm-up watched # The first connections make the kernel allocate memory.
+sleep 60
 measure nothing
 for attach in fentry kprobe; do
     trace $attach-without --attach $attach

@@ -51,7 +51,7 @@ def test_without_the_option_no_tcp_hook_is_attached_and_no_request_is_seen(guest
     assert "throttle_cfs_rq" in guest.text("without.hooks")
     assert "tcp_" not in guest.text("without.hooks")
     assert not any("tcp_" in hook for hook in guest.summary("without")["hooks"])
-    assert guest.group("throttled", "without")["requests"]["count"] is None
+    assert "requests" not in guest.group("throttled", "without")
 
 
 @on(BOOTS)
