@@ -4,13 +4,13 @@ import pytest
 from boots import boot, on
 from guest import servers
 from loads import (
-    FOLDERS, HTTP, HTTP6, HTTPS, SETTINGS, Load, ab, assert_agrees, assert_shaped_by_stalls,
-    client_figures, each, h2load, run_clients, start_servers,
+    FOLDERS, HTTP, HTTP6, HTTPS, SETTINGS, Load, assert_agrees, assert_shaped_by_stalls,
+    client_figures, each, h2load, hey, run_clients, start_servers,
 )
 
 NODE = [
     Load("node", 15_000, "run_node", h2load(300, f"--h1 {HTTP}/?rounds=5000")),
-    Load("node-ipv6-close", 15_000, "run_node", ab(200, f"{HTTP6}/")),
+    Load("node-ipv6-close", 15_000, "run_node", hey(200, f"-disable-keepalive {HTTP6}/")),
     Load("node-tls13", 15_000, "run_node 1.3", h2load(600, f"--h1 {HTTPS}/")),
 ]
 # With two CPUs, a client can wait a tick for QEMU. This server is so far behind that even its
