@@ -44,7 +44,7 @@ def _add_debian_program(path: str, folder: Path) -> None:
     search = f"{root / libraries}:{root / 'usr' / libraries}"
     command = [str(loader), "--library-path", search, "--list", str(root / path)]
     needs = subprocess.run(command, capture_output=True, text=True).stdout
-    for place in (libraries, "lib64"):
+    for place in (libraries, Path("lib64")):
         (folder / place).mkdir(parents=True, exist_ok=True)
     shutil.copy(loader, folder / "lib64")
     for library in re.findall(r"=> (\S+) \(0x", needs):
