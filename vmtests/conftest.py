@@ -10,6 +10,9 @@ from guest.kernels import VERSION_NOTICES
 from guest.runner import run
 from verification.cli import measure_kernel
 
+# This makes the assertions in loads.py show their values.
+pytest.register_assert_rewrite("loads")
+
 # On each test, this holds the name and the result of every boot that the test uses.
 USED_BOOTS = pytest.StashKey[list]()
 # On the session, this maps each failed boot to the sentence that says where its files are.

@@ -26,10 +26,14 @@ class Boot:
     guest: Guest
     attach: str
     script: str
+    full: bool = False
 
 
-def boot(kernel, script, attach="fentry", label="", **settings):
-    """Describes a boot. `settings` are fields of Guest, and the script gets `attach` as $ATTACH."""
+def boot(kernel, script, attach="fentry", label="", full=False, **settings):
+    """Describes a boot. `settings` are fields of Guest, and the script gets `attach` as $ATTACH.
+
+    With `full`, the default run leaves the boot out, whatever its kernel.
+    """
     if not settings.get("parallel"):
         phase = os.environ.get("THROTTLESCOPE_REFILL_PHASE_US")
         settings.setdefault(
@@ -37,19 +41,20 @@ def boot(kernel, script, attach="fentry", label="", **settings):
         )
     guest = Guest(kernel, **settings)
     parts = [kernel, f"v{guest.cgroup}", attach, "parallel" if guest.parallel else "", label]
-    return Boot("-".join(filter(None, parts)), guest, attach, f"ATTACH={attach}\n{script}")
+    return Boot("-".join(filter(None, parts)), guest, attach, f"ATTACH={attach}\n{script}", full)
 
 
 def on(boots):
     """Runs a test once for each boot. The test gets a BootOutput as its argument `guest`."""
     assert boots, "the test would run on no guest"
-    params = [pytest.param(case, id=case.name, marks=marks_for(case.guest)) for case in boots]
+    params = [pytest.param(case, id=case.name, marks=marks_for(case)) for case in boots]
     return pytest.mark.parametrize("guest", params, indirect=True)
 
 
-def marks_for(guest):
+def marks_for(case):
     """The default run has only the icount guests of one kernel for each model."""
-    return [pytest.mark.full] if guest.parallel or guest.kernel not in MODELS else []
+    is_default = case.guest.kernel in MODELS and not case.guest.parallel and not case.full
+    return [] if is_default else [pytest.mark.full]
 
 
 def not_tested(kernel, error):

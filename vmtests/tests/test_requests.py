@@ -97,6 +97,12 @@ BOOTS = [
         ("6.12", "fentry", 2), ("6.18", "kprobe", 1), ("7.3", "fentry", 2),
     ]
 ]
+# This kernel can preempt a thread, and so throttle it, in the middle of an fentry program.
+PREEMPTING = boot(
+    "6.12", f"dmesg | grep -q 'Dynamic Preempt: full'\n{SCRIPT}", label="preempt", full=True,
+    kernel_arguments="preempt=full", folders=FOLDERS, **SETTINGS,
+)
+BOOTS.append(PREEMPTING)
 
 # Emulation on the host's clock is slow, so these servers need larger quotas.
 RACING = [replace(load, quota_us=20_000) for load in [UPSTREAM, *THROTTLED]]

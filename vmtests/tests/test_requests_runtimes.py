@@ -1,6 +1,5 @@
 """Compares --requests with real load generators on Node.js, and on Go with several CPUs."""
 
-import pytest
 from boots import boot, on
 from guest import servers
 from loads import (
@@ -33,7 +32,9 @@ NODE_BOOTS = [
     boot(kernel, script(NODE), attach, "node", folders=(*FOLDERS, servers.node), **SETTINGS)
     for kernel, attach in [("6.1", "fentry"), ("7.3", "kprobe")]
 ]
-GO_BOOTS = [boot("6.12", script([SEVERAL_CPUS]), "kprobe", "go", folders=FOLDERS, shift=0)]
+GO_BOOTS = [
+    boot("6.12", script([SEVERAL_CPUS]), "kprobe", "go", full=True, folders=FOLDERS, shift=0)
+]
 
 
 @on(NODE_BOOTS)
@@ -45,7 +46,6 @@ def test_a_node_servers_count_and_percentiles_are_the_clients(guest, load):
     assert group["requests"]["unpaired"] == 0
 
 
-@pytest.mark.full
 @on(GO_BOOTS)
 def test_a_server_on_two_cpus_has_the_clients_count_and_percentiles(guest):
     group, client = guest.group("go"), client_figures(guest, SEVERAL_CPUS)
