@@ -26,7 +26,7 @@ public:
     Requests() {
         group_.id = 2;
         group_.group.emplace();
-        group_.watched_since = at(-1h);
+        group_.watched_since = at(0s);
     }
 
     void arrive(Duration time, std::uint32_t bytes) {
@@ -61,7 +61,7 @@ public:
         tracker.advance(std::exchange(now_, at(time + origin)), at(time + origin));
     }
 
-    static constexpr Duration origin = 1s; // A time of 0 would mean that there was no arrival.
+    static constexpr Duration origin = 1h; // The group has been watched since the boot.
     std::vector<Seen> seen;
     std::uint64_t lost = 0;
     CgroupTree tree;
@@ -234,6 +234,19 @@ TEST_F(Requests, AreUnpairedAfterAnHttp2SettingsAcknowledgement) {
     write(4ms);
     close(5ms);
     ASSERT_THAT(seen, SizeIs(3));
+    EXPECT_THAT(seen, Each(Field(&Seen::kind, RequestKind::unpaired)));
+}
+
+TEST_F(Requests, AreUnpairedIfGrpcPingsOnATlsConnectionFromBeforeTheTrace) {
+    use_new_connection(5000);
+    for (const Duration time : {0ms, 100ms, 200ms}) {
+        receive(time, 90);
+        write(time + 1ms, 22 + 13 + 17);
+        receive(time + 2ms, 22 + 17);
+        write(time + 9ms, 120);
+    }
+    close(1s);
+    ASSERT_THAT(seen, SizeIs(6));
     EXPECT_THAT(seen, Each(Field(&Seen::kind, RequestKind::unpaired)));
 }
 

@@ -215,3 +215,20 @@ def test_a_threads_name_stays_text(page, tmp_path):
     page.open("report", trace, "--cgroup", "shop")
     assert {row[0] for row in page.rows("#consumers")} == {name}
     assert page.all("img") == []
+
+
+def test_requests_get_the_answer_a_lane_and_buttons_for_the_worst_episodes(page):
+    real = KEPT.parent / "requests"
+    words = ["report", real / "go-600m.trace", "--request-log", real / "go-600m.csv"]
+    page.open(*words)
+    [summary] = json_lines(*words)
+    [group] = summary["groups"]
+    assert page.text("#answer").startswith(group["tail"]["meaning"])
+    [met] = page.all("[data-lane=requests] .met-line")
+    affected = group["requests"]["stalled"] + group["requests"]["in_backlog"]
+    assert met.get_attribute("d").count("H") == affected
+    page.all("#episodes button")[0].click()
+    start, end = (summary["start_ns"] + time for time in page.span_ns())
+    worst = group["episodes"][0]
+    assert worst["start_ns"] - 0.2e9 < start < worst["start_ns"]
+    assert worst["end_ns"] < end < worst["end_ns"] + 0.2e9

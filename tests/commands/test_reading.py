@@ -26,6 +26,13 @@ def test_a_kept_trace_opens_to_the_totals_that_were_seen_live(model):
     assert_has_all_of(summary, json.loads((KEPT / f"{model}.json").read_text()))
 
 
+def test_a_kept_trace_of_format_1_1_opens_with_the_requests_that_were_seen_live():
+    assert (KEPT / "requests.trace").read_bytes()[8:12] == bytes([1, 0, 1, 0])
+    [summary] = json_lines("report", KEPT / "requests.trace")
+    assert_has_all_of(summary, json.loads((KEPT / "requests.json").read_text()))
+    assert 200 in [group["requests"]["count"] for group in summary["groups"]]
+
+
 def test_a_file_may_be_gzipped_piped_or_named_with_no_command(tmp_path):
     zipped = gzip.compress(CLASSIC.read_bytes())
     (tmp_path / "copy.gz").write_bytes(zipped)

@@ -138,3 +138,13 @@ def test_the_terminal_is_put_back_however_it_ends(tmux, ending):
 
 def test_with_no_terminal_it_points_to_live():
     assert "throttlescope live" in throttlescope("top", CLASSIC, status=2).stderr
+
+
+def test_requests_add_a_column_of_latency_at_80_by_24(tmux):
+    trace = KEPT / "requests.trace"
+    screen = start(tmux, trace=trace)
+    [summary] = json_lines("report", trace, "--cgroup", "http1")
+    column = screen.splitlines()[1].split().index("LATENCY")
+    rows = {line.split()[0]: line.split() for line in screen.splitlines()[2:5]}
+    assert rows["http1"][column] == f"{summary['groups'][0]['latency']['p99_ns'] / 1e6:.0f}ms"
+    assert rows["http2"][column] == rows["batch"][column] == "-"

@@ -176,16 +176,16 @@ bool Connection::shows_overlap(const Message& message) const {
 
 // Even with one request at a time, HTTP/2 and gRPC send frames that would look like requests.
 bool Connection::is_http2_control(const Message& message) const {
-    const auto is = [&](std::uint32_t frames, std::uint32_t bytes) {
-        return is_tls_ ? is_tls_record_of(frames, bytes) : bytes == frames;
-    };
     const std::uint32_t bytes = message.end - message.start;
     if (seen_from_start_ && exchanges_ >= 1 && exchanges_ <= 3 &&
-        message.start >= http2_min_preface && is(http2_settings_ack, bytes))
+        message.start >= http2_min_preface &&
+        (is_tls_ ? is_tls_record_of(http2_settings_ack, bytes) : bytes == http2_settings_ack))
         return true;
-    const std::uint32_t sent = last_write_bytes_.value_or(0);
-    return is(http2_ping, bytes) &&
-           (is(http2_ping, sent) || is(http2_window_update + http2_ping, sent));
+    // A connection from before the trace may or may not use TLS.
+    const bool is_ping = (!is_tls_ && bytes == http2_ping) ||
+                         ((is_tls_ || !seen_from_start_) && is_tls_record_of(http2_ping, bytes));
+    return is_ping &&
+           (last_write_bytes_ == bytes || last_write_bytes_ == bytes + http2_window_update);
 }
 
 void Connection::suspect_overlap(int weight) {
