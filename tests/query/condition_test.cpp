@@ -48,10 +48,10 @@ TEST(ACondition, TakesAVerdictByItsNameOrByItsLabel) {
 }
 
 TEST(ACondition, RefusesAFieldThatTheResultCannotHave) {
-    for (const char* text : {"latency.p99>1ms", "removed==1", "frozen_time_share>1%"})
+    for (const char* text : {"delay.p99>1ms", "removed==1", "frozen_time_share>1%"})
         EXPECT_THAT(error_text([&] { (void)Condition(text); }), HasSubstr("there is no field"))
             << text;
-    EXPECT_EQ(Condition("latency.p99>1ms", true).unit(), Unit::nanoseconds);
+    EXPECT_EQ(Condition("delay.p99>1ms", true).unit(), Unit::nanoseconds);
 }
 
 } // namespace
