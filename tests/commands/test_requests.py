@@ -39,6 +39,10 @@ def overlap(span, stalls):
     return sum(max(0, min(span[1], end) - max(span[0], start)) for start, end in stalls)
 
 
+def during(spans, window):
+    return [one for one in spans if window["start_ns"] <= one["start_ns"] < window["end_ns"]]
+
+
 def percentile(values, percent):
     return pytest.approx(sorted(values)[math.ceil(len(values) * percent / 100) - 1], rel=0.016)
 
@@ -83,7 +87,7 @@ def test_episodes_hold_every_stall_once_and_the_worst_one_holds_the_slowest_requ
     events = json_lines("events", REAL / "go-600m.trace", "--type", "stall,episode")
     stalls, episodes = ([e for e in events if e["type"] == kind] for kind in ("stall", "episode"))
     for episode in episodes:
-        inside = [one for one in stalls if episode["start_ns"] <= one["start_ns"] < episode["end_ns"]]
+        inside = during(stalls, episode)
         assert episode["stalls"] == len(inside)
         assert episode["stalled_ns"] == sum(one["end_ns"] - one["start_ns"] for one in inside)
     assert sum(episode["stalls"] for episode in episodes) == len(stalls) > len(episodes)
@@ -114,8 +118,9 @@ def test_against_without_requests_warns_only_if_the_stalls_fell():
 
 
 def test_a_gate_tests_latency_and_does_not_pass_without_requests():
-    throttlescope("report", *with_log("go-1100m"), "--fail-if", "latency.p99>100ms")
-    failed = throttlescope("report", *with_log("go-600m"), "--fail-if", "latency.p99>100ms", status=4)
+    gate = ("--fail-if", "latency.p99>100ms")
+    throttlescope("report", *with_log("go-1100m"), *gate)
+    failed = throttlescope("report", *with_log("go-600m"), *gate, status=4)
     assert "latency.p99 is 4" in failed.stderr
     blind = throttlescope("report", REAL / "go-600m.trace", "--fail-if", "latency.p99>1s", status=4)
     assert "no requests to test" in blind.stderr
