@@ -94,6 +94,14 @@ set_source_files_properties(
   user/node/names/enricher.cpp user/serve/metrics/exposition.cpp user/output/text/events.cpp
   user/output/export/csv.cpp user/output/export/perfetto.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2> SKIP_PRECOMPILE_HEADERS ON)
+# These files run only a few times, so they are optimised for size.
+set_source_files_properties(
+  user/query/condition.cpp user/query/event_fields.cpp user/query/request_fields.cpp
+  user/query/summary_fields.cpp user/request_logs/join/explain.cpp
+  user/request_logs/join/matcher.cpp user/request_logs/request_log.cpp
+  user/capture/loader/hook_plan.cpp user/capture/loader/loader.cpp
+  user/analysis/summary/comparison.cpp user/analysis/summary/multi_trace.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os> SKIP_PRECOMPILE_HEADERS ON)
 # RapidJSON's loops are fast only if they are inlined.
 set_source_files_properties(user/request_logs/read/json.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> SKIP_PRECOMPILE_HEADERS ON)

@@ -152,7 +152,8 @@ static __noinline int on_read(struct sock *sk, __u32 hash) {
         record.arrival_unread = entry->unread;
         entry->time = 0;
     }
-    if (!record.header.cgroup_id || !can_reply(sk->__sk_common.skc_state))
+    /* A client may have reset the connection while its request waited. That request counts. */
+    if (!record.header.cgroup_id || (!record.arrival_time && !can_reply(sk->__sk_common.skc_state)))
         return 0;
     record.position = copied_seq - (__u32)record.connection;
     record.header.time = bpf_ktime_get_ns();

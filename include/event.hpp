@@ -228,6 +228,8 @@ struct Loss {
 struct End {
     std::optional<CommandResult> command = {};
     bool truncated = false; // This is true if the trace stops before its End event.
+    // The requests come from a log whose times do not fit the stalls. A trace does not store this.
+    bool log_disagrees = false;
     bool operator==(const End&) const = default;
 };
 

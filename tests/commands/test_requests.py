@@ -73,10 +73,13 @@ def test_long_requests_that_have_nothing_to_do_with_the_stalls_are_not_blamed(se
     """The group is stalled for a quarter of the time, so every long request overlaps stalls."""
     chance, stalls = random.Random(seed), stalls_of("go-600m")
     first, last = stalls[0][0] / MS, stalls[-1][1] / MS
-    rows = [
-        f"{chance.uniform(first, last - 3000):.3f},{3000 if number % 50 == 0 else 2}"
-        for number in range(5000)
-    ]
+    rows = []
+    for number in range(5000):
+        start, latency = chance.uniform(first, last - 3000), 3000 if number % 50 == 0 else 2
+        end = (start + latency) * MS
+        # A frozen server cannot reply.
+        if not any(frozen <= end <= resumed for frozen, resumed in stalls):
+            rows.append(f"{start:.3f},{latency}")
     (tmp_path / "log.csv").write_text("\n".join(["start_unix_ms,latency_ms", *rows]))
     tail = only_group(REAL / "go-600m.trace", "--request-log", tmp_path / "log.csv")["tail"]
     assert tail["stalled_share"] > 0.15
@@ -169,3 +172,36 @@ def test_the_intervals_of_live_add_up_and_show_a_histogram():
         assert sum(parts) == total["groups"][0]["requests"][field] > 0
     assert sum(bucket["count"] for bucket in total["groups"][0]["latency"]["buckets"]) == 744
     assert "request latency     count" in throttlescope("live", *with_log("go-600m")).stdout
+
+
+def test_one_long_poll_does_not_change_the_answer(tmp_path):
+    start = logged("go-600m")[0][0] / MS
+    (tmp_path / "poll.csv").write_text(f"start_unix_ms,latency_ms\n{start - 40_000:.3f},59000\n")
+    group = only_group(*with_log("go-600m"), "--request-log", tmp_path / "poll.csv")
+    assert (group["latency"]["max_ns"], group["tail"]["cause"]) == (59_000 * MS, "limit")
+
+
+@pytest.mark.parametrize("offset", ["450ms", "15s"])
+def test_a_wrong_clock_gives_no_verdict_and_fails_a_gate_on_the_cause(offset):
+    words = (*with_log("go-600m"), "--log-offset", offset)
+    assert only_group(*words)["tail"]["cause"] == "unclear"
+    done = throttlescope("report", *words, "--fail-if", "tail.cause==limit", status=4)
+    assert "do not fit" in done.stdout
+
+
+def test_a_time_range_has_the_requests_that_ended_in_it():
+    def listed(*options):
+        events = json_lines("events", SOCKETS, "--cgroup", "http1", "--type", "request", *options)
+        return sorted(events, key=lambda one: (one["end_ns"], one["connection"]))
+
+    [summary], whole = json_lines("report", SOCKETS), listed()
+    middle = f"{whole[99]['end_ns'] - summary['start_ns']}ns"
+    assert (listed("--to", middle), listed("--from", middle)) == (whole[:100], whole[100:])
+
+
+def test_a_report_on_several_traces_has_their_latency():
+    text = throttlescope("report", SOCKETS, REAL / "go-600m.trace").stdout
+    rows = {line.split()[0]: line.split() for line in text.splitlines() if line}
+    p99 = only_group(SOCKETS, "--cgroup", "http1")["latency"]["p99_ns"]
+    assert float(rows["http1"][-3]) == pytest.approx(p99 / MS, rel=0.005)
+    assert (rows["http2"][-1], rows["base"][-1]) == ("unknown", "-")

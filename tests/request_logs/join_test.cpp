@@ -85,7 +85,7 @@ struct Join {
 TEST(Joiner, RequestsAreSentInOrderAtTheirEndsAndOnlyDuringTheTrace) {
     Join join(ending_at({{3001ms, 5ms}, {-1ms, 1ms}, {1001ms, 7ms}, {10001ms, 1ms}, {10s, 2ms}}));
     join.send(2s, event::CpuTime{1ms}, 1);
-    EXPECT_THAT(join.end(), HasSubstr("Of the 5 requests, 3 ended during the trace"));
+    EXPECT_THAT(join.end(), HasSubstr("Of the 5 requests, 3 ended during the time that was read"));
     EXPECT_THAT(join.requests(),
                 ElementsAre(Logged(1001ms, 7ms), Logged(3001ms, 5ms), Logged(10s, 2ms)));
     EXPECT_TRUE(std::ranges::is_sorted(join.sink.events, {}, &Event::time));

@@ -51,6 +51,7 @@ public:
         if (below(4) == 0)
             thread_ =
                 std::make_shared<Thread>(Thread{narrow(), narrow() % 4, Time(length()), text()});
+        const Duration unread = length() / 4;
         const decltype(Event::what) choices[] = {
             snapshot(),
             event::Clock{any_length()},
@@ -69,8 +70,8 @@ public:
             event::Named{std::make_shared<NamedCgroup>(NamedCgroup{wide(), identity()})},
             event::Usage{thread_, wide(), {length(), length(), length(), length()}},
             event::NeighbourWait{wide(), length()},
-            event::Request{static_cast<RequestKind>(below(3)), length() / 2, length() / 2,
-                           flag() ? std::optional(length()) : std::nullopt, wide(), flag()},
+            event::Request{static_cast<RequestKind>(below(3)), length() / 2, unread + length() / 4,
+                           flag() ? std::optional(unread) : std::nullopt, wide(), flag()},
             event::Switched{thread_, cpu(), static_cast<SwitchKind>(below(5))}};
         return choices[below(std::size(choices))];
     }

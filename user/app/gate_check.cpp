@@ -15,6 +15,11 @@ std::string describe(const GateFailure& failure, const Summary& summary) {
         return no_group_to_check;
     case GateFailure::Kind::incomplete:
         return "the figures are incomplete: " + format_missing_data(summary);
+    case GateFailure::Kind::hidden_latency:
+        return format("{}: the latency of {} is unknown, because a server's own log leaves out the "
+                      "wait in the socket",
+                      printable(failure.condition->text()),
+                      printable(failure.group->info.identity.name));
     case GateFailure::Kind::condition:
         break;
     }

@@ -64,6 +64,12 @@ std::string parse_tail_cause(std::string_view typed) {
     return std::string(typed);
 }
 
+bool means_unknown(std::string_view field, std::string_view text) {
+    if (field == tail_cause_field)
+        return text == name_of(TailCause::unclear) || text == name_of(TailCause::hidden);
+    return field == verdict_field && text == verdict_info(Verdict::unknown).name;
+}
+
 double parse_number(std::string_view text) {
     double number = 0;
     const auto result = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -190,8 +196,7 @@ std::optional<bool> Condition::holds(const FieldValue& value) const {
     if (const std::optional<double> number = number_in(value))
         known = *number;
     else if (const auto* text = std::get_if<std::string_view>(&value);
-             text != nullptr &&
-             (name_ != verdict_field || *text != verdict_info(Verdict::unknown).name))
+             text != nullptr && !means_unknown(name_, *text))
         known = valid_utf8(*text);
     else
         return std::nullopt;

@@ -1,6 +1,17 @@
 #include "query/gate.hpp"
 
+#include "analysis/requests/tail.hpp"
+
 namespace ts {
+namespace {
+
+bool hides_latency(const Condition& condition, const GroupSummary& group) {
+    const std::optional<Tail> tail =
+        condition.field_name().starts_with("latency.") ? tail_of(group, true) : std::nullopt;
+    return tail && tail->max_p99;
+}
+
+} // namespace
 
 std::vector<GateFailure> check_gate(const Summary& summary,
                                     const std::vector<Condition>& conditions) {
@@ -22,6 +33,8 @@ std::vector<GateFailure> check_gate(const Summary& summary,
                 group != nullptr ? condition.read(*group, summary) : condition.read(summary);
             if (condition.holds(value).value_or(true))
                 failures.push_back({GateFailure::Kind::condition, &condition, value, group});
+            else if (group != nullptr && hides_latency(condition, *group))
+                failures.push_back({GateFailure::Kind::hidden_latency, &condition, value, group});
         }
     };
     check(nullptr);

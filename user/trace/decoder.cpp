@@ -74,7 +74,8 @@ void check(event::Switched& switched) {
 void check(event::Request& request) {
     require(request.kind <= RequestKind::unpaired && request.age >= Duration() &&
             request.latency >= Duration() && request.age + request.latency < max_time &&
-            request.unread.value_or(Duration()) >= Duration());
+            request.unread.value_or(Duration()) >= Duration() &&
+            request.unread.value_or(Duration()) <= request.latency);
 }
 
 struct Context {

@@ -17,6 +17,9 @@ using namespace std::chrono_literals;
 // range is complete.
 constexpr Duration lead_in = 1s;
 
+// A request is in the range in which it ended, but its event can come up to this much later.
+constexpr Duration max_request_age = 5s;
+
 // A Bound is one end of the range. A wall-clock bound is converted with the current offset each
 // time, so it stays correct when the wall clock jumps.
 struct Bound {
@@ -95,19 +98,40 @@ public:
                                    event.time);
         }
         if (phase_ == Phase::in_range && event.time > to_.at(unix_offset_)) {
-            phase_ = Phase::done;
-            sink_.accept({std::max(time_, to_.at(unix_offset_)), 0, event::End{}});
+            phase_ = Phase::trailing;
+            time_ = std::max(time_, to_.at(unix_offset_));
         }
+        if (phase_ == Phase::trailing)
+            return accept_late(event);
+        if (phase_ == Phase::done)
+            return;
         time_ = event.time;
-        if (phase_ != Phase::done)
+        const auto* request = std::get_if<event::Request>(&event.what);
+        if (request == nullptr || event.time - request->age > began_)
             sink_.accept(event);
     }
 
 private:
-    enum class Phase : std::uint8_t { waiting, leading_in, in_range, done };
+    enum class Phase : std::uint8_t { waiting, leading_in, in_range, trailing, done };
+
+    void accept_late(const Event& event) {
+        const auto* request = std::get_if<event::Request>(&event.what);
+        if (request != nullptr && event.time - request->age <= time_ &&
+            event.time - request->age > began_) {
+            event::Request moved = *request;
+            moved.age -= event.time - time_;
+            sink_.accept({time_, event.group, moved});
+        }
+        if (!has_requests_ || event.time - time_ > max_request_age ||
+            std::holds_alternative<event::End>(event.what)) {
+            phase_ = Phase::done;
+            sink_.accept({time_, 0, event::End{}});
+        }
+    }
 
     void start(Time time, const event::Snapshot& snapshot) {
         time_ = time;
+        has_requests_ = snapshot.contents->host.requests != RequestSource::none;
         const Time from = from_.at(unix_offset_);
         if (range_.from && range_.to && to_.at(unix_offset_) <= from)
             throw_out_of_range("--to", *range_.to,
@@ -121,7 +145,7 @@ private:
 
     void begin(Time time) {
         phase_ = Phase::in_range;
-        time_ = time;
+        time_ = began_ = time;
         sink_.accept({time, 0, event::Begin{}});
     }
 
@@ -146,6 +170,8 @@ private:
     EventSink& sink_;
     Phase phase_ = Phase::waiting;
     Time time_;
+    Time began_ = Time::min();
+    bool has_requests_ = false;
     Duration unix_offset_{};
 };
 

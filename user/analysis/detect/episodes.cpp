@@ -17,9 +17,10 @@ constexpr Duration log_rounding = 2ms;
 } // namespace
 
 // A running thread asks for its next slice only at a tick.
-EpisodeFinder::EpisodeFinder(const GroupInfo& group, ListenerRef listener, const Host& host)
+EpisodeFinder::EpisodeFinder(const GroupInfo& group, ListenerRef listener, const Host& host,
+                             Time start)
     : group_(group), listener_(listener), max_slice_delay_(host.tick + kept_runtime),
-      has_requests_(host.requests != RequestSource::none) {}
+      has_requests_(host.requests != RequestSource::none), start_(start) {}
 
 // A group that has a backlog keeps at least one CPU busy, and takes quota at least as fast as its
 // limit allows. When its slices fall behind that pace, the backlog has cleared.
@@ -136,6 +137,7 @@ void EpisodeFinder::report_request(Time time, const event::Request& timed) {
     request.end = end;
     request.unread = timed.unread;
     request.connection = timed.connection;
+    request.traced = std::clamp(end - start_, Duration(), timed.latency);
     request.timed_by_server = timed.timed_by_server;
 
     if (episodes_.count(start, end) > 0) {

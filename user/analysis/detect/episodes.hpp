@@ -8,7 +8,7 @@ namespace ts {
 
 class EpisodeFinder {
 public:
-    EpisodeFinder(const GroupInfo& group, ListenerRef listener, const Host& host);
+    EpisodeFinder(const GroupInfo& group, ListenerRef listener, const Host& host, Time start);
 
     void begin_stall(Time time, bool began_earlier);
     void end_stall(Time time);
@@ -34,6 +34,7 @@ private:
     ListenerRef listener_;
     Duration max_slice_delay_;
     bool has_requests_;
+    Time start_;
 
     std::optional<Episode> episode_;
     std::optional<Time> stalled_since_;

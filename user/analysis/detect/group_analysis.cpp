@@ -7,7 +7,7 @@ namespace ts {
 GroupAnalysis::GroupAnalysis(const GroupState& state, Time time, ListenerRef listener,
                              const Host& host)
     : info_{state.id, state.identity, state.limit}, listener_(listener),
-      episodes_(info_, listener, host), stalls_(info_, listener, episodes_),
+      episodes_(info_, listener, host, time), stalls_(info_, listener, episodes_),
       periods_(info_, listener, state) {
     listener_->on_group(info_, time);
     listener_->on_pool(info_, time, state.pool);

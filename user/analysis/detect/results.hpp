@@ -65,6 +65,7 @@ struct Request {
     std::optional<Duration> unread = {};
     std::uint64_t connection = 0;
 
+    Duration traced{}; // The stalls are known for this much of its time.
     std::uint64_t stalls = 0;
     bool in_backlog = false; // It overlapped an episode, but none of its stalls.
     Duration stalled{};

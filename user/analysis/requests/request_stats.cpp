@@ -1,5 +1,7 @@
 #include "analysis/requests/request_stats.hpp"
 
+#include "base/units.hpp"
+
 namespace ts {
 
 void RequestStats::add(const Request& request) {
@@ -21,16 +23,16 @@ void RequestStats::add(const Request& request) {
     stalled += request.stalls > 0 ? 1 : 0;
 
     const std::size_t bucket = Percentiles::bucket_of(static_cast<std::uint64_t>(length.count()));
-    const auto add_to = [&](Buckets& sum, Duration amount) {
-        if (amount > Duration())
-            sum.add(bucket, static_cast<std::uint64_t>(amount.count()));
-    };
-    add_to(sums.latency, length);
+    sums.traced.add(bucket, static_cast<std::uint64_t>(request.traced.count()));
     if (request.met_stall_or_backlog()) {
-        add_to(sums.stalled, request.stalled);
-        add_to(sums.in_episodes, request.in_episodes);
-        add_to(sums.unread_in_episodes, request.unread_in_episodes);
-        add_to(sums.max_delay, request.max_delay);
+        const auto add_share = [&](Buckets& sum, Duration part) {
+            sum.add(bucket, static_cast<std::uint64_t>(
+                                whole_share * std::clamp(ratio(part, request.traced), 0.0, 1.0)));
+        };
+        sums.stalled.add(bucket, static_cast<std::uint64_t>(request.stalled.count()));
+        add_share(sums.episode_share, request.in_episodes);
+        add_share(sums.unread_share, request.unread_in_episodes);
+        add_share(sums.max_delay_share, request.max_delay);
     }
 
     if (request.timed_by_server) {
@@ -41,16 +43,17 @@ void RequestStats::add(const Request& request) {
 
 void RequestStats::merge(const RequestStats& other) {
     source = std::max(source, other.source);
+    log_disagrees = log_disagrees || other.log_disagrees;
     latency.merge(other.latency);
     latency_buckets.merge(other.latency_buckets);
     affected.merge(other.affected);
     others.merge(other.others);
     stalled += other.stalled;
-    sums.latency.merge(other.sums.latency);
+    sums.traced.merge(other.sums.traced);
     sums.stalled.merge(other.sums.stalled);
-    sums.in_episodes.merge(other.sums.in_episodes);
-    sums.unread_in_episodes.merge(other.sums.unread_in_episodes);
-    sums.max_delay.merge(other.sums.max_delay);
+    sums.episode_share.merge(other.sums.episode_share);
+    sums.unread_share.merge(other.sums.unread_share);
+    sums.max_delay_share.merge(other.sums.max_delay_share);
     latency_with_hidden_wait.merge(other.latency_with_hidden_wait);
     began_inside_stall += other.began_inside_stall;
     unanswered += other.unanswered;

@@ -11,6 +11,7 @@ struct RequestStats {
     static constexpr double max_unpaired_share = 0.1;
 
     RequestSource source = RequestSource::none;
+    bool log_disagrees = false; // The log's times do not fit the stalls.
 
     // These cover the answered requests.
     Percentiles latency;
@@ -18,13 +19,15 @@ struct RequestStats {
     Percentiles affected; // This is the latency of those that met a stall or its backlog.
     Percentiles others;
     std::uint64_t stalled = 0;
-    // These hold sums of the fields of Request, for each bucket of `latency`.
+    // These hold sums for each bucket of `latency`. The first two are times. The others are shares
+    // of each request's own time, so that one very long request does not outweigh the rest.
+    static constexpr double whole_share = 1e6;
     struct Sums {
-        Buckets latency;
+        Buckets traced;
         Buckets stalled;
-        Buckets in_episodes;
-        Buckets unread_in_episodes;
-        Buckets max_delay;
+        Buckets episode_share;
+        Buckets unread_share;
+        Buckets max_delay_share;
     } sums;
 
     // These cover the answered requests that a server or a proxy has logged.

@@ -24,6 +24,11 @@ double mean_of_slowest(const Percentiles& latency) {
     return latency.sum_of_largest(count) / static_cast<double>(count);
 }
 
+double median_of_slowest(const Percentiles& latency) {
+    const std::uint64_t rank = (one_percent_of(latency.count()) + 1) / 2;
+    return std::max(latency.sum_of_largest(rank) - latency.sum_of_largest(rank - 1), 1.0);
+}
+
 // A proxy outside the limit also sees requests begin during stalls. A frozen server does not.
 std::optional<Duration> max_p99_of(const RequestStats& requests, double stalled_time_share) {
     const Percentiles& with_wait = requests.latency_with_hidden_wait;
@@ -41,6 +46,8 @@ std::pair<TailCause, Tail::Reason> decide(const Tail& tail, const RequestStats& 
                                           double episode_share, double time_in_episodes) {
     if (requests.latency.count() < min_requests)
         return {unclear, too_few_requests};
+    if (requests.log_disagrees)
+        return {unclear, log_disagrees};
     if (tail.max_p99)
         return {hidden, server_hides_wait};
     if (tail.max_delay_share < small_share)
@@ -49,7 +56,7 @@ std::pair<TailCause, Tail::Reason> decide(const Tail& tail, const RequestStats& 
     // This is how much faster the tail would be if it were like that of the other requests.
     const double gain =
         requests.others.count() >= min_requests
-            ? 1 - mean_of_slowest(requests.others) / mean_of_slowest(requests.latency)
+            ? 1 - median_of_slowest(requests.others) / median_of_slowest(requests.latency)
             : 1;
     if (gain < small_share)
         return {not_limit, others_as_slow};
@@ -95,20 +102,23 @@ std::optional<Tail> tail_of(const GroupSummary& group, bool complete) {
         return std::nullopt;
     Tail tail;
     tail.count = one_percent_of(requests.latency.count());
-    const double total = requests.latency.sum_for_largest(tail.count, requests.sums.latency);
-    const auto share_of = [&](const Buckets& amounts) {
-        return total > 0 ? requests.latency.sum_for_largest(tail.count, amounts) / total : 0;
+    const auto sum_of = [&](const Buckets& amounts) {
+        return requests.latency.sum_for_largest(tail.count, amounts);
     };
-    tail.stalled_share = share_of(requests.sums.stalled);
+    const auto share_of = [&](const Buckets& shares) {
+        return sum_of(shares) / RequestStats::whole_share / static_cast<double>(tail.count);
+    };
+    tail.stalled_share =
+        sum_of(requests.sums.stalled) / std::max(sum_of(requests.sums.traced), 1.0);
     tail.chance_share = ratio(group.stats.stalls.total, group.observed);
-    tail.max_delay_share = share_of(requests.sums.max_delay);
-    tail.unread_share = share_of(requests.sums.unread_in_episodes);
+    tail.max_delay_share = share_of(requests.sums.max_delay_share);
+    tail.unread_share = share_of(requests.sums.unread_share);
     tail.max_p99 = max_p99_of(requests, tail.chance_share);
 
     const double time_in_episodes =
         std::max(tail.chance_share, ratio(group.stats.in_episodes, group.observed));
     std::tie(tail.cause, tail.reason) =
-        decide(tail, requests, share_of(requests.sums.in_episodes), time_in_episodes);
+        decide(tail, requests, share_of(requests.sums.episode_share), time_in_episodes);
     // The stalls that slowed the requests may be among what was lost.
     if (tail.cause == not_limit && !complete)
         std::tie(tail.cause, tail.reason) = std::pair(unclear, incomplete_trace);

@@ -53,8 +53,12 @@ Time Aggregator::on_time(Time now) {
 
 void Aggregator::on_end(Time time, const event::End& end) {
     total_.truncated = current_.truncated = end.truncated;
-    for (auto& [id, entry] : entries_)
+    for (auto& [id, entry] : entries_) {
         end_peak(entry);
+        entry.interval.requests.log_disagrees = end.log_disagrees;
+    }
+    for (GroupSummary& removed : total_.groups)
+        removed.stats.requests.log_disagrees = end.log_disagrees;
     close_interval(time, true);
     total_.duration = time - total_.start;
     total_.command = end.command;

@@ -260,7 +260,10 @@ void Connection::expire(Time quiet_since, Time held_since, PairingResults& resul
 }
 
 void Connection::flush(Time time, PairingResults& results) {
-    if (is_in_handshake()) {
+    if (has_unreported() && is_in_handshake()) {
+        // Each completed handshake pays for one, so that chance matches cannot hide many requests.
+        if (wrote_to_open_client_)
+            hellos_.remove(member_, first_request_bytes_);
         drop_open_request();
         held_.clear();
     }

@@ -17,6 +17,8 @@ public:
         ++counts_[{member, bytes}];
     }
 
+    void remove(GroupId member, std::uint32_t bytes) { --counts_.at({member, bytes}); }
+
     [[nodiscard]] std::uint64_t count(GroupId member, std::uint32_t bytes) const {
         const auto found = counts_.find({member, bytes});
         return found != counts_.end() ? found->second : 0;

@@ -49,6 +49,16 @@ std::string format_verdict(const GroupSummary& group, bool complete) {
     return std::string(verdict_info(verdict_of(group, complete)).label);
 }
 
+void add_request_cells(Row& row, const RequestStats& requests) {
+    if (!requests.has_latency()) {
+        row.insert(row.end(), 2, requests.is_empty() ? "-" : "unknown");
+        return;
+    }
+    row.push_back(format_duration(requests.latency.time_at(99)));
+    row.push_back(format_percent(static_cast<double>(requests.affected.count()) /
+                                 static_cast<double>(requests.latency.count())));
+}
+
 std::string format_losses(const Losses& lost) {
     std::vector<std::string> parts;
     if (lost.events + lost.unstored > 0)

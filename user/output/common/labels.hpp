@@ -21,6 +21,9 @@ std::string format_usage(const GroupSummary& group);
 // Returns the group's verdict as people read it, as in `barely throttled`.
 std::string format_verdict(const GroupSummary& group, bool complete);
 
+// Adds the latency p99, and the share of the requests that met a stall or its backlog.
+void add_request_cells(Row& row, const RequestStats& requests);
+
 // Returns text such as `12 events and 1 probe run`.
 std::string format_losses(const Losses& lost);
 

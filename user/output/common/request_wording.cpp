@@ -81,11 +81,16 @@ std::string reason_sentence(const Tail& tail, const RequestStats& requests) {
     switch (tail.reason) {
     case too_few_requests:
         return "That is too few requests to judge. Trace it for longer.";
+    case log_disagrees:
+        return "The times in the log do not fit the times at which the group was frozen, so do not "
+               "rely on which requests met a stall. The log's clock may be wrong (see "
+               "--log-offset), "
+               "or the log may include other replicas.";
     case server_hides_wait:
         return format("A server starts its clock only when it reads a request, so its log leaves "
                       "out the wait in the socket during a stall. The true p99 is between {} and "
-                      "about {}, and the slowest request may have taken {}. To measure it, trace "
-                      "with --requests, or use a client's log.",
+                      "about {}, and the slowest request may have taken {}. To measure it, use a "
+                      "client's log, or use --requests with no log.",
                       format_duration(requests.latency.time_at(99)),
                       format_duration(tail.max_p99.value_or(Duration())),
                       format_duration(requests.latency_with_hidden_wait.time_at(100)));
@@ -94,12 +99,13 @@ std::string reason_sentence(const Tail& tail, const RequestStats& requests) {
     case little_delay:
         return requests.affected.count() == 0
                    ? ""
-                   : format("With their backlogs, stalls explain at most {} of that time.",
-                            format_percent(tail.max_delay_share));
+                   : format("Even with their backlogs, stalls explain at most {:.0f}% of a typical "
+                            "one.",
+                            std::max(1.0, std::ceil(100 * tail.max_delay_share)));
     case others_as_slow:
         return "The slowest of the requests that met no stall are almost as slow.";
     case waited_in_socket:
-        return format("For {} of that time, the server had not yet read the request.",
+        return format("On average, they spent {} of their time unread in a socket.",
                       format_percent(tail.unread_share));
     case always_in_episode:
         return "The group had a stall or a backlog nearly all the time, so there is little to "
@@ -147,7 +153,8 @@ std::optional<RequestAnswer> request_answer(const GroupSummary& group, bool comp
         severity_of(tail->cause), headline_of(*tail, group), {affected_sentence(requests)}};
     std::vector<std::string> sentences;
     if (requests.affected.count() > 0 && tail->reason != Tail::Reason::too_few_requests &&
-        tail->reason != Tail::Reason::server_hides_wait)
+        tail->reason != Tail::Reason::server_hides_wait &&
+        tail->reason != Tail::Reason::log_disagrees)
         sentences.push_back(tail_sentence(*tail));
     if (std::string reason = reason_sentence(*tail, requests); !reason.empty())
         sentences.push_back(std::move(reason));
@@ -168,6 +175,11 @@ std::string latency_change_sentence(const GroupPair& pair) {
     if (!change) {
         if (!stalls_fell(before, after))
             return {};
+        if (before.stats.requests.unpaired + after.stats.requests.unpaired > 0)
+            return "It stalls less, but its requests overlap on a connection, so their latency is "
+                   "unknown. The waiting may only have moved inside the process. To compare "
+                   "latency, "
+                   "give --request-log and --against-request-log.";
         const bool has_before = before.stats.requests.has_latency();
         return format(
             "It stalls less, but {}, so this does not show that it is faster. With fewer "

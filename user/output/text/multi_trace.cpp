@@ -56,12 +56,19 @@ std::string multi_trace_text(const MultiTrace& traces, const ViewOptions& view) 
         return "No selected cgroup had a CPU limit.\n" + sources_text(traces);
     std::vector<Row> table{{"workload", "node", "verdict", "groups", "traced", "limit", "usage",
                             "stalled", "frozen", "stall p99", "longest freeze"}};
+    const bool has_requests = std::ranges::any_of(rows, [](const WorkloadRow* row) {
+        return !row->combined.merged.stats.requests.is_empty();
+    });
+    if (has_requests)
+        table.front().insert(table.front().end(), {"latency p99", "met a stall"});
     bool limits_differ = false;
     for (std::size_t i = 0; i < std::min(top, rows.size()); ++i) {
         table.push_back(cells_of(*rows[i], traces));
+        if (has_requests)
+            add_request_cells(table.back(), rows[i]->combined.merged.stats.requests);
         limits_differ = limits_differ || rows[i]->combined.merged.stats.limit_changed;
     }
-    std::string text = table_text(table, "lllrrrrrrrr");
+    std::string text = table_text(table, "lllrrrrrrrrrr");
     text += format_more_rows(top, rows.size());
     if (limits_differ)
         text += "* The limit was not the same in every group, or it changed.\n";

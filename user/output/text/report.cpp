@@ -10,7 +10,6 @@
 #include "output/text/histogram.hpp"
 #include "output/text/sections.hpp"
 #include "output/text/table.hpp"
-#include "query/summary_fields.hpp"
 
 namespace ts {
 namespace {
@@ -82,14 +81,8 @@ std::string overview(const Summary& total, std::size_t max_rows) {
                         format_limit_size(group.info.limit), format_usage(group),
                         format_percent(ratio(group.stats.freezes.total, group.observed)),
                         format_duration(group.stats.stalls.at(99))});
-        if (!has_requests)
-            continue;
-        for (const char* name : {"latency.p99_ns", "requests.affected_share"}) {
-            const Field<GroupResult>& field = fields_of<GroupResult>().at(name);
-            rows.back().push_back(group.stats.requests.is_empty()
-                                      ? "-"
-                                      : format_field_value(field.read({group, total}), field.unit));
-        }
+        if (has_requests)
+            add_request_cells(rows.back(), group.stats.requests);
     }
     return table_text(rows, "llrrrrrr") + format_more_rows(max_rows, groups.size()) + "\n";
 }

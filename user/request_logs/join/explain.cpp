@@ -250,8 +250,8 @@ std::vector<Message> explain_join(const RequestLog& log, const JoinResult& resul
 
     std::vector<Message> messages;
     if (totals.joined < log.requests && totals.unmatched == 0)
-        messages.push_back({format("Of the {} requests, {} ended during the {}.", log.requests,
-                                   totals.joined, result.times.size() == 1 ? "trace" : "traces"),
+        messages.push_back({format("Of the {} requests, {} ended during the time that was read.",
+                                   log.requests, totals.joined),
                             false});
     if (totals.unmatched > 0)
         messages.push_back({format("Used {}, and left out {} that no selected group served{}{}.",
@@ -274,6 +274,11 @@ std::vector<Message> explain_join(const RequestLog& log, const JoinResult& resul
             {format("some requests in {} were joined with more than one trace, because the traces "
                     "cover the same time. Add the pod's name to the log, or report on one trace.",
                     log.name)});
+    if (!result.only_in_trace.empty())
+        messages.push_back(
+            {format("the log replaces all the requests in the trace, so those of {} are "
+                    "not shown or tested. To see them, leave out the log.",
+                    list_all(result.only_in_trace))});
     if (result.clock)
         messages.push_back({explain_clock(log, *result.clock)});
     if (result.comparison)

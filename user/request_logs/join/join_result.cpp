@@ -19,6 +19,7 @@ void JoinResult::merge(const JoinResult& other) {
         clock = other.clock;
     if (!comparison)
         comparison = other.comparison;
+    only_in_trace.insert(other.only_in_trace.begin(), other.only_in_trace.end());
 }
 
 } // namespace ts::request_logs

@@ -39,6 +39,8 @@ struct JoinResult {
     std::vector<OriginJoin> origins;
     bool had_groups = false;
     std::set<std::string> trace_pods; // These are some of the selected pods.
+    // --requests timed requests for these groups, and the log has none for them.
+    std::set<std::string> only_in_trace;
     // A request went to as many as this number of groups that are not related.
     std::size_t most_unrelated = 0;
     // With several traces, these are from the first trace that has one.

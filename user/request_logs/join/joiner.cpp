@@ -41,6 +41,11 @@ void Joiner::accept(const Event& event) {
             sink_->accept({event.time, event.group, rest});
         return;
     }
+    if (const auto* end = std::get_if<event::End>(&event.what)) {
+        result_.clock = check_clocks();
+        return sink_->accept(
+            {event.time, 0, event::End{end->command, end->truncated, result_.clock.has_value()}});
+    }
     if (const auto* clock = std::get_if<event::Clock>(&event.what)) {
         unix_offset_ = clock->unix_offset;
     } else if (std::holds_alternative<event::Begin>(event.what)) {
@@ -199,7 +204,10 @@ JoinResult Joiner::result() const {
     JoinResult result = result_;
     for (WallInterval& trace : result.times)
         trace.end = to_wall_time(time_, unix_offset_);
-    result.clock = check_clocks();
+    for (const auto& [id, group] : groups_) {
+        if (group.measured.count() > 0 && group.logged.count() == 0)
+            result.only_in_trace.insert(group.name);
+    }
     result.comparison = compare();
     return result;
 }
