@@ -84,7 +84,7 @@ BOOTS = [
 
 @on(BOOTS)
 def test_nothing_is_lost(guest):
-    assert guest.summary()["lost"] == {"events": 0, "groups": 0, "probe_misses": 0}
+    assert guest.summary()["lost"] == {"events": 0, "groups": 0, "probe_misses": 0, "requests": 0}
 
 
 @on(BOOTS)

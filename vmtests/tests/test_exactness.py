@@ -136,7 +136,7 @@ def while_all_threads_run(guest, name):
 @on(ALL_BOOTS)
 def test_the_trace_is_complete_and_names_the_model(guest):
     summary = guest.summary()
-    assert summary["lost"] == {"events": 0, "groups": 0, "probe_misses": 0}
+    assert summary["lost"] == {"events": 0, "groups": 0, "probe_misses": 0, "requests": 0}
     assert summary["complete"] and summary["caveats"] == []
     assert {hook.split(":")[0] for hook in summary["hooks"]} == {guest.attach}
     assert summary["model"] == MODELS.get(guest.settings.kernel, "classic")

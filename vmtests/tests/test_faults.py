@@ -191,7 +191,7 @@ DEEPEST = "deep/" + "/".join(map(str, range(1, 10)))
 def test_two_tracers_at_once_lose_nothing_and_leave_no_stall_open(guest, tracer):
     summary = guest.summary(tracer)
     assert guest.status(tracer) == 0
-    assert summary["lost"] == {"events": 0, "groups": 0, "probe_misses": 0}
+    assert summary["lost"] == {"events": 0, "groups": 0, "probe_misses": 0, "requests": 0}
     for group in summary["groups"]:
         assert group["stalls"]["total_ns"] <= summary["duration_ns"]
     # Every group has been idle for two periods by then.
