@@ -127,13 +127,13 @@ SIXTEEN_CPUS = [
 
 
 class Case:
-    """A Case reports on one workload's group, from its start to its end or for a given time."""
+    """A Case reports on one workload's group, by default from its start to its end."""
 
-    def __init__(self, guest, workload, group=None, time=None):
+    def __init__(self, guest, workload, group=None, time=None, start=None):
         self.guest = guest
         self.threads = guest.threads(workload)
         self.path = f"/{group or workload}"
-        start = min(thread["start_ns"] for thread in self.threads)
+        start = start or min(thread["start_ns"] for thread in self.threads)
         end = start + time if time else max(thread["end_ns"] for thread in self.threads)
         self.elapsed = end - start
         origin = self.read("report", "--duration", "1ms")[0]["start_ns"]
@@ -316,8 +316,13 @@ def test_burst_ends_the_stalls_and_is_advised_without_it(guest):
 
 @on(FOUR_CPUS)
 def test_weights_divide_only_a_contended_cpu(guest):
-    light, heavy, alone = Case(guest, "light"), Case(guest, "heavy"), Case(guest, "alone", "light")
-    # Without a limit, usage is read every 100 ms, so the range can be off by that much time.
+    # Without a limit, usage is read every 100 ms, so the range can be off by that much time. The
+    # two workloads do not start together, so the range leaves out the time when one ran alone.
+    threads = guest.threads("light") + guest.threads("heavy")
+    start = max(thread["start_ns"] for thread in threads) + 110 * MS
+    time = min(thread["end_ns"] for thread in threads) - start
+    light, heavy = (Case(guest, name, time=time, start=start) for name in ("light", "heavy"))
+    alone = Case(guest, "alone", "light")
     for case, share in ((light, 0.25), (heavy, 0.75), (alone, 1)):
         assert case.group["usage_ns"] == near(share * case.elapsed, share * 110 * MS)
         assert case.group["millicores"]["p50"] == near(1000 * share, 50)
