@@ -126,6 +126,11 @@ target_link_libraries(workload base pthread ${static_link})
 add_executable(empty_hook EXCLUDE_FROM_ALL vmtests/bench/empty_hook.cpp)
 target_link_libraries(empty_hook ${LIBBPF_LDFLAGS})
 
+foreach(program busy_cpus load_client)
+  add_executable(${program} EXCLUDE_FROM_ALL vmtests/bench/${program}.cpp)
+  target_link_libraries(${program} pthread ${static_link})
+endforeach()
+
 add_executable(trace_fuzzer EXCLUDE_FROM_ALL tests/fuzz/trace_fuzzer.cpp)
 target_link_libraries(trace_fuzzer output trace -fsanitize=fuzzer)
 

@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Callable
 
+from accuracy.scenarios import SCENARIOS
 from guest.debian import Unavailable
 from guest.kernels import MATRIX
 from guest.runner import BrokenGuest
@@ -23,7 +24,7 @@ def main() -> int:
         "trace": trace.main,
         "request-log": request_log.main,
         "limits": limits.main,
-        "predictions": predict.accuracy,
+        "predictions": lambda: predict.accuracy(options.scenario or []),
         "whatif": predict.speed,
         "page": page.main,
         "serve": serve.main,
@@ -34,6 +35,10 @@ def main() -> int:
     )
     parser.add_argument(
         "--kernel", action="append", help="an image or a series; can be repeated (all)"
+    )
+    parser.add_argument(
+        "--scenario", action="append", choices=[one.name for one in SCENARIOS],
+        help="a scenario of the benchmark predictions; can be repeated (all)",
     )
     options = parser.parse_args()
     if unknown := set(options.names) - set(benchmarks):

@@ -1,50 +1,47 @@
-"""Measures how close `whatif` is to the kernel, and compares its speed with `report`."""
+"""Measures how well predictions hold on real programs, and what they cost."""
 
+import os
 import subprocess
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import predictions
-from guest.runner import BrokenGuest, run
-from predictions import Figures
+from accuracy import tables
+from accuracy.changes import Change, compare
+from accuracy.recommendations import Applied, apply_recommendations
+from accuracy.runs import SOURCES, record
+from accuracy.scenarios import SCENARIOS, Scenario
 
 from .timing import THROTTLESCOPE, cost_of
 
 BUSY_HOUR = "--limit 3 --rate 1000 --work 2ms --clump 20 --arrivals poisson --duration 1h"
 
 
-def record(kernel: str) -> dict[str, bytes]:
-    result = run(predictions.guest_for(kernel), predictions.SCRIPT)
-    if result.status != 0:
-        raise BrokenGuest(f"the recording failed:\n{result.output}")
-    return result.files
+def _check(scenario: Scenario) -> tuple[list[Change], list[Applied]]:
+    print(f"Running {scenario.name}", file=sys.stderr)
+    record(scenario, scenario.settings)
+    sources = SOURCES if scenario.load else ("none",)
+    changes = [compare(scenario, source, *pair) for source in sources for pair in scenario.changes]
+    return changes, apply_recommendations(scenario)
 
 
-def show(figures: Figures, measured: Figures) -> str:
-    text = f"{figures.throttled_share:.1%}, {figures.stalled_s:.2f} s"
-    return text if predictions.is_close(figures, measured) else f"**{text}**"
-
-
-def accuracy() -> bool:
-    print("Periods throttled, and time stalled. A miss is in bold.\n")
-    print("| kernel | change | the kernel | from switches | from a plain trace |")
-    print("| --- " * 5 + "|")
-    all_close = True
-    with ThreadPoolExecutor() as pool:
-        for kernel, files in zip(predictions.KERNELS, pool.map(record, predictions.KERNELS)):
-            traces = [predictions.recording_in(files, name) for name in ("switches", "plain")]
-            for pair in predictions.pairs():
-                measured = traces[1].measured(pair)
-                best, plain = (trace.predicted(pair) for trace in traces)
-                cells = [
-                    kernel,
-                    str(pair),
-                    *(show(figures, measured) for figures in (measured, best, plain)),
-                ]
-                print(f"| {' | '.join(cells)} |")
-                all_close = all_close and predictions.is_close(best, measured)
-    return all_close
+def accuracy(names: list[str]) -> bool:
+    scenarios = [one for one in SCENARIOS if not names or one.name in names]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(_check, scenarios))
+    changes = [change for found, _ in results for change in found]
+    applied = [one for _, found in results for one in found]
+    tables.print_changes(changes)
+    for title, kinds in (("Used to write the model", [False]), ("Held out", [True]),
+                         ("All", [False, True])):
+        if chosen := [change for change in changes if change.scenario.held_out in kinds]:
+            tables.print_accuracy(f"{title}:", chosen)
+    tables.print_recommendations(applied)
+    missed = tables.missed_targets(changes, applied)
+    for target in missed:
+        print(f"Missed: {target}")
+    return not missed
 
 
 def speed() -> bool:

@@ -16,7 +16,8 @@ from .debian import Unavailable, unpack
 SOURCES = Path(__file__).resolve().parent.parent / "node"
 PACKAGES = """
     base-files bash busybox-static coreutils dash grep libc-bin mount sed tar util-linux
-    systemd dbus apparmor docker.io podman containerd runc crun openjdk-17-jre-headless nodejs
+    systemd dbus dbus-user-session apparmor docker.io podman containerd runc crun
+    openjdk-17-jre-headless nodejs
 """.split()
 # Go reads the CPU limit from version 1.25, and automaxprocs reads cgroup v2 from version 1.5.
 AUTOMAXPROCS = {"1.4.0": "bookworm", "1.5.0": "trixie"}

@@ -19,7 +19,7 @@ PACKAGES = "nginx redis-server hey nghttp2-client apache2-utils openssl nodejs u
 K6 = "k6=1.2"
 
 
-def _built(name: str, sources: list[Path], make: Callable[[Path], None]) -> Path:
+def built(name: str, sources: list[Path], make: Callable[[Path], None]) -> Path:
     """Returns a folder of the cache, which is made again if this file or a source changes."""
     def make_with_bin(folder: Path) -> None:
         (folder / "bin").mkdir()
@@ -36,9 +36,12 @@ def _debian() -> Path:
 
 
 def _add_debian_program(path: str, folder: Path) -> None:
-    """Copies a program, and the libraries that Debian's own loader finds for it."""
-    root = _debian()
-    shutil.copy(root / path, folder / "bin")
+    shutil.copy(_debian() / path, folder / "bin")
+    add_libraries(_debian(), path, folder)
+
+
+def add_libraries(root: Path, path: str, folder: Path) -> None:
+    """Copies the libraries that Debian's own loader finds for a program in `root`."""
     libraries = Path("lib/x86_64-linux-gnu")
     loader = root / libraries / "ld-linux-x86-64.so.2"
     search = f"{root / libraries}:{root / 'usr' / libraries}"
@@ -62,14 +65,14 @@ def debian_programs() -> Path:
         for name in ("redis-server", "redis-benchmark", "hey", "h2load", "ab", "openssl", "chrt"):
             _add_debian_program(f"usr/bin/{name}", folder)
 
-    return _built("servers", [], make)
+    return built("servers", [], make)
 
 
 def go_server() -> Path:
     def make(folder: Path) -> None:
         go.build(SOURCES / "go", folder / "bin/go-server", "1.25", "module server\ngo 1.25\n")
 
-    return _built("go-server", [SOURCES / "go/main.go"], make)
+    return built("go-server", [SOURCES / "go/main.go"], make)
 
 
 def node() -> Path:
@@ -79,7 +82,7 @@ def node() -> Path:
         modules = "usr/share/nodejs"
         shutil.copytree(_debian() / modules, folder / modules, ignore_dangling_symlinks=True)
 
-    return _built("nodejs", [], make)
+    return built("nodejs", [], make)
 
 
 def opentelemetry() -> Path:
@@ -96,17 +99,23 @@ def opentelemetry() -> Path:
             if path.is_file() and path.suffix not in (".js", ".cjs", ".mjs", ".json"):
                 path.unlink()
 
-    return _built("opentelemetry", manifests, make)
+    return built("opentelemetry", manifests, make)
+
+
+def from_conda_forge(packages: list[str], programs: list[str]) -> Path:
+    """Returns a folder with programs that need no libraries. This needs micromamba."""
+    def make(folder: Path) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            places = ("--root-prefix", f"{scratch}/root", "--prefix", f"{scratch}/programs")
+            channel = ("--override-channels", "-c", "conda-forge")
+            run_tool("micromamba", "create", "--yes", *places, *channel, *packages)
+            (folder / "bin").mkdir()
+            for program in programs:
+                shutil.copy(f"{scratch}/programs/bin/{program}", folder / "bin")
+
+    return cached(f"{programs[0]}-{digest(packages)}", make)
 
 
 def k6() -> Path:
-    """Returns k6, which Debian does not have. It comes from conda-forge, and needs micromamba."""
-    def make(folder: Path) -> None:
-        with tempfile.TemporaryDirectory() as scratch:
-            places = ("--root-prefix", f"{scratch}/root", "--prefix", f"{scratch}/k6")
-            channel = ("--override-channels", "-c", "conda-forge")
-            run_tool("micromamba", "create", "--yes", *places, *channel, K6)
-            (folder / "bin").mkdir()
-            shutil.copy(f"{scratch}/k6/bin/k6", folder / "bin")
-
-    return cached(f"k6-{digest([K6])}", make)
+    """Returns k6, which Debian does not have."""
+    return from_conda_forge([K6], ["k6"])

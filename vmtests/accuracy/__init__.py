@@ -1,0 +1,1 @@
+"""Checks predictions and recommendations against real programs on a real kernel."""
