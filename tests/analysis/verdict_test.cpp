@@ -36,6 +36,13 @@ TEST(EachVerdict, ChangesAtItsThreshold) {
     EXPECT_EQ(verdict_with(short_stalls(501ms)), Verdict::bursty);
 }
 
+TEST(AVerdict, IsSaturatedIfNearlyAllTheStallsCameInLongRuns) {
+    EXPECT_EQ(verdict_with([](GroupStats& stats) { stats.stalled_in_long_runs = 67ms; }),
+              Verdict::bursty);
+    EXPECT_EQ(verdict_with([](GroupStats& stats) { stats.stalled_in_long_runs = 69ms; }),
+              Verdict::saturated);
+}
+
 TEST(AVerdict, IsUnknownWithTooLittleDataOrWhenStallsMayHaveBeenLost) {
     GroupSummary brief = bursty_group();
     brief.observed = 499ms;

@@ -27,6 +27,16 @@ def json_lines(*arguments, **settings):
     return [json.loads(line) for line in output.splitlines()]
 
 
+def measurements_in(summary):
+    """Returns the summary without what only `report` adds, which comes from a replay."""
+    groups = [
+        {key: value for key, value in group.items() if key != "recommendation"}
+        | {"verdict": group["verdict"] | {"advice": None}}
+        for group in summary["groups"]
+    ]
+    return summary | {"groups": groups}
+
+
 def assert_has_all_of(found, expected, place="summary"):
     """Later releases may add fields, and may change the sentences of a verdict."""
     if isinstance(expected, dict):

@@ -72,7 +72,9 @@ def test_the_verdict_comes_first_and_the_figures_are_those_of_the_json(page):
     [group] = summary["groups"]
     assert page.all("section")[0].get_attribute("id") == "verdict"
     assert page.text("h1") == f"shop is {group['verdict']['kind']}"
-    assert [one.text for one in page.all("#verdict li")] == group["verdict"]["advice"]
+    steps = [one.text.splitlines() for one in page.all("#verdict li")]
+    assert [step[0] for step in steps] == group["verdict"]["advice"]
+    assert group["recommendation"]["paste"]["cgroup_limit"] in steps[0]
 
     tiles = {one.get_attribute("data-figure"): one.text for one in page.all("[data-figure]")}
     stalls = group["stalls"]
@@ -163,7 +165,7 @@ def test_it_has_the_predictions_the_comparison_and_a_simulation(page):
     page.open(*SHOP, "--predict")
     [summary] = json_lines(*SHOP, "--predict")
     predicted = summary["groups"][0]["forecast"]["predictions"]
-    assert [int(row[2]) for row in page.rows("#whatif")[2:]] == [
+    assert [int(row[2]) for row in page.rows("#whatif")[2::2]] == [
         one["stalls"]["count"] for one in predicted
     ]
     page.open(*SHOP, "--against", KEPT / "unified.trace")

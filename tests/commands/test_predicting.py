@@ -5,7 +5,7 @@ import json
 
 import predictions
 import pytest
-from product import KEPT, json_lines, throttlescope
+from product import KEPT, json_lines, measurements_in, throttlescope
 
 MS = 1_000_000
 PUBLISHED = "--limit 1200m --rate 30 --work 12ms --clump 12 --threads 16 --cores 16 --tick 0"
@@ -88,7 +88,9 @@ def test_a_saved_simulation_reads_back_to_the_same_figures(tmp_path):
     for one in summary["groups"]:
         for figure in ("latency", "delay", "requests"):
             one.pop(figure, None)
-    assert json_lines("report", trace) == [summary]
+    [read] = json_lines("report", trace)
+    assert measurements_in(read) == measurements_in(summary)
+    assert read["groups"][0]["recommendation"]["range"] == group["recommendation"]["range"]
     assert len(summary["groups"]) == 2 and group["stalls"]["count"] > 0
 
 
@@ -125,15 +127,14 @@ def test_a_changed_period_keeps_the_millicores():
     assert (line["setting"]["quota_us"], line["setting"]["period_us"]) == (6000, 10_000)
 
 
-def test_the_limit_that_a_goal_finds_meets_it_and_the_next_below_does_not():
+def test_the_limit_that_a_goal_finds_meets_it_in_its_whole_range_and_the_next_below_does_not():
     limit, burst, threads = json_lines("whatif", *SHOP, "--goal", "stalls.count==0")
     found = limit["setting"]["limit_millicores"]
     assert limit["goal"]["met"] and not threads["goal"]["met"]
     assert f"cpu: {found}m" in limit["goal"]["paste"]["kubernetes"]
     at, below = json_lines("whatif", *SHOP, "--limit", f"{found}m,{found - 100}m")
-    assert at["groups"][0]["stalls"]["count"] == 0 < below["groups"][0]["stalls"]["count"]
+    assert at["range"]["stalled_ns"][1] == 0 < below["range"]["stalled_ns"][1]
     assert burst["setting"]["burst_us"] <= burst["setting"]["quota_us"]
-    assert "Delay p99" in throttlescope("whatif", *SHOP, "--goal", "stalls.count==0").stdout
 
 
 def test_a_goals_result_names_every_change_that_it_depends_on():
@@ -156,12 +157,12 @@ def test_with_no_selector_it_says_which_group_it_took():
     assert "of 3 groups" in throttlescope("whatif", SHOP[0], "--limit", "2").stderr
 
 
-def test_a_report_predicts_only_when_asked():
+def test_a_report_shows_the_details_of_its_predictions_only_when_asked():
     assert "Predictions" not in throttlescope("report", *SHOP).stdout
     assert "Predictions" in throttlescope("report", *SHOP, "--predict").stdout
     [group] = json_lines("report", *SHOP, "--predict")[0]["groups"]
     least = group["forecast"]["predictions"][0]["setting"]["limit_millicores"]
-    assert any(f"A limit of {least}m meets the goal" in one for one in group["verdict"]["advice"])
+    assert group["verdict"]["advice"][0].startswith(f"Raise the limit to {least}m.")
 
 
 @pytest.mark.parametrize(

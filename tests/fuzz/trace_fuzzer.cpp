@@ -4,9 +4,11 @@
 #include "analysis/filter/event_filter.hpp"
 #include "analysis/summary/aggregator.hpp"
 #include "base/error.hpp"
+#include "base/event_fan_out.hpp"
 #include "output/json/objects.hpp"
 #include "output/text/live.hpp"
 #include "output/text/report.hpp"
+#include "predict/demand/extractor.hpp"
 #include "trace/replay.hpp"
 
 namespace ts::trace {
@@ -33,24 +35,37 @@ std::string framed(std::string_view records) {
     return file;
 }
 
-void replay_file(std::string_view file, unsigned choices, Listener& listener) {
+void replay_file(std::string_view file, unsigned choices, Listener& listener,
+                 EventSink* extractor = nullptr) {
     Analyzer analyzer(listener);
     EventFilter filter((choices & 2U) != 0 ? Selection{{{"/*/a*"}}} : Selection(), analyzer);
     TimeRange range;
     if ((choices & 4U) != 0)
         range = {parse_time_spec("10.2s"), parse_time_spec("25s"), {}};
-    replay(Input::of(file), range, filter, {[](const std::string& /*warning*/) {}});
+    EventFanOut both({&filter, extractor});
+    replay(Input::of(file), range, extractor != nullptr ? static_cast<EventSink&>(both) : filter,
+           {[](const std::string& /*warning*/) {}});
 }
 
 void exercise(std::string_view bytes, unsigned choices) {
     const std::string file = (choices & 1U) != 0 ? framed(bytes) : std::string(bytes);
     if ((choices & 8U) == 0) {
         Aggregator aggregator;
-        replay_file(file, choices, aggregator);
+        // A small budget makes a short input reach the sampling, and keeps each replay quick.
+        DemandExtractor extractor(100);
+        replay_file(file, choices, aggregator, &extractor);
         const Summary total = aggregator.take_total();
-        summary_json(total, "summary", 10);
+        Assessments assessments;
+        if (const GroupSummary* group = total.groups.data();
+            (choices & 16U) != 0 && !total.groups.empty()) {
+            if (TraceDemand demand = extractor.demand_around(group->info.id);
+                demand.groups.contains(group->info.id))
+                assessments[group->info.id] =
+                    assess(Predictor(std::move(demand), total, *group), total, Goal(), false);
+        }
+        summary_json(total, "summary", 10, assessments);
         total_text(total, {});
-        report_text(total, {});
+        report_text(total, {}, assessments);
         return;
     }
     using enum EventType;

@@ -1,87 +1,54 @@
-// These tests use the simulator in place of a kernel. tests/commands compares predictions with a
-// real kernel.
-#include "output/common/config_snippets.hpp"
 #include "output/common/forecast_wording.hpp"
-#include "predict/goal.hpp"
-#include "predict/run_simulation.hpp"
-#include "simulator/setups.hpp"
+#include "predict/simulated_trace.hpp"
 
 namespace ts {
 namespace {
 
 using simulator::Job;
-using simulator::make_group_setup;
 using testing::Contains;
-
-// Returns a batch of four 30 ms requests every half second. Each batch starts 10 ms into a period.
-std::vector<Job> batches() {
-    return simulator::generate_jobs({8, 30ms, 4}, at(1010ms), at(5s), {});
-}
-
-struct Recording {
-    explicit Recording(const simulator::Setup& setup)
-        : summary(run_simulation(setup, &extractor)) {}
-
-    [[nodiscard]] Predictor predictor(GroupId id) const {
-        return {
-            extractor.trace_demand(), summary,
-            *std::ranges::find_if(summary.groups, [&](auto& one) { return one.info.id == id; })};
-    }
-
-    DemandExtractor extractor;
-    Summary summary;
-};
-
-simulator::Setup app_with_limit(Limit limit, std::span<const Job> jobs, bool switches) {
-    simulator::Setup setup = simulator::make_setup(8, 4s);
-    setup.host.switches = switches;
-    setup.groups = {make_group_setup(2, "/app", limit, jobs, 8)};
-    return setup;
-}
-
-// Returns a Guaranteed pod with an application and a sidecar.
-simulator::Setup pod(std::span<const Job> jobs, std::span<const Job> sidecars) {
-    simulator::Setup setup = simulator::make_setup(8, 4s);
-    setup.host.switches = true;
-    setup.groups = {make_group_setup(1, "/pod", {70ms, 100ms, {}}),
-                    make_group_setup(2, "/pod/app", {50ms, 100ms, {}}, jobs, 4),
-                    make_group_setup(3, "/pod/proxy", {20ms, 100ms, {}}, sidecars, 1)};
-    for (simulator::GroupSetup& one : setup.groups) {
-        one.identity.labels = {{"pod_uid", "u"}, {"qos", "Guaranteed"}};
-        if (one.id > 1) {
-            one.identity.labels.push_back({"container_id", one.identity.name});
-            one.parent = 0;
-        }
-    }
-    return setup;
-}
 
 TEST(DemandExtractor, FindsEachRequestFromSwitchesAndFromGrants) {
     const std::vector<Job> jobs = batches();
     for (const bool switches : {true, false}) {
-        const Recording recording(app_with_limit({50ms, 100ms, {}}, jobs, switches));
-        const Demand& demand = recording.extractor.trace_demand().groups.at(2);
-        ASSERT_EQ(demand.jobs.size(), jobs.size()) << switches;
+        const CpuBursts found = SimulatedTrace(app_with_limit({50ms, 100ms, {}}, jobs, switches))
+                                    .demand()
+                                    .activity.cpu_bursts;
+        ASSERT_EQ(found.size(), jobs.size()) << switches;
         // With no switches, the millisecond that a queue keeps can be counted for either request.
         const Duration tolerance = switches ? 0ms : 1ms;
         for (std::size_t i = 0; i < jobs.size(); ++i) {
-            EXPECT_LE(std::chrono::abs(demand.jobs[i].arrival - jobs[i].arrival), tolerance) << i;
-            EXPECT_LE(std::chrono::abs(demand.jobs[i].work - jobs[i].work), tolerance) << i;
+            EXPECT_LE(std::chrono::abs(found[i].arrival - jobs[i].arrival), tolerance) << i;
+            EXPECT_LE(std::chrono::abs(found[i].work - jobs[i].work), tolerance) << i;
         }
-        EXPECT_EQ(demand.max_concurrent, 4);
     }
+}
+
+TEST(DemandExtractor, KeepsTheOneIncidentOfALongTraceWithinItsBudget) {
+    // For an hour, a 10 ms request comes every 100 ms. Once, 40 come together.
+    std::vector<Job> jobs = simulator::generate_jobs({10, 10ms}, at(1s), at(3601s), {});
+    jobs.insert(jobs.begin() + 23'456, 40, jobs[23'456]);
+    SimulatedTrace trace(app_with_limit({50ms, 100ms, {}}, jobs, true, 1h), 4000);
+    EXPECT_LT(trace.demand().activity.entries(), 2 * 4000);
+
+    const Predictor predictor = trace.predictor();
+    const Forecast forecast = predictor.check();
+    EXPECT_THAT(forecast.caveats, Contains(Caveat::sampled));
+    const GroupStats& replayed = forecast.replay.group().stats;
+    EXPECT_EQ(replayed.stalls.lengths.count(), trace.group().stats.stalls.lengths.count());
+    EXPECT_GT(replayed.stalls.lengths.count(), 0);
+    EXPECT_NEAR(ratio(replayed.usage, 360s), 1, 0.02);
+    EXPECT_NEAR(ratio(forecast.replay.summary.duration, 1h), 1, 0.02);
 }
 
 TEST(Predictor, PredictsForACgroupThatHadNoLimit) {
     const std::vector<Job> jobs = batches();
     for (const bool switches : {true, false}) {
-        const Recording recording(app_with_limit({{}, 100ms, {}}, jobs, switches));
-        const Predictor predictor = recording.predictor(2);
+        SimulatedTrace trace(app_with_limit({{}, 100ms, {}}, jobs, switches));
+        const Predictor predictor = trace.predictor();
         // There are eight batches. Each needs 120 ms at 50 ms per period, so it stalls twice.
         EXPECT_EQ(predictor.predict({.millicores = 500}).group().stats.stalls.lengths.count(), 16);
         EXPECT_EQ(predictor.predict({.millicores = 1500}).group().stats.stalls.lengths.count(), 0);
-        EXPECT_EQ(std::ranges::count(predictor.check().caveats, Caveat::no_limit),
-                  switches ? 0 : 1);
+        EXPECT_EQ(predictor.check().has(Caveat::no_limit), !switches);
         EXPECT_THAT(error_text([&] { (void)predictor.predict({.burst = 5ms}); }),
                     HasSubstr("--limit"));
     }
@@ -89,84 +56,145 @@ TEST(Predictor, PredictsForACgroupThatHadNoLimit) {
 
 TEST(Predictor, ShowsThatOneThreadRemovesStallsButAddsDelay) {
     const std::vector<Job> jobs = batches();
-    const Recording recording(app_with_limit({110ms, 100ms, {}}, jobs, true));
-    const GroupSummary one = recording.predictor(2).predict({.threads = 1}).group();
+    SimulatedTrace trace(app_with_limit({110ms, 100ms, {}}, jobs));
+    const GroupSummary one = trace.predictor().predict({.threads = 1}).group();
     EXPECT_EQ(one.stats.stalls.lengths.count(), 0);
     EXPECT_EQ(one.latency_stats.value_or(LatencyStats()).delay.time_at(100), 3 * 30ms);
+}
+
+TEST(Predictor, WeighsDelayByCpuTimeAndNotByWakeUps) {
+    // A timer wakes a thread 5,000 times between the batches. Only the 32 requests are delayed.
+    std::vector<Job> jobs = batches();
+    for (Time time = at(1300ms); time < at(5s); time += 500ms) {
+        for (int i = 0; i < 625; ++i)
+            jobs.push_back({time + i * 200us, 5us});
+    }
+    std::ranges::stable_sort(jobs, {}, &Job::arrival);
+    SimulatedTrace trace(app_with_limit({50ms, 100ms, {}}, jobs));
+    const GroupSummary replayed = trace.predictor().check().replay.group();
+    EXPECT_GT(replayed.latency_stats.value_or(LatencyStats()).delay.time_at(50), 50ms);
+}
+
+TEST(Predictor, HasARangeThatHoldsBothEndsOfWhatTheTraceHides) {
+    // One thread gets 96 ms of work every half second: all at once, or in eight spaced requests.
+    std::vector<Job> together = simulator::generate_jobs({16, 12ms, 8}, at(1010ms), at(9s), {});
+    std::vector<Job> spaced = together;
+    for (std::size_t i = 0; i < spaced.size(); ++i)
+        spaced[i].arrival += static_cast<Duration::rep>(i % 8) * 11ms;
+    const auto run = [](std::span<const Job> jobs, Duration quota) {
+        simulator::Setup setup = app_with_limit({quota, 100ms, {}}, jobs, true, 8s);
+        setup.groups[0].threads = 1;
+        return setup;
+    };
+    for (const std::span<const Job> jobs : {std::span(together), std::span(spaced)}) {
+        const Ranges range =
+            SimulatedTrace(run(jobs, 30ms)).predictor().predict({.millicores = 700}).range;
+        const GroupSummary real = run_simulation(run(jobs, 70ms)).groups[0];
+        const Duration delay = real.latency_stats.value_or(LatencyStats()).delay.time_at(99);
+        EXPECT_LE(range.stalled.low, real.stats.stalls.total);
+        EXPECT_GE(range.stalled.high, real.stats.stalls.total);
+        EXPECT_LE(range.delay_p99.low, delay);
+        EXPECT_GE(range.delay_p99.high, delay);
+    }
 }
 
 TEST(Predictor, ChangesThePodsLimitWithItsContainersAndSaysThatGuaranteedEnds) {
     const std::vector<Job> jobs = batches();
     const std::vector<Job> sidecars = simulator::generate_jobs({100, 1ms}, at(1s), at(5s), {});
-    const Recording recording(pod(jobs, sidecars));
-    const Predictor predictor = recording.predictor(2);
-    EXPECT_TRUE(predictor.check().replay_is_close);
+    SimulatedTrace trace(pod(jobs, sidecars));
+    const Predictor predictor = trace.predictor();
+    EXPECT_TRUE(predictor.replay_is_close());
 
     const Prediction raised = predictor.predict({.millicores = 1500});
     EXPECT_EQ(raised.effects.pod_limit, (Limit{170ms, 100ms, {}}));
     EXPECT_EQ(raised.group().latency_stats.value_or(LatencyStats()).delay.max(), 0);
     EXPECT_THAT(effect_sentences(raised), Contains(HasSubstr("Guaranteed")));
-    EXPECT_THAT(
-        snippets_for({Parameter::limit, true, raised}, predictor.check().replay.setting)[0].text,
-        HasSubstr("requests: {cpu: 1500m}, limits: {cpu: 1500m}"));
 
     const Prediction unlimited = predictor.predict({.millicores = std::optional<std::int64_t>()});
     EXPECT_EQ(unlimited.effects.pod_limit, (Limit{{}, 100ms, {}}));
     EXPECT_FALSE(predictor.predict({.period = 50ms}).effects.ends_guaranteed);
 }
 
+TEST(Predictor, LeavesAPodsOwnLimitAsItIsUnlessAskedToRaiseIt) {
+    // The pod has 500m, which is less than the sum of 500m and 200m.
+    const std::vector<Job> jobs = batches();
+    SimulatedTrace trace(pod(jobs, {}, 50ms));
+    const Predictor predictor = trace.predictor();
+    const Prediction alone = predictor.predict({.millicores = 1500});
+    EXPECT_EQ(alone.effects.pod_limit, std::nullopt);
+    EXPECT_GT(alone.group().latency_stats.value_or(LatencyStats()).delay.time_at(50), 50ms);
+    EXPECT_THAT(effect_sentences(alone),
+                Contains(HasSubstr("does not change with its container's")));
+
+    const Prediction both = predictor.predict({.millicores = 1500, .raises_pod = true});
+    EXPECT_EQ(both.effects.pod_limit, (Limit{150ms, 100ms, {}}));
+    EXPECT_EQ(both.group().latency_stats.value_or(LatencyStats()).delay.max(), 0);
+}
+
 TEST(Predictor, NamesAnUnchangedLimitAboveThatCausesStalls) {
     const std::vector<Job> jobs = batches();
     simulator::Setup setup = pod(jobs, {});
     setup.groups[0].identity.labels.clear();
-    const Recording recording(setup);
-    EXPECT_THAT(effect_sentences(recording.predictor(2).predict({.millicores = 2000})),
+    EXPECT_THAT(effect_sentences(SimulatedTrace(setup).predictor().predict({.millicores = 2000})),
                 Contains(HasSubstr("the limit of the parent cgroup pod causes stalls too")));
 }
 
-TEST(Predictor, ResizesALanguageRuntimeThatFollowsItsLimit) {
+TEST(Predictor, ResizesGoButNotAJvmWhenTheLimitChanges) {
     const std::vector<Job> jobs = batches();
-    simulator::Setup setup = app_with_limit({400ms, 100ms, {}}, jobs, true);
+    simulator::Setup setup = app_with_limit({400ms, 100ms, {}}, jobs);
     setup.groups[0].threads = 4;
-    setup.groups[0].identity.runtimes = {{"go", "1.25.0", 7, "api", 4, "", true, 8, {}}};
-    const Recording recording(setup);
-    const Predictor predictor = recording.predictor(2);
-    const Prediction lowered = predictor.predict({.millicores = 1000});
+    setup.groups[0].identity.runtimes = {{"go", "1.25.0", 1, "api", 4, "", true, 8, {}}};
+    SimulatedTrace go(setup);
+    const Prediction lowered = go.predictor().predict({.millicores = 1000});
     EXPECT_EQ(lowered.setting.threads, 2); // Go uses at least two.
     EXPECT_THAT(effect_sentences(lowered),
                 Contains(HasSubstr("api changes its pool to 2 threads")));
-    EXPECT_EQ(predictor.predict({.millicores = 1000, .threads = 3}).setting.threads, 3);
+    EXPECT_EQ(go.predictor().predict({.millicores = 1000, .threads = 3}).setting.threads, 3);
+
+    setup.groups[0].identity.runtimes[0].kind = "jvm";
+    EXPECT_EQ(SimulatedTrace(setup).predictor().predict({.millicores = 1000}).setting.threads, 4);
 }
 
-TEST(Predictor, SaysThatASaturatedGroupHidesItsDemand) {
+TEST(Predictor, LetsASaturatedGroupUseAllThatItGets) {
     const std::vector<Job> jobs{{at(1s), 1h}};
-    const Recording recording(app_with_limit({50ms, 100ms, {}}, jobs, true));
-    const Forecast forecast = recording.predictor(2).check();
-    EXPECT_TRUE(forecast.replay_is_close);
-    EXPECT_THAT(forecast.caveats, ElementsAre(Caveat::saturated));
+    SimulatedTrace trace(app_with_limit({50ms, 100ms, {}}, jobs));
+    const Predictor predictor = trace.predictor();
+    EXPECT_TRUE(predictor.replay_is_close());
+    EXPECT_THAT(predictor.check().caveats, ElementsAre(Caveat::saturated));
+    EXPECT_NEAR(ratio(predictor.predict({.millicores = 700}).group().stats.stalls.total, 4s), 0.3,
+                0.02);
+}
+
+TEST(Predictor, GivesTheTimeToFinishAJob) {
+    // Two threads need 1 s each. That takes 4 s at 500m, 2 s at 1000m, and 1 s at 2000m or more.
+    const std::vector<Job> jobs(2, {at(2s), 1s});
+    simulator::Setup setup = app_with_limit({50ms, 100ms, {}}, jobs, false, 12s);
+    setup.host.tick = {};
+    SimulatedTrace trace(setup);
+    const Predictor predictor = trace.predictor();
+    EXPECT_EQ(predictor.main_phase(), PhaseKind::job);
+    for (const auto& [millicores, seconds] : {std::pair(250, 8), {1000, 2}, {4000, 1}}) {
+        const auto time = predictor.predict({.millicores = millicores}).time_to_finish;
+        EXPECT_NEAR(ratio(time.value_or(0s), seconds * 1s), 1, 0.06) << millicores;
+    }
 }
 
 TEST(Goal, FindsTheSmallestValueOfEachParameterOrSaysThatNoneMeetsIt) {
     const std::vector<Job> jobs = batches();
-    simulator::Setup setup = app_with_limit({100ms, 100ms, {}}, jobs, true);
+    simulator::Setup setup = app_with_limit({100ms, 100ms, {}}, jobs);
     setup.host.tick = {};
     setup.host.slice = 1ms;
-    const Recording recording(setup);
-    Forecast forecast;
-    solve_goals({Condition("delay.max==0", true)}, recording.predictor(2), {}, forecast);
-    const std::vector<GoalResult>& goal_results = forecast.goal_results;
-    // A batch needs 120 ms.
-    ASSERT_EQ(goal_results.size(), 3);
-    EXPECT_EQ(goal_results[0].prediction.setting.limit.quota, 120ms);
-    EXPECT_EQ(goal_results[1].prediction.setting.limit.burst, 20ms);
-    EXPECT_TRUE(goal_results[0].met && goal_results[1].met && !goal_results[2].met);
-}
-
-TEST(ConfigSnippets, QuoteANameThatAShellWouldRun) {
-    GoalResult result{Parameter::burst, true, {{{50ms, 100ms, 20ms}, 1}, {}, {}}};
-    result.prediction.summary.groups.emplace_back().info.identity.path = "/a'; reboot #";
-    EXPECT_EQ(snippets_for(result, {{50ms, 100ms, 0ms}, 1})[0].text,
-              R"(echo 20000 >'/sys/fs/cgroup/a'\''; reboot #/cpu.max.burst')");
+    const Assessment assessment =
+        SimulatedTrace(setup).assessment(Goal({Condition("delay.max==0", true)}));
+    const std::vector<GoalResult> results = assessment.forecast.value_or(Forecast()).goal_results;
+    // A batch needs 120 ms, and the top of the range has a few percent more.
+    ASSERT_EQ(results.size(), 3);
+    EXPECT_EQ(results[0].prediction.setting.limit.quota, 125ms);
+    EXPECT_THAT(results[1].prediction.setting.limit.burst,
+                testing::AllOf(testing::Gt(20ms), testing::Le(25ms)));
+    EXPECT_EQ(results[0].outcome, GoalOutcome::met);
+    EXPECT_EQ(results[1].outcome, GoalOutcome::met);
+    EXPECT_EQ(results[2].outcome, GoalOutcome::missed);
 }
 
 } // namespace

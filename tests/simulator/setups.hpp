@@ -11,7 +11,7 @@ namespace ts::simulator {
 inline Setup make_setup(Cpu cpus, Duration length, Duration tick = 4ms) {
     Setup setup;
     setup.host = {"node", "model", KernelModel::classic, 2, cpus, 5ms, tick, {}, {}};
-    setup.start = setup.begin = at(1s);
+    setup.start = at(1s);
     setup.end = setup.start + length;
     return setup;
 }

@@ -1,5 +1,5 @@
-// Why a group waits and what to change, as numbers. output/common/advice_wording.hpp puts them into
-// words, and docs/verdicts.md gives the rules.
+// Why a group waits, as numbers, and the steps that need no prediction.
+// output/common/advice_wording.hpp puts them into words, and docs/verdicts.md gives the rules.
 #pragma once
 
 #include "analysis/summary/verdict.hpp"
@@ -68,6 +68,9 @@ struct BarelyThrottled {
 struct Saturated {
     double share_of_limit;
     double stalled_share;
+    bool
+        is_always; // If not, it was saturated in a part of the trace, and stalled little otherwise.
+    Duration stalled;
 };
 
 // The figures of peaks of load and threads are medians.
@@ -92,47 +95,13 @@ namespace step {
 // These steps have no figures.
 enum class Simple : std::uint8_t {
     trace_again,
-    choose_time_range,
+    run_report,
     change_nothing,
     add_cpus,
     raise_cpu_weight,
     move_to_idle_node,
     use_fewer_cpus,
-    lower_slice,
-    remove_limit,
-    reduce_work,
-    treat_as_saturated,
-    shorten_period,
-    use_exclusive_cores
-};
-
-struct RaiseLimit {
-    enum class Reason : std::uint8_t {
-        hold_a_slice_per_cpu,
-        end_short_stalls,
-        match_unthrottled_usage,
-        fit_a_peak
-    };
-
-    std::uint64_t millicores;
-    Reason reason;
-    bool ends_guaranteed_qos = false;
-};
-
-// This step is for a group that has no limit.
-struct SetLimit {
-    std::uint64_t safe_millicores;
-    std::uint64_t stalls_below_millicores;
-};
-
-struct AllowBurst {
-    Duration burst;
-};
-
-struct ReduceThreads {
-    std::uint32_t threads;
-    double allowed_cpus;
-    std::optional<LanguageRuntime> runtime = {}; // It is set if a runtime starts too many threads.
+    lower_slice
 };
 
 struct SeeGroup {
@@ -141,31 +110,19 @@ struct SeeGroup {
 
 } // namespace step
 
-using Recommendation = std::variant<step::Simple, step::RaiseLimit, step::SetLimit,
-                                    step::AllowBurst, step::ReduceThreads, step::SeeGroup>;
-
-// These are changes that people often try, and that do not help with some causes.
-enum class CommonFix : std::uint8_t {
-    higher_limit,
-    bigger_node,
-    higher_cpu_request,
-    autoscaler,
-    burst,
-    shorter_period,
-    fewer_threads
-};
+using Step = std::variant<step::Simple, step::SeeGroup>;
 
 struct Advice {
     Verdict verdict = Verdict::unknown;
     bool is_in_pod = false;
     Cause cause;
-    std::vector<Recommendation> recommendations; // The best one comes first.
-    std::vector<CommonFix> will_not_help;
+    std::vector<Step> steps;
 };
 
 // Returns whether the group's run-queue latency is mostly caused by its own threads.
 bool mostly_waits_for_own_threads(const GroupStats& stats);
 
-Advice advise(const GroupSummary& group, const Summary& summary);
+// `is_replayed` says whether a recommendation from a replay goes with the advice.
+Advice advise(const GroupSummary& group, const Summary& summary, bool is_replayed = false);
 
 } // namespace ts

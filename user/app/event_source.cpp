@@ -14,6 +14,7 @@
 #include "base/signals.hpp"
 #include "base/text.hpp"
 #include "base/wall_time.hpp"
+#include "predict/demand/extractor.hpp"
 #include "trace/replay.hpp"
 
 #include <cmath>
@@ -57,13 +58,15 @@ std::string progress_bar(double share) {
 } // namespace
 
 RunResult analyse_file(const std::string& path, const SourceOptions& options, Listener& listener,
-                       const std::function<void()>& on_chunk, EventSink* extra_sink) {
+                       const std::function<void()>& on_chunk, DemandExtractor* extractor) {
     Input input = trace::open_trace(path);
-    TraceAnalysis analysis(options, listener);
+    TraceAnalysis analysis(options, listener, extractor);
     EventFilter filter(selection_in_trace(options.select), analysis.sink());
-    EventFanOut both({&filter, extra_sink});
-    TraceBanner banner(input.name(),
-                       extra_sink != nullptr ? static_cast<EventSink&>(both) : filter);
+    // The analysis comes first, because it sends the requests of a log that ended before each
+    // event.
+    EventFanOut both({&filter, extractor});
+    EventSink& sink = extractor != nullptr ? static_cast<EventSink&>(both) : filter;
+    TraceBanner banner(input.name(), sink);
 
     Time next_status = now() + 300ms;
     trace::ReplayHooks hooks{warn, [&](std::optional<double> share) {
@@ -80,7 +83,7 @@ RunResult analyse_file(const std::string& path, const SourceOptions& options, Li
         hooks.open_again = [&] { return trace::open_trace(path); };
     const trace::TimeRange range{options.from, options.to, options.duration};
     if (options.quiet) {
-        trace::replay(std::move(input), range, filter, {[](const std::string& /*warning*/) {}});
+        trace::replay(std::move(input), range, sink, {[](const std::string& /*warning*/) {}});
         return {};
     }
     trace::replay(std::move(input), range, banner, hooks);
@@ -105,17 +108,17 @@ UnmatchedSelectors analyse_file_in_batch(const std::string& path, const SourceOp
 }
 
 RunResult analyse(const SourceOptions& options, Listener& listener, Output& output,
-                  EventSink* extra_sink) {
+                  DemandExtractor* extractor) {
     if (!options.files.empty())
         return analyse_file(
             options.files.front(), options, listener, [&] { output.flush_if_written(); },
-            extra_sink);
+            extractor);
     Consumer consumer{{}, output.is_standard(), [&] {
                           output.flush();
                           return true;
                       }};
-    if (extra_sink != nullptr)
-        consumer.sinks.push_back(extra_sink);
+    if (extractor != nullptr)
+        consumer.sinks.push_back(extractor);
     return analyse_kernel(options, listener, consumer);
 }
 

@@ -16,17 +16,20 @@ struct JoinResult;
 // reads a trace more than once calls this first.
 RequestLogOptions with_contents(RequestLogOptions logs);
 
-// Passes the results to the listener, and flushes the output regularly. The extra sink gets the
+class DemandExtractor;
+
+// Passes the results to the listener, and flushes the output regularly. The extractor gets the
 // events too. From a trace, it also gets the events of groups that are not selected.
 RunResult analyse(const SourceOptions& options, Listener& listener, Output& output,
-                  EventSink* extra_sink = nullptr);
+                  DemandExtractor* extractor = nullptr);
 
 // Analyses the kernel's events, and also records them if the options ask for that.
 RunResult analyse_kernel(const SourceOptions& options, Listener& listener, Consumer consumer);
 
 // Analyses one file, with the selectors and the time range of the options.
 RunResult analyse_file(const std::string& path, const SourceOptions& options, Listener& listener,
-                       const std::function<void()>& on_chunk = {}, EventSink* extra_sink = nullptr);
+                       const std::function<void()>& on_chunk = {},
+                       DemandExtractor* extractor = nullptr);
 
 struct UnmatchedSelectors {
     std::vector<Selector> selectors;

@@ -1,5 +1,6 @@
 #include "app/report_writer.hpp"
 
+#include "advice/ranking.hpp"
 #include "base/format.hpp"
 
 namespace ts {
@@ -11,9 +12,15 @@ ReportWriter::ReportWriter(const OutputOptions& options, ViewOptions view)
               format("Add -o report{}.", format_.file_ending));
 }
 
-void ReportWriter::write(const Summary& total, const Forecasts& forecasts, const Summary* before) {
+std::vector<const GroupSummary*> ReportWriter::groups_to_assess(const Summary& total) const {
+    return format_.explains_every_group ? trouble_first(total)
+                                        : groups_to_explain(total, view_.top);
+}
+
+void ReportWriter::write(const Summary& total, const Assessments& assessments,
+                         const Summary* before) {
     timeline_builder_.timeline().trim(Time::max());
-    const Report report{total, forecasts, timeline_builder_.timeline()};
+    const Report report{total, assessments, timeline_builder_.timeline()};
     const ViewOptions view = output_.adapt(view_);
     output_.write_and_flush(before != nullptr ? format_.comparison(*before, report, view)
                                               : format_.report(report, view));

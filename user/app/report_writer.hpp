@@ -15,8 +15,15 @@ public:
     // Returns a listener that must get the results too, or null if the format needs only a summary.
     Listener* listener() { return format_.needs_timeline ? &timeline_builder_ : nullptr; }
 
+    // Only the page shows the usual report beside a comparison.
+    [[nodiscard]] bool has_recommendations(bool is_comparison) const {
+        return format_.needs_timeline ? format_.explains_every_group : !is_comparison;
+    }
+    // Returns the groups for which the report has a recommendation.
+    [[nodiscard]] std::vector<const GroupSummary*> groups_to_assess(const Summary& total) const;
+
     // With `before`, it writes a comparison.
-    void write(const Summary& total, const Forecasts& forecasts = {},
+    void write(const Summary& total, const Assessments& assessments = {},
                const Summary* before = nullptr);
 
 private:

@@ -26,13 +26,17 @@ RequestLogOptions with_contents(RequestLogOptions logs) {
     return logs;
 }
 
-TraceAnalysis::TraceAnalysis(const SourceOptions& options, Listener& listener)
+TraceAnalysis::TraceAnalysis(const SourceOptions& options, Listener& listener,
+                             DemandExtractor* extractor)
     : logs_(with_contents(options.logs)),
       joiner_(logs_.contents ? std::make_unique<request_logs::Joiner>(
                                    *logs_.contents, options.select != SelectorOptions())
                              : nullptr),
       listeners_{&listener, joiner_.get()}, analyzer_(listeners_.simplest()) {
-    if (joiner_)
+    if (joiner_ && extractor != nullptr)
+        joiner_->send_to(joined_.emplace(
+            std::vector<EventSink*>{&analyzer_, &extractor->take_requests_from_log()}));
+    else if (joiner_)
         joiner_->send_to(analyzer_);
 }
 

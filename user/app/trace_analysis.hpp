@@ -4,6 +4,8 @@
 #include "analysis/detect/analyzer.hpp"
 #include "analysis/detect/listener_fan_out.hpp"
 #include "app/options.hpp"
+#include "base/event_fan_out.hpp"
+#include "predict/demand/extractor.hpp"
 #include "request_logs/join/joiner.hpp"
 
 namespace ts {
@@ -11,8 +13,9 @@ namespace ts {
 // A TraceAnalysis is an analyzer that also gets the requests of the logs, if there are any.
 class TraceAnalysis {
 public:
-    // It reads the logs, unless they have been read.
-    TraceAnalysis(const SourceOptions& options, Listener& listener);
+    // It reads the logs, unless they have been read. The extractor gets their requests too.
+    TraceAnalysis(const SourceOptions& options, Listener& listener,
+                  DemandExtractor* extractor = nullptr);
 
     EventSink& sink() { return joiner_ ? static_cast<EventSink&>(*joiner_) : analyzer_; }
 
@@ -25,6 +28,7 @@ private:
     std::unique_ptr<request_logs::Joiner> joiner_;
     ListenerFanOut listeners_;
     Analyzer analyzer_;
+    std::optional<EventFanOut> joined_;
 };
 
 // Prints what became of the requests. Throws an Error if the logs have nothing to do with the

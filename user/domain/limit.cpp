@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "base/units.hpp"
 
 namespace ts {
@@ -26,6 +27,18 @@ Limit make_limit(std::int64_t millicores, Duration period, Duration burst) {
                            format_duration(burst), format_duration(quota)),
                     "Use a smaller --burst, or raise the limit.");
     return Limit{quota, period, burst};
+}
+
+std::optional<std::pair<int, int>> kernel_version(std::string_view kernel) {
+    const auto parts = split(kernel.substr(0, kernel.find_first_not_of("0123456789.")), '.');
+    if (parts.size() < 2)
+        return std::nullopt;
+    return std::pair(to_integer<int>(parts[0]).value_or(0), to_integer<int>(parts[1]).value_or(0));
+}
+
+bool kernel_has_burst(std::string_view kernel) {
+    constexpr std::pair first(5, 14);
+    return kernel_version(kernel).value_or(first) >= first;
 }
 
 } // namespace ts

@@ -12,4 +12,10 @@ constexpr Duration default_period = std::chrono::milliseconds(100);
 // Returns the limit, or throws a usage Error if the kernel would reject it.
 Limit make_limit(std::int64_t millicores, Duration period, Duration burst);
 
+// Returns the first two numbers of a kernel's release, or nothing if it does not begin with them.
+std::optional<std::pair<int, int>> kernel_version(std::string_view kernel);
+
+// Returns false if the kernel is known to be older than cpu.max.burst.
+bool kernel_has_burst(std::string_view kernel);
+
 } // namespace ts

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "domain/cgroup_path.hpp"
+#include "domain/limit.hpp"
 #include "domain/merged_limits.hpp"
 
 #include <algorithm>
@@ -186,11 +187,7 @@ double share_of_limit(const Limit& limit, const CpuStat& change) {
 }
 
 bool may_expire_slices(std::string_view kernel) {
-    const auto parts = split(kernel.substr(0, kernel.find_first_not_of("0123456789.")), '.');
-    if (parts.size() < 2)
-        return false;
-    const std::pair version(to_integer<int>(parts[0]).value_or(0),
-                            to_integer<int>(parts[1]).value_or(0));
+    const auto version = kernel_version(kernel);
     return version >= std::pair(4, 18) && version <= std::pair(5, 3);
 }
 

@@ -240,4 +240,33 @@ LanguageRuntime node_runtime(const std::string& version, const ProcessContext& p
                         "UV_THREADPOOL_SIZE is set, and the event loop is one more thread");
 }
 
+LanguageRuntime dotnet_runtime(const ProcessContext& process) {
+    LanguageRuntime dotnet = make_runtime("dotnet", "", process);
+    if (!process.environment)
+        return with_threads(dotnet, {}, unreadable_environment);
+    if (const auto configured = to_integer<std::uint16_t>(
+            environment_variable(process, "DOTNET_PROCESSOR_COUNT").value_or(""));
+        configured > 0) {
+        dotnet.settings.push_back({"DOTNET_PROCESSOR_COUNT", std::to_string(*configured)});
+        return with_threads(dotnet, *configured, "DOTNET_PROCESSOR_COUNT is set");
+    }
+    return with_threads(dotnet, threads_under(dotnet, process.limit, process.cgroup_version),
+                        process.limit.quota ? ".NET follows the limit"
+                                            : "the process's own cgroup has no limit",
+                        true);
+}
+
+LanguageRuntime openmp_runtime(const ProcessContext& process) {
+    LanguageRuntime openmp = make_runtime("openmp", "", process);
+    if (!process.environment)
+        return with_threads(openmp, {}, unreadable_environment);
+    // Further numbers in the list are for nested parallel regions.
+    const std::string_view list = environment_variable(process, "OMP_NUM_THREADS").value_or("");
+    const auto configured = to_integer<std::uint32_t>(trim(list.substr(0, list.find(','))));
+    if (!(configured > 0U))
+        return with_threads(openmp, process.cpus, "OpenMP ignores the limit");
+    openmp.settings.push_back({"OMP_NUM_THREADS", std::to_string(configured.value_or(0))});
+    return with_threads(openmp, configured, "OMP_NUM_THREADS is set");
+}
+
 } // namespace ts

@@ -28,6 +28,8 @@ LanguageRuntime go_runtime(const GoBuild& build, const ProcessContext& process);
 // For these two functions, `version` is empty if it is unknown.
 LanguageRuntime jvm_runtime(const std::string& version, const ProcessContext& process);
 LanguageRuntime node_runtime(const std::string& version, const ProcessContext& process);
+LanguageRuntime dotnet_runtime(const ProcessContext& process);
+LanguageRuntime openmp_runtime(const ProcessContext& process);
 
 // Returns the number of threads under another limit, for a language runtime that follows its limit.
 std::uint32_t threads_under(const LanguageRuntime& runtime, const Limit& limit, int cgroup_version);

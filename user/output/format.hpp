@@ -1,18 +1,18 @@
 // The interface between the commands and the output formats.
 #pragma once
 
+#include "advice/recommendation.hpp"
 #include "analysis/summary/multi_trace.hpp"
 #include "analysis/timeline/stall_detail.hpp"
 #include "domain/doctor_report.hpp"
 #include "domain/limit_tree.hpp"
 #include "output/common/event_writer.hpp"
-#include "predict/forecast.hpp"
 
 namespace ts {
 
 struct Report {
     const Summary& summary;
-    const Forecasts& forecasts;
+    const Assessments& assessments;
     const Timeline& timeline; // It is empty unless the format needs it.
 };
 
@@ -44,6 +44,7 @@ struct Format {
     std::string_view name;
     std::string_view file_ending = {}; // An -o file with this ending selects the format.
     bool needs_timeline = false;
+    bool explains_every_group = false; // If this is false, a report explains only the worst.
     bool is_for_terminals = true;
     bool lists_all_events_by_default = true;
 
@@ -51,7 +52,7 @@ struct Format {
     Renderer<Summary, Report> comparison = nullptr; // The summary is of the earlier trace.
     Renderer<StallDetail, Host> stall_detail = nullptr;
     Renderer<MultiTrace> multi_trace = nullptr;
-    Renderer<Forecast> forecast = nullptr;
+    Renderer<Assessment, Summary> forecast = nullptr; // The summary is of the trace.
     Renderer<LimitTree> limits = nullptr;
     Renderer<ContainerResources> conversion = nullptr;
     Renderer<DoctorReport> doctor = nullptr;

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "analysis/summary/summary.hpp"
-
-#include <map>
+#include "predict/model/phases.hpp"
 
 namespace ts {
 
@@ -13,23 +12,61 @@ struct Setting {
     bool operator==(const Setting&) const = default;
 };
 
+// This says where the limit of a pod comes from.
+enum class PodLimit : std::uint8_t {
+    none,
+    sum,    // It is the sum of its containers' limits, and changes with them.
+    own,    // The pod's spec has a limit for the whole pod.
+    unknown // It is above the sum of the containers that the trace has.
+};
+
 // SideEffects lists what else a real change would cause. The prediction includes each of them.
 struct SideEffects {
     // This has the language runtime's new number of threads.
     std::optional<LanguageRuntime> resized;
     std::optional<Limit> pod_limit;
+    PodLimit pod_limit_source = PodLimit::none;
+    // These are the paths and the new bursts of the limits above the group in its pod.
+    std::vector<std::pair<std::string, Duration>> bursts_above;
     bool ends_guaranteed = false;
     bool divides_work = false; // The work is divided among more threads than were recorded.
     // These limits above the group are unchanged, and stall it.
     std::vector<Identity> stalling_ancestors;
 };
 
+template <typename Value> struct Bounds {
+    Value low;
+    Value high;
+
+    void include(Value value) {
+        low = std::min(low, value);
+        high = std::max(high, value);
+    }
+};
+
+// These are the lowest and highest results of all the replays of one setting.
+struct Ranges {
+    Bounds<double> stalled_share;
+    Bounds<Duration> stalled;
+    Bounds<Duration> latency_p99;
+    Bounds<Duration> delay_p99;
+    std::optional<Bounds<Duration>> time_to_finish;
+};
+
 struct Prediction {
     Setting setting;
     SideEffects effects;
-    Summary summary; // The predicted group comes first.
+    std::optional<PhaseKind> phase; // If this is set, the figures cover only that phase.
+    Summary summary;                // This is the likely result. The predicted group comes first.
+    // This is the length of the start-up or the job, if there is one and it finishes.
+    std::optional<Duration> time_to_finish = {};
+    Ranges range = {};
 
     [[nodiscard]] const GroupSummary& group() const { return summary.groups.front(); }
+    [[nodiscard]] Duration latency_p99() const {
+        const std::optional<LatencyStats>& jobs = group().latency_stats;
+        return jobs ? jobs->latency.time_at(99) : Duration();
+    }
 };
 
 enum class Parameter : std::uint8_t { limit, burst, threads };
@@ -46,11 +83,21 @@ constexpr std::string_view name_of(Parameter parameter) {
     return {};
 }
 
-// If the goal is not `met`, the prediction shows the best that this parameter can do.
+enum class GoalOutcome : std::uint8_t {
+    missed,
+    possible,  // The likely result meets the goal, but a part of the range does not.
+    unchecked, // The whole range meets the goal, but the replay is not close to the trace.
+    met
+};
+
+// If the whole range does not meet the goal, the prediction shows the best that the parameter can
+// do.
 struct GoalResult {
     Parameter parameter = Parameter::limit;
-    bool met = false;
+    GoalOutcome outcome = GoalOutcome::missed;
     Prediction prediction;
+
+    [[nodiscard]] bool is_reached() const { return outcome >= GoalOutcome::unchecked; }
 };
 
 // A Caveat names something that the trace cannot show.
@@ -64,7 +111,10 @@ enum class Caveat : std::uint8_t {
     limit_changed,
     limits_below,
     unseen_neighbours,
-    incomplete
+    incomplete,
+    background_work,
+    server_log,
+    sampled
 };
 
 constexpr std::string_view name_of(Caveat caveat) {
@@ -89,29 +139,43 @@ constexpr std::string_view name_of(Caveat caveat) {
         return "unseen_neighbours";
     case Caveat::incomplete:
         return "incomplete";
+    case Caveat::background_work:
+        return "background_work";
+    case Caveat::server_log:
+        return "server_log";
+    case Caveat::sampled:
+        return "sampled";
     }
     return {};
 }
 
-// A replay is close to the recording if its share of throttled periods and its time stalled are
-// within these tolerances.
+// A replay is close to the recording if its share of throttled periods, its time stalled and the
+// latency of its requests are within these tolerances.
 namespace replay_tolerance {
 constexpr double throttled_share = 0.05; // A difference of one period is always allowed.
 constexpr double stall_time = 0.2;
 constexpr double observed_share = 0.01; // This share of the observed time is allowed if it is more.
+constexpr double latency_factor = 1.5;
+constexpr Duration latency_difference = std::chrono::milliseconds(2); // This is always allowed.
 } // namespace replay_tolerance
 
 struct Forecast {
     GroupSummary recorded;
     Prediction replay; // The replay uses the recorded settings.
     bool replay_is_close = false;
-    std::vector<Caveat> caveats;
+    std::vector<Caveat> caveats = {};
+    std::vector<Phase> phases = {};
+    Duration replayed_time{}; // This is less than the recorded time if the trace was sampled.
+    RequestSource requests = RequestSource::none;
+    std::uint32_t clients = 0; // This is 0 unless the clients wait for their replies.
+    // This is the language runtime that used most of the CPU time, if there is one.
+    std::optional<LanguageRuntime> runtime = {};
 
-    std::vector<Prediction> predictions;
-    std::string goal;
-    std::vector<GoalResult> goal_results;
+    std::vector<Prediction> predictions = {};
+    std::string goal = {};
+    std::vector<GoalResult> goal_results = {};
+
+    [[nodiscard]] bool has(Caveat caveat) const { return std::ranges::count(caveats, caveat) > 0; }
 };
-
-using Forecasts = std::map<GroupId, Forecast>;
 
 } // namespace ts

@@ -4,9 +4,10 @@
 #include "base/error.hpp"
 #include "base/units.hpp"
 #include "domain/cgroup_path.hpp"
+#include "domain/enum_names.hpp"
 #include "domain/limit.hpp"
-#include "domain/merged_limits.hpp"
 #include "domain/runtime_rules.hpp"
+#include "predict/model/threads.hpp"
 #include "predict/run_simulation.hpp"
 
 #include <numeric>
@@ -15,18 +16,26 @@ namespace ts {
 namespace {
 
 using namespace std::chrono_literals;
+using enum Assumption;
 
 constexpr std::uint32_t max_threads = 1U << 16U;
+// Threads that run together slow each other down, so another number needs another amount of CPU
+// time. The range allows for this share.
+constexpr double margin_for_threads = 0.2;
+// A start-up does not do quite the same work each time.
+constexpr double margin_for_fixed_work = 0.08;
+// The range reaches at least these factors above and below the likely result.
+constexpr double stall_uncertainty = 1.25;
+constexpr double latency_uncertainty = 1.35;
+constexpr double finish_uncertainty = 1.18;
+// Without requests, the order in which work is served is unknown too.
+constexpr double unknown_disorder = 0.4;
+// A higher limit can multiply the work of a closed loop, and a damaged trace can hold any times.
+constexpr std::uint64_t max_steps_in_budget = 150;
+// A start-up or a job is simulated for at most this many times its recorded length.
+constexpr int max_slowdown = 200;
 
 // A trace can hold any values, but the simulator needs values that a kernel could have.
-Limit within_bounds(Limit limit) {
-    limit.period = std::clamp(limit.period, min_quota, max_period);
-    if (limit.quota)
-        limit.quota = std::clamp<Duration>(*limit.quota, min_quota, 1h);
-    limit.burst = std::clamp(limit.burst, Duration(), limit.quota.value_or(Duration()));
-    return limit;
-}
-
 Host within_bounds(Host host, const Demand& demand) {
     host.cpus = std::max(host.cpus, demand.cpus.empty() ? 1 : demand.cpus.back() + 1);
     host.slice = host.slice > Duration() ? std::clamp<Duration>(host.slice, 1us, 1s) : 5ms;
@@ -37,140 +46,113 @@ Host within_bounds(Host host, const Demand& demand) {
     return host;
 }
 
-bool is_below(const Demand& inner, const Demand& outer) {
-    return inner.identity.path != outer.identity.path &&
-           is_within(inner.identity.path, outer.identity.path) && inner.start < outer.end &&
-           outer.start < inner.end;
+// A language runtime reads only the limit of its own cgroup. Go reads it again as it runs, and the
+// trace has a count that can be a minute old.
+void update_runtimes(Demand& demand, const GroupSummary& group, int cgroup_version) {
+    const bool is_in_child =
+        std::ranges::any_of(group.stats.attribution.members.entries(),
+                            [&](const auto& member) { return member.first != group.info.id; });
+    for (LanguageRuntime& runtime : demand.identity.runtimes) {
+        if (is_in_child && runtime.threads == runtime.cpus)
+            runtime.follows_limit = false;
+        if (runtime.kind == "go" && runtime.follows_limit && runtime.settings.empty())
+            runtime.threads = threads_under(runtime, within_bounds(demand.limit()), cgroup_version);
+    }
 }
 
-bool is_close(const GroupSummary& recorded, const GroupSummary& replayed) {
-    const Duration stalled = recorded.stats.stalls.total;
-    const double one_period =
-        1.0 / static_cast<double>(std::max<std::uint64_t>(recorded.stats.periods, 2) - 1);
-    return std::abs(recorded.stats.throttled_share() - replayed.stats.throttled_share()) <=
-               std::max(replay_tolerance::throttled_share, one_period) &&
-           std::chrono::abs(replayed.stats.stalls.total - stalled) <=
-               std::max(scaled(stalled, replay_tolerance::stall_time),
-                        scaled(recorded.observed, replay_tolerance::observed_share));
+// Returns the factor for a figure at one end of the range. It covers the error that the replay of
+// the recorded settings had, and what the simulator's own simplifications can add.
+double scale_for(int side, double replay_error, double uncertainty) {
+    return side > 0   ? std::max(replay_error, 1.0) * uncertainty
+           : side < 0 ? std::min(replay_error, 1.0) / uncertainty
+                      : 1;
+}
+
+Ranges range_of(const Prediction& prediction) {
+    const GroupSummary& group = prediction.group();
+    const double share = ratio(group.stats.stalls.total, prediction.summary.duration);
+    const Duration delay =
+        group.latency_stats ? group.latency_stats->delay.time_at(99) : Duration();
+    // Without requests, a job can hold many of them, so its own CPU time says nothing.
+    const bool is_of_bursts = group.latency_stats && group.latency_stats->source == "cpu_bursts";
+    Ranges range{{share, share},
+                 {group.stats.stalls.total, group.stats.stalls.total},
+                 {is_of_bursts ? delay : prediction.latency_p99(), prediction.latency_p99()},
+                 {delay, delay},
+                 {}};
+    if (const std::optional<Duration>& time = prediction.time_to_finish)
+        range.time_to_finish = {*time, *time};
+    return range;
+}
+
+void widen(Ranges& range, const Ranges& other) {
+    const auto include = [](auto& bounds, const auto& more) {
+        bounds.include(more.low);
+        bounds.include(more.high);
+    };
+    include(range.stalled_share, other.stalled_share);
+    include(range.stalled, other.stalled);
+    include(range.latency_p99, other.latency_p99);
+    include(range.delay_p99, other.delay_p99);
+    if (range.time_to_finish && other.time_to_finish)
+        include(*range.time_to_finish, *other.time_to_finish);
 }
 
 } // namespace
 
-Predictor::Predictor(const TraceDemand& trace_demand, const Summary& recorded,
-                     const GroupSummary& group)
-    : recorded_(recorded), group_(group), demand_(trace_demand.groups.at(group.info.id)) {
-    setup_.host = within_bounds(trace_demand.host, demand_);
-    setup_.tick_phase = trace_demand.tick_phase;
-    setup_.start = demand_.start;
-    setup_.begin = std::min(std::max(demand_.start, trace_demand.begin), demand_.end - 1ns);
-    setup_.end = std::max(demand_.end, demand_.start);
-    setup_.unix_offset = trace_demand.unix_offset;
+Predictor::Predictor(TraceDemand trace_demand, const Summary& recorded, const GroupSummary& group)
+    : recorded_(recorded), group_(group), trace_demand_(std::move(trace_demand)),
+      demand_(trace_demand_.groups.at(group.info.id)),
+      host_(within_bounds(trace_demand_.host, demand_)) {
+    update_runtimes(demand_, group, host_.cgroup_version);
+    if (const LanguageRuntime* runtime = main_runtime(demand_.identity, group.stats.attribution))
+        runtime_ = *runtime;
     // If threads shared some CPUs and never used the others, they were not allowed to use the
     // others.
-    if (std::max(demand_.max_concurrent, group.stats.max_runnable) > demand_.cpus.size() + 1)
-        setup_.cpus = demand_.cpus;
-    add_related_groups(trace_demand);
-}
-
-void Predictor::add_group_setup(const Demand& demand, std::optional<std::size_t> parent,
-                                bool with_jobs) {
-    simulator::GroupSetup group_setup{demand.id, demand.identity,
-                                      within_bounds(demand.first_limit)};
-    for (const simulator::LimitChange& change : demand.changes)
-        group_setup.changes.push_back({change.time, within_bounds(change.limit)});
-    group_setup.refill_phase = demand.refill_phase.value_or(demand.start);
-    group_setup.parent = parent;
-    if (with_jobs) {
-        const auto first =
-            std::ranges::lower_bound(demand.jobs, setup_.start, {}, &simulator::Job::arrival);
-        group_setup.jobs = {first, demand.jobs.end()};
-        group_setup.threads = std::min(demand.threads, max_threads);
-    }
-    setup_.groups.push_back(std::move(group_setup));
-}
-
-// Adds the group, the limits above it, and the other groups that use the quota of those limits.
-void Predictor::add_related_groups(const TraceDemand& trace_demand) {
-    std::vector<const Demand*> chain{&demand_};
-    for (const auto& [id, other] : trace_demand.groups) {
-        if (other.limit().quota && is_below(demand_, other))
-            chain.push_back(&other);
-        else if (other.limit().quota && is_below(other, demand_) && caveats_.empty())
-            caveats_.push_back(Caveat::limits_below);
-    }
-    std::ranges::sort(chain, {}, [](const Demand* one) { return one->identity.path.size(); });
-    for (group_index_ = 0; group_index_ < chain.size(); ++group_index_)
-        add_group_setup(*chain[group_index_],
-                        group_index_ > 0 ? std::optional(group_index_ - 1) : std::nullopt,
-                        chain[group_index_] == &demand_);
-    group_index_ = chain.size() - 1;
-
-    Duration replayed = demand_.work;
-    std::vector<const Demand*> others;
-    for (const auto& [id, other] : trace_demand.groups) {
-        if (is_below(other, *chain.front()) && std::ranges::count(chain, &other) == 0 &&
-            !is_below(other, demand_) && !is_below(demand_, other))
-            others.push_back(&other);
-    }
-    for (const Demand* other : others) {
-        if (std::ranges::any_of(others, [&](const Demand* one) { return is_below(*other, *one); }))
-            continue;
-        const auto above =
-            std::ranges::count_if(chain, [&](const Demand* one) { return is_below(*other, *one); });
-        add_group_setup(*other, static_cast<std::size_t>(above - 1), true);
-        replayed += other->work;
-    }
-    if (chain.front()->work > scaled(replayed, 1.1) + 10ms)
-        caveats_.push_back(Caveat::unseen_neighbours);
-}
-
-void Predictor::run(const simulator::Setup& setup, Prediction& prediction) const {
-    Summary& summary = prediction.summary = run_simulation(setup);
-    for (GroupSummary& group : summary.groups) {
-        if (group.latency_stats)
-            group.latency_stats->is_of_cpu_bursts = true;
-    }
-    summary.lost = recorded_.lost;
-    summary.truncated = recorded_.truncated;
-    std::erase_if(summary.groups, [&](const GroupSummary& group) {
-        return !is_within(demand_.identity.path, group.info.identity.path);
+    if (group.stats.max_runnable > demand_.cpus.size() + 1 ||
+        (runtime_ && runtime_->cpus <= demand_.cpus.size()))
+        usable_cpus_ = demand_.cpus;
+    choose_threads();
+    calibration_ = calibrate(group_, model_.uses_requests, [&](const Calibration& tried) {
+        calibration_ = tried;
+        return replay({}, {}).group();
     });
-    std::stable_partition(summary.groups.begin(), summary.groups.end(),
-                          [&](const GroupSummary& group) { return group.info.id == demand_.id; });
-    for (const GroupSummary& above : std::span(summary.groups).subspan(1)) {
-        if (above.stats.stalls.lengths.count() > 0)
-            prediction.effects.stalling_ancestors.push_back(above.info.identity);
-    }
 }
 
-Forecast Predictor::check() const {
-    Forecast forecast{group_, {{within_bounds(demand_.limit()), demand_.threads}, {}, {}},
-                      false,  caveats_,
-                      {},     {},
-                      {}};
-    run(setup_, forecast.replay);
-    forecast.replay_is_close = is_close(group_, forecast.replay.group());
-
-    const Verdict verdict = verdict_of(group_, recorded_.complete());
-    const bool stalled_sometimes =
-        verdict != Verdict::saturated && group_.stats.stalls.lengths.count() > 0;
-    const std::pair<bool, Caveat> reasons[] = {
-        {verdict == Verdict::saturated, Caveat::saturated},
-        {stalled_sometimes, Caveat::closed_loop},
-        // Under 1% of the jobs cannot change the 99th percentile.
-        {stalled_sometimes && 100 * demand_.estimated_arrivals > demand_.jobs.size(),
-         Caveat::unseen_arrivals},
-        {demand_.source == DemandSource::grants, Caveat::no_switches},
-        {demand_.source == DemandSource::usage_samples, Caveat::no_limit},
-        {verdict == Verdict::contended, Caveat::contended},
-        {group_.stats.limit_changed, Caveat::limit_changed},
-        {!recorded_.complete(), Caveat::incomplete}};
-    for (const auto& [applies, caveat] : reasons) {
-        if (applies)
-            forecast.caveats.push_back(caveat);
+// A lock, such as Python's, can let fewer threads run than there are. The replay then fits the
+// trace much better with fewer.
+void Predictor::choose_threads() {
+    const auto use = [&](std::uint32_t threads) {
+        model_ = make_model(demand_, host_, threads);
+        relatives_.emplace(trace_demand_, demand_, model_);
+    };
+    const auto misfit = [&] { return replay_misfit(group_, replay({}, {}).group()); };
+    std::uint32_t best = pool_size(demand_, &group_.stats.attribution);
+    use(best);
+    if (!model_.uses_requests || group_.stats.stalls.lengths.count() == 0)
+        return;
+    constexpr double min_gain = 0.1;
+    double best_misfit = misfit();
+    for (std::uint32_t threads = std::min<std::uint32_t>(best - 1, host_.cpus);
+         threads > 0 && best_misfit > min_gain; threads -= std::max(1U, threads / 3)) {
+        use(threads);
+        if (const double other = misfit(); other < best_misfit - min_gain) {
+            best_misfit = other;
+            best = threads;
+        }
     }
-    std::ranges::sort(forecast.caveats);
-    return forecast;
+    if (model_.threads != best)
+        use(best);
+}
+
+std::optional<PhaseKind> Predictor::main_phase() const {
+    if (model_.phases.size() <= 1)
+        return std::nullopt;
+    const auto is_load = [](const Part& part) { return part.phase == PhaseKind::load; };
+    const auto fixed = std::ranges::find_if(model_.parts, has_fixed_work, &Part::phase);
+    return std::ranges::any_of(model_.parts, is_load) ? std::optional(PhaseKind::load)
+           : fixed != model_.parts.end()              ? std::optional(fixed->phase)
+                                                      : std::nullopt;
 }
 
 Limit Predictor::limit_after(const Change& change) const {
@@ -193,85 +175,236 @@ Limit Predictor::limit_after(const Change& change) const {
     return limit;
 }
 
-// A pod's limit is the sum of its containers' limits. It has no limit unless they all have one.
-void Predictor::adjust_pod_limit(simulator::Setup& setup, Prediction& prediction) const {
-    const Limit before = within_bounds(demand_.limit());
-    const Limit& after = prediction.setting.limit;
-    const std::string_view pod_key = pod_key_of(demand_.identity);
-    for (std::size_t index = 0; index < setup.groups.size() && !pod_key.empty(); ++index) {
-        simulator::GroupSetup& group_setup = setup.groups[index];
-        Limit& limit = group_setup.limit;
-        if (index == group_index_ || pod_key_of(group_setup.identity) != pod_key || !limit.quota ||
-            !before.quota || after == before)
-            continue;
-        // A kubelet uses the same period for all its pods and containers.
-        limit.quota = scaled(*limit.quota, ratio(after.period, limit.period));
-        limit.period = after.period;
-        if (index < group_index_) {
-            const Duration others =
-                *limit.quota - scaled(*before.quota, ratio(after.period, before.period));
-            limit.quota = after.quota ? std::optional(others + *after.quota) : std::nullopt;
-            limit.burst += after.burst - before.burst;
-        }
-        limit = within_bounds(limit);
-        if (index < group_index_ && group_setup.identity.label("container_id").empty())
-            prediction.effects.pod_limit = limit;
-    }
-    const auto size = [](const Limit& limit) {
-        return limit.quota ? millicores_of(*limit.quota, limit.period) : UINT64_MAX;
-    };
-    prediction.effects.ends_guaranteed =
-        demand_.identity.label("qos") == "Guaranteed" && size(after) != size(before);
+// Only Go runs all of a program's work on the pool that follows the limit.
+std::uint32_t Predictor::threads_after(const Change& change, Prediction& prediction) const {
+    if (change.threads || !change.millicores || !runtime_ || runtime_->kind != "go" ||
+        !runtime_->follows_limit || !runtime_->threads)
+        return std::clamp(change.threads.value_or(model_.threads), 1U, max_threads);
+    const std::uint32_t after =
+        std::max(threads_under(*runtime_, prediction.setting.limit, host_.cgroup_version), 1U);
+    if (after != runtime_->threads)
+        prediction.effects.resized.emplace(*runtime_).threads = after;
+    return std::min(model_.threads == runtime_->threads ? max_threads : model_.threads, after);
 }
 
-void Predictor::resize_pool(simulator::Setup& setup, const Change& change,
-                            Prediction& prediction) const {
-    std::int64_t threads = change.threads.value_or(demand_.threads);
-    for (const LanguageRuntime& runtime : demand_.identity.runtimes) {
-        if (change.threads || !change.millicores || !runtime.follows_limit || !runtime.threads)
-            continue;
-        const std::uint32_t after =
-            threads_under(runtime, prediction.setting.limit, setup.host.cgroup_version);
-        threads += std::int64_t{after} - *runtime.threads;
-        if (after != runtime.threads) {
-            LanguageRuntime& resized = prediction.effects.resized.emplace(runtime);
-            resized.threads = after;
-        }
-    }
-    simulator::GroupSetup& group_setup = setup.groups[group_index_];
-    const std::uint32_t recorded = group_setup.threads;
-    group_setup.threads =
-        static_cast<std::uint32_t>(std::clamp<std::int64_t>(threads, 1, max_threads));
-    group_setup.use_job_cpus = group_setup.threads == recorded;
-    if (group_setup.threads > recorded && demand_.can_divide) {
+simulator::Setup Predictor::setup_for(std::size_t part_index, const std::optional<Change>& change,
+                                      const Variant& variant, Prediction& prediction) const {
+    const Part& part = model_.parts[part_index];
+    const JobList& list =
+        part.jobs.at(part.jobs.contains(variant.assumption) ? variant.assumption : likely);
+    const Interval time = part.packed.time;
+    simulator::Setup setup{host_,
+                           usable_cpus_,
+                           trace_demand_.tick_phase,
+                           false,
+                           time.start,
+                           has_fixed_work(part.phase) && !list.jobs.empty()
+                               ? time.start + scaled(time.length(), max_slowdown)
+                               : time.end,
+                           trace_demand_.unix_offset,
+                           relatives_->groups_in(part_index),
+                           max_steps_in_budget * trace_demand_.budget};
+    if (change)
+        relatives_->follow(setup.groups, prediction.setting.limit, change->raises_pod,
+                           prediction.effects);
+
+    simulator::GroupSetup& own = setup.groups[relatives_->own_index()];
+    const std::uint32_t recorded = model_.threads;
+    own.refill_phase += scaled(own.limit.period, variant.refill_shift);
+    own.jobs = list.jobs;
+    own.background = list.background;
+    own.pacing = list.pacing;
+    own.clients = list.clients;
+    own.threads = prediction.setting.threads;
+    own.use_job_cpus = own.threads == recorded;
+    own.pieces = list.threads_per_job;
+    if (own.threads > recorded && !list.are_requests &&
+        std::ranges::any_of(list.jobs, &simulator::Job::divisible)) {
         // Choose a number of pieces that divides evenly among the threads, if a small number does.
-        group_setup.pieces = std::min(group_setup.threads / std::gcd(group_setup.threads, recorded),
-                                      4 * (group_setup.threads / recorded + 1));
+        own.pieces = std::min(own.threads / std::gcd(own.threads, recorded),
+                              4 * (own.threads / recorded + 1));
         prediction.effects.divides_work = true;
     }
-    prediction.setting.threads = group_setup.threads;
+    const bool has_thread_margin =
+        own.threads != recorded && (own.threads > recorded) == (variant.side > 0);
+    // The fit is for the recorded quota. It says less about a quota that is far from that.
+    const double change_in_quota = ratio(within_bounds(demand_.limit()).quota.value_or(1h),
+                                         prediction.setting.limit.quota.value_or(1h));
+    const double closeness = std::pow(std::min(change_in_quota, 1 / change_in_quota), 2);
+    const double waste = has_fixed_work(part.phase) ? 0 : (calibration_.work_scale - 1) * closeness;
+    const double margin =
+        (has_fixed_work(part.phase) ? margin_for_fixed_work
+                                    : model_.margin.under(prediction.setting.limit)) +
+        (has_thread_margin ? margin_for_threads : 0);
+    own.work_scale = (1 + waste) * (1 + (variant.is_model_error ? 0 : variant.side * margin));
+    return setup;
 }
 
-Prediction Predictor::predict(const Change& change) const {
-    Prediction prediction{{limit_after(change), 0}, {}, {}};
-    simulator::Setup setup = setup_;
-    for (simulator::GroupSetup& group_setup : setup.groups) {
-        group_setup.limit =
-            group_setup.changes.empty() ? group_setup.limit : group_setup.changes.back().limit;
-        group_setup.changes.clear();
+Prediction Predictor::replay(const std::optional<Change>& change, const Variant& variant) const {
+    Prediction prediction{
+        {limit_after(change.value_or(Change())), 0}, {}, change ? change->phase : std::nullopt, {}};
+    prediction.setting.threads = threads_after(change.value_or(Change()), prediction);
+    const bool scores_requests =
+        model_.uses_requests && !has_fixed_work(prediction.phase.value_or(PhaseKind::load));
+    const auto scale = [&](double replay_error, double uncertainty) {
+        return scale_for(variant.side, replay_error, variant.is_model_error ? uncertainty : 1);
+    };
+    // A backlog smooths the peaks, and what it hid matters more the further the limit is raised.
+    const Limit& limit = prediction.setting.limit;
+    const Limit before = within_bounds(demand_.limit());
+    const double raise = limit.quota && before.quota ? ratio(*limit.quota, limit.period) /
+                                                           ratio(*before.quota, before.period)
+                                                     : 1;
+    const double hidden_peaks =
+        variant.side > 0 ? std::pow(std::clamp(raise, 1.0, 2.0),
+                                    std::min(2 * group_.stats.throttled_share(), 1.0) * 0.7)
+                         : 1;
+    Summary& summary = prediction.summary;
+    bool is_unfinished = false;
+    for (std::size_t index = 0; index < model_.parts.size(); ++index) {
+        const Part& part = model_.parts[index];
+        if (prediction.phase && part.phase != *prediction.phase)
+            continue;
+        const simulator::Setup setup = setup_for(index, change, variant, prediction);
+        const auto list = part.jobs.find(variant.assumption);
+        const bool has_requests =
+            (list != part.jobs.end() ? list->second : part.jobs.at(likely)).are_requests;
+        Summary result = run_simulation(
+            setup, nullptr, nullptr,
+            {has_requests ? name_of(trace_demand_.host.requests) : "cpu_bursts", !has_requests,
+             scale(calibration_.latency_error, latency_uncertainty),
+             has_requests       ? (variant.side < 0 && prediction.setting.threads != model_.threads
+                                       ? 0
+                                       : calibration_.disorder)
+             : variant.side > 0 ? unknown_disorder
+                                : 0});
+        if (has_fixed_work(part.phase)) {
+            is_unfinished |= result.duration == setup.end - setup.start;
+            prediction.time_to_finish = prediction.time_to_finish.value_or(Duration()) +
+                                        scaled(result.duration, static_cast<double>(part.weight) *
+                                                                    scale(1, finish_uncertainty));
+        }
+        for (GroupSummary& group : result.groups) {
+            Duration& stalled = group.stats.stalls.total;
+            stalled = std::min(
+                scaled(stalled, scale(calibration_.stall_error, stall_uncertainty * hidden_peaks)),
+                group.observed);
+            if (scores_requests && part.phase != PhaseKind::load)
+                group.latency_stats.reset();
+        }
+        add_simulation(summary, std::move(result), part.weight);
     }
-    setup.groups[group_index_].limit = prediction.setting.limit;
-    adjust_pod_limit(setup, prediction);
-    resize_pool(setup, change, prediction);
-    run(setup, prediction);
+    if (is_unfinished)
+        prediction.time_to_finish.reset();
+
+    summary.lost = recorded_.lost;
+    summary.truncated = recorded_.truncated;
+    std::erase_if(summary.groups, [&](const GroupSummary& group) {
+        return !is_within(demand_.identity.path, group.info.identity.path);
+    });
+    std::stable_partition(summary.groups.begin(), summary.groups.end(),
+                          [&](const GroupSummary& group) { return group.info.id == demand_.id; });
+    for (const GroupSummary& above : std::span(summary.groups).subspan(1)) {
+        if (above.stats.stalls.lengths.count() > 0)
+            prediction.effects.stalling_ancestors.push_back(above.info.identity);
+    }
+    prediction.range = range_of(prediction);
     return prediction;
 }
 
-// Each CPU may use the whole period, hold one more slice, and overrun by one tick.
-std::int64_t Predictor::max_millicores(Duration period) const {
-    const Host& host = setup_.host;
-    return static_cast<std::int64_t>(
-        millicores_of((period + host.slice + host.tick) * host.cpus, period));
+// The times of requests do not depend on the recorded refills, so each phase of the refills is as
+// likely as the recorded one. The times of wake-ups do depend on them.
+std::vector<Predictor::Variant> Predictor::variants(int side) const {
+    if (side == 0)
+        return model_.uses_requests ? std::vector<Variant>{{likely, 0, 0},
+                                                           {likely, 0, 1.0 / 3},
+                                                           {likely, 0, 2.0 / 3}}
+                                    : std::vector<Variant>{{}};
+    const Assumption extreme = side > 0 ? at_once : even;
+    std::vector<Variant> list{{extreme, side, 0},
+                              {extreme, side, 0.5},
+                              {likely, side, 0.25},
+                              {likely, side, 0.75},
+                              {likely, side, 0, true}};
+    if (std::ranges::any_of(model_.parts,
+                            [](const Part& part) { return part.jobs.contains(clients_wait); }))
+        list.insert(list.end(), {{clients_wait, side, 0}, {extreme, side, 0, true}});
+    return list;
+}
+
+Prediction Predictor::with_range(const std::optional<Change>& change) const {
+    std::vector<Prediction> results;
+    for (const Variant& variant : variants(0))
+        results.push_back(replay(change, variant));
+    Ranges range = results.front().range;
+    for (const Prediction& result : results)
+        widen(range, result.range);
+    for (const int side : {-1, 1}) {
+        for (const Variant& variant : variants(side))
+            widen(range, replay(change, variant).range);
+    }
+    // The replay of the recorded settings keeps the recorded refills.
+    if (change)
+        std::ranges::stable_sort(results, {},
+                                 [](const Prediction& one) { return one.range.stalled.low; });
+    Prediction middle = std::move(results[change ? results.size() / 2 : 0]);
+    middle.range = range;
+    return middle;
+}
+
+Prediction Predictor::predict(const Change& change) const {
+    return with_range(change);
+}
+
+Prediction Predictor::predict_likely(const Change& change) const {
+    return replay(change, {});
+}
+
+bool Predictor::always(const Change& change,
+                       const std::function<bool(const Summary&)>& test) const {
+    return std::ranges::all_of(std::array{1, 0, -1}, [&](int side) {
+        return std::ranges::all_of(variants(side), [&](const Variant& variant) {
+            return test(replay(change, variant).summary);
+        });
+    });
+}
+
+std::vector<Caveat> Predictor::caveats() const {
+    const bool lacks_requests = !model_.uses_requests;
+    const bool has_load = std::ranges::count(model_.phases, PhaseKind::load, &Phase::kind) > 0;
+    const bool guesses_load = lacks_requests && has_load;
+    const bool has_stalled = group_.stats.stalls.lengths.count() > 0;
+    const std::pair<bool, Caveat> reasons[] = {
+        {guesses_load && model_.is_saturated, Caveat::saturated},
+        {guesses_load && has_stalled && !model_.is_saturated, Caveat::closed_loop},
+        {guesses_load && model_.has_hidden_work && !model_.is_saturated, Caveat::unseen_arrivals},
+        {guesses_load && demand_.source == DemandSource::grants, Caveat::no_switches},
+        {guesses_load && demand_.source == DemandSource::usage_samples, Caveat::no_limit},
+        {verdict_of(group_, recorded_.complete()) == Verdict::contended, Caveat::contended},
+        {group_.stats.limit_changed, Caveat::limit_changed},
+        {relatives_->has_limits_below(), Caveat::limits_below},
+        {relatives_->has_unseen_neighbours(), Caveat::unseen_neighbours},
+        {!recorded_.complete(), Caveat::incomplete},
+        {model_.has_much_background, Caveat::background_work},
+        {model_.uses_requests && demand_.is_timed_by_server, Caveat::server_log},
+        {demand_.sample.size() > 1, Caveat::sampled}};
+    std::vector<Caveat> list;
+    for (const auto& [applies, caveat] : reasons) {
+        if (applies)
+            list.push_back(caveat);
+    }
+    return list;
+}
+
+Forecast Predictor::check() const {
+    Forecast forecast{group_, with_range({}), calibration_.is_close, caveats(), model_.phases};
+    for (const Part& part : model_.parts) {
+        forecast.replayed_time += part.packed.time.length();
+        forecast.clients = std::max(forecast.clients, part.jobs.at(likely).clients);
+    }
+    forecast.requests = model_.uses_requests ? trace_demand_.host.requests : RequestSource::none;
+    forecast.runtime = runtime_;
+    return forecast;
 }
 
 } // namespace ts

@@ -1,8 +1,11 @@
-// A Predictor simulates one group's recorded demand under other settings.
+// A Predictor simulates one group's recorded demand under other settings. It replays each setting
+// several times, to find the range that the trace leaves open.
 #pragma once
 
-#include "predict/demand/extractor.hpp"
-#include "predict/forecast.hpp"
+#include "predict/calibration.hpp"
+#include "predict/relatives.hpp"
+
+#include <functional>
 
 namespace ts {
 
@@ -13,38 +16,68 @@ struct Change {
     std::optional<Duration> period = {};
     std::optional<Duration> burst = {};
     std::optional<std::uint32_t> threads = {};
+    // If the group's pod has a limit of its own, that rises by as much as the group's.
+    bool raises_pod = false;
+    std::optional<PhaseKind> phase = {}; // If this is set, only that phase is predicted.
     bool operator==(const Change&) const = default;
 };
 
 class Predictor {
 public:
-    // The arguments must outlive the Predictor. `group` is one of the groups in `recorded`.
-    Predictor(const TraceDemand& trace_demand, const Summary& recorded, const GroupSummary& group);
+    // `group` is one of the groups in `recorded`, and both must outlive the Predictor.
+    Predictor(TraceDemand trace_demand, const Summary& recorded, const GroupSummary& group);
+    Predictor(const Predictor&) = delete;
+    Predictor& operator=(const Predictor&) = delete;
+    ~Predictor() = default;
 
-    // Replays the recorded settings, and returns the replay with its caveats.
+    // Returns the replay of the recorded settings, with its check and its caveats.
     [[nodiscard]] Forecast check() const;
+    [[nodiscard]] bool replay_is_close() const { return calibration_.is_close; }
 
     // These throw a usage Error for a limit that the kernel would reject.
     [[nodiscard]] Limit limit_after(const Change& change) const;
     [[nodiscard]] Prediction predict(const Change& change) const;
+    // This is quicker, because its range holds only one likely result.
+    [[nodiscard]] Prediction predict_likely(const Change& change) const;
+    // Returns whether every replay of the range passes the test.
+    [[nodiscard]] bool always(const Change& change,
+                              const std::function<bool(const Summary&)>& test) const;
 
-    [[nodiscard]] const Demand& demand() const { return demand_; }
-    // Returns the limit above which nothing can stall.
-    [[nodiscard]] std::int64_t max_millicores(Duration period) const;
+    [[nodiscard]] std::uint32_t threads() const { return model_.threads; }
+    [[nodiscard]] Cpu node_cpus() const { return host_.cpus; }
+    // Returns the phase by which a goal is judged, or nothing if the trace has only one phase.
+    [[nodiscard]] std::optional<PhaseKind> main_phase() const;
 
 private:
-    void add_related_groups(const TraceDemand& trace_demand);
-    void add_group_setup(const Demand& demand, std::optional<std::size_t> parent, bool with_jobs);
-    void adjust_pod_limit(simulator::Setup& setup, Prediction& prediction) const;
-    void resize_pool(simulator::Setup& setup, const Change& change, Prediction& prediction) const;
-    void run(const simulator::Setup& setup, Prediction& prediction) const;
+    struct Variant {
+        Assumption assumption = Assumption::likely;
+        int side = 0;            // This is -1 for the low end of the range, and 1 for the high end.
+        double refill_shift = 0; // This is a share of the period.
+        // This replays the likely work, and moves the results by what the model can be wrong by.
+        bool is_model_error = false;
+    };
+
+    void choose_threads();
+    [[nodiscard]] std::vector<Variant> variants(int side) const;
+    [[nodiscard]] std::uint32_t threads_after(const Change& change, Prediction& prediction) const;
+    [[nodiscard]] simulator::Setup setup_for(std::size_t part, const std::optional<Change>& change,
+                                             const Variant& variant, Prediction& prediction) const;
+    // With no change, this replays the recorded limits.
+    [[nodiscard]] Prediction replay(const std::optional<Change>& change,
+                                    const Variant& variant) const;
+    [[nodiscard]] Prediction with_range(const std::optional<Change>& change) const;
+    [[nodiscard]] std::vector<Caveat> caveats() const;
 
     const Summary& recorded_;
     const GroupSummary& group_;
-    const Demand& demand_;
-    simulator::Setup setup_; // This has the recorded settings.
-    std::size_t group_index_ = 0;
-    std::vector<Caveat> caveats_;
+    TraceDemand trace_demand_;
+    Demand& demand_;
+    Host host_;
+    std::vector<Cpu> usable_cpus_;
+    std::optional<LanguageRuntime> runtime_;
+    Model model_;
+    std::optional<Relatives> relatives_;
+    Calibration calibration_;
 };
 
 } // namespace ts

@@ -74,13 +74,13 @@ const FieldTable<GroupResult>& request_fields() {
             .add("requests.source", Unit::text,
                  [](Result one) {
                      const std::optional<LatencyStats>& jobs = one.group.latency_stats;
-                     return jobs ? text(jobs->is_of_cpu_bursts ? "cpu_bursts" : "model")
+                     return jobs ? text(jobs->source)
                                  : if_timed(one, text(name_of(timed(one).source)));
                  })
             .add("requests.count", Unit::count,
                  [](Result one) {
                      const std::optional<LatencyStats>& jobs = one.group.latency_stats;
-                     return jobs ? count(jobs->latency.count())
+                     return jobs ? count(jobs->count)
                                  : if_timed(one, count(timed(one).latency.count()));
                  })
             .add("requests.unfinished", Unit::count,

@@ -4,20 +4,7 @@ namespace ts::simulator {
 
 Group::Group(const Setup& setup, const GroupSetup& group_setup, EventSink& events)
     : config(group_setup), sink(events), bandwidth(setup, group_setup, events),
-      cpus(setup.host.cpus) {}
-
-std::optional<Job> Group::take_job(Time now) {
-    if (next_arrival() > now)
-        return std::nullopt;
-    Job job = config.jobs[jobs_taken];
-    const std::uint32_t pieces = job.divisible ? config.pieces : 1;
-    job.work = (job.work + Duration(pieces_taken)) / pieces;
-    if (++pieces_taken == pieces) {
-        pieces_taken = 0;
-        ++jobs_taken;
-    }
-    return job;
-}
+      cpus(setup.host.cpus), jobs(group_setup) {}
 
 // Like the probes, this emits every change during a stall. At other times it emits a sample at each
 // slice and each period.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "simulator/bandwidth.hpp"
+#include "simulator/job_queue.hpp"
 
 #include <deque>
 
@@ -17,7 +18,7 @@ struct Worker {
     // This holds the times in each of those groups since they were last emitted.
     std::vector<UsageTimes> times;
     Cpu cpu = 0; // The worker is on this CPU, or was last on it.
-    Job job;
+    Task task;
     Duration left{};
 };
 
@@ -31,15 +32,10 @@ struct Group {
 
     Group(const Setup& setup, const GroupSetup& group_setup, EventSink& events);
 
-    [[nodiscard]] Time next_arrival() const {
-        return jobs_taken < config.jobs.size() ? config.jobs[jobs_taken].arrival : Time::max();
-    }
     [[nodiscard]] Time next_change() const {
         return changes_made < config.changes.size() ? config.changes[changes_made].time
                                                     : Time::max();
     }
-    // Returns the job that has waited longest, among those that have arrived by `now`.
-    std::optional<Job> take_job(Time now);
 
     // Emits the changes on these CPUs. Call it after everything that happens at `now` is done.
     void emit_changes(Time now, const std::vector<Cpu>& changed);
@@ -58,8 +54,7 @@ struct Group {
     // the worker's hierarchy.
     std::vector<std::pair<Worker*, std::size_t>> workers;
     std::deque<Worker*> idle;
-    std::size_t jobs_taken = 0; // This counts the jobs that threads have taken.
-    std::uint32_t pieces_taken = 0;
+    JobQueue jobs;
     std::size_t changes_made = 0;
 };
 

@@ -200,7 +200,7 @@ void Scheduler::run_to(Time now) {
 
 Cpu Scheduler::select_cpu(const Worker& worker) const {
     const auto load = [&](Cpu cpu) { return cores_[cpu].threads.size(); };
-    const Cpu recorded = worker.job.cpu;
+    const Cpu recorded = worker.task.cpu;
     if (worker.hierarchy[0]->config.use_job_cpus && recorded < cores_.size() && load(recorded) == 0)
         return recorded;
     if (load(worker.cpu) == 0)

@@ -1,5 +1,6 @@
 #include "simulator/simulation.hpp"
 
+#include "base/error.hpp"
 #include "simulator/scheduler.hpp"
 
 #include <algorithm>
@@ -16,28 +17,28 @@ public:
     Simulation(const Setup& setup, EventSink& sink,
                const std::function<void(const JobResult&)>& on_job_result)
         : setup_(setup), sink_(sink), on_job_result_(on_job_result), now_(setup.start),
-          scheduler_(setup, groups_, [this](Worker& worker) { return finish_job(worker); }) {
+          end_(setup.end),
+          scheduler_(setup, groups_, [this](Worker& worker) { return finish_task(worker); }) {
         for (const GroupSetup& config : setup.groups)
             create_workers(groups_.emplace_back(setup, config, sink));
     }
 
     void run() {
-        Time begin = setup_.begin > now_ ? setup_.begin : Time::max();
-        send_snapshot(begin != Time::max());
+        send_snapshot();
+        std::uint64_t steps = 0;
         for (Time snapshot = now_ + snapshot_interval;;) {
-            now_ = std::max(now_, std::min({next_event(), begin, snapshot, setup_.end}));
-            if (now_ == setup_.end)
+            if (++steps > setup_.max_steps)
+                throw Error(ExitStatus::usage, "the replay would take too long",
+                            "Choose a shorter time with --from and --to.");
+            now_ = std::max(now_, std::min({next_event(), snapshot, end_}));
+            if (now_ == end_)
                 return finish();
             if (now_ == snapshot) {
-                send_snapshot(false);
+                send_snapshot();
                 snapshot += snapshot_interval;
             }
             for (Group& group : groups_)
                 fire_timers(group);
-            if (now_ == begin) {
-                sink_.accept({now_, 0, event::Begin{}});
-                begin = Time::max();
-            }
             scheduler_.run_to(now_);
             for (Group& group : groups_)
                 wake_workers(group);
@@ -50,7 +51,7 @@ private:
         const auto pid = static_cast<std::uint32_t>(workers_.size() + 1);
         for (std::uint32_t i = 0; i < group.config.threads; ++i) {
             Worker& worker = workers_.emplace_back();
-            worker.thread = std::make_shared<Thread>(Thread{pid, pid + i, setup_.start, "worker"});
+            worker.thread = std::make_shared<Thread>(Thread{pid, pid + i, Time(), "worker"});
             const std::uint32_t number = pid + i - 1;
             worker.cpu = setup_.cpus.empty() ? number % setup_.host.cpus
                                              : setup_.cpus[number % setup_.cpus.size()];
@@ -70,7 +71,7 @@ private:
         for (const Group& group : groups_)
             next = std::min({next, group.bandwidth.period_end(), group.bandwidth.slack_due(),
                              group.next_change(),
-                             group.idle.empty() ? Time::max() : group.next_arrival()});
+                             group.idle.empty() ? Time::max() : group.jobs.next_arrival()});
         return next;
     }
 
@@ -94,36 +95,35 @@ private:
         changed_cpus_.clear();
     }
 
-    bool take_job(Worker& worker) const {
-        const std::optional<Job> job = worker.hierarchy[0]->take_job(now_);
-        if (job) {
-            worker.job = *job;
-            worker.left = std::max<Duration>(job->work, 1ns);
+    bool take_task(Worker& worker) const {
+        const std::optional<Task> task = worker.hierarchy[0]->jobs.take(now_);
+        if (task) {
+            worker.task = *task;
+            worker.left = task->work;
         }
-        return job.has_value();
+        return task.has_value();
     }
 
     void wake_workers(Group& group) {
-        while (!group.idle.empty() && take_job(*group.idle.front())) {
+        while (!group.idle.empty() && take_task(*group.idle.front())) {
             scheduler_.wake(now_, *group.idle.front());
             group.idle.pop_front();
         }
     }
 
-    void report_job(const Group& group, const Job& job, Duration left) const {
-        if (now_ > setup_.begin)
-            on_job_result_({group.config.id, now_ - job.arrival, job.work - left, left});
-    }
-
-    bool finish_job(Worker& worker) {
-        report_job(*worker.hierarchy[0], worker.job, {});
-        if (take_job(worker))
+    bool finish_task(Worker& worker) {
+        Group& group = *worker.hierarchy[0];
+        if (const std::optional<JobResult> result = group.jobs.finish(now_, worker.task))
+            on_job_result_(*result);
+        if (group.jobs.has_finished_steps())
+            end_ = now_;
+        if (take_task(worker))
             return true;
-        worker.hierarchy[0]->idle.push_back(&worker);
+        group.idle.push_back(&worker);
         return false;
     }
 
-    void send_snapshot(bool lead_in) {
+    void send_snapshot() {
         auto contents = std::make_shared<event::Snapshot::Contents>();
         *contents = {setup_.host, setup_.unix_offset, {}};
         for (const Group& group : groups_) {
@@ -131,19 +131,18 @@ private:
             if (group.config.parent)
                 contents->others.push_back({group.config.id, group.config.identity});
         }
-        sink_.accept({now_, 0, event::Snapshot{std::move(contents), lead_in}});
+        sink_.accept({now_, 0, event::Snapshot{std::move(contents)}});
     }
 
     void finish() {
         scheduler_.update_times(now_, false);
         for (const Worker* worker : scheduler_.busy_workers())
-            report_job(*worker->hierarchy[0], worker->job, worker->left);
+            worker->hierarchy[0]->jobs.abandon(worker->task, worker->left);
         for (Group& group : groups_) {
-            while (const std::optional<Job> job = group.take_job(now_))
-                report_job(group, *job, job->work);
+            group.jobs.report_unfinished(now_, on_job_result_);
             group.emit_usage(now_);
         }
-        send_snapshot(false);
+        send_snapshot();
         sink_.accept({now_, 0, event::End{}});
     }
 
@@ -151,6 +150,7 @@ private:
     EventSink& sink_;
     const std::function<void(const JobResult&)>& on_job_result_;
     Time now_;
+    Time end_;
     std::deque<Group> groups_;
     std::deque<Worker> workers_;
     Scheduler scheduler_;

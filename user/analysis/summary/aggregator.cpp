@@ -1,5 +1,6 @@
 #include "analysis/summary/aggregator.hpp"
 
+#include "analysis/summary/verdict.hpp"
 #include "base/units.hpp"
 #include "base/wall_time.hpp"
 
@@ -23,7 +24,18 @@ void Aggregator::add_allowance(Entry& entry, Time time) {
         entry.interval.allowance += scaled(passed, ratio(*limit.quota, limit.period));
 }
 
+void Aggregator::count_long_run(Entry& entry) {
+    const Duration stalled = entry.peak.stalled;
+    if (entry.peak_length >= threshold::long_single_run)
+        entry.interval.stalled_in_longest_run =
+            std::max(entry.interval.stalled_in_longest_run, stalled);
+    if (entry.peak_length >= threshold::long_run)
+        entry.interval.stalled_in_long_runs +=
+            stalled - std::exchange(entry.counted_in_long_run, stalled);
+}
+
 void Aggregator::end_peak(Entry& entry) {
+    entry.peak_length = entry.counted_in_long_run = {};
     if (const UsageTimes peak = std::exchange(entry.peak, {});
         peak.stalled > Duration() && peak.cpu > Duration()) {
         entry.interval.peak_cpu.add(static_cast<std::uint64_t>(peak.cpu.count()));
@@ -71,6 +83,21 @@ Summary Aggregator::take_total() {
     last_entry_ = nullptr;
     merge_and_sort(total_.groups);
     return std::move(total_);
+}
+
+Summary Aggregator::total_so_far() const {
+    Summary total{total_.host,
+                  total_.start,
+                  total_.wall_start,
+                  current_.start - total_.start,
+                  total_.lost,
+                  false,
+                  {},
+                  {}};
+    for (const auto& [id, entry] : entries_)
+        total.groups.push_back(entry.total);
+    merge_and_sort(total.groups);
+    return total;
 }
 
 void Aggregator::close(Entry& entry, Time time) {
@@ -247,6 +274,9 @@ void Aggregator::on_period(const GroupInfo& group, const Period& period) {
     interval.active += period.end - period.start;
     Entry& entry = entry_of(group);
     entry.peak.cpu += period.used;
+    if (period.kind != PeriodKind::ok)
+        entry.peak_length += period.end - period.start;
+    count_long_run(entry);
     if (period.kind == PeriodKind::ok)
         end_peak(entry);
     if (period.truncated || !group.limit.quota)

@@ -24,6 +24,8 @@ public:
 
     // Returns the total. Call it after the stream has ended.
     Summary take_total();
+    // Returns the total of the intervals that have ended, without the groups that were removed.
+    [[nodiscard]] Summary total_so_far() const;
 
     void on_start(Time start, const Host& host) override;
     void on_clock(Duration unix_offset) override { unix_offset_ = unix_offset; }
@@ -60,6 +62,8 @@ private:
         bool was_limited = false;
         Time allowance_until; // The allowance has been added up to this time.
         UsageTimes peak;      // This is the current peak of load.
+        Duration peak_length{};
+        Duration counted_in_long_run{}; // This is a part of the peak's time stalled.
         Time window_start;
         Duration window_cpu{};
     };
@@ -67,6 +71,7 @@ private:
     Entry& entry_of(const GroupInfo& group);
     GroupStats& stats(const GroupInfo& group) { return entry_of(group).interval; }
     static void add_allowance(Entry& entry, Time time);
+    static void count_long_run(Entry& entry);
     static void end_peak(Entry& entry);
     [[nodiscard]] Duration within_interval(Time start, Time end) const;
     void close(Entry& entry, Time time);

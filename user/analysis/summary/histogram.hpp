@@ -58,9 +58,9 @@ public:
         return (std::size_t{shift} << fine_bits) + (value >> shift);
     }
 
-    void add(std::uint64_t value) {
-        buckets_.add(bucket_of(value));
-        ++count_;
+    void add(std::uint64_t value, std::uint64_t count = 1) {
+        buckets_.add(bucket_of(value), count);
+        count_ += count;
         min_ = std::min(min_, value);
         max_ = std::max(max_, value);
     }

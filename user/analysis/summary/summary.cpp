@@ -94,6 +94,8 @@ void GroupStats::merge(const GroupStats& other) {
     max_runnable = std::max(max_runnable, other.max_runnable);
     for (Cpu cpu = 0; cpu < other.by_cpu.size(); ++cpu)
         counters_on(cpu).merge(other.by_cpu[cpu]);
+    stalled_in_long_runs += other.stalled_in_long_runs;
+    stalled_in_longest_run = std::max(stalled_in_longest_run, other.stalled_in_longest_run);
     limit_changed = limit_changed || other.limit_changed;
 }
 
@@ -108,6 +110,14 @@ GrantCounters GroupStats::grant_counters() const {
     for (const GrantCounters& one : by_cpu)
         all.merge(one);
     return all;
+}
+
+void LatencyStats::merge(const LatencyStats& other) {
+    latency.merge(other.latency);
+    delay.merge(other.delay);
+    count += other.count;
+    unfinished += other.unfinished;
+    backlog += other.backlog;
 }
 
 void merge_and_sort(std::vector<GroupSummary>& groups) {

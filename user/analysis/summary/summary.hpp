@@ -75,6 +75,9 @@ struct GroupStats {
     // A peak of load consists of consecutive stalled periods and the period after them.
     Percentiles peak_cpu;
     Percentiles peak_delay;
+    // This is the time stalled in runs of stalled periods that are long enough for saturation.
+    Duration stalled_in_long_runs{};
+    Duration stalled_in_longest_run{}; // This is 0 if that run is short.
     bool limit_changed = false;
     // The group stalled while a limit below it could stall too.
     bool stalled_with_limits_below = false;
@@ -105,11 +108,15 @@ struct MergedLimit {
 // LatencyStats says how long jobs took, which only the simulator knows. An unfinished job counts
 // with the shortest latency that it could still have.
 struct LatencyStats {
+    // This says what the jobs are, as in `cpu_bursts`. docs/json.md lists the values.
+    std::string_view source = "model";
     Percentiles latency;
-    Percentiles delay; // The delay is the latency minus the job's own CPU time.
+    Percentiles delay; // The delay is the latency minus the job's own CPU time and pause.
+    std::uint64_t count = 0;
     std::uint64_t unfinished = 0;
     Duration backlog{};
-    bool is_of_cpu_bursts = false; // The jobs are threads' work from a trace, and not requests.
+
+    void merge(const LatencyStats& other);
 };
 
 struct GroupSummary {

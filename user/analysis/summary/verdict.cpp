@@ -31,6 +31,10 @@ std::vector<Verdict> all_verdicts() {
     return verdicts;
 }
 
+bool is_always_at_limit(const GroupStats& stats) {
+    return ratio(stats.usage, stats.allowance) >= threshold::saturated_share;
+}
+
 Verdict verdict_of(const GroupSummary& group, bool complete) {
     const GroupStats& stats = group.stats;
     const ThreadTimes& waits = stats.attribution.total;
@@ -49,7 +53,9 @@ Verdict verdict_of(const GroupSummary& group, bool complete) {
     if (stats.stalls.at(99) <= threshold::barely_throttled_p99 &&
         stats.stalls.total < scaled(stats.active, threshold::barely_throttled_share))
         return Verdict::barely_throttled;
-    if (ratio(stats.usage, stats.allowance) >= threshold::saturated_share)
+    if (is_always_at_limit(stats) ||
+        ratio(std::max(stats.stalled_in_long_runs, stats.stalled_in_longest_run),
+              stats.stalls.total) >= threshold::saturated_share)
         return Verdict::saturated;
     // If the group was at its limit in the periods that were seen, it may also have been at its
     // limit in the periods that were lost.

@@ -31,6 +31,10 @@ constexpr Duration barely_throttled_p99 = std::chrono::milliseconds(10);
 constexpr double barely_throttled_share = 0.05;
 // This is a share of the CPU time that the limit allowed.
 constexpr double saturated_share = 0.85;
+// A group is also saturated if that share of its time stalled came in runs of stalled periods that
+// each lasted the first of these times, or in one run that lasted the second.
+constexpr Duration long_run = std::chrono::seconds(2);
+constexpr Duration long_single_run = std::chrono::seconds(1);
 
 } // namespace threshold
 
@@ -51,6 +55,9 @@ std::vector<Verdict> all_verdicts();
 inline bool is_trouble(Verdict verdict) {
     return verdict_info(verdict).severity == Severity::trouble;
 }
+
+// Returns whether the group was at its limit over the whole trace, and not only in a part of it.
+bool is_always_at_limit(const GroupStats& stats);
 
 // Returns the group's verdict. If the trace is not `complete`, a group with no stalls is not known
 // to be healthy.

@@ -3,12 +3,12 @@
 #include "advice/ranking.hpp"
 #include "analysis/detect/listener_fan_out.hpp"
 #include "analysis/summary/aggregator.hpp"
+#include "app/assessing.hpp"
 #include "app/batch_report.hpp"
 #include "app/event_source.hpp"
 #include "app/gate_check.hpp"
 #include "app/report_writer.hpp"
 #include "base/format.hpp"
-#include "predict/goal.hpp"
 
 namespace ts {
 namespace {
@@ -51,25 +51,6 @@ StallDetail read_stall_detail(const ReportOptions& options, const Summary& total
                        *options.stall, numbered),
                 "The ten longest stalls of each group are numbered. To see others, narrow the "
                 "report with --from and --to.");
-}
-
-// Returns a forecast for each group that the report explains.
-Forecasts forecasts_for(const ReportOptions& options, const TraceDemand& trace_demand,
-                        const Summary& total) {
-    const std::vector<Condition> default_goals{Condition("stalled_share<0.1%")};
-    Forecasts forecasts;
-    for (const GroupSummary* group : groups_to_explain(total, options.view.top)) {
-        const Limit& limit = group->info.limit;
-        if (group->stats.usage == Duration())
-            continue;
-        const Predictor predictor(trace_demand, total, *group);
-        Forecast& forecast = forecasts[group->info.id] = predictor.check();
-        solve_goals(options.goals.empty() ? default_goals : options.goals, predictor, {}, forecast);
-        if (limit.quota && group->stats.stalls.lengths.count() > 0)
-            forecast.predictions.push_back(
-                predictor.predict({.millicores = std::optional<std::int64_t>()}));
-    }
-    return forecasts;
 }
 
 // Refuses an option whose result the chosen format cannot write.
@@ -140,17 +121,22 @@ ExitStatus run_report(ReportOptions options) {
     Aggregator aggregator;
     ListenerFanOut listeners{&aggregator, writer.listener()};
     DemandExtractor extractor;
-    const RunResult result = analyse(options.source, listeners.simplest(), output,
-                                     predicts(options) ? &extractor : nullptr);
+    const bool recommends = !options.stall && writer.has_recommendations(before.has_value());
+    const RunResult result =
+        analyse(options.source, listeners.simplest(), output, recommends ? &extractor : nullptr);
     const Summary total = aggregator.take_total();
+    AssessOptions assessing{options.goals};
+    if (predicts(options))
+        assessing.in_detail = groups_to_explain(total, options.view.top);
     if (options.stall)
         output.write_and_flush(options.output.format->stall_detail(
             read_stall_detail(options, total), total.host, output.adapt(options.view)));
     else
-        writer.write(total,
-                     predicts(options) ? forecasts_for(options, extractor.trace_demand(), total)
-                                       : Forecasts(),
-                     before ? &*before : nullptr);
+        writer.write(
+            total,
+            recommends ? assess_groups(extractor, total, writer.groups_to_assess(total), assessing)
+                       : Assessments(),
+            before ? &*before : nullptr);
     return apply_gate(total, options.gate, result);
 }
 

@@ -1,8 +1,10 @@
 #include "app/commands/simulate.hpp"
 
+#include "app/assessing.hpp"
 #include "app/gate_check.hpp"
 #include "app/report_writer.hpp"
 #include "app/trace_recorder.hpp"
+#include "base/event_fan_out.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
 #include "base/units.hpp"
@@ -37,7 +39,7 @@ simulator::Setup setup_for(const SimulateOptions& options) {
     setup.host.switches = options.saving.probes.switches;
     setup.slices_expire = options.slices_expire;
     // With this offset, the time of day in UTC is the time since the start.
-    setup.start = setup.begin = setup.tick_phase = Time(1h);
+    setup.start = setup.tick_phase = Time(1h);
     setup.unix_offset = -1h;
     setup.end = setup.start + options.duration;
 
@@ -80,11 +82,17 @@ ExitStatus run_simulate(const SimulateOptions& options) {
     if (options.request)
         inform("A CPU request is only a weight. The simulated node has no neighbours, so it "
                "changes nothing.");
-    const Summary summary =
-        run_simulation(setup, recorder ? &*recorder : nullptr, writer.listener());
+    DemandExtractor extractor;
+    std::vector<EventSink*> sinks{&extractor};
+    if (recorder)
+        sinks.push_back(&*recorder);
+    EventFanOut fan_out(sinks);
+    const Summary summary = run_simulation(setup, &fan_out, writer.listener());
     if (recorder)
         recorder->finish();
-    writer.write(summary);
+    writer.write(summary, writer.has_recommendations(false)
+                              ? assess_groups(extractor, summary, writer.groups_to_assess(summary))
+                              : Assessments());
     return apply_gate(summary, options.gate, {});
 }
 

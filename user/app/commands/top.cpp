@@ -4,6 +4,7 @@
 #include "analysis/summary/aggregator.hpp"
 #include "analysis/summary/sliding_window.hpp"
 #include "analysis/timeline/timeline_builder.hpp"
+#include "app/assessing.hpp"
 #include "app/event_source.hpp"
 #include "base/format.hpp"
 #include "base/signals.hpp"
@@ -53,6 +54,10 @@ ExitStatus run_on_kernel(const SourceOptions& options) {
     });
     Top top;
     Frame frame;
+    LiveAssessor assessor;
+    frame.assess = [&](const GroupSummary& group, const Summary& /*recent*/) {
+        return assessor.latest(group.info.id, [&] { return aggregator.total_so_far(); });
+    };
     std::optional<Terminal> terminal;
     const auto act = [&](Action action) {
         if (action != Action::pause) {
@@ -63,7 +68,7 @@ ExitStatus run_on_kernel(const SourceOptions& options) {
         frame.timeline = std::make_shared<Timeline>(builder.timeline());
     };
     // The full screen starts only after tracing has begun, so that earlier errors stay visible.
-    Consumer consumer{{}, true, {}, STDIN_FILENO};
+    Consumer consumer{{&assessor.extractor()}, true, {}, STDIN_FILENO};
     consumer.on_poll = [&] {
         if (!terminal)
             terminal.emplace();
@@ -119,12 +124,19 @@ private:
         Aggregator aggregator;
         TimelineBuilder builder;
         ListenerFanOut listeners{&aggregator, &builder};
-        analyse_file(options_.files.front(), options_, listeners);
+        const auto extractor = std::make_shared<DemandExtractor>();
+        analyse_file(options_.files.front(), options_, listeners, {}, extractor.get());
         Frame read{aggregator.take_total(),
                    std::make_shared<Timeline>(std::move(builder.timeline())),
                    {},
                    "all"};
         read.history = read.summary.start;
+        read.assess = [extractor, known = std::make_shared<Assessments>()](
+                          const GroupSummary& group, const Summary& summary) {
+            if (!known->contains(group.info.id))
+                known->merge(assess_groups(*extractor, summary, {&group}));
+            return find_assessment(*known, group.info.id);
+        };
         return read;
     }
 

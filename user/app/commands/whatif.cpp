@@ -7,7 +7,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "output/format.hpp"
-#include "predict/goal.hpp"
+#include "predict/demand/extractor.hpp"
 
 #include <utility>
 
@@ -67,6 +67,23 @@ const GroupSummary& choose_group(const Summary& recorded, const SelectorOptions&
     return *groups.front();
 }
 
+Assessment predict(const WhatifOptions& options, const std::vector<Change>& changes,
+                   const Predictor& predictor, const Summary& recorded) {
+    const bool has_change = changes.front() != Change();
+    if (!options.goals.empty() && !has_change)
+        return assess(predictor, recorded, Goal(options.goals), true);
+    Forecast forecast = predictor.check();
+    if (!options.goals.empty()) {
+        add_goal_results(forecast, predictor, Goal(options.goals), changes.front());
+    } else if (has_change) {
+        for (const Change& change : changes)
+            forecast.predictions.push_back(predictor.predict(change));
+    } else {
+        inform("This is only the replay. Add --limit, --period, --burst, --threads or --goal.");
+    }
+    return {std::move(forecast), {}, true};
+}
+
 } // namespace
 
 ExitStatus run_whatif(const WhatifOptions& options) {
@@ -80,22 +97,17 @@ ExitStatus run_whatif(const WhatifOptions& options) {
     const std::vector<Change> changes = changes_in(options);
     Output output(options.output.path);
     Aggregator aggregator;
-    DemandExtractor extractor;
+    DemandExtractor extractor(options.goals.empty() ? budget_for_replay : budget_for_search);
     analyse(options.source, aggregator, output, &extractor);
     const Summary recorded = aggregator.take_total();
-    const Predictor predictor(extractor.trace_demand(), recorded,
-                              choose_group(recorded, options.source.select));
-
-    Forecast forecast = predictor.check();
-    if (!options.goals.empty()) {
-        solve_goals(options.goals, predictor, changes.front(), forecast);
-    } else if (changes.front() != Change()) {
-        for (const Change& change : changes)
-            forecast.predictions.push_back(predictor.predict(change));
-    } else {
-        inform("This is only the replay. Add --limit, --period, --burst, --threads or --goal.");
-    }
-    output.write_and_flush(options.output.format->forecast(forecast, output.adapt({})));
+    const GroupSummary& group = choose_group(recorded, options.source.select);
+    TraceDemand demand = extractor.demand_around(group.info.id);
+    refuse_if(!demand.groups.contains(group.info.id),
+              "the trace has so many removed groups that this one was not kept",
+              "Narrow the trace to its time with --from and --to.");
+    const Predictor predictor(std::move(demand), recorded, group);
+    output.write_and_flush(options.output.format->forecast(
+        predict(options, changes, predictor, recorded), recorded, output.adapt({})));
     return ExitStatus::done;
 }
 

@@ -41,7 +41,6 @@ Command whatif_command() {
     add_selectors(command, options->source.select, options->source.host_root);
     command.remove({"--pid", "--host-root"});
     add_file_options(command, options->source);
-    command.remove({"--request-log", "--log-offset"});
     command.add(command.options.back().section, {duration_option(options->source)});
     add_output_options(command, options->output, formats_with(&Format::forecast));
     command.examples = {{"throttlescope whatif app.trace --limit 1,2,none",

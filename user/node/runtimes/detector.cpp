@@ -6,6 +6,7 @@
 #include "node/cgroup/cgroup_files.hpp"
 #include "node/host_info.hpp"
 #include "node/rooted_fs.hpp"
+#include "node/runtimes/worker_pools.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -22,17 +23,6 @@ constexpr std::size_t max_cgroups = 32;
 constexpr std::size_t max_processes = 32;
 constexpr std::size_t max_runtimes = 4;
 constexpr std::size_t max_binaries = 1024;
-constexpr std::size_t max_bytes = 1U << 20U;
-
-// A list that is too long counts as unknown, because a truncated environment would make a variable
-// look unset.
-std::optional<std::vector<std::string>> read_nul_separated(const std::string& path) {
-    const auto text = read_file(path, max_bytes);
-    if (!text || text->size() >= max_bytes)
-        return std::nullopt;
-    const auto words = split(*text, '\0');
-    return std::vector<std::string>(words.begin(), words.end());
-}
 
 std::string link_target(const std::string& path) {
     std::string target(PATH_MAX, '\0');
@@ -72,6 +62,9 @@ std::string node_version(const RootedFs& root, const std::string& binary) {
 }
 
 bool is_duplicate(const LanguageRuntime& one, const LanguageRuntime& other) {
+    // A server's master comes first, because it is older than its workers.
+    if (std::ranges::count(split("nginx gunicorn uvicorn uwsgi", ' '), one.kind) > 0)
+        return one.kind == other.kind;
     return one.kind == other.kind && one.version == other.version && one.threads == other.threads &&
            (one.comm == other.comm || one.kind == "unknown");
 }
@@ -108,7 +101,10 @@ std::optional<LanguageRuntime> RuntimeDetector::inspect_process(std::uint32_t pi
     const auto is_one_of = [](std::string_view name, std::string_view names) {
         return std::ranges::count(split(names, ' '), name) > 0;
     };
-    if (binary && !go && !is_one_of(program, "java node nodejs"))
+    const std::string proc = mount_.root + "/proc";
+    const bool is_other = binary && !go && !is_one_of(program, "java node nodejs");
+    const std::string_view pool_kind = is_other ? worker_pool_kind(proc, pid, program) : "";
+    if (is_other && pool_kind.empty())
         return std::nullopt;
 
     const std::string status = read_file(directory + "/status").value_or("");
@@ -122,6 +118,8 @@ std::optional<LanguageRuntime> RuntimeDetector::inspect_process(std::uint32_t pi
     LanguageRuntime runtime;
     if (go) {
         runtime = go_runtime(*go, process);
+    } else if (is_other) {
+        runtime = worker_pool(pool_kind, proc, pid, process);
     } else if ((binary ? program : comm) == "java") {
         runtime = jvm_runtime(java_version(root, path), process);
     } else if (is_one_of(binary ? program : comm, "node nodejs")) {
@@ -131,7 +129,8 @@ std::optional<LanguageRuntime> RuntimeDetector::inspect_process(std::uint32_t pi
         runtime.reason = "the program's binary cannot be read";
     }
     runtime.pid = pid;
-    runtime.comm = comm;
+    if (runtime.comm.empty())
+        runtime.comm = comm;
     return runtime;
 }
 

@@ -1,5 +1,5 @@
-// Finds the Go, Java and Node.js processes of a group by reading /proc. It never runs a program or
-// attaches to a process.
+// Finds the language runtimes and worker pools of a group by reading /proc. It never runs a program
+// or attaches to a process.
 #pragma once
 
 #include "node/cgroup/cgroups.hpp"

@@ -85,6 +85,12 @@ CauseText describe(const cause::BarelyThrottled& cause) {
 }
 
 CauseText describe(const cause::Saturated& cause) {
+    if (!cause.is_always)
+        return {
+            "for a part of the trace, it needs more CPU than its limit allows in every period",
+            {format("It was stalled for {}, nearly all of it then. Its average of {:.0f}% of the "
+                    "limit hides this.",
+                    format_duration(cause.stalled), 100 * cause.share_of_limit)}};
     return {"it needs more CPU than its limit allows, all the time",
             {format("It used {:.0f}% of its limit, and was stalled for {} of the time.",
                     100 * cause.share_of_limit, format_percent(cause.stalled_share))}};
@@ -109,7 +115,7 @@ CauseText describe(const cause::Bursty& cause) {
     return text;
 }
 
-// StepWording turns each kind of recommendation into a sentence.
+// StepWording turns each kind of step into a sentence.
 struct StepWording {
     bool is_in_pod;
 
@@ -120,9 +126,9 @@ struct StepWording {
         switch (step) {
         case trace_again:
             return "Trace it again for at least a few seconds, while it is under load.";
-        case choose_time_range:
-            return "To get advice, use --from and --to to choose a time with only one limit. "
-                   "'throttlescope events --type limit' lists the changes.";
+        case run_report:
+            return "For a recommendation, run throttlescope report on one trace of it. If the "
+                   "trace is very long, add --from and --to.";
         case change_nothing:
             return "Change nothing. The limit is about right, even if many periods are throttled.";
         case add_cpus:
@@ -139,70 +145,8 @@ struct StepWording {
         case lower_slice:
             return "Or lower kernel.sched_cfs_bandwidth_slice_us. The kernel then does more "
                    "locking, for the whole node.";
-        case remove_limit:
-            return format("Or remove the limit. The group can then use any idle CPU, and its {} "
-                          "sets its share when the CPUs are busy.",
-                          weight());
-        case reduce_work:
-            return "Or give it less work. More replicas do help here.";
-        case treat_as_saturated:
-            return "Its peaks of load are long, and it is saturated during them. Raise the limit, "
-                   "remove it, or spread the work.";
-        case shorten_period:
-            return format("Or set a 10 ms period{}. Each stall is then shorter, but the total "
-                          "delay stays the same.",
-                          is_in_pod ? " (a kubelet has one period for all its pods)" : "");
-        case use_exclusive_cores:
-            return "Exclusive cores (the static CPU manager, with whole CPUs) need no quota, but "
-                   "they are idle between peaks.";
         }
         return {};
-    }
-
-    std::string operator()(const step::RaiseLimit& step) const {
-        using enum step::RaiseLimit::Reason;
-        switch (step.reason) {
-        case hold_a_slice_per_cpu:
-            return format("Raise the limit to {}m, so that each CPU that it runs on can get a "
-                          "slice. The group can then use that much CPU.",
-                          step.millicores);
-        case end_short_stalls:
-            return format("If milliseconds matter, a limit of {}m should end the stalls.",
-                          step.millicores);
-        case match_unthrottled_usage:
-            return format("Raise the limit to about {}m, which is how fast it uses CPU between "
-                          "stalls. This is an estimate, because the limit hides how much it needs.",
-                          step.millicores);
-        case fit_a_peak:
-            return format("Raise the limit to {}m to fit its larger peaks, or remove it. It can "
-                          "then use more CPU{}.",
-                          step.millicores,
-                          step.ends_guaranteed_qos ? ", and the pod loses its Guaranteed QoS class"
-                                                   : "");
-        }
-        return {};
-    }
-
-    std::string operator()(const step::SetLimit& step) const {
-        return format(
-            "A limit of {}m would be safe for this load. A limit below {}m would have stalled it.",
-            step.safe_millicores, step.stalls_below_millicores);
-    }
-
-    std::string operator()(const step::AllowBurst& step) const {
-        return format(
-            "Allow a burst of {} (cpu.max.burst, from Linux 5.14{}). The average is still limited.",
-            format_duration(step.burst), is_in_pod ? "; a pod spec cannot set it" : "");
-    }
-
-    std::string operator()(const step::ReduceThreads& step) const {
-        constexpr const char* cost = "Work then queues instead of stalling";
-        if (!step.runtime)
-            return format("Run only {} at once. {}, and may take as long.",
-                          format_count(step.threads, "thread"), cost);
-        return format("{0} is {1}, but the limit allows {2}. Set {0}={3}. {4}.",
-                      thread_count_setting(*step.runtime), step.runtime->threads.value_or(0),
-                      format_cpus(step.allowed_cpus), step.threads, cost);
     }
 
     std::string operator()(const step::SeeGroup& step) const {
@@ -210,45 +154,19 @@ struct StepWording {
     }
 };
 
-std::string_view describe(CommonFix fix) {
-    switch (fix) {
-    case CommonFix::higher_limit:
-        return "a higher limit";
-    case CommonFix::bigger_node:
-        return "a bigger node";
-    case CommonFix::higher_cpu_request:
-        return "a higher CPU request";
-    case CommonFix::autoscaler:
-        return "an autoscaler (it sees only the average)";
-    case CommonFix::burst:
-        return "the burst setting";
-    case CommonFix::shorter_period:
-        return "a shorter period";
-    case CommonFix::fewer_threads:
-        return "fewer threads";
-    }
-    return {};
-}
-
-std::string will_not_help_sentence(const std::vector<CommonFix>& fixes) {
-    std::string sentence = "Will not help: ";
-    for (const CommonFix& fix : fixes) {
-        sentence += &fix == &fixes.front() ? "" : &fix == &fixes.back() ? " or " : ", ";
-        sentence += describe(fix);
-    }
-    return sentence + ".";
-}
-
 } // namespace
 
-AdviceText put_into_words(const Advice& advice) {
+AdviceText explain(const GroupSummary& group, const Summary& summary,
+                   const Assessment* assessment) {
+    std::optional<RecommendationText> recommendation =
+        assessment != nullptr ? recommendation_text(*assessment, summary.host) : std::nullopt;
+    const Advice advice = advise(group, summary, recommendation.has_value());
     CauseText cause = std::visit([](const auto& one) { return describe(one); }, advice.cause);
-    AdviceText text{
-        verdict_info(advice.verdict), std::move(cause.meaning), std::move(cause.evidence), {}, {}};
-    for (const Recommendation& step : advice.recommendations)
-        text.recommendations.push_back(std::visit(StepWording{advice.is_in_pod}, step));
-    if (!advice.will_not_help.empty())
-        text.will_not_help = will_not_help_sentence(advice.will_not_help);
+    AdviceText text{verdict_info(advice.verdict), std::move(cause.meaning),
+                    std::move(cause.evidence),
+                    std::move(recommendation).value_or(RecommendationText())};
+    for (const Step& step : advice.steps)
+        text.recommendation.steps.push_back({std::visit(StepWording{advice.is_in_pod}, step)});
     return text;
 }
 

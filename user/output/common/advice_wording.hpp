@@ -2,6 +2,7 @@
 #pragma once
 
 #include "advice/advice.hpp"
+#include "output/common/recommendation_wording.hpp"
 
 namespace ts {
 
@@ -10,14 +11,10 @@ struct AdviceText {
     VerdictInfo verdict;
     std::string meaning; // It completes the sentence "NAME is VERDICT: ...".
     std::vector<std::string> evidence;
-    std::vector<std::string> recommendations; // Each one states its cost.
-    std::optional<std::string> will_not_help;
+    RecommendationText recommendation;
 };
 
-AdviceText put_into_words(const Advice& advice);
-
-inline AdviceText explain(const GroupSummary& group, const Summary& summary) {
-    return put_into_words(advise(group, summary));
-}
+AdviceText explain(const GroupSummary& group, const Summary& summary,
+                   const Assessment* assessment = nullptr);
 
 } // namespace ts

@@ -4,6 +4,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "domain/thread_settings.hpp"
 
 namespace ts {
 
@@ -90,10 +91,8 @@ std::string format_more_rows(std::size_t shown, std::size_t total) {
 }
 
 std::string format_runtime(const LanguageRuntime& runtime, const Limit& limit) {
-    const std::string kind = runtime.kind == "go"     ? "Go"
-                             : runtime.kind == "jvm"  ? "Java"
-                             : runtime.kind == "node" ? "Node.js"
-                                                      : runtime.kind;
+    const ThreadSetting* known = thread_setting_of(runtime.kind);
+    const std::string_view kind = known != nullptr ? known->label : runtime.kind;
     return printable(format(
         "{} ({}{}{}) runs {} at once{}: {}", runtime.comm, kind, runtime.version.empty() ? "" : " ",
         runtime.version,
@@ -101,12 +100,6 @@ std::string format_runtime(const LanguageRuntime& runtime, const Limit& limit) {
         limit.quota ? ", and the limit allows " + format_cpus(ratio(*limit.quota, limit.period))
                     : "",
         runtime.reason));
-}
-
-std::string_view thread_count_setting(const LanguageRuntime& runtime) {
-    return runtime.kind == "go"    ? "GOMAXPROCS"
-           : runtime.kind == "jvm" ? "-XX:ActiveProcessorCount"
-                                   : "UV_THREADPOOL_SIZE";
 }
 
 std::string_view merged_limit_owner(const Identity& merged_limit) {

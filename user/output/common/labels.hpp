@@ -39,9 +39,6 @@ std::string format_more_rows(std::size_t shown, std::size_t total);
 // Returns how many threads a language runtime runs, and why.
 std::string format_runtime(const LanguageRuntime& runtime, const Limit& limit);
 
-// Returns the setting that controls the runtime's number of threads, such as `GOMAXPROCS`.
-std::string_view thread_count_setting(const LanguageRuntime& runtime);
-
 // Returns `its pod` or `its scope`, for a limit that is merged into a container's row.
 std::string_view merged_limit_owner(const Identity& merged_limit);
 

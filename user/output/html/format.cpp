@@ -53,15 +53,18 @@ std::string page_html(const Report& report, const Summary* before, const ViewOpt
 </html>
 )",
                   as_html(printable(report.summary.host.name)), page_style,
-                  as_html(report_text(report.summary, {}, report.forecasts)),
+                  as_html(report_text(report.summary, {}, report.assessments)),
                   without_tags(page_data(report, before, view)), page_script);
 }
 
 } // namespace
 
 Format html_format() {
-    Format html{
-        .name = "html", .file_ending = ".html", .needs_timeline = true, .is_for_terminals = false};
+    Format html{.name = "html",
+                .file_ending = ".html",
+                .needs_timeline = true,
+                .explains_every_group = true,
+                .is_for_terminals = false};
     html.report = [](const Report& report, const ViewOptions& view) {
         return page_html(report, nullptr, view);
     };

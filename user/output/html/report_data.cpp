@@ -102,20 +102,28 @@ Json histograms_json(const GroupSummary& group) {
     return list;
 }
 
-Json predictions_json(const Forecast& forecast) {
-    Json goal_results = Json::array();
-    for (const GoalResult& result : forecast.goal_results) {
+Json recommendation_json(const RecommendationText& recommendation) {
+    Json steps = Json::array();
+    for (const RecommendationText::Step& step : recommendation.steps) {
         Json snippets = Json::array();
-        for (const ConfigSnippet& snippet :
-             for_detected_platform(snippets_for(result, forecast.replay.setting)))
-            snippets.push_back(Json::array({snippet.platform, snippet.text}));
-        goal_results.push_back({{"text", goal_sentence(result, forecast)},
-                                {"met", result.met},
-                                {"snippets", std::move(snippets)}});
+        for (const ConfigSnippet& snippet : step.snippets)
+            snippets.push_back(Json::array({snippet.label, snippet.text}));
+        steps.push_back({{"text", step.sentence}, {"snippets", std::move(snippets)}});
     }
-    return {{"goal", printable(forecast.goal)},  {"goalResults", std::move(goal_results)},
-            {"rows", forecast_rows(forecast)},   {"legend", forecast_legend},
-            {"check", check_sentence(forecast)}, {"notes", notes_of(forecast)}};
+    Json json;
+    json["steps"] = std::move(steps);
+    json["tables"] = recommendation.tables;
+    json["notes"] = recommendation.notes;
+    json["betterTrace"] = recommendation.better_trace.value_or("");
+    return json;
+}
+
+Json predictions_json(const Forecast& forecast) {
+    return {{"goal", printable(forecast.goal)},
+            {"rows", forecast_rows(forecast)},
+            {"legend", forecast_legend(forecast)},
+            {"check", check_sentence(forecast)},
+            {"notes", notes_of(forecast)}};
 }
 
 Json segment_json(const Segment& segment, Time origin) {
@@ -210,7 +218,8 @@ void add_timeline(Json& json, GroupId id, const Report& report) {
 
 Json group_json(const GroupSummary& group, const Report& report) {
     const Summary& summary = report.summary;
-    const AdviceText advice = explain(group, summary);
+    const Assessment* assessment = find_assessment(report.assessments, group.info.id);
+    const AdviceText advice = explain(group, summary, assessment);
     const Attribution& attribution = group.stats.attribution;
     Json json{{"name", printable(group.info.identity.name)},
               {"path", printable(group.info.identity.path)},
@@ -218,8 +227,7 @@ Json group_json(const GroupSummary& group, const Report& report) {
               {"severity", css_class_of(advice.verdict.severity)},
               {"meaning", advice.meaning},
               {"evidence", advice.evidence},
-              {"recommendations", advice.recommendations},
-              {"willNotHelp", advice.will_not_help.value_or("")},
+              {"recommendation", recommendation_json(advice.recommendation)},
               {"tiles", tiles_json({group, summary})},
               {"measurements", Json::array()},
               {"histograms", histograms_json(group)},
@@ -252,8 +260,8 @@ Json group_json(const GroupSummary& group, const Report& report) {
                              format_time_of_day(worst.wall_start, 3))},
              {"start", us(worst.stall.start - summary.start)},
              {"end", us(worst.stall.end - summary.start)}});
-    if (const auto found = report.forecasts.find(group.info.id); found != report.forecasts.end())
-        json["forecast"] = predictions_json(found->second);
+    if (assessment != nullptr && assessment->shows_forecast && assessment->forecast)
+        json["forecast"] = predictions_json(*assessment->forecast);
     add_timeline(json, group.info.id, report);
     return json;
 }

@@ -79,9 +79,9 @@ private:
 
 Format json_format() {
     using View = const ViewOptions&;
-    Format json{.name = "json"};
+    Format json{.name = "json", .explains_every_group = true};
     json.report = [](const Report& report, View view) {
-        return summary_json(report.summary, "summary", max_groups(view), report.forecasts);
+        return summary_json(report.summary, "summary", max_groups(view), report.assessments);
     };
     json.comparison = [](const Summary& before, const Report& after, View view) {
         return comparison_json(before, after.summary, max_groups(view));
@@ -92,7 +92,9 @@ Format json_format() {
     json.multi_trace = [](const MultiTrace& traces, View view) {
         return multi_trace_json(traces, max_groups(view));
     };
-    json.forecast = [](const Forecast& forecast, View) { return forecast_json(forecast); };
+    json.forecast = [](const Assessment& assessment, const Summary&, View) {
+        return forecast_json(assessment);
+    };
     json.limits = [](const LimitTree& tree, View) { return limits_json(tree); };
     json.conversion = [](const ContainerResources& resources, View) {
         return conversion_json(resources);

@@ -78,14 +78,14 @@ void add_requests(Json& json, const GroupResult& result) {
 void add_advice(Json& verdict, const AdviceText& advice) {
     verdict["meaning"] = advice.meaning;
     verdict["evidence"] = advice.evidence;
-    verdict["advice"] = advice.recommendations;
-    if (advice.will_not_help)
-        verdict["advice"].push_back(*advice.will_not_help);
+    verdict["advice"] = Json::array();
+    for (const RecommendationText::Step& step : advice.recommendation.steps)
+        verdict["advice"].push_back(step.sentence);
 }
 
 } // namespace
 
-Json group_object(const GroupResult& result) {
+Json group_object(const GroupResult& result, const Assessment* assessment) {
     const GroupSummary& group = result.group;
     Json json;
     FieldCopier fields(json, result);
@@ -100,9 +100,14 @@ Json group_object(const GroupResult& result) {
     fields.copy_through("threads.queued_ns");
     add_attribution(json, group, result.summary.host.measures_waits);
     fields.copy_rest();
-    add_advice(json["verdict"], explain(group, result.summary));
+    add_advice(json["verdict"], explain(group, result.summary, assessment));
     json["episodes"] = episode_list(group.stats);
     add_requests(json, result);
+    if (assessment == nullptr)
+        return json;
+    add_recommendation(json, group, *assessment);
+    if (assessment->shows_forecast && assessment->forecast)
+        add_forecast(json, *assessment->forecast);
     return json;
 }
 

@@ -1,7 +1,8 @@
 // What the files that write JSON share. Only they include this header, because it compiles slowly.
 #pragma once
 
-#include "predict/forecast.hpp"
+#include "advice/recommendation.hpp"
+#include "output/common/config_snippets.hpp"
 #include "query/summary_fields.hpp"
 
 #include <nlohmann/json.hpp>
@@ -66,10 +67,17 @@ Json labels_object(const std::vector<Label>& labels);
 Json runtime_list(const std::vector<LanguageRuntime>& runtimes);
 void add_host(Json& json, const Host& host);
 
-// These are defined in group.cpp, attribution.cpp, forecast.cpp and summary.cpp.
-Json group_object(const GroupResult& result);
+// These are defined in group.cpp, attribution.cpp, forecast.cpp, recommendation.cpp and
+// summary.cpp.
+Json group_object(const GroupResult& result, const Assessment* assessment = nullptr);
 void add_attribution(Json& json, const GroupSummary& group, bool measures_waits);
 void add_forecast(Json& group, const Forecast& forecast);
+Json setting_json(const Setting& setting);
+Json range_json(const Ranges& range);
+Json paste_json(const std::vector<ConfigSnippet>& snippets);
+// Adds what the predictions rest on: the check, the caveats and the phases.
+void add_basis(Json& json, const Forecast& forecast);
+void add_recommendation(Json& json, const GroupSummary& group, const Assessment& assessment);
 Json summary_object(const Summary& summary, std::string_view type, std::size_t top);
 
 } // namespace ts::json

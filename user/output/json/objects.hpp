@@ -7,7 +7,7 @@ namespace ts {
 
 // `type` is "interval" or "summary". Only the first `top` groups are written.
 std::string summary_json(const Summary& summary, std::string_view type, std::size_t top,
-                         const Forecasts& forecasts = {});
+                         const Assessments& assessments = {});
 
 // Returns the summary of `after`, which also holds the summary of `before` and the pairs of groups.
 std::string comparison_json(const Summary& before, const Summary& after, std::size_t top);
@@ -16,7 +16,7 @@ std::string comparison_json(const Summary& before, const Summary& after, std::si
 std::string multi_trace_json(const MultiTrace& traces, std::size_t top);
 
 // Returns a summary for each prediction. If there is none, it returns the summary of the replay.
-std::string forecast_json(const Forecast& forecast);
+std::string forecast_json(const Assessment& assessment);
 
 std::string stall_detail_json(const StallDetail& detail, bool measures_waits);
 

@@ -71,16 +71,15 @@ Json json::summary_object(const Summary& summary, std::string_view type, std::si
 }
 
 std::string summary_json(const Summary& summary, std::string_view type, std::size_t top,
-                         const Forecasts& forecasts) {
+                         const Assessments& assessments) {
     // The groups come last, and are written one at a time, because a JSON tree takes many times the
     // memory of its text.
     std::string text = line(summary_object(summary, type, 0));
     text.resize(text.rfind(']'));
     for (std::size_t i = 0; i < std::min(top, summary.groups.size()); ++i) {
         text += i > 0 ? "," : "";
-        Json group = group_object({summary.groups[i], summary});
-        if (const auto found = forecasts.find(summary.groups[i].info.id); found != forecasts.end())
-            add_forecast(group, found->second);
+        const Json group = group_object({summary.groups[i], summary},
+                                        find_assessment(assessments, summary.groups[i].info.id));
         text += line(group);
         text.pop_back();
     }

@@ -43,7 +43,7 @@ Format text_format() {
     using View = const ViewOptions&;
     Format text{.name = "text", .lists_all_events_by_default = false};
     text.report = [](const Report& report, View view) {
-        return report_text(report.summary, view, report.forecasts);
+        return report_text(report.summary, view, report.assessments);
     };
     text.comparison = [](const Summary& before, const Report& after, View view) {
         return comparison_text(before, after.summary, view);
@@ -52,9 +52,7 @@ Format text_format() {
         return stall_detail_text(detail, view);
     };
     text.multi_trace = multi_trace_text;
-    text.forecast = [](const Forecast& forecast, View view) {
-        return forecast_heading(forecast, view) + forecast_text(forecast, view);
-    };
+    text.forecast = whatif_text;
     text.limits = [](const LimitTree& tree, View) { return limits_text(tree); };
     text.conversion = [](const ContainerResources& resources, View) {
         return conversion_text(resources);

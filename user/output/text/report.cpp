@@ -40,22 +40,19 @@ std::string answer_text(const GroupSummary& group, const Summary& total, const V
 }
 
 std::string group_text(const GroupSummary& group, const Summary& total, const ViewOptions& view,
-                       const Forecasts& forecasts) {
-    const AdviceText advice = explain(group, total);
+                       const Assessment* assessment) {
+    const AdviceText advice = explain(group, total, assessment);
     const std::string headline = format("{} is {}: {}.", printable(group.info.identity.name),
                                         advice.verdict.label, advice.meaning);
     std::string text =
         answer_text(group, total, view) +
         paint(wrap(headline, view.width, ""), colour_of(advice.verdict.severity), view) +
         evidence_text(advice, view.width);
-    if (!advice.recommendations.empty())
-        text += "\n" + recommendations_text(advice, view.width);
-    if (const auto found = forecasts.find(group.info.id); found != forecasts.end())
-        text += "\n" +
-                wrap("The figures above are rules of thumb. Those below come from a replay of the "
-                     "trace.",
-                     view.width, "  ") +
-                forecast_text(found->second, view);
+    if (!advice.recommendation.steps.empty())
+        text += "\n" + recommendation_block(advice.recommendation, view.width);
+    if (assessment != nullptr && assessment->shows_forecast && assessment->forecast)
+        text += "\n  Predictions in detail:\n" +
+                forecast_text(*assessment->forecast, view, advice.recommendation.notes);
 
     text += "\n";
     for (const ReportRow& row : report_rows(group))
@@ -89,12 +86,13 @@ std::string overview(const Summary& total, std::size_t max_rows) {
 
 } // namespace
 
-std::string report_text(const Summary& total, const ViewOptions& view, const Forecasts& forecasts) {
+std::string report_text(const Summary& total, const ViewOptions& view,
+                        const Assessments& assessments) {
     std::string text = total.groups.empty() ? "No selected cgroup had a CPU limit.\n" : "";
     if (total.groups.size() > 1)
         text += overview(total, view.top.value_or(default_overview_rows));
     for (const GroupSummary* group : groups_to_explain(total, view.top))
-        text += group_text(*group, total, view, forecasts);
+        text += group_text(*group, total, view, find_assessment(assessments, group->info.id));
     const std::string source =
         format("Traced on host {} for {}, from {}.", quote(total.host.name),
                format_duration(total.duration), format_date_and_time(total.wall_start));

@@ -22,11 +22,24 @@ std::string evidence_text(const AdviceText& advice, std::size_t width) {
     return text;
 }
 
-std::string recommendations_text(const AdviceText& advice, std::size_t width) {
+std::string snippets_text(const std::vector<ConfigSnippet>& snippets) {
     std::string text;
-    for (const std::string& sentence : advice.recommendations)
-        text += wrap(sentence, width, "  → ");
-    return advice.will_not_help ? text + wrap(*advice.will_not_help, width, "  ✗ ") : text;
+    for (const ConfigSnippet& snippet : snippets)
+        text += format("      {:<13}{}\n", snippet.label, snippet.text);
+    return text;
+}
+
+std::string recommendation_block(const RecommendationText& recommendation, std::size_t width) {
+    std::string text;
+    for (const RecommendationText::Step& step : recommendation.steps)
+        text += wrap(step.sentence, width, "  → ") + snippets_text(step.snippets);
+    for (const std::vector<Row>& table : recommendation.tables)
+        text += "\n" + table_text(table, "lrrl", "  ");
+    for (const std::string& note : recommendation.notes)
+        text += wrap(note, width, "  ");
+    if (recommendation.better_trace)
+        text += format("      {}\n", *recommendation.better_trace);
+    return text;
 }
 
 std::string report_row_text(const ReportRow& row, std::size_t width) {

@@ -9,8 +9,11 @@ namespace ts {
 
 std::string evidence_text(const AdviceText& advice, std::size_t width);
 
-// Returns the recommendations, each behind an arrow, and then what will not help.
-std::string recommendations_text(const AdviceText& advice, std::size_t width);
+// A snippet is never wrapped, so that it can be copied.
+std::string snippets_text(const std::vector<ConfigSnippet>& snippets);
+
+// Returns the steps, each behind an arrow, and then the table of choices and the notes.
+std::string recommendation_block(const RecommendationText& recommendation, std::size_t width);
 
 std::string report_row_text(const ReportRow& row, std::size_t width);
 

@@ -98,8 +98,9 @@ std::vector<Line> group_page(const GroupSummary& group, const Frame& frame, std:
                        "\n";
     if (const auto answer = request_answer(group, frame.summary.complete()))
         text += wrap(answer->headline + " " + join(answer->evidence, " "), width, "  ") + "\n";
-    const AdviceText advice = explain(group, frame.summary);
-    add(lines_of(text + evidence_text(advice, width) + recommendations_text(advice, width)));
+    const AdviceText advice = explain(group, frame.summary, frame.assess(group, frame.summary));
+    add(lines_of(text + evidence_text(advice, width) +
+                 recommendation_block(advice.recommendation, width)));
     return page;
 }
 

@@ -1,7 +1,7 @@
 // The screens of `top`, and how keys change them. This code needs no terminal.
 #pragma once
 
-#include "analysis/summary/summary.hpp"
+#include "advice/recommendation.hpp"
 #include "analysis/timeline/timeline.hpp"
 #include "output/tui/screen_buffer.hpp"
 
@@ -13,6 +13,10 @@ struct Frame {
     std::shared_ptr<const Timeline> timeline = std::make_shared<Timeline>();
     Time history;         // The sparklines start at this time.
     std::string position; // It says where in a trace the frame is, and is empty when live.
+    // This is called only for the group that is open, because a replay takes time. It can return
+    // null.
+    std::function<const Assessment*(const GroupSummary&, const Summary&)> assess =
+        [](const GroupSummary&, const Summary&) { return nullptr; };
 };
 
 // A key is either a byte that was typed, or one of these values.

@@ -1,74 +1,62 @@
-// A DemandExtractor finds each group's demand in a trace: when work arrived, how much there was,
-// and how many threads it used.
+// A DemandExtractor collects each group's demand from the events of a trace, in bounded memory.
 #pragma once
 
-#include "predict/demand/cpu_burst.hpp"
-#include "simulator/setup.hpp"
+#include "predict/demand/demand.hpp"
 
-#include <map>
+#include <unordered_map>
 
 namespace ts {
 
-// The most exact source comes first. With no limit and no switches, usage is seen only every 100
-// ms.
-enum class DemandSource : std::uint8_t { switches, grants, usage_samples };
+class GroupTracker;
 
-struct Demand {
-    GroupId id = 0;
-    Identity identity;
-    Time start;
-    Time end;
-    Limit first_limit;
-    std::vector<simulator::LimitChange> changes;
-    // This is the last refill before the time range, or else the first refill in it.
-    std::optional<Time> refill_phase;
-
-    DemandSource source = DemandSource::switches;
-    std::vector<simulator::Job> jobs;
-    std::uint32_t threads = 0;        // The jobs can use this many threads.
-    std::uint32_t max_concurrent = 0; // The jobs were seen to use this many threads at once.
-    bool can_divide = false;          // Some work was done while all the threads were busy.
-    // This many jobs arrived while all the threads were busy, so their arrival times are estimates.
-    std::size_t estimated_arrivals = 0;
-    Duration work{};
-    std::vector<Cpu> cpus;
-
-    [[nodiscard]] const Limit& limit() const {
-        return changes.empty() ? first_limit : changes.back().limit;
-    }
-};
-
-struct TraceDemand {
-    Host host;
-    Time begin;
-    Duration unix_offset{};
-    Time tick_phase;
-    std::map<GroupId, Demand> groups;
-};
+// These are the budgets of a group, in steps of the simulator. docs/predicting.md explains them.
+constexpr std::size_t budget_for_search = 40'000;
+constexpr std::size_t budget_for_replay = 1'000'000;
 
 class DemandExtractor : public EventSink {
 public:
-    DemandExtractor();
+    explicit DemandExtractor(std::size_t budget = budget_for_search);
     DemandExtractor(const DemandExtractor&) = delete;
     DemandExtractor& operator=(const DemandExtractor&) = delete;
     ~DemandExtractor() override;
 
     void accept(const Event& event) override;
-    // Returns the demand. Call it after the stream has ended.
-    [[nodiscard]] const TraceDemand& trace_demand() const { return trace_demand_; }
+
+    // From now on, the trace's own requests are ignored. The requests of a log go to the sink that
+    // this returns, which ignores all other events.
+    EventSink& take_requests_from_log();
+
+    // Returns the demand so far of a group and its relatives. It is empty if the group is unknown.
+    [[nodiscard]] TraceDemand demand_around(GroupId id);
 
 private:
-    class GroupTracker;
+    struct Entry {
+        std::unique_ptr<GroupTracker> tracker;
+        std::vector<GroupId> descendants = {};
+    };
+    struct LogSink : EventSink {
+        explicit LogSink(DemandExtractor& extractor) : owner(extractor) {}
+        void accept(const Event& event) override;
+        DemandExtractor& owner;
+    };
 
-    void on_snapshot(const Event& event, const event::Snapshot& snapshot);
+    void accept_for_all_groups(const Event& event);
     void add_group(const GroupState& state, Time time);
-    void remove_group(GroupId id, Time time);
-    void finish(Time time);
+    void remove_group(GroupId id, Time time, bool is_removed);
+    void bound_memory();
 
-    TraceDemand trace_demand_;
-    bool started_ = false;
-    bool begun_ = false;
-    std::map<GroupId, std::unique_ptr<GroupTracker>> trackers_;
+    std::size_t full_budget_;
+    std::size_t budget_; // This shrinks if there are many groups.
+    Host host_;
+    Duration unix_offset_{};
+    Time now_;
+    bool has_started_ = false;
+    LogSink log_sink_{*this};
+    bool uses_log_ = false;
+
+    std::unordered_map<GroupId, Entry> groups_;
+    std::map<GroupId, std::unique_ptr<GroupTracker>> ended_;
+    std::size_t events_since_check_ = 0;
     std::vector<std::uint64_t> slices_by_phase_;
 };
 

@@ -62,8 +62,9 @@ void FromGrants::begin_running(Time start) {
 }
 
 void FromGrants::set_waiting(Time time, GroupId limit, std::uint32_t threads) {
-    waiting_by_limit_[limit] = threads;
-    std::erase_if(waiting_by_limit_, [](const auto& entry) { return entry.second == 0; });
+    std::erase_if(waiting_by_limit_, [&](const auto& entry) { return entry.first == limit; });
+    if (threads > 0)
+        waiting_by_limit_.emplace_back(limit, threads);
     std::uint32_t max_waiting = 0;
     for (const auto& [id, count] : waiting_by_limit_)
         max_waiting = std::max(max_waiting, count);
@@ -96,6 +97,14 @@ void FromGrants::flush() {
     }
     arrivals_.clear();
     work_ = {};
+}
+
+void FromGrants::cut(Time time, Duration min_age) {
+    if (arrivals_.empty() || time - arrivals_.front().time < min_age)
+        return;
+    flush();
+    if (running_ || throttled_at_ || waiting_ > 0 || last_wait_)
+        arrivals_.push_back({work_end_, {}});
 }
 
 void FromGrants::interrupt(Time time) {

@@ -5,8 +5,6 @@
 
 #include "predict/demand/cpu_burst.hpp"
 
-#include <map>
-
 namespace ts {
 
 class FromGrants {
@@ -19,6 +17,8 @@ public:
     // Records how many threads `limit` now keeps off this CPU. The limit is the group's own, or one
     // above it.
     void set_waiting(Time time, GroupId limit, std::uint32_t threads);
+    // Divides the current burst here, if it began at least `min_age` ago.
+    void cut(Time time, Duration min_age);
     // Ends the current burst, because the balance is about to be reset or is no longer known.
     void interrupt(Time time);
 
@@ -44,7 +44,7 @@ private:
 
     std::optional<Duration> balance_;
     std::optional<Time> throttled_at_;
-    std::map<GroupId, std::uint32_t> waiting_by_limit_;
+    std::vector<std::pair<GroupId, std::uint32_t>> waiting_by_limit_;
     std::uint32_t waiting_ = 0;
     Wait open_wait_;
     std::optional<Wait> last_wait_; // This is cleared when more work is seen.

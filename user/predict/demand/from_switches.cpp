@@ -42,12 +42,28 @@ void FromSwitches::apply(Time time, const event::Switched& switched) {
 }
 
 void FromSwitches::apply(Time time, const event::Usage& usage) {
-    if (usage.thread->tid == 0 || usage.times.cpu == Duration())
+    // A later thread has a switch, because it had to wake up.
+    if (usage.thread->tid == 0 || time - start_ > std::chrono::seconds(2))
         return;
     if (const auto [found, is_new] = threads_.try_emplace(usage.thread->tid); is_new) {
         const Time since = std::max(start_, time - usage.times.cpu);
         found->second = {CpuBurst{since, {}, time}, since};
     }
+}
+
+void FromSwitches::cut(Time time, Duration min_age) {
+    for (auto& [tid, state] : threads_) {
+        if (!state.open || time - state.open->arrival < min_age)
+            continue;
+        const State rest{CpuBurst{time, {}, time, state.open->cpu},
+                         state.running_since ? std::optional(time) : std::nullopt};
+        close(state, time);
+        state = rest;
+    }
+    // A thread that is forgotten is no longer taken for one that ran when the trace began.
+    constexpr std::size_t max_sleeping_threads = 10'000;
+    if (threads_.size() > max_sleeping_threads)
+        std::erase_if(threads_, [](const auto& thread) { return !thread.second.open; });
 }
 
 void FromSwitches::interrupt(Time time) {

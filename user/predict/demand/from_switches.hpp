@@ -14,6 +14,8 @@ public:
     void apply(Time time, const event::Switched& switched);
     // A thread that never leaves its CPU has no switch, so only its usage shows that it runs.
     void apply(Time time, const event::Usage& usage);
+    // Divides here each burst that began at least `min_age` ago.
+    void cut(Time time, Duration min_age);
     void interrupt(Time time);
 
 private:

@@ -34,7 +34,7 @@ void add_each(std::array<std::uint64_t, size>& to, const std::array<std::uint64_
 
 } // namespace
 
-void Histogram::add(double value, const Bounds& bounds) {
+void Histogram::add(double value, const BucketBounds& bounds) {
     ++counts[static_cast<std::size_t>(std::ranges::lower_bound(bounds, value) - bounds.begin())];
     sum += value;
 }

@@ -12,17 +12,17 @@
 namespace ts {
 
 // A scraper needs the same bounds from every node, and stores one series for each bound.
-using Bounds = std::array<double, 9>;
-constexpr Bounds length_bounds{0.001, 0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 1};
-constexpr Bounds latency_bounds{0.0025, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 5};
-constexpr Bounds use_bounds{0.1, 0.25, 0.5, 0.75, 0.9, 1, 1.25, 1.5, 2};
+using BucketBounds = std::array<double, 9>;
+constexpr BucketBounds length_bounds{0.001, 0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 1};
+constexpr BucketBounds latency_bounds{0.0025, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 5};
+constexpr BucketBounds use_bounds{0.1, 0.25, 0.5, 0.75, 0.9, 1, 1.25, 1.5, 2};
 
 struct Histogram {
     // The last count is for values above every bound.
-    std::array<std::uint64_t, Bounds().size() + 1> counts{};
+    std::array<std::uint64_t, BucketBounds().size() + 1> counts{};
     double sum = 0;
 
-    void add(double value, const Bounds& bounds);
+    void add(double value, const BucketBounds& bounds);
     void merge(const Histogram& other);
 };
 

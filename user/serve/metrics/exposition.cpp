@@ -51,7 +51,7 @@ struct Samples {
     }
     void put(Duration duration) const { put(ratio(duration, 1s)); }
 
-    template <const Bounds& bounds> void put(const Histogram& histogram) const {
+    template <const BucketBounds& bounds> void put(const Histogram& histogram) const {
         static const std::vector<std::string> names = [] {
             std::vector<std::string> all;
             for (const double bound : bounds)

@@ -13,9 +13,17 @@ type Rows = string[][];
  */
 type Segment = [number, Numbers, Numbers, Numbers, Numbers, Numbers, Numbers, Numbers, Numbers];
 
+interface Recommendation {
+    steps: { text: string; snippets: Rows }[];
+    /** Each table has the choices for one phase. */
+    tables: Rows[];
+    notes: string[];
+    /** This command records what the trace lacks. It can be empty. */
+    betterTrace: string;
+}
+
 interface Forecast {
     goal: string;
-    goalResults: { text: string; met: boolean; snippets: Rows }[];
     rows: Rows;
     legend: string;
     check: string;
@@ -29,9 +37,7 @@ interface Group {
     severity: "trouble" | "fine" | "unknown";
     meaning: string;
     evidence: string[];
-    recommendations: string[];
-    /** It is empty if there is nothing to say. */
-    willNotHelp: string;
+    recommendation: Recommendation;
     tiles: { label: string; text: string; value: number }[];
     measurements: Rows;
     histograms: { title: string; bars: [string, number][] }[];

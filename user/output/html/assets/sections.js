@@ -16,10 +16,24 @@ function terms(rows, tag = /** @type {"span" | "code"} */ ("span")) {
     return html("dl", {}, ...parts);
 }
 
+/** @param {Recommendation} recommendation */
+function recommendationParts({ steps, tables, notes, betterTrace }) {
+    const items = steps.map(({ text, snippets }) =>
+        html("li", {}, text, snippets.length ? terms(snippets, "code") : ""),
+    );
+    return html(
+        "div",
+        { id: "recommendation" },
+        html("ul", { class: "advice" }, ...items),
+        ...tables.map((rows) => table(rows)),
+        notes.length
+            ? html("p", { class: "quiet" }, `${notes.join(" ")} `, html("code", {}, betterTrace))
+            : "",
+    );
+}
+
 /** @param {Group} group */
 export function verdictSection(group) {
-    const advice = group.recommendations.map((text) => html("li", {}, text));
-    if (group.willNotHelp) advice.push(html("li", { class: "no" }, group.willNotHelp));
     const tiles = group.tiles.map(({ label, text }) =>
         html("div", {}, html("b", { "data-figure": label }, text), label),
     );
@@ -41,7 +55,7 @@ export function verdictSection(group) {
             `${group.meaning[0].toUpperCase()}${group.meaning.slice(1)}.`,
         ),
         html("p", {}, group.evidence.join(" ")),
-        html("ul", { class: "advice" }, ...advice),
+        recommendationParts(group.recommendation),
         html("div", { class: "tiles" }, ...tiles),
     );
 }
@@ -80,13 +94,9 @@ export function glossarySection() {
 
 /** @param {Forecast} forecast */
 export function forecastSection(forecast) {
-    const results = forecast.goalResults.map(({ text, met, snippets }) =>
-        html("li", { class: met ? "" : "no" }, text, terms(snippets, "code")),
-    );
     return section(
         "whatif",
         `Predictions for the goal ${forecast.goal}`,
-        html("ul", { class: "advice" }, ...results),
         table(forecast.rows),
         html(
             "p",

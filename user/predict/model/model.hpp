@@ -1,0 +1,36 @@
+// A Model is a group's demand in the form that the simulator takes.
+#pragma once
+
+#include "analysis/summary/summary.hpp"
+#include "predict/model/margin.hpp"
+#include "predict/model/packing.hpp"
+#include "predict/model/phases.hpp"
+
+namespace ts {
+
+// A Part holds the time of one kind of phase and one weight. Each part is simulated by itself.
+struct Part {
+    PhaseKind phase = PhaseKind::load;
+    std::uint64_t weight = 1;
+    std::vector<Interval> intervals; // These are the recorded times.
+    Packed packed;
+    // There is always a list for Assumption::likely, and it stands in for any that is missing.
+    std::map<Assumption, JobList> jobs = {};
+};
+
+struct Model {
+    std::vector<Phase> phases;
+    std::vector<Part> parts;
+    std::uint32_t threads = 1;
+    bool uses_requests = false;
+    bool has_closed_loop = false;
+    bool is_saturated = false;
+    bool has_hidden_work = false;
+    bool has_much_background = false;
+    Margin margin = {};
+};
+
+// `pool` is the number of threads that can work at once.
+Model make_model(const Demand& demand, const Host& host, std::uint32_t pool);
+
+} // namespace ts

@@ -1,0 +1,13 @@
+// This turns each period into a step of a program that goes on only when the step is done. Without
+// its stalls, the program would do the same work with the same number of threads, only sooner.
+#pragma once
+
+#include "predict/model/jobs.hpp"
+#include "predict/model/packing.hpp"
+
+namespace ts {
+
+// `pacing` is one of the two kinds of steps. `pool` is the number of threads that can work at once.
+JobList step_jobs(const Packed& packed, simulator::Pacing pacing, std::uint32_t pool);
+
+} // namespace ts
