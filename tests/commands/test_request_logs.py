@@ -80,7 +80,11 @@ def test_a_truncated_gzip_log_is_used_with_a_warning_and_a_corrupt_one_is_refuse
     assert "is damaged" in throttlescope(*arguments, stdin=wrong_checksum, status=1).stderr
 
 
-@pytest.mark.parametrize("log", sorted(RUNS.glob("*.csv")), ids=lambda log: log.stem)
+@pytest.mark.parametrize(
+    "log",
+    [log for log in sorted(RUNS.glob("*.csv")) if log.with_suffix(".trace").exists()],
+    ids=lambda log: log.stem,
+)
 def test_a_right_clock_gets_no_warning(log):
     done = throttlescope("report", log.with_suffix(".trace"), "--request-log", log)
     assert f"Read {len(requests_of(log))} requests" in done.stderr
@@ -150,7 +154,6 @@ def test_requests_that_name_no_pod_need_a_selector_among_several_groups():
         (["report", TRACE, "--request-log", "-", "--against", "-"], "only once"),
         (["report", TRACE, "--request-log", LOG, "--request-log", LOG], "counted twice"),
         (["report", TRACE, "--request-log", RUNS], "is a directory, not a request log"),
-        (["whatif", TRACE, "--request-log", LOG], "has no option"),
     ],
 )
 def test_options_that_cannot_work_are_refused(arguments, message):

@@ -9,6 +9,7 @@
 #include "output/text/live.hpp"
 #include "output/text/report.hpp"
 #include "predict/demand/extractor.hpp"
+#include "predict/goal.hpp"
 #include "trace/replay.hpp"
 
 namespace ts::trace {

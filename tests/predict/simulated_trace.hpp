@@ -5,6 +5,7 @@
 #include "advice/recommendation.hpp"
 #include "base/units.hpp"
 #include "predict/demand/extractor.hpp"
+#include "predict/goal.hpp"
 #include "predict/run_simulation.hpp"
 #include "simulator/setups.hpp"
 

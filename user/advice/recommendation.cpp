@@ -3,6 +3,7 @@
 #include "advice/advice.hpp"
 #include "base/units.hpp"
 #include "domain/limit.hpp"
+#include "predict/goal.hpp"
 
 namespace ts {
 namespace {
@@ -227,7 +228,7 @@ Assessment assess_without_replay(const GroupSummary& group, const Summary& summa
 
 Assessment assess(const Predictor& predictor, const Summary& summary, const Goal& goal,
                   bool in_detail) {
-    Forecast forecast = predictor.check();
+    Forecast forecast = predictor.check(false);
     forecast.goal = goal.text();
     Assessment assessment = assess_without_replay(forecast.recorded, summary);
     const Verdict verdict = verdict_of(forecast.recorded, summary.complete());

@@ -1,9 +1,15 @@
 // The one recommendation for a group, and the other choices. Every figure in it is a prediction.
 #pragma once
 
-#include "predict/goal.hpp"
+#include "predict/forecast.hpp"
+
+#include <map>
 
 namespace ts {
+
+class Goal;
+class Predictor;
+struct Change;
 
 enum class Fix : std::uint8_t {
     keep,

@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
+#include "predict/goal.hpp"
 
 #include <deque>
 #include <thread>

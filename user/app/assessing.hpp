@@ -3,6 +3,7 @@
 
 #include "advice/recommendation.hpp"
 #include "predict/demand/extractor.hpp"
+#include "query/condition.hpp"
 
 #include <future>
 

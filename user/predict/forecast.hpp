@@ -83,6 +83,8 @@ constexpr std::string_view name_of(Parameter parameter) {
     return {};
 }
 
+constexpr std::string_view default_goal = "stalled_share<0.1%";
+
 enum class GoalOutcome : std::uint8_t {
     missed,
     possible,  // The likely result meets the goal, but a part of the range does not.

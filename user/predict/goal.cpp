@@ -9,8 +9,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::string_view default_goal = "stalled_share<0.1%";
-
 // Returns round values, as a person would write them, and then `max`. They have two significant
 // digits, but those that begin with 1 also have halves, because a step of a tenth is too coarse.
 std::vector<std::int64_t> round_values(std::int64_t min, std::int64_t max,
@@ -27,19 +25,30 @@ std::vector<std::int64_t> round_values(std::int64_t min, std::int64_t max,
     return values;
 }
 
-// This is a binary search, because a larger value is almost never worse. It returns a value that
-// has passed the test, or nothing if the largest does not pass.
-std::optional<std::int64_t> find_smallest(const std::vector<std::int64_t>& values,
-                                          const std::function<bool(std::int64_t)>& passes) {
-    std::size_t high = values.size();
-    for (std::size_t low = 0; low < high;) {
-        const std::size_t middle = (low + high) / 2;
-        if (passes(values[middle]))
-            high = middle;
-        else
-            low = middle + 1;
+using Test = std::function<bool(std::int64_t)>;
+
+// Returns the index of the first value that passes. A larger value is almost never worse, so this
+// is a binary search. The `quick` test is far cheaper, and passes a little earlier, so it goes
+// first.
+std::size_t find_smallest(const std::vector<std::int64_t>& values, const Test& quick,
+                          const Test& passes) {
+    const auto search = [&](std::size_t low, std::size_t high, const Test& test) {
+        while (low < high) {
+            const std::size_t middle = (low + high) / 2;
+            if (test(values[middle]))
+                high = middle;
+            else
+                low = middle + 1;
+        }
+        return high;
+    };
+    std::size_t low = search(0, values.size(), quick);
+    std::size_t high = low;
+    for (std::size_t step = 2; high < values.size() && !passes(values[high]); step *= 2) {
+        low = high + 1;
+        high = std::min(high + step, values.size());
     }
-    return high < values.size() ? std::optional(values[high]) : std::nullopt;
+    return search(low, high, passes);
 }
 
 // A limit above the node's CPUs is the same as none, and Docker refuses it.
@@ -51,8 +60,27 @@ std::vector<std::int64_t> possible_limits(const Predictor& predictor, const Chan
         std::int64_t{1000} * predictor.node_cpus(), 10);
 }
 
-bool whole_range_meets(const Goal& goal, const Predictor& predictor, const Change& change) {
+bool top_of_range_meets(const Goal& goal, const Predictor& predictor, const Change& change) {
     return predictor.always(change, [&](const Summary& summary) { return goal.holds_in(summary); });
+}
+
+// Returns the result for the smallest of the values at which the whole range meets the goal.
+std::optional<GoalResult> search(const Goal& goal, const Predictor& predictor, Parameter parameter,
+                                 const std::vector<std::int64_t>& values,
+                                 const std::function<Change(std::int64_t)>& change_for) {
+    const std::size_t first = find_smallest(
+        values,
+        [&](std::int64_t value) {
+            return goal.holds_in(predictor.predict_likely(change_for(value)).summary);
+        },
+        [&](std::int64_t value) { return top_of_range_meets(goal, predictor, change_for(value)); });
+    // Another phase of the refills can make even a replay with less work miss the goal.
+    for (std::size_t index = first, step = 1; index < values.size(); index += step++) {
+        if (GoalResult result = judge(goal, predictor, change_for(values[index]), parameter);
+            result.is_reached())
+            return result;
+    }
+    return std::nullopt;
 }
 
 } // namespace
@@ -93,11 +121,15 @@ std::optional<bool> Goal::measured_in(const GroupSummary& group, const Summary& 
 
 GoalResult judge(const Goal& goal, const Predictor& predictor, const Change& change,
                  Parameter parameter) {
-    GoalResult result{parameter, GoalOutcome::missed, predictor.predict(change)};
+    bool all_meet = true;
+    GoalResult result{parameter, GoalOutcome::missed,
+                      predictor.predict(change, [&](const Summary& summary) {
+                          all_meet = all_meet && goal.holds_in(summary);
+                      })};
     if (goal.holds_in(result.prediction.summary))
-        result.outcome = !whole_range_meets(goal, predictor, change) ? GoalOutcome::possible
-                         : predictor.replay_is_close()               ? GoalOutcome::met
-                                                                     : GoalOutcome::unchecked;
+        result.outcome = !all_meet                     ? GoalOutcome::possible
+                         : predictor.replay_is_close() ? GoalOutcome::met
+                                                       : GoalOutcome::unchecked;
     return result;
 }
 
@@ -106,24 +138,25 @@ GoalResult smallest_limit(const Goal& goal, const Predictor& predictor, Change b
     base.raises_pod = true;
     std::vector<std::int64_t> limits = possible_limits(predictor, base);
     std::erase_if(limits, [&](std::int64_t millicores) { return millicores < min; });
-    const std::optional<std::int64_t> found = find_smallest(limits, [&](std::int64_t millicores) {
-        base.millicores = millicores;
-        return whole_range_meets(goal, predictor, base);
-    });
-    base.millicores.emplace(found);
-    return judge(goal, predictor, base, Parameter::limit);
+    const auto with_limit = [&](std::optional<std::int64_t> millicores) {
+        base.millicores.emplace(millicores);
+        return base;
+    };
+    std::optional<GoalResult> found = search(goal, predictor, Parameter::limit, limits, with_limit);
+    return found ? std::move(*found) : judge(goal, predictor, with_limit({}), Parameter::limit);
 }
 
 GoalResult smallest_burst(const Goal& goal, const Predictor& predictor, Change base) {
     const std::int64_t most = predictor.limit_after(base).quota.value_or(Duration()) / 1us;
-    const auto passes = [&](std::int64_t microseconds) {
+    const auto with_burst = [&](std::int64_t microseconds) {
         base.burst = microseconds * 1us;
-        return whole_range_meets(goal, predictor, base);
+        return base;
     };
-    const std::optional<std::int64_t> found =
-        passes(most) ? find_smallest(round_values(0, most, 1000), passes) : std::nullopt;
-    base.burst = found.value_or(most) * 1us;
-    return judge(goal, predictor, base, Parameter::burst);
+    GoalResult largest = judge(goal, predictor, with_burst(most), Parameter::burst);
+    if (!largest.is_reached())
+        return largest;
+    return search(goal, predictor, Parameter::burst, round_values(0, most, 1000), with_burst)
+        .value_or(largest);
 }
 
 Duration slowness_of(const Prediction& prediction) {
@@ -143,7 +176,7 @@ GoalResult best_threads(const Goal& goal, const Predictor& predictor, Change bas
         base.threads = threads;
         const Prediction likely = predictor.predict_likely(base);
         const bool meets =
-            goal.holds_in(likely.summary) && whole_range_meets(goal, predictor, base);
+            goal.holds_in(likely.summary) && top_of_range_meets(goal, predictor, base);
         if (const std::pair rank(!meets, slowness_of(likely)); !best_rank || rank < *best_rank) {
             best_rank = rank;
             best = base;

@@ -8,6 +8,7 @@
 #include "domain/limit.hpp"
 #include "domain/runtime_rules.hpp"
 #include "predict/model/threads.hpp"
+#include "predict/ranges.hpp"
 #include "predict/run_simulation.hpp"
 
 #include <numeric>
@@ -66,36 +67,6 @@ double scale_for(int side, double replay_error, double uncertainty) {
     return side > 0   ? std::max(replay_error, 1.0) * uncertainty
            : side < 0 ? std::min(replay_error, 1.0) / uncertainty
                       : 1;
-}
-
-Ranges range_of(const Prediction& prediction) {
-    const GroupSummary& group = prediction.group();
-    const double share = ratio(group.stats.stalls.total, prediction.summary.duration);
-    const Duration delay =
-        group.latency_stats ? group.latency_stats->delay.time_at(99) : Duration();
-    // Without requests, a job can hold many of them, so its own CPU time says nothing.
-    const bool is_of_bursts = group.latency_stats && group.latency_stats->source == "cpu_bursts";
-    Ranges range{{share, share},
-                 {group.stats.stalls.total, group.stats.stalls.total},
-                 {is_of_bursts ? delay : prediction.latency_p99(), prediction.latency_p99()},
-                 {delay, delay},
-                 {}};
-    if (const std::optional<Duration>& time = prediction.time_to_finish)
-        range.time_to_finish = {*time, *time};
-    return range;
-}
-
-void widen(Ranges& range, const Ranges& other) {
-    const auto include = [](auto& bounds, const auto& more) {
-        bounds.include(more.low);
-        bounds.include(more.high);
-    };
-    include(range.stalled_share, other.stalled_share);
-    include(range.stalled, other.stalled);
-    include(range.latency_p99, other.latency_p99);
-    include(range.delay_p99, other.delay_p99);
-    if (range.time_to_finish && other.time_to_finish)
-        include(*range.time_to_finish, *other.time_to_finish);
 }
 
 } // namespace
@@ -332,16 +303,22 @@ std::vector<Predictor::Variant> Predictor::variants(int side) const {
     return list;
 }
 
-Prediction Predictor::with_range(const std::optional<Change>& change) const {
+Prediction Predictor::replay_all(const std::optional<Change>& change, const Look& look) const {
+    const auto run = [&](const Variant& variant) {
+        Prediction result = replay(change, variant);
+        if (look)
+            look(result.summary);
+        return result;
+    };
     std::vector<Prediction> results;
     for (const Variant& variant : variants(0))
-        results.push_back(replay(change, variant));
+        results.push_back(run(variant));
     Ranges range = results.front().range;
     for (const Prediction& result : results)
         widen(range, result.range);
     for (const int side : {-1, 1}) {
         for (const Variant& variant : variants(side))
-            widen(range, replay(change, variant).range);
+            widen(range, run(variant).range);
     }
     // The replay of the recorded settings keeps the recorded refills.
     if (change)
@@ -352,8 +329,8 @@ Prediction Predictor::with_range(const std::optional<Change>& change) const {
     return middle;
 }
 
-Prediction Predictor::predict(const Change& change) const {
-    return with_range(change);
+Prediction Predictor::predict(const Change& change, const Look& look) const {
+    return replay_all(change, look);
 }
 
 Prediction Predictor::predict_likely(const Change& change) const {
@@ -362,11 +339,8 @@ Prediction Predictor::predict_likely(const Change& change) const {
 
 bool Predictor::always(const Change& change,
                        const std::function<bool(const Summary&)>& test) const {
-    return std::ranges::all_of(std::array{1, 0, -1}, [&](int side) {
-        return std::ranges::all_of(variants(side), [&](const Variant& variant) {
-            return test(replay(change, variant).summary);
-        });
-    });
+    return std::ranges::all_of(
+        variants(1), [&](const Variant& variant) { return test(replay(change, variant).summary); });
 }
 
 std::vector<Caveat> Predictor::caveats() const {
@@ -396,8 +370,9 @@ std::vector<Caveat> Predictor::caveats() const {
     return list;
 }
 
-Forecast Predictor::check() const {
-    Forecast forecast{group_, with_range({}), calibration_.is_close, caveats(), model_.phases};
+Forecast Predictor::check(bool with_range) const {
+    Forecast forecast{group_, with_range ? replay_all({}, {}) : replay({}, {}),
+                      calibration_.is_close, caveats(), model_.phases};
     for (const Part& part : model_.parts) {
         forecast.replayed_time += part.packed.time.length();
         forecast.clients = std::max(forecast.clients, part.jobs.at(likely).clients);

@@ -24,6 +24,8 @@ struct Change {
 
 class Predictor {
 public:
+    using Look = std::function<void(const Summary&)>;
+
     // `group` is one of the groups in `recorded`, and both must outlive the Predictor.
     Predictor(TraceDemand trace_demand, const Summary& recorded, const GroupSummary& group);
     Predictor(const Predictor&) = delete;
@@ -31,15 +33,17 @@ public:
     ~Predictor() = default;
 
     // Returns the replay of the recorded settings, with its check and its caveats.
-    [[nodiscard]] Forecast check() const;
+    // The replay has a range only if `with_range` is true.
+    [[nodiscard]] Forecast check(bool with_range = true) const;
     [[nodiscard]] bool replay_is_close() const { return calibration_.is_close; }
 
     // These throw a usage Error for a limit that the kernel would reject.
     [[nodiscard]] Limit limit_after(const Change& change) const;
-    [[nodiscard]] Prediction predict(const Change& change) const;
+    // `look` is called with the result of each replay.
+    [[nodiscard]] Prediction predict(const Change& change, const Look& look = {}) const;
     // This is quicker, because its range holds only one likely result.
     [[nodiscard]] Prediction predict_likely(const Change& change) const;
-    // Returns whether every replay of the range passes the test.
+    // Returns whether every replay for the top of the range passes the test.
     [[nodiscard]] bool always(const Change& change,
                               const std::function<bool(const Summary&)>& test) const;
 
@@ -65,7 +69,8 @@ private:
     // With no change, this replays the recorded limits.
     [[nodiscard]] Prediction replay(const std::optional<Change>& change,
                                     const Variant& variant) const;
-    [[nodiscard]] Prediction with_range(const std::optional<Change>& change) const;
+    [[nodiscard]] Prediction replay_all(const std::optional<Change>& change,
+                                        const Look& look) const;
     [[nodiscard]] std::vector<Caveat> caveats() const;
 
     const Summary& recorded_;

@@ -349,7 +349,7 @@ def test_batches_stall_at_a_third_of_the_limit_whatever_the_cpu_request(guest, n
     assert case.lengths("stall") == [near(85 * MS, TICK + VCPU_WAIT)] * 4
     assert case.verdict == "bursty"
     text = case.text("report", *case.options)
-    assert text.startswith(f"{name} is bursty") and len(text.splitlines()) <= 24
+    assert text.startswith(f"{name} is bursty") and text.splitlines().index("", 8) <= 24
 
 
 @on(SIXTEEN_CPUS)

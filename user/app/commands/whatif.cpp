@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "output/format.hpp"
 #include "predict/demand/extractor.hpp"
+#include "predict/goal.hpp"
 
 #include <utility>
 

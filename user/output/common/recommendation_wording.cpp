@@ -62,8 +62,8 @@ std::string instruction(Fix fix, const Setting& setting, const Forecast& forecas
 }
 
 std::string goal_text(const Forecast& forecast) {
-    return forecast.goal == Goal().text() ? "the goal of stalling less than 0.1% of the time"
-                                          : "the goal " + printable(forecast.goal);
+    return forecast.goal == default_goal ? "the goal of stalling less than 0.1% of the time"
+                                         : "the goal " + printable(forecast.goal);
 }
 
 std::string reason(const Choice& choice, const GoalResult& result, const Forecast& forecast) {

@@ -10,8 +10,8 @@ namespace ts {
 class GroupTracker;
 
 // These are the budgets of a group, in steps of the simulator. docs/predicting.md explains them.
-constexpr std::size_t budget_for_search = 40'000;
-constexpr std::size_t budget_for_replay = 1'000'000;
+constexpr std::size_t budget_for_search = 25'000;
+constexpr std::size_t budget_for_replay = 400'000;
 
 class DemandExtractor : public EventSink {
 public:
