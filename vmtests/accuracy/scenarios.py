@@ -75,7 +75,7 @@ JVM_MIX = _mix("/order?items={}", 60, 240)
 NODE_MIX = _mix("/order?items={}", 50, 200)
 
 SCENARIOS = [
-    Scenario("go-open", PARALLEL, GO, "start_go", 4, f"--rate 30 --batch 3 {GO_MIX}",
+    Scenario("go-open", PARALLEL, GO, "start_go", 4, f"--rate 39 --batch 3 {GO_MIX}",
              Setting(600), (Setting(900), Setting(1400), Setting(600, burst_ms=60),
                             Setting(600, threads=2))),
     Scenario("go-closed", PARALLEL, GO, "start_go", None, f"--clients 8 --think-ms 100 {GO_MIX}",
@@ -86,7 +86,7 @@ SCENARIOS = [
              Setting(500), (Setting(250), Setting(700))),
     Scenario("jvm-start", PARALLEL, JVM, "start_jvm", None, "",
              Setting(500), (Setting(250), Setting(900), Setting(1300))),
-    Scenario("nginx-open", PARALLEL, DEBIAN, "start_nginx", 2, f"--rate 40 --batch 2 {NGINX_MIX}",
+    Scenario("nginx-open", PARALLEL, DEBIAN, "start_nginx", 2, f"--rate 46 --batch 2 {NGINX_MIX}",
              Setting(450), (Setting(700), Setting(450, threads=1), Setting(450, period_ms=20)),
              held_out=True),
     Scenario("nginx-closed", "6.18", DEBIAN, "start_nginx", 1, f"--clients 6 {NGINX_MIX}",

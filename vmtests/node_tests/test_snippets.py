@@ -6,7 +6,7 @@ import pytest
 from boots import on
 from real_node import node_boot
 
-BURSTY = "--pattern even --threads 2 --clump 2 --work 60ms --every 700ms --duration 1h"
+BURSTY = "--pattern even --threads 1 --work 120ms --every 700ms --duration 1h"
 IMAGE = "-d --network none localhost/work:1"
 # Each case has a key of `paste`, and a command that starts it. `full` wants more CPUs than the node
 # has, and Docker refuses a limit above that number.
@@ -35,7 +35,10 @@ APPLY = r"""
 const fs = require("fs");
 const [name, key] = process.argv.slice(2);
 const group = JSON.parse(fs.readFileSync(`${name}.json`)).groups.find((one) => one.name === name);
-const read = (file) => fs.readFileSync(`/sys/fs/cgroup${group.path}/${file}`, "utf8").trim();
+// crun can set the same limit on two cgroups, and both must change.
+const paths = [group, ...group.folded].map((one) => `/sys/fs/cgroup${one.path}`);
+const read = (file) =>
+    [...new Set(paths.map((path) => fs.readFileSync(`${path}/${file}`, "utf8").trim()))].join();
 const order = ["allow_burst", "raise_limit", "remove_limit", "shorten_period"];
 const choices = [group.recommendation, ...group.recommendation.alternatives];
 for (const choice of order.flatMap((action) => choices.filter((one) => one.action === action))) {
@@ -45,7 +48,7 @@ for (const choice of order.flatMap((action) => choices.filter((one) => one.actio
     const after = { max: read("cpu.max"), burst: read("cpu.max.burst") };
     const result = { choice, command, status: done.status, error: done.stderr, after };
     console.log(JSON.stringify(result));
-    fs.writeFileSync(`/sys/fs/cgroup${group.path}/cpu.max.burst`, "0");
+    for (const path of paths) fs.writeFileSync(`${path}/cpu.max.burst`, "0");
 }
 """
 
@@ -62,7 +65,7 @@ docker load --quiet -i /tmp/work.tar >/dev/null
 {command} >/dev/null
 await is_running 1 workload
 sleep 2
-throttlescope report --json --duration 6s >{name}.json
+throttlescope report --json --duration 4s >{name}.json
 attempt {name} node /tmp/apply.js {name} {key}
 busybox killall -9 workload
 """
@@ -75,7 +78,8 @@ busybox killall -9 workload
 def test_each_snippet_is_accepted_and_gives_the_predicted_setting(guest, name):
     results = [json.loads(line) for line in guest.text(f"{name}.out").splitlines()]
     assert guest.status(name) == 0, guest.text(f"{name}.err")
-    assert "remove_limit" in [one["choice"]["action"] for one in results]
+    actions = {one["choice"]["action"] for one in results}
+    assert actions >= ({"remove_limit"} if name == "full" else {"remove_limit", "raise_limit"})
     for one in results:
         choice = one["choice"]
         assert one["status"] == 0, (one["command"], one["error"])
