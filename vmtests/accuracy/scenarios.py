@@ -71,7 +71,7 @@ def _mix(template: str, small: int, large: int) -> str:
 GO_MIX = _mix("/order?items={}", 25, 100)
 REDIS_MIX = _mix("SORT list{} STORE sorted", 100, 400)
 NGINX_MIX = _mix("/{}", 1500, 7000)
-JVM_MIX = _mix("/order?items={}", 60, 240)
+JVM_MIX = _mix("/order?items={}", 220, 880)
 NODE_MIX = _mix("/order?items={}", 50, 200)
 
 SCENARIOS = [
