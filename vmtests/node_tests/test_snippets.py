@@ -21,7 +21,8 @@ CASES = {
     "unit.service": ("systemd", f"systemd-run --unit unit -p CPUQuota=30% workload {BURSTY}"),
     "mine.service": (
         "systemd",
-        # The guest has no login manager, which would set this variable.
+        # Without lingering, the user's systemd stops soon after each command's login has ended.
+        "loginctl enable-linger user\n"
         "systemctl set-environment XDG_RUNTIME_DIR=/run/user/1000\n"
         "systemctl start user@1000.service\n"
         "systemd-run --user --machine user@.host --unit mine -p CPUQuota=30% "
