@@ -101,7 +101,8 @@ set_source_files_properties(
   user/request_logs/join/matcher.cpp user/request_logs/request_log.cpp
   user/capture/loader/hook_plan.cpp user/capture/loader/loader.cpp
   user/predict/calibration.cpp user/predict/goal.cpp user/predict/predictor.cpp
-  user/predict/relatives.cpp user/predict/model/model.cpp user/predict/model/phases.cpp
+  user/predict/relatives.cpp user/predict/variant.cpp user/predict/model/model.cpp
+  user/predict/model/phases.cpp
   user/analysis/summary/comparison.cpp user/analysis/summary/multi_trace.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os> SKIP_PRECOMPILE_HEADERS ON)
 # RapidJSON's loops are fast only if they are inlined.

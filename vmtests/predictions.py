@@ -1,4 +1,7 @@
-"""Compares predictions with the kernel. Each run is predicted from another, and also measured."""
+"""Compares predictions with the runs of our own workload in tests/traces/levers.trace.
+
+Each run is predicted from another, and also measured. SCRIPT and guest_for() record such a trace.
+"""
 
 import json
 import subprocess
@@ -10,11 +13,9 @@ from guest.initramfs import BUILD
 from guest.runner import Guest
 
 SECONDS = 20
-KERNELS = ["6.1", "7.3"]
 WORKLOADS = {
     "even": "--pattern even --clump 4 --work 35ms --every 430ms",
     "poisson": "--pattern poisson --clump 4 --work 25ms --every 300ms",
-    "poisson-pairs": "--pattern poisson --clump 2 --work 45ms --every 200ms --seed 7",
 }
 
 
@@ -113,17 +114,6 @@ class Recording:
     def predicted(self, pair: Pair) -> Figures:
         change = f"--{pair.parameter}={RUNS[pair.after].show(pair.parameter)}"
         return self._figures(f"{pair.workload}-{pair.before}", "whatif", change)
-
-
-def recording_in(files: dict[str, bytes], trace: str) -> Recording:
-    starts = {
-        name.removesuffix(".json"): min(
-            thread["start_ns"] for thread in json.loads(report)["threads"]
-        )
-        for name, report in files.items()
-        if name.endswith(".json")
-    }
-    return Recording(files[f"{trace}.trace"], starts)
 
 
 def is_close(predicted: Figures, measured: Figures) -> bool:

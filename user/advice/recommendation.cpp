@@ -20,9 +20,8 @@ std::int64_t millicores_in(const Limit& limit) {
 
 Duration slowest_of(const Prediction& prediction) {
     const Ranges& range = prediction.range;
-    return range.time_to_finish && has_fixed_work(prediction.phase.value_or(PhaseKind::load))
-               ? range.time_to_finish->high
-               : range.latency_p99.high;
+    return range.time_to_finish && has_fixed_work(prediction.phase) ? range.time_to_finish->high
+                                                                    : range.latency_p99.high;
 }
 
 class Recommender {
@@ -152,7 +151,7 @@ private:
     void add_startup(Recommendation& recommendation) const {
         const Change startup{.phase = PhaseKind::startup};
         if (base_.phase != PhaseKind::load || !limit_.quota ||
-            std::ranges::count(forecast_.phases, PhaseKind::startup, &Phase::kind) == 0)
+            !has_phase(forecast_.phases, PhaseKind::startup))
             return;
         const Goal goal;
         Choice today{Fix::keep, judge(goal, predictor_, startup, Parameter::limit)};

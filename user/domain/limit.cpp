@@ -29,6 +29,10 @@ Limit make_limit(std::int64_t millicores, Duration period, Duration burst) {
     return Limit{quota, period, burst};
 }
 
+double allowed_cpus(const Limit& limit) {
+    return ratio(limit.quota.value_or(Duration()), limit.period);
+}
+
 std::optional<std::pair<int, int>> kernel_version(std::string_view kernel) {
     const auto parts = split(kernel.substr(0, kernel.find_first_not_of("0123456789.")), '.');
     if (parts.size() < 2)

@@ -160,7 +160,7 @@ GoalResult smallest_burst(const Goal& goal, const Predictor& predictor, Change b
 }
 
 Duration slowness_of(const Prediction& prediction) {
-    const bool is_fixed = has_fixed_work(prediction.phase.value_or(PhaseKind::load));
+    const bool is_fixed = has_fixed_work(prediction.phase);
     return is_fixed ? prediction.time_to_finish.value_or(Duration::max())
                     : prediction.latency_p99();
 }

@@ -20,17 +20,6 @@ using namespace std::chrono_literals;
 using enum Assumption;
 
 constexpr std::uint32_t max_threads = 1U << 16U;
-// Threads that run together slow each other down, so another number needs another amount of CPU
-// time. The range allows for this share.
-constexpr double margin_for_threads = 0.2;
-// A start-up does not do quite the same work each time.
-constexpr double margin_for_fixed_work = 0.08;
-// The range reaches at least these factors above and below the likely result.
-constexpr double stall_uncertainty = 1.25;
-constexpr double latency_uncertainty = 1.35;
-constexpr double finish_uncertainty = 1.18;
-// Without requests, the order in which work is served is unknown too.
-constexpr double unknown_disorder = 0.4;
 // A higher limit can multiply the work of a closed loop, and a damaged trace can hold any times.
 constexpr std::uint64_t max_steps_in_budget = 150;
 // A start-up or a job is simulated for at most this many times its recorded length.
@@ -59,14 +48,6 @@ void update_runtimes(Demand& demand, const GroupSummary& group, int cgroup_versi
         if (runtime.kind == "go" && runtime.follows_limit && runtime.settings.empty())
             runtime.threads = threads_under(runtime, within_bounds(demand.limit()), cgroup_version);
     }
-}
-
-// Returns the factor for a figure at one end of the range. It covers the error that the replay of
-// the recorded settings had, and what the simulator's own simplifications can add.
-double scale_for(int side, double replay_error, double uncertainty) {
-    return side > 0   ? std::max(replay_error, 1.0) * uncertainty
-           : side < 0 ? std::min(replay_error, 1.0) / uncertainty
-                      : 1;
 }
 
 } // namespace
@@ -161,8 +142,7 @@ std::uint32_t Predictor::threads_after(const Change& change, Prediction& predict
 simulator::Setup Predictor::setup_for(std::size_t part_index, const std::optional<Change>& change,
                                       const Variant& variant, Prediction& prediction) const {
     const Part& part = model_.parts[part_index];
-    const JobList& list =
-        part.jobs.at(part.jobs.contains(variant.assumption) ? variant.assumption : likely);
+    const JobList& list = part.jobs_under(variant.assumption);
     const Interval time = part.packed.time;
     simulator::Setup setup{host_,
                            usable_cpus_,
@@ -196,18 +176,6 @@ simulator::Setup Predictor::setup_for(std::size_t part_index, const std::optiona
                               4 * (own.threads / recorded + 1));
         prediction.effects.divides_work = true;
     }
-    const bool has_thread_margin =
-        own.threads != recorded && (own.threads > recorded) == (variant.side > 0);
-    // The fit is for the recorded quota. It says less about a quota that is far from that.
-    const double change_in_quota = ratio(within_bounds(demand_.limit()).quota.value_or(1h),
-                                         prediction.setting.limit.quota.value_or(1h));
-    const double closeness = std::pow(std::min(change_in_quota, 1 / change_in_quota), 2);
-    const double waste = has_fixed_work(part.phase) ? 0 : (calibration_.work_scale - 1) * closeness;
-    const double margin =
-        (has_fixed_work(part.phase) ? margin_for_fixed_work
-                                    : model_.margin.under(prediction.setting.limit)) +
-        (has_thread_margin ? margin_for_threads : 0);
-    own.work_scale = (1 + waste) * (1 + (variant.is_model_error ? 0 : variant.side * margin));
     return setup;
 }
 
@@ -215,51 +183,32 @@ Prediction Predictor::replay(const std::optional<Change>& change, const Variant&
     Prediction prediction{
         {limit_after(change.value_or(Change())), 0}, {}, change ? change->phase : std::nullopt, {}};
     prediction.setting.threads = threads_after(change.value_or(Change()), prediction);
-    const bool scores_requests =
-        model_.uses_requests && !has_fixed_work(prediction.phase.value_or(PhaseKind::load));
-    const auto scale = [&](double replay_error, double uncertainty) {
-        return scale_for(variant.side, replay_error, variant.is_model_error ? uncertainty : 1);
-    };
-    // A backlog smooths the peaks, and what it hid matters more the further the limit is raised.
-    const Limit& limit = prediction.setting.limit;
-    const Limit before = within_bounds(demand_.limit());
-    const double raise = limit.quota && before.quota ? ratio(*limit.quota, limit.period) /
-                                                           ratio(*before.quota, before.period)
-                                                     : 1;
-    const double hidden_peaks =
-        variant.side > 0 ? std::pow(std::clamp(raise, 1.0, 2.0),
-                                    std::min(2 * group_.stats.throttled_share(), 1.0) * 0.7)
-                         : 1;
+    const bool scores_requests = model_.uses_requests && !has_fixed_work(prediction.phase);
+    const Setting before{within_bounds(demand_.limit()), model_.threads};
     Summary& summary = prediction.summary;
     bool is_unfinished = false;
     for (std::size_t index = 0; index < model_.parts.size(); ++index) {
         const Part& part = model_.parts[index];
         if (prediction.phase && part.phase != *prediction.phase)
             continue;
-        const simulator::Setup setup = setup_for(index, change, variant, prediction);
-        const auto list = part.jobs.find(variant.assumption);
-        const bool has_requests =
-            (list != part.jobs.end() ? list->second : part.jobs.at(likely)).are_requests;
-        Summary result = run_simulation(
-            setup, nullptr, nullptr,
-            {has_requests ? name_of(trace_demand_.host.requests) : "cpu_bursts", !has_requests,
-             scale(calibration_.latency_error, latency_uncertainty),
-             has_requests       ? (variant.side < 0 && prediction.setting.threads != model_.threads
-                                       ? 0
-                                       : calibration_.disorder)
-             : variant.side > 0 ? unknown_disorder
-                                : 0});
+        const Adjustments adjust = adjustments_for(variant, model_, part, calibration_, group_,
+                                                   before, prediction.setting);
+        simulator::Setup setup = setup_for(index, change, variant, prediction);
+        setup.groups[relatives_->own_index()].work_scale = adjust.work;
+        const bool has_requests = part.jobs_under(variant.assumption).are_requests;
+        Summary result =
+            run_simulation(setup, nullptr, nullptr,
+                           {has_requests ? name_of(trace_demand_.host.requests) : "cpu_bursts",
+                            !has_requests, adjust.latency, adjust.disorder});
         if (has_fixed_work(part.phase)) {
             is_unfinished |= result.duration == setup.end - setup.start;
-            prediction.time_to_finish = prediction.time_to_finish.value_or(Duration()) +
-                                        scaled(result.duration, static_cast<double>(part.weight) *
-                                                                    scale(1, finish_uncertainty));
+            prediction.time_to_finish =
+                prediction.time_to_finish.value_or(Duration()) +
+                scaled(result.duration, static_cast<double>(part.weight) * adjust.time_to_finish);
         }
         for (GroupSummary& group : result.groups) {
             Duration& stalled = group.stats.stalls.total;
-            stalled = std::min(
-                scaled(stalled, scale(calibration_.stall_error, stall_uncertainty * hidden_peaks)),
-                group.observed);
+            stalled = std::min(scaled(stalled, adjust.stalled), group.observed);
             if (scores_requests && part.phase != PhaseKind::load)
                 group.latency_stats.reset();
         }
@@ -283,26 +232,6 @@ Prediction Predictor::replay(const std::optional<Change>& change, const Variant&
     return prediction;
 }
 
-// The times of requests do not depend on the recorded refills, so each phase of the refills is as
-// likely as the recorded one. The times of wake-ups do depend on them.
-std::vector<Predictor::Variant> Predictor::variants(int side) const {
-    if (side == 0)
-        return model_.uses_requests ? std::vector<Variant>{{likely, 0, 0},
-                                                           {likely, 0, 1.0 / 3},
-                                                           {likely, 0, 2.0 / 3}}
-                                    : std::vector<Variant>{{}};
-    const Assumption extreme = side > 0 ? at_once : even;
-    std::vector<Variant> list{{extreme, side, 0},
-                              {extreme, side, 0.5},
-                              {likely, side, 0.25},
-                              {likely, side, 0.75},
-                              {likely, side, 0, true}};
-    if (std::ranges::any_of(model_.parts,
-                            [](const Part& part) { return part.jobs.contains(clients_wait); }))
-        list.insert(list.end(), {{clients_wait, side, 0}, {extreme, side, 0, true}});
-    return list;
-}
-
 Prediction Predictor::replay_all(const std::optional<Change>& change, const Look& look) const {
     const auto run = [&](const Variant& variant) {
         Prediction result = replay(change, variant);
@@ -311,13 +240,13 @@ Prediction Predictor::replay_all(const std::optional<Change>& change, const Look
         return result;
     };
     std::vector<Prediction> results;
-    for (const Variant& variant : variants(0))
+    for (const Variant& variant : variants_of(model_, 0))
         results.push_back(run(variant));
     Ranges range = results.front().range;
     for (const Prediction& result : results)
         widen(range, result.range);
     for (const int side : {-1, 1}) {
-        for (const Variant& variant : variants(side))
+        for (const Variant& variant : variants_of(model_, side))
             widen(range, run(variant).range);
     }
     // The replay of the recorded settings keeps the recorded refills.
@@ -339,13 +268,14 @@ Prediction Predictor::predict_likely(const Change& change) const {
 
 bool Predictor::always(const Change& change,
                        const std::function<bool(const Summary&)>& test) const {
-    return std::ranges::all_of(
-        variants(1), [&](const Variant& variant) { return test(replay(change, variant).summary); });
+    return std::ranges::all_of(variants_of(model_, 1), [&](const Variant& variant) {
+        return test(replay(change, variant).summary);
+    });
 }
 
 std::vector<Caveat> Predictor::caveats() const {
     const bool lacks_requests = !model_.uses_requests;
-    const bool has_load = std::ranges::count(model_.phases, PhaseKind::load, &Phase::kind) > 0;
+    const bool has_load = has_phase(model_.phases, PhaseKind::load);
     const bool guesses_load = lacks_requests && has_load;
     const bool has_stalled = group_.stats.stalls.lengths.count() > 0;
     const std::pair<bool, Caveat> reasons[] = {

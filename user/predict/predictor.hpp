@@ -2,8 +2,8 @@
 // several times, to find the range that the trace leaves open.
 #pragma once
 
-#include "predict/calibration.hpp"
 #include "predict/relatives.hpp"
+#include "predict/variant.hpp"
 
 #include <functional>
 
@@ -53,16 +53,7 @@ public:
     [[nodiscard]] std::optional<PhaseKind> main_phase() const;
 
 private:
-    struct Variant {
-        Assumption assumption = Assumption::likely;
-        int side = 0;            // This is -1 for the low end of the range, and 1 for the high end.
-        double refill_shift = 0; // This is a share of the period.
-        // This replays the likely work, and moves the results by what the model can be wrong by.
-        bool is_model_error = false;
-    };
-
     void choose_threads();
-    [[nodiscard]] std::vector<Variant> variants(int side) const;
     [[nodiscard]] std::uint32_t threads_after(const Change& change, Prediction& prediction) const;
     [[nodiscard]] simulator::Setup setup_for(std::size_t part, const std::optional<Change>& change,
                                              const Variant& variant, Prediction& prediction) const;

@@ -25,10 +25,6 @@ bool is_pod(const Identity& identity) {
     return !identity.label("pod_uid").empty() && identity.label("container_id").empty();
 }
 
-double cpus_of(const Limit& limit) {
-    return ratio(limit.quota.value_or(Duration()), limit.period);
-}
-
 // A neighbour's own sample stands in if the times of the part were not kept for it.
 JobList jobs_beside(const Demand& neighbour, const Part& part, std::uint32_t threads) {
     std::vector<Interval> intervals;
@@ -102,7 +98,8 @@ PodLimit Relatives::find_pod_limit(const TraceDemand& trace_demand) const {
     Duration work{};
     for (const auto& [id, other] : trace_demand.groups) {
         if (is_below(other, *pod) && other.limit().quota && other.time.end >= demand_.time.end &&
-            containers.emplace(other.identity.label("container_id"), cpus_of(other.limit())).second)
+            containers.emplace(other.identity.label("container_id"), allowed_cpus(other.limit()))
+                .second)
             work += other.work;
     }
     double sum = 0;
@@ -110,12 +107,12 @@ PodLimit Relatives::find_pod_limit(const TraceDemand& trace_demand) const {
         sum += cpus;
     // The systemd driver rounds each limit up to 10 millicores.
     const double rounding = 0.01 * static_cast<double>(containers.size()) + 1e-6;
-    if (cpus_of(pod->limit()) > sum + rounding)
+    if (allowed_cpus(pod->limit()) > sum + rounding)
         return PodLimit::unknown;
     const bool has_unseen_container = pod->work > scaled(work, 1.1) + 100ms &&
                                       pod->time.start >= demand_.time.start && pod != &demand_;
-    return cpus_of(pod->limit()) < sum - rounding || has_unseen_container ? PodLimit::own
-                                                                          : PodLimit::sum;
+    return allowed_cpus(pod->limit()) < sum - rounding || has_unseen_container ? PodLimit::own
+                                                                               : PodLimit::sum;
 }
 
 simulator::GroupSetup Relatives::setup_of(const Demand& demand, const Part& part) const {

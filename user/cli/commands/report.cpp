@@ -29,10 +29,12 @@ Command report_command() {
                                             "Add this to the times of --against-request-log."));
     command.add(
         "Predicting",
-        {{"--predict", "", "Also show the details of the predictions, even for a group that needs no change.",
+        {{"--predict", "",
+          "Also show the details of the predictions, even for a group that needs no change.",
           [=](Text /*none*/) { options->predict = true; }},
-         goal_option(options->goals,
-                     "The goal that the recommendation should meet (default 'stalled_share<0.1%').")});
+         goal_option(
+             options->goals,
+             "The goal that the recommendation should meet (default 'stalled_share<0.1%').")});
     add_gate_option(command, options->gate);
     add_output_options(command, options->output, formats_with(&Format::report));
     add_probe_options(command, options->source.probes);

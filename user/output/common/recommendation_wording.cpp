@@ -3,16 +3,13 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "domain/limit.hpp"
 #include "output/common/forecast_wording.hpp"
 
 namespace ts {
 namespace {
 
 constexpr const char* best_mark = " *";
-
-double cpus_of(const Limit& limit) {
-    return ratio(limit.quota.value_or(Duration()), limit.period);
-}
 
 bool is_in_pod(const Forecast& forecast) {
     return !forecast.recorded.info.identity.label("pod_uid").empty();
@@ -70,10 +67,10 @@ std::string reason(const Choice& choice, const GoalResult& result, const Forecas
     const Prediction& prediction = result.prediction;
     const std::string goal = goal_text(forecast);
     const auto fixed = std::ranges::find_if(forecast.phases, has_fixed_work, &Phase::kind);
+    if (choice.fix == Fix::keep && !prediction.setting.limit.quota)
+        return "It has no limit that could stall it.";
     if (choice.fix == Fix::keep)
-        return !prediction.setting.limit.quota         ? "It has no limit that could stall it."
-               : result.outcome == GoalOutcome::missed ? ""
-                                                       : format("Today's limit meets {}.", goal);
+        return result.outcome == GoalOutcome::met ? format("Today's limit meets {}.", goal) : "";
     if (prediction.time_to_finish && fixed != forecast.phases.end() &&
         prediction.phase == fixed->kind)
         return format("{} would then take about {} instead of {}.",
@@ -100,7 +97,7 @@ std::string reason(const Choice& choice, const GoalResult& result, const Forecas
 
 std::vector<Row> table_of(const std::vector<const Choice*>& choices, const Forecast& forecast,
                           std::optional<PhaseKind> phase) {
-    const bool is_fixed = has_fixed_work(phase.value_or(PhaseKind::load));
+    const bool is_fixed = has_fixed_work(phase);
     const bool has_requests = forecast.requests != RequestSource::none;
     std::vector<Row> rows{{phase == PhaseKind::startup ? "while it starts" : "setting",
                            "time stalled",
@@ -138,8 +135,7 @@ std::string selector_for(const Identity& identity) {
 }
 
 void add_better_trace(RecommendationText& text, const Forecast& forecast, const Host& host) {
-    if (forecast.requests != RequestSource::none ||
-        std::ranges::count(forecast.phases, PhaseKind::load, &Phase::kind) == 0)
+    if (forecast.requests != RequestSource::none || !has_phase(forecast.phases, PhaseKind::load))
         return;
     std::string note =
         "The trace does not show when the work arrived, so this allows for the worst "
@@ -184,7 +180,7 @@ std::string cost_of(const Choice& choice, const Forecast& forecast) {
     if (!choice.result)
         return {};
     const Limit& limit = choice.result->prediction.setting.limit;
-    const double more = cpus_of(limit) - cpus_of(forecast.replay.setting.limit);
+    const double more = allowed_cpus(limit) - allowed_cpus(forecast.replay.setting.limit);
     switch (choice.fix) {
     case Fix::raise_limit:
     case Fix::raise_startup_limit:

@@ -116,7 +116,6 @@ private:
             part->jobs[likely] = requests.jobs(likely, model_.threads);
             part->jobs[even] = requests.jobs(even, model_.threads);
             part->jobs[at_once] = requests.jobs(at_once, model_.threads);
-            model_.has_closed_loop |= part->jobs[likely].pacing == Pacing::closed_loop;
         }
     }
 

@@ -14,8 +14,12 @@ struct Part {
     std::uint64_t weight = 1;
     std::vector<Interval> intervals; // These are the recorded times.
     Packed packed;
-    // There is always a list for Assumption::likely, and it stands in for any that is missing.
     std::map<Assumption, JobList> jobs = {};
+
+    // There is always a list for Assumption::likely, which is used for any that is missing.
+    [[nodiscard]] const JobList& jobs_under(Assumption assumption) const {
+        return jobs.at(jobs.contains(assumption) ? assumption : Assumption::likely);
+    }
 };
 
 struct Model {
@@ -23,7 +27,6 @@ struct Model {
     std::vector<Part> parts;
     std::uint32_t threads = 1;
     bool uses_requests = false;
-    bool has_closed_loop = false;
     bool is_saturated = false;
     bool has_hidden_work = false;
     bool has_much_background = false;

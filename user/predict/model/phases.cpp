@@ -101,7 +101,7 @@ std::vector<Phase> phases_of(const Demand& demand) {
     std::vector<Phase> phases;
     if (!fixed || fixed->time.length() <= Duration()) {
         add_load_and_idleness(phases, demand.time, active);
-        if (std::ranges::count(phases, PhaseKind::load, &Phase::kind) == 0)
+        if (!has_phase(phases, PhaseKind::load))
             return {{PhaseKind::load, demand.time}};
         return phases;
     }

@@ -27,7 +27,7 @@ constexpr std::string_view name_of(PhaseKind kind) {
 }
 
 // Returns whether the phase has a fixed amount of work, so that more CPU ends it sooner.
-constexpr bool has_fixed_work(PhaseKind kind) {
+constexpr bool has_fixed_work(std::optional<PhaseKind> kind) {
     return kind == PhaseKind::startup || kind == PhaseKind::job;
 }
 
@@ -35,6 +35,10 @@ struct Phase {
     PhaseKind kind = PhaseKind::load;
     Interval time;
 };
+
+inline bool has_phase(const std::vector<Phase>& phases, PhaseKind kind) {
+    return std::ranges::count(phases, kind, &Phase::kind) > 0;
+}
 
 // Returns phases that cover the group's time, in order. At most one of them has fixed work.
 std::vector<Phase> phases_of(const Demand& demand);
