@@ -45,20 +45,27 @@ set_limit_with_phase() {
 
 # distance_to_phase PHASE_US: prints how many microseconds later a period timer must fire to have
 # that phase. /proc/timer_list names no cgroup, so this takes the timer that is due in 100 to
-# 200 ms. Ticks come at multiples of their length, and 20 ms is a multiple of every usual tick.
+# 200 ms. Other timers fire and move while the list is read, so the time is read after the list.
+# Ticks come at multiples of their length, and 20 ms is a multiple of every usual tick.
 distance_to_phase() {
     awk -v phase_us="$1" '
-        /^now at/ { now = $3 }
-        is_period_timer && $4 - now > 100e6 && $4 - now <= 200e6 { found++; expiry = $4 + 0 }
+        /^now at/ && reads++ { now = $3; exit }
+        is_period_timer { timers[NR] = $4 + 0 }
         { is_period_timer = /sched_cfs_period_timer/ }
         END {
+            for (line in timers) {
+                if (timers[line] - now > 100e6 && timers[line] - now <= 200e6) {
+                    found++
+                    expiry = timers[line]
+                }
+            }
             if (found != 1) {
                 print "cannot set the refill phase: found " found + 0 " timers, not 1." \
                     " Make groups with periods over 100 ms last." >"/dev/stderr"
                 exit 1
             }
             print (phase_us + 20000 - int(expiry / 1000) % 20000) % 20000
-        }' /proc/timer_list
+        }' /proc/timer_list /proc/timer_list
 }
 
 # wait_for_periods GROUP COUNT: waits until the group's cpu.stat has counted that many periods.
