@@ -83,10 +83,19 @@ def report(guest, name, *arguments):
     return summary, {group["path"]: group for group in summary["groups"]}
 
 
+def without_advice(summary):
+    """`report` gives a recommendation, and `live` only points to `report` for one."""
+    groups = [
+        group | {"recommendation": None, "verdict": group["verdict"] | {"advice": None}}
+        for group in summary["groups"]
+    ]
+    return summary | {"groups": groups}
+
+
 @on(RECORDING_BOOTS)
 def test_a_replay_prints_what_the_live_run_printed_from_the_same_events(guest):
     assert guest.summary()["complete"] and guest.group("resized")["stalls"]["count"] > 10
-    assert report(guest, "live")[0] == guest.summary()
+    assert without_advice(report(guest, "live")[0]) == without_advice(guest.summary())
     assert read(guest, "live", "live", "--json") == guest.text("live.out")
 
 
