@@ -82,6 +82,19 @@ def test_fewer_threads_are_not_ruled_out_where_they_helped(log):
     assert not re.search("not help|worse", words("report", *go("600m", log)))
 
 
+def test_the_best_choice_at_todays_limit_is_the_one_that_was_quickest():
+    tried = {"allow_burst": "burst-60ms", "reduce_threads": "gomaxprocs-1"}
+    quickest = min(tried, key=lambda action: real_p99(f"go-600m-{tried[action]}"))
+    found = recommendation("report", *go("600m"))
+    [best] = [one for one in found["alternatives"] if one["best_at_todays_limit"]]
+    assert best["action"] == quickest
+
+    [one] = json_lines("whatif", *go("600m"), "--threads", "1")
+    [real] = json_lines("report", *go("600m-gomaxprocs-1"))[0]["groups"]
+    assert one["groups"][0]["stalled_share"] == pytest.approx(real["stalled_share"], rel=0.25)
+    assert holds(one["range"]["latency_p99_ns"], real_p99("go-600m-gomaxprocs-1"))
+
+
 @WITH_OR_WITHOUT_LOG
 def test_one_thread_is_not_advised_where_it_made_requests_slower(log):
     assert real_p99("go-1100m-gomaxprocs-1") > 1.5 * real_p99("go-1100m")

@@ -76,6 +76,7 @@ Predictor::Predictor(TraceDemand trace_demand, const Summary& recorded, const Gr
 void Predictor::choose_threads() {
     const auto use = [&](std::uint32_t threads) {
         model_ = make_model(demand_, host_, threads);
+        model_.is_go = runtime_ && runtime_->kind == "go";
         relatives_.emplace(trace_demand_, demand_, model_);
     };
     const auto misfit = [&] { return replay_misfit(group_, replay({}, {}).group()); };
@@ -129,7 +130,7 @@ Limit Predictor::limit_after(const Change& change) const {
 
 // Only Go runs all of a program's work on the pool that follows the limit.
 std::uint32_t Predictor::threads_after(const Change& change, Prediction& prediction) const {
-    if (change.threads || !change.millicores || !runtime_ || runtime_->kind != "go" ||
+    if (change.threads || !change.millicores || !runtime_ || !model_.is_go ||
         !runtime_->follows_limit || !runtime_->threads)
         return std::clamp(change.threads.value_or(model_.threads), 1U, max_threads);
     const std::uint32_t after =

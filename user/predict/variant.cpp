@@ -44,6 +44,13 @@ double calibrated_work(const Calibration& calibration, const Limit& before, cons
     return 1 + (calibration.work_scale - 1) * std::pow(std::min(change, 1 / change), 2);
 }
 
+// Go's spare threads look for work and help the garbage collector. Half as many threads used 18%
+// less CPU time in the runs of docs/predictions-checked.md.
+double work_of_go_threads(const Setting& before, const Setting& after) {
+    const double change = static_cast<double>(after.threads) / before.threads;
+    return std::clamp(std::pow(change, 0.28), 1 - margin_for_threads, 1 + margin_for_threads);
+}
+
 } // namespace
 
 // The times of requests do not depend on the recorded refills, so each phase of the refills is as
@@ -78,6 +85,8 @@ Adjustments adjustments_for(const Variant& variant, const Model& model, const Pa
     Adjustments result;
     result.work = (is_fixed ? 1 : calibrated_work(calibration, before.limit, after.limit)) *
                   (variant.is_model_error ? 1 : 1 + variant.side * margin);
+    if (model.is_go && (variant.side == 0 || variant.is_model_error))
+        result.work *= work_of_go_threads(before, after);
     result.stalled = factor_for(
         variant, calibration.stall_error,
         stall_uncertainty * (is_high ? hidden_peaks(recorded, before.limit, after.limit) : 1));
@@ -85,8 +94,10 @@ Adjustments adjustments_for(const Variant& variant, const Model& model, const Pa
     result.time_to_finish = factor_for(variant, 1, finish_uncertainty);
     if (!part.jobs_under(variant.assumption).are_requests)
         result.disorder = is_high ? unknown_disorder : 0;
-    else if (variant.side >= 0 || !changes_threads) // Other threads may serve the queue in order.
+    else if (variant.side >= 0 || variant.is_model_error)
         result.disorder = calibration.disorder;
+    else // A shorter queue, or other threads, may be served more in order.
+        result.disorder = changes_threads ? 0 : calibration.disorder / 2;
     return result;
 }
 

@@ -30,6 +30,7 @@ struct Model {
     bool is_saturated = false;
     bool has_hidden_work = false;
     bool has_much_background = false;
+    bool is_go = false;
     Margin margin = {};
 };
 
