@@ -116,5 +116,17 @@ TEST(ARecommendation, JudgesAStartUpApartFromTheLoadAfterIt) {
         0.1);
 }
 
+TEST(ARecommendation, DoesNotTakeAMomentOfWorkAfterAStartUpForALoad) {
+    const std::vector<Job> jobs{{at(2s), 1s}, {at(2s), 1s}, {at(15s), 120ms}};
+    DemandExtractor extractor;
+    NewProgram program(extractor);
+    const Summary summary =
+        run_simulation(app_with_limit({50ms, 100ms, {}}, jobs, false, 20s), &program);
+    const Predictor predictor(extractor.demand_around(2), summary, summary.groups[0]);
+    const Assessment assessment = assess(predictor, summary, Goal(), false);
+    EXPECT_EQ(assessment.recommendation.value_or(Recommendation()).choice.fix,
+              Fix::raise_startup_limit);
+}
+
 } // namespace
 } // namespace ts

@@ -88,7 +88,7 @@ def _script(scenario: Scenario, wanted: list[tuple[Setting, int]]) -> str:
             load = f"load_client --seed {seed} --seconds {SECONDS} {scenario.load} >{name}.csv"
             lines += [f"measure() {{ {load}; }}"]
         else:
-            idle = IDLE_AFTER_START_S if scenario.program.startswith("start") else 0.2
+            idle = IDLE_AFTER_START_S if scenario.program.startswith("start") else 0.5
             lines += [f"measure() {{ pause 0.2; timed {name}.time {program}; pause {idle}; }}"]
         lines += [f"timed {name}.range measure", "pause 2"]
         lines += [] if scenario.load else ["stop_program"]

@@ -13,6 +13,7 @@ constexpr double min_share_of_work_in_job = 0.85;
 constexpr Duration min_idle = 3s;
 // An idle period uses less than this share of the CPU time of the busiest one.
 constexpr double max_idle_share = 0.1;
+constexpr Duration max_stalled_while_tidying = 500ms;
 
 std::optional<Phase> phase_of_new_program(const Demand& demand) {
     const Time started = demand.oldest_thread_start;
@@ -113,9 +114,9 @@ std::vector<Phase> phases_of(const Demand& demand) {
     Duration other_work{};
     for (const UsageReading& reading : demand.activity.readings)
         other_work += reading.end > fixed->time.end + 300ms ? reading.cpu : Duration();
-    const bool stalls_later =
-        !demand.activity.stalls.empty() && demand.activity.stalls.back().end > fixed->time.end + 1s;
-    if (demand.paired_requests == 0 && !stalls_later &&
+    const Duration stalled_later =
+        IntervalSum(demand.activity.stalls).within({fixed->time.end, demand.time.end});
+    if (demand.paired_requests == 0 && stalled_later < max_stalled_while_tidying &&
         ratio(other_work, demand.work) < max_idle_share)
         active.clear();
     add_load_and_idleness(phases, {demand.time.start, fixed->time.start}, active);
