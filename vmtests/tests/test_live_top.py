@@ -29,8 +29,10 @@ sleep 2
 screen_with still PAUSED
 tmux send-keys p Enter
 screen_with group 'CPU 1'
+screen_with advice 'Raise the limit'
 tmux send-keys q
 screen_with after ended
+attempt report throttlescope report --duration 3s
 """
 # The server replies at once, but it shares its group with a spinner that uses up every quota.
 REQUESTS_SCRIPT = SETUP + r"""
@@ -54,6 +56,12 @@ def test_a_spinner_at_a_quarter_of_a_cpu_is_frozen_for_the_rest(guest):
     row = re.search(r"^app +250m +\d+m +100% +([\d.]+)% .* saturated", guest.text("table"), re.M)
     assert 73 < float(row[1]) < 77
     assert re.search(r"CPU 1 .*\+.*%%%%", guest.text("group")) and "xxxxx" in guest.text("group")
+
+
+@on(BOOTS)
+def test_top_and_report_give_a_running_spinner_one_cpu(guest):
+    for output in ("advice", "report.out"):
+        assert re.search("Raise the limit to 10[05]0m", guest.text(output))
 
 
 @on(BOOTS)

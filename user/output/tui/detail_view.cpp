@@ -78,6 +78,13 @@ std::vector<Line> group_page(const GroupSummary& group, const Frame& frame, std:
     const auto add = [&](const std::vector<Line>& lines) {
         page.insert(page.end(), lines.begin(), lines.end());
     };
+    const AdviceText advice = explain(group, frame.summary, frame.assess(group, frame.summary));
+    // The whole recommendation is at the end, which is not on the first screen.
+    if (!advice.recommendation.steps.empty()) {
+        const std::string& step = advice.recommendation.steps.front().sentence;
+        add(lines_of(
+            wrap(step.substr(0, std::min(step.find(". "), step.size() - 1) + 1), width, "  → ")));
+    }
     for (const ReportRow& row : report_rows(group)) {
         using enum ReportTopic;
         if (std::ranges::count(
@@ -98,7 +105,6 @@ std::vector<Line> group_page(const GroupSummary& group, const Frame& frame, std:
                        "\n";
     if (const auto answer = request_answer(group, frame.summary.complete()))
         text += wrap(answer->headline + " " + join(answer->evidence, " "), width, "  ") + "\n";
-    const AdviceText advice = explain(group, frame.summary, frame.assess(group, frame.summary));
     add(lines_of(text + evidence_text(advice, width) +
                  recommendation_block(advice.recommendation, width)));
     return page;
