@@ -92,6 +92,26 @@ def h2load_requests(guest, name):
     return [(int(start) * US, int(latency) * US) for start, _, latency in rows]
 
 
+def events_by_connection(guest, name):
+    connections = {}
+    for event in sorted(request_events(guest, name), key=lambda event: event["start_ns"]):
+        connections.setdefault(event["connection"], []).append(event)
+    return list(connections.values())
+
+
+def h2load_latencies_with_handshakes(guest, name):
+    """Adds the TLS handshake to the first request of each connection, as throttlescope does.
+
+    h2load does not log when a connection began, so that time comes from the trace. The loads that
+    open a connection for each request check it against a client's clock.
+    """
+    times = [[start, start + latency] for start, latency in h2load_requests(guest, name)]
+    for first, *_ in events_by_connection(guest, name):
+        end = first["unix_ns"] + first["end_ns"] - first["start_ns"]
+        min(times, key=lambda one: abs(one[1] - end))[0] = first["unix_ns"]
+    return [end - start for start, end in times]
+
+
 def k6_latencies(text):
     points = [line for line in map(json.loads, text.splitlines()) if line["type"] == "Point"]
     timed = [point["data"] for point in points if point["metric"] == "http_req_duration"]
@@ -106,6 +126,8 @@ def client_figures(guest, load):
         rows = list(csv.DictReader(output))
         assert {row["status-code"] for row in rows} == {"200"}
         return figures_of(float(row["response-time"]) * 1000 * MS for row in rows)
+    if load.generator == "h2load" and HTTPS in load.client:
+        return figures_of(h2load_latencies_with_handshakes(guest, load.name))
     if load.generator == "h2load":
         return figures_of(latency for _, latency in h2load_requests(guest, load.name))
     if load.generator == "k6":

@@ -5,8 +5,8 @@ from dataclasses import replace
 from boots import MS, boot, length, on
 from loads import (
     FOLDERS, HTTP, HTTP6, HTTPS, SETTINGS, Load, ab, assert_agrees, assert_same_count,
-    assert_shaped_by_stalls, client_figures, each, figures_of, h2load, h2load_requests, hey,
-    redis_benchmark, report, request_events, run_clients, start_servers,
+    assert_shaped_by_stalls, client_figures, each, events_by_connection, figures_of, h2load,
+    h2load_requests, hey, redis_benchmark, report, request_events, run_clients, start_servers,
 )
 
 WORK = "work?rounds=50000"
@@ -171,6 +171,12 @@ def test_a_proxys_calls_are_requests_only_to_its_upstream(guest):
 
 
 @on(BOOTS)
+def test_nginx_is_found_with_its_one_worker(guest):
+    [found] = guest.group("nginx")["runtimes"]
+    assert (found["kind"], found["threads"]) == ("nginx", 1)
+
+
+@on(BOOTS)
 def test_a_throttled_client_has_no_requests(guest):
     assert guest.group("caller")["throttled_periods"] > 0
     assert guest.group("called")["requests"]["count"] > 200
@@ -193,7 +199,10 @@ def test_overlapping_requests_still_have_arrivals_and_unread_waits(guest, load):
     latencies = [latency for _, latency in h2load_requests(guest, load.name)]
     # One packet can carry all four requests that a connection has open.
     assert requests["unpaired"] >= len(latencies) / 4
-    assert 50 * MS < requests["unread"]["max_ns"] <= max(latencies) * 1.05
+    # The client's last two messages can be HTTP/2's and TLS's goodbyes, which it does not time.
+    timed = [event for events in events_by_connection(guest, load.name) for event in events[:-2]]
+    longest = max(event["unread_ns"] or 0 for event in timed)
+    assert 50 * MS < longest <= min(max(latencies) * 1.05, requests["unread"]["max_ns"])
 
 
 @on(BOOTS)
