@@ -1,6 +1,7 @@
 #include "base/units.hpp"
 #include "predict/model/closed_loop.hpp"
 #include "predict/model/request_pauses.hpp"
+#include "predict/model/threads.hpp"
 #include "support.hpp"
 
 #include <random>
@@ -50,6 +51,16 @@ TEST(RequestCosts, ShowThatARequestUsesSeveralThreads) {
     const RequestCosts costs = request_costs(activity, {});
     EXPECT_EQ(costs.threads_per_request, 4);
     EXPECT_THAT(in_ms(costs.by_request), testing::Each(78));
+}
+
+TEST(HelperThreads, AreSeenIfAPeriodUsedMoreCpuTimeThanThePoolCould) {
+    Activity activity;
+    activity.freezes = {{at(46ms), at(100ms)}};
+    activity.readings = {{at(0ms), at(100ms), 50ms}};
+    EXPECT_EQ(speed_with_helpers(activity, 1, 4ms), 1);
+    activity.readings[0].cpu = 60ms;
+    EXPECT_DOUBLE_EQ(speed_with_helpers(activity, 1, 4ms), 1.2);
+    EXPECT_EQ(speed_with_helpers(activity, 2, 4ms), 1);
 }
 
 TEST(RequestPauses, AreTheTimeThatARequestWaitedForSomethingElse) {

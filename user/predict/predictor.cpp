@@ -50,6 +50,14 @@ void update_runtimes(Demand& demand, const GroupSummary& group, int cgroup_versi
     }
 }
 
+void apply(const Adjustments& adjust, simulator::GroupSetup& group) {
+    group.work_scale = adjust.work;
+    if (Limit& limit = group.limit; limit.quota && adjust.quota != 1) {
+        limit.quota = scaled(*limit.quota, adjust.quota);
+        limit.burst = scaled(limit.burst, adjust.quota);
+    }
+}
+
 } // namespace
 
 Predictor::Predictor(TraceDemand trace_demand, const Summary& recorded, const GroupSummary& group)
@@ -195,7 +203,7 @@ Prediction Predictor::replay(const std::optional<Change>& change, const Variant&
         const Adjustments adjust = adjustments_for(variant, model_, part, calibration_, group_,
                                                    before, prediction.setting);
         simulator::Setup setup = setup_for(index, change, variant, prediction);
-        setup.groups[relatives_->own_index()].work_scale = adjust.work;
+        apply(adjust, setup.groups[relatives_->own_index()]);
         const bool has_requests = part.jobs_under(variant.assumption).are_requests;
         Summary result =
             run_simulation(setup, nullptr, nullptr,

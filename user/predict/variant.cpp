@@ -69,6 +69,8 @@ std::vector<Variant> variants_of(const Model& model, int side) {
     if (std::ranges::any_of(model.parts,
                             [](const Part& part) { return part.jobs.contains(clients_wait); }))
         list.insert(list.end(), {{clients_wait, side, 0}, {extreme, side, 0, true}});
+    if (side > 0 && model.speed_with_helpers > 1)
+        list.push_back({likely, side, 0, false, true});
     return list;
 }
 
@@ -85,6 +87,11 @@ Adjustments adjustments_for(const Variant& variant, const Model& model, const Pa
     Adjustments result;
     result.work = (is_fixed ? 1 : calibrated_work(calibration, before.limit, after.limit)) *
                   (variant.is_model_error ? 1 : 1 + variant.side * margin);
+    // A faster pool is the same as less work under a smaller quota.
+    if (variant.has_helpers && !is_fixed) {
+        result.quota = 1 / model.speed_with_helpers;
+        result.work *= result.quota;
+    }
     if (model.is_go && (variant.side == 0 || variant.is_model_error))
         result.work *= work_of_go_threads(before, after);
     result.stalled = factor_for(

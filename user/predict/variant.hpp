@@ -13,6 +13,8 @@ struct Variant {
     double refill_shift = 0; // This is a share of the period.
     // This keeps the amount of work, and moves the results by what the model can be wrong by.
     bool is_model_error = false;
+    // This lets threads outside the pool do a part of the work.
+    bool has_helpers = false;
 };
 
 // Returns the variants for one end of the range, or for the likely result if `side` is 0.
@@ -21,6 +23,7 @@ std::vector<Variant> variants_of(const Model& model, int side);
 // These are the factors by which one replay's work and results are multiplied.
 struct Adjustments {
     double work = 1;
+    double quota = 1;
     double stalled = 1;
     double latency = 1;
     double time_to_finish = 1;

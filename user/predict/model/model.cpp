@@ -87,6 +87,9 @@ public:
         const auto longest = std::ranges::max_element(model_.parts, {}, [](const Part& part) {
             return std::pair(part.phase == PhaseKind::load, part.packed.time.length());
         });
+        if (longest->phase == PhaseKind::load)
+            model_.speed_with_helpers =
+                speed_with_helpers(longest->packed.activity, model_.threads, host_.tick);
         model_.margin = Margin(longest->jobs.at(likely));
         return std::move(model_);
     }

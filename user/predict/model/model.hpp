@@ -31,6 +31,7 @@ struct Model {
     bool has_hidden_work = false;
     bool has_much_background = false;
     bool is_go = false;
+    double speed_with_helpers = 1;
     Margin margin = {};
 };
 

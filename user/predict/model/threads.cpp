@@ -48,6 +48,20 @@ Concurrency concurrency_of(const Activity& activity) {
     return concurrency;
 }
 
+// The kernel adds a running thread's CPU time at each tick, so a period can get a tick too much.
+double speed_with_helpers(const Activity& activity, std::uint32_t pool, Duration tick) {
+    constexpr double min_speed = 1.05;
+    // Helpers work only for moments, so their speed does not last for a whole period.
+    constexpr double max_speed = 1.25;
+    const IntervalSum frozen(activity.freezes);
+    double speed = 1;
+    for (const UsageReading& reading : activity.readings) {
+        const Duration time = frozen.outside({reading.start, reading.end}) + tick;
+        speed = std::max(speed, ratio(reading.cpu / pool, time));
+    }
+    return speed < min_speed ? 1 : std::min(speed, max_speed);
+}
+
 const LanguageRuntime* main_runtime(const Identity& identity, const Attribution& threads) {
     constexpr double min_share = 0.7;
     for (const LanguageRuntime& runtime : identity.runtimes) {

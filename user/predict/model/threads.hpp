@@ -21,4 +21,8 @@ const LanguageRuntime* main_runtime(const Identity& identity, const Attribution&
 // work are left out. `threads` is null if the times of the group's threads are unknown.
 std::uint32_t pool_size(const Demand& demand, const Attribution* threads);
 
+// Threads outside the pool, such as a garbage collector's, can run at the same time as it. Returns
+// how many times faster than the pool alone the group can then use its quota.
+double speed_with_helpers(const Activity& activity, std::uint32_t pool, Duration tick);
+
 } // namespace ts
