@@ -1,6 +1,7 @@
 #include "base/units.hpp"
 #include "predict/model/closed_loop.hpp"
 #include "predict/model/request_pauses.hpp"
+#include "predict/model/step_jobs.hpp"
 #include "predict/model/threads.hpp"
 #include "support.hpp"
 
@@ -61,6 +62,21 @@ TEST(HelperThreads, AreSeenIfAPeriodUsedMoreCpuTimeThanThePoolCould) {
     activity.readings[0].cpu = 60ms;
     EXPECT_DOUBLE_EQ(speed_with_helpers(activity, 1, 4ms), 1.2);
     EXPECT_EQ(speed_with_helpers(activity, 2, 4ms), 1);
+}
+
+TEST(Steps, CanHaveBeenDoneByAllThreadsBeforeTheFirstWasThrottled) {
+    Packed packed;
+    packed.activity.stalls = {{at(25ms), at(100ms)}};
+    packed.activity.freezes = {{at(35ms), at(100ms)}};
+    packed.activity.readings = {{at(0ms), at(100ms), 100ms}};
+    const auto pieces = [&](Assumption assumption) {
+        std::vector<Duration> work;
+        for (const auto& job : step_jobs(packed, simulator::Pacing::steps, 4, assumption).jobs)
+            work.push_back(job.work);
+        return in_ms(work);
+    };
+    EXPECT_THAT(pieces(Assumption::likely), ElementsAre(30, 30, 30, 10));
+    EXPECT_THAT(pieces(Assumption::at_once), ElementsAre(25, 25, 25, 25));
 }
 
 TEST(RequestPauses, AreTheTimeThatARequestWaitedForSomethingElse) {

@@ -79,7 +79,7 @@ public:
             add_requests();
         for (Part& part : model_.parts) {
             if (has_fixed_work(part.phase))
-                part.jobs[likely] = step_jobs(part.packed, Pacing::steps, model_.threads);
+                add_steps(part);
             else if (part.phase == PhaseKind::idle || !model_.uses_requests ||
                      model_.has_much_background || demand_.is_timed_by_server)
                 add_bursts(part);
@@ -120,6 +120,14 @@ private:
             part->jobs[even] = requests.jobs(even, model_.threads);
             part->jobs[at_once] = requests.jobs(at_once, model_.threads);
         }
+    }
+
+    // A step with more pieces than CPUs would leave most CPUs idle during its last piece.
+    void add_steps(Part& part) const {
+        const auto cpus = static_cast<std::uint32_t>(demand_.cpus.size());
+        const std::uint32_t widest = cpus > 0 ? std::min(model_.threads, cpus) : model_.threads;
+        part.jobs[likely] = step_jobs(part.packed, Pacing::steps, model_.threads);
+        part.jobs[at_once] = step_jobs(part.packed, Pacing::steps, widest, at_once);
     }
 
     // If the part has requests, they remain the likely case.

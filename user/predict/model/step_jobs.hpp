@@ -8,6 +8,8 @@
 namespace ts {
 
 // `pacing` is one of the two kinds of steps. `pool` is the number of threads that can work at once.
-JobList step_jobs(const Packed& packed, simulator::Pacing pacing, std::uint32_t pool);
+// Assumption::at_once takes all of a period's work to be done before its first stall.
+JobList step_jobs(const Packed& packed, simulator::Pacing pacing, std::uint32_t pool,
+                  Assumption assumption = Assumption::likely);
 
 } // namespace ts
