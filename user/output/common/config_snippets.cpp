@@ -25,8 +25,8 @@ std::string docker_command(const Identity& identity, const Limit& limit, const L
     const std::string update = format("{} update", is_podman ? "podman" : "docker");
     const std::string name =
         word_or_placeholder(identity.label("container_id").substr(0, 12), "CONTAINER");
-    const std::string by_quota = format("{} --cpu-period {} --cpu-quota {} {}", update,
-                                        limit.period / 1us, quota_us(limit), name);
+    std::string by_quota = format("{} --cpu-period {} --cpu-quota {} {}", update,
+                                  limit.period / 1us, quota_us(limit), name);
     if (is_podman || before.period != 100ms)
         return by_quota;
     if (!limit.quota)
