@@ -198,6 +198,28 @@ def test_every_group_has_a_recommendation_and_every_troubled_one_has_a_setting()
         assert found["meets_goal"] == (found["confidence"] == "checked")
 
 
+def test_work_that_never_overlapped_is_given_one_cpu_whichever_threads_did_it():
+    found = recommendation(*"simulate --limit 250m --work 300ms --rate 0.1".split())
+    assert found["limit_millicores"] in (1000, 1050)
+
+
+def test_a_shorter_period_is_not_advised_for_a_backlog_that_only_grows():
+    found = recommendation(*"simulate --limit 500m --rate 100 --duration 10s".split())
+    [best] = [one for one in found["alternatives"] if one["best_at_todays_limit"]]
+    assert best["action"] == "keep"
+
+
+def test_a_goal_that_was_only_just_met_is_explained():
+    assert real_p99("go-600m") < 500 * MS
+    text = words("report", *go("600m"), "--goal", "latency.p99<500ms")
+    assert "Change nothing. It met the goal" in text and "Or, for a safe margin: Raise" in text
+
+
+def test_a_start_up_says_whether_it_meets_the_goal_that_was_typed():
+    text = words("whatif", RUNS / "jvm-start-500m.trace", "--goal", "latency.p99<50ms")
+    assert "does not meet the goal latency.p99<50ms" in text
+
+
 def test_it_says_what_the_trace_covered_and_how_to_get_a_better_one():
     text = words("report", *go("600m", log=False))
     assert "This covers only 20.8 s of load" in text

@@ -130,7 +130,10 @@ private:
 
     // The first choice is today's setting. Fewer stalls alone do not make another one better,
     // because work can wait inside the program instead.
-    static void mark_best(std::vector<Choice>& choices) {
+    void mark_best(std::vector<Choice>& choices) const {
+        // If the limit hid how much work there is, the likely case alone is too weak a reason.
+        const double gain_at_top =
+            std::ranges::count(forecast_.caveats, Caveat::saturated) > 0 ? clear_gain : 1;
         const auto slowness = [](const Choice& one) {
             return one.result ? slowness_of(one.result->prediction) : Duration::max();
         };
@@ -141,7 +144,8 @@ private:
         Choice* best = &choices.front();
         for (Choice& one : choices) {
             if (slowness(one) <= scaled(slowness(today), clear_gain) &&
-                slowest(one) <= slowest(today) && slowness(one) < slowness(*best))
+                ratio(slowest(one), slowest(today)) <= gain_at_top &&
+                slowness(one) < slowness(*best))
                 best = &one;
         }
         best->is_best_at_todays_limit = true;

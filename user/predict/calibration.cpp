@@ -51,6 +51,13 @@ double blend(double usual, double fitted, std::uint64_t evidence, double half_we
     return usual + (fitted - usual) * count / (count + half_weight);
 }
 
+// Returns the difference in throttled periods, as a share of all the periods that the time holds.
+double throttled_difference(const GroupSummary& recorded, const GroupSummary& replayed) {
+    const double difference = static_cast<double>(recorded.stats.throttled_periods) -
+                              static_cast<double>(replayed.stats.throttled_periods);
+    return std::abs(difference) * ratio(recorded.info.limit.period, recorded.observed);
+}
+
 bool is_close(const GroupSummary& recorded, const GroupSummary& replayed, double latency_error) {
     const Duration stalled = recorded.stats.stalls.total;
     const double one_period = ratio(recorded.info.limit.period, recorded.observed);
@@ -89,12 +96,6 @@ Calibration calibrate(const GroupSummary& recorded, bool has_requests,
 double replay_misfit(const GroupSummary& recorded, const GroupSummary& replayed) {
     return std::abs(std::log(stall_factor(recorded, replayed))) +
            std::abs(std::log(latency_factor(recorded, replayed, 50))) / 4;
-}
-
-double throttled_difference(const GroupSummary& recorded, const GroupSummary& replayed) {
-    const double difference = static_cast<double>(recorded.stats.throttled_periods) -
-                              static_cast<double>(replayed.stats.throttled_periods);
-    return std::abs(difference) * ratio(recorded.info.limit.period, recorded.observed);
 }
 
 } // namespace ts

@@ -26,7 +26,4 @@ Calibration calibrate(const GroupSummary& recorded, bool has_requests,
 // Returns 0 for a perfect replay of a trace with requests, and more for a worse one.
 double replay_misfit(const GroupSummary& recorded, const GroupSummary& replayed);
 
-// Returns the difference in throttled periods, as a share of all the periods that the time holds.
-double throttled_difference(const GroupSummary& recorded, const GroupSummary& replayed);
-
 } // namespace ts

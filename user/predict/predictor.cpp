@@ -89,6 +89,9 @@ void Predictor::choose_threads() {
     };
     const auto misfit = [&] { return replay_misfit(group_, replay({}, {}).group()); };
     std::uint32_t best = pool_size(demand_, &group_.stats.attribution);
+    // Work that never overlapped, even in a stall, is serial, whichever threads took turns at it.
+    if (group_.stats.stalls.lengths.count() > 0 && concurrency_of(demand_.activity).max == 1)
+        best = 1;
     use(best);
     if (!model_.uses_requests || group_.stats.stalls.lengths.count() == 0)
         return;
@@ -181,8 +184,9 @@ simulator::Setup Predictor::setup_for(std::size_t part_index, const std::optiona
     if (own.threads > recorded && !list.are_requests &&
         std::ranges::any_of(list.jobs, &simulator::Job::divisible)) {
         // Choose a number of pieces that divides evenly among the threads, if a small number does.
-        own.pieces = std::min(own.threads / std::gcd(own.threads, recorded),
-                              4 * (own.threads / recorded + 1));
+        own.pieces =
+            std::min({own.threads / std::gcd(own.threads, recorded),
+                      4 * (own.threads / recorded + 1), std::max<std::uint32_t>(host_.cpus, 8)});
         prediction.effects.divides_work = true;
     }
     return setup;

@@ -8,6 +8,9 @@
 
 namespace ts::simulator {
 
+// The traces that `simulate` saves have this in place of a host's name.
+constexpr const char* host_name = "the simulator";
+
 void simulate(const Setup& setup, EventSink& sink,
               const std::function<void(const JobResult&)>& on_job_result);
 

@@ -25,7 +25,8 @@ CASES = {
         "loginctl enable-linger user\n"
         "systemctl set-environment XDG_RUNTIME_DIR=/run/user/1000\n"
         "systemctl start user@1000.service\n"
-        "systemd-run --user --machine user@.host --unit mine -p CPUQuota=30% "
+        # Without a weight, it removes cpu.max together with the limit.
+        "systemd-run --user --machine user@.host --unit mine -p CPUQuota=30% -p CPUWeight=100 "
         f"/usr/local/bin/workload {BURSTY}",
     ),
 }

@@ -6,6 +6,7 @@
 #include "output/common/view_options.hpp"
 #include "query/condition.hpp"
 #include "simulator/arrivals.hpp"
+#include "simulator/simulation.hpp"
 
 namespace ts {
 
@@ -19,7 +20,7 @@ struct SimulateOptions {
     Duration burst{};
     std::uint32_t threads = 16;
     simulator::Workload workload;
-    Host host{"the simulator",
+    Host host{simulator::host_name,
               "model",
               KernelModel::classic,
               2,

@@ -86,11 +86,10 @@ CauseText describe(const cause::BarelyThrottled& cause) {
 
 CauseText describe(const cause::Saturated& cause) {
     if (!cause.is_always)
-        return {
-            "for a part of the trace, it needs more CPU than its limit allows in every period",
-            {format("It was stalled for {}, nearly all of it then. Its average of {:.0f}% of the "
-                    "limit hides this.",
-                    format_duration(cause.stalled), 100 * cause.share_of_limit)}};
+        return {"for a part of the trace, it needs more CPU than its limit allows in every period",
+                {format("It was stalled for {}, mostly in that part. Its average of {:.0f}% of the "
+                        "limit hides this.",
+                        format_duration(cause.stalled), 100 * cause.share_of_limit)}};
     return {"it needs more CPU than its limit allows, all the time",
             {format("It used {:.0f}% of its limit, and was stalled for {} of the time.",
                     100 * cause.share_of_limit, format_percent(cause.stalled_share))}};

@@ -4,7 +4,6 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "output/common/labels.hpp"
-#include "predict/calibration.hpp"
 
 namespace ts {
 namespace {
@@ -196,21 +195,20 @@ std::string check_sentence(const Forecast& forecast) {
     if (recorded.stalls.total + replayed.stalls.total == Duration())
         return "Neither the trace nor its replay had a stall, so the replay could not be checked.";
     const Duration difference = std::chrono::abs(replayed.stalls.total - recorded.stalls.total);
-    return format("The replay is {}. Its share of throttled periods differs by {:.1f} percentage "
-                  "points, and its stall time is {} {}.{}",
-                  forecast.replay_is_close
-                      ? "close to the trace"
-                      : "NOT CLOSE to the trace, so trust only the direction of each change",
-                  100 * throttled_difference(forecast.recorded, forecast.replay.group()),
-                  recorded.stalls.total > Duration()
-                      ? format_percent(ratio(difference, recorded.stalls.total))
-                      : format_duration(difference),
-                  replayed.stalls.total >= recorded.stalls.total ? "higher" : "lower",
-                  has_requests(forecast)
-                      ? format(" Its latency p99 is {}, and the trace has {}.",
-                               wait_text(forecast.replay.group(), 99, forecast),
-                               wait_text(forecast.recorded, 99, forecast))
-                      : " The trace has no requests, so the delay could not be checked.");
+    return format(
+        "The replay is {}. It has {} where the trace has {}, and its stall time is {} {}.{}",
+        forecast.replay_is_close
+            ? "close to the trace"
+            : "NOT CLOSE to the trace, so trust only the direction of each change",
+        format_count(replayed.throttled_periods, "throttled period"), recorded.throttled_periods,
+        recorded.stalls.total > Duration()
+            ? format_percent(ratio(difference, recorded.stalls.total))
+            : format_duration(difference),
+        replayed.stalls.total >= recorded.stalls.total ? "higher" : "lower",
+        has_requests(forecast) ? format(" Its latency p99 is {}, and the trace has {}.",
+                                        wait_text(forecast.replay.group(), 99, forecast),
+                                        wait_text(forecast.recorded, 99, forecast))
+                               : " The trace has no requests, so the delay could not be checked.");
 }
 
 std::string caveat_sentence(Caveat caveat) {

@@ -5,6 +5,7 @@
 #include "base/units.hpp"
 #include "domain/limit.hpp"
 #include "output/common/forecast_wording.hpp"
+#include "simulator/simulation.hpp"
 
 namespace ts {
 namespace {
@@ -63,21 +64,10 @@ std::string goal_text(const Forecast& forecast) {
                                          : "the goal " + printable(forecast.goal);
 }
 
-std::string reason(const Choice& choice, const GoalResult& result, const Forecast& forecast) {
-    const Prediction& prediction = result.prediction;
+std::string outcome_sentence(const Choice& choice, const GoalResult& result,
+                             const Forecast& forecast) {
     const std::string goal = goal_text(forecast);
-    const auto fixed = std::ranges::find_if(forecast.phases, has_fixed_work, &Phase::kind);
-    if (choice.fix == Fix::keep && !prediction.setting.limit.quota)
-        return "It has no limit that could stall it.";
-    if (choice.fix == Fix::keep)
-        return result.outcome == GoalOutcome::met ? format("Today's limit meets {}.", goal) : "";
-    if (prediction.time_to_finish && fixed != forecast.phases.end() &&
-        prediction.phase == fixed->kind)
-        return format("{} would then take about {} instead of {}.",
-                      fixed->kind == PhaseKind::startup ? "Its start-up" : "The same work",
-                      format_duration(*prediction.time_to_finish),
-                      format_duration(fixed->time.length()));
-    const bool is_search = prediction.setting.limit.quota && choice.fix <= Fix::set_limit;
+    const bool is_search = result.prediction.setting.limit.quota && choice.fix <= Fix::set_limit;
     switch (result.outcome) {
     case GoalOutcome::met:
         return is_search ? format("It is the smallest limit that meets {}.", goal)
@@ -90,9 +80,32 @@ std::string reason(const Choice& choice, const GoalResult& result, const Forecas
     case GoalOutcome::missed:
         break;
     }
-    return format("That does not meet {}{}.", goal,
-                  choice.fix == Fix::remove_limit ? ", and no limit can, but it comes closest"
-                                                  : "");
+    return format("{} does not meet {}.", choice.fix == Fix::remove_limit ? "Even that" : "That",
+                  goal);
+}
+
+std::string reason(const Choice& choice, const GoalResult& result, const Forecast& forecast) {
+    const Prediction& prediction = result.prediction;
+    const std::string goal = goal_text(forecast);
+    const auto fixed = std::ranges::find_if(forecast.phases, has_fixed_work, &Phase::kind);
+    if (choice.fix == Fix::keep && !prediction.setting.limit.quota)
+        return "It has no limit that could stall it.";
+    if (choice.fix == Fix::keep)
+        return result.outcome == GoalOutcome::met ? format("Today's limit meets {}.", goal)
+               : forecast.goal == default_goal
+                   ? ""
+                   : format("It met {} in this trace, but may miss it at another time.", goal);
+    if (!prediction.time_to_finish || fixed == forecast.phases.end() ||
+        prediction.phase != fixed->kind)
+        return outcome_sentence(choice, result, forecast);
+    // Beside a load, a start-up is judged by the default goal.
+    const bool has_own_goal =
+        forecast.goal != default_goal && !has_phase(forecast.phases, PhaseKind::load);
+    return format("{} would then take about {} instead of {}.{}",
+                  fixed->kind == PhaseKind::startup ? "Its start-up" : "The same work",
+                  format_duration(*prediction.time_to_finish),
+                  format_duration(fixed->time.length()),
+                  has_own_goal ? " " + outcome_sentence(choice, result, forecast) : "");
 }
 
 std::vector<Row> table_of(const std::vector<const Choice*>& choices, const Forecast& forecast,
@@ -140,6 +153,10 @@ void add_better_trace(RecommendationText& text, const Forecast& forecast, const 
     std::string note =
         "The trace does not show when the work arrived, so this allows for the worst "
         "case, and a lower limit may do. ";
+    if (host.name == simulator::host_name) {
+        text.notes.push_back(note + "To find out, run simulate with a lower limit.");
+        return;
+    }
     if (host.requests != RequestSource::none) {
         text.notes.push_back(note + (forecast.recorded.stats.requests.unpaired > 0
                                          ? "Its requests overlap. To use them, add --request-log."
@@ -153,6 +170,10 @@ void add_better_trace(RecommendationText& text, const Forecast& forecast, const 
 
 void add_notes(RecommendationText& text, const Choice& main, const Forecast& forecast) {
     text.notes.push_back(coverage_sentence(forecast));
+    if (forecast.requests == RequestSource::none &&
+        forecast.goal.find("latency") != std::string::npos)
+        text.notes.emplace_back("Without requests, the goal's latency is the time that each piece "
+                                "of work takes, with its delay.");
     if (!forecast.replay_is_close)
         text.notes.push_back(check_sentence(forecast));
     if (main.result && main.fix != Fix::keep) {
@@ -189,11 +210,11 @@ std::string cost_of(const Choice& choice, const Forecast& forecast) {
                            : "it can use every idle CPU";
     case Fix::lower_limit:
     case Fix::set_limit:
-        return "it stalls if its load grows";
+        return "it has less room for peaks";
     case Fix::allow_burst:
-        return is_in_pod(forecast) ? "a pod spec cannot set it" : "it must be set at each start";
+        return is_in_pod(forecast) ? "a pod spec cannot set it" : "it is lost on a restart";
     case Fix::reduce_threads:
-        return "work queues in the program";
+        return "work waits for a thread";
     case Fix::shorten_period:
         return is_in_pod(forecast) ? "it affects every pod on the node" : "it stalls more often";
     case Fix::keep:
@@ -234,7 +255,9 @@ std::optional<RecommendationText> recommendation_text(const Assessment& assessme
                 "* If the limit must stay, no other setting is clearly better.");
         else if (other.fix == Fix::raise_startup_limit ||
                  (main.fix == Fix::keep && other.fix != Fix::keep))
-            text.steps.push_back(step(other, choice_sentence(other, forecast)));
+            text.steps.push_back(
+                step(other, (other.fix == Fix::raise_limit ? "Or, for a safe margin: " : "") +
+                                choice_sentence(other, forecast)));
     }
     std::vector<std::optional<PhaseKind>> phases;
     for (const Choice* choice : choices) {

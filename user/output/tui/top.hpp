@@ -5,6 +5,8 @@
 #include "analysis/timeline/timeline.hpp"
 #include "output/tui/screen_buffer.hpp"
 
+#include <functional>
+
 namespace ts {
 
 // A Frame holds the data for the time range that is on the screen.
