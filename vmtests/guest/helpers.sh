@@ -34,7 +34,7 @@ set_limit_with_phase() {
     local phase_us="$1" shift_us
     shift
     # The timer of an empty group fires twice and stops. Each time, it computes its next expiry.
-    set_limit "$1" 1000 200000
+    set_limit "$1" 1000 250000
     wait_for_periods "$1" 1
     shift_us="$(distance_to_phase "$phase_us")"
     set_limit "$1" 1000 $((100000 + shift_us))
@@ -44,19 +44,20 @@ set_limit_with_phase() {
 }
 
 # distance_to_phase PHASE_US: prints how many microseconds later a period timer must fire to have
-# that phase. /proc/timer_list names no cgroup, so this takes the timer that is due in 100 to
-# 200 ms. Other timers fire and move while the list is read, so the time is read after the list.
+# that phase. /proc/timer_list names no cgroup, so this takes the timer that is due in 125 to
+# 250 ms, which is later than the 120 ms of a group that has just been shifted. Timers move while
+# the list is read, so one can be listed twice, and the time is read after the list.
 # Ticks come at multiples of their length, and 20 ms is a multiple of every usual tick.
 distance_to_phase() {
     awk -v phase_us="$1" '
         /^now at/ && reads++ { now = $3; exit }
-        is_period_timer { timers[NR] = $4 + 0 }
+        is_period_timer { timers[$4] = $4 + 0 }
         { is_period_timer = /sched_cfs_period_timer/ }
         END {
-            for (line in timers) {
-                if (timers[line] - now > 100e6 && timers[line] - now <= 200e6) {
+            for (key in timers) {
+                if (timers[key] - now > 125e6 && timers[key] - now <= 250e6) {
                     found++
-                    expiry = timers[line]
+                    expiry = timers[key]
                 }
             }
             if (found != 1) {

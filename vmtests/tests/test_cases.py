@@ -32,7 +32,8 @@ work more --threads 8 --cpus 0,1,2,3 --duration 1500ms >more.json
 make_group rare 8000
 work rare --cpus 1 --pattern even --work 40ms --every 3s --duration 10s --align 5ms >rare.json
 make_group short 5000 10000
-work short --cpus 1 --duration 600ms >short.json
+# The first quota, a part of a period and the last debt add up to 14 ms without a stall.
+work short --cpus 1 --duration 1500ms >short.json
 make_group near 97000
 work near --cpus 1 --duration 1500ms >near.json
 
