@@ -46,27 +46,30 @@ set_limit_with_phase() {
 # distance_to_phase PHASE_US: prints how many microseconds later a period timer must fire to have
 # that phase. /proc/timer_list names no cgroup, so this takes the timer that is due in 125 to
 # 250 ms, which is later than the 120 ms of a group that has just been shifted. Timers move while
-# the list is read, so one can be listed twice, and the time is read after the list.
+# the list is read, so the kernel can list one twice or leave it out. This therefore reads up to three
+# lists, and takes the time from the start of the next one.
 # Ticks come at multiples of their length, and 20 ms is a multiple of every usual tick.
 distance_to_phase() {
     awk -v phase_us="$1" '
-        /^now at/ && reads++ { now = $3; exit }
-        is_period_timer { timers[$4] = $4 + 0 }
-        { is_period_timer = /sched_cfs_period_timer/ }
-        END {
+        /^now at/ {
             for (key in timers) {
-                if (timers[key] - now > 125e6 && timers[key] - now <= 250e6) {
+                if (timers[key] - $3 > 125e6 && timers[key] - $3 <= 250e6) {
                     found++
                     expiry = timers[key]
                 }
             }
+            if (found) exit
+        }
+        is_period_timer { timers[$4] = $4 + 0 }
+        { is_period_timer = /sched_cfs_period_timer/ }
+        END {
             if (found != 1) {
                 print "cannot set the refill phase: found " found + 0 " timers, not 1." \
                     " Make groups with periods over 100 ms last." >"/dev/stderr"
                 exit 1
             }
             print (phase_us + 20000 - int(expiry / 1000) % 20000) % 20000
-        }' /proc/timer_list /proc/timer_list
+        }' /proc/timer_list /proc/timer_list /proc/timer_list /proc/timer_list
 }
 
 # wait_for_periods GROUP COUNT: waits until the group's cpu.stat has counted that many periods.
