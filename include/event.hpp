@@ -38,7 +38,7 @@ struct Label {
 
 // A LanguageRuntime is a process whose language chooses the size of its thread pool.
 struct LanguageRuntime {
-    // The kind is "go", "jvm" or "node", or "unknown" if the process could not be read.
+    // docs/json.md lists the kinds. The kind is "unknown" if the process could not be read.
     std::string kind;
     std::string version;
     std::uint32_t pid = 0;
@@ -121,7 +121,8 @@ struct Host {
 };
 
 struct Losses {
-    std::uint64_t events = 0; // These records did not fit in the ring buffer.
+    // These records did not fit in the ring buffer, came too late, or could not be measured.
+    std::uint64_t events = 0;
     std::uint64_t groups = 0; // These groups exceeded a documented maximum.
     // The kernel skipped these probe runs, or its counters show that they were missed.
     std::uint64_t probe_misses = 0;

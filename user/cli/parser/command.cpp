@@ -66,8 +66,8 @@ void set_option(const Option& option, const std::string& value) {
         option.set(value);
     } catch (const Error& error) {
         const std::string_view about_comma =
-            has_comma_in_number(value) ? "A decimal comma is not understood. Write decimals with a "
-                                         "point, and use no thousands separators. "
+            has_comma_in_number(value) ? "If the comma is a decimal comma, write a point instead. "
+                                         "Use no thousands separators. "
                                        : "";
         throw Error(error.status(), format("{}: {}", name, error.what()),
                     std::string(trim(format("{}{}", about_comma, error.hint()))));
