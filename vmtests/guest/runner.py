@@ -30,6 +30,11 @@ COMMAND_LINE = (
 
 BOOT_DATE = "2025-01-01T00:00:00"
 
+# The kernel patches its scheduler when the first quota is set, and when the last one is lifted.
+# With parallel CPUs, QEMU can keep a stale copy of code that runs meanwhile, which crashes the
+# guest. The quota of a removed group still counts, so this patches once, while the CPUs are idle.
+KEEP_QUOTAS_ON = "mkdir $CG/first; set_limit first 100000; rmdir $CG/first\n"
+
 KERNEL_WARNING = re.compile(r"WARNING:|BUG:|Oops:|Kernel panic|detected stall|Call Trace:")
 
 
@@ -174,6 +179,8 @@ def _copy(source: IO[bytes], stream: IO[bytes] | None) -> None:
 
 def run(guest: Guest, script: str, stream: IO[bytes] | None = None) -> Result:
     """Runs `script` with `sh -e`, in /out. If `stream` is given, the output goes there live."""
+    if guest.parallel and guest.disk is None:
+        script = KEEP_QUOTAS_ON + script
     with tempfile.TemporaryDirectory(prefix="throttlescope-guest-") as name:
         scratch = Path(name)
         for port in ("console", "output"):
