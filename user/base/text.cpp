@@ -72,8 +72,11 @@ std::size_t display_width(const Character& character) {
 
 std::size_t display_width(std::string_view utf8) {
     std::size_t width = 0;
-    for (const Character& character : characters_of(utf8))
-        width += display_width(character);
+    while (!utf8.empty()) {
+        const Character character = first_character(utf8);
+        width += character.length > 0 ? display_width(character) : 1;
+        utf8.remove_prefix(std::max<std::size_t>(character.length, 1));
+    }
     return width;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace ts {
 namespace {
@@ -54,8 +55,13 @@ std::uint32_t weight_for(std::int64_t millicores, WeightFormula formula) {
 }
 
 std::optional<Range> requests_for(std::uint32_t weight, WeightFormula formula) {
-    const Range range{min_request_for(weight, formula),
-                      min_request_for(std::uint64_t{weight} + 1, formula) - 1};
+    // A node has many containers, but few different weights.
+    thread_local std::map<std::pair<std::uint32_t, WeightFormula>, Range> known;
+    const auto [entry, is_new] = known.try_emplace({weight, formula});
+    Range& range = entry->second;
+    if (is_new)
+        range = {min_request_for(weight, formula),
+                 min_request_for(std::uint64_t{weight} + 1, formula) - 1};
     return range.min <= range.max ? std::optional(range) : std::nullopt;
 }
 

@@ -50,13 +50,17 @@ public:
         for (const std::string& sentence :
              warn_if_unmatched ? unmatched_among(selection_, cgroups_) : std::vector<std::string>())
             warn(sentence);
-        for (const LimitRow& row : build().rows) {
+        LimitTree tree = build();
+        const std::size_t already_apart = kept_apart_.size();
+        for (const LimitRow& row : tree.rows) {
             for (const LimitRow& outer : row.merged_limits) {
                 if (!has_processes(row) && has_processes(outer))
                     keep_apart(outer);
             }
         }
-        return build();
+        if (kept_apart_.size() > already_apart)
+            return build();
+        return tree;
     }
 
     // Builds the tree again from the last reading.

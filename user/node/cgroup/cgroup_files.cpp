@@ -57,7 +57,7 @@ void walk_cgroups(const CpuMount& mount, const std::string& top, const CgroupVis
         walk(open_directory(AT_FDCWD, directory_of(mount, top)), top, visit);
 }
 
-std::optional<Limit> read_limit(const Fd& directory, int version) {
+std::optional<Limit> read_quota(const Fd& directory, int version) {
     const std::string text = version == 2 ? read_cgroup_file(directory, "cpu.max")
                                           : read_cgroup_file(directory, "cpu.cfs_quota_us") + " " +
                                                 read_cgroup_file(directory, "cpu.cfs_period_us");
@@ -68,11 +68,15 @@ std::optional<Limit> read_limit(const Fd& directory, int version) {
     Limit limit{parse_microseconds(words[0]), *period, {}};
     if (limit.quota <= Duration())
         limit.quota.reset();
-    else
-        limit.burst =
-            parse_microseconds(
-                read_cgroup_file(directory, version == 2 ? "cpu.max.burst" : "cpu.cfs_burst_us"))
-                .value_or(Duration());
+    return limit;
+}
+
+std::optional<Limit> read_limit(const Fd& directory, int version) {
+    std::optional<Limit> limit = read_quota(directory, version);
+    const char* burst_file = version == 2 ? "cpu.max.burst" : "cpu.cfs_burst_us";
+    if (limit && limit->quota)
+        limit->burst =
+            parse_microseconds(read_cgroup_file(directory, burst_file)).value_or(Duration());
     return limit;
 }
 

@@ -17,6 +17,8 @@ void walk_cgroups(const CpuMount& mount, const std::string& top, const CgroupVis
 
 // Returns nothing if the cpu controller is not enabled for the cgroup.
 std::optional<Limit> read_limit(const Fd& directory, int version);
+// Does the same, but saves the time for reading the burst.
+std::optional<Limit> read_quota(const Fd& directory, int version);
 std::optional<std::uint32_t> read_weight(const Fd& directory, int version);
 // Returns the process ids in ascending order. A process outside this PID namespace has the id 0.
 std::vector<std::uint32_t> read_processes(const Fd& directory);

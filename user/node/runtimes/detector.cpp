@@ -182,7 +182,7 @@ std::vector<LanguageRuntime> RuntimeDetector::find(const std::string& path) {
             runtimes.push_back(runtime);
     };
     walk_cgroups(mount_, path, [&](const Cgroup& cgroup, const Fd& directory) {
-        const Limit limit = read_limit(directory, mount_.version).value_or(Limit());
+        const Limit limit = read_quota(directory, mount_.version).value_or(Limit());
         if (++cgroups > max_cgroups || (limit.quota && cgroup.path != path))
             return false;
         for (const std::uint32_t pid : read_processes(directory)) {
