@@ -101,6 +101,7 @@ set_source_files_properties(
   user/query/summary_fields.cpp user/request_logs/join/explain.cpp
   user/request_logs/join/matcher.cpp user/request_logs/request_log.cpp
   user/capture/loader/hook_plan.cpp user/capture/loader/loader.cpp
+  user/capture/loader/rcu_wait.cpp user/capture/loader/state_dump.cpp
   user/predict/calibration.cpp user/predict/goal.cpp user/predict/predictor.cpp
   user/predict/relatives.cpp user/predict/variant.cpp user/predict/model/model.cpp
   user/predict/model/phases.cpp

@@ -1,7 +1,7 @@
 /* These functions read and report one cfs_rq, which is the run queue of one group on one CPU. */
 #pragma once
 
-#include "task_group.h"
+#include "cpu_marks.h"
 
 static __always_inline tg_addr tg_of(cfs_rq_addr cfs_rq) {
     return READ(cfs_rq, cfs_rq, tg);
@@ -23,7 +23,7 @@ static __always_inline bool runtime_enabled(cfs_rq_addr cfs_rq) {
  * A task-based kernel lets a thread run under a throttled queue only to finish its work in the
  * kernel, and throttles it before it reaches user mode. Such a thread does not count as running.
  */
-static __noinline bool is_running(cfs_rq_addr cfs_rq) {
+__noinline int is_running(cfs_rq_addr cfs_rq) {
     if (!curr_of(cfs_rq))
         return false;
     task_addr task = READ(rq, READ(cfs_rq, cfs_rq, rq), curr);
@@ -80,6 +80,8 @@ __noinline int send_runnable(tg_addr tg, __u32 cpu, __u64 time) {
         return 0;
     struct ts_queue_record record = queue_record(TS_RUNNABLE, tg, cpu, time);
     read_runnable(&record, cfs_rq_of(tg, cpu));
+    if (record.runnable)
+        mark_cpu(tg, cpu);
     submit(&record.header, __builtin_offsetof(struct ts_queue_record, runtime_remaining));
     return 0;
 }

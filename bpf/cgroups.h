@@ -14,9 +14,8 @@ int BPF_PROG(cgroup_rmdir, struct cgroup *cgroup) {
     tg_addr tg = tg_of_cgroup(cgroup);
     if (!tg)
         return 0;
-    struct ts_header record = {.time = send_runnable_scan(tg, TS_WITH_USAGE, IN_CGROUP_CHANGE),
-                               .cgroup_id = cgroup_id_of(tg),
-                               .kind = TS_REMOVED};
+    __u64 time = send_runnable_scan(tg, TS_WITH_USAGE | TS_ALL_CPUS, IN_CGROUP_CHANGE);
+    struct ts_header record = {.time = time, .cgroup_id = cgroup_id_of(tg), .kind = TS_REMOVED};
     submit(&record, sizeof(record));
     return 0;
 }

@@ -10,11 +10,16 @@
 
 /* The reader sets these options before it loads the probes. */
 const volatile __u32 possible_cpus = 1;
+const volatile __u32 mark_bytes_per_group = 8; /* This is possible_cpus, rounded up to 8. */
 const volatile __u64 wakeup_threshold_bytes = 0;
+const volatile bool reports_threads = true;
 
 /*
  * The reader uses mmap to reach the variables below. During a bpf() call on a map, the kernel would
  * skip kprobes.
+ *
+ * Every global variable needs an initial value. Without one, clang places it by its first use, and
+ * the two builds of the probes would have different layouts.
  */
 
 /*
@@ -22,29 +27,25 @@ const volatile __u64 wakeup_threshold_bytes = 0;
  * after one look-up. The value is the watch_generation in which the group was last found under a
  * limit. A hash collision costs only time.
  */
-__u8 watched[TS_WATCH_SLOTS] __attribute__((aligned(64)));
-struct ts_runqueue runqueues[TS_MAX_CPUS] __attribute__((aligned(64)));
+__u8 watched[TS_WATCH_SLOTS] __attribute__((aligned(64))) = {};
+struct ts_runqueue runqueues[TS_MAX_CPUS] __attribute__((aligned(64))) = {};
 
 /* Each slot counts the queues that hash to it and have a pending slice. */
 #define PENDING_SLICE_SLOTS 4096
-__u32 pending_slice_counts[PENDING_SLICE_SLOTS];
+__u32 pending_slice_counts[PENDING_SLICE_SLOTS] = {};
 
-struct ts_cgroup_filter cgroup_filters[TS_CGROUP_FILTER_SLOTS];
+struct ts_cgroup_filter cgroup_filters[TS_CGROUP_FILTER_SLOTS] = {};
 
-__u64 watched_address;
-__u64 root_tg;
-__u64 root_tg_offset; /* This is root_tg minus the address of `watched`. */
-__s64 slice_ns;
-__u32 present_cpus; /* This is the highest CPU that is present, plus one. */
-__u32 cpu_controller;
-__u32 watch_generation;
-__u32 drops;
-__u32 reader_woken;
-
-__u32 threads_found;
-__u32 cgroups_found;
-__u32 cgroups_too_deep;
-struct ts_cgroup cgroups[TS_MAX_CGROUPS];
+__u64 watched_address = 0;
+__u64 root_tg = 0;
+__u64 root_tg_offset = 0; /* This is root_tg minus the address of `watched`. */
+__s64 slice_ns = 0;
+__u32 present_cpus = 0; /* This is the highest CPU that is present, plus one. */
+__u32 cpu_controller = 0;
+__u32 watch_generation = 0;
+__u32 drops = 0;
+__u32 reader_woken = 0;
+struct ts_dump_cursor cursor = {};
 
 struct {
     __uint(type, BPF_MAP_TYPE_RINGBUF);
@@ -56,11 +57,11 @@ struct {
  * hooked functions stay on one CPU. They may nest in each other, but never in themselves.
  */
 struct call_state {
-    struct {
+    struct slice_request {
         cfs_rq_addr cfs_rq;
         __s64 runtime_remaining;
         __u32 cpu;
-    } throttle;
+    } throttle, assign;
     struct {
         cfs_rq_addr cfs_rq;
         __u64 throttled_clock;
@@ -73,12 +74,6 @@ struct call_state {
         struct ts_bandwidth_record record;
     } period;
     tg_addr slack;
-};
-
-/* These records are too large for the BPF stack. */
-struct scratch {
-    struct ts_scan_record scan;
-    struct ts_name_record name;
 };
 
 struct {
@@ -101,11 +96,23 @@ enum context {
     CONTEXTS
 };
 
+/*
+ * These records are too large for the BPF stack. The reader adds room for `possible_cpus` queues.
+ */
+struct scratch {
+    struct ts_name_record name;
+    tg_addr tg; /* This group is being scanned. */
+    __u64 cfs_rq_array;
+    __u64 first_mark;
+    struct ts_scan_record scan;
+    struct ts_scanned_queue queues[];
+};
+
 struct {
     __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
     __uint(max_entries, CONTEXTS);
-    __type(key, __u32);
-    __type(value, struct scratch);
+    __uint(key_size, sizeof(__u32));
+    __uint(value_size, sizeof(struct scratch));
 } scratch_buffers SEC(".maps");
 
 static __always_inline struct call_state *this_cpu_call_state(void) {
@@ -147,13 +154,17 @@ static __always_inline bool is_watched_typed(struct task_group *tg) {
 /*
  * The reader polls the ring buffer. It is woken early only when the unread data passes a threshold.
  */
-static __always_inline void submit(struct ts_header *record, __u64 size) {
+__noinline __u64 wakeup_flag(void) {
     __u64 unread = bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA);
-    bool wake = must_wake_reader(&reader_woken, unread, wakeup_threshold_bytes);
+    return must_wake_reader(&reader_woken, unread, wakeup_threshold_bytes) ? BPF_RB_FORCE_WAKEUP
+                                                                           : BPF_RB_NO_WAKEUP;
+}
+
+static __always_inline void submit(struct ts_header *record, __u64 size) {
+    __u64 flag = wakeup_flag();
     record->drops = drops;
-    if (bpf_ringbuf_output(&ring, record, size, wake ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP)) {
+    if (bpf_ringbuf_output(&ring, record, size, flag)) {
         __sync_fetch_and_add(&drops, 1);
-        if (wake)
-            reader_woken = 0; /* A dropped record wakes nobody. */
+        reader_woken = 0; /* A dropped record wakes nobody. */
     }
 }

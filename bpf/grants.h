@@ -19,7 +19,9 @@ static __always_inline __u32 *pending_slice_count_at(__u64 offset_from_watched) 
 static __always_inline void send_slice(cfs_rq_addr cfs_rq, __u32 cpu, __u64 time, __s64 after,
                                        __s64 amount, __u64 charged) {
     runqueue(cpu)->took_slice_mask |= mask_bit_of(cfs_rq);
-    struct ts_queue_record record = queue_record(TS_SLICE, tg_of(cfs_rq), cpu, time);
+    tg_addr tg = tg_of(cfs_rq);
+    mark_cpu(tg, cpu);
+    struct ts_queue_record record = queue_record(TS_SLICE, tg, cpu, time);
     record.runtime_remaining = after;
     record.charged = charged;
     record.amount = amount;
@@ -89,7 +91,8 @@ static __always_inline void read_pool(struct ts_pending_slice *pending_slice, tg
 __noinline int on_charge(cfs_rq_addr cfs_rq, __u32 cpu, __s64 before, __u64 charge,
                          __u64 unaccounted) {
     register_cpu(cfs_rq, cpu);
-    finish_pending_slice(cpu);
+    if (runqueue(cpu)->pending_slice.cfs_rq)
+        finish_pending_slice(cpu);
     __s64 runtime_remaining = before - charge;
     if (runtime_remaining > 0)
         return 0;
@@ -136,9 +139,52 @@ int BPF_KPROBE(kprobe___account_cfs_rq_runtime, cfs_rq_addr cfs_rq, __s64 charge
     return on_charge(cfs_rq, cpu_of(cfs_rq), runtime_remaining, charge, 0);
 }
 
+static __always_inline void begin_slice_request(struct slice_request *request, cfs_rq_addr cfs_rq) {
+    request->cpu = register_cpu_of(cfs_rq);
+    if (runqueue(request->cpu)->pending_slice.cfs_rq)
+        finish_pending_slice(request->cpu);
+    request->cfs_rq = cfs_rq;
+    request->runtime_remaining = runtime_remaining_of(cfs_rq);
+}
+
+/* Sends the slice, if the request got one. */
+static __always_inline void end_slice_request(struct slice_request *request, __u64 now) {
+    cfs_rq_addr cfs_rq = request->cfs_rq;
+    request->cfs_rq = 0;
+    __s64 runtime_remaining = runtime_remaining_of(cfs_rq);
+    if (runtime_remaining > request->runtime_remaining)
+        send_slice(cfs_rq, request->cpu, now, runtime_remaining,
+                   runtime_remaining - request->runtime_remaining,
+                   total_charged(tg_of(cfs_rq), cfs_rq, request->cpu));
+}
+
 /*
- * If __account_cfs_rq_runtime is inlined, its caller is the fallback hook. That slows down every
- * thread on the node.
+ * clang inlines __account_cfs_rq_runtime, but not the function with which it asks for a slice. That
+ * one runs so rarely that it can have an exit hook.
+ */
+static __always_inline int on_assign_entry(cfs_rq_addr cfs_rq) {
+    struct call_state *call_state = this_cpu_call_state();
+    if (call_state)
+        begin_slice_request(&call_state->assign, cfs_rq);
+    return 0;
+}
+ON_ENTRY(assign_cfs_rq_runtime, on_assign_entry)
+
+static __always_inline int on_assign_exit(void) {
+    struct call_state *call_state = this_cpu_call_state();
+    if (!call_state || !call_state->assign.cfs_rq)
+        return 0;
+    tg_addr tg = tg_of(call_state->assign.cfs_rq);
+    __u64 now = bpf_ktime_get_ns();
+    end_slice_request(&call_state->assign, now);
+    send_runnable_scan_if_due(tg, now);
+    return 0;
+}
+ON_EXIT(assign_cfs_rq_runtime, on_assign_exit)
+
+/*
+ * If both functions are inlined, their caller is the fallback hook. That slows down every thread on
+ * the node.
  */
 static __always_inline int on_update_curr(cfs_rq_addr cfs_rq) {
     if (!runtime_enabled(cfs_rq))

@@ -42,7 +42,7 @@ static __always_inline bool task_is_dead(task_addr task) {
  * task or its queue is throttled as wait time.
  */
 static __always_inline bool kernel_has_sched_info(void) {
-    return HAS(task_struct, sched_info);
+    return HAS(task_struct, sched_info.run_delay);
 }
 
 /* Linux 5.16 moved `cpu` into thread_info, on both x86 and arm64. */
@@ -132,41 +132,6 @@ static __always_inline se_addr se_of(tg_addr tg, cfs_rq_addr cfs_rq, __u32 cpu) 
     if (kernel_has_percpu_queues())
         return cfs_rq - OFFSET(cfs_tg_state, cfs_rq) + OFFSET(cfs_tg_state, se);
     return read64(READ(task_group, tg, se) + cpu * sizeof(void *));
-}
-
-/* One read costs about as much as copying twelve words, so a scan reads the arrays in batches. */
-#define BATCH_SIZE 8
-struct batch {
-    cfs_rq_addr queues[BATCH_SIZE];
-    se_addr entities[BATCH_SIZE];
-};
-
-/* Returns tg->se, or a placeholder if the kernel has no such array. The result is never 0. */
-static __always_inline __u64 se_array_of(tg_addr tg) {
-    return kernel_has_percpu_queues() ? tg : READ(task_group, tg, se);
-}
-
-static __always_inline void read_batch(struct batch *batch, __u64 queues, __u64 entities,
-                                       __u32 first, __u32 cpus) {
-    if (kernel_has_percpu_queues())
-        return;
-    *batch = (struct batch){};
-    __u64 bytes = (__u64)(cpus - first) * sizeof(void *);
-    barrier_var(bytes);
-    if (bytes > sizeof(batch->queues))
-        bytes = sizeof(batch->queues);
-    bpf_probe_read_kernel(batch->queues, bytes, (void *)(queues + first * sizeof(void *)));
-    if (entities)
-        bpf_probe_read_kernel(batch->entities, bytes, (void *)(entities + first * sizeof(void *)));
-}
-
-static __always_inline cfs_rq_addr batch_cfs_rq(struct batch *batch, __u32 i, __u64 queues,
-                                                __u32 cpu) {
-    return kernel_has_percpu_queues() ? cfs_rq_at(queues, cpu) : batch->queues[i];
-}
-
-static __always_inline se_addr batch_se(struct batch *batch, __u32 i, cfs_rq_addr cfs_rq) {
-    return kernel_has_percpu_queues() ? se_of(0, cfs_rq, 0) : batch->entities[i];
 }
 
 /* Linux 5.14 added burst. */

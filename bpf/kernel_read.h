@@ -26,7 +26,61 @@ typedef __u64 task_addr;   /* struct task_struct */
 #define HAS(type, field) bpf_core_field_exists(((struct type *)0)->field)
 #define WIDTH(type, field) sizeof(__typeof__(((struct type *)0)->field)[1])
 
-/* read64 and read32 return 0 for an address that cannot be read. */
+/*
+ * The probes are built twice. With DIRECT_READS, which needs Linux 6.2, a read is a load of about
+ * ten instructions. Without it, a read is a helper call of about 90. Both give 0 for an address
+ * that cannot be read.
+ */
+#ifdef DIRECT_READS
+#define READS_DIRECTLY true
+
+/*
+ * The reader sets this to a kernel type that begins with a large array of integers. The verifier
+ * then takes every load for a number, whatever the field is.
+ */
+enum reader_constant { ANY_MEMORY_TYPE };
+
+/* `const` lets clang use one cast for all reads of an object. */
+extern void *bpf_rdonly_cast(const void *address, __u32 type) __ksym __attribute__((const));
+
+static __always_inline void *memory_at(__u64 address) {
+    return bpf_rdonly_cast((void *)address,
+                           bpf_core_enum_value(enum reader_constant, ANY_MEMORY_TYPE));
+}
+
+/* See LOAD_IN_BRANCH for why the barrier is needed. */
+#define LOAD(type, pointer)                                                                        \
+    ({                                                                                             \
+        __u64 loaded = *(volatile type *)(pointer);                                                \
+        barrier_var(loaded);                                                                       \
+        loaded;                                                                                    \
+    })
+
+static __always_inline __u64 read64(__u64 address) {
+    return LOAD(__u64, memory_at(address));
+}
+
+#define READ(type, address, field)                                                                 \
+    (WIDTH(type, field) == 8 ? LOAD(__u64, &((struct type *)memory_at(address))->field)            \
+                             : LOAD(__u32, &((struct type *)memory_at(address))->field))
+
+#define READ_BOTH(type, address, field, other, to_field, to_other)                                 \
+    ((to_field) = READ(type, address, field), (to_other) = READ(type, address, other))
+
+/* The barrier keeps the offset out of the load, whose size libbpf would compare with the field's. */
+static __always_inline __u64 read_word_at(__u64 address, __u64 offset) {
+    barrier_var(offset);
+    return LOAD(__u64, memory_at(address) + offset);
+}
+
+static __always_inline void read_16_bytes(void *to, __u64 address, __u32 offset) {
+    ((__u64 *)to)[0] = read_word_at(address, offset);
+    ((__u64 *)to)[1] = read_word_at(address, offset + 8);
+}
+
+#else
+#define READS_DIRECTLY false
+
 static __always_inline __u64 read64(__u64 address) {
     __u64 value;
     bpf_probe_read_kernel(&value, sizeof(value), (void *)address);
@@ -58,9 +112,24 @@ static __always_inline __u32 read32(__u64 address) {
         }                                                                                          \
     } while (0)
 
-/* Reads a field whose width differs between kernels, or that is a bit field in some of them. */
+static __always_inline __u64 read_word_at(__u64 address, __u64 offset) {
+    return read64(address + offset);
+}
+
+static __always_inline void read_16_bytes(void *to, __u64 address, __u32 offset) {
+    bpf_probe_read_kernel(to, 16, (void *)(address + offset));
+}
+
+#endif
+
+/*
+ * Reads a field whose width differs between kernels, or that is a bit field in some of them. On a
+ * little-endian machine, the left shift also drops the bytes after the field.
+ */
+#define FIELD_INFO(type, field, fact) __builtin_preserve_field_info(((struct type *)0)->field, fact)
 #define READ_NARROW(type, address, field)                                                          \
-    BPF_CORE_READ_BITFIELD_PROBED((struct type *)(address), field)
+    (read_word_at(address, OFFSET(type, field)) << FIELD_INFO(type, field, BPF_FIELD_LSHIFT_U64)   \
+     >> FIELD_INFO(type, field, BPF_FIELD_RSHIFT_U64))
 
 /*
  * Wraps a typed load that depends on HAS(). Without this, clang merges the loads of the two
@@ -83,23 +152,5 @@ static __always_inline __u64 pointer_diff(const void *to, const void *from) {
     return bytes;
 }
 
-/*
- * The verifier requires every argument of a global function to be set, but clang does not set an
- * unused one.
- */
-#define KEEP_ARGUMENT(argument) asm volatile("" ::"r"(argument))
-
-/*
- * Defines name(cursor, a, b), which repeats `cursor = step(cursor, a, b)` until the cursor is 0, at
- * most 32,768 times, and returns the last cursor. Linux 5.10 has no bpf_loop. With three nested
- * global functions, its verifier has to check only 96 iterations.
- */
-#define DEFINE_WALK_LEVEL(name, step)                                                              \
-    __noinline __u64 name(__u64 cursor, __u64 a, __u64 b) {                                        \
-        _Pragma("nounroll") for (int i = 0; i < 32 && cursor; i++) cursor = step(cursor, a, b);    \
-        return cursor;                                                                             \
-    }
-#define DEFINE_WALK(name, step)                                                                    \
-    DEFINE_WALK_LEVEL(name##_32, step)                                                             \
-    DEFINE_WALK_LEVEL(name##_1024, name##_32)                                                      \
-    DEFINE_WALK_LEVEL(name, name##_1024)
+/* Linux 5.10 has no bpf_loop, so the verifier checks each iteration of a loop. */
+#define REPEAT(index, times) _Pragma("nounroll") for (__u32 index = 0; index < (times); index++)

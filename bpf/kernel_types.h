@@ -25,6 +25,7 @@ struct cgroup_subsys {
 };
 
 struct cgroup_subsys_state {
+    int id;
     __u64 serial_nr;
     struct cgroup *cgroup;
     struct cgroup_subsys *ss;

@@ -7,6 +7,7 @@
 #include "hook.h"
 #include "runnable_scan.h"
 #include "thread_usage.h"
+#include "watch.h"
 
 static __always_inline void read_counters(struct ts_counters *counters, tg_addr tg) {
     counters->throttled_time = READ(task_group, tg, cfs_bandwidth.throttled_time);
@@ -43,6 +44,8 @@ static __always_inline void apply_refill(struct ts_bandwidth_record *record) {
 /* A refill that is too small to unthrottle its queue calls no function that can be hooked. */
 __noinline __u64 send_if_in_debt(__u64 node) {
     cfs_rq_addr cfs_rq = node - OFFSET(cfs_rq, throttled_list);
+    if (runtime_remaining_of(cfs_rq) > 0)
+        return next_in_list(node);
     tg_addr tg = tg_of(cfs_rq);
     struct ts_queue_record record = queue_record(TS_RUNTIME, tg, cpu_of(cfs_rq), 0);
     read_runtime(&record, tg, cfs_rq);
@@ -63,7 +66,7 @@ __noinline __u64 send_if_in_debt(__u64 node) {
 
 __noinline int send_partial_refill(tg_addr tg) {
     __u64 head = throttled_list_of(tg);
-    __u64 node = next_in_list(head);
+    __u64 node = first_throttled_node(tg);
 #pragma nounroll
     for (__u32 i = 0; i < possible_cpus && node && node != head; i++)
         node = send_if_in_debt(node);
@@ -76,7 +79,7 @@ static __always_inline int on_period_entry(__u64 timer) {
         return 0;
     tg_addr tg = timer - OFFSET(task_group, cfs_bandwidth.period_timer);
     send_runnable_scan(tg, TS_WITH_USAGE, IN_PERIOD_TIMER);
-    send_running_threads(tg, IN_PERIOD_TIMER);
+    send_running_threads(IN_PERIOD_TIMER);
     call_state->period.tg = tg;
     read_bandwidth(&call_state->period.record, TS_PERIOD, tg);
     apply_refill(&call_state->period.record);
@@ -129,12 +132,14 @@ static __always_inline int on_refill(__u64 cfs_b) {
     if (!call_state || call_state->period.tg == tg)
         return 0;
     if (is_limited(tg))
-        watch_all_under(tg);
-    else if (!watched[slot_of(tg)])
+        watch_newly_limited(tg);
+    else if (watched[slot_of(tg)])
+        *subtree_slot_of(tg) = 0;
+    else
         return 0;
 
     send_path(tg, bpf_ktime_get_ns(), IN_HOOK);
-    send_runnable_scan(tg, TS_WITH_USAGE, IN_HOOK);
+    send_runnable_scan(tg, TS_WITH_USAGE | TS_ALL_CPUS, IN_HOOK);
     struct ts_bandwidth_record record;
     read_bandwidth(&record, TS_LIMIT, tg);
     apply_refill(&record);

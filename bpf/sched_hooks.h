@@ -7,38 +7,68 @@
 #include "grants.h"
 #include "thread_usage.h"
 #include "throttled_tasks.h"
+#include "watch.h"
 
 /* A stalled thread gets a CPU, or is migrated, within this time after the unthrottle. */
 #define RECENT_UNTHROTTLE_NS 50000000
 
-/* The checks below use typed pointers, whose loads are several times cheaper than helper calls. */
+__noinline int any_throttled_above(tg_addr tg) {
+#pragma nounroll
+    for (int depth = 0; depth < TS_MAX_DEPTH && tg && tg != root_tg; depth++) {
+        if (has_throttled_cfs_rq(tg))
+            return true;
+        tg = parent_of(tg);
+    }
+    return false;
+}
+
+/*
+ * The checks below use typed pointers, whose loads are the cheapest. But the verifier checks their
+ * loops again for each path that reaches them, so they cover only the levels that a node usually
+ * has.
+ */
+#define TYPED_LEVELS 5
 
 static __always_inline bool any_throttled_above_typed(struct task_group *tg) {
-#pragma nounroll
-    for (int depth = 0; depth < TS_MAX_DEPTH; depth++) {
+    REPEAT (depth, TYPED_LEVELS) {
         struct list_head *list = &tg->cfs_bandwidth.throttled_cfs_rq;
         if (pointer_diff(list->next, list))
             return true;
         tg = tg->parent;
         if (!tg || pointer_diff(tg, watched) == root_tg_offset)
-            break;
+            return false;
     }
-    return false;
+    return any_throttled_above(address_of(tg));
+}
+
+/* This is arrive_in_group() for a typed pointer. */
+static __always_inline bool arrive_in_group_typed(struct task_group *tg, __u32 cpu) {
+    bool any_throttled = false;
+    REPEAT (depth, TYPED_LEVELS) {
+        struct list_head *list = &tg->cfs_bandwidth.throttled_cfs_rq;
+        any_throttled |= pointer_diff(list->next, list) != 0;
+        set_mark(first_mark_at(tg->css.id) + cpu, true);
+        tg = tg->parent;
+        if (!tg || pointer_diff(tg, watched) == root_tg_offset)
+            return any_throttled;
+    }
+    return arrive_in_group(address_of(tg), cpu) || any_throttled;
 }
 
 static __always_inline bool may_have_returned(struct cfs_rq *cfs_rq, struct sched_entity *parent_se,
                                               __u64 took_slice_mask) {
-#pragma nounroll
-    for (int depth = 0; depth < TS_MAX_DEPTH && may_be_empty_typed(cfs_rq); depth++) {
+    REPEAT (depth, TYPED_LEVELS + 1) {
+        if (!may_be_empty_typed(cfs_rq))
+            return false;
         if (cfs_rq->runtime_remaining >= TS_MIN_CFS_RQ_RUNTIME ||
             (took_slice_mask & mask_bit_of(address_of(cfs_rq))))
             return true;
         if (!parent_se)
-            break;
+            return false;
         cfs_rq = parent_se->cfs_rq;
         parent_se = parent_se->parent;
     }
-    return false;
+    return true;
 }
 
 __noinline int send_runnable_at_switch(task_addr prev, tg_addr from, tg_addr to, __u32 cpu) {
@@ -80,7 +110,7 @@ static __noinline int on_switch(struct task_struct *prev, struct task_struct *ne
     bool tg_changed = pointer_diff(to, from);
     if (tg_changed) {
         active = is_watched_typed(to);
-        any_throttled = any_throttled || (active && any_throttled_above_typed(to));
+        any_throttled |= active && arrive_in_group_typed(to, cpu);
     }
     if (any_throttled)
         send_runnable_at_switch(address_of(prev), address_of(from), address_of(to), cpu);
@@ -141,38 +171,10 @@ int BPF_PROG(classic_wakeup, struct task_struct *task) {
     return 0;
 }
 
-/*
- * A new cgroup below a limited or watched group gets its first thread from a fork or a move. It is
- * watched from then on.
- */
-__noinline int watch_if_under_limit(tg_addr tg) {
-    tg_addr ancestor = tg;
-#pragma nounroll
-    for (int depth = 0; depth < TS_MAX_DEPTH && ancestor && ancestor != root_tg; depth++) {
-        if (watched[slot_of(ancestor)] || is_limited(ancestor)) {
-            if (!watched[slot_of(tg)])
-                watch(tg);
-            return true;
-        }
-        ancestor = parent_of(ancestor);
-    }
-    return false;
-}
-
 SEC("tp_btf/sched_wakeup_new")
 int BPF_PROG(sched_wakeup_new, struct task_struct *task) {
     struct task_group *tg = task->sched_task_group;
     return watch_if_under_limit(address_of(tg)) ? on_wakeup(task, tg) : 0;
-}
-
-__noinline int any_throttled_above(tg_addr tg) {
-#pragma nounroll
-    for (int depth = 0; depth < TS_MAX_DEPTH && tg && tg != root_tg; depth++) {
-        if (has_throttled_cfs_rq(tg))
-            return true;
-        tg = parent_of(tg);
-    }
-    return false;
 }
 
 /*
@@ -192,7 +194,8 @@ __noinline int on_move(task_addr task, __u32 to_cpu) {
     send_runnable_upwards(tg_of(cfs_rq), 0, from_cpu, time);
     tg_addr to = READ(task_struct, task, sched_task_group);
     bool was_throttled = task_is_throttled(task);
-    if (!was_throttled && (task_is_sched_delayed(task) || !any_throttled_above(to)))
+    bool any_throttled = arrive_in_group(to, to_cpu);
+    if (!was_throttled && (task_is_sched_delayed(task) || !any_throttled))
         return 0;
     tg_addr limited_tg = nearest_limited_tg(to);
     bool running = READ(rq, READ(cfs_rq, cfs_rq, rq), curr) == task;
@@ -215,6 +218,8 @@ __noinline int on_move(task_addr task, __u32 to_cpu) {
 __noinline int on_migration(task_addr task, __u32 to_cpu) {
     if (!task_on_rq(task))
         return 0;
+    if (!reports_threads)
+        return on_move(task, to_cpu);
     cfs_rq_addr cfs_rq = READ(task_struct, task, se.cfs_rq);
     if (task_is_sched_delayed(task))
         send_usage(task, TS_SCHED_DELAYED, 0, 0, IN_HOOK);
@@ -237,10 +242,11 @@ static __always_inline int on_group_change(task_addr task) {
     tg_addr from = tg_of(cfs_rq);
     bool was_watched = watched[slot_of(from)] && from != root_tg;
     if (watch_if_under_limit(READ(task_struct, task, sched_task_group)) || was_watched) {
-        __u64 id = was_watched ? cgroup_id_of(from) : 0;
+        __u64 id = reports_threads && was_watched ? cgroup_id_of(from) : 0;
         if (id)
             send_path_once(from, id, IN_HOOK);
-        send_usage(task, TS_CHANGED_CGROUP | TS_MIGRATED, 0, id, IN_HOOK);
+        if (reports_threads)
+            send_usage(task, TS_CHANGED_CGROUP | TS_MIGRATED, 0, id, IN_HOOK);
         on_move(task, cpu_of(cfs_rq));
     }
     return 0;

@@ -7,14 +7,14 @@
 #include "task_identity.h"
 
 /* The reader increases this when the wanted cgroups may have changed. */
-__u32 socket_generation;
+__u32 socket_generation = 0;
 
 /*
  * This marks the connections that no wanted cgroup serves, so that they leave each hook after one
  * look-up. A connection is known by the hash of its addresses. A collision costs only time.
  */
 #define IGNORED_SOCKET_SLOTS 32768
-__u32 ignored_sockets[IGNORED_SOCKET_SLOTS];
+__u32 ignored_sockets[IGNORED_SOCKET_SLOTS] = {};
 
 static __always_inline bool is_ignored(__u32 hash) {
     return ignored_sockets[hash & (IGNORED_SOCKET_SLOTS - 1)] == hash + socket_generation;

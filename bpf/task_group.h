@@ -8,19 +8,25 @@ static __always_inline __u64 read_cgroup_id(tg_addr tg) {
     return READ(kernfs_node, READ(cgroup, READ(task_group, tg, css.cgroup), kn), id);
 }
 
+static __always_inline __u64 serial_of(tg_addr tg) {
+    return READ(task_group, tg, css.serial_nr);
+}
+
 /*
  * This cache is indexed by the low bits of the group's serial number, which is never reused. An
  * entry holds the high bits of the serial number, and then the id.
  */
 #define ID_SLOT_BITS 12
-__u64 cgroup_id_cache[1 << ID_SLOT_BITS];
+__u64 cgroup_id_cache[1 << ID_SLOT_BITS] = {};
 
 /*
- * Returns the same as read_cgroup_id, usually with one read, because nearly every record needs the
- * id. The group must not have been freed.
+ * Returns the same as read_cgroup_id. Nearly every record needs the id, so this usually takes one
+ * helper call instead of three. The group must not have been freed.
  */
-static __noinline __u64 cgroup_id_of(tg_addr tg) {
-    __u64 serial = READ(task_group, tg, css.serial_nr);
+__noinline __u64 cgroup_id_of(tg_addr tg) {
+    if (READS_DIRECTLY)
+        return read_cgroup_id(tg);
+    __u64 serial = serial_of(tg);
     __u64 *slot = &cgroup_id_cache[serial & ((1 << ID_SLOT_BITS) - 1)];
     __u64 cached = *(volatile __u64 *)slot;
     if (cached && cached >> 32 == serial >> ID_SLOT_BITS)
@@ -53,11 +59,20 @@ static __always_inline __u64 next_in_list(__u64 node) {
     return READ(list_head, node, next);
 }
 
+/* Removing a node from a list poisons its `prev`. */
+static __always_inline bool is_in_list(__u64 node) {
+    return next_in_list(READ(list_head, node, prev)) == node;
+}
+
+static __always_inline __u64 first_throttled_node(tg_addr tg) {
+    return READ(task_group, tg, cfs_bandwidth.throttled_cfs_rq.next);
+}
+
 /*
  * While any queue of a group is throttled, the probes report every change to its runnable counts.
  */
 static __always_inline bool has_throttled_cfs_rq(tg_addr tg) {
-    return next_in_list(throttled_list_of(tg)) != throttled_list_of(tg);
+    return first_throttled_node(tg) != throttled_list_of(tg);
 }
 
 /* Returns the group itself if it has a limit, else its nearest limited ancestor, else 0. */
@@ -86,33 +101,6 @@ __noinline tg_addr next_tg(tg_addr tg, tg_addr top) {
         head = tg + OFFSET(task_group, children);
     }
     return 0;
-}
-
-static __always_inline void watch(tg_addr tg) {
-    watched[slot_of(tg)] = watch_generation;
-}
-
-__noinline tg_addr watch_step(tg_addr tg, tg_addr top, __u64 unused) {
-    KEEP_ARGUMENT(unused);
-    watch(tg);
-    return next_tg(tg, top);
-}
-DEFINE_WALK(watch_walk, watch_step)
-
-/*
- * Threads of a newly watched group may already be running, so each CPU must examine its next
- * switch.
- */
-__noinline int request_checks_on_all_cpus(void) {
-#pragma nounroll
-    for (__u32 cpu = 0; cpu < possible_cpus; cpu++)
-        request_switch_checks(runqueue(cpu));
-    return 0;
-}
-
-static __always_inline void watch_all_under(tg_addr top) {
-    watch_walk(top, top, 0);
-    request_checks_on_all_cpus();
 }
 
 __noinline int send_name(tg_addr tg, __u64 time, __u32 context) {

@@ -39,7 +39,6 @@ static __always_inline bool fill_task_record(struct ts_task_record *record, task
         (struct ts_header){.time = bpf_ktime_get_ns(), .cgroup_id = id, .cpu = cpu, .kind = kind};
     READ_BOTH(task_struct, task, pid, tgid, record->tid, record->pid);
     record->start_time = READ(task_struct, task, start_time);
-    bpf_probe_read_kernel(record->comm, sizeof(record->comm),
-                          (void *)(task + OFFSET(task_struct, comm)));
+    read_16_bytes(record->comm, task, OFFSET(task_struct, comm));
     return id != 0;
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "cfs_rq.h"
+#include "runnable_scan.h"
 #include "task_identity.h"
 
 /* `clock` is a run queue's clock, and is used to measure a wait that has not ended. It can be 0. */
@@ -72,6 +72,8 @@ __noinline int send_wait(task_addr task, task_addr prev, __u64 clock, __u64 last
 }
 
 static __always_inline void account_switch_out(struct task_struct *task) {
+    if (!reports_threads)
+        return;
     if ((task->se.sum_exec_runtime ^ task->se.prev_sum_exec_runtime) >> TS_CPU_TIME_STEP_BITS ||
         task->exit_state)
         send_last_run(address_of(task), task->exit_state);
@@ -84,7 +86,7 @@ static __always_inline void account_switch_out(struct task_struct *task) {
 static __always_inline void account_switch_in(struct task_struct *task, struct cfs_rq *cfs_rq,
                                               struct task_struct *prev, bool tg_changed,
                                               __u64 unthrottle_clock) {
-    if (!kernel_has_sched_info())
+    if (!reports_threads || !kernel_has_sched_info())
         return;
     __u64 last_queued = task->sched_info.last_queued;
     if (!last_queued)
@@ -98,71 +100,30 @@ static __always_inline void account_switch_in(struct task_struct *task, struct c
         send_wait(address_of(task), sampled ? address_of(prev) : 0, cfs_rq->rq->clock, last_queued);
 }
 
-__noinline int send_curr_usage(tg_addr tg, __u32 cpu, __u32 context) {
-    return send_usage(READ(rq, READ(cfs_rq, cfs_rq_of(tg, cpu), rq), curr), 0, 0, 0, context);
-}
-
-/*
- * Call this right after a scan of the group. It reports the running threads, which may not switch
- * for a long time.
- */
-static __always_inline void send_running_threads(tg_addr tg, __u32 context) {
+__noinline int send_running_thread(__u32 index, __u32 context) {
     struct scratch *scratch = scratch_for(context);
-#pragma nounroll
-    for (__u32 cpu = 0; scratch && cpu < possible_cpus && cpu < present_cpus; cpu++) {
-        if (scratch->scan.queues[cpu & (TS_MAX_CPUS - 1)] & TS_SCAN_RUNNING)
-            send_curr_usage(tg, cpu, context);
-    }
+    struct ts_scanned_queue *queue = scanned_queue(scratch, index);
+    if (!queue || !queue->running)
+        return 0;
+    cfs_rq_addr cfs_rq = cfs_rq_at(scratch->cfs_rq_array, queue->cpu);
+    return send_usage(READ(rq, READ(cfs_rq, cfs_rq, rq), curr), 0, 0, 0, context);
 }
+
+#define RUNNING_THREADS_PER_RUN (READS_DIRECTLY ? 64 : 12)
 
 /*
- * Returns the next thread in a walk of all threads on the node. The walk follows the list of
- * processes, and each process's list of threads. Both are safe under RCU. It starts at the reader's
- * own process, and the head of the process list is the idle task.
+ * Call this right after a scan. It reports the running threads, which may not switch for a long
+ * time. If the group is on too many CPUs for one run, the first CPU is chosen at random.
  */
-static __always_inline task_addr next_thread(task_addr task, task_addr first) {
-    __u64 head = READ(task_struct, task, signal) + OFFSET(signal_struct, thread_head);
-    __u64 next = next_in_list(task + OFFSET(task_struct, thread_node));
-    if (next != head)
-        return next ? next - OFFSET(task_struct, thread_node) : 0;
-    next = next_in_list(READ(task_struct, task, group_leader) + OFFSET(task_struct, tasks));
-    task_addr process = next - OFFSET(task_struct, tasks);
-    return next && process != first ? process : 0;
-}
-
-/* `batch` holds the number of batches in its low half, and this batch's index in its high half. */
-__noinline task_addr thread_step(task_addr task, task_addr first, __u64 batch) {
-    if (watched[slot_of(READ(task_struct, task, sched_task_group))] && !task_is_dead(task)) {
-        threads_found++;
-        if ((__u32)batch && READ(task_struct, task, pid) % (__u32)batch == batch >> 32) {
-            /*
-             * The clock of an idle CPU does not advance, although threads wait on its throttled
-             * queues.
-             */
-            __u64 local_clock = rq_clock_of(bpf_get_current_task());
-            __u64 task_clock = rq_clock_of(task);
-            send_usage(task, TS_FROM_DUMP, local_clock > task_clock ? local_clock : task_clock, 0,
-                       IN_STATE_DUMP);
-        }
+static __always_inline void send_running_threads(__u32 context) {
+    struct scratch *scratch = scratch_for(context);
+    if (!reports_threads || !scratch)
+        return;
+    __u32 count = scratch->scan.queues;
+    __u32 first = count > RUNNING_THREADS_PER_RUN ? bpf_get_prandom_u32() % count : 0;
+    REPEAT (step, RUNNING_THREADS_PER_RUN) {
+        if (step >= possible_cpus || step >= count)
+            break;
+        send_running_thread((first + step) % count, context);
     }
-    return next_thread(task, first);
-}
-
-/* This works like DEFINE_WALK, but with two levels, because BPF calls can nest only eight deep. */
-#define THREADS_PER_LEVEL 512
-
-__noinline task_addr walk_some_threads(task_addr task, task_addr first, __u64 batch) {
-#pragma nounroll
-    for (int i = 0; i < THREADS_PER_LEVEL && task; i++)
-        task = thread_step(task, first, batch);
-    return task;
-}
-
-static __always_inline void send_all_threads(__u32 batch_count, __u32 batch_index) {
-    task_addr first = READ(task_struct, bpf_get_current_task(), group_leader);
-    task_addr task = first;
-    threads_found = 0;
-#pragma nounroll
-    for (int i = 0; i < THREADS_PER_LEVEL && task; i++)
-        task = walk_some_threads(task, first, (__u64)batch_index << 32 | batch_count);
 }

@@ -6,7 +6,7 @@
 
 #include "cfs_rq.h"
 
-#define MAX_THROTTLED_TASKS_PER_CFS_RQ 256
+#define LIMBO_STEPS_PER_LEVEL 12
 
 static __always_inline void send_task_throttle(task_addr task, __u32 cpu, __u64 time) {
     tg_addr tg = nearest_limited_tg(READ(task_struct, task, sched_task_group));
@@ -20,32 +20,53 @@ static __always_inline void send_task_throttle(task_addr task, __u32 cpu, __u64 
     submit(&record.header, sizeof(record));
 }
 
-__noinline __u64 limbo_task_step(__u64 node, __u32 cpu, __u64 time) {
-    if (!kernel_throttles_tasks())
-        return 0;
-    task_addr task = node - OFFSET(task_struct, throttle_node);
-    /* A state dump holds no lock, so the kernel may empty the list during the walk. */
-    if (!task_is_throttled(task))
-        return 0;
-    send_task_throttle(task, cpu, time);
-    return next_in_list(node);
-}
+/*
+ * Each task is on the list of its own cgroup's queue, so a walk visits every group below `top`. Its
+ * cursor is either a task's list node, or a group with this bit set.
+ */
+#define AT_GROUP 1
 
-/* Each task is on the list of its own cgroup's queue, so every group below `top` is visited. */
-__noinline tg_addr limbo_group_step(tg_addr tg, cfs_rq_addr top, __u64 time) {
+/* Returns the next cursor, or 0 at the end. */
+__noinline __u64 limbo_step(__u64 cursor, cfs_rq_addr top, __u64 time) {
     if (!kernel_throttles_tasks())
         return 0;
     __u32 cpu = cpu_of(top);
+    tg_addr tg = cursor - AT_GROUP;
+    if (!(cursor & AT_GROUP)) {
+        task_addr task = cursor - OFFSET(task_struct, throttle_node);
+        /* A state dump holds no lock, so the kernel may empty the list during the walk. */
+        if (!task_is_throttled(task) || task_cpu(task) != cpu)
+            return 0;
+        send_task_throttle(task, cpu, time);
+        tg = READ(task_struct, task, sched_task_group);
+    }
     __u64 head = cfs_rq_of(tg, cpu) + OFFSET(cfs_rq, throttled_limbo_list);
-    __u64 node = next_in_list(head);
-#pragma nounroll
-    for (int i = 0; i < MAX_THROTTLED_TASKS_PER_CFS_RQ && node && node != head; i++)
-        node = limbo_task_step(node, cpu, time);
-    return next_tg(tg, tg_of(top));
+    __u64 next = next_in_list(cursor & AT_GROUP ? head : cursor);
+    if (next && next != head)
+        return next;
+    tg = next_tg(tg, tg_of(top));
+    return tg ? tg | AT_GROUP : 0;
 }
-DEFINE_WALK(limbo_walk, limbo_group_step)
 
+__noinline __u64 limbo_steps(__u64 cursor, cfs_rq_addr top, __u64 time) {
+    REPEAT (step, LIMBO_STEPS_PER_LEVEL) {
+        if (!(cursor = limbo_step(cursor, top, time)))
+            break;
+    }
+    return cursor;
+}
+
+/* If a hook cannot finish the walk in time, it tells the reader, which declares a loss. */
 static __always_inline void send_throttled_tasks_under(cfs_rq_addr cfs_rq, __u64 time) {
-    if (kernel_throttles_tasks())
-        limbo_walk(tg_of(cfs_rq), cfs_rq, time);
+    if (!kernel_throttles_tasks())
+        return;
+    tg_addr tg = tg_of(cfs_rq);
+    __u64 cursor = tg | AT_GROUP;
+    REPEAT (level, LIMBO_STEPS_PER_LEVEL) {
+        if (!(cursor = limbo_steps(cursor, cfs_rq, time)))
+            return;
+    }
+    struct ts_header record = {
+        .time = time, .cgroup_id = cgroup_id_of(tg), .kind = TS_TOO_MANY_TASKS};
+    submit(&record, sizeof(record));
 }

@@ -10,10 +10,11 @@
 __noinline int send_throttle(tg_addr tg, cfs_rq_addr cfs_rq, __u32 cpu) {
     /*
      * Every change is reported from the group's first throttle on, so that throttle scans the
-     * initial counts.
+     * initial counts. A thread that waits for its first turn on a CPU has not marked it yet.
      */
-    bool is_first = next_in_list(throttled_list_of(tg)) == cfs_rq + OFFSET(cfs_rq, throttled_list);
-    __u64 time = is_first ? send_runnable_scan(tg, 0, IN_HOOK) : bpf_ktime_get_ns();
+    bool is_first = first_throttled_node(tg) == cfs_rq + OFFSET(cfs_rq, throttled_list);
+    __u64 time = is_first ? send_runnable_scan(tg, TS_ALL_CPUS, IN_HOOK) : bpf_ktime_get_ns();
+    mark_cpu(tg, cpu);
 
     /* The queue must be reported when it becomes empty, even if it got no slice. */
     runqueue(cpu)->took_slice_mask |= mask_bit_of(cfs_rq);
@@ -44,12 +45,8 @@ static __always_inline void record_nested_throttle(struct call_state *call_state
 
 static __always_inline int on_throttle_entry(cfs_rq_addr cfs_rq) {
     struct call_state *call_state = this_cpu_call_state();
-    if (!call_state)
-        return 0;
-    call_state->throttle.cpu = register_cpu_of(cfs_rq);
-    finish_pending_slice(call_state->throttle.cpu);
-    call_state->throttle.cfs_rq = cfs_rq;
-    call_state->throttle.runtime_remaining = runtime_remaining_of(cfs_rq);
+    if (call_state)
+        begin_slice_request(&call_state->throttle, cfs_rq);
     return 0;
 }
 ON_ENTRY(throttle_cfs_rq, on_throttle_entry)
@@ -63,17 +60,12 @@ static __always_inline int on_throttle_exit(void) {
     if (!call_state || !call_state->throttle.cfs_rq)
         return 0;
     cfs_rq_addr cfs_rq = call_state->throttle.cfs_rq;
-    call_state->throttle.cfs_rq = 0;
-
     __u64 now = bpf_ktime_get_ns();
     __u32 cpu = call_state->throttle.cpu;
-    finish_pending_slice(cpu);
+    if (runqueue(cpu)->pending_slice.cfs_rq)
+        finish_pending_slice(cpu);
+    end_slice_request(&call_state->throttle, now);
     tg_addr tg = tg_of(cfs_rq);
-    __s64 runtime_remaining = runtime_remaining_of(cfs_rq);
-    if (runtime_remaining > call_state->throttle.runtime_remaining)
-        send_slice(cfs_rq, cpu, now, runtime_remaining,
-                   runtime_remaining - call_state->throttle.runtime_remaining,
-                   total_charged(tg, cfs_rq, cpu));
     if (cfs_rq_throttled(cfs_rq)) {
         record_nested_throttle(call_state, cfs_rq);
         send_throttle(tg, cfs_rq, cpu);
@@ -89,7 +81,8 @@ static __always_inline int on_unthrottle_entry(cfs_rq_addr cfs_rq) {
     if (!call_state)
         return 0;
     __u32 cpu = register_cpu_of(cfs_rq);
-    finish_pending_slice(cpu);
+    if (runqueue(cpu)->pending_slice.cfs_rq)
+        finish_pending_slice(cpu);
     tg_addr tg = tg_of(cfs_rq);
     call_state->unthrottle.cfs_rq = cfs_rq;
     call_state->unthrottle.throttled_clock = READ(cfs_rq, cfs_rq, throttled_clock);
@@ -112,6 +105,7 @@ static __always_inline int on_unthrottle_exit(void) {
     __u64 clock = READ(rq, READ(cfs_rq, cfs_rq, rq), clock);
     runqueue(record->header.cpu)->unthrottle_clock = clock;
     read_runnable(record, cfs_rq);
+    mark_cpu(tg, record->header.cpu);
     record->exit_time = bpf_ktime_get_ns();
     /*
      * Since 6.18, the function returns early if threads that are still in the kernel have used up
@@ -178,6 +172,7 @@ static __always_inline int on_unthrottle_walk(tg_addr tg, __u64 rq) {
     mark_cpu_active(cpu);
     runqueue(cpu)->unthrottle_clock = READ(rq, rq, clock);
     record.runnable = h_nr_runnable_of(cfs_rq);
+    mark_cpu(tg, cpu);
     record.header.flags =
         TS_UNTHROTTLED | TS_FROM_FALLBACK | (has_throttled_cfs_rq(tg) ? 0 : TS_NO_OTHER_THROTTLED);
     record.amount = READ(task_group, tg, cfs_bandwidth.throttled_time);

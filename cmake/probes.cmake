@@ -1,4 +1,4 @@
-# Compiles bpf/ into one object, and embeds it in the skeleton header ${probes_dir}/probes.skel.h.
+# Compiles bpf/ into BPF objects, and embeds each in a skeleton header in ${probes_dir}.
 find_program(CLANG clang REQUIRED)
 find_program(BPFTOOL bpftool PATHS /usr/sbin /sbin REQUIRED)
 
@@ -20,16 +20,32 @@ list(JOIN probes_flags "\n" probes_flag_lines)
 file(WRITE ${probes_dir}/compile_flags.txt "${probes_flag_lines}\n")
 
 # `gen object` drops the DWARF and keeps the BTF. The generated header is not linted.
+function(add_probes name)
+  add_custom_command(
+    OUTPUT ${probes_dir}/${name}.skel.h
+    COMMAND ${CLANG} ${probes_flags} ${ARGN} -c ${CMAKE_SOURCE_DIR}/bpf/probes.bpf.c
+            -o ${name}.dwarf.o
+    COMMAND ${BPFTOOL} gen object ${name}.bpf.o ${name}.dwarf.o
+    COMMAND echo "// NOLINTBEGIN" > ${name}.skel.tmp
+    COMMAND ${BPFTOOL} gen skeleton ${name}.bpf.o name ${name}_bpf >> ${name}.skel.tmp
+    COMMAND echo "// NOLINTEND" >> ${name}.skel.tmp
+    COMMAND sed -n -e "/_bpf__bss {/,/[*]bss;/{/_bpf__bss/d;w ${name}.layout" -e "}" ${name}.skel.tmp
+    COMMAND ${CMAKE_COMMAND} -E rename ${name}.skel.tmp ${name}.skel.h
+    DEPENDS ${probes_sources}
+    WORKING_DIRECTORY ${probes_dir}
+    COMMENT "Building ${name}.bpf.o"
+    VERBATIM)
+endfunction()
+
+# bpf/kernel_read.h explains the two builds. The reader uses one skeleton for both.
+add_probes(probes)
+add_probes(direct_probes -DDIRECT_READS)
 add_custom_command(
-  OUTPUT ${probes_dir}/probes.skel.h
-  COMMAND ${CLANG} ${probes_flags} -c ${CMAKE_SOURCE_DIR}/bpf/probes.bpf.c -o with_dwarf.o
-  COMMAND ${BPFTOOL} gen object probes.bpf.o with_dwarf.o
-  COMMAND echo "// NOLINTBEGIN" > probes.skel.tmp
-  COMMAND ${BPFTOOL} gen skeleton probes.bpf.o name probes_bpf >> probes.skel.tmp
-  COMMAND echo "// NOLINTEND" >> probes.skel.tmp
-  COMMAND ${CMAKE_COMMAND} -E rename probes.skel.tmp probes.skel.h
-  DEPENDS ${probes_sources}
+  OUTPUT ${probes_dir}/same_layout
+  COMMAND diff probes.layout direct_probes.layout
+  COMMAND ${CMAKE_COMMAND} -E touch same_layout
+  DEPENDS ${probes_dir}/probes.skel.h ${probes_dir}/direct_probes.skel.h
   WORKING_DIRECTORY ${probes_dir}
-  COMMENT "Building the probes"
+  COMMENT "Comparing the global variables of the probes"
   VERBATIM)
-add_custom_target(probes DEPENDS ${probes_dir}/probes.skel.h)
+add_custom_target(probes DEPENDS ${probes_dir}/same_layout)

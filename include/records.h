@@ -15,7 +15,8 @@
 
 #define TS_MAX_CPUS 1024
 #define TS_MAX_DEPTH 32
-#define TS_MAX_CGROUPS 16384
+#define TS_CGROUPS_PER_RUN 16
+#define TS_CPU_MARK_BYTES (1 << 20)
 #define TS_NAME_BYTES 256
 #define TS_WATCH_SLOTS 65536
 #define TS_DELAYED_DEQUEUE_SLOTS 4
@@ -63,6 +64,7 @@ enum ts_kind {
     /* These kinds use struct ts_header alone. */
     TS_REMOVED,
     TS_OFFLINE, /* The kernel is about to reset every runtime_remaining on the CPU. */
+    TS_TOO_MANY_TASKS, /* A hook has not reported all throttled tasks, because it must be short. */
     /* These kinds use struct ts_socket_record, and come last. */
     TS_SOCKET_ARRIVAL, /* Data arrived while earlier data was still unread. */
     TS_SOCKET_READ,
@@ -85,6 +87,7 @@ enum ts_flag {
     /* These flags are for TS_RUNNABLE_SCAN. */
     TS_WITH_USAGE = 1 << 0,
     TS_ANY_THROTTLED = 1 << 1, /* A queue was throttled, so every later change is reported. */
+    TS_ALL_CPUS = 1 << 2,      /* The scan read every CPU, and not only the marked ones. */
     /* These flags are for TS_USAGE. */
     TS_TASK_DEAD = 1 << 0, /* This is the thread's last record. */
     /* The thread has just moved to the header's cgroup, which is 0 if it is not watched. */
@@ -178,21 +181,23 @@ struct ts_cgroup_filter {
     __u32 muted;     /* The reader wants no records about the cgroup's threads. */
 };
 
-#define TS_SCAN_RUNNING 0x8000
-#define TS_SCAN_COUNT_MASK 0x7fff
+struct ts_scanned_queue {
+    __u16 cpu;
+    __u16 running;
+    __u32 runnable;
+    __u64 usage; /* This is the CPU time used on this CPU since the cgroup was created. */
+};
 
 /*
- * A runnable scan reads a group's queue on every CPU. The record ends after `cpus` entries of
- * `queues`.
+ * A runnable scan reads the queues of one group. The record is followed by a struct
+ * ts_scanned_queue for each queue that has a runnable thread, in the order of the CPUs. With
+ * TS_WITH_USAGE, the other queues that were read are there too.
  */
 struct ts_scan_record {
     struct ts_header header;
-    __u64 usage;      /* This is the CPU time used since the cgroup was created. */
     __u64 debt;       /* This adds up each runtime_remaining that is negative. */
     __u64 start_time; /* This is when the first queue was read. */
-    __u16 cpus;       /* This is the number of entries in `queues`. */
-    __u16 cpus_read;  /* This is how many of those queues could be read. */
-    __u16 queues[TS_MAX_CPUS];
+    __u64 queues;     /* This many queues follow. */
 };
 
 /* These are the three throttling counters of cpu.stat. */
@@ -271,21 +276,49 @@ struct ts_runqueue {
 struct ts_cgroup {
     __u64 address;
     __u64 id;
-    __u64 limited;
+    __u32 limited;
+    __u32 throttled; /* The group had a throttled queue when it was listed. */
+};
+
+/* A thread is known by its address and its start time, because addresses are reused. */
+struct ts_thread_cursor {
+    __u64 task;
+    __u64 start_time;
+};
+
+/* This is where a state dump goes on in its next run. Only the probes use it. */
+struct ts_dump_cursor {
+    __u64 tg;
+    __u64 serial;
+    struct ts_thread_cursor process;
+    struct ts_thread_cursor thread;
+    __u64 cpu;
+    __u64 throttled_cfs_rq;
+    __u64 limbo; /* This is the cursor of the walk over that queue's throttled tasks, or 0. */
+    __u64 time;
 };
 
 /*
  * The reader passes one of these commands to the state_dump program as its first argument. The
- * commands about one group take its address and its cgroup id as the next two arguments.
+ * commands about one group take its address and its cgroup id as the next two arguments. The fourth
+ * argument is 1 if the program should go on from where its last run stopped.
  */
 enum ts_dump_command {
     TS_DUMP_INIT,        /* Finds the addresses of this CPU and of the root group. */
     TS_DUMP_CGROUP_LIST, /* Lists every cgroup, and watches those under a limit. */
-    TS_DUMP_GROUP_STATE, /* Sends a group's path, limit, queues and throttled tasks. */
-    TS_DUMP_COUNTERS,    /* Sends a group's usage and counters. */
+    TS_DUMP_GROUP_STATE, /* Sends a group's path, and does what TS_DUMP_COUNTERS does. */
+    TS_DUMP_COUNTERS,    /* Sends a group's limit, usage and counters. */
+    TS_DUMP_QUEUES,      /* Sends a group's queues and throttled tasks. */
     TS_DUMP_WATCH,       /* Watches a group and its descendants, even if it has no limit. */
-    /* Takes `count` and `index`. Sends the usage of each watched thread if tid % count == index. */
-    TS_DUMP_THREADS,
+    TS_DUMP_THREADS,     /* Sends the usage of each watched thread. */
+};
+
+/* No program may run for long, so a command can take many runs. Each run returns one of these. */
+enum ts_dump_result {
+    TS_NO_SUCH_GROUP,
+    TS_FINISHED,
+    TS_UNFINISHED,
+    TS_CURSOR_GONE, /* The group or thread at which the last run stopped no longer exists. */
 };
 
 #endif

@@ -34,8 +34,8 @@ public:
     bool dump_state(ts_dump_command command, const ts_cgroup& cgroup) override {
         return probes_.dump_state(command, cgroup);
     }
-    std::uint32_t dump_thread_usage(std::uint32_t count, std::uint32_t index) override {
-        return step().thread_counts.emplace_back(probes_.dump_thread_usage(count, index));
+    ThreadDump dump_some_threads(bool resumes) override {
+        return step().thread_dumps.emplace_back(probes_.dump_some_threads(resumes));
     }
     void mute(GroupId id) override { probes_.mute(id); }
     void reset_cgroup_filters() override { probes_.reset_cgroup_filters(); }

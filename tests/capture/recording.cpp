@@ -13,7 +13,7 @@ namespace ts::fixture {
 namespace {
 
 // Increase this whenever the fields of Recording or Step change.
-constexpr std::uint64_t file_format_version = 1;
+constexpr std::uint64_t file_format_version = 2;
 
 constexpr const char* how_to_record =
     "Record the fixtures again with: cmake --build build --target capture_fixtures";
@@ -74,10 +74,10 @@ private:
         }
     }
 
-    void transfer_one(CgroupList& list) { transfer(list.cgroups, list.left_out); }
+    void transfer_one(CgroupList& list) { transfer(list.cgroups, list.left_out, list.is_finished); }
 
     void transfer_one(Step& step) {
-        transfer(step.drains, step.cgroup_lists, step.thread_counts, step.drops, step.skipped_runs,
+        transfer(step.drains, step.cgroup_lists, step.thread_dumps, step.drops, step.skipped_runs,
                  step.oldest_pending_slices, step.times, step.unix_offsets);
     }
 
@@ -131,9 +131,11 @@ std::vector<LayoutValue> current_layout() {
         FIELD(ts_usage_record, sum_exec_runtime), FIELD(ts_usage_record, run_delay),
         FIELD(ts_usage_record, last_run), FIELD(ts_usage_record, last_wait),
         FIELD(ts_usage_record, other_cgroup),
-        VALUE(sizeof(ts_scan_record)), FIELD(ts_scan_record, header), FIELD(ts_scan_record, usage),
-        FIELD(ts_scan_record, debt), FIELD(ts_scan_record, start_time), FIELD(ts_scan_record, cpus),
-        FIELD(ts_scan_record, cpus_read), FIELD(ts_scan_record, queues),
+        VALUE(sizeof(ts_scan_record)), FIELD(ts_scan_record, header), FIELD(ts_scan_record, debt),
+        FIELD(ts_scan_record, start_time), FIELD(ts_scan_record, queues),
+        VALUE(sizeof(ts_scanned_queue)), FIELD(ts_scanned_queue, cpu),
+        FIELD(ts_scanned_queue, running), FIELD(ts_scanned_queue, runnable),
+        FIELD(ts_scanned_queue, usage),
         VALUE(sizeof(ts_counters)), FIELD(ts_counters, throttled_time),
         FIELD(ts_counters, nr_periods), FIELD(ts_counters, nr_throttled),
         VALUE(sizeof(ts_bandwidth_record)), FIELD(ts_bandwidth_record, header),
@@ -149,14 +151,14 @@ std::vector<LayoutValue> current_layout() {
         VALUE(TS_LATE_CHARGE), VALUE(TS_UNTHROTTLE), VALUE(TS_QUEUE_STATE), VALUE(TS_TASK_THROTTLE),
         VALUE(TS_MOVE), VALUE(TS_RUNNABLE_SCAN), VALUE(TS_PERIOD), VALUE(TS_LIMIT),
         VALUE(TS_BANDWIDTH_STATE), VALUE(TS_NAME), VALUE(TS_SWITCH), VALUE(TS_USAGE),
-        VALUE(TS_REMOVED), VALUE(TS_OFFLINE),
+        VALUE(TS_REMOVED), VALUE(TS_OFFLINE), VALUE(TS_TOO_MANY_TASKS),
         VALUE(TS_THROTTLED), VALUE(TS_RUNNING), VALUE(TS_NO_OTHER_THROTTLED), VALUE(TS_UNTHROTTLED),
         VALUE(TS_FROM_FALLBACK), VALUE(TS_AFTER_DISTRIBUTION), VALUE(TS_TASK_WAS_THROTTLED),
         VALUE(TS_WITH_USAGE), VALUE(TS_ANY_THROTTLED), VALUE(TS_TASK_DEAD),
         VALUE(TS_CHANGED_CGROUP), VALUE(TS_MIGRATED), VALUE(TS_FROM_DUMP), VALUE(TS_SCHED_DELAYED),
         VALUE(TS_TIMER_ACTIVE),
         VALUE(TS_WOKE), VALUE(TS_RAN), VALUE(TS_PREEMPTED), VALUE(TS_SLEPT), VALUE(TS_EXITED),
-        VALUE(TS_SCAN_RUNNING), VALUE(TS_SCAN_COUNT_MASK), VALUE(TS_RUNTIME_INF),
+        VALUE(TS_FINISHED), VALUE(TS_UNFINISHED), VALUE(TS_CURSOR_GONE), VALUE(TS_RUNTIME_INF),
         VALUE(TS_CPU_TIME_STEP_BITS), VALUE(TS_WAIT_STEP_BITS),
     };
 #undef FIELD
@@ -189,7 +191,7 @@ void ReplaySource::begin_step(const Step& step) {
     for (const std::vector<Record>& records : step.drains)
         drains_.push_back(&records);
     cgroup_lists_.set(step.cgroup_lists);
-    thread_counts_.set(step.thread_counts);
+    thread_dumps_.set(step.thread_dumps);
     drops_.set(step.drops);
     skipped_runs_.set(step.skipped_runs);
     oldest_pending_slices_.set(step.oldest_pending_slices);

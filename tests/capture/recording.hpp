@@ -15,7 +15,7 @@ using Record = std::vector<std::byte>;
 struct Step {
     std::vector<std::vector<Record>> drains;
     std::vector<CgroupList> cgroup_lists;
-    std::vector<std::uint32_t> thread_counts;
+    std::vector<ThreadDump> thread_dumps;
     std::vector<std::uint32_t> drops;
     std::vector<std::uint64_t> skipped_runs;
     std::vector<Time> oldest_pending_slices; // Time::max() means that no slice was pending.
@@ -65,9 +65,7 @@ public:
     void drain(const RecordHandler& handler) override;
     CgroupList list_cgroups() override { return cgroup_lists_.next(); }
     bool dump_state(ts_dump_command command, const ts_cgroup& cgroup) override;
-    std::uint32_t dump_thread_usage(std::uint32_t /*count*/, std::uint32_t /*index*/) override {
-        return thread_counts_.next();
-    }
+    ThreadDump dump_some_threads(bool /*resumes*/) override { return thread_dumps_.next(); }
     void mute(GroupId id) override { muted.push_back(id); }
     void reset_cgroup_filters() override { muted.clear(); }
     std::uint32_t drops() override { return drops_.next(); }
@@ -106,7 +104,7 @@ private:
     std::deque<const std::vector<Record>*> drains_;
     std::size_t overdue_drains_ = 0; // These were recorded in an earlier step.
     Results<CgroupList> cgroup_lists_;
-    Results<std::uint32_t> thread_counts_;
+    Results<ThreadDump> thread_dumps_;
     Results<std::uint32_t> drops_;
     Results<std::uint64_t> skipped_runs_;
     Results<Time> oldest_pending_slices_;

@@ -57,7 +57,7 @@ void announce(const SourceOptions& options, const Host& host, const std::vector<
 }
 
 // Polls until the trace should end, and returns that time.
-Time poll_until_end(Capture& capture, int wake_fd, Signals& signals,
+Time poll_until_end(Capture& capture, Probes& probes, Signals& signals,
                     std::optional<ChildProcess>& child, Time deadline, int input,
                     const std::function<bool()>& on_poll) {
     for (;;) {
@@ -72,11 +72,13 @@ Time poll_until_end(Capture& capture, int wake_fd, Signals& signals,
         if (!on_poll())
             return now();
 
-        const Duration wait = std::clamp(deadline - now(), Duration(), Capture::poll_interval);
+        const Duration wait = std::clamp(deadline - now(), Duration(), capture.time_to_next_poll());
         const timespec timeout{.tv_sec = 0, .tv_nsec = wait.count()};
         std::array<pollfd, 3> sources{
-            {{signals.fd(), POLLIN, 0}, {wake_fd, POLLIN, 0}, {input, POLLIN, 0}}};
+            {{signals.fd(), POLLIN, 0}, {probes.wake_fd(), POLLIN, 0}, {input, POLLIN, 0}}};
         ppoll(sources.data(), sources.size(), &timeout, nullptr);
+        if (sources[1].revents != 0)
+            probes.clear_wake_up();
     }
 }
 
@@ -146,7 +148,7 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
             capture.follow(to_follow(scanner.scan()));
         return consumer.on_poll();
     };
-    const Time time = capture.finish(poll_until_end(capture, probes.wake_fd(), signals, child,
+    const Time time = capture.finish(poll_until_end(capture, probes, signals, child,
                                                     deadline, consumer.input, on_poll));
     event::End end;
     // Ctrl-C reaches the command too. If the command dies of it, the command has not failed.

@@ -39,6 +39,8 @@ Capture::Capture(RecordSource& source, Host host, std::vector<NamedCgroup> follo
       translator_(source.model(), source.sees_every_slice(), *this) {}
 
 Time Capture::start() {
+    // Records that were drained before the capture may have held the only copy of a path.
+    source_.reset_cgroup_filters();
     // The second read of the counters gives the counter check its baseline.
     const std::vector<ts_cgroup> groups = list_groups();
     dump_each(TS_DUMP_GROUP_STATE, groups);
@@ -47,14 +49,14 @@ Time Capture::start() {
     skipped_runs_ = source_.skipped_runs();
     unix_offset_ = source_.unix_offset();
 
-    const Time start = last_state_dump_ = source_.now();
-    schedule(start, [this] {
+    start_ = last_state_dump_ = source_.now();
+    schedule(start_, [this] {
         phase_ = Phase::during;
         send_snapshot();
         if (early_losses_ != Losses{})
             accept({translator_.time(), 0, event::Loss{early_losses_}});
     });
-    return start;
+    return start_;
 }
 
 void Capture::poll() {
@@ -70,6 +72,11 @@ void Capture::poll() {
     accept({translator_.time(), 0, event::Clock{unix_offset_}});
     dump_state_if_due();
     mute_unwanted();
+}
+
+// The first events are not held for a whole interval on top of the time for sorting.
+Duration Capture::time_to_next_poll() const {
+    return translator_.time() < start_ + poll_interval ? 10ms : poll_interval;
 }
 
 void Capture::follow(std::vector<NamedCgroup> followed) {
@@ -201,15 +208,14 @@ std::vector<ts_cgroup> Capture::list_groups() {
     std::erase_if(without_cpu_controller_,
                   [&](const NamedCgroup& one) { return existing.contains(one.id); });
 
-    if (list.left_out == 0) {
+    if (!list.is_finished) {
+        declare_loss({.events = 1});
+    } else if (list.left_out == 0) {
         schedule(source_.now(), [this, existing = std::move(existing), began] {
             translator_.prune(existing, began);
         });
     } else if (list.left_out > left_out_) {
-        const Losses lost{.groups = list.left_out - std::exchange(left_out_, list.left_out)};
-        schedule(source_.now(), [this, lost] {
-            accept({translator_.time(), 0, event::Loss{lost}});
-        });
+        declare_loss({.groups = list.left_out - std::exchange(left_out_, list.left_out)});
     }
     return groups;
 }
@@ -253,20 +259,25 @@ void Capture::dump_state_if_due() {
     }
 }
 
-// Dumps the threads in batches that each fit in a quarter of the ring buffer.
 void Capture::dump_threads() {
     const Time began = source_.now();
     const std::uint32_t drops = source_.drops();
-    threads_in_last_dump_ = source_.dump_thread_usage(0, 0);
-    const auto batch_count = static_cast<std::uint32_t>(
-        threads_in_last_dump_ * sizeof(ts_usage_record) * 4 / source_.ring_bytes() + 1);
-    for (std::uint32_t batch_index = 0; batch_index < batch_count; ++batch_index) {
-        source_.dump_thread_usage(batch_count, batch_index);
+    DumpProgress progress;
+    do {
+        const ThreadDump dump = source_.dump_some_threads(progress.resumes());
+        progress.add(dump.result);
+        threads_in_last_dump_ = dump.threads;
         drain();
-    }
-    if (source_.drops() == drops)
+    } while (progress.needs_run());
+    if (progress.result() != TS_FINISHED)
+        declare_loss({.events = 1});
+    else if (source_.drops() == drops)
         schedule(source_.now(),
                  [this, began] { translator_.accounting().forget_threads_unseen_since(began); });
+}
+
+void Capture::declare_loss(Losses lost) {
+    schedule(source_.now(), [this, lost] { accept({translator_.time(), 0, event::Loss{lost}}); });
 }
 
 void Capture::unmute_all() {

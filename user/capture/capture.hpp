@@ -11,7 +11,6 @@ namespace ts {
 
 class Capture : private EventSink {
 public:
-    // Call poll() this often, or sooner if the probes' wake_fd() becomes readable.
     static constexpr Duration poll_interval = std::chrono::milliseconds(100);
 
     // `followed` lists the cgroups to report on even if they have no limit.
@@ -20,6 +19,8 @@ public:
     // Dumps the state of the node, and returns the time at which the stream begins.
     Time start();
     void poll();
+    // Call poll() after this time, or sooner if the probes' wake_fd() becomes readable.
+    [[nodiscard]] Duration time_to_next_poll() const;
     // Replaces the list of followed cgroups.
     void follow(std::vector<NamedCgroup> followed);
     // Schedules a snapshot now, ahead of the next regular one.
@@ -56,6 +57,7 @@ private:
     void dump_each(ts_dump_command command, const std::vector<ts_cgroup>& cgroups);
     void dump_state_if_due();
     void dump_threads();
+    void declare_loss(Losses lost);
     void mute_unwanted();
     void unmute_all();
     void count_skipped_runs();
@@ -73,6 +75,7 @@ private:
     std::multimap<Time, std::function<void()>> actions_;
 
     Phase phase_ = Phase::before;
+    Time start_;
     Time end_;
     Time usage_read_at_;
     Losses early_losses_;

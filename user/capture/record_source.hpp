@@ -12,6 +12,36 @@ struct CgroupList {
     std::vector<ts_cgroup> cgroups;
     // This counts the cgroups that did not fit, or are nested too deeply.
     std::uint64_t left_out = 0;
+    bool is_finished = true; // This is false if removals kept interrupting the walk.
+};
+
+// A DumpProgress follows the runs of one command. If the cursor is gone, the walk starts again.
+class DumpProgress {
+public:
+    void add(ts_dump_result result) {
+        result_ = result;
+        restarts_ += result == TS_CURSOR_GONE ? 1 : 0;
+        ++runs_;
+    }
+    [[nodiscard]] ts_dump_result result() const { return result_; }
+    [[nodiscard]] bool resumes() const { return result_ == TS_UNFINISHED; }
+    [[nodiscard]] bool needs_run() const {
+        return runs_ < max_runs &&
+               (result_ == TS_UNFINISHED || (result_ == TS_CURSOR_GONE && restarts_ < max_restarts));
+    }
+
+private:
+    static constexpr int max_restarts = 20;
+    // The lists change during a walk, so nothing else guarantees that it ends.
+    static constexpr int max_runs = 1 << 20;
+    ts_dump_result result_ = TS_FINISHED;
+    int restarts_ = 0;
+    int runs_ = 0;
+};
+
+struct ThreadDump {
+    ts_dump_result result = TS_FINISHED;
+    std::uint32_t threads = 0; // This many watched threads have been found so far.
 };
 
 class RecordSource {
@@ -33,10 +63,8 @@ public:
     virtual CgroupList list_cgroups() = 0;
     // Makes the probes dump the state of one cgroup. Returns false if the cgroup no longer exists.
     virtual bool dump_state(ts_dump_command command, const ts_cgroup& cgroup) = 0;
-    // Makes the probes dump the usage of one batch of the watched threads, or of no thread if
-    // `batch_count` is 0. Returns the number of watched threads.
-    virtual std::uint32_t dump_thread_usage(std::uint32_t batch_count,
-                                            std::uint32_t batch_index) = 0;
+    // Makes the probes dump the usage of the first few watched threads, or of the next few.
+    virtual ThreadDump dump_some_threads(bool resumes) = 0;
 
     // Makes the probes send no records about this cgroup's threads, until that is reset.
     virtual void mute(GroupId id) = 0;

@@ -66,19 +66,23 @@ namespace {
 Host describe_own_host() {
     utsname names{};
     uname(&names);
-    // The coarse clock advances once per tick, so its resolution is the length of a tick.
-    timespec tick{};
-    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
     Host host;
     host.name = names.nodename;
     host.kernel = names.release;
     host.cpus = static_cast<Cpu>(list_cpus("online").size());
     host.slice = bandwidth_slice();
-    host.tick = Duration(tick.tv_nsec);
+    host.tick = tick_length();
     return host;
 }
 
 } // namespace
+
+// The coarse clock advances once per tick, so its resolution is the length of a tick.
+Duration tick_length() {
+    timespec tick{};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    return Duration(tick.tv_nsec);
+}
 
 Host describe_host(const std::string& host_root) {
     Host host = describe_own_host();

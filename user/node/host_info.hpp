@@ -14,6 +14,7 @@ std::vector<Cpu> parse_cpu_list(std::string_view list);
 std::vector<Cpu> list_cpus(std::string_view which, const std::string& root = {});
 
 Duration bandwidth_slice(const std::string& root = {});
+Duration tick_length();
 
 // Returns the description of the node. The caller must fill in the kernel model and the hooks.
 Host describe_host(const std::string& host_root = {});

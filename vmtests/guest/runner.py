@@ -54,6 +54,7 @@ class Guest:
     kvm: bool = False
     memory_mib: int = 512
     kernel_arguments: str = ""
+    qemu_arguments: tuple[str, ...] = ()
     # These are copied to /bin with their libraries. A function can fetch or build a program first.
     programs: tuple[Path | Callable[[], Path], ...] = ()
     # Each function returns a folder, whose contents are copied to the root of the file system.
@@ -148,6 +149,7 @@ def _command(guest: Guest, script: str, scratch: Path) -> list[str]:
         *("-initrd", str(make_initramfs(script, programs, folders, scratch, architecture))),
         *("-append", _kernel_arguments(guest)),
         *_disk(guest),
+        *guest.qemu_arguments,
         *_serial_ports(architecture, ports),
     ]
 

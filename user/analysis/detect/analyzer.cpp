@@ -120,6 +120,8 @@ void Analyzer::apply(const Event& event, const event::TimerFired& timer) {
         return;
     if (const auto found = possible_merges_.find(event.group); found != possible_merges_.end()) {
         auto& [container, outside_work] = found->second;
+        if (!has_threads_)
+            outside_work.compare_totals(group->cpu_time(), groups_.at(container).cpu_time());
         const bool stalled_without_container =
             group->is_stalled_by_own_limit() && !groups_.at(container).has_run();
         if (outside_work.end_period(group->info().limit, stalled_without_container))

@@ -12,7 +12,9 @@ namespace ts {
 
 class Analyzer : public EventSink {
 public:
-    explicit Analyzer(Listener& listener) : listener_(listener) {}
+    // `has_threads` says whether the stream has Usage events.
+    explicit Analyzer(Listener& listener, bool has_threads = true)
+        : listener_(listener), has_threads_(has_threads) {}
     Analyzer(const Analyzer&) = delete;
     Analyzer& operator=(const Analyzer&) = delete;
     ~Analyzer() override = default;
@@ -45,6 +47,7 @@ private:
     void remove(GroupId id, Time time);
 
     Listener& listener_;
+    bool has_threads_;
     Listener null_listener_;
     Listener* current_listener_ = &null_listener_;
     Time listener_due_ = Time::max();

@@ -73,6 +73,7 @@ void GroupAnalysis::apply(Time time, const event::TimerFired& timer) {
 }
 
 void GroupAnalysis::apply(Time time, const event::CpuTime& cpu_time) {
+    cpu_time_ += cpu_time.used;
     periods_.add_usage(cpu_time.used);
     listener_->on_cpu_time(info_, time, cpu_time.used);
 }

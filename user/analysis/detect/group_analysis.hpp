@@ -52,6 +52,7 @@ public:
     [[nodiscard]] bool is_stalled_by_own_limit() const { return stalls_.is_stalled_by(0); }
     // Returns whether the group has taken any quota since it was first seen, or just before that.
     [[nodiscard]] bool has_run() const { return has_run_; }
+    [[nodiscard]] Duration cpu_time() const { return cpu_time_; }
     [[nodiscard]] const GroupInfo& info() const { return info_; }
 
 private:
@@ -68,6 +69,7 @@ private:
     LimitIndex limit_index_ = 0; // This is the index of this group's limit in `row_`.
     bool interrupted_ = false;
     bool has_run_;
+    Duration cpu_time_{};
 };
 
 } // namespace ts

@@ -15,6 +15,17 @@ public:
         outside_ += is_outside ? cpu : Duration();
     }
 
+    // Without the threads' totals, call this just before end_period(), with all the CPU time that
+    // the pod and its container have used. The container's total can be a period older, so it is
+    // compared with the pod's previous one.
+    void compare_totals(Duration pod, Duration container) {
+        if (last_) {
+            total_ += last_->pod_in_period;
+            outside_ += last_->pod_in_period - (container - last_->container);
+        }
+        last_ = {pod, container, last_ ? pod - last_->pod : Duration()};
+    }
+
     // Call this at the end of each of the pod's periods. Returns whether is_much() has changed.
     bool end_period(const Limit& limit, bool stalled_without_container) {
         // Old work fades, so that a long trace still notices a change.
@@ -33,6 +44,12 @@ public:
     [[nodiscard]] bool is_much() const { return is_much_; }
 
 private:
+    struct Totals {
+        Duration pod;
+        Duration container;
+        Duration pod_in_period;
+    };
+    std::optional<Totals> last_;
     Duration total_{};
     Duration outside_{};
     bool is_much_ = false;

@@ -61,7 +61,10 @@ ExitStatus run_serve(const ServeOptions& options) {
     };
     MetricsCollector collector(options.metrics, publish);
     ListenerFanOut listeners{&collector, triggers ? &*triggers : nullptr};
-    Analyzer analyzer(listeners.simplest());
+    // No metric is about single threads.
+    SourceOptions source = options.source;
+    source.probes.threads = recorder.has_value();
+    Analyzer analyzer(listeners.simplest(), source.probes.threads);
     Consumer consumer{.sinks = {&analyzer}, .on_poll = {}, .controls = &controls};
     if (recorder)
         consumer.sinks.insert(consumer.sinks.begin(), &*recorder);
@@ -79,7 +82,7 @@ ExitStatus run_serve(const ServeOptions& options) {
         recorder->poll();
         return true;
     };
-    trace_kernel(options.source, consumer);
+    trace_kernel(source, consumer);
     if (recorder && !recorder->finish(10s))
         throw Error(ExitStatus::failed,
                     format("gave up waiting for the last traces to be written to {}",

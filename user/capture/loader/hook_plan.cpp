@@ -14,6 +14,8 @@ struct HookSpec {
 };
 
 constexpr const char* account_runtime = "__account_cfs_rq_runtime";
+// If the function above is inlined, this one that it calls is the next best hook.
+constexpr const char* assign_runtime = "assign_cfs_rq_runtime";
 constexpr const char* throttle = "throttle_cfs_rq";
 
 // The fallbacks, and the functions that have no fallback, are called through pointers or from many
@@ -83,6 +85,8 @@ HookPlan plan_hooks(KernelModel model, const HookFinder& find) {
         }
         if (add(spec.function, spec.with_exit))
             continue;
+        if (spec.function == account_runtime && add(assign_runtime, true))
+            continue;
         if (spec.caveat == nullptr || (spec.fallback != nullptr && !add(spec.fallback, false)))
             throw Error(ExitStatus::untraceable,
                         format("cannot trace this kernel, because its function {} cannot be hooked",
@@ -100,7 +104,7 @@ HookPlan plan_hooks(KernelModel model, const HookFinder& find) {
 }
 
 std::vector<std::string> hookable_functions() {
-    std::vector<std::string> functions;
+    std::vector<std::string> functions{assign_runtime};
     for (const HookSpec& spec : hook_specs) {
         functions.emplace_back(spec.function);
         if (spec.fallback != nullptr)

@@ -56,6 +56,12 @@ public:
         return new_id;
     }
 
+    void add_constant(const char* enum_name, const char* name, std::uint32_t value) {
+        if (btf__add_enum(to_.get(), enum_name, sizeof(value)) < 0 ||
+            btf__add_enum_value(to_.get(), name, value) < 0)
+            throw Error(ExitStatus::failed, with_reason("cannot copy the kernel's BTF", errno));
+    }
+
     [[nodiscard]] std::string bytes() const {
         std::uint32_t size = 0;
         const void* start = btf__raw_data(to_.get(), &size);
@@ -79,6 +85,19 @@ bool has_member(const btf* types, const btf_type* type, std::string_view field) 
     });
 }
 
+// The array must be longer than the offset of any field that the probes read.
+bool begins_with_large_array(const btf* types, const btf_type* type) {
+    constexpr std::int64_t min_bytes = 16384;
+    if (!btf_is_struct(type) || type->size < min_bytes || btf_vlen(type) == 0)
+        return false;
+    const std::uint32_t id = btf_members(type)[0].type;
+    const btf_type* first = btf__type_by_id(types, id);
+    if (!btf_is_array(first) || btf__resolve_size(types, id) < min_bytes)
+        return false;
+    const int element = btf__resolve_type(types, btf_array(first)->type);
+    return element > 0 && btf_is_int(btf__type_by_id(types, static_cast<std::uint32_t>(element)));
+}
+
 } // namespace
 
 KernelTypes KernelTypes::load() {
@@ -94,9 +113,11 @@ KernelTypes KernelTypes::load() {
 
 KernelTypes::KernelTypes(btf* types) : types_(types, btf__free), index_(buckets) {
     for (std::uint32_t id = 1, count = btf__type_cnt(types); id < count; ++id) {
-        if (const btf_type* type = btf__type_by_id(types, id);
-            btf_is_struct(type) || btf_is_func(type))
+        const btf_type* type = btf__type_by_id(types, id);
+        if (btf_is_struct(type) || btf_is_func(type) || btf_is_typedef(type))
             index_[bucket_of(btf__name_by_offset(types, type->name_off))].push_back(id);
+        if (!large_array_ && begins_with_large_array(types, type))
+            large_array_ = id;
     }
 }
 
@@ -121,7 +142,22 @@ std::string KernelTypes::excerpt(const std::vector<std::string>& structs) const 
         for (const std::uint32_t id : find_all(name.c_str(), BTF_KIND_STRUCT))
             copier.copy(id);
     }
+    copier.add_constant("reader_constant", "ANY_MEMORY_TYPE", large_array_.value_or(0));
     return copier.bytes();
+}
+
+std::uint32_t KernelTypes::function_id(const std::string& name) const {
+    const std::vector<std::uint32_t> ids = find_all(name.c_str(), BTF_KIND_FUNC);
+    return ids.empty() ? 0 : ids.front();
+}
+
+std::uint32_t KernelTypes::tracepoint_id(const std::string& name) const {
+    const auto ids = find_all(("btf_trace_" + name).c_str(), BTF_KIND_TYPEDEF);
+    return ids.empty() ? 0 : ids.front();
+}
+
+std::optional<std::uint32_t> KernelTypes::any_memory_type() const {
+    return has_function("bpf_rdonly_cast") ? large_array_ : std::nullopt;
 }
 
 bool KernelTypes::has_struct(const char* name) const {

@@ -25,7 +25,16 @@ public:
     [[nodiscard]] bool has_function(const char* name) const;
     [[nodiscard]] bool function_returns_value(const char* name) const;
 
+    // These return 0 if the kernel has no such function or tracepoint.
+    [[nodiscard]] std::uint32_t function_id(const std::string& name) const;
+    [[nodiscard]] std::uint32_t tracepoint_id(const std::string& name) const;
+
+    // Returns a type for the probes' direct reads, or nothing if the kernel does not allow them.
+    // bpf/kernel_read.h explains it.
+    [[nodiscard]] std::optional<std::uint32_t> any_memory_type() const;
+
     // Returns BTF for relocations, with only these structs and the types that they hold by value.
+    // It also has any_memory_type(), as the value of ANY_MEMORY_TYPE.
     [[nodiscard]] std::string excerpt(const std::vector<std::string>& structs) const;
 
 private:
@@ -33,9 +42,10 @@ private:
     [[nodiscard]] const btf_type* find(const char* name, unsigned kind) const;
 
     std::shared_ptr<btf> types_;
-    // This indexes structs and functions by the start of their names. libbpf would scan all types
+    // This indexes structs, functions and typedefs by the start of their names. libbpf would scan all types
     // for each look-up.
     std::vector<std::vector<std::uint32_t>> index_;
+    std::optional<std::uint32_t> large_array_; // This struct begins with many integers.
 };
 
 // Throws an `untraceable` Error if the kernel was built without CPU bandwidth control.

@@ -3,8 +3,13 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/format.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "capture/loader/kernel_btf.hpp"
+#include "capture/loader/rcu_wait.hpp"
+#include "capture/loader/state_dump.hpp"
+#include "direct_probes.skel.h"
 #include "node/host_info.hpp"
 #include "probes.skel.h"
 
@@ -118,21 +123,58 @@ std::vector<std::string> structs_in(const btf* types) {
     return names;
 }
 
+// libbpf would scan all of the kernel's types for the target of each program. While an object of
+// this class exists, the targets are looked up in the index instead.
+class TargetLookup {
+public:
+    explicit TargetLookup(const KernelTypes& types) {
+        libbpf_prog_handler_opts options{};
+        options.sz = sizeof(options);
+        options.cookie = reinterpret_cast<long>(&types);
+        options.prog_prepare_load_fn = set_target;
+        for (const auto& [section, kind] :
+             {std::pair("fentry+", BPF_TRACE_FENTRY), std::pair("fexit+", BPF_TRACE_FEXIT),
+              std::pair("tp_btf+", BPF_TRACE_RAW_TP)})
+            handlers_.push_back(
+                libbpf_register_prog_handler(section, BPF_PROG_TYPE_TRACING, kind, &options));
+    }
+    TargetLookup(const TargetLookup&) = delete;
+    TargetLookup& operator=(const TargetLookup&) = delete;
+    ~TargetLookup() { std::ranges::for_each(handlers_, libbpf_unregister_prog_handler); }
+
+private:
+    static int set_target(bpf_program* program, bpf_prog_load_opts* options, long cookie) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        const auto& types = *reinterpret_cast<const KernelTypes*>(cookie);
+        const std::string section = bpf_program__section_name(program);
+        const std::string name = section.substr(section.find('/') + 1);
+        options->attach_btf_id =
+            is_tracepoint(program) ? types.tracepoint_id(name) : types.function_id(name);
+        return options->attach_btf_id != 0 ? 0 : -ESRCH;
+    }
+
+    std::vector<int> handlers_;
+};
+
 // By default, libbpf scans all of the kernel's types for each type of the probes. If one is
 // missing, it also asks for the types of modules, which needs CAP_SYS_ADMIN. So it gets an excerpt
 // of the kernel's BTF in the file `relocations`.
-std::shared_ptr<probes_bpf> open_probes(const KernelTypes& types, const Fd& relocations) {
+std::shared_ptr<probes_bpf> open_probes(const KernelTypes& types, const Fd& relocations,
+                                        bool reads_directly) {
     const std::string path = format("/proc/self/fd/{}", relocations.get());
     bpf_object_open_opts options{};
     options.sz = sizeof(options);
     options.btf_custom_path = path.c_str();
-    std::shared_ptr<probes_bpf> skeleton(relocations ? probes_bpf__open_opts(&options) : nullptr,
+    std::shared_ptr<probes_bpf> skeleton(static_cast<probes_bpf*>(calloc(1, sizeof(probes_bpf))),
                                          probes_bpf__destroy);
-    const int reason = skeleton
-                           ? write_all(relocations.get(),
-                                       types.excerpt(structs_in(bpf_object__btf(skeleton->obj))))
-                           : errno;
-    if (!skeleton || reason != 0)
+    if (!skeleton || probes_bpf__create_skeleton(skeleton.get()) != 0)
+        throw std::bad_alloc();
+    if (bpf_object_skeleton& parts = *skeleton->skeleton; reads_directly)
+        parts.data = direct_probes_bpf__elf_bytes(&parts.data_sz);
+    if (!relocations || bpf_object__open_skeleton(skeleton->skeleton, &options) != 0)
+        throw Error(ExitStatus::failed, with_reason("cannot open the built-in probes", errno));
+    const std::string excerpt = types.excerpt(structs_in(bpf_object__btf(skeleton->obj)));
+    if (const int reason = write_all(relocations.get(), excerpt); reason != 0)
         throw Error(ExitStatus::failed, with_reason("cannot open the built-in probes", reason));
     return skeleton;
 }
@@ -151,8 +193,8 @@ bool may_preempt_programs(const KernelTypes& types) {
 }
 
 std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, const HookPlan& plan,
-                                 const ProbeOptions& options) {
-    const Cpu possible = list_cpus("possible").back() + 1;
+                                 const ProbeOptions& options, bool reads_directly) {
+    const Cpu possible = std::min<Cpu>(list_cpus("possible").back() + 1, TS_MAX_CPUS);
     const Cpu present = list_cpus("present").back() + 1;
     if (present > TS_MAX_CPUS)
         throw Error(
@@ -162,7 +204,7 @@ std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, co
                 present, TS_MAX_CPUS));
 
     const Fd relocations(memfd_create("btf", MFD_CLOEXEC));
-    std::shared_ptr<probes_bpf> skeleton = open_probes(types, relocations);
+    std::shared_ptr<probes_bpf> skeleton = open_probes(types, relocations, reads_directly);
     bpf_program* program = nullptr;
     bpf_object__for_each_program(program, skeleton->obj) {
         bpf_program__set_autoload(program,
@@ -194,7 +236,12 @@ std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, co
     const std::uint32_t ring_bytes = choose_ring_bytes(options.ring_bytes);
     bpf_map__set_max_entries(skeleton->maps.ring, ring_bytes);
     skeleton->rodata->wakeup_threshold_bytes = ring_bytes / 4;
-    skeleton->rodata->possible_cpus = std::min<Cpu>(possible, TS_MAX_CPUS);
+    skeleton->rodata->possible_cpus = possible;
+    skeleton->rodata->mark_bytes_per_group = (possible + 7) / 8 * 8;
+    skeleton->rodata->reports_threads = options.threads;
+    bpf_map* scratch = skeleton->maps.scratch_buffers;
+    bpf_map__set_value_size(scratch, bpf_map__value_size(scratch) +
+                                         possible * Cpu{sizeof(ts_scanned_queue)});
     use_zeroed_bss(*skeleton);
     if (const int result = probes_bpf__load(skeleton.get()); result != 0)
         fail("load the probes", -result);
@@ -205,15 +252,20 @@ std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, co
 }
 
 void attach_all(LoadedObject& object) {
-    const auto keep = [&](bpf_link* link, std::string_view target) {
+    const WaitNotice notice("attach");
+    const auto keep = [&](const bpf_program* program, bpf_link* link, std::string_view target) {
         if (link == nullptr)
             fail(format("attach to {}", target), errno);
-        object.links.emplace_back(link, bpf_link__destroy);
+        const bool is_fentry =
+            bpf_program__type(program) == BPF_PROG_TYPE_TRACING && !is_tracepoint(program);
+        (is_fentry ? object.fentry_links : object.other_links)
+            .emplace_back(link, bpf_link__destroy);
     };
     const auto attach = [&](const Hook& hook, bool exit) {
         const bpf_program* program = program_for(*object.skeleton, hook, exit);
-        keep(hook.attach == Attach::fentry
-                 ? bpf_program__attach(program)
+        keep(program,
+             hook.attach == Attach::fentry
+                 ? bpf_program__attach_trace(program)
                  : bpf_program__attach_kprobe(program, exit, hook.symbol.c_str()),
              hook.symbol);
     };
@@ -221,7 +273,7 @@ void attach_all(LoadedObject& object) {
     bpf_object__for_each_program(program, object.skeleton->obj) {
         if ((is_tracepoint(program) || program == object.skeleton->progs.spare_write) &&
             bpf_program__autoload(program))
-            keep(bpf_program__attach(program), bpf_program__name(program));
+            keep(program, bpf_program__attach_trace(program), bpf_program__name(program));
     }
     for (const Hook& hook : object.plan.hooks) {
         // The exit hook is attached first. An exit without its entry does nothing, but an entry
@@ -234,7 +286,6 @@ void attach_all(LoadedObject& object) {
 
 LoadedObject load_with(const KernelTypes& types, const HookFinder& find,
                        const ProbeOptions& options) {
-    libbpf_log().clear();
     LoadedObject object;
     const KernelModel model = object.model = detect_model(types);
     const HookFinder find_allowed = [&](const std::string& function) {
@@ -243,15 +294,48 @@ LoadedObject load_with(const KernelTypes& types, const HookFinder& find,
     object.plan = plan_hooks(model, find_allowed);
     if (options.requests)
         add_request_hooks(object.plan, find_allowed);
-    object.skeleton = load(types, model, object.plan, options);
+    object.measures_waits = types.has_field("sched_info", "run_delay");
+    if (!object.measures_waits)
+        object.plan.caveats.emplace_back("this kernel was built without CONFIG_SCHED_INFO, so the "
+                                         "wait time of each thread is unknown");
+
+    // Direct reads also need the JIT compiler, which can be turned off.
+    for (object.reads_directly = types.any_memory_type().has_value(); !object.skeleton;) {
+        try {
+            libbpf_log().clear();
+            object.skeleton = load(types, model, object.plan, options, object.reads_directly);
+        } catch (const Unsupported&) {
+            if (!std::exchange(object.reads_directly, false))
+                throw;
+        }
+    }
     for (const Cpu cpu : list_cpus("online")) {
         // ENXIO means that the CPU has just gone offline.
-        const int result = run_state_dump(*object.skeleton, TS_DUMP_INIT, {}, cpu);
+        const int result = run_state_dump(*object.skeleton, TS_DUMP_INIT, {}, false, cpu);
         if (result < 0 && result != -ENXIO)
             fail("run the state dump program", -result);
     }
-    attach_all(object);
     return object;
+}
+
+// Kprobes cost more than fentry hooks, but the kernel removes them without waiting for throttled
+// threads. Returns nothing if that wait would be short, or if the kernel has no kprobes.
+std::optional<LoadedObject> attach_kprobes_if_quicker(const LoadedObject& with_fentry,
+                                                      const std::function<LoadedObject()>& load) {
+    constexpr Duration longest_harmless_turn = std::chrono::seconds(1);
+    const Duration turn = longest_turn(*with_fentry.skeleton);
+    if (turn <= longest_harmless_turn)
+        return std::nullopt;
+    try {
+        LoadedObject object = load();
+        attach_all(object);
+        inform(format("Using kprobes, because some throttled threads wait about {} for their turn. "
+                      "The kernel would wait that long to remove each fentry hook.",
+                      format_duration(turn)));
+        return object;
+    } catch (const Unsupported&) {
+        return std::nullopt;
+    }
 }
 
 // Reading /proc/kallsyms is slow, so it is read only if the BTF is not enough.
@@ -289,6 +373,7 @@ LoadedObject load_and_attach(const ProbeOptions& options) {
     const KernelTypes types = KernelTypes::load();
     require_bandwidth_control(types);
 
+    const TargetLookup targets(types);
     HookLookup lookup(types);
     const auto by_symbol = [&](std::optional<Attach> only) -> HookFinder {
         return [&lookup, only](const std::string& name) { return lookup.by_symbol(name, only); };
@@ -308,29 +393,18 @@ LoadedObject load_and_attach(const ProbeOptions& options) {
     for (std::size_t attempt = 0;; ++attempt) {
         try {
             LoadedObject object = load_with(types, strategies[attempt], options);
-            object.measures_waits = types.has_field("task_struct", "sched_info");
-            if (!object.measures_waits)
-                object.plan.caveats.emplace_back("this kernel was built without CONFIG_SCHED_INFO, "
-                                                 "so the wait time of each thread is unknown");
+            const auto load_kprobes = [&] { return load_with(types, strategies.back(), options); };
+            if (attempt == 0 && !options.attach) {
+                if (auto with_kprobes = attach_kprobes_if_quicker(object, load_kprobes))
+                    return std::move(*with_kprobes);
+            }
+            attach_all(object);
             return object;
         } catch (const Unsupported&) {
             if (attempt + 1 == strategies.size())
                 throw;
         }
     }
-}
-
-int run_state_dump(const probes_bpf& skeleton, ts_dump_command command, const ts_cgroup& cgroup,
-                   std::optional<Cpu> cpu) {
-    const std::array<__u64, 3> arguments{command, cgroup.address, cgroup.id};
-    bpf_test_run_opts run{};
-    run.sz = sizeof(run);
-    run.ctx_in = arguments.data();
-    run.ctx_size_in = sizeof(arguments);
-    run.flags = cpu ? BPF_F_TEST_RUN_ON_CPU : 0;
-    run.cpu = cpu.value_or(0);
-    const int result = bpf_prog_test_run_opts(bpf_program__fd(skeleton.progs.state_dump), &run);
-    return result < 0 ? result : static_cast<int>(run.retval);
 }
 
 } // namespace ts

@@ -10,16 +10,14 @@ namespace ts {
 
 struct LoadedObject {
     std::shared_ptr<probes_bpf> skeleton;
-    std::vector<std::shared_ptr<bpf_link>> links;
+    std::vector<std::shared_ptr<bpf_link>> fentry_links;
+    std::vector<std::shared_ptr<bpf_link>> other_links;
     KernelModel model = KernelModel::classic;
     HookPlan plan;
     bool measures_waits = true;
+    bool reads_directly = false;
 };
 
 LoadedObject load_and_attach(const ProbeOptions& options);
-
-// Returns the result of the state_dump program, or a negative error number.
-int run_state_dump(const probes_bpf& skeleton, ts_dump_command command,
-                   const ts_cgroup& cgroup = {}, std::optional<Cpu> cpu = {});
 
 } // namespace ts

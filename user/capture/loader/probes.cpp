@@ -4,7 +4,9 @@
 #include "base/error.hpp"
 #include "base/signals.hpp"
 #include "capture/loader/loader.hpp"
-#include "capture/loader/ring_drain.hpp"
+#include "capture/loader/rcu_wait.hpp"
+#include "capture/loader/ring.hpp"
+#include "capture/loader/state_dump.hpp"
 #include "node/host_info.hpp"
 #include "probes.skel.h"
 
@@ -39,9 +41,12 @@ std::uint64_t sum_over_programs(const probes_bpf& skeleton, __u64 bpf_prog_info:
 } // namespace
 
 struct Probes::State {
+    explicit State(const ProbeOptions& options)
+        : object(load_and_attach(options)),
+          ring(bpf_map__fd(skeleton().maps.ring), bpf_map__max_entries(skeleton().maps.ring)) {}
+
     LoadedObject object;
-    std::unique_ptr<ring_buffer, decltype(&ring_buffer__free)> ring{nullptr, ring_buffer__free};
-    RingDrain drain;
+    Ring ring;
 
     [[nodiscard]] probes_bpf& skeleton() const { return *object.skeleton; }
 
@@ -49,21 +54,21 @@ struct Probes::State {
     void forget_socket_owners() const { ++std::atomic_ref(skeleton().bss->socket_generation); }
 };
 
-Probes::Probes(const ProbeOptions& options) : state_(std::make_unique<State>()) {
-    state_->object = load_and_attach(options);
-    state_->ring.reset(ring_buffer__new(bpf_map__fd(state_->skeleton().maps.ring),
-                                        RingDrain::on_record, &state_->drain, nullptr));
-    if (!state_->ring)
-        throw Error(ExitStatus::failed, with_reason("cannot map the ring buffer", errno));
-}
+Probes::Probes(const ProbeOptions& options) : state_(std::make_unique<State>(options)) {}
 
-// To detach a hook, the kernel waits until every preempted thread has run again, which can take
-// seconds for a throttled thread. So another thread detaches the hooks while the results are
-// written, and only the exit of the process waits.
+// Another thread removes the hooks while the results are written. Only the exit of the process
+// waits for it. The fentry hooks come last, because all other hooks would queue up behind them.
 Probes::~Probes() {
     static std::future<void> detaching;
     const SignalBlocker block_signals;
-    detaching = std::async([state = std::move(state_)]() mutable { state.reset(); });
+    detaching = std::async([state = std::move(state_)]() mutable {
+        {
+            const WaitNotice notice("remove");
+            state->object.other_links.clear();
+        }
+        detach_fentry_hooks(std::move(state->object.fentry_links));
+        state.reset();
+    });
 }
 
 KernelModel Probes::model() const {
@@ -79,12 +84,15 @@ std::uint64_t Probes::ring_bytes() const {
 }
 
 int Probes::wake_fd() const {
-    return bpf_map__fd(state_->skeleton().maps.ring);
+    return state_->ring.wake_fd();
+}
+
+void Probes::clear_wake_up() {
+    state_->ring.clear_wake_up();
 }
 
 void Probes::drain(const RecordHandler& handler) {
-    state_->drain.run([&] { return ring_buffer__consume(state_->ring.get()); }, ring_bytes(),
-                      handler);
+    state_->ring.drain(handler);
 }
 
 CgroupList Probes::list_cgroups() {
@@ -93,37 +101,37 @@ CgroupList Probes::list_cgroups() {
     const auto previous = static_cast<__u8>(shared.watch_generation);
     const auto current = static_cast<__u8>(previous % 255 + 1);
     std::atomic_ref(shared.watch_generation).store(current);
-    const bool finished = dump_state(TS_DUMP_CGROUP_LIST, {});
+    CgroupList list = dump_cgroup_list(state_->skeleton());
 
     // A group that two lists in a row did not find under a limit has been removed or has lost its
     // limit.
     for (__u8& slot : shared.watched) {
         __u8 seen = slot;
-        if (finished && seen != 0 && seen != current && seen != previous)
+        if (seen != 0 && seen != current && seen != previous && list.is_finished)
             std::atomic_ref(slot).compare_exchange_strong(seen, 0);
     }
     state_->forget_socket_owners();
-    const std::uint32_t listed = std::min<std::uint32_t>(shared.cgroups_found, TS_MAX_CGROUPS);
-    return {{shared.cgroups, shared.cgroups + listed},
-            shared.cgroups_found - listed + shared.cgroups_too_deep};
+    return list;
 }
 
 bool Probes::dump_state(ts_dump_command command, const ts_cgroup& cgroup) {
-    const int result = run_state_dump(state_->skeleton(), command, cgroup);
-    if (result < 0)
-        throw Error(ExitStatus::failed, with_reason("cannot run the state dump program", -result));
+    const bool exists = dump_group(state_->skeleton(), command, cgroup);
     if (command == TS_DUMP_WATCH || command == TS_DUMP_GROUP_STATE)
         state_->forget_socket_owners();
-    return result != 0;
+    return exists;
 }
 
-std::uint32_t Probes::dump_thread_usage(std::uint32_t batch_count, std::uint32_t batch_index) {
-    dump_state(TS_DUMP_THREADS, {batch_count, batch_index, 0});
-    return state_->skeleton().bss->threads_found;
+ThreadDump Probes::dump_some_threads(bool resumes) {
+    const ts_dump_result result = continue_dump(state_->skeleton(), TS_DUMP_THREADS, {}, resumes);
+    return {result, state_->skeleton().bss->threads_found};
 }
 
 bool Probes::measures_waits() const {
     return state_->object.measures_waits;
+}
+
+bool Probes::reads_directly() const {
+    return state_->object.reads_directly;
 }
 
 void Probes::mute(GroupId id) {

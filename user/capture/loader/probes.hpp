@@ -8,12 +8,14 @@
 namespace ts {
 
 struct ProbeOptions {
-    // The default is fentry, or kprobes if the kernel does not support fentry.
+    // The default is fentry. It is kprobes if the kernel does not support fentry, or would take
+    // long to remove such hooks.
     std::optional<Attach> attach;
     std::vector<std::string> avoid; // These functions are treated as if they were inlined.
     std::uint64_t ring_bytes = 0;   // If this is 0, the size depends on the number of CPUs.
     bool switches = false;
     bool requests = false;
+    bool threads = true; // If this is false, the stream has no Usage and NeighbourWait events.
 };
 
 class Probes final : public RecordSource {
@@ -26,8 +28,11 @@ public:
 
     [[nodiscard]] const HookPlan& plan() const;
     [[nodiscard]] bool measures_waits() const;
-    // Returns a descriptor that is readable when the ring buffer is a quarter full.
+    [[nodiscard]] bool reads_directly() const;
+    // Returns a descriptor that becomes readable when the ring buffer is a quarter full, and stays
+    // so until clear_wake_up().
     [[nodiscard]] int wake_fd() const;
+    void clear_wake_up();
     // Returns the CPU time of the probes. It is known only if kernel.bpf_stats_enabled is or was
     // on.
     [[nodiscard]] std::optional<Duration> run_time() const;
@@ -38,7 +43,7 @@ public:
     void drain(const RecordHandler& handler) override;
     CgroupList list_cgroups() override;
     bool dump_state(ts_dump_command command, const ts_cgroup& cgroup) override;
-    std::uint32_t dump_thread_usage(std::uint32_t batch_count, std::uint32_t batch_index) override;
+    ThreadDump dump_some_threads(bool resumes) override;
     void mute(GroupId id) override;
     void reset_cgroup_filters() override;
     std::uint32_t drops() override;

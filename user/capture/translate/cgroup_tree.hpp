@@ -36,6 +36,9 @@ struct RunQueue {
     // This queue adds this many threads to the `uncounted` of its ancestors.
     std::uint32_t uncounted_in_ancestors = 0;
     Time updated;
+    Time scanned;                  // This is the start of the last scan that found it.
+    std::optional<Duration> usage; // This comes from the last scan that read it.
+    bool is_occupied = false;      // The queue is in its node's occupied_cpus.
     // Waits are compared with these recent throttles. One that is still open ends at Time::max().
     std::vector<TimeSpan> throttles;
 
@@ -83,14 +86,13 @@ struct CgroupNode {
     Time watched_since = Time::max();
     Time last_throttle; // This is when one of its queues was last throttled.
 
-    // These values come from the last scan that read the usage.
-    Duration usage{};
-    Duration debt{};
-    std::uint32_t cpus_read = 0;
+    Duration usage{}; // This is what all queues have used since they were first read.
+    Duration debt{};  // This comes from the last scan that read the usage.
 
     std::vector<RunQueue> queues;
     event::Runnable runnable;    // This is the sum over all queues.
     std::vector<Cpu> dirty_cpus; // The queues on these CPUs may have changes to emit.
+    std::vector<Cpu> occupied_cpus; // Only the queues on these CPUs may have runnable threads.
     std::optional<TracedGroup> group;
 
     RunQueue& queue(Cpu cpu) {

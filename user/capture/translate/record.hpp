@@ -23,6 +23,12 @@ template <typename Record> Record decode(RecordBytes bytes) {
     return record;
 }
 
+template <typename Visitor> void for_each_scanned_queue(RecordBytes scan, Visitor visit) {
+    for (std::size_t at = sizeof(ts_scan_record); at + sizeof(ts_scanned_queue) <= scan.size();
+         at += sizeof(ts_scanned_queue))
+        visit(decode<ts_scanned_queue>(scan.subspan(at, sizeof(ts_scanned_queue))));
+}
+
 inline Duration to_duration(std::uint64_t nanoseconds) {
     return Duration(static_cast<Duration::rep>(nanoseconds));
 }

@@ -28,7 +28,7 @@ private:
     struct Block {
         std::size_t used = 0;
         std::size_t records = 0;
-        std::array<std::byte, 16U << 10U> bytes{};
+        std::array<std::byte, 32U << 10U> bytes{};
     };
     struct Entry {
         Time time;

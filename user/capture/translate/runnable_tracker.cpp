@@ -67,26 +67,38 @@ void RunnableTracker::set_count(CgroupNode& node, Cpu cpu, std::uint32_t runnabl
     node.runnable.running += running ? 1 : 0;
     node.runnable.running -= std::exchange(queue.running, running) ? 1 : 0;
     queue.updated = time;
+    if ((runnable > 0 || running) && !std::exchange(queue.is_occupied, true))
+        node.occupied_cpus.push_back(cpu);
     update(node, cpu);
 }
 
-void RunnableTracker::apply_scan(CgroupNode& node, const ts_scan_record& scan) {
+void RunnableTracker::apply_scan(CgroupNode& node, RecordBytes record) {
+    const auto scan = decode<ts_scan_record>(record);
     const Time began(to_duration(scan.start_time));
-    node.queues.resize(std::max<std::size_t>(node.queues.size(), scan.cpus));
-    for (Cpu cpu = 0; cpu < scan.cpus; ++cpu) {
-        const RunQueue& queue = node.queues[cpu];
-        const std::uint32_t kernel_count = scan.queues[cpu] & TS_SCAN_COUNT_MASK;
-        const bool running = (scan.queues[cpu] & TS_SCAN_RUNNING) != 0;
-        if (kernel_count == queue.kernel_count && running == queue.running)
-            continue;
+    const auto apply = [&](const RunQueue& queue, Cpu cpu, std::uint32_t runnable, bool running) {
+        if (runnable == queue.kernel_count && running == queue.running)
+            return;
         // A task that is being throttled is in no count for a moment. Its switch will report it.
         const bool being_throttled =
-            throttles_tasks_ && queue.throttled && kernel_count < queue.kernel_count;
+            throttles_tasks_ && queue.throttled && runnable < queue.kernel_count;
         // A queue's own record was made under its lock, so it is more reliable than a scan from
         // another CPU.
         if (queue.updated < began && !being_throttled)
-            set_count(node, cpu, kernel_count, running, {});
-    }
+            set_count(node, cpu, runnable, running, {});
+    };
+    for_each_scanned_queue(record, [&](const ts_scanned_queue& found) {
+        RunQueue& queue = node.queue(found.cpu);
+        queue.scanned = began;
+        apply(queue, found.cpu, found.runnable, found.running != 0);
+    });
+    // The scan lists every queue that has a runnable thread.
+    std::erase_if(node.occupied_cpus, [&](Cpu cpu) {
+        RunQueue& queue = node.queues[cpu];
+        if (queue.scanned != began)
+            apply(queue, cpu, 0, false);
+        queue.is_occupied = queue.kernel_count > 0 || queue.running;
+        return !queue.is_occupied;
+    });
     mark_changed(node);
     node.counts_are_current = has_flag(scan.header, TS_ANY_THROTTLED);
     node.just_scanned = true;

@@ -14,7 +14,7 @@ public:
         : throttles_tasks_(model != KernelModel::classic), sink_(sink) {}
 
     void set_count(CgroupNode& node, Cpu cpu, std::uint32_t runnable, bool running, Time time);
-    void apply_scan(CgroupNode& node, const ts_scan_record& scan);
+    void apply_scan(CgroupNode& node, RecordBytes record);
     // Emits the last scan again, so that the period that begins with it has a sample too.
     void repeat_last_scan(CgroupNode& node);
     void throttle(CgroupNode& node, Cpu cpu, Time time);

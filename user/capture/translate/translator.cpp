@@ -69,9 +69,12 @@ void Translator::apply(RecordBytes record) {
             any.queue(header.cpu).runtime.reset();
         return;
     case TS_RUNNABLE_SCAN:
-        std::memcpy(&scan_, record.data(), std::min(record.size(), sizeof(scan_)));
         if (node != nullptr)
-            on_runnable_scan(*node, scan_);
+            on_runnable_scan(*node, record);
+        return;
+    case TS_TOO_MANY_TASKS:
+        if (node != nullptr && node->group)
+            on_missed_probe(*node);
         return;
     case TS_SWITCH:
         if (node != nullptr)
@@ -102,28 +105,31 @@ void Translator::on_name(const ts_name_record& record) {
     }
 }
 
-void Translator::on_runnable_scan(CgroupNode& node, const ts_scan_record& record) {
+void Translator::on_runnable_scan(CgroupNode& node, RecordBytes record) {
     runnable_tracker_.apply_scan(node, record);
-    if (!has_flag(record.header, TS_WITH_USAGE))
+    const auto scan = decode<ts_scan_record>(record);
+    if (!has_flag(scan.header, TS_WITH_USAGE))
         return;
-    node.usage = to_duration(record.usage);
-    node.debt = to_duration(record.debt);
-    // When a CPU is read for the first time, the sum jumps by all of its earlier usage. The usage
-    // since the last scan is then unknown.
-    const bool same_cpus = std::exchange(node.cpus_read, record.cpus_read) == record.cpus_read;
+    node.debt = to_duration(scan.debt);
+    // If a CPU is read for the first time, it is unknown when its usage happened.
+    Duration undated{};
+    for_each_scanned_queue(record, [&](const ts_scanned_queue& found) {
+        const Duration usage = to_duration(found.usage);
+        const auto before = std::exchange(node.queues[found.cpu].usage, usage);
+        (before ? node.usage : undated) += usage - before.value_or(Duration());
+    });
     if (!node.group)
         return;
+    if (undated > Duration())
+        emit(node, event::Loss{{.events = 1}});
     if (node.usage <= node.group->last_emitted_usage) {
         // A group with no limit has no periods, so these events are what divides its time.
         if (!node.group->limit.quota)
             emit(node, event::CpuTime{});
         return;
     }
-    const Duration used = node.usage - std::exchange(node.group->last_emitted_usage, node.usage);
-    if (same_cpus)
-        emit(node, event::CpuTime{used});
-    else
-        emit(node, event::Loss{{.events = 1}});
+    emit(node,
+         event::CpuTime{node.usage - std::exchange(node.group->last_emitted_usage, node.usage)});
 }
 
 void Translator::on_bandwidth(CgroupNode* node, const ts_bandwidth_record& record) {
@@ -131,7 +137,7 @@ void Translator::on_bandwidth(CgroupNode* node, const ts_bandwidth_record& recor
     const bool limited = record.quota != TS_RUNTIME_INF;
     if (header.kind == TS_PERIOD && (node == nullptr || !node->group)) {
         if (limited)
-            needs_dump_[header.cgroup_id] = {record.address, header.cgroup_id, 1};
+            needs_dump_[header.cgroup_id] = {record.address, header.cgroup_id, 1, 0};
         return;
     }
     if (node == nullptr)
@@ -175,7 +181,7 @@ void Translator::on_bandwidth(CgroupNode* node, const ts_bandwidth_record& recor
 void Translator::add_group(CgroupNode& node, const ts_bandwidth_record& record) {
     const auto identity = identity_of(node);
     if (!identity) {
-        needs_dump_[node.id] = {record.address, node.id, 1};
+        needs_dump_[node.id] = {record.address, node.id, 1, 0};
         return;
     }
     needs_dump_.erase(node.id);
@@ -340,7 +346,7 @@ void Translator::reset_after_loss(CgroupNode& node) {
 void Translator::on_missed_probe(CgroupNode& node) {
     emit(node, event::Loss{{.probe_misses = 1}, true});
     reset_after_loss(node);
-    needs_dump_[node.id] = {node.group->address, node.id, 1};
+    needs_dump_[node.id] = {node.group->address, node.id, 1, 0};
 }
 
 // The record is still applied, so that the totals stay right. But events cannot go back in time, so
@@ -397,7 +403,7 @@ std::vector<ts_cgroup> Translator::unlimited_groups() {
     std::vector<ts_cgroup> groups;
     for (const auto& [id, node] : tree_.nodes()) {
         if (node.group && !node.group->limit.quota)
-            groups.push_back({node.group->address, id, 0});
+            groups.push_back({node.group->address, id, 0, 0});
     }
     return groups;
 }

@@ -46,7 +46,7 @@ public:
 
 private:
     void on_name(const ts_name_record& record);
-    void on_runnable_scan(CgroupNode& node, const ts_scan_record& record);
+    void on_runnable_scan(CgroupNode& node, RecordBytes record);
     void on_bandwidth(CgroupNode* node, const ts_bandwidth_record& record);
     void on_queue(CgroupNode& node, const ts_queue_record& record);
     void mark_seen(CgroupNode* member);
@@ -76,7 +76,6 @@ private:
     ThreadCache threads_;
     ThreadAccounting accounting_;
     RequestTracker requests_;
-    ts_scan_record scan_{}; // This is too large to clear for each record.
     std::vector<GroupId> seen_members_;
     Time time_; // This never goes back, even for a record that arrived too late to be sorted.
     Time last_record_time_;
