@@ -71,17 +71,24 @@ __noinline int send_runtime(cfs_rq_addr cfs_rq, __u32 cpu, __u64 time) {
     tg_addr tg = tg_of(cfs_rq);
     struct ts_queue_record record = queue_record(TS_RUNTIME, tg, cpu, time);
     read_runtime(&record, tg, cfs_rq);
-    submit(&record.header, sizeof(record));
+    submit_quietly(&record.header, sizeof(record));
     return 0;
 }
 
 __noinline int send_runnable(tg_addr tg, __u32 cpu, __u64 time) {
-    if (!has_throttled_cfs_rq(tg))
-        return 0;
-    struct ts_queue_record record = queue_record(TS_RUNNABLE, tg, cpu, time);
-    read_runnable(&record, cfs_rq_of(tg, cpu));
+    cfs_rq_addr cfs_rq = cfs_rq_of(tg, cpu);
+    struct ts_queue_record record = {.header = {.time = time, .cpu = cpu, .kind = TS_RUNNABLE}};
+    read_runnable(&record, cfs_rq);
+    /* The switch that follows a throttle usually has nothing to add. */
+    struct ts_runqueue *state = runqueue(cpu);
+    if (state->just_throttled == cfs_rq) {
+        state->just_throttled = 0;
+        if (record.runnable == state->runnable_at_throttle && record.header.flags == TS_THROTTLED)
+            return 0;
+    }
     if (record.runnable)
         mark_cpu(tg, cpu);
+    record.header.cgroup_id = cgroup_id_of(tg);
     submit(&record.header, __builtin_offsetof(struct ts_queue_record, runtime_remaining));
     return 0;
 }
@@ -95,7 +102,8 @@ __noinline int send_runnable_upwards(tg_addr tg, tg_addr stop, __u32 cpu, __u64 
     for (int depth = 0; depth < TS_MAX_DEPTH; depth++) {
         if (!tg || tg == stop || tg == root_tg)
             break;
-        send_runnable(tg, cpu, time);
+        if (has_throttled_cfs_rq(tg))
+            send_runnable(tg, cpu, time);
         tg = parent_of(tg);
     }
     return 0;

@@ -16,7 +16,7 @@ int BPF_PROG(cgroup_rmdir, struct cgroup *cgroup) {
         return 0;
     __u64 time = send_runnable_scan(tg, TS_WITH_USAGE | TS_ALL_CPUS, IN_CGROUP_CHANGE);
     struct ts_header record = {.time = time, .cgroup_id = cgroup_id_of(tg), .kind = TS_REMOVED};
-    submit(&record, sizeof(record));
+    submit_quietly(&record, sizeof(record));
     return 0;
 }
 

@@ -13,6 +13,7 @@ const volatile __u32 possible_cpus = 1;
 const volatile __u32 mark_bytes_per_group = 8; /* This is possible_cpus, rounded up to 8. */
 const volatile __u64 wakeup_threshold_bytes = 0;
 const volatile bool reports_threads = true;
+const volatile bool reports_grants = true; /* If this is false, most grants are only counted. */
 
 /*
  * The reader uses mmap to reach the variables below. During a bpf() call on a map, the kernel would
@@ -160,11 +161,31 @@ __noinline __u64 wakeup_flag(void) {
                                                                            : BPF_RB_NO_WAKEUP;
 }
 
-static __always_inline void submit(struct ts_header *record, __u64 size) {
-    __u64 flag = wakeup_flag();
+static __always_inline void count_drop(void) {
+    __sync_fetch_and_add(&drops, 1);
+    reader_woken = 0; /* A dropped record wakes nobody. */
+}
+
+static __always_inline void submit_with(struct ts_header *record, __u64 size, __u64 flag) {
     record->drops = drops;
-    if (bpf_ringbuf_output(&ring, record, size, flag)) {
-        __sync_fetch_and_add(&drops, 1);
-        reader_woken = 0; /* A dropped record wakes nobody. */
+    if (!__builtin_constant_p(size)) {
+        if (bpf_ringbuf_output(&ring, record, size, flag))
+            count_drop();
+        return;
     }
+    /* This is cheaper, because clang builds the record in place. */
+    __u64 *words = bpf_ringbuf_reserve(&ring, size, 0);
+    if (!words)
+        return count_drop();
+    __builtin_memcpy(words, record, size);
+    bpf_ringbuf_submit(words, flag);
+}
+
+static __always_inline void submit(struct ts_header *record, __u64 size) {
+    submit_with(record, size, wakeup_flag());
+}
+
+/* Use this for a record that never comes in large numbers without records of other kinds. */
+static __always_inline void submit_quietly(struct ts_header *record, __u64 size) {
+    submit_with(record, size, BPF_RB_NO_WAKEUP);
 }

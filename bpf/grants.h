@@ -16,16 +16,24 @@ static __always_inline __u32 *pending_slice_count_at(__u64 offset_from_watched) 
     return &pending_slice_counts[(offset_from_watched >> 8) & (PENDING_SLICE_SLOTS - 1)];
 }
 
-static __always_inline void send_slice(cfs_rq_addr cfs_rq, __u32 cpu, __u64 time, __s64 after,
-                                       __s64 amount, __u64 charged) {
+/* Returns whether the slice needs a record. */
+static __always_inline bool note_slice(cfs_rq_addr cfs_rq, __u32 cpu, __s64 amount) {
     runqueue(cpu)->took_slice_mask |= mask_bit_of(cfs_rq);
     tg_addr tg = tg_of(cfs_rq);
     mark_cpu(tg, cpu);
-    struct ts_queue_record record = queue_record(TS_SLICE, tg, cpu, time);
+    struct ts_grant_counts *counts = grant_counts_of(tg);
+    if (counts && amount > 0)
+        __sync_fetch_and_add(&counts->slices, 1);
+    return !counts;
+}
+
+static __always_inline void send_slice(cfs_rq_addr cfs_rq, __u32 cpu, __u64 time, __s64 after,
+                                       __s64 amount, __u64 charged) {
+    struct ts_queue_record record = queue_record(TS_SLICE, tg_of(cfs_rq), cpu, time);
     record.runtime_remaining = after;
     record.charged = charged;
     record.amount = amount;
-    submit(&record.header, sizeof(record));
+    submit_quietly(&record.header, sizeof(record));
 }
 
 /*
@@ -50,14 +58,16 @@ __noinline int finish_pending_slice(__u32 cpu) {
     bool returned = after == TS_MIN_CFS_RQ_RUNTIME && expected > TS_MIN_CFS_RQ_RUNTIME &&
                     pending_slice->runtime_remaining + pending_slice->pool != TS_MIN_CFS_RQ_RUNTIME;
     __s64 filled = returned ? expected : after;
-    send_slice(cfs_rq, cpu, pending_slice->time, filled, filled - pending_slice->runtime_remaining,
-               pending_slice->charged);
-    if (returned) {
+    __s64 amount = filled - pending_slice->runtime_remaining;
+    bool needs_record = note_slice(cfs_rq, cpu, amount);
+    if (needs_record)
+        send_slice(cfs_rq, cpu, pending_slice->time, filled, amount, pending_slice->charged);
+    if (needs_record && returned) {
         struct ts_queue_record record =
             queue_record(TS_RUNTIME, tg_of(cfs_rq), cpu, pending_slice->time);
         record.runtime_remaining = after;
         record.charged = pending_slice->charged;
-        submit(&record.header, sizeof(record));
+        submit_quietly(&record.header, sizeof(record));
     }
     pending_slice->cfs_rq = 0;
     __sync_fetch_and_add(pending_slice_count_at(cfs_rq - watched_address), -1);
@@ -78,7 +88,7 @@ __noinline int send_late_charge(cfs_rq_addr cfs_rq, __u32 cpu, __s64 runtime_rem
                 READ(sched_entity, se_of(tg, cfs_rq, cpu), exec_start);
     /* At a second late charge, the lag includes the first one too. */
     record.amount = lag < charge ? lag : charge;
-    submit(&record.header, sizeof(record));
+    submit_quietly(&record.header, sizeof(record));
     return 0;
 }
 
@@ -105,7 +115,8 @@ __noinline int on_charge(cfs_rq_addr cfs_rq, __u32 cpu, __s64 before, __u64 char
     }
     struct ts_pending_slice *pending_slice = &runqueue(cpu)->pending_slice;
     pending_slice->runtime_remaining = runtime_remaining;
-    pending_slice->charged = total_charged(tg, cfs_rq, cpu) + unaccounted;
+    if (!grant_counts_of(tg))
+        pending_slice->charged = total_charged(tg, cfs_rq, cpu) + unaccounted;
     /* The pool is read as late as possible, so that no refill comes between this and the slice. */
     read_pool(pending_slice, tg);
     if (send_runnable_scan_if_due(tg, pending_slice->time))
@@ -152,9 +163,9 @@ static __always_inline void end_slice_request(struct slice_request *request, __u
     cfs_rq_addr cfs_rq = request->cfs_rq;
     request->cfs_rq = 0;
     __s64 runtime_remaining = runtime_remaining_of(cfs_rq);
-    if (runtime_remaining > request->runtime_remaining)
-        send_slice(cfs_rq, request->cpu, now, runtime_remaining,
-                   runtime_remaining - request->runtime_remaining,
+    __s64 amount = runtime_remaining - request->runtime_remaining;
+    if (amount > 0 && note_slice(cfs_rq, request->cpu, amount))
+        send_slice(cfs_rq, request->cpu, now, runtime_remaining, amount,
                    total_charged(tg_of(cfs_rq), cfs_rq, request->cpu));
 }
 
@@ -236,15 +247,20 @@ __noinline int check_return(cfs_rq_addr cfs_rq, __u32 cpu) {
     if (runtime_remaining > TS_MIN_CFS_RQ_RUNTIME)
         return kernel_delays_dequeues() && nr_queued_of(cfs_rq) > 0;
     struct ts_runqueue *state = runqueue(cpu);
-    if (runtime_remaining == TS_MIN_CFS_RQ_RUNTIME ||
-        (state->took_slice_mask & mask_bit_of(cfs_rq)))
+    bool throttled = cfs_rq_throttled(cfs_rq);
+    bool returned = runtime_remaining == TS_MIN_CFS_RQ_RUNTIME;
+    bool took_slice = state->took_slice_mask & mask_bit_of(cfs_rq);
+    struct ts_grant_counts *counts = throttled ? 0 : grant_counts_of(tg_of(cfs_rq));
+    if (counts && returned && took_slice)
+        __sync_fetch_and_add(&counts->returns, 1);
+    else if (!counts && (returned || took_slice))
         send_runtime(cfs_rq, cpu, bpf_ktime_get_ns());
     /*
      * A throttled queue keeps its bit, because the reader must see what is still charged before the
      * refill. Each task is charged a little as it is throttled. A classic kernel can charge the
      * group's sched_entity while a thread exits.
      */
-    if (!cfs_rq_throttled(cfs_rq))
+    if (!throttled)
         state->took_slice_mask &= ~mask_bit_of(cfs_rq);
     return false;
 }

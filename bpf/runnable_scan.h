@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cfs_rq.h"
+#include "grant_counts.h"
 
 #define SCAN_TIME_SLOTS 4096
 /* A group can be active on every CPU, so nodes with more CPUs are sampled less often. */
@@ -116,6 +117,11 @@ __noinline __u64 send_runnable_scan(tg_addr tg, __u32 flags, __u32 context) {
     record->header.time = bpf_ktime_get_ns();
     /* Another CPU may have done the first throttle, or the last unthrottle, during the scan. */
     record->header.flags = flags | (has_throttled_cfs_rq(tg) ? TS_ANY_THROTTLED : 0);
+    struct ts_grant_counts *counts = flags & TS_WITH_USAGE ? grant_counts_of(tg) : 0;
+    if (counts) {
+        record->header.flags |= TS_WITH_GRANTS;
+        record->grants = *counts;
+    }
     REPEAT (index, possible_cpus) {
         if (index >= record->queues)
             break;
@@ -125,7 +131,7 @@ __noinline __u64 send_runnable_scan(tg_addr tg, __u32 flags, __u32 context) {
     __u64 queues = record->queues;
     barrier_var(queues);
     if (queues <= possible_cpus)
-        submit(&record->header, sizeof(*record) + queues * sizeof(struct ts_scanned_queue));
+        submit_quietly(&record->header, sizeof(*record) + queues * sizeof(struct ts_scanned_queue));
     return record->header.time;
 }
 

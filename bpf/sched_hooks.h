@@ -73,8 +73,10 @@ static __always_inline bool may_have_returned(struct cfs_rq *cfs_rq, struct sche
 
 __noinline int send_runnable_at_switch(task_addr prev, tg_addr from, tg_addr to, __u32 cpu) {
     __u64 time = bpf_ktime_get_ns();
-    send_runnable_upwards(from, 0, cpu, time);
-    send_runnable_upwards(to, from, cpu, time);
+    if (from != root_tg)
+        send_runnable_upwards(from, 0, cpu, time);
+    if (to != root_tg && to != from)
+        send_runnable_upwards(to, from, cpu, time);
     /* A task-based kernel stops a thread at this moment, and not when it throttles the queue. */
     if (task_is_throttled(prev))
         send_task_throttle(prev, cpu, time);
@@ -117,6 +119,7 @@ static __noinline int on_switch(struct task_struct *prev, struct task_struct *ne
     if (active)
         account_switch_in(next, next_cfs_rq, prev, tg_changed, state->unthrottle_clock);
     count_examined_switch(state);
+    state->just_throttled = 0;
     state->active = active || state->delayed_dequeue_count ||
                     (!kernel_throttles_tasks() && next_cfs_rq->rq->nr_running > 1);
     return 0;

@@ -103,7 +103,7 @@ __noinline int queue_step(tg_addr tg) {
     read_runtime(&record, tg, cfs_rq);
     read_runnable(&record, cfs_rq);
     mark_cpu(tg, cpu);
-    submit(&record.header, sizeof(record));
+    submit_quietly(&record.header, sizeof(record));
     cursor.throttled_cfs_rq = cfs_rq;
     cursor.limbo = record.header.flags & TS_THROTTLED ? tg | AT_GROUP : 0;
     cursor.time = record.header.time;
@@ -127,7 +127,7 @@ __noinline int dump_counters(tg_addr tg) {
     send_running_threads(IN_STATE_DUMP);
     struct ts_bandwidth_record record;
     read_bandwidth(&record, TS_BANDWIDTH_STATE, tg);
-    submit(&record.header, sizeof(record));
+    submit_quietly(&record.header, sizeof(record));
     return TS_FINISHED;
 }
 

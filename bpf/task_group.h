@@ -114,7 +114,7 @@ __noinline int send_name(tg_addr tg, __u64 time, __u32 context) {
     __u64 name = READ(kernfs_node, READ(cgroup, READ(task_group, tg, css.cgroup), kn), name);
     __u64 length = bpf_probe_read_kernel_str(record->name, sizeof(record->name), (void *)name);
     if (length <= TS_NAME_BYTES)
-        submit(&record->header, __builtin_offsetof(struct ts_name_record, name) + length);
+        submit_quietly(&record->header, __builtin_offsetof(struct ts_name_record, name) + length);
     return 0;
 }
 

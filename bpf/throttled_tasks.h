@@ -68,5 +68,5 @@ static __always_inline void send_throttled_tasks_under(cfs_rq_addr cfs_rq, __u64
     }
     struct ts_header record = {
         .time = time, .cgroup_id = cgroup_id_of(tg), .kind = TS_TOO_MANY_TASKS};
-    submit(&record, sizeof(record));
+    submit_quietly(&record, sizeof(record));
 }

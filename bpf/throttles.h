@@ -26,7 +26,11 @@ __noinline int send_throttle(tg_addr tg, cfs_rq_addr cfs_rq, __u32 cpu) {
     if (!kernel_throttles_tasks() && !curr_of(cfs_rq) && !h_nr_queued_of(cfs_rq) &&
         nr_queued_of(cfs_rq))
         record.runnable = 1;
-    submit(&record.header, sizeof(record));
+    submit_quietly(&record.header, sizeof(record));
+    if (!kernel_throttles_tasks()) {
+        runqueue(cpu)->just_throttled = cfs_rq;
+        runqueue(cpu)->runnable_at_throttle = record.runnable;
+    }
     send_runnable_upwards(parent_of(tg), 0, cpu, time);
     if (!kernel_throttles_tasks())
         check_returns(se_of(tg, cfs_rq, cpu), cpu);
@@ -84,6 +88,7 @@ static __always_inline int on_unthrottle_entry(cfs_rq_addr cfs_rq) {
     if (runqueue(cpu)->pending_slice.cfs_rq)
         finish_pending_slice(cpu);
     tg_addr tg = tg_of(cfs_rq);
+    runqueue(cpu)->just_throttled = 0;
     call_state->unthrottle.cfs_rq = cfs_rq;
     call_state->unthrottle.throttled_clock = READ(cfs_rq, cfs_rq, throttled_clock);
     call_state->unthrottle.throttled_again = call_state->unthrottle.nested_throttle = false;
@@ -121,7 +126,7 @@ static __always_inline int on_unthrottle_exit(void) {
         if (call_state->unthrottle.throttled_clock)
             record->amount = clock - call_state->unthrottle.throttled_clock;
     }
-    submit(&record->header, sizeof(*record));
+    submit_quietly(&record->header, sizeof(*record));
     send_runnable_upwards(parent_of(tg), 0, record->header.cpu, record->header.time);
     /*
      * A thread that was only finishing its work in the kernel now counts as running. It may be in a
@@ -170,13 +175,14 @@ static __always_inline int on_unthrottle_walk(tg_addr tg, __u64 rq) {
     struct ts_queue_record record = queue_record(TS_UNTHROTTLE, tg, cpu, bpf_ktime_get_ns());
     read_runtime(&record, tg, cfs_rq);
     mark_cpu_active(cpu);
+    runqueue(cpu)->just_throttled = 0;
     runqueue(cpu)->unthrottle_clock = READ(rq, rq, clock);
     record.runnable = h_nr_runnable_of(cfs_rq);
     mark_cpu(tg, cpu);
     record.header.flags =
         TS_UNTHROTTLED | TS_FROM_FALLBACK | (has_throttled_cfs_rq(tg) ? 0 : TS_NO_OTHER_THROTTLED);
     record.amount = READ(task_group, tg, cfs_bandwidth.throttled_time);
-    submit(&record.header, sizeof(record));
+    submit_quietly(&record.header, sizeof(record));
     return 0;
 }
 ON_ENTRY2(tg_unthrottle_up, on_unthrottle_walk)
@@ -186,7 +192,7 @@ static __always_inline int on_offline(__u64 rq) {
     struct ts_header record = {.cpu = READ(rq, rq, cpu), .kind = TS_OFFLINE};
     finish_pending_slice(record.cpu);
     record.time = bpf_ktime_get_ns();
-    submit(&record, sizeof(record));
+    submit_quietly(&record, sizeof(record));
     return 0;
 }
 ON_ENTRY(rq_offline_fair, on_offline)

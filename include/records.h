@@ -88,6 +88,7 @@ enum ts_flag {
     TS_WITH_USAGE = 1 << 0,
     TS_ANY_THROTTLED = 1 << 1, /* A queue was throttled, so every later change is reported. */
     TS_ALL_CPUS = 1 << 2,      /* The scan read every CPU, and not only the marked ones. */
+    TS_WITH_GRANTS = 1 << 3,   /* The group's slices and returns have no records of their own. */
     /* These flags are for TS_USAGE. */
     TS_TASK_DEAD = 1 << 0, /* This is the thread's last record. */
     /* The thread has just moved to the header's cgroup, which is 0 if it is not watched. */
@@ -188,6 +189,12 @@ struct ts_scanned_queue {
     __u64 usage; /* This is the CPU time used on this CPU since the cgroup was created. */
 };
 
+/* These counts wrap around. */
+struct ts_grant_counts {
+    __u32 slices;
+    __u32 returns;
+};
+
 /*
  * A runnable scan reads the queues of one group. The record is followed by a struct
  * ts_scanned_queue for each queue that has a runnable thread, in the order of the CPUs. With
@@ -198,6 +205,7 @@ struct ts_scan_record {
     __u64 debt;       /* This adds up each runtime_remaining that is negative. */
     __u64 start_time; /* This is when the first queue was read. */
     __u64 queues;     /* This many queues follow. */
+    struct ts_grant_counts grants;
 };
 
 /* These are the three throttling counters of cpu.stat. */
@@ -270,7 +278,9 @@ struct ts_runqueue {
     __u64 percpu_offset;
     /* These queues hold only threads whose dequeue is delayed. */
     __u64 delayed_dequeue_queues[TS_DELAYED_DEQUEUE_SLOTS];
-    __u64 unused[2];
+    /* A classic kernel has throttled this queue, and nothing has been reported about it since. */
+    __u64 just_throttled;
+    __u64 runnable_at_throttle;
 };
 
 struct ts_cgroup {

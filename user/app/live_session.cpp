@@ -125,7 +125,7 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
     cgroups = scanner.scan(&unmatched);
 
     EventFanOut fan_out(consumer.sinks);
-    EventFilter filter(std::move(selection), fan_out);
+    EventFilter filter(std::move(selection), fan_out.simplest());
     const auto is_selected = [&](GroupId id) { return filter.is_selected(id); };
     NameEnricher enricher(resolver, mount, is_selected, filter);
     Capture capture(probes, host, to_follow(cgroups), enricher);

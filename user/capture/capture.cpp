@@ -131,10 +131,14 @@ Time Capture::finish(Time end) {
 // and the end are passed on. The exceptions are losses and the last usage, which are found outside
 // that range.
 void Capture::accept(const Event& event) {
+    if (phase_ == Phase::during)
+        return sink_.accept(event);
+    accept_outside_range(event);
+}
+
+void Capture::accept_outside_range(const Event& event) {
     const auto* loss = std::get_if<event::Loss>(&event.what);
-    if (phase_ == Phase::during) {
-        sink_.accept(event);
-    } else if (phase_ == Phase::before) {
+    if (phase_ == Phase::before) {
         if (loss != nullptr)
             early_losses_ += loss->lost;
     } else if (loss != nullptr || (is_usage_event(event) && event.time <= usage_read_at_)) {
@@ -147,12 +151,13 @@ void Capture::drain() {
     const std::uint32_t drops = source_.drops();
     source_.drain([this](RecordBytes record) {
         const auto header = decode<ts_header>(record);
-        check_drops(header.drops);
+        if (header.drops != drops_)
+            check_drops(header.drops);
         last_record_time_ = std::max(last_record_time_, time_of(header));
         if (header.kind >= TS_SOCKET_ARRIVAL)
             translator_.requests().apply(decode<ts_socket_record>(record));
         else
-            reorder_buffer_.add(record);
+            reorder_buffer_.add(time_of(header), record);
     });
     check_drops(drops);
 }

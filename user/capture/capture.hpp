@@ -47,6 +47,7 @@ private:
     enum class Phase : std::uint8_t { before, during, after };
 
     void accept(const Event& event) override;
+    [[gnu::noinline]] void accept_outside_range(const Event& event);
 
     void drain();
     void check_drops(std::uint32_t total);

@@ -66,7 +66,8 @@ public:
 
     void clear() {
         entries_.clear();
-        index_by_key_.clear();
+        if (!index_by_key_.empty())
+            index_by_key_.clear();
     }
 
 private:
@@ -76,20 +77,38 @@ private:
                known.started == thread.started && (thread.tid != 0 || known.comm == thread.comm);
     }
 
-    void insert(const std::shared_ptr<const Thread>& thread, GroupId member, const Totals& totals) {
-        const std::size_t key =
-            thread->tid != 0 ? thread->tid : std::hash<std::string>()(thread->comm) + thread->pid;
-        for (auto [candidate, end] = index_by_key_.equal_range(key); candidate != end;
-             ++candidate) {
-            if (Entry& entry = entries_[candidate->second]; is_same(entry, *thread, member)) {
-                if (entry.thread->comm != thread->comm)
-                    entry.thread = thread;
-                entry.totals += totals;
-                return;
+    static std::size_t key_of(const Thread& thread) {
+        return thread.tid != 0 ? thread.tid : std::hash<std::string>()(thread.comm) + thread.pid;
+    }
+
+    // Most tables hold a few threads for one period. Searching them is cheaper than an index.
+    static constexpr std::size_t max_entries_without_index = 12;
+
+    Entry* find(const Thread& thread, GroupId member) {
+        if (entries_.size() <= max_entries_without_index) {
+            for (Entry& entry : entries_) {
+                if (is_same(entry, thread, member))
+                    return &entry;
             }
+            return nullptr;
         }
-        index_by_key_.emplace(key, entries_.size());
-        entries_.push_back({thread, member, totals});
+        for (std::size_t i = index_by_key_.size(); i < entries_.size(); ++i)
+            index_by_key_.emplace(key_of(*entries_[i].thread), i);
+        for (auto [candidate, end] = index_by_key_.equal_range(key_of(thread)); candidate != end;
+             ++candidate) {
+            if (Entry& entry = entries_[candidate->second]; is_same(entry, thread, member))
+                return &entry;
+        }
+        return nullptr;
+    }
+
+    void insert(const std::shared_ptr<const Thread>& thread, GroupId member, const Totals& totals) {
+        Entry* entry = find(*thread, member);
+        if (entry == nullptr)
+            return entries_.push_back({thread, member, totals});
+        if (entry->thread != thread && entry->thread->comm != thread->comm)
+            entry->thread = thread;
+        entry->totals += totals;
     }
 
     std::vector<Entry> entries_;

@@ -9,12 +9,7 @@
 namespace ts {
 
 GroupAnalysis* Analyzer::find(GroupId id) {
-    GroupAnalysis*& cached = lookup_cache_[id % lookup_cache_.size()];
-    if (cached == nullptr || cached->info().id != id) {
-        const auto found = groups_.find(id);
-        cached = found == groups_.end() ? nullptr : &found->second;
-    }
-    return cached;
+    return cache_.find(groups_, id);
 }
 
 template <typename GroupEvent> void Analyzer::apply(const Event& event, const GroupEvent& what) {
@@ -25,12 +20,17 @@ template <typename GroupEvent> void Analyzer::apply(const Event& event, const Gr
 void Analyzer::accept(const Event& event) {
     if (!host_ && !std::holds_alternative<event::Snapshot>(event.what))
         return;
-    while (event.time > listener_due_) {
+    if (event.time > listener_due_)
+        report_times_before(event.time);
+    std::visit([this, &event](const auto& what) { apply(event, what); }, event.what);
+}
+
+void Analyzer::report_times_before(Time time) {
+    while (time > listener_due_) {
         for (const auto& [id, group] : groups_)
             group.report_open(listener_due_);
         listener_due_ = listener_.on_time(listener_due_);
     }
-    std::visit([&](const auto& what) { apply(event, what); }, event.what);
 }
 
 void Analyzer::apply(const Event& event, const event::Snapshot& snapshot) {
@@ -247,7 +247,7 @@ void Analyzer::remove(GroupId id, Time time) {
     group->interrupt(time);
     update_merges(*group, time, true);
     current_listener_->on_removal(group->info(), time);
-    lookup_cache_[id % lookup_cache_.size()] = nullptr;
+    cache_.forget(id);
     groups_.erase(id);
 }
 

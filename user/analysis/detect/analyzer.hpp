@@ -3,6 +3,7 @@
 
 #include "analysis/detect/group_analysis.hpp"
 #include "analysis/detect/outside_work.hpp"
+#include "base/id_cache.hpp"
 
 #include <array>
 #include <map>
@@ -38,6 +39,7 @@ private:
     void apply(const Event& event, const event::NeighbourWait& neighbour);
     template <typename GroupEvent> void apply(const Event& event, const GroupEvent& what);
 
+    [[gnu::noinline]] void report_times_before(Time time);
     GroupAnalysis* find(GroupId id);
     [[nodiscard]] const std::shared_ptr<const Identity>& name_of(GroupId id) const;
     void remember_name(const NamedCgroup& cgroup);
@@ -54,7 +56,7 @@ private:
 
     // The map is ordered, so that each replay gives the same output.
     std::map<GroupId, GroupAnalysis> groups_;
-    std::array<GroupAnalysis*, 1021> lookup_cache_{}; // This cache of `groups_` is indexed by id.
+    IdCache<GroupAnalysis> cache_;
 
     // The keys come from pod_key_of().
     std::map<std::string, std::vector<GroupAnalysis*>> pods_;

@@ -32,6 +32,10 @@ std::vector<Selector> EventFilter::unmatched() const {
 void EventFilter::accept(const Event& event) {
     if (selection_.selectors.empty())
         return sink_.accept(event);
+    filter(event);
+}
+
+void EventFilter::filter(const Event& event) {
     if (const auto* snapshot = std::get_if<event::Snapshot>(&event.what))
         return on_snapshot(event, *snapshot);
     if (const auto* appeared = std::get_if<event::Appeared>(&event.what))

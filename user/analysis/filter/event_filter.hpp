@@ -30,6 +30,7 @@ private:
         bool selected = false;
     };
 
+    [[gnu::noinline]] void filter(const Event& event);
     void on_snapshot(const Event& event, const event::Snapshot& snapshot);
     Entry& update_group(const GroupState& state);
     bool match_selectors(GroupId id, const Identity& identity);

@@ -61,10 +61,9 @@ ExitStatus run_serve(const ServeOptions& options) {
     };
     MetricsCollector collector(options.metrics, publish);
     ListenerFanOut listeners{&collector, triggers ? &*triggers : nullptr};
-    // No metric is about single threads.
     SourceOptions source = options.source;
-    source.probes.threads = recorder.has_value();
-    Analyzer analyzer(listeners.simplest(), source.probes.threads);
+    source.probes.metrics_only = !recorder;
+    Analyzer analyzer(listeners.simplest(), !source.probes.metrics_only);
     Consumer consumer{.sinks = {&analyzer}, .on_poll = {}, .controls = &controls};
     if (recorder)
         consumer.sinks.insert(consumer.sinks.begin(), &*recorder);

@@ -238,7 +238,10 @@ std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, co
     skeleton->rodata->wakeup_threshold_bytes = ring_bytes / 4;
     skeleton->rodata->possible_cpus = possible;
     skeleton->rodata->mark_bytes_per_group = (possible + 7) / 8 * 8;
-    skeleton->rodata->reports_threads = options.threads;
+    skeleton->rodata->reports_threads = !options.metrics_only;
+    // Slices that no hook sees can be inferred only from the records of the others.
+    skeleton->rodata->reports_grants =
+        !options.metrics_only || options.requests || !plan.sees_every_slice;
     bpf_map* scratch = skeleton->maps.scratch_buffers;
     bpf_map__set_value_size(scratch, bpf_map__value_size(scratch) +
                                          possible * Cpu{sizeof(ts_scanned_queue)});

@@ -15,7 +15,9 @@ struct ProbeOptions {
     std::uint64_t ring_bytes = 0;   // If this is 0, the size depends on the number of CPUs.
     bool switches = false;
     bool requests = false;
-    bool threads = true; // If this is false, the stream has no Usage and NeighbourWait events.
+    // If this is true, the stream has no Usage and NeighbourWait events. Without `requests`, its
+    // slices and returns also have no amount and no CPU, and come at the end of their period.
+    bool metrics_only = false;
 };
 
 class Probes final : public RecordSource {

@@ -4,11 +4,6 @@
 
 namespace ts {
 
-CgroupNode* CgroupTree::find(GroupId id) {
-    const auto found = nodes_.find(id);
-    return found == nodes_.end() ? nullptr : &found->second;
-}
-
 CgroupNode& CgroupTree::find_or_add(GroupId id, Time time) {
     CgroupNode& node = nodes_[id];
     node.id = id;
@@ -36,6 +31,7 @@ void CgroupTree::erase(CgroupNode& node) {
         return;
     if (node.parent != nullptr)
         --node.parent->children;
+    cache_.forget(node.id);
     nodes_.erase(GroupId(node.id));
 }
 

@@ -2,6 +2,7 @@
 // ancestors that make up its path.
 #pragma once
 
+#include "base/id_cache.hpp"
 #include "capture/translate/counter_check.hpp"
 #include "capture/translate/runtime_balance.hpp"
 #include "domain/thread_table.hpp"
@@ -87,7 +88,9 @@ struct CgroupNode {
     Time last_throttle; // This is when one of its queues was last throttled.
 
     Duration usage{}; // This is what all queues have used since they were first read.
-    Duration debt{};  // This comes from the last scan that read the usage.
+    // These come from the last scan that read the usage.
+    Duration debt{};
+    std::optional<ts_grant_counts> grant_counts;
 
     std::vector<RunQueue> queues;
     event::Runnable runnable;    // This is the sum over all queues.
@@ -95,8 +98,10 @@ struct CgroupNode {
     std::vector<Cpu> occupied_cpus; // Only the queues on these CPUs may have runnable threads.
     std::optional<TracedGroup> group;
 
+    [[nodiscard]] bool is_root() const { return parent == nullptr && name; }
+
     RunQueue& queue(Cpu cpu) {
-        if (cpu >= queues.size())
+        if (cpu >= queues.size()) [[unlikely]]
             queues.resize(cpu + 1);
         return queues[cpu];
     }
@@ -104,7 +109,7 @@ struct CgroupNode {
 
 class CgroupTree {
 public:
-    CgroupNode* find(GroupId id);
+    CgroupNode* find(GroupId id) { return cache_.find(nodes_, id); }
 
     // The components of a path may arrive in any order. Returns whether a known name has changed.
     bool set_name(const ts_name_record& record, Time time);
@@ -118,6 +123,7 @@ private:
     CgroupNode& find_or_add(GroupId id, Time time);
 
     std::unordered_map<GroupId, CgroupNode> nodes_;
+    IdCache<CgroupNode> cache_;
 };
 
 // Returns nothing if the record of a path component was lost.

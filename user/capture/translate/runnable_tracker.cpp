@@ -27,7 +27,7 @@ void RunnableTracker::mark_changed(CgroupNode& node) {
 
 void RunnableTracker::adjust_uncounted(CgroupNode* from, Cpu cpu, std::uint32_t before,
                                        std::uint32_t after) {
-    for (CgroupNode* node = from; node != nullptr && before != after; node = node->parent) {
+    for (CgroupNode* node = from; node != nullptr && !node->is_root(); node = node->parent) {
         node->queue(cpu).uncounted += after - before;
         node->runnable.threads += after - before;
         mark_dirty(*node, cpu);
@@ -40,9 +40,10 @@ void RunnableTracker::update(CgroupNode& node, Cpu cpu) {
     RunQueue& queue = node.queue(cpu);
     const std::uint32_t uncounted_in_ancestors =
         queue.throttled && !throttles_tasks_ ? queue.kernel_count : 0;
-    adjust_uncounted(node.parent, cpu,
-                     std::exchange(queue.uncounted_in_ancestors, uncounted_in_ancestors),
-                     uncounted_in_ancestors);
+    const std::uint32_t before =
+        std::exchange(queue.uncounted_in_ancestors, uncounted_in_ancestors);
+    if (before != uncounted_in_ancestors)
+        adjust_uncounted(node.parent, cpu, before, uncounted_in_ancestors);
     if (queue.throttled || queue.last_emitted_waiting != 0)
         mark_dirty(node, cpu);
     mark_changed(node);
@@ -181,7 +182,7 @@ void RunnableTracker::clear(CgroupNode& node, Time time) {
         std::erase(changed_, &node);
 }
 
-void RunnableTracker::emit_changes(Time time) {
+void RunnableTracker::emit_changed_nodes(Time time) {
     for (CgroupNode* node : changed_) {
         node->changed = false;
         emit(*node, time);
@@ -202,6 +203,8 @@ void RunnableTracker::emit(CgroupNode& node, Time time) {
         sink_.accept({time, node.id, runnable});
     }
 
+    if (node.dirty_cpus.empty())
+        return;
     // A CPU that throttles just after the first one can send its record before the first one's
     // scan. Its throttle is emitted with the scan, some microseconds late, so that the counts are
     // not stale.

@@ -28,7 +28,10 @@ public:
     void clear(CgroupNode& node, Time time);
 
     // Call this after all records with the same time have been applied.
-    void emit_changes(Time time);
+    void emit_changes(Time time) {
+        if (!changed_.empty())
+            emit_changed_nodes(time);
+    }
 
 private:
     struct ThrottledTask {
@@ -40,6 +43,7 @@ private:
     void adjust_uncounted(CgroupNode* from, Cpu cpu, std::uint32_t before, std::uint32_t after);
     void update(CgroupNode& node, Cpu cpu);
     template <typename Predicate> void unthrottle_tasks_if(Cpu cpu, Predicate predicate);
+    void emit_changed_nodes(Time time);
     void emit(CgroupNode& node, Time time);
 
     bool throttles_tasks_;

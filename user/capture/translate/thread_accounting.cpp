@@ -30,7 +30,8 @@ Duration add_overlaps(const CgroupNode& node, Cpu cpu, TimeSpan wait,
 }
 
 Duration length_of_union(std::vector<TimeSpan>& spans) {
-    std::ranges::sort(spans, {}, &TimeSpan::start);
+    if (spans.size() > 1)
+        std::ranges::sort(spans, {}, &TimeSpan::start);
     Duration sum{};
     Time covered;
     for (const TimeSpan& span : spans) {
@@ -136,9 +137,10 @@ void ThreadAccounting::charge(CgroupNode& member, const ts_usage_record& record,
         return;
     const Cpu cpu = record.task.header.cpu;
     overlaps_.clear();
-    for (const CgroupNode* node = &member; node != nullptr; node = node->parent)
+    for (const CgroupNode* node = &member; node != nullptr && wait.end > wait.start;
+         node = node->parent)
         add_overlaps(*node, cpu, wait, overlaps_);
-    const Duration throttled_wait = length_of_union(overlaps_);
+    const Duration throttled_wait = overlaps_.empty() ? Duration() : length_of_union(overlaps_);
 
     // A wait is sampled each time that the total passes a step, so a shorter wait is scaled up to
     // one step.
@@ -155,7 +157,8 @@ void ThreadAccounting::charge(CgroupNode& member, const ts_usage_record& record,
     for (CgroupNode* node = &member; node != nullptr; node = node->parent) {
         if (!node->group)
             continue;
-        const Duration stalled = add_overlaps(*node, cpu, wait, overlaps_);
+        const Duration stalled =
+            throttled_wait > Duration() ? add_overlaps(*node, cpu, wait, overlaps_) : Duration();
         TracedGroup& group = *node->group;
         // The name is emitted now, because the cgroup may be gone by the end of the period.
         if (node != &member)

@@ -11,17 +11,24 @@ namespace ts {
 class ThreadCache {
 public:
     const std::shared_ptr<const Thread>& thread_of(const ts_task_record& record) {
-        const std::string_view comm(record.comm, strnlen(record.comm, sizeof(record.comm)));
         const Time started(to_duration(record.start_time));
-        std::shared_ptr<const Thread>& known = threads_[record.tid % threads_.size()];
-        if (!known || known->tid != record.tid || known->started != started || known->comm != comm)
-            known = std::make_shared<Thread>(
-                Thread{record.pid, record.tid, started, std::string(comm)});
-        return known;
+        Known& known = threads_[record.tid % threads_.size()];
+        if (!known.thread || known.thread->tid != record.tid || known.thread->started != started ||
+            std::memcmp(known.comm.data(), record.comm, sizeof(record.comm)) != 0) {
+            std::ranges::copy(record.comm, known.comm.begin());
+            known.thread = std::make_shared<Thread>(
+                Thread{record.pid, record.tid, started,
+                       std::string(record.comm, strnlen(record.comm, sizeof(record.comm)))});
+        }
+        return known.thread;
     }
 
 private:
-    std::array<std::shared_ptr<const Thread>, 4096> threads_;
+    struct Known {
+        std::array<char, TS_COMM_BYTES> comm{};
+        std::shared_ptr<const Thread> thread;
+    };
+    std::array<Known, 4096> threads_;
 };
 
 } // namespace ts

@@ -118,6 +118,8 @@ void Translator::on_runnable_scan(CgroupNode& node, RecordBytes record) {
         const auto before = std::exchange(node.queues[found.cpu].usage, usage);
         (before ? node.usage : undated) += usage - before.value_or(Duration());
     });
+    if (has_flag(scan.header, TS_WITH_GRANTS))
+        emit_counted_grants(node, scan.grants);
     if (!node.group)
         return;
     if (undated > Duration())
@@ -130,6 +132,19 @@ void Translator::on_runnable_scan(CgroupNode& node, RecordBytes record) {
     }
     emit(node,
          event::CpuTime{node.usage - std::exchange(node.group->last_emitted_usage, node.usage)});
+}
+
+void Translator::emit_counted_grants(CgroupNode& node, const ts_grant_counts& counts) {
+    const auto before = std::exchange(node.grant_counts, counts);
+    if (!before || !node.group)
+        return;
+    const auto emit_each = [&](GrantKind kind, std::uint32_t increase) {
+        // Two scans can overlap, so a count can seem to go back.
+        for (auto left = static_cast<std::int32_t>(increase); left > 0; --left)
+            emit(node, event::Granted{.kind = kind});
+    };
+    emit_each(GrantKind::slice, counts.slices - before->slices);
+    emit_each(GrantKind::returned, counts.returns - before->returns);
 }
 
 void Translator::on_bandwidth(CgroupNode* node, const ts_bandwidth_record& record) {
@@ -301,6 +316,8 @@ void Translator::on_unthrottle(CgroupNode& node, const ts_queue_record& record) 
 void Translator::update_runtime(CgroupNode& node, Cpu cpu, Duration balance, Duration charged,
                                 bool after_distribution) {
     RunQueue& queue = node.queue(cpu);
+    if (node.grant_counts && !queue.throttled)
+        return queue.runtime.set(balance, charged);
     const RuntimeBalance::State state = !queue.throttled    ? state_while_running_
                                         : !throttles_tasks_ ? RuntimeBalance::State::dequeued
                                         : after_distribution

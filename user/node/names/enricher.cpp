@@ -15,6 +15,10 @@ constexpr Duration first_check_interval = 100ms;
 constexpr Duration max_check_interval = 60s;
 constexpr Duration min_reread_interval = 2s;
 
+template <typename... Kinds> bool holds_any(const Event& event) {
+    return (std::holds_alternative<Kinds>(event.what) || ...);
+}
+
 } // namespace
 
 NameEnricher::NameEnricher(NameResolver& resolver, const CpuMount& mount,
@@ -52,6 +56,13 @@ void NameEnricher::rename_others(GroupId except, Time time) {
 }
 
 void NameEnricher::accept(const Event& event) {
+    if (holds_any<event::Snapshot, event::Appeared, event::Named, event::Renamed, event::Clock,
+                  event::Removed, event::LimitSet>(event))
+        return enrich(event);
+    sink_.accept(event);
+}
+
+void NameEnricher::enrich(const Event& event) {
     if (const auto* snapshot = std::get_if<event::Snapshot>(&event.what))
         return on_snapshot(event, *snapshot);
     if (const auto* appeared = std::get_if<event::Appeared>(&event.what)) {

@@ -26,6 +26,8 @@ private:
 
     Entry& update_entry(GroupId id, const std::string& path, Time time);
     Identity resolve_other_cgroup(const NamedCgroup& cgroup);
+    // This is kept out of accept(), which then costs most events only a few instructions.
+    [[gnu::noinline]] void enrich(const Event& event);
     void on_snapshot(const Event& event, const event::Snapshot& snapshot);
     void recheck_groups(Time time);
     void rename(GroupId id, Entry& entry, Identity identity, Time time);

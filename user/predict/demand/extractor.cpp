@@ -35,6 +35,28 @@ void DemandExtractor::LogSink::accept(const Event& event) {
         found->second.tracker->apply(event.time, *request);
 }
 
+template <typename What>
+void DemandExtractor::apply(Entry& entry, const Event& event, const What& what) {
+    GroupTracker& tracker = *entry.tracker;
+    if constexpr (std::is_same_v<What, event::Waiting>) {
+        tracker.set_waiting(event.time, event.group, what);
+        for (const GroupId id : entry.descendants)
+            cache_.find(groups_, id)->tracker->set_waiting(event.time, event.group, what);
+    } else if constexpr (std::is_same_v<What, event::Loss>) {
+        if (what.interrupts)
+            tracker.interrupt(event.time);
+    } else if constexpr (std::is_same_v<What, event::Removed>) {
+        remove_group(event.group, event.time, true);
+    } else if (!std::is_same_v<What, event::Request> || !uses_log_) {
+        tracker.apply(event.time, what);
+    }
+    if (std::is_same_v<What, event::Granted> && host_.tick > Duration()) {
+        const auto tick = static_cast<std::uint64_t>(host_.tick.count());
+        const auto phase = static_cast<std::uint64_t>(event.time.time_since_epoch().count()) % tick;
+        ++slices_by_phase_[phase * slices_by_phase_.size() / tick % slices_by_phase_.size()];
+    }
+}
+
 void DemandExtractor::accept(const Event& event) {
     now_ = event.time;
     if (++events_since_check_ == events_between_checks)
@@ -43,25 +65,9 @@ void DemandExtractor::accept(const Event& event) {
         return add_group(*appeared->state, event.time);
     if (event.group == 0)
         return accept_for_all_groups(event);
-    const auto found = groups_.find(event.group);
-    if (found == groups_.end() || (uses_log_ && std::holds_alternative<event::Request>(event.what)))
-        return;
-
-    GroupTracker& tracker = *found->second.tracker;
-    std::visit([&](const auto& what) { tracker.apply(event.time, what); }, event.what);
-    if (const auto* waiting = std::get_if<event::Waiting>(&event.what)) {
-        tracker.set_waiting(event.time, event.group, *waiting);
-        for (const GroupId id : found->second.descendants)
-            groups_.at(id).tracker->set_waiting(event.time, event.group, *waiting);
-    } else if (std::holds_alternative<event::Granted>(event.what) && host_.tick > Duration()) {
-        const auto tick = static_cast<std::uint64_t>(host_.tick.count());
-        const auto phase = static_cast<std::uint64_t>(event.time.time_since_epoch().count()) % tick;
-        ++slices_by_phase_[phase * slices_by_phase_.size() / tick % slices_by_phase_.size()];
-    } else if (const auto* loss = std::get_if<event::Loss>(&event.what); loss && loss->interrupts) {
-        tracker.interrupt(event.time);
-    } else if (std::holds_alternative<event::Removed>(event.what)) {
-        remove_group(event.group, event.time, true);
-    }
+    if (Entry* entry = cache_.find(groups_, event.group))
+        std::visit([this, entry, &event](const auto& what) { apply(*entry, event, what); },
+                   event.what);
 }
 
 void DemandExtractor::accept_for_all_groups(const Event& event) {
@@ -99,6 +105,7 @@ void DemandExtractor::add_group(const GroupState& state, Time time) {
 }
 
 void DemandExtractor::remove_group(GroupId id, Time time, bool is_removed) {
+    cache_.forget(id);
     std::unique_ptr<GroupTracker>& tracker = ended_[id] =
         std::move(groups_.extract(id).mapped().tracker);
     tracker->finish(time, is_removed);

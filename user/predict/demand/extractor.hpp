@@ -1,6 +1,7 @@
 // A DemandExtractor collects each group's demand from the events of a trace, in bounded memory.
 #pragma once
 
+#include "base/id_cache.hpp"
 #include "predict/demand/demand.hpp"
 
 #include <unordered_map>
@@ -40,6 +41,7 @@ private:
         DemandExtractor& owner;
     };
 
+    template <typename What> void apply(Entry& entry, const Event& event, const What& what);
     void accept_for_all_groups(const Event& event);
     void add_group(const GroupState& state, Time time);
     void remove_group(GroupId id, Time time, bool is_removed);
@@ -55,6 +57,7 @@ private:
     bool uses_log_ = false;
 
     std::unordered_map<GroupId, Entry> groups_;
+    IdCache<Entry> cache_;
     std::map<GroupId, std::unique_ptr<GroupTracker>> ended_;
     std::size_t events_since_check_ = 0;
     std::vector<std::uint64_t> slices_by_phase_;
