@@ -136,6 +136,8 @@ target_link_libraries(workload base pthread ${static_link})
 add_executable(empty_hook EXCLUDE_FROM_ALL vmtests/bench/empty_hook.cpp)
 target_link_libraries(empty_hook ${LIBBPF_LDFLAGS})
 
+add_library(program_runs MODULE EXCLUDE_FROM_ALL vmtests/bench/program_runs.cpp)
+
 foreach(program busy_cpus load_client)
   add_executable(${program} EXCLUDE_FROM_ALL vmtests/bench/${program}.cpp)
   target_link_libraries(${program} pthread ${static_link})

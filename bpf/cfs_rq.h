@@ -109,6 +109,12 @@ __noinline int send_runnable_upwards(tg_addr tg, tg_addr stop, __u32 cpu, __u64 
     return 0;
 }
 
+static __always_inline void send_runnable_above(tg_addr tg, __u32 cpu, __u64 time) {
+    tg_addr parent = parent_of(tg);
+    if (parent != root_tg)
+        send_runnable_upwards(parent, 0, cpu, time);
+}
+
 /*
  * Hooks on a queue need no task to start from, so they are where a CPU that was plugged in later is
  * registered.

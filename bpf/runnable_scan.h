@@ -7,8 +7,14 @@
 #define SCAN_TIME_SLOTS 4096
 /* A group can be active on every CPU, so nodes with more CPUs are sampled less often. */
 #define SCAN_INTERVAL_NS_PER_CPU 500000
+/* The metrics need only the highest sample of a whole minute. */
+#define METRICS_SCAN_FACTOR 4
 
 __u64 last_scan_time[SCAN_TIME_SLOTS] = {};
+
+static __always_inline __u64 *last_scan_time_of(tg_addr tg) {
+    return &last_scan_time[slot_of(tg) & (SCAN_TIME_SLOTS - 1)];
+}
 
 static __always_inline struct ts_scanned_queue *scanned_queue(struct scratch *scratch,
                                                               __u64 index) {
@@ -137,10 +143,11 @@ __noinline __u64 send_runnable_scan(tg_addr tg, __u32 flags, __u32 context) {
 
 /* Samples the runnable threads while no queue is throttled. Returns whether a scan was due. */
 static __always_inline bool send_runnable_scan_if_due(tg_addr tg, __u64 now) {
-    __u64 *last = &last_scan_time[slot_of(tg) & (SCAN_TIME_SLOTS - 1)];
-    if (now < *last + (__u64)present_cpus * SCAN_INTERVAL_NS_PER_CPU)
+    __u64 interval = (__u64)present_cpus * SCAN_INTERVAL_NS_PER_CPU;
+    if (now < *last_scan_time_of(tg) + interval * (reports_threads ? 1 : METRICS_SCAN_FACTOR) ||
+        has_throttled_cfs_rq(tg))
         return false;
-    *last = now;
+    *last_scan_time_of(tg) = now;
     send_runnable_scan(tg, 0, IN_HOOK);
     return true;
 }

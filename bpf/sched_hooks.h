@@ -113,6 +113,7 @@ static __noinline int on_switch(struct task_struct *prev, struct task_struct *ne
     if (tg_changed) {
         active = is_watched_typed(to);
         any_throttled |= active && arrive_in_group_typed(to, cpu);
+        state->running_tg = active ? pointer_diff(to, watched) : 0;
     }
     if (any_throttled)
         send_runnable_at_switch(address_of(prev), address_of(from), address_of(to), cpu);
@@ -156,7 +157,9 @@ int classic_switch(struct task_struct **args) {
 static __noinline int on_wakeup(struct task_struct *task, struct task_group *tg) {
     __u32 cpu = task_cpu_typed(task);
     mark_cpu_active(cpu);
-    if (!any_throttled_above_typed(tg))
+    /* The group that is running on this CPU has already marked it. */
+    bool is_marked = runqueue(cpu)->running_tg == pointer_diff(tg, watched);
+    if (!(is_marked ? any_throttled_above_typed(tg) : arrive_in_group_typed(tg, cpu)))
         return 0;
     return send_runnable_upwards(address_of(tg), 0, cpu, bpf_ktime_get_ns());
 }

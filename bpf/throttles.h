@@ -10,11 +10,12 @@
 __noinline int send_throttle(tg_addr tg, cfs_rq_addr cfs_rq, __u32 cpu) {
     /*
      * Every change is reported from the group's first throttle on, so that throttle scans the
-     * initial counts. A thread that waits for its first turn on a CPU has not marked it yet.
+     * initial counts. Only a classic kernel has the hook with which a wake-up marks a CPU.
      */
     bool is_first = first_throttled_node(tg) == cfs_rq + OFFSET(cfs_rq, throttled_list);
-    __u64 time = is_first ? send_runnable_scan(tg, TS_ALL_CPUS, IN_HOOK) : bpf_ktime_get_ns();
+    __u32 flags = kernel_throttles_tasks() ? TS_ALL_CPUS : 0;
     mark_cpu(tg, cpu);
+    __u64 time = is_first ? send_runnable_scan(tg, flags, IN_HOOK) : bpf_ktime_get_ns();
 
     /* The queue must be reported when it becomes empty, even if it got no slice. */
     runqueue(cpu)->took_slice_mask |= mask_bit_of(cfs_rq);
@@ -31,7 +32,7 @@ __noinline int send_throttle(tg_addr tg, cfs_rq_addr cfs_rq, __u32 cpu) {
         runqueue(cpu)->just_throttled = cfs_rq;
         runqueue(cpu)->runnable_at_throttle = record.runnable;
     }
-    send_runnable_upwards(parent_of(tg), 0, cpu, time);
+    send_runnable_above(tg, cpu, time);
     if (!kernel_throttles_tasks())
         check_returns(se_of(tg, cfs_rq, cpu), cpu);
     return 0;
@@ -127,7 +128,7 @@ static __always_inline int on_unthrottle_exit(void) {
             record->amount = clock - call_state->unthrottle.throttled_clock;
     }
     submit_quietly(&record->header, sizeof(*record));
-    send_runnable_upwards(parent_of(tg), 0, record->header.cpu, record->header.time);
+    send_runnable_above(tg, record->header.cpu, record->header.time);
     /*
      * A thread that was only finishing its work in the kernel now counts as running. It may be in a
      * child group.

@@ -8,6 +8,9 @@ target_link_libraries(recording PUBLIC capture ${ZLIB_STATIC_LDFLAGS})
 add_executable(record_fixture EXCLUDE_FROM_ALL tests/capture/record_fixture.cpp)
 target_link_libraries(record_fixture recording ${static_link})
 
+add_executable(replay_speed EXCLUDE_FROM_ALL tests/capture/replay_speed.cpp)
+target_link_libraries(replay_speed recording predict)
+
 # This target boots the guests, and replaces the fixtures in the source tree.
 add_custom_target(capture_fixtures
   COMMAND ${fixtures_dir}/record.sh $<TARGET_FILE:record_fixture>

@@ -281,6 +281,8 @@ struct ts_runqueue {
     /* A classic kernel has throttled this queue, and nothing has been reported about it since. */
     __u64 just_throttled;
     __u64 runnable_at_throttle;
+    __u64 running_tg; /* If a watched group has the CPU, this is its offset from `watched`. */
+    __u64 unused[7];
 };
 
 struct ts_cgroup {

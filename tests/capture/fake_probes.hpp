@@ -40,13 +40,17 @@ public:
                                  counters, counters});
     }
 
-    void scan(GroupId id, const std::vector<__u16>& queues, __u64 began_ago = 0) {
-        ts_scan_record record{};
-        record.header = header(TS_RUNNABLE_SCAN, id, 0, TS_ANY_THROTTLED);
-        record.start_time = time_ - began_ago;
-        record.cpus = static_cast<__u16>(queues.size());
-        std::ranges::copy(queues, record.queues);
-        send(record);
+    // `counts` has the runnable threads of each CPU. `running` can be added to a count.
+    static constexpr __u32 running = 1U << 31U;
+    void scan(GroupId id, const std::vector<__u32>& counts, __u64 began_ago = 0) {
+        std::vector<ts_scanned_queue> queues;
+        for (std::size_t cpu = 0; cpu < counts.size(); ++cpu) {
+            if (counts[cpu] > 0)
+                queues.push_back({static_cast<__u16>(cpu), counts[cpu] >= running ? __u16{1} : __u16{0},
+                                  counts[cpu] & ~running, 0});
+        }
+        send_scan({header(TS_RUNNABLE_SCAN, id, 0, TS_ANY_THROTTLED), 0, time_ - began_ago, 0, {}},
+                  queues);
     }
 
     void queue(ts_kind kind, GroupId id, __u16 cpu, __u64 runnable, int flags = 0,
@@ -67,10 +71,17 @@ public:
         send(ts_bandwidth_record{header(kind, id), address, quota, 100'000'000, 0, 0, {}, {}});
     }
 
-    // The scan finds that `cpus_read` CPUs have used this much since the cgroup was created.
-    void scan_usage(GroupId id, Duration usage, __u16 cpus_read) {
-        const ts_header scan = header(TS_RUNNABLE_SCAN, id, 0, TS_WITH_USAGE);
-        send(ts_scan_record{scan, __u64(usage.count()), 0, time_, 0, cpus_read, {}});
+    // The scan reads only these CPUs, and finds what each has used since the cgroup was created.
+    void scan_usage(GroupId id, const std::map<__u16, Duration>& usage,
+                    std::optional<ts_grant_counts> grants = {}) {
+        std::vector<ts_scanned_queue> queues;
+        queues.reserve(usage.size());
+        for (const auto& [cpu, used] : usage)
+            queues.push_back({cpu, 0, 0, __u64(used.count())});
+        const int flags = TS_WITH_USAGE | (grants ? TS_WITH_GRANTS : 0);
+        send_scan({header(TS_RUNNABLE_SCAN, id, 0, flags), 0, time_, 0,
+                   grants.value_or(ts_grant_counts{})},
+                  queues);
     }
 
     // Sends the totals of thread 77, which is on CPU 0 and started after the groups were found.
@@ -99,6 +110,14 @@ public:
     }
 
 private:
+    void send_scan(ts_scan_record record, const std::vector<ts_scanned_queue>& queues) {
+        record.queues = queues.size();
+        std::vector<std::byte> bytes;
+        for (const RecordBytes part : {bytes_of(record), std::as_bytes(std::span(queues))})
+            std::ranges::copy(part, std::back_inserter(bytes));
+        translator_.apply(bytes);
+    }
+
     static std::string describe(const event::Appeared& it) {
         return "appeared " + it.state->identity.path;
     }

@@ -64,7 +64,10 @@ std::set<std::string> hooked(KernelModel model, const std::set<std::string>& inl
     const HookPlan plan = plan_hooks(model, [&](const std::string& name) {
         return inlined.contains(name) ? std::nullopt : std::optional(Hook{name, name});
     });
-    EXPECT_EQ(plan.caveats.size(), inlined.size());
+    // These two functions can replace each other, so only the lack of both has a caveat.
+    const auto either =
+        inlined.count("__account_cfs_rq_runtime") | inlined.count("assign_cfs_rq_runtime");
+    EXPECT_EQ(plan.caveats.size(), inlined.size() - either);
     std::set<std::string> functions;
     for (const Hook& hook : plan.hooks)
         functions.insert(hook.function);
@@ -73,7 +76,11 @@ std::set<std::string> hooked(KernelModel model, const std::set<std::string>& inl
 
 TEST(Hooks, UseTheCostlyFallbackOnlyIfSlicesWouldBeMissed) {
     EXPECT_FALSE(hooked(KernelModel::classic, {}).contains("update_curr"));
-    EXPECT_TRUE(hooked(KernelModel::classic, {"__account_cfs_rq_runtime"}).contains("update_curr"));
+    const auto with_clang = hooked(KernelModel::classic, {"__account_cfs_rq_runtime"});
+    EXPECT_TRUE(with_clang.contains("assign_cfs_rq_runtime"));
+    EXPECT_FALSE(with_clang.contains("update_curr"));
+    EXPECT_TRUE(hooked(KernelModel::classic, {"__account_cfs_rq_runtime", "assign_cfs_rq_runtime"})
+                    .contains("update_curr"));
     EXPECT_FALSE(hooked(KernelModel::unified, {}).contains("__account_cfs_rq_runtime"));
     EXPECT_TRUE(hooked(KernelModel::unified, {"throttle_cfs_rq"}).contains("update_curr"));
 }

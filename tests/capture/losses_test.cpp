@@ -33,16 +33,51 @@ TEST(TheReorderBuffer, ReleasesInTimeOrderAndKeepsTheOrderOfEqualTimes) {
     ReorderBuffer buffer;
     __u64 arrival = 0;
     for (const __u64 time : {30U, 10U, 20U, 10U, 40U})
-        buffer.add(bytes_of(ts_header{time, arrival++, 0, 0, 0, 0}));
+        buffer.add(at(to_duration(time)), bytes_of(ts_header{time, arrival++, 0, 0, 0, 0}));
     std::vector<__u64> order;
     const auto keep = [&](RecordBytes bytes) {
         order.push_back(decode<ts_header>(bytes).cgroup_id);
     };
     buffer.release(at(20ns), keep);
     EXPECT_THAT(order, ElementsAre(1, 3, 2));
-    buffer.add(bytes_of(ts_header{35, arrival, 0, 0, 0, 0}));
+    buffer.add(at(35ns), bytes_of(ts_header{35, arrival, 0, 0, 0, 0}));
     buffer.release(at(1s), keep);
     EXPECT_THAT(order, ElementsAre(1, 3, 2, 0, 5, 4));
+}
+
+TEST(TheReorderBuffer, ReusesNoMemoryThatAHeldRecordIsIn) {
+    ReorderBuffer buffer;
+    std::vector<__u64> sent;
+    std::vector<__u64> received;
+    const auto keep = [&](RecordBytes bytes) { received.push_back(decode<ts_header>(bytes).time); };
+    for (__u64 step = 0; step < 100'000; ++step) {
+        // Now and then a record is far ahead of the others.
+        const __u64 time = sent.emplace_back(step % 9973 == 0 ? step + 20'000 : step);
+        buffer.add(at(to_duration(time)), bytes_of(ts_header{time, 0, 0, 0, 0, 0}));
+        if (step % 1000 == 0)
+            buffer.release(at(to_duration(step) - 500ns), keep);
+    }
+    buffer.release(at(1s), keep);
+    std::ranges::sort(sent);
+    EXPECT_EQ(received, sent);
+}
+
+TEST(AStateDump, StartsAgainIfItsCursorIsGoneButNotForEver) {
+    DumpProgress progress;
+    progress.add(TS_UNFINISHED);
+    EXPECT_TRUE(progress.needs_run() && progress.resumes());
+    progress.add(TS_CURSOR_GONE);
+    EXPECT_TRUE(progress.needs_run() && !progress.resumes());
+    for (int run = 0; run < 100 && progress.needs_run(); ++run)
+        progress.add(TS_CURSOR_GONE);
+    EXPECT_FALSE(progress.needs_run());
+}
+
+TEST(MissedProbes, AHookThatCouldNotListAllThrottledTasksCausesALossAndADump) {
+    FakeProbes probes(KernelModel::unified);
+    probes.send(probes.header(TS_TOO_MANY_TASKS, app));
+    EXPECT_THAT(probes.events(), ElementsAre("3 loss"));
+    EXPECT_EQ(probes.translator().take_groups_to_dump().size(), 1U);
 }
 
 TEST(MissedProbes, ACounterGapThatGrowsAtEveryReadIsALoss) {

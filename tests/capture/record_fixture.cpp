@@ -105,11 +105,12 @@ Recording record(const ProbeOptions& options) {
 int main(int argc, char** argv) try {
     const auto ring_bytes = argc >= 3 ? ts::to_integer<std::uint64_t>(argv[2]) : std::nullopt;
     if (!ring_bytes) {
-        std::fputs("Usage: record_fixture FILE RING_BYTES [FUNCTION_TO_TREAT_AS_INLINED...]\n",
+        std::fputs("Usage: record_fixture FILE RING_BYTES [--no-switches] [INLINED_FUNCTION...]\n",
                    stderr);
         return 2;
     }
-    const ts::ProbeOptions options{{}, {argv + 3, argv + argc}, *ring_bytes, true};
+    ts::ProbeOptions options{ts::Attach::fentry, {argv + 3, argv + argc}, *ring_bytes};
+    options.switches = std::erase(options.avoid, "--no-switches") == 0;
     ts::fixture::save(ts::fixture::record(options), argv[1]);
     return 0;
 } catch (const std::exception& error) {

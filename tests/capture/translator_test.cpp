@@ -24,7 +24,7 @@ TEST(Classic, AThrottleThatArrivesBeforeTheFirstScanWaitsForTheScan) {
     FakeProbes probes(KernelModel::classic);
     probes.queue(TS_THROTTLE, app, 1, 1, TS_THROTTLED);
     EXPECT_THAT(probes.events(), IsEmpty());
-    probes.scan(app, {1, 1, 4 | TS_SCAN_RUNNING}, 5000);
+    probes.scan(app, {1, 1, 4 | FakeProbes::running}, 5000);
     EXPECT_THAT(probes.events(), ElementsAre("3 runnable 6", "3 throttled@1", "3 waiting@1 1"));
 }
 
@@ -207,12 +207,31 @@ TEST(RuntimeTransfers, AChargeThatOnlyTheQueueGotDuringAnIdleSearchIsNoReturn) {
 
 TEST(Usage, DoesNotIncludeThePastOfACpuThatIsReadForTheFirstTime) {
     FakeProbes probes(KernelModel::unified);
-    probes.scan_usage(app, 10ms, 1);
+    probes.scan_usage(app, {{0, 0ms}});
     probes.events();
-    probes.scan_usage(app, 13ms, 1);
-    probes.scan_usage(app, 900ms, 2);
-    probes.scan_usage(app, 904ms, 2);
-    EXPECT_THAT(probes.events(), ElementsAre("3 used 3000us", "3 loss", "3 used 4000us"));
+    probes.scan_usage(app, {{0, 3ms}});
+    probes.scan_usage(app, {{0, 5ms}, {1, 900ms}});
+    probes.scan_usage(app, {{0, 6ms}, {1, 903ms}});
+    EXPECT_THAT(probes.events(),
+                ElementsAre("3 used 3000us", "3 loss", "3 used 2000us", "3 used 4000us"));
+}
+
+TEST(Usage, OfACpuThatOneScanLeavesOutIsCountedByALaterOne) {
+    FakeProbes probes(KernelModel::classic);
+    probes.scan_usage(app, {{0, 0ms}, {1, 0ms}});
+    probes.scan_usage(app, {{0, 3ms}});
+    probes.scan_usage(app, {{1, 5ms}});
+    probes.scan_usage(app, {{0, 4ms}, {1, 5ms}});
+    EXPECT_THAT(probes.events(), ElementsAre("3 used 3000us", "3 used 5000us", "3 used 1000us"));
+}
+
+TEST(Grants, ThatAreOnlyCountedComeWithTheNextScanAndAreNotInferredAgain) {
+    FakeProbes probes(KernelModel::classic);
+    probes.scan_usage(app, {}, {{UINT32_MAX, 7}});
+    probes.queue(TS_RUNTIME, app, 0, 0, 0, 5ms, 0ms);
+    probes.queue(TS_RUNTIME, app, 0, 0, 0, 1ms, 1ms);
+    probes.scan_usage(app, {}, {{1, 8}});
+    EXPECT_THAT(probes.events(), ElementsAre("3 slice 0us", "3 slice 0us", "3 return 0us"));
 }
 
 TEST(Usage, OfAThreadThatExitsBeforeItsFirstReportIsCounted) {
@@ -289,20 +308,20 @@ TEST(Groups, AreNotRemovedIfTheyWereCreatedWhileTheCgroupsWereListed) {
 
 TEST(Usage, HasALateChargeOnceIfTheGroupsEntityIsThenChargedForItToo) {
     FakeProbes probes(KernelModel::classic);
-    probes.scan_usage(app, 10ms, 1);
+    probes.scan_usage(app, {{0, 10ms}});
     probes.queue(TS_THROTTLE, app, 0, 1, TS_THROTTLED, -1ms, 11ms);
     probes.queue(TS_LATE_CHARGE, app, 0, 0, 0, -1040us, {}, 40us);
     probes.queue(TS_RUNTIME, app, 0, 0, 0, -1040us, 11075us);
-    probes.scan_usage(app, 11075us, 1);
+    probes.scan_usage(app, {{0, 11075us}});
     EXPECT_THAT(probes.events(), IsSupersetOf({"3 used 40us", "3 used 1000us"}));
 }
 
 TEST(Usage, DoesNotIncludeASearchForWorkAfterAThrottle) {
     FakeProbes probes(KernelModel::classic);
-    probes.scan_usage(app, 10ms, 1);
+    probes.scan_usage(app, {{0, 10ms}});
     probes.queue(TS_THROTTLE, app, 0, 1, TS_THROTTLED, -1ms, 11ms);
     probes.queue(TS_UNTHROTTLE, app, 0, 1, TS_UNTHROTTLED, 1ns, 11060us);
-    probes.scan_usage(app, 11060us, 1);
+    probes.scan_usage(app, {{0, 11060us}});
     EXPECT_THAT(probes.events(), IsSupersetOf({"3 refill 1000us", "3 used 1000us"}));
 }
 

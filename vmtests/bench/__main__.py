@@ -6,20 +6,28 @@ from collections.abc import Callable
 
 from accuracy.scenarios import SCENARIOS
 from guest.debian import Unavailable
-from guest.kernels import MATRIX
+from guest.kernels import CLANG, MATRIX
 from guest.runner import BrokenGuest
 
-from . import limits, node, page, predict, request_log, requests, serve, start, switch, trace
+from . import (
+    limits, longest_run, node, page, predict, reader, request_log, requests, serve, start, starved,
+    switch, trace,
+)
 from .icount import KERNELS
 
 
 def main() -> int:
     benchmarks: dict[str, Callable[[], bool]] = {
-        "switch": lambda: switch.main(options.kernel or list(MATRIX)),
+        "switch": lambda: switch.main(options.kernel or [*MATRIX, CLANG]),
+        "switch-in-stall": lambda: switch.in_stall(options.kernel or KERNELS),
         "switch-growth": switch.growth,
         "requests": lambda: requests.main(options.kernel or ["6.12"]),
         "node": lambda: node.main(options.kernel or KERNELS),
+        "node-width": lambda: node.width(options.kernel or ["6.12"]),
         "node-growth": node.growth,
+        "reader": reader.main,
+        "longest-run": lambda: longest_run.main(options.kernel or KERNELS),
+        "starved": lambda: starved.main(options.kernel or KERNELS),
         "start": lambda: start.main(options.kernel or KERNELS),
         "trace": trace.main,
         "request-log": request_log.main,

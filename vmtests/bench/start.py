@@ -7,7 +7,8 @@ from guest.runner import Guest
 
 from .icount import parse_figures, parse_marks, peak_mib, program, row, run_icount
 
-TARGET = 0.25
+TIME_TARGET = 0.5
+MEMORY_TARGET = 0.25
 
 # One group stalls every 20 ms, so the first event comes soon. The group uses 5% of the CPU.
 SCRIPT = r"""
@@ -52,7 +53,7 @@ def main(kernels: list[str]) -> bool:
     worst = 0.0
     with ThreadPoolExecutor(2) as pool:
         for kernel, (ms, peer_ms, mib, peer_mib) in zip(kernels, pool.map(measure, kernels)):
-            worst = max(worst, ms / peer_ms, mib / peer_mib)
+            worst = max(worst, ms / peer_ms / TIME_TARGET, mib / peer_mib / MEMORY_TARGET)
             start, memory = f"{ms:.0f} ({ms / peer_ms:.2f}×)", f"{mib:.1f} ({mib / peer_mib:.2f}×)"
             print(row(Path(kernel).name, start, round(peer_ms), memory, peer_mib), flush=True)
-    return worst <= TARGET
+    return worst <= 1

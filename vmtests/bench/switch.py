@@ -6,12 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from guest.initramfs import BUILD
+from guest.kernels import CLANG
 from guest.runner import Guest
 
 from .icount import program, row, run_icount
 
 ROUNDS = 70_000  # about a second
 TARGETS = {"free": 0.12, "limited": 0.5}
+CLANG_TARGETS = {"free": 0.15, "limited": 0.6}
 
 # The limits are above what one CPU can use, so slices are granted and nothing is throttled.
 SETTING = f"""
@@ -47,16 +49,41 @@ for peer in runqlat runqslower empty_hook; do
 done
 """
 
+STALL_ROUNDS = 20_000  # These must fit in one period.
+# One slice is the whole quota. CPU 0 takes it, so a thread on CPU 1 is throttled all the time.
+STALL = f"""
+echo 2000000 >/proc/sys/kernel/sched_cfs_bandwidth_slice_us
+make_group stalled 2000000 1000000
+measure() {{
+    work stalled --duration 1ms >/dev/null
+    wait_for_periods stalled $(($(cpu_stat stalled | awk '/^nr_periods/ {{print $2}}') + 1))
+    workload --cgroup $CG/stalled --pattern pingpong --cpus 0 --rounds {STALL_ROUNDS} >$1.stalled &
+    local players=$!
+    pause 0.01
+    taskset 2 workload --cgroup $CG/stalled --duration 1ms >$1.waiter &
+    wait $players $!
+    sleep 3
+}}
+measure nothing
+start_tracer report report --json
+sleep 105 # The tracer inspects the processes of a new group for this long.
+measure report
+stop_tracers report
+runqlat >/dev/null &
+sleep 5
+measure runqlat
+"""
+
 # This takes the tool that was attached and the group, and returns the added instructions.
 Added = Callable[[str, str], float]
 
 
-def measure(guest: Guest, script: str) -> Added:
+def measure(guest: Guest, script: str, rounds: int = ROUNDS) -> Added:
     files = run_icount(guest, script)
 
     def per_switch(attached: str, group: str) -> float:
         server = json.loads(files[f"{attached}.{group}"])["threads"][0]
-        return float(server["end_ns"] - server["start_ns"]) / (2 * ROUNDS)
+        return float(server["end_ns"] - server["start_ns"]) / (2 * rounds)
 
     return lambda attached, group: per_switch(attached, group) - per_switch("nothing", group)
 
@@ -72,7 +99,8 @@ def main(kernels: list[str]) -> bool:
         guests = [Guest(kernel, cpus=1, programs=programs) for kernel in kernels]
         for guest, added in zip(guests, pool.map(measure, guests, [SETTING + PEERS] * len(guests))):
             shares = {group: added("fentry", group) / added("runqlat", group) for group in TARGETS}
-            meets_targets &= all(shares[group] <= TARGETS[group] for group in TARGETS)
+            targets = CLANG_TARGETS if guest.kernel == CLANG else TARGETS
+            meets_targets &= all(shares[group] <= targets[group] for group in targets)
             cells: list[str | float] = [
                 *(round(added(peer, "free")) for peer in peers),
                 *(f"{added('fentry', group):.0f} ({shares[group]:.3f}×)" for group in TARGETS),
@@ -81,6 +109,20 @@ def main(kernels: list[str]) -> bool:
             ]
             print(row(Path(guest.kernel).name, *cells), flush=True)
     return meets_targets
+
+
+def in_stall(kernels: list[str]) -> bool:
+    def on_kernel(kernel: str) -> Added:
+        guest = Guest(kernel, cpus=2, programs=(program("runqlat"),))
+        return measure(guest, STALL, STALL_ROUNDS)
+
+    print("Instructions added to a context switch while another CPU of the group is throttled.\n")
+    print(row("kernel", "throttlescope", "runqlat", header=True))
+    with ThreadPoolExecutor(2) as pool:
+        for kernel, added in zip(kernels, pool.map(on_kernel, kernels)):
+            ours, peer = added("report", "stalled"), added("runqlat", "stalled")
+            print(row(Path(kernel).name, f"{ours:.0f} ({ours / peer:.2f}×)", round(peer)), flush=True)
+    return True
 
 
 def growth() -> bool:

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from boots import MS, VCPU_WAIT, US, assert_same_spans, boot, during, length, on
-from guest.kernels import MATRIX, MODELS
+from guest.kernels import CLANG, MATRIX, MODELS
 
 CPUS = 4
 
@@ -91,7 +91,10 @@ def parallel(kernel, attach="fentry"):
     return boot(kernel, MOVED_ASLEEP + SCRIPT, attach, cpus=CPUS, parallel=True)
 
 
-ICOUNT = [*map(icount, MATRIX), *(icount(case, "kprobe", cgroup=1) for case in ("5.10", "7.3"))]
+ICOUNT = [
+    *map(icount, [*MATRIX, CLANG]),
+    *(icount(case, "kprobe", cgroup=1) for case in ("5.10", "7.3")),
+]
 PARALLEL = [parallel("6.1"), parallel("6.18", "kprobe"), parallel("7.3")]
 if os.environ.get("THROTTLESCOPE_ARM64"):
     ARM64 = [("6.1-arm64", "kprobe"), ("6.12-arm64", "fentry")]  # arm64 has fentry from 6.4.
@@ -138,7 +141,9 @@ def test_the_trace_is_complete_and_names_the_model(guest):
     summary = guest.summary()
     assert summary["lost"] == {"events": 0, "groups": 0, "probe_misses": 0, "requests": 0}
     assert summary["complete"] and summary["caveats"] == []
-    assert {hook.split(":")[0] for hook in summary["hooks"]} == {guest.attach}
+    # ThinLTO adds a suffix to some functions, which only a kprobe can then find.
+    kinds = {hook.split(":")[0] for hook in summary["hooks"] if ".llvm." not in hook}
+    assert kinds == {guest.attach}
     assert summary["model"] == MODELS.get(guest.settings.kernel, "classic")
     assert guest.paths("live") == {f"/{name}" for name in GROUPS}
     assert guest.status("live") == guest.status("events") == 0

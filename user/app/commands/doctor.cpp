@@ -53,7 +53,8 @@ DoctorReport run_checks(const ProbeOptions& options, const std::string& host_roo
         report.host = describe_host(probes, version, host_root);
         const CgroupList list = probes.list_cgroups();
         const auto limited = std::ranges::count(list.cgroups, 1, &ts_cgroup::limited);
-        return format("loaded and attached; they see {} with a CPU limit",
+        return format("loaded and attached, with {}; they see {} with a CPU limit",
+                      probes.reads_directly() ? "direct reads" : "reads through a helper",
                       format_count(static_cast<std::uint64_t>(limited), "cgroup"));
     };
     const auto accepts_request_probes = [&] {

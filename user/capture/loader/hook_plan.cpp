@@ -85,8 +85,11 @@ HookPlan plan_hooks(KernelModel model, const HookFinder& find) {
         }
         if (add(spec.function, spec.with_exit))
             continue;
-        if (spec.function == account_runtime && add(assign_runtime, true))
+        if (spec.function == account_runtime && add(assign_runtime, true)) {
+            // A function that keeps its symbol may still be inlined in some of its callers.
+            plan.sees_every_slice = false;
             continue;
+        }
         if (spec.caveat == nullptr || (spec.fallback != nullptr && !add(spec.fallback, false)))
             throw Error(ExitStatus::untraceable,
                         format("cannot trace this kernel, because its function {} cannot be hooked",

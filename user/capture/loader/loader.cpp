@@ -322,7 +322,7 @@ LoadedObject load_with(const KernelTypes& types, const HookFinder& find,
 }
 
 // Kprobes cost more than fentry hooks, but the kernel removes them without waiting for throttled
-// threads. Returns nothing if that wait would be short, or if the kernel has no kprobes.
+// threads. Returns nothing if that wait would be short, or if kprobes cannot be used.
 std::optional<LoadedObject> attach_kprobes_if_quicker(const LoadedObject& with_fentry,
                                                       const std::function<LoadedObject()>& load) {
     constexpr Duration longest_harmless_turn = std::chrono::seconds(1);
@@ -336,7 +336,7 @@ std::optional<LoadedObject> attach_kprobes_if_quicker(const LoadedObject& with_f
                       "The kernel would wait that long to remove each fentry hook.",
                       format_duration(turn)));
         return object;
-    } catch (const Unsupported&) {
+    } catch (const Error&) {
         return std::nullopt;
     }
 }

@@ -171,6 +171,7 @@ void MetricsCollector::on_group(const GroupInfo& group, Time time) {
 
 void MetricsCollector::on_removal(const GroupInfo& group, Time time) {
     Entry& entry = *entry_by_group_.extract(group.id).mapped();
+    cache_.forget(group.id);
     overflowing_.erase(group.id);
     entry.last_left_at = time;
     if (--entry.group_count == 0)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/detect/listener.hpp"
+#include "base/id_cache.hpp"
 
 #include <array>
 #include <functional>
@@ -107,7 +108,7 @@ private:
         std::array<std::uint32_t, 7> peaks{};
     };
 
-    Entry& entry_of(const GroupInfo& group) { return *entry_by_group_.at(group.id); }
+    Entry& entry_of(const GroupInfo& group) { return **cache_.find(entry_by_group_, group.id); }
     Counts& counts(const GroupInfo& group) { return entry_of(group).series.counts; }
     Entry& entry_for(const Identity& identity, const Entry* current);
     bool make_room();
@@ -121,6 +122,7 @@ private:
     Entry overflow_;
     std::map<GroupId, GroupInfo> overflowing_; // These groups wait for a series of their own.
     std::unordered_map<GroupId, Entry*> entry_by_group_;
+    IdCache<Entry*> cache_;
 };
 
 } // namespace ts

@@ -1,0 +1,92 @@
+"""Finds the longest single run of a probe, on a node with many CPUs, groups and threads.
+
+A probe runs with preemption off, so its length is a delay for whatever else needs that CPU.
+"""
+
+import bisect
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from guest.initramfs import BUILD
+from guest.runner import Guest
+
+from .icount import program, row, run_icount
+
+TARGET = 100_000
+
+# There are 500 pods with one container each, and 20,000 threads. The trace covers the dumps at its
+# start and end, a crowd of throttled threads, a group that runs on every CPU, and a new limit above
+# all the pods.
+SCRIPT = r"""
+programs() { grep ' bpf_prog_' /proc/kallsyms >$1.programs; }
+make_group pods
+for pod in $(seq 500); do
+    make_group pods/$pod
+    make_group pods/$pod/app
+    start_work pods/$pod/app --pattern poisson --threads 38 --every 1000s --work 1us
+done
+sleep 1
+for pod in $(seq 500); do set_limit pods/$pod 50000; set_limit pods/$pod/app 50000; done
+make_group pods/crowd 1000
+start_work pods/crowd --pattern poisson --threads 400 --clump 400 --every 1ms --work 1ms
+set_limit pods/crowd max
+sleep 0.3
+set_limit pods/crowd 1000
+runqlat >/dev/null &
+sleep 3
+programs runqlat
+bpftrace /bin/throttles.bt >histograms &
+until grep -q first histograms; do sleep 1; done
+programs bpftrace
+start_tracer live report --json --attach fentry --ring-size 64M
+programs throttlescope
+make_group pods/wide 3000000
+workload --cgroup $CG/pods/wide --threads 128 --duration 500ms >/dev/null
+rmdir $CG/pods/wide
+set_limit pods 6000000
+sleep 0.3
+awk '{sub(/.*\//, "", $4); print "threads", $4}' /proc/loadavg >threads
+stop_tracers live
+set_limit pods/crowd max
+"""
+TOOLS = ["runqlat", "bpftrace", "throttlescope"]  # They are loaded in this order.
+
+
+def measure(kernel: str) -> dict[str, tuple[int, str]]:
+    """Returns each tool's longest run, and the name of that program."""
+    symbol = run_icount(Guest(kernel), "grep ' error_entry$' /proc/kallsyms >symbol")["symbol"]
+    with tempfile.NamedTemporaryFile("r") as output:
+        plugin = f"{BUILD}/libprogram_runs.so,interrupt={symbol.split()[0].decode()}"
+        guest = Guest(
+            kernel, cpus=64, memory_mib=4096,
+            qemu_arguments=("-plugin", f"{plugin},output={output.name}"),
+            programs=(program("runqlat"), program("bpftrace"), Path(__file__).parent / "throttles.bt"),
+        )
+        files = run_icount(guest, SCRIPT)
+        runs = [[int(word) for word in line.split()] for line in output]
+    assert int(files["threads"].split()[1]) >= 20_000, files["threads"]
+
+    owners: dict[int, tuple[str, str]] = {}
+    for tool in TOOLS:
+        for line in files[f"{tool}.programs"].decode().splitlines():
+            address, _, name = line.split()[:3]
+            owners.setdefault(int(address, 16), (tool, name.split("_", 3)[-1]))
+    starts = sorted(owners)
+    longest = dict.fromkeys(TOOLS, (0, ""))
+    for address, _, _, instructions in runs:
+        tool, name = owners[starts[bisect.bisect_right(starts, address) - 1]]
+        longest[tool] = max(longest[tool], (instructions, name))
+    return longest
+
+
+def main(kernels: list[str]) -> bool:
+    print("Instructions of the longest run, with 64 CPUs, 1,000 groups and 20,000 threads.\n")
+    print(row("kernel", "throttlescope", "its program", "runqlat", "bpftrace", header=True))
+    worst = 0
+    with ThreadPoolExecutor(2) as pool:
+        for kernel, longest in zip(kernels, pool.map(measure, kernels)):
+            worst = max(worst, longest["throttlescope"][0])
+            peers = (longest["runqlat"][0], longest["bpftrace"][0])
+            print(row(Path(kernel).name, *longest["throttlescope"], *peers), flush=True)
+    return worst <= TARGET
