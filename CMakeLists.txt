@@ -107,10 +107,13 @@ set_source_files_properties(
   user/predict/model/phases.cpp
   user/analysis/summary/comparison.cpp user/analysis/summary/multi_trace.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os> SKIP_PRECOMPILE_HEADERS ON)
-# These files run for each record. As one unit, their small functions can be inlined.
-file(GLOB translate_sources user/capture/translate/*.cpp)
-set_target_properties(capture PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-set_source_files_properties(${translate_sources} PROPERTIES UNITY_GROUP translate)
+# These files run for each record. As one unit, their small functions can be inlined. The linter
+# needs a command for each file, so it turns this off.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  file(GLOB translate_sources CONFIGURE_DEPENDS user/capture/translate/*.cpp)
+  set_target_properties(capture PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${translate_sources} PROPERTIES UNITY_GROUP translate)
+endif()
 # RapidJSON's loops are fast only if they are inlined.
 set_source_files_properties(user/request_logs/read/json.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> SKIP_PRECOMPILE_HEADERS ON)

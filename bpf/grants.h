@@ -16,13 +16,18 @@ static __always_inline __u32 *pending_slice_count_at(__u64 offset_from_watched) 
     return &pending_slice_counts[(offset_from_watched >> 8) & (PENDING_SLICE_SLOTS - 1)];
 }
 
-/* Returns whether the slice needs a record. */
+/*
+ * Returns whether the slice needs a record. A request that got nothing is followed by a throttle,
+ * whose record has the same totals.
+ */
 static __always_inline bool note_slice(cfs_rq_addr cfs_rq, __u32 cpu, __s64 amount) {
     runqueue(cpu)->took_slice_mask |= mask_bit_of(cfs_rq);
     tg_addr tg = tg_of(cfs_rq);
     mark_cpu(tg, cpu);
+    if (amount <= 0)
+        return false;
     struct ts_grant_counts *counts = grant_counts_of(tg);
-    if (counts && amount > 0)
+    if (counts)
         __sync_fetch_and_add(&counts->slices, 1);
     return !counts;
 }

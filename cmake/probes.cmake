@@ -15,12 +15,11 @@ set(probes_flags -target bpf -mcpu=v3 -O2 -g -Wall -Werror -D__TARGET_ARCH_${pro
 file(MAKE_DIRECTORY ${probes_dir})
 file(GLOB probes_sources CONFIGURE_DEPENDS bpf/* include/*.h)
 
-# clang-tidy reads these flags, because the command below is not in compile_commands.json.
-list(JOIN probes_flags "\n" probes_flag_lines)
-file(WRITE ${probes_dir}/compile_flags.txt "${probes_flag_lines}\n")
-
 # `gen object` drops the DWARF and keeps the BTF. The generated header is not linted.
 function(add_probes name)
+  # clang-tidy reads these flags, because the command below is not in compile_commands.json.
+  string(JOIN "\n" flag_lines ${probes_flags} ${ARGN})
+  file(WRITE ${probes_dir}/${name}/compile_flags.txt "${flag_lines}\n")
   add_custom_command(
     OUTPUT ${probes_dir}/${name}.skel.h
     COMMAND ${CLANG} ${probes_flags} ${ARGN} -c ${CMAKE_SOURCE_DIR}/bpf/probes.bpf.c

@@ -219,6 +219,7 @@ TEST(Usage, DoesNotIncludeThePastOfACpuThatIsReadForTheFirstTime) {
 TEST(Usage, OfACpuThatOneScanLeavesOutIsCountedByALaterOne) {
     FakeProbes probes(KernelModel::classic);
     probes.scan_usage(app, {{0, 0ms}, {1, 0ms}});
+    probes.events();
     probes.scan_usage(app, {{0, 3ms}});
     probes.scan_usage(app, {{1, 5ms}});
     probes.scan_usage(app, {{0, 4ms}, {1, 5ms}});
@@ -228,6 +229,7 @@ TEST(Usage, OfACpuThatOneScanLeavesOutIsCountedByALaterOne) {
 TEST(Grants, ThatAreOnlyCountedComeWithTheNextScanAndAreNotInferredAgain) {
     FakeProbes probes(KernelModel::classic);
     probes.scan_usage(app, {}, {{UINT32_MAX, 7}});
+    probes.events();
     probes.queue(TS_RUNTIME, app, 0, 0, 0, 5ms, 0ms);
     probes.queue(TS_RUNTIME, app, 0, 0, 0, 1ms, 1ms);
     probes.scan_usage(app, {}, {{1, 8}});

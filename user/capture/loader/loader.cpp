@@ -23,6 +23,7 @@
 #include <bit>
 #include <cstdarg>
 #include <cstdio>
+#include <mutex>
 
 namespace ts {
 namespace {
@@ -128,32 +129,39 @@ std::vector<std::string> structs_in(const btf* types) {
 class TargetLookup {
 public:
     explicit TargetLookup(const KernelTypes& types) {
+        // libbpf 1.1 corrupts the heap if a handler is added after the last one was removed.
+        static std::once_flag registered;
+        std::call_once(registered, register_handlers);
+        current() = &types;
+    }
+    TargetLookup(const TargetLookup&) = delete;
+    TargetLookup& operator=(const TargetLookup&) = delete;
+    ~TargetLookup() { current() = nullptr; }
+
+private:
+    static const KernelTypes*& current() {
+        static const KernelTypes* types = nullptr;
+        return types;
+    }
+
+    static void register_handlers() {
         libbpf_prog_handler_opts options{};
         options.sz = sizeof(options);
-        options.cookie = reinterpret_cast<long>(&types);
         options.prog_prepare_load_fn = set_target;
         for (const auto& [section, kind] :
              {std::pair("fentry+", BPF_TRACE_FENTRY), std::pair("fexit+", BPF_TRACE_FEXIT),
               std::pair("tp_btf+", BPF_TRACE_RAW_TP)})
-            handlers_.push_back(
-                libbpf_register_prog_handler(section, BPF_PROG_TYPE_TRACING, kind, &options));
+            libbpf_register_prog_handler(section, BPF_PROG_TYPE_TRACING, kind, &options);
     }
-    TargetLookup(const TargetLookup&) = delete;
-    TargetLookup& operator=(const TargetLookup&) = delete;
-    ~TargetLookup() { std::ranges::for_each(handlers_, libbpf_unregister_prog_handler); }
 
-private:
-    static int set_target(bpf_program* program, bpf_prog_load_opts* options, long cookie) {
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        const auto& types = *reinterpret_cast<const KernelTypes*>(cookie);
+    static int set_target(bpf_program* program, bpf_prog_load_opts* options, long /*cookie*/) {
+        const KernelTypes& types = *current();
         const std::string section = bpf_program__section_name(program);
         const std::string name = section.substr(section.find('/') + 1);
         options->attach_btf_id =
             is_tracepoint(program) ? types.tracepoint_id(name) : types.function_id(name);
         return options->attach_btf_id != 0 ? 0 : -ESRCH;
     }
-
-    std::vector<int> handlers_;
 };
 
 // By default, libbpf scans all of the kernel's types for each type of the probes. If one is
@@ -397,7 +405,8 @@ LoadedObject load_and_attach(const ProbeOptions& options) {
         try {
             LoadedObject object = load_with(types, strategies[attempt], options);
             const auto load_kprobes = [&] { return load_with(types, strategies.back(), options); };
-            if (attempt == 0 && !options.attach) {
+            // A kernel that is built without preemption has no Tasks RCU, and does not wait.
+            if (attempt == 0 && !options.attach && types.has_function("call_rcu_tasks")) {
                 if (auto with_kprobes = attach_kprobes_if_quicker(object, load_kprobes))
                     return std::move(*with_kprobes);
             }

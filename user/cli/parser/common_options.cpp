@@ -244,7 +244,7 @@ void add_probe_options(Command& command, ProbeOptions& options) {
                 {{"--attach",
                   "HOW",
                   "How to attach the probes: fentry or kprobe. The default is fentry, if the "
-                  "kernel supports it.",
+                  "kernel supports it and can remove it quickly.",
                   [&](Text text) {
                       const std::size_t choice = parse_choice(text, {"fentry", "kprobe", "auto"});
                       options.attach =
