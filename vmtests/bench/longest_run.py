@@ -29,7 +29,7 @@ done
 sleep 1
 for pod in $(seq 500); do set_limit pods/$pod 50000; set_limit pods/$pod/app 50000; done
 make_group pods/crowd 1000
-start_work pods/crowd --pattern poisson --threads 400 --clump 400 --every 1ms --work 1ms
+start_work pods/crowd --pattern poisson --threads 400 --clump 400 --every 99h --work 1h
 set_limit pods/crowd max
 sleep 0.3
 set_limit pods/crowd 1000

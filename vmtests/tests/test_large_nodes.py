@@ -14,7 +14,7 @@ for number in $(seq 100); do make_group top/$number; done
 make_group crowd
 make_group passing
 start_work top/1 --pattern sleepy --work 300us --every 1ms --cpus 1
-start_work crowd --threads {CROWD} --cpus 1 --pattern poisson --clump {CROWD} --every 1ms --work 1s
+start_work crowd --threads {CROWD} --cpus 1 --pattern poisson --clump {CROWD} --every 99h --work 1h
 while [ "$(wc -l <$CG/crowd/cgroup.threads)" -lt {CROWD} ]; do sleep 0.1; done
 set_limit crowd 1000 1000000
 sleep 3
