@@ -67,7 +67,8 @@ static __always_inline __u64 read64(__u64 address) {
 #define READ_BOTH(type, address, field, other, to_field, to_other)                                 \
     ((to_field) = READ(type, address, field), (to_other) = READ(type, address, other))
 
-/* The barrier keeps the offset out of the load, whose size libbpf would compare with the field's. */
+/* The barrier keeps the offset out of the load, whose size libbpf would compare with the field's.
+ */
 static __always_inline __u64 read_word_at(__u64 address, __u64 offset) {
     barrier_var(offset);
     return LOAD(__u64, memory_at(address) + offset);
@@ -128,8 +129,9 @@ static __always_inline void read_16_bytes(void *to, __u64 address, __u32 offset)
  */
 #define FIELD_INFO(type, field, fact) __builtin_preserve_field_info(((struct type *)0)->field, fact)
 #define READ_NARROW(type, address, field)                                                          \
-    (read_word_at(address, OFFSET(type, field)) << FIELD_INFO(type, field, BPF_FIELD_LSHIFT_U64)   \
-     >> FIELD_INFO(type, field, BPF_FIELD_RSHIFT_U64))
+    (read_word_at(address, OFFSET(type, field))                                                    \
+         << FIELD_INFO(type, field, BPF_FIELD_LSHIFT_U64) >>                                       \
+     FIELD_INFO(type, field, BPF_FIELD_RSHIFT_U64))
 
 /*
  * Wraps a typed load that depends on HAS(). Without this, clang merges the loads of the two

@@ -12,7 +12,8 @@
 /* This counts the watched threads that the walk has found. */
 __u32 threads_found = 0;
 
-/* The walk starts at the reader's own process, and the head of the process list is the idle task. */
+/* The walk starts at the reader's own process, and the head of the process list is the idle task.
+ */
 static __always_inline task_addr first_process(void) {
     return READ(task_struct, bpf_get_current_task(), group_leader);
 }

@@ -63,7 +63,7 @@ enum ts_kind {
     TS_USAGE,
     /* These kinds use struct ts_header alone. */
     TS_REMOVED,
-    TS_OFFLINE, /* The kernel is about to reset every runtime_remaining on the CPU. */
+    TS_OFFLINE,        /* The kernel is about to reset every runtime_remaining on the CPU. */
     TS_TOO_MANY_TASKS, /* A hook has not reported all throttled tasks, because it must be short. */
     /* These kinds use struct ts_socket_record, and come last. */
     TS_SOCKET_ARRIVAL, /* Data arrived while earlier data was still unread. */

@@ -46,7 +46,8 @@ public:
         std::vector<ts_scanned_queue> queues;
         for (std::size_t cpu = 0; cpu < counts.size(); ++cpu) {
             if (counts[cpu] > 0)
-                queues.push_back({static_cast<__u16>(cpu), counts[cpu] >= running ? __u16{1} : __u16{0},
+                queues.push_back({static_cast<__u16>(cpu),
+                                  counts[cpu] >= running ? __u16{1} : __u16{0},
                                   counts[cpu] & ~running, 0});
         }
         send_scan({header(TS_RUNNABLE_SCAN, id, 0, TS_ANY_THROTTLED), 0, time_ - began_ago, 0, {}},

@@ -1,5 +1,5 @@
-// This program replays many copies of a recording through the reader of `report`, and prints the CPU
-// time that this took. Each copy has its own groups and threads. scripts/bench runs it.
+// This program replays many copies of a recording through the reader of `report`, and prints the
+// CPU time that this took. Each copy has its own groups and threads. scripts/bench runs it.
 #include "analysis/detect/analyzer.hpp"
 #include "analysis/summary/aggregator.hpp"
 #include "base/event_fan_out.hpp"
@@ -25,7 +25,8 @@ struct Copy {
     }
 };
 
-template <typename Fields, typename Change> void edit(Record& record, std::size_t at, Change change) {
+template <typename Fields, typename Change>
+void edit(Record& record, std::size_t at, Change change) {
     auto fields = decode<Fields>(std::span(record).subspan(at));
     change(fields);
     std::memcpy(record.data() + at, &fields, std::min(sizeof(fields), record.size() - at));
@@ -108,8 +109,8 @@ void measure(Recording recording, std::uint32_t count, Cpu cpus) {
                 throttles += decode<ts_header>(record).kind == TS_THROTTLE ? 1U : 0U;
         }
     }
-    std::puts(
-        format(R"({{"records":{},"throttles":{},"cpu_s":{}}})", records, throttles, seconds).c_str());
+    std::puts(format(R"({{"records":{},"throttles":{},"cpu_s":{}}})", records, throttles, seconds)
+                  .c_str());
 }
 
 } // namespace
@@ -120,7 +121,8 @@ int main(int argc, char** argv) try {
         std::fputs("Usage: replay_speed RECORDING COPIES CPUS\n", stderr);
         return 2;
     }
-    ts::fixture::measure(ts::fixture::load(argv[1]), static_cast<std::uint32_t>(std::stoul(argv[2])),
+    ts::fixture::measure(ts::fixture::load(argv[1]),
+                         static_cast<std::uint32_t>(std::stoul(argv[2])),
                          static_cast<ts::Cpu>(std::stoul(argv[3])));
     return 0;
 } catch (const std::exception& error) {

@@ -148,8 +148,8 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
             capture.follow(to_follow(scanner.scan()));
         return consumer.on_poll();
     };
-    const Time time = capture.finish(poll_until_end(capture, probes, signals, child,
-                                                    deadline, consumer.input, on_poll));
+    const Time time = capture.finish(
+        poll_until_end(capture, probes, signals, child, deadline, consumer.input, on_poll));
     event::End end;
     // Ctrl-C reaches the command too. If the command dies of it, the command has not failed.
     if (child)

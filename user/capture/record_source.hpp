@@ -26,8 +26,8 @@ public:
     [[nodiscard]] ts_dump_result result() const { return result_; }
     [[nodiscard]] bool resumes() const { return result_ == TS_UNFINISHED; }
     [[nodiscard]] bool needs_run() const {
-        return runs_ < max_runs &&
-               (result_ == TS_UNFINISHED || (result_ == TS_CURSOR_GONE && restarts_ < max_restarts));
+        return runs_ < max_runs && (result_ == TS_UNFINISHED ||
+                                    (result_ == TS_CURSOR_GONE && restarts_ < max_restarts));
     }
 
 private:

@@ -28,6 +28,11 @@ def program(name: str) -> Path:
     raise Unavailable(f"{name} is not installed: run scripts/setup bench")
 
 
+def bpftrace_files() -> tuple[Path, Path]:
+    """Returns bpftrace, and the script with which it makes a histogram of throttles."""
+    return program("bpftrace"), Path(__file__).parent / "throttles.bt"
+
+
 def run_icount(guest: Guest, script: str) -> dict[str, bytes]:
     result = run(replace(guest, shift=0, timeout_s=3600), FUNCTIONS + script)
     if result.status != 0:

@@ -11,7 +11,7 @@ from pathlib import Path
 from guest.initramfs import BUILD
 from guest.runner import Guest
 
-from .icount import program, row, run_icount
+from .icount import bpftrace_files, program, row, run_icount
 
 TARGET = 100_000
 
@@ -61,7 +61,7 @@ def measure(kernel: str) -> dict[str, tuple[int, str]]:
         guest = Guest(
             kernel, cpus=64, memory_mib=4096,
             qemu_arguments=("-plugin", f"{plugin},output={output.name}"),
-            programs=(program("runqlat"), program("bpftrace"), Path(__file__).parent / "throttles.bt"),
+            programs=(program("runqlat"), *bpftrace_files()),
         )
         files = run_icount(guest, SCRIPT)
         runs = [[int(word) for word in line.split()] for line in output]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from guest.runner import Guest
 
-from .icount import parse_marks, program, row, run_icount
+from .icount import bpftrace_files, parse_marks, program, row, run_icount
 
 # These are shares of the node. Direct reads need Linux 6.2, so older kernels have a higher target.
 TARGETS = {"report": 0.0015, "serve": 0.0008}
@@ -78,7 +78,7 @@ class Cost:
 
 
 def measure(node: Node, tools: list[str]) -> Cost:
-    programs = (program("runqlat"), program("bpftrace"), Path(__file__).parent / "throttles.bt")
+    programs = (program("runqlat"), *bpftrace_files())
     guest = Guest(node.kernel, cpus=node.cpus, memory_mib=2048, programs=programs)
     files = run_icount(guest, script(node, tools))
 
@@ -89,8 +89,9 @@ def measure(node: Node, tools: list[str]) -> Cost:
     summary = json.loads(files["report.out"])
     assert summary["complete"], summary["lost"]
     duration, groups = summary["duration_ns"], summary["groups"]
+    scale = 1e9 / loop_rate("alone")
     return Cost(
-        {tool: (loop_rate("nothing") - loop_rate(tool)) / loop_rate("alone") * 1e9 for tool in tools},
+        {tool: (loop_rate("nothing") - loop_rate(tool)) * scale for tool in tools},
         sum(group["usage_ns"] for group in groups) / duration / node.cpus,
         sum(group["stalls"]["count"] for group in groups) / duration * 1e9,
     )
@@ -129,7 +130,8 @@ def width(kernels: list[str]) -> bool:
     worst = 0.0
     for kernel in kernels:
         nodes = [Node(kernel, cpus, sized_for=4) for cpus in (4, 32, 64)]
-        narrow, *wide = (cost.instructions["report"] for cost in table(nodes, ["report", "runqlat"]))
+        costs = table(nodes, ["report", "runqlat"])
+        narrow, *wide = (cost.instructions["report"] for cost in costs)
         ratios = " and ".join(f"{cost / narrow:.2f}" for cost in wide)
         print(f"\nOn 32 and 64 CPUs, `report` costs {ratios} times as much as on 4.\n")
         worst = max(worst, max(wide) / narrow)

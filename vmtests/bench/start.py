@@ -5,7 +5,7 @@ from pathlib import Path
 
 from guest.runner import Guest
 
-from .icount import parse_figures, parse_marks, peak_mib, program, row, run_icount
+from .icount import bpftrace_files, parse_figures, parse_marks, peak_mib, row, run_icount
 
 TIME_TARGET = 0.5
 MEMORY_TARGET = 0.25
@@ -39,7 +39,7 @@ memory_of $peer >peer.memory
 
 
 def measure(kernel: str) -> list[float]:
-    programs = (program("bpftrace"), Path(__file__).parent / "throttles.bt")
+    programs = bpftrace_files()
     files = run_icount(Guest(kernel, cpus=2, memory_mib=2048, programs=programs), SCRIPT)
     marks = [parse_marks(files[f"{tool}.marks"]) for tool in ("ours", "peer")]
     return [(end[0] - start[0]) / 1e6 for start, end in marks] + [

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from guest.runner import Guest
 
-from .icount import parse_marks, program, row, run_icount
+from .icount import bpftrace_files, parse_marks, row, run_icount
 
 TARGET_S = 8
 
@@ -31,7 +31,7 @@ CASES = {"default": "throttlescope", "fentry": "with --attach fentry", "bpftrace
 
 
 def measure(kernel: str) -> dict[str, float]:
-    programs = (program("bpftrace"), Path(__file__).parent / "throttles.bt")
+    programs = bpftrace_files()
     files = run_icount(Guest(kernel, cpus=4, memory_mib=2048, programs=programs), SCRIPT)
     marks = {case: parse_marks(files[case]) for case in CASES}
     return {case: (end[0] - start[0]) / 1e9 for case, (start, end) in marks.items()}

@@ -121,7 +121,8 @@ def in_stall(kernels: list[str]) -> bool:
     with ThreadPoolExecutor(2) as pool:
         for kernel, added in zip(kernels, pool.map(on_kernel, kernels)):
             ours, peer = added("report", "stalled"), added("runqlat", "stalled")
-            print(row(Path(kernel).name, f"{ours:.0f} ({ours / peer:.2f}×)", round(peer)), flush=True)
+            cell = f"{ours:.0f} ({ours / peer:.2f}×)"
+            print(row(Path(kernel).name, cell, round(peer)), flush=True)
     return True
 
 

@@ -44,7 +44,7 @@ def _build(folder: Path) -> None:
             run_tool("make", "LLVM=-19", f"-j{os.cpu_count()}", target, folder=source)
 
         make("tinyconfig")
-        changes = [(flag, option) for flag, options in (("-d", OFF), ("-e", ON)) for option in options]
+        changes = [("-d", option) for option in OFF] + [("-e", option) for option in ON]
         run_tool("scripts/config", *(word for change in changes for word in change), folder=source)
         make("olddefconfig")
         chosen = (source / ".config").read_text().splitlines()

@@ -1,5 +1,7 @@
 """Without a flight recorder, `serve` collects less. Its metrics must be the same."""
 
+import re
+
 import pytest
 from boots import boot, on
 from guest.kernels import MATRIX
@@ -27,7 +29,7 @@ start_tracer full serve --listen 127.0.0.1:9780 --flight-dir /tmp/traces
 start_tracer lean serve
 work spinners --threads 3 --duration 1s >/dev/null
 work sleepy --threads 3 --pattern sleepy --work 700us --every 1ms --duration 1s >/dev/null
-work batches --threads 4 --pattern poisson --clump 8 --work 8ms --every 300ms --duration 3s >/dev/null
+work batches --threads 4 --pattern poisson --clump 8 --work 8ms --every 300ms --duration 3s >log
 work {POD}1/{ID}1 --duration 1s >/dev/null
 work {POD}2/{ID}2 --duration 10ms >/dev/null
 work {POD}2/beside --duration 1s >/dev/null
@@ -62,7 +64,7 @@ def test_the_metrics_equal_the_kernels_counters(guest, group):
 def test_the_counts_are_those_of_a_server_that_gets_every_record(guest, group):
     lean, full = (of_group(guest, server, group) for server in ("lean", "full"))
     assert lean.keys() == full.keys()
-    counts = [name for name in full if name.startswith(("grants", "periods", "peak")) or "_count" in name]
+    counts = [name for name in full if re.match(r"grants|periods|peak|\w+_count", name)]
     assert any('kind="slice"' in name and full[name] > 10 for name in counts)
     assert {name: lean[name] for name in counts} == {name: full[name] for name in counts}
 

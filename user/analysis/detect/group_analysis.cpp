@@ -1,5 +1,7 @@
 #include "analysis/detect/group_analysis.hpp"
 
+#include "base/per_cpu.hpp"
+
 #include <utility>
 
 namespace ts {
@@ -47,9 +49,7 @@ void GroupAnalysis::begin(Time time) {
 }
 
 std::optional<Throttle>& GroupAnalysis::throttle_on(Cpu cpu) {
-    if (cpu >= throttles_.size())
-        throttles_.resize(cpu + 1);
-    return throttles_[cpu];
+    return on_cpu(throttles_, cpu);
 }
 
 void GroupAnalysis::apply(Time time, const event::Renamed& renamed) {

@@ -1,5 +1,7 @@
 #include "analysis/detect/stalls.hpp"
 
+#include "base/per_cpu.hpp"
+
 #include <utility>
 
 namespace ts {
@@ -20,9 +22,7 @@ void StallFinder::set_runnable(Time time, const event::Runnable& runnable, Limit
 
 bool StallFinder::set_waiting(Time time, const event::Waiting& waiting, bool began_earlier,
                               LimitIndex limit_index) {
-    if (waiting.cpu >= cpus_.size())
-        cpus_.resize(waiting.cpu + 1);
-    CpuState& cpu = cpus_[waiting.cpu];
+    CpuState& cpu = on_cpu(cpus_, waiting.cpu);
     const bool waits = waiting.threads > 0;
     const auto bit = static_cast<std::uint8_t>(1U << limit_index);
     if (((cpu.stalled_by & bit) != 0) == waits)

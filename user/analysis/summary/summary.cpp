@@ -1,5 +1,7 @@
 #include "analysis/summary/summary.hpp"
 
+#include "base/per_cpu.hpp"
+
 #include <algorithm>
 #include <tuple>
 #include <unordered_map>
@@ -109,9 +111,7 @@ void GroupStats::merge(const GroupStats& other) {
 }
 
 GrantCounters& GroupStats::counters_on(Cpu cpu) {
-    if (cpu >= by_cpu.size())
-        by_cpu.resize(cpu + 1);
-    return by_cpu[cpu];
+    return on_cpu(by_cpu, cpu);
 }
 
 GrantCounters GroupStats::grant_counters() const {

@@ -42,8 +42,8 @@ private:
     [[nodiscard]] const btf_type* find(const char* name, unsigned kind) const;
 
     std::shared_ptr<btf> types_;
-    // This indexes structs, functions and typedefs by the start of their names. libbpf would scan all types
-    // for each look-up.
+    // This indexes structs, functions and typedefs by the start of their names. libbpf would scan
+    // all types for each look-up.
     std::vector<std::vector<std::uint32_t>> index_;
     std::optional<std::uint32_t> large_array_; // This struct begins with many integers.
 };

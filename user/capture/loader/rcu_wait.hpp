@@ -1,6 +1,6 @@
-// To remove an fentry hook, the kernel waits for a grace period of Tasks RCU, which lasts until every
-// runnable thread on the node has run. Under a small limit that can take seconds for each hook. No
-// signal ends the wait, and all other changes to function hooks queue up behind it.
+// To remove an fentry hook, the kernel waits for a grace period of Tasks RCU, which lasts until
+// every runnable thread on the node has run. Under a small limit that can take seconds for each
+// hook. No signal ends the wait, and all other changes to function hooks queue up behind it.
 #pragma once
 
 #include "event.hpp"

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/id_cache.hpp"
+#include "base/per_cpu.hpp"
 #include "capture/translate/counter_check.hpp"
 #include "capture/translate/runtime_balance.hpp"
 #include "domain/thread_table.hpp"
@@ -93,18 +94,14 @@ struct CgroupNode {
     std::optional<ts_grant_counts> grant_counts;
 
     std::vector<RunQueue> queues;
-    event::Runnable runnable;    // This is the sum over all queues.
-    std::vector<Cpu> dirty_cpus; // The queues on these CPUs may have changes to emit.
+    event::Runnable runnable;       // This is the sum over all queues.
+    std::vector<Cpu> dirty_cpus;    // The queues on these CPUs may have changes to emit.
     std::vector<Cpu> occupied_cpus; // Only the queues on these CPUs may have runnable threads.
     std::optional<TracedGroup> group;
 
     [[nodiscard]] bool is_root() const { return parent == nullptr && name; }
 
-    RunQueue& queue(Cpu cpu) {
-        if (cpu >= queues.size()) [[unlikely]]
-            queues.resize(cpu + 1);
-        return queues[cpu];
-    }
+    RunQueue& queue(Cpu cpu) { return on_cpu(queues, cpu); }
 };
 
 class CgroupTree {

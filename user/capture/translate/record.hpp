@@ -14,13 +14,15 @@ using RecordBytes = std::span<const std::byte>;
 
 // Fields beyond the end of the record are set to 0.
 template <typename Record> Record decode(RecordBytes bytes) {
-    Record record{};
-    // If the size is a constant, the copy compiles to a few moves.
-    if (bytes.size() >= sizeof(record))
-        std::memcpy(&record, bytes.data(), sizeof(record));
-    else
-        std::memcpy(&record, bytes.data(), bytes.size());
-    return record;
+    if (bytes.size() >= sizeof(Record)) {
+        // In this separate case, the compiler leaves out the zeros and copies with a few moves.
+        Record whole{};
+        std::memcpy(&whole, bytes.data(), sizeof(whole));
+        return whole;
+    }
+    Record part{};
+    std::memcpy(&part, bytes.data(), bytes.size());
+    return part;
 }
 
 template <typename Visitor> void for_each_scanned_queue(RecordBytes scan, Visitor visit) {

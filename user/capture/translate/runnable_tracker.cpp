@@ -142,9 +142,7 @@ void RunnableTracker::throttle_task(CgroupNode* node, Cpu cpu, std::uint32_t tid
     if (!is_throttled_at_or_above(node, cpu))
         return;
     unthrottle_tasks_if(cpu, [&](const ThrottledTask& thread) { return thread.tid == tid; });
-    if (cpu >= throttled_tasks_.size())
-        throttled_tasks_.resize(cpu + 1);
-    throttled_tasks_[cpu].push_back({tid, node});
+    on_cpu(throttled_tasks_, cpu).push_back({tid, node});
     adjust_uncounted(node, cpu, 0, 1);
 }
 

@@ -1,5 +1,7 @@
 #include "predict/demand/group_tracker.hpp"
 
+#include "base/per_cpu.hpp"
+
 #include <utility>
 
 namespace ts {
@@ -24,9 +26,7 @@ GroupTracker::GroupTracker(const GroupState& state, Time time, const Host& host,
 }
 
 FromGrants& GroupTracker::grants_on(Cpu cpu) {
-    if (cpu >= grants_by_cpu_.size())
-        grants_by_cpu_.resize(cpu + 1);
-    std::unique_ptr<FromGrants>& grants = grants_by_cpu_[cpu];
+    std::unique_ptr<FromGrants>& grants = on_cpu(grants_by_cpu_, cpu);
     if (!grants)
         grants = std::make_unique<FromGrants>(new_bursts_, cpu, host_.tick);
     return *grants;
@@ -53,7 +53,8 @@ void GroupTracker::apply(Time time, const event::TimerFired& /*timer*/) {
 void GroupTracker::apply(Time time, const event::Granted& granted) {
     if (!host_.switches)
         grants_on(granted.cpu).apply(time, granted);
-    store_bursts();
+    if (!new_bursts_.empty())
+        store_bursts();
 }
 
 void GroupTracker::apply(Time time, const event::Throttled& throttled) {
@@ -156,14 +157,14 @@ void GroupTracker::end_if_open(std::optional<Time>& since, Time time,
 void GroupTracker::update_stall(Time time) {
     const bool by_own_limit =
         std::ranges::any_of(waiting_, [&](const auto& one) { return one.first == demand_.id; });
-    if (waiting_.empty())
-        end_if_open(stalled_since_, time, &Activity::stalls);
-    else if (!stalled_since_)
-        stalled_since_ = time;
-    if (waiting_.empty() || (by_own_limit && running_ > 0))
-        end_if_open(frozen_since_, time, &Activity::freezes);
-    else if (!frozen_since_)
-        frozen_since_ = time;
+    const auto set = [&](bool is_open, std::optional<Time>& since, auto list) {
+        if (since && !is_open)
+            end_if_open(since, time, list);
+        else if (is_open && !since)
+            since = time;
+    };
+    set(!waiting_.empty(), stalled_since_, &Activity::stalls);
+    set(!waiting_.empty() && !(by_own_limit && running_ > 0), frozen_since_, &Activity::freezes);
 }
 
 void GroupTracker::cut_open_intervals(Time time) {
