@@ -74,8 +74,8 @@ def measure(kernel: str) -> dict[str, tuple[int, str]]:
             owners.setdefault(int(address, 16), (tool, name.split("_", 3)[-1]))
     starts = sorted(owners)
     longest = dict.fromkeys(TOOLS, (0, ""))
-    for address, _, _, instructions in runs:
-        tool, name = owners[starts[bisect.bisect_right(starts, address) - 1]]
+    for entry, _, _, instructions in runs:
+        tool, name = owners[starts[bisect.bisect_right(starts, entry) - 1]]
         longest[tool] = max(longest[tool], (instructions, name))
     return longest
 

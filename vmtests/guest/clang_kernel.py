@@ -14,6 +14,7 @@ from .cache import cached, digest
 from .debian import Unavailable, run_tool, unpack
 
 SOURCE = "linux-source-6.12"
+MAX_CPUS = 64
 # These are added to tinyconfig, and the second list is taken away.
 ON = """
 64BIT SMP ACPI PCI PRINTK BUG TTY SERIAL_8250 SERIAL_8250_CONSOLE BLK_DEV_INITRD KERNEL_GZIP
@@ -46,6 +47,7 @@ def _build(folder: Path) -> None:
         make("tinyconfig")
         changes = [("-d", option) for option in OFF] + [("-e", option) for option in ON]
         run_tool("scripts/config", *(word for change in changes for word in change), folder=source)
+        run_tool("scripts/config", "--set-val", "NR_CPUS", str(MAX_CPUS), folder=source)
         make("olddefconfig")
         chosen = (source / ".config").read_text().splitlines()
         if missing := [option for option in ON if f"CONFIG_{option}=y" not in chosen]:
@@ -55,4 +57,4 @@ def _build(folder: Path) -> None:
 
 
 def clang_kernel() -> Path:
-    return cached(f"linux-clang-{digest([SOURCE, *ON, *OFF])}", _build) / "image"
+    return cached(f"linux-clang-{digest([SOURCE, str(MAX_CPUS), *ON, *OFF])}", _build) / "image"

@@ -20,8 +20,8 @@ set_limit crowd 1000 1000000
 sleep 3
 taskset 1 sh -c 'while :; do mkdir $CG/passing/$$; rmdir $CG/passing/$$; done' &
 churn=$!
-start_tracer events events --json --attach fentry --cgroup top --cgroup crowd
-start_tracer live --json --attach fentry
+start_tracer events events --json --cgroup top --cgroup crowd
+start_tracer live --json
 kill $churn
 save_counters before top
 set_limit top 2000

@@ -263,7 +263,7 @@ std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, co
 }
 
 void attach_all(LoadedObject& object) {
-    const WaitNotice notice("attach");
+    const WaitNotice notice("attach", object.longest_turn);
     const auto keep = [&](const bpf_program* program, bpf_link* link, std::string_view target) {
         if (link == nullptr)
             fail(format("attach to {}", target), errno);
@@ -326,15 +326,16 @@ LoadedObject load_with(const KernelTypes& types, const HookFinder& find,
         if (result < 0 && result != -ENXIO)
             fail("run the state dump program", -result);
     }
+    // A kernel that is built without preemption has no Tasks RCU, and does not wait.
+    if (types.has_function("call_rcu_tasks"))
+        object.longest_turn = longest_turn(*object.skeleton);
     return object;
 }
 
 // Kprobes cost more than fentry hooks, but the kernel removes them without waiting for throttled
 // threads. Returns nothing if that wait would be short, or if kprobes cannot be used.
-std::optional<LoadedObject> attach_kprobes_if_quicker(const LoadedObject& with_fentry,
+std::optional<LoadedObject> attach_kprobes_if_quicker(Duration turn,
                                                       const std::function<LoadedObject()>& load) {
-    constexpr Duration longest_harmless_turn = std::chrono::seconds(1);
-    const Duration turn = longest_turn(*with_fentry.skeleton);
     if (turn <= longest_harmless_turn)
         return std::nullopt;
     try {
@@ -405,9 +406,9 @@ LoadedObject load_and_attach(const ProbeOptions& options) {
         try {
             LoadedObject object = load_with(types, strategies[attempt], options);
             const auto load_kprobes = [&] { return load_with(types, strategies.back(), options); };
-            // A kernel that is built without preemption has no Tasks RCU, and does not wait.
-            if (attempt == 0 && !options.attach && types.has_function("call_rcu_tasks")) {
-                if (auto with_kprobes = attach_kprobes_if_quicker(object, load_kprobes))
+            if (attempt == 0 && !options.attach) {
+                if (auto with_kprobes =
+                        attach_kprobes_if_quicker(object.longest_turn, load_kprobes))
                     return std::move(*with_kprobes);
             }
             attach_all(object);

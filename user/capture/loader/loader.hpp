@@ -16,6 +16,7 @@ struct LoadedObject {
     HookPlan plan;
     bool measures_waits = true;
     bool reads_directly = false;
+    Duration longest_turn{}; // This is from before the probes were attached. See rcu_wait.hpp.
 };
 
 LoadedObject load_and_attach(const ProbeOptions& options);

@@ -63,7 +63,7 @@ Probes::~Probes() {
     const SignalBlocker block_signals;
     detaching = std::async([state = std::move(state_)]() mutable {
         {
-            const WaitNotice notice("remove");
+            const WaitNotice notice("remove", state->object.longest_turn);
             state->object.other_links.clear();
         }
         detach_fentry_hooks(std::move(state->object.fentry_links));

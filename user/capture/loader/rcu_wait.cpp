@@ -120,15 +120,18 @@ void detach_fentry_hooks(std::vector<std::shared_ptr<bpf_link>> links) {
         waitpid(child, nullptr, 0);
 }
 
-WaitNotice::WaitNotice(const char* action) {
+WaitNotice::WaitNotice(const char* action, Duration turn) {
+    if (turn <= longest_harmless_turn)
+        return;
     const SignalBlocker block_signals;
     thread_ = std::jthread([this, action](const std::stop_token& stop) {
         std::unique_lock lock(mutex_);
         if (!stopped_.wait_for(lock, stop, patience, [&] { return stop.stop_requested(); }))
-            inform(format("Waiting for the kernel to {} the probes. It first removes the hooks of "
-                          "earlier tracers, for which every throttled thread must run once. No "
-                          "signal can end this wait, but raising the smallest CPU limits does.",
-                          action));
+            inform(
+                format("Waiting for the kernel to {} the probes, for which every throttled thread "
+                       "must run once. No signal can end this wait, but raising the smallest "
+                       "CPU limits does.",
+                       action));
     });
 }
 

@@ -14,6 +14,8 @@ struct bpf_link;
 
 namespace ts {
 
+constexpr Duration longest_harmless_turn = std::chrono::seconds(1);
+
 // Estimates how long it takes until each throttled thread on the node has run once. Call it before
 // the hooks are attached, because it empties the ring buffer.
 Duration longest_turn(const probes_bpf& skeleton);
@@ -22,10 +24,11 @@ Duration longest_turn(const probes_bpf& skeleton);
 // returns, so that the tracer can exit.
 void detach_fentry_hooks(std::vector<std::shared_ptr<bpf_link>> links);
 
-// Explains the wait if this object still exists after a few seconds. `action` is like "attach".
+// Explains the wait if some turn is long, and this object still exists after a few seconds.
+// `action` is like "attach".
 class WaitNotice {
 public:
-    explicit WaitNotice(const char* action);
+    WaitNotice(const char* action, Duration turn);
 
 private:
     std::mutex mutex_;
