@@ -56,7 +56,7 @@ echo 2000000 >/proc/sys/kernel/sched_cfs_bandwidth_slice_us
 make_group stalled 2000000 1000000
 measure() {{
     work stalled --duration 1ms >/dev/null
-    wait_for_periods stalled $(($(cpu_stat stalled | awk '/^nr_periods/ {{print $2}}') + 1))
+    wait_for_next_period stalled
     workload --cgroup $CG/stalled --pattern pingpong --cpus 0 --rounds {STALL_ROUNDS} >$1.stalled &
     local players=$!
     pause 0.01

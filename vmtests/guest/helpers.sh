@@ -82,6 +82,10 @@ wait_for_periods() {
     done
 }
 
+wait_for_next_period() {
+    wait_for_periods "$1" $(($(awk '/^nr_periods/ {print $2}' "$CG/$1/cpu.stat") + 1))
+}
+
 # cpu_stat GROUP: prints the group's counters. On v1, it adds the usage from cpuacct.
 cpu_stat() {
     cat "$CG/$1/cpu.stat"

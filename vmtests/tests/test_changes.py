@@ -15,6 +15,8 @@ start_tracer live --attach $ATTACH --json
 start_tracer events events --attach $ATTACH --json
 for tracer in live events; do signal_tracer $tracer STOP; done
 
+# If the spanning group were refilled in these 200 ms, QEMU could run its CPU first.
+wait_for_next_period spanning
 make_group free/brief 20000
 work free/brief --cpus 2 --duration 200ms >brief.json
 rmdir $CG/free/brief

@@ -71,12 +71,16 @@ def test_the_counts_are_those_of_a_server_that_gets_every_record(guest, group):
 
 @on(BOOTS)
 def test_only_a_pod_with_work_outside_its_container_has_stalls_of_its_own(guest):
-    def stalled_groups(server):
-        found = samples(guest.text(f"{server}.txt"))
+    def stalls(server):
         return {
-            name for name, value in found.items()
-            if name.startswith("stall_duration_seconds_count") and value > 0
+            name.split('"')[1]: value for name, value in samples(guest.text(f"{server}.txt")).items()
+            if name.startswith("stall_duration_seconds_count") and "@" in name
         }
 
-    assert stalled_groups("lean") == stalled_groups("full")
-    assert len(stalled_groups("lean")) == len(GROUPS) + 2
+    lean, full = stalls("lean"), stalls("full")
+    assert lean.keys() == full.keys()
+    [pod] = [name for name in lean if "/" not in name]
+    [idle_container] = [name for name in lean if "/" in name and name.endswith("2")]
+    assert pod.endswith("2") and full[idle_container] == 0
+    # Without the threads' totals, the outside work is known two periods later.
+    assert lean[idle_container] <= 2 and lean[pod] + lean[idle_container] == full[pod]

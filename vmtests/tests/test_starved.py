@@ -27,8 +27,8 @@ while pidof throttlescope >/dev/null; do sleep 0.1; done
 cat /sys/kernel/tracing/enabled_functions >hooked
 """
 BOOTS = [boot(kernel, SCRIPT, label="starved") for kernel in MATRIX]
-# Debian's 5.10 is built without preemption, so it does not wait.
-WITHOUT_WAIT, *WITH_WAIT = BOOTS
+WITHOUT_WAIT = [case for case in BOOTS if case.guest.kernel in ("5.10", "7.3")]
+WITH_WAIT = [case for case in BOOTS if case not in WITHOUT_WAIT]
 
 
 def hook_kinds(guest, tracer):
@@ -52,7 +52,7 @@ def test_if_threads_starve_later_the_tracer_explains_the_wait_and_exits(guest):
     assert guest.text("hooked") == ""
 
 
-@on([WITHOUT_WAIT])
+@on(WITHOUT_WAIT)
 def test_a_kernel_that_does_not_wait_keeps_its_fentry_hooks(guest):
     assert hook_kinds(guest, "early") == hook_kinds(guest, "late") == {"fentry"}
     assert "still removing" not in guest.text("early.err") + guest.text("late.err")

@@ -326,8 +326,10 @@ LoadedObject load_with(const KernelTypes& types, const HookFinder& find,
         if (result < 0 && result != -ENXIO)
             fail("run the state dump program", -result);
     }
-    // A kernel that is built without preemption has no Tasks RCU, and does not wait.
-    if (types.has_function("call_rcu_tasks"))
+    // A kernel without preemption has no Tasks RCU. One that has links for many fentry hooks uses
+    // one ftrace_ops for all hooks, which it never frees. Neither waits.
+    if (types.has_function("call_rcu_tasks") &&
+        !types.has_function("bpf_tracing_multi_link_release"))
         object.longest_turn = longest_turn(*object.skeleton);
     return object;
 }
