@@ -19,6 +19,11 @@ static __always_inline __u64 first_mark_of(tg_addr tg) {
     return first_mark_at(READ(task_group, tg, css.id));
 }
 
+static __always_inline bool is_marked(__u64 index) {
+    barrier_var(index);
+    return index < TS_CPU_MARK_BYTES && cpu_marks[index];
+}
+
 /* The cache line is written only if the mark changes. */
 static __always_inline void set_mark(__u64 index, bool value) {
     barrier_var(index);
@@ -51,4 +56,12 @@ __noinline int arrive_in_group(tg_addr tg, __u32 cpu) {
         tg = parent_of(tg);
     }
     return any_throttled;
+}
+
+/* A classic kernel's unthrottle gives the threads back to the ancestors too. */
+static __always_inline void mark_cpu_upwards(tg_addr tg, __u32 cpu) {
+    if (kernel_throttles_tasks())
+        mark_cpu(tg, cpu);
+    else
+        arrive_in_group(tg, cpu);
 }

@@ -14,6 +14,7 @@ const volatile __u32 mark_bytes_per_group = 8; /* This is possible_cpus, rounded
 const volatile __u64 wakeup_threshold_bytes = 0;
 const volatile bool reports_threads = true;
 const volatile bool reports_grants = true; /* If this is false, most grants are only counted. */
+const volatile bool hooks_every_charge = true;
 
 /*
  * The reader uses mmap to reach the variables below. During a bpf() call on a map, the kernel would
@@ -102,9 +103,11 @@ enum context {
  */
 struct scratch {
     struct ts_name_record name;
-    tg_addr tg; /* This group is being scanned. */
-    __u64 cfs_rq_array;
+    __u64 cfs_rq_array; /* These three belong to the group that is being scanned. */
+    __u64 se_array;
     __u64 first_mark;
+    __u64 names_sent; /* A walk resets this, and stops when it has sent too many. */
+    __u64 threads_sent;
     struct ts_scan_record scan;
     struct ts_scanned_queue queues[];
 };

@@ -85,16 +85,26 @@ __noinline int finish_pending_slice(__u32 cpu) {
  * sum_exec_runtime misses that charge.
  */
 __noinline int send_late_charge(cfs_rq_addr cfs_rq, __u32 cpu, __s64 runtime_remaining,
-                                __s64 charge, __u64 unaccounted) {
+                                __s64 charge, __u64 charged_until) {
     tg_addr tg = tg_of(cfs_rq);
     struct ts_queue_record record = queue_record(TS_LATE_CHARGE, tg, cpu, bpf_ktime_get_ns());
     record.runtime_remaining = runtime_remaining;
-    __s64 lag = READ(sched_entity, curr_of(cfs_rq), exec_start) + unaccounted -
-                READ(sched_entity, se_of(tg, cfs_rq, cpu), exec_start);
+    __s64 lag = charged_until - READ(sched_entity, se_of(tg, cfs_rq, cpu), exec_start);
     /* At a second late charge, the lag includes the first one too. */
     record.amount = lag < charge ? lag : charge;
     submit_quietly(&record.header, sizeof(record));
     return 0;
+}
+
+/* Without a hook on each charge, the late charge is found at the switch that ends the search. */
+__noinline int find_late_charge(task_addr prev, __u32 cpu) {
+    cfs_rq_addr cfs_rq = runqueue(cpu)->just_throttled;
+    __s64 runtime_remaining = runtime_remaining_of(cfs_rq);
+    __s64 charge = runqueue(cpu)->runtime_at_throttle - runtime_remaining;
+    if (charge <= 0)
+        return 0;
+    return send_late_charge(cfs_rq, cpu, runtime_remaining, charge,
+                            READ(task_struct, prev, se.exec_start));
 }
 
 static __always_inline void read_pool(struct ts_pending_slice *pending_slice, tg_addr tg) {
@@ -115,7 +125,8 @@ __noinline int on_charge(cfs_rq_addr cfs_rq, __u32 cpu, __s64 before, __u64 char
     tg_addr tg = tg_of(cfs_rq);
     if (cfs_rq_throttled(cfs_rq)) {
         if (!kernel_throttles_tasks() && charge)
-            send_late_charge(cfs_rq, cpu, runtime_remaining, charge, unaccounted);
+            send_late_charge(cfs_rq, cpu, runtime_remaining, charge,
+                             READ(sched_entity, curr_of(cfs_rq), exec_start) + unaccounted);
         return 0;
     }
     struct ts_pending_slice *pending_slice = &runqueue(cpu)->pending_slice;

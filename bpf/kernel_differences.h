@@ -127,11 +127,19 @@ static __always_inline cfs_rq_addr cfs_rq_of(tg_addr tg, __u32 cpu) {
     return cfs_rq_at(READ(task_group, tg, cfs_rq), cpu);
 }
 
-/* Returns the sched_entity that represents this queue on its parent's queue. */
-static __always_inline se_addr se_of(tg_addr tg, cfs_rq_addr cfs_rq, __u32 cpu) {
+static __always_inline __u64 se_array_of(tg_addr tg) {
+    return kernel_has_percpu_queues() ? 0 : READ(task_group, tg, se);
+}
+
+static __always_inline se_addr se_at(__u64 se_array, cfs_rq_addr cfs_rq, __u32 cpu) {
     if (kernel_has_percpu_queues())
         return cfs_rq - OFFSET(cfs_tg_state, cfs_rq) + OFFSET(cfs_tg_state, se);
-    return read64(READ(task_group, tg, se) + cpu * sizeof(void *));
+    return read64(se_array + cpu * sizeof(void *));
+}
+
+/* Returns the sched_entity that represents this queue on its parent's queue. */
+static __always_inline se_addr se_of(tg_addr tg, cfs_rq_addr cfs_rq, __u32 cpu) {
+    return se_at(se_array_of(tg), cfs_rq, cpu);
 }
 
 /* Linux 5.14 added burst. */

@@ -32,32 +32,30 @@ static __always_inline __u32 count_runnable(cfs_rq_addr cfs_rq) {
     return h_nr_runnable_of(cfs_rq) + being_throttled;
 }
 
-/*
- * The mark is cleared before the queue is read, so a thread that arrives in between is either
- * counted or sets the mark again.
- */
 __noinline int scan_cfs_rq(__u32 cpu, __u32 context) {
     struct scratch *scratch = scratch_for(context);
     if (!scratch)
         return 0;
     struct ts_scan_record *record = &scratch->scan;
     bool with_usage = record->header.flags & TS_WITH_USAGE;
-    if (with_usage)
-        set_mark(scratch->first_mark + cpu, false);
     cfs_rq_addr cfs_rq = cfs_rq_at(scratch->cfs_rq_array, cpu);
     if (!cfs_rq)
         return 0;
     __u32 runnable = count_runnable(cfs_rq);
+    __s64 runtime_remaining = with_usage ? runtime_remaining_of(cfs_rq) : 0;
+    if (with_usage && !runnable && runtime_remaining >= 0 && is_marked(scratch->first_mark + cpu)) {
+        set_mark(scratch->first_mark + cpu, false);
+        /* A thread that has just arrived may have found the mark still set. */
+        runnable = count_runnable(cfs_rq);
+    }
     struct ts_scanned_queue *queue = scanned_queue(scratch, record->queues);
     if (!queue || (!runnable && !with_usage))
         return 0;
     record->queues++;
     *queue = (struct ts_scanned_queue){.cpu = cpu, .runnable = runnable};
-    __s64 runtime_remaining = 0;
     if (with_usage) {
-        runtime_remaining = runtime_remaining_of(cfs_rq);
         record->debt += runtime_remaining < 0 ? -runtime_remaining : 0;
-        queue->usage = READ(sched_entity, se_of(scratch->tg, cfs_rq, cpu), sum_exec_runtime);
+        queue->usage = READ(sched_entity, se_at(scratch->se_array, cfs_rq, cpu), sum_exec_runtime);
     }
     if (runnable || runtime_remaining < 0)
         set_mark(scratch->first_mark + cpu, true);
@@ -94,7 +92,11 @@ __noinline int rescan_cfs_rq(__u32 index, __u32 context) {
     if (runnable < queue->runnable &&
         !(kernel_throttles_tasks() && READ(cfs_rq, cfs_rq, throttle_count)))
         queue->runnable = runnable;
-    queue->running = queue->runnable && is_running(cfs_rq);
+    /* A classic kernel switches away right after a throttle, so a scan need not look deeper. */
+    queue->running =
+        queue->runnable &&
+        (kernel_throttles_tasks() ? is_running(cfs_rq)
+                                  : curr_of(cfs_rq) && !READ(cfs_rq, cfs_rq, throttle_count));
     return 0;
 }
 
@@ -109,7 +111,7 @@ __noinline __u64 send_runnable_scan(tg_addr tg, __u32 flags, __u32 context) {
         .start_time = bpf_ktime_get_ns()};
     if (has_throttled_cfs_rq(tg))
         record->header.flags |= TS_ANY_THROTTLED;
-    scratch->tg = tg;
+    scratch->se_array = flags & TS_WITH_USAGE ? se_array_of(tg) : 0;
     scratch->cfs_rq_array = READ(task_group, tg, cfs_rq);
     scratch->first_mark = first_mark_of(tg);
 
@@ -127,6 +129,7 @@ __noinline __u64 send_runnable_scan(tg_addr tg, __u32 flags, __u32 context) {
     if (counts) {
         record->header.flags |= TS_WITH_GRANTS;
         record->grants = *counts;
+        record->serial = serial_of(tg);
     }
     REPEAT (index, possible_cpus) {
         if (index >= record->queues)

@@ -100,6 +100,8 @@ static __noinline int on_switch(struct task_struct *prev, struct task_struct *ne
         finish_pending_slice(cpu);
     if (state->delayed_dequeue_count)
         check_delayed_dequeues(cpu);
+    if (!hooks_every_charge && state->just_throttled)
+        find_late_charge(address_of(prev), cpu);
 
     bool active = is_watched_typed(from);
     bool any_throttled = false;
@@ -158,8 +160,8 @@ static __noinline int on_wakeup(struct task_struct *task, struct task_group *tg)
     __u32 cpu = task_cpu_typed(task);
     mark_cpu_active(cpu);
     /* The group that is running on this CPU has already marked it. */
-    bool is_marked = runqueue(cpu)->running_tg == pointer_diff(tg, watched);
-    if (!(is_marked ? any_throttled_above_typed(tg) : arrive_in_group_typed(tg, cpu)))
+    bool has_mark = runqueue(cpu)->running_tg == pointer_diff(tg, watched);
+    if (!(has_mark ? any_throttled_above_typed(tg) : arrive_in_group_typed(tg, cpu)))
         return 0;
     return send_runnable_upwards(address_of(tg), 0, cpu, bpf_ktime_get_ns());
 }

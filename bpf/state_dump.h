@@ -89,6 +89,11 @@ __noinline int walk_groups(tg_addr top, __u32 resumes) {
  */
 __noinline int queue_step(tg_addr tg) {
     if (kernel_throttles_tasks() && cursor.limbo) {
+        if (!is_limbo_cursor_valid(cursor.limbo, cursor.cpu - 1)) {
+            cursor.limbo = 0;
+            cursor.cpu--; /* The queue is read again. */
+            return TS_UNFINISHED;
+        }
         cursor.limbo = limbo_step(cursor.limbo, cursor.throttled_cfs_rq, cursor.time);
         return TS_UNFINISHED;
     }

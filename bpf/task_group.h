@@ -107,6 +107,7 @@ __noinline int send_name(tg_addr tg, __u64 time, __u32 context) {
     struct scratch *scratch = scratch_for(context);
     if (!scratch)
         return 0;
+    scratch->names_sent++;
     struct ts_name_record *record = &scratch->name;
     record->header =
         (struct ts_header){.time = time, .cgroup_id = cgroup_id_of(tg), .kind = TS_NAME};

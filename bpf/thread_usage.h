@@ -100,30 +100,35 @@ static __always_inline void account_switch_in(struct task_struct *task, struct c
         send_wait(address_of(task), sampled ? address_of(prev) : 0, cfs_rq->rq->clock, last_queued);
 }
 
+/* A name costs as much as a thread or two, so a walk over threads stops after this many. */
+#define NAMES_PER_RUN 8
+#define RUNNING_THREADS_PER_RUN (READS_DIRECTLY ? 64 : 12)
+
+/* Returns whether there is time for another thread. */
 __noinline int send_running_thread(__u32 index, __u32 context) {
     struct scratch *scratch = scratch_for(context);
     struct ts_scanned_queue *queue = scanned_queue(scratch, index);
     if (!queue || !queue->running)
-        return 0;
+        return true;
     cfs_rq_addr cfs_rq = cfs_rq_at(scratch->cfs_rq_array, queue->cpu);
-    return send_usage(READ(rq, READ(cfs_rq, cfs_rq, rq), curr), 0, 0, 0, context);
+    send_usage(READ(rq, READ(cfs_rq, cfs_rq, rq), curr), 0, 0, 0, context);
+    return ++scratch->threads_sent < RUNNING_THREADS_PER_RUN && scratch->names_sent < NAMES_PER_RUN;
 }
-
-#define RUNNING_THREADS_PER_RUN (READS_DIRECTLY ? 64 : 12)
 
 /*
  * Call this right after a scan. It reports the running threads, which may not switch for a long
- * time. If the group is on too many CPUs for one run, the first CPU is chosen at random.
+ * time. There may be too many for one run, so the first CPU is chosen at random.
  */
 static __always_inline void send_running_threads(__u32 context) {
     struct scratch *scratch = scratch_for(context);
     if (!reports_threads || !scratch)
         return;
+    scratch->names_sent = scratch->threads_sent = 0;
     __u32 count = scratch->scan.queues;
-    __u32 first = count > RUNNING_THREADS_PER_RUN ? bpf_get_prandom_u32() % count : 0;
-    REPEAT (step, RUNNING_THREADS_PER_RUN) {
-        if (step >= possible_cpus || step >= count)
+    __u32 first = count > NAMES_PER_RUN ? bpf_get_prandom_u32() : 0;
+    barrier_var(first);
+    REPEAT (step, possible_cpus) {
+        if (step >= count || !send_running_thread((first % count + step) % count, context))
             break;
-        send_running_thread((first + step) % count, context);
     }
 }

@@ -62,9 +62,15 @@ static __always_inline int dump_threads(bool resumes) {
     } else {
         threads_found = 0;
     }
+    struct scratch *scratch = scratch_for(IN_STATE_DUMP);
+    if (!scratch)
+        return TS_CURSOR_GONE;
+    scratch->names_sent = 0;
     REPEAT (step, THREADS_PER_RUN) {
         if (!(task = thread_step(task)))
             return TS_FINISHED;
+        if (scratch->names_sent >= NAMES_PER_RUN)
+            break;
     }
     cursor.thread = cursor_at(task);
     cursor.process = cursor_at(READ(task_struct, task, group_leader));

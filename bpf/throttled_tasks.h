@@ -26,6 +26,16 @@ static __always_inline void send_task_throttle(task_addr task, __u32 cpu, __u64 
  */
 #define AT_GROUP 1
 
+/* A state dump holds no lock, so the task or group at its cursor can leave during the walk. */
+static __always_inline bool is_limbo_cursor_valid(__u64 cursor, __u32 cpu) {
+    if (!kernel_throttles_tasks())
+        return false;
+    if (cursor & AT_GROUP)
+        return is_in_list(cursor - AT_GROUP + OFFSET(task_group, siblings));
+    task_addr task = cursor - OFFSET(task_struct, throttle_node);
+    return task_is_throttled(task) && task_cpu(task) == cpu;
+}
+
 /* Returns the next cursor, or 0 at the end. */
 __noinline __u64 limbo_step(__u64 cursor, cfs_rq_addr top, __u64 time) {
     if (!kernel_throttles_tasks())
@@ -34,9 +44,6 @@ __noinline __u64 limbo_step(__u64 cursor, cfs_rq_addr top, __u64 time) {
     tg_addr tg = cursor - AT_GROUP;
     if (!(cursor & AT_GROUP)) {
         task_addr task = cursor - OFFSET(task_struct, throttle_node);
-        /* A state dump holds no lock, so the kernel may empty the list during the walk. */
-        if (!task_is_throttled(task) || task_cpu(task) != cpu)
-            return 0;
         send_task_throttle(task, cpu, time);
         tg = READ(task_struct, task, sched_task_group);
     }

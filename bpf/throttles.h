@@ -31,6 +31,7 @@ __noinline int send_throttle(tg_addr tg, cfs_rq_addr cfs_rq, __u32 cpu) {
     if (!kernel_throttles_tasks()) {
         runqueue(cpu)->just_throttled = cfs_rq;
         runqueue(cpu)->runnable_at_throttle = record.runnable;
+        runqueue(cpu)->runtime_at_throttle = record.runtime_remaining;
     }
     send_runnable_above(tg, cpu, time);
     if (!kernel_throttles_tasks())
@@ -111,7 +112,7 @@ static __always_inline int on_unthrottle_exit(void) {
     __u64 clock = READ(rq, READ(cfs_rq, cfs_rq, rq), clock);
     runqueue(record->header.cpu)->unthrottle_clock = clock;
     read_runnable(record, cfs_rq);
-    mark_cpu(tg, record->header.cpu);
+    mark_cpu_upwards(tg, record->header.cpu);
     record->exit_time = bpf_ktime_get_ns();
     /*
      * Since 6.18, the function returns early if threads that are still in the kernel have used up
@@ -179,7 +180,7 @@ static __always_inline int on_unthrottle_walk(tg_addr tg, __u64 rq) {
     runqueue(cpu)->just_throttled = 0;
     runqueue(cpu)->unthrottle_clock = READ(rq, rq, clock);
     record.runnable = h_nr_runnable_of(cfs_rq);
-    mark_cpu(tg, cpu);
+    mark_cpu_upwards(tg, cpu);
     record.header.flags =
         TS_UNTHROTTLED | TS_FROM_FALLBACK | (has_throttled_cfs_rq(tg) ? 0 : TS_NO_OTHER_THROTTLED);
     record.amount = READ(task_group, tg, cfs_bandwidth.throttled_time);

@@ -5,7 +5,7 @@
 
 #include "task_group.h"
 
-#define GROUPS_PER_WATCH_RUN 32
+#define GROUPS_PER_WATCH_RUN 16
 #define SUBTREE_SLOTS 4096
 
 /* A slot holds the serial number of a limited group whose descendants are all watched. */

@@ -204,7 +204,8 @@ struct ts_scan_record {
     struct ts_header header;
     __u64 debt;       /* This adds up each runtime_remaining that is negative. */
     __u64 start_time; /* This is when the first queue was read. */
-    __u64 queues;     /* This many queues follow. */
+    __u32 queues;     /* This many queues follow. */
+    __u32 serial;     /* The grants are those of the task group with this serial number. */
     struct ts_grant_counts grants;
 };
 
@@ -281,8 +282,9 @@ struct ts_runqueue {
     /* A classic kernel has throttled this queue, and nothing has been reported about it since. */
     __u64 just_throttled;
     __u64 runnable_at_throttle;
+    __s64 runtime_at_throttle;
     __u64 running_tg; /* If a watched group has the CPU, this is its offset from `watched`. */
-    __u64 unused[7];
+    __u64 unused[6];
 };
 
 struct ts_cgroup {

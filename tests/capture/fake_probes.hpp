@@ -50,8 +50,9 @@ public:
                                   counts[cpu] >= running ? __u16{1} : __u16{0},
                                   counts[cpu] & ~running, 0});
         }
-        send_scan({header(TS_RUNNABLE_SCAN, id, 0, TS_ANY_THROTTLED), 0, time_ - began_ago, 0, {}},
-                  queues);
+        send_scan(
+            {header(TS_RUNNABLE_SCAN, id, 0, TS_ANY_THROTTLED), 0, time_ - began_ago, 0, 0, {}},
+            queues);
     }
 
     void queue(ts_kind kind, GroupId id, __u16 cpu, __u64 runnable, int flags = 0,
@@ -74,13 +75,13 @@ public:
 
     // The scan reads only these CPUs, and finds what each has used since the cgroup was created.
     void scan_usage(GroupId id, const std::map<__u16, Duration>& usage,
-                    std::optional<ts_grant_counts> grants = {}) {
+                    std::optional<ts_grant_counts> grants = {}, __u32 serial = 1) {
         std::vector<ts_scanned_queue> queues;
         queues.reserve(usage.size());
         for (const auto& [cpu, used] : usage)
             queues.push_back({cpu, 0, 0, __u64(used.count())});
         const int flags = TS_WITH_USAGE | (grants ? TS_WITH_GRANTS : 0);
-        send_scan({header(TS_RUNNABLE_SCAN, id, 0, flags), 0, time_, 0,
+        send_scan({header(TS_RUNNABLE_SCAN, id, 0, flags), 0, time_, 0, serial,
                    grants.value_or(ts_grant_counts{})},
                   queues);
     }
@@ -112,7 +113,7 @@ public:
 
 private:
     void send_scan(ts_scan_record record, const std::vector<ts_scanned_queue>& queues) {
-        record.queues = queues.size();
+        record.queues = static_cast<__u32>(queues.size());
         std::vector<std::byte> bytes;
         for (const RecordBytes part : {bytes_of(record), std::as_bytes(std::span(queues))})
             std::ranges::copy(part, std::back_inserter(bytes));

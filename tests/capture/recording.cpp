@@ -133,7 +133,7 @@ std::vector<LayoutValue> current_layout() {
         FIELD(ts_usage_record, other_cgroup),
         VALUE(sizeof(ts_scan_record)), FIELD(ts_scan_record, header), FIELD(ts_scan_record, debt),
         FIELD(ts_scan_record, start_time), FIELD(ts_scan_record, queues),
-        FIELD(ts_scan_record, grants),
+        FIELD(ts_scan_record, serial), FIELD(ts_scan_record, grants),
         VALUE(sizeof(ts_scanned_queue)), FIELD(ts_scanned_queue, cpu),
         FIELD(ts_scanned_queue, running), FIELD(ts_scanned_queue, runnable),
         FIELD(ts_scanned_queue, usage),

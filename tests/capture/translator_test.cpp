@@ -236,6 +236,24 @@ TEST(Grants, ThatAreOnlyCountedComeWithTheNextScanAndAreNotInferredAgain) {
     EXPECT_THAT(probes.events(), ElementsAre("3 slice 0us", "3 slice 0us", "3 return 0us"));
 }
 
+TEST(Grants, AreNotCountedTwiceIfTwoScansOverlap) {
+    FakeProbes probes(KernelModel::classic);
+    probes.scan_usage(app, {}, {{5, 0}});
+    probes.events();
+    for (const __u32 slices : {7, 6, 7})
+        probes.scan_usage(app, {}, {{slices, 0}});
+    EXPECT_THAT(probes.events(), ElementsAre("3 slice 0us", "3 slice 0us"));
+}
+
+TEST(Grants, OfANewTaskGroupAreNotComparedWithThoseOfTheOldOne) {
+    FakeProbes probes(KernelModel::classic);
+    probes.scan_usage(app, {}, {{5, 0}}, 1);
+    probes.events();
+    probes.scan_usage(app, {}, {{900, 0}}, 2);
+    probes.scan_usage(app, {}, {{901, 0}}, 2);
+    EXPECT_THAT(probes.events(), ElementsAre("3 slice 0us"));
+}
+
 TEST(Usage, OfAThreadThatExitsBeforeItsFirstReportIsCounted) {
     FakeProbes probes(KernelModel::classic);
     probes.usage(pod, TS_TASK_DEAD, 700us);

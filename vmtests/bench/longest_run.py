@@ -15,19 +15,22 @@ from .icount import bpftrace_files, program, row, run_icount
 
 TARGET = 100_000
 
-# There are 500 pods with one container each, and 20,000 threads. The trace covers the dumps at its
-# start and end, a crowd of throttled threads, a group that runs on every CPU, and a new limit above
-# all the pods.
+# There are 500 pods with one container each, and 20,000 threads. The names are as long as those of
+# Kubernetes, and the last 100 containers have one thread each. The trace covers the dumps at its
+# start and end, a crowd of throttled threads, and a new limit above all the pods while they run on
+# every CPU.
 SCRIPT = r"""
 programs() { grep ' bpf_prog_' /proc/kallsyms >$1.programs; }
 make_group pods
+name=$(printf %080d 0)
 for pod in $(seq 500); do
-    make_group pods/$pod
-    make_group pods/$pod/app
-    start_work pods/$pod/app --pattern poisson --threads 38 --every 1000s --work 1us
+    make_group pods/$name$pod
+    make_group pods/$name$pod/$name
+    start_work pods/$name$pod/$name --pattern poisson --threads $((pod > 400 ? 1 : 48)) \
+        --every 1000s --work 1us
 done
 sleep 1
-for pod in $(seq 500); do set_limit pods/$pod 50000; set_limit pods/$pod/app 50000; done
+for pod in $(seq 500); do set_limit pods/$name$pod 50000; set_limit pods/$name$pod/$name 50000; done
 make_group pods/crowd 1000
 start_work pods/crowd --pattern poisson --threads 400 --clump 400 --every 99h --work 1h
 set_limit pods/crowd max
@@ -39,13 +42,21 @@ programs runqlat
 bpftrace /bin/throttles.bt >histograms &
 until grep -q first histograms; do sleep 1; done
 programs bpftrace
-start_tracer live report --json --attach fentry --ring-size 64M
+start_tracer live report --json --ring-size 64M
 programs throttlescope
-make_group pods/wide 3000000
-workload --cgroup $CG/pods/wide --threads 128 --duration 500ms >/dev/null
-rmdir $CG/pods/wide
+make_group pods/wide 6400000
+for cpu in $(seq 0 63); do
+    make_group pods/wide/$name$cpu
+    workload --cgroup $CG/pods/wide/$name$cpu --cpus $cpu --duration 1h >/dev/null &
+    spinners="$spinners $!"
+done
+sleep 0.5
 set_limit pods 6000000
-sleep 0.3
+set_limit pods/wide 3000000
+sleep 1
+kill $spinners
+wait $spinners || true
+rmdir $CG/pods/wide/0* $CG/pods/wide
 awk '{sub(/.*\//, "", $4); print "threads", $4}' /proc/loadavg >threads
 stop_tracers live
 set_limit pods/crowd max

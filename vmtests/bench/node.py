@@ -42,7 +42,7 @@ for group in $(seq {node.idle}); do mkdir $CG/idle$group; echo 50000 >$CG/idle$g
 for group in $(seq {node.groups}); do
     make_group {prefix}$group {quota_us}
     start_work {prefix}$group --pattern poisson --seed $group --threads 4 --clump 8 --gap 5ms \\
-        --work {quota_us // 4}us --every {round(2000 * quota_us / millicores)}us --duration 3m \\
+        --work {quota_us // 4}us --every {round(2000 * quota_us / millicores)}us --duration 10m \\
         --tally /tmp/tally
 done
 """
@@ -59,7 +59,12 @@ TOOLS = {
 
 
 def script(node: Node, tools: list[str]) -> str:
-    windows = (f"{TOOLS[tool]}\nwindow {tool} {SECONDS} 4\nstop_tracers {tool}\n" for tool in tools)
+    # `report` comes last. Its recommendations would take a minute on CPUs that are all busy.
+    windows = [
+        f"{TOOLS[tool]}\nwindow {tool} {SECONDS} 4\n"
+        f"{'kill_work' if tool == 'report' else ''}\nstop_tracers {tool}\n"
+        for tool in sorted(tools, key=lambda tool: tool == "report")
+    ]
     return f"""
 start_work . --tally /tmp/tally
 window() {{ sleep $3; mark $1; sleep $2; mark $1; }}

@@ -2,6 +2,7 @@
 
 import pytest
 from boots import boot, on
+from guest.kernels import CLANG
 
 # cpu.stat gives a group the time that a thread ran just before it joined. So each shell joins its
 # group and sleeps, and only then are the counters read.
@@ -64,7 +65,10 @@ def slow_boot(kernel, script, label, **settings):
     return [boot(kernel, script, label=label, full=True, refill_phase_us=None, **settings)]
 
 
-SHORT_PERIOD_BOOTS = slow_boot("6.12", SHORT_PERIODS, "short-periods")
+SHORT_PERIOD_BOOTS = [
+    *slow_boot("6.12", SHORT_PERIODS, "short-periods"),
+    *slow_boot(CLANG, SHORT_PERIODS, "short-periods"),
+]
 
 
 def assert_usage_equals_cpu_stat(guest, names, share):

@@ -34,6 +34,11 @@ public:
             total_ /= 2;
             outside_ /= 2;
         }
+        // Without the threads' totals, a container is not known to have run until its period ends.
+        const bool earlier_too =
+            std::exchange(stalled_without_container_, stalled_without_container);
+        if (last_ && !earlier_too)
+            stalled_without_container = false;
         // The way back has a lower threshold, so that the rows do not change in every period.
         const bool stays = is_much_ && outside_ * 10 >= total_;
         const bool is_much =
@@ -52,6 +57,7 @@ private:
     std::optional<Totals> last_;
     Duration total_{};
     Duration outside_{};
+    bool stalled_without_container_ = false;
     bool is_much_ = false;
 };
 

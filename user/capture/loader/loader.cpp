@@ -250,6 +250,8 @@ std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, co
     // Slices that no hook sees can be inferred only from the records of the others.
     skeleton->rodata->reports_grants =
         !options.metrics_only || options.requests || !plan.sees_every_slice;
+    skeleton->rodata->hooks_every_charge =
+        std::ranges::count(plan.hooks, "assign_cfs_rq_runtime", &Hook::function) == 0;
     bpf_map* scratch = skeleton->maps.scratch_buffers;
     bpf_map__set_value_size(scratch, bpf_map__value_size(scratch) +
                                          possible * Cpu{sizeof(ts_scanned_queue)});

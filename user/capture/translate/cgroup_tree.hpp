@@ -92,6 +92,8 @@ struct CgroupNode {
     // These come from the last scan that read the usage.
     Duration debt{};
     std::optional<ts_grant_counts> grant_counts;
+    // Disabling the cpu controller and enabling it again changes this, and starts other counts.
+    std::uint32_t grants_serial = 0;
 
     std::vector<RunQueue> queues;
     event::Runnable runnable;       // This is the sum over all queues.

@@ -119,7 +119,7 @@ void Translator::on_runnable_scan(CgroupNode& node, RecordBytes record) {
         (before ? node.usage : undated) += usage - before.value_or(Duration());
     });
     if (has_flag(scan.header, TS_WITH_GRANTS))
-        emit_counted_grants(node, scan.grants);
+        emit_counted_grants(node, scan);
     if (!node.group)
         return;
     if (undated > Duration())
@@ -134,17 +134,19 @@ void Translator::on_runnable_scan(CgroupNode& node, RecordBytes record) {
          event::CpuTime{node.usage - std::exchange(node.group->last_emitted_usage, node.usage)});
 }
 
-void Translator::emit_counted_grants(CgroupNode& node, const ts_grant_counts& counts) {
-    const auto before = std::exchange(node.grant_counts, counts);
-    if (!before || !node.group)
+void Translator::emit_counted_grants(CgroupNode& node, const ts_scan_record& scan) {
+    const bool is_same_group = std::exchange(node.grants_serial, scan.serial) == scan.serial;
+    if (!node.grant_counts || !node.group || !is_same_group) {
+        node.grant_counts = scan.grants;
         return;
-    const auto emit_each = [&](GrantKind kind, std::uint32_t increase) {
+    }
+    const auto catch_up = [&](GrantKind kind, std::uint32_t& emitted, std::uint32_t count) {
         // Two scans can overlap, so a count can seem to go back.
-        for (auto left = static_cast<std::int32_t>(increase); left > 0; --left)
+        for (; static_cast<std::int32_t>(count - emitted) > 0; ++emitted)
             emit(node, event::Granted{.kind = kind});
     };
-    emit_each(GrantKind::slice, counts.slices - before->slices);
-    emit_each(GrantKind::returned, counts.returns - before->returns);
+    catch_up(GrantKind::slice, node.grant_counts->slices, scan.grants.slices);
+    catch_up(GrantKind::returned, node.grant_counts->returns, scan.grants.returns);
 }
 
 void Translator::on_bandwidth(CgroupNode* node, const ts_bandwidth_record& record) {

@@ -47,7 +47,7 @@ public:
 private:
     void on_name(const ts_name_record& record);
     void on_runnable_scan(CgroupNode& node, RecordBytes record);
-    void emit_counted_grants(CgroupNode& node, const ts_grant_counts& counts);
+    void emit_counted_grants(CgroupNode& node, const ts_scan_record& scan);
     void on_bandwidth(CgroupNode* node, const ts_bandwidth_record& record);
     void on_queue(CgroupNode& node, const ts_queue_record& record);
     void mark_seen(CgroupNode* member);
