@@ -18,7 +18,7 @@ TARGET = 100_000
 # There are 500 pods with one container each, and 20,000 threads. The names are as long as those of
 # Kubernetes, and the last 100 containers have one thread each. The trace covers the dumps at its
 # start and end, a crowd of throttled threads, and a new limit above all the pods while they run on
-# every CPU.
+# every CPU. The crowd exists only while the tools are attached, since it would make that take long.
 SCRIPT = r"""
 programs() { grep ' bpf_prog_' /proc/kallsyms >$1.programs; }
 make_group pods
@@ -31,19 +31,23 @@ for pod in $(seq 500); do
 done
 sleep 1
 for pod in $(seq 500); do set_limit pods/$name$pod 50000; set_limit pods/$name$pod/$name 50000; done
-make_group pods/crowd 1000
-start_work pods/crowd --pattern poisson --threads 400 --clump 400 --every 99h --work 1h
-set_limit pods/crowd max
-sleep 0.3
-set_limit pods/crowd 1000
 runqlat >/dev/null &
 sleep 3
 programs runqlat
 bpftrace /bin/throttles.bt >histograms &
+make_group pods/crowd 1000
+start_work pods/crowd
 until grep -q first histograms; do sleep 1; done
+kill $!
 programs bpftrace
 start_tracer live report --json --ring-size 64M
 programs throttlescope
+set_limit pods/crowd max
+start_work pods/crowd --pattern poisson --threads 400 --clump 400 --every 99h --work 1h --cpus 1
+crowd=$!
+until [ "$(wc -l <$CG/pods/crowd/cgroup.threads)" -ge 400 ]; do sleep 0.1; done
+sleep 0.1
+set_limit pods/crowd 1000
 make_group pods/wide 6400000
 for cpu in $(seq 0 63); do
     make_group pods/wide/$name$cpu
@@ -58,8 +62,11 @@ kill $spinners
 wait $spinners || true
 rmdir $CG/pods/wide/0* $CG/pods/wide
 awk '{sub(/.*\//, "", $4); print "threads", $4}' /proc/loadavg >threads
-stop_tracers live
+signal_tracer live INT
+sleep 1
+kill $crowd
 set_limit pods/crowd max
+wait_for_tracer live
 """
 TOOLS = ["runqlat", "bpftrace", "throttlescope"]  # They are loaded in this order.
 
