@@ -155,4 +155,5 @@ static __always_inline __u64 pointer_diff(const void *to, const void *from) {
 }
 
 /* Linux 5.10 has no bpf_loop, so the verifier checks each iteration of a loop. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `index` is declared here. */
 #define REPEAT(index, times) _Pragma("nounroll") for (__u32 index = 0; index < (times); index++)

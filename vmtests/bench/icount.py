@@ -33,8 +33,8 @@ def bpftrace_files() -> tuple[Path, Path]:
     return program("bpftrace"), Path(__file__).parent / "throttles.bt"
 
 
-def run_icount(guest: Guest, script: str) -> dict[str, bytes]:
-    result = run(replace(guest, shift=0, timeout_s=3600), FUNCTIONS + script)
+def run_icount(guest: Guest, script: str, shift: int = 0) -> dict[str, bytes]:
+    result = run(replace(guest, shift=shift, timeout_s=3600), FUNCTIONS + script)
     if result.status != 0:
         raise BrokenGuest(f"the benchmark failed on {guest.kernel}:\n{result.output}")
     return result.files

@@ -14,6 +14,7 @@ from guest.runner import Guest
 from .icount import bpftrace_files, program, row, run_icount
 
 TARGET = 100_000
+SHIFT = 1  # A QEMU plugin does the counting, so the clock can run faster.
 
 # There are 500 pods with one container each, and 20,000 threads. The names are as long as those of
 # Kubernetes, and the last 100 containers have one thread each. The trace covers the dumps at its
@@ -73,7 +74,8 @@ TOOLS = ["runqlat", "bpftrace", "throttlescope"]  # They are loaded in this orde
 
 def measure(kernel: str) -> dict[str, tuple[int, str]]:
     """Returns each tool's longest run, and the name of that program."""
-    symbol = run_icount(Guest(kernel), "grep ' error_entry$' /proc/kallsyms >symbol")["symbol"]
+    lookup = "grep ' error_entry$' /proc/kallsyms >symbol"
+    symbol = run_icount(Guest(kernel), lookup, SHIFT)["symbol"]
     with tempfile.NamedTemporaryFile("r") as output:
         plugin = f"{BUILD}/libprogram_runs.so,interrupt={symbol.split()[0].decode()}"
         guest = Guest(
@@ -81,7 +83,7 @@ def measure(kernel: str) -> dict[str, tuple[int, str]]:
             qemu_arguments=("-plugin", f"{plugin},output={output.name}"),
             programs=(program("runqlat"), *bpftrace_files()),
         )
-        files = run_icount(guest, SCRIPT)
+        files = run_icount(guest, SCRIPT, SHIFT)
         runs = [[int(word) for word in line.split()] for line in output]
     assert int(files["threads"].split()[1]) >= 20_000, files["threads"]
 

@@ -18,6 +18,7 @@ namespace {
 constexpr std::uint64_t kernel_start = 0xffffffff80000000;
 // The guests load no modules, so all code above this address is generated.
 constexpr std::uint64_t modules_start = 0xffffffffa0000000;
+constexpr std::size_t largest_block = 512;
 
 struct Totals {
     std::uint64_t runs = 0;
@@ -31,12 +32,18 @@ struct Frame {
     Totals* totals;
 };
 
+struct Cpu {
+    std::uint64_t instructions = 0;
+    std::vector<Frame> stack;
+};
+
 struct Plugin {
-    Counter instructions{qemu_plugin_scoreboard_new(sizeof(std::uint64_t)), 0};
     std::map<std::string, std::string> arguments;
     std::uint64_t interrupt_entry = 0;
     std::map<std::uint64_t, Totals> programs;
-    std::array<std::vector<Frame>, 256> stacks;
+    std::map<const void*, Cpu> cpus;
+    std::pair<const void*, Cpu*> last_cpu;
+    std::array<std::size_t, largest_block + 1> block_sizes{}; // Callbacks get pointers to these.
 };
 
 Plugin& plugin() {
@@ -44,26 +51,33 @@ Plugin& plugin() {
     return *instance;
 }
 
-std::uint64_t now(unsigned cpu) {
-    return qemu_plugin_u64_get(plugin().instructions, cpu);
+Cpu& this_cpu() {
+    auto& last = plugin().last_cpu;
+    if (last.first != current_cpu)
+        last = {current_cpu, &plugin().cpus[current_cpu]};
+    return *last.second;
 }
 
-void enter_code(unsigned cpu, void* totals) {
-    std::vector<Frame>& stack = plugin().stacks.at(cpu);
+void count_block(unsigned /*cpu*/, void* size) {
+    this_cpu().instructions += *static_cast<const std::size_t*>(size);
+}
+
+void enter_code(unsigned /*cpu*/, void* totals) {
+    std::vector<Frame>& stack = this_cpu().stack;
     const bool in_program = !stack.empty() && (stack.back().kind == Frame::program ||
                                                stack.back().kind == Frame::function);
     const Frame::Kind kind = totals == nullptr ? Frame::trampoline
                              : in_program      ? Frame::function
                                                : Frame::program;
-    stack.push_back({kind, now(cpu), static_cast<Totals*>(totals)});
+    stack.push_back({kind, this_cpu().instructions, static_cast<Totals*>(totals)});
 }
 
-void leave_code(unsigned cpu, void* /*data*/) {
-    std::vector<Frame>& stack = plugin().stacks.at(cpu);
+void leave_code(unsigned /*cpu*/, void* /*data*/) {
+    std::vector<Frame>& stack = this_cpu().stack;
     if (stack.empty())
         return;
     if (const Frame& frame = stack.back(); frame.kind == Frame::program) {
-        const std::uint64_t length = now(cpu) - frame.start;
+        const std::uint64_t length = this_cpu().instructions - frame.start;
         ++frame.totals->runs;
         frame.totals->instructions += length;
         frame.totals->longest = std::max(frame.totals->longest, length);
@@ -71,17 +85,17 @@ void leave_code(unsigned cpu, void* /*data*/) {
     stack.pop_back();
 }
 
-void enter_interrupt(unsigned cpu, void* /*data*/) {
-    if (std::vector<Frame>& stack = plugin().stacks.at(cpu); !stack.empty())
-        stack.push_back({Frame::interrupt, now(cpu), nullptr});
+void enter_interrupt(unsigned /*cpu*/, void* /*data*/) {
+    if (std::vector<Frame>& stack = this_cpu().stack; !stack.empty())
+        stack.push_back({Frame::interrupt, this_cpu().instructions, nullptr});
 }
 
 // An interrupt does not count for the program that it has interrupted.
-void leave_interrupt(unsigned cpu, void* /*data*/) {
-    std::vector<Frame>& stack = plugin().stacks.at(cpu);
+void leave_interrupt(unsigned /*cpu*/, void* /*data*/) {
+    std::vector<Frame>& stack = this_cpu().stack;
     if (stack.empty() || stack.back().kind != Frame::interrupt)
         return;
-    const std::uint64_t length = now(cpu) - stack.back().start;
+    const std::uint64_t length = this_cpu().instructions - stack.back().start;
     stack.pop_back();
     for (Frame& frame : stack)
         frame.start += length;
@@ -118,8 +132,9 @@ void on_translation(PluginId /*id*/, Block* block) {
     if (qemu_plugin_tb_vaddr(block) < kernel_start)
         return;
     const std::size_t size = qemu_plugin_tb_n_insns(block);
-    qemu_plugin_register_vcpu_tb_exec_inline_per_vcpu(block, add_to_counter, plugin().instructions,
-                                                      size);
+    std::size_t& stored_size = plugin().block_sizes.at(size);
+    stored_size = size;
+    qemu_plugin_register_vcpu_tb_exec_cb(block, count_block, needs_no_registers, &stored_size);
     for (std::size_t index = 0; index < size; ++index)
         instrument(qemu_plugin_tb_get_insn(block, index));
 }
