@@ -51,7 +51,7 @@ static __always_inline void *memory_at(__u64 address) {
 /* See LOAD_IN_BRANCH for why the barrier is needed. */
 #define LOAD(type, pointer)                                                                        \
     ({                                                                                             \
-        __u64 loaded = *(volatile type *)(pointer);                                                \
+        __u64 loaded = *(volatile typeof(type) *)(pointer);                                        \
         barrier_var(loaded);                                                                       \
         loaded;                                                                                    \
     })
