@@ -12,9 +12,9 @@
 const volatile __u32 possible_cpus = 1;
 const volatile __u32 mark_bytes_per_group = 8; /* This is possible_cpus, rounded up to 8. */
 const volatile __u64 wakeup_threshold_bytes = 0;
-const volatile bool reports_threads = true;
-const volatile bool reports_grants = true; /* If this is false, most grants are only counted. */
-const volatile bool hooks_every_charge = true;
+const volatile __u8 reports_threads = true;
+const volatile __u8 reports_grants = true; /* If this is false, most grants are only counted. */
+const volatile __u8 hooks_every_charge = true;
 
 /*
  * The reader uses mmap to reach the variables below. During a bpf() call on a map, the kernel would

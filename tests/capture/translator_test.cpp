@@ -240,7 +240,7 @@ TEST(Grants, AreNotCountedTwiceIfTwoScansOverlap) {
     FakeProbes probes(KernelModel::classic);
     probes.scan_usage(app, {}, {{5, 0}});
     probes.events();
-    for (const __u32 slices : {7, 6, 7})
+    for (const __u32 slices : {7U, 6U, 7U})
         probes.scan_usage(app, {}, {{slices, 0}});
     EXPECT_THAT(probes.events(), ElementsAre("3 slice 0us", "3 slice 0us"));
 }

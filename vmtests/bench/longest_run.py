@@ -22,6 +22,7 @@ SHIFT = 1  # A QEMU plugin does the counting, so the clock can run faster.
 # every CPU. The crowd exists only while the tools are attached, since it would make that take long.
 SCRIPT = r"""
 programs() { grep ' bpf_prog_' /proc/kallsyms >$1.programs; }
+taskset -p 1 $$ >/dev/null # The emulator is faster while the other CPUs are idle.
 make_group pods
 name=$(printf %080d 0)
 for pod in $(seq 500); do
@@ -36,29 +37,33 @@ runqlat >/dev/null &
 sleep 3
 programs runqlat
 bpftrace /bin/throttles.bt >histograms &
+peer=$!
 make_group pods/crowd 1000
 start_work pods/crowd
-until grep -q first histograms; do sleep 1; done
+until grep -q first histograms; do kill -0 $peer; sleep 1; done
 kill $!
 programs bpftrace
-start_tracer live report --json --ring-size 64M
+start_tracer live record -o /tmp/trace --ring-size 64M
 programs throttlescope
+taskset -p ffffffffffffffff $$ >/dev/null
 set_limit pods/crowd max
 start_work pods/crowd --pattern poisson --threads 400 --clump 400 --every 99h --work 1h --cpus 1
 crowd=$!
 until [ "$(wc -l <$CG/pods/crowd/cgroup.threads)" -ge 400 ]; do sleep 0.1; done
 sleep 0.1
 set_limit pods/crowd 1000
-make_group pods/wide 6400000
+make_group pods/wide 20000
 for cpu in $(seq 0 63); do
     make_group pods/wide/$name$cpu
     workload --cgroup $CG/pods/wide/$name$cpu --cpus $cpu --duration 1h >/dev/null &
     spinners="$spinners $!"
 done
 sleep 0.5
+set_limit pods/wide 6400000
+sleep 0.3
 set_limit pods 6000000
 set_limit pods/wide 3000000
-sleep 1
+sleep 0.5
 kill $spinners
 wait $spinners || true
 rmdir $CG/pods/wide/0* $CG/pods/wide
@@ -79,7 +84,7 @@ def measure(kernel: str) -> dict[str, tuple[int, str]]:
     with tempfile.NamedTemporaryFile("r") as output:
         plugin = f"{BUILD}/libprogram_runs.so,interrupt={symbol.split()[0].decode()}"
         guest = Guest(
-            kernel, cpus=64, memory_mib=4096,
+            kernel, cpus=64, memory_mib=4096, kernel_arguments="transparent_hugepage=never",
             qemu_arguments=("-plugin", f"{plugin},output={output.name}"),
             programs=(program("runqlat"), *bpftrace_files()),
         )

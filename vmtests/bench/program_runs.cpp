@@ -53,7 +53,7 @@ Plugin& plugin() {
 
 Cpu& this_cpu() {
     auto& last = plugin().last_cpu;
-    if (last.first != current_cpu)
+    if (last.second == nullptr || last.first != current_cpu)
         last = {current_cpu, &plugin().cpus[current_cpu]};
     return *last.second;
 }
