@@ -83,6 +83,13 @@ __noinline int send_runnable_at_switch(task_addr prev, tg_addr from, tg_addr to,
     return 0;
 }
 
+static __always_inline int end_switch(struct ts_runqueue *state, bool stays_active) {
+    count_examined_switch(state);
+    state->just_throttled = 0;
+    state->active = stays_active;
+    return 0;
+}
+
 static __noinline int on_switch(struct task_struct *prev, struct task_struct *next, __u32 cpu) {
     /*
      * Since 6.3, the verifier searches all kernel types for each of these loads, on each path that
@@ -96,6 +103,7 @@ static __noinline int on_switch(struct task_struct *prev, struct task_struct *ne
     asm volatile("" : "+r"(from), "+r"(to), "+r"(prev_cfs_rq), "+r"(parent_se), "+r"(next_cfs_rq));
 
     struct ts_runqueue *state = runqueue(cpu);
+    barrier_var(state); /* Without this, clang computes the address again for each use. */
     if (state->pending_slice.cfs_rq)
         finish_pending_slice(cpu);
     if (state->delayed_dequeue_count)
@@ -103,29 +111,32 @@ static __noinline int on_switch(struct task_struct *prev, struct task_struct *ne
     if (!hooks_every_charge && state->just_throttled)
         find_late_charge(address_of(prev), cpu);
 
-    bool active = is_watched_typed(from);
+    bool tg_changed = pointer_diff(to, from);
     bool any_throttled = false;
-    if (active) {
+    if (is_watched_typed(from)) {
         if (may_have_returned(prev_cfs_rq, parent_se, state->took_slice_mask))
             check_returns(address_of(prev) + OFFSET(task_struct, se), cpu);
-        any_throttled = any_throttled_above_typed(from);
         account_switch_out(prev);
+        any_throttled = any_throttled_above_typed(from);
+        /* This is the most common case, so it has a short way out. */
+        if (!any_throttled && !tg_changed) {
+            account_switch_in(next, next_cfs_rq, prev, false, state->unthrottle_clock);
+            return end_switch(state, true);
+        }
     }
-    bool tg_changed = pointer_diff(to, from);
-    if (tg_changed) {
-        active = is_watched_typed(to);
-        any_throttled |= active && arrive_in_group_typed(to, cpu);
-        state->running_tg = active ? pointer_diff(to, watched) : 0;
+    bool active = is_watched_typed(to);
+    if (!active) {
+        state->running_tg = 0;
+    } else if (tg_changed) {
+        any_throttled |= arrive_in_group_typed(to, cpu);
+        state->running_tg = pointer_diff(to, watched);
     }
     if (any_throttled)
         send_runnable_at_switch(address_of(prev), address_of(from), address_of(to), cpu);
     if (active)
         account_switch_in(next, next_cfs_rq, prev, tg_changed, state->unthrottle_clock);
-    count_examined_switch(state);
-    state->just_throttled = 0;
-    state->active = active || state->delayed_dequeue_count ||
-                    (!kernel_throttles_tasks() && next_cfs_rq->rq->nr_running > 1);
-    return 0;
+    return end_switch(state, active || state->delayed_dequeue_count ||
+                                 (!kernel_throttles_tasks() && next_cfs_rq->rq->nr_running > 1));
 }
 
 /*
@@ -158,12 +169,15 @@ int classic_switch(struct task_struct **args) {
 
 static __noinline int on_wakeup(struct task_struct *task, struct task_group *tg) {
     __u32 cpu = task_cpu_typed(task);
-    mark_cpu_active(cpu);
-    /* The group that is running on this CPU has already marked it. */
-    bool has_mark = runqueue(cpu)->running_tg == pointer_diff(tg, watched);
-    if (!(has_mark ? any_throttled_above_typed(tg) : arrive_in_group_typed(tg, cpu)))
-        return 0;
-    return send_runnable_upwards(address_of(tg), 0, cpu, bpf_ktime_get_ns());
+    bool any_throttled;
+    /* The group that is running on this CPU has already marked it, and made it active. */
+    if (runqueue(cpu)->running_tg == pointer_diff(tg, watched)) {
+        any_throttled = any_throttled_above_typed(tg);
+    } else {
+        mark_cpu_active(cpu);
+        any_throttled = arrive_in_group_typed(tg, cpu);
+    }
+    return any_throttled ? send_runnable_upwards(address_of(tg), 0, cpu, bpf_ktime_get_ns()) : 0;
 }
 
 /*
