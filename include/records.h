@@ -284,7 +284,7 @@ struct ts_runqueue {
     __u64 runnable_at_throttle;
     __s64 runtime_at_throttle;
     __u64 running_tg; /* If a watched group has the CPU, this is its offset from `watched`. */
-    __u64 unused[6];
+    __u64 unused[14]; /* The size is a power of two, because Linux 5.10 multiplies slowly. */
 };
 
 struct ts_cgroup {
