@@ -91,8 +91,13 @@ def parallel(kernel, attach="fentry"):
     return boot(kernel, MOVED_ASLEEP + SCRIPT, attach, cpus=CPUS, parallel=True)
 
 
+# This kernel needs both kinds of hook, so the tracer is left to choose.
+ON_CLANG = boot(
+    CLANG, MOVING_ITSELF + SCRIPT.replace("--attach $ATTACH ", ""), "fentry", cpus=CPUS, shift=1
+)
 ICOUNT = [
-    *map(icount, [*MATRIX, CLANG]),
+    *map(icount, MATRIX),
+    ON_CLANG,
     *(icount(case, "kprobe", cgroup=1) for case in ("5.10", "7.3")),
 ]
 PARALLEL = [parallel("6.1"), parallel("6.18", "kprobe"), parallel("7.3")]
@@ -235,7 +240,8 @@ def test_a_lone_spinners_stalls_are_the_gaps_that_it_saw(guest, name):
     assert_same_spans(during(guest.events(name, "stop"), thread), thread["gaps"])
 
 
-@on(ICOUNT)
+# The clang kernel's tick is 1 ms. A debt is at most one tick, and no quota is smaller than that.
+@on([case for case in ICOUNT if case is not ON_CLANG])
 def test_a_debt_larger_than_the_quota_makes_one_stall_of_several_stalled_periods(guest):
     [thread] = guest.threads("in_debt")
     longest = max(guest.events("in_debt", "stall"), key=length)
