@@ -9,12 +9,14 @@ from metrics import samples
 
 POD = "kubepods/pod1b2c3d4e-0000-4000-8000-12345678000"
 ID = "02cb5a1f9d34" * 5 + "abc"
-GROUPS = ["spinners", "sleepy", "batches"]
+GROUPS = ["spinners", "sleepy", "pinned", "batches"]
+SLEEPY = "--pattern sleepy --work 700us --every 1ms --duration 1s"
 
 # The first pod's work is in its container, and the second pod's is beside its container.
 SCRIPT = f"""
 make_group spinners 30000
 make_group sleepy 20000
+make_group pinned 20000
 make_group batches 40000
 make_group kubepods
 for number in 1 2; do
@@ -28,7 +30,12 @@ save_counters before $groups
 start_tracer full serve --listen 127.0.0.1:9780 --flight-dir /tmp/traces
 start_tracer lean serve
 work spinners --threads 3 --duration 1s >/dev/null
-work sleepy --threads 3 --pattern sleepy --work 700us --every 1ms --duration 1s >/dev/null
+work sleepy --threads 3 {SLEEPY} >/dev/null
+for cpu in 1 2 3; do
+    taskset -c $cpu workload --cgroup $CG/pinned {SLEEPY} >/dev/null &
+    pinned="$pinned $!"
+done
+wait $pinned
 work batches --threads 4 --pattern poisson --clump 8 --work 8ms --every 300ms --duration 3s >log
 work {POD}1/{ID}1 --duration 1s >/dev/null
 work {POD}2/{ID}2 --duration 10ms >/dev/null
@@ -66,6 +73,11 @@ def test_the_counts_are_those_of_a_server_that_gets_every_record(guest, group):
     assert lean.keys() == full.keys()
     counts = [name for name in full if re.match(r"grants|periods|peak|\w+_count", name)]
     assert any('kind="slice"' in name and full[name] > 10 for name in counts)
+    if group != "pinned":
+        # A return is not counted if another thread of the group reaches that CPU before its switch.
+        [returns] = [name for name in counts if 'kind="return"' in name]
+        counts.remove(returns)
+        assert lean[returns] <= full[returns]
     assert {name: lean[name] for name in counts} == {name: full[name] for name in counts}
 
 
