@@ -85,7 +85,8 @@ def test_the_counts_are_those_of_a_server_that_gets_every_record(guest, group):
 def test_only_a_pod_with_work_outside_its_container_has_stalls_of_its_own(guest):
     def stalls(server):
         return {
-            name.split('"')[1]: value for name, value in samples(guest.text(f"{server}.txt")).items()
+            name.split('"')[1]: value
+            for name, value in samples(guest.text(f"{server}.txt")).items()
             if name.startswith("stall_duration_seconds_count") and "@" in name
         }
 
