@@ -15,6 +15,7 @@ namespace ts::fixture {
 namespace {
 
 constexpr GroupId root_id = 1;
+constexpr std::size_t ring_header_bytes = 8;
 
 struct Copy {
     std::uint32_t number;
@@ -101,15 +102,19 @@ void measure(Recording recording, std::uint32_t count, Cpu cpus) {
     const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 
     std::size_t records = 0;
+    std::size_t bytes = 0;
     std::size_t throttles = 0;
     for (const Step& step : polls) {
         for (const std::vector<Record>& drained : step.drains) {
             records += drained.size();
-            for (const Record& record : drained)
+            for (const Record& record : drained) {
+                bytes += record.size() + ring_header_bytes;
                 throttles += decode<ts_header>(record).kind == TS_THROTTLE ? 1U : 0U;
+            }
         }
     }
-    std::puts(format(R"({{"records":{},"throttles":{},"cpu_s":{}}})", records, throttles, seconds)
+    std::puts(format(R"({{"records":{},"bytes":{},"throttles":{},"cpu_s":{}}})", records, bytes,
+                     throttles, seconds)
                   .c_str());
 }
 

@@ -34,6 +34,7 @@ wait $!
     rate = result["records"] / result["cpu_s"]
     needed = THROTTLES_A_SECOND * result["records"] / result["throttles"]
     print("Records a second for `report`, with 1,000 groups on 256 CPUs.\n")
-    print(row("one thread can take", "a node that always stalls sends", "share", header=True))
-    print(row(int(round(rate, -4)), int(round(needed, -4)), f"{needed / rate:.0%}"))
+    print(row("one thread can take", "the node sends", "share", "bytes a record", header=True))
+    size = round(result["bytes"] / result["records"])
+    print(row(int(round(rate, -4)), int(round(needed, -4)), f"{needed / rate:.0%}", size))
     return bool(needed < rate / 2)
