@@ -44,6 +44,8 @@ for round in 10 11 12 13 14 15 16 17 18 19; do
     remove_all
     [ $round != 10 ] || snapshot once
 done
+snapshot churned
+sleep 600 # The owners of the last names are remembered for this long.
 snapshot gone
 """
 
@@ -74,13 +76,14 @@ def main() -> bool:
         "none": "at the start",
         "live": "1,000 containers",
         "once": "after those are removed",
-        "gone": "after 10,000 are removed",
+        "churned": "after 10,000 are removed",
+        "gone": "ten minutes later",
     }
     snapshots = {name: parse_snapshot(files[name]) for name in titles}
     print("serve, in a guest that runs an instruction a nanosecond.\n")
     print(row("", "groups", "series", "heap MiB", "peak MiB, with maps", "render ms", header=True))
     for name, at in snapshots.items():
         print(row(titles[name], at.groups, at.series, at.heap_mib, at.peak_mib, at.render_ms))
-    none, live, _, gone = snapshots.values()
+    none, live, *_, gone = snapshots.values()
     is_back = gone.series == none.series and gone.heap_mib < none.heap_mib + 1
     return live.groups == 1000 and live.peak_mib < 64 and live.render_ms < 100 and is_back

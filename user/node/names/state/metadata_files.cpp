@@ -5,6 +5,9 @@
 #include "node/names/state/kubelet_logs.hpp"
 #include "node/names/state/storage_state.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace ts {
 namespace {
 
@@ -79,9 +82,10 @@ ContainerNames MetadataFiles::from_runtimes(const Query& query) {
 // Listing the processes is slow on a large node. A runtime starts before its containers do, so one
 // search after a container is first missed is enough. Returns whether it searched.
 bool MetadataFiles::find_new_processes(const std::string& missing_id) {
-    if (!is_host_ || missing_ids_.contains(missing_id))
+    const std::size_t hash = std::hash<std::string>()(missing_id);
+    if (!is_host_ || std::ranges::binary_search(missing_ids_, hash))
         return false;
-    new_missing_ids_.insert(missing_id);
+    new_missing_ids_.push_back(hash);
     if (now() < next_process_search_)
         return false;
     StateFiles files(root_, true);
@@ -89,7 +93,9 @@ bool MetadataFiles::find_new_processes(const std::string& missing_id) {
     next_process_search_ = now() + min_process_search_interval;
     if (missing_ids_.size() > max_missing_ids)
         missing_ids_.clear();
-    missing_ids_.merge(new_missing_ids_);
+    std::ranges::copy(std::exchange(new_missing_ids_, {}), std::back_inserter(missing_ids_));
+    std::ranges::sort(missing_ids_);
+    missing_ids_.erase(std::ranges::unique(missing_ids_).begin(), missing_ids_.end());
     refresh();
     return true;
 }

@@ -7,7 +7,6 @@
 #include "node/names/state/runtime_processes.hpp"
 
 #include <memory>
-#include <set>
 
 namespace ts {
 
@@ -42,8 +41,10 @@ private:
     bool is_host_;
     std::map<std::uint32_t, std::unique_ptr<UserState>> states_;
     std::vector<RuntimeProcess> processes_;
-    std::set<std::string> missing_ids_; // The processes were listed after these were first missed.
-    std::set<std::string> new_missing_ids_;
+    // These are hashes in one block, because thousands of strings that outlive their containers
+    // would keep most of the heap from being returned.
+    std::vector<std::size_t> missing_ids_; // These are sorted, and older than the last search.
+    std::vector<std::size_t> new_missing_ids_;
     Time next_process_search_;
 };
 
