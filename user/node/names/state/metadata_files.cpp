@@ -95,7 +95,7 @@ bool MetadataFiles::find_new_processes(const std::string& missing_id) {
         missing_ids_.clear();
     std::ranges::copy(std::exchange(new_missing_ids_, {}), std::back_inserter(missing_ids_));
     std::ranges::sort(missing_ids_);
-    missing_ids_.erase(std::ranges::unique(missing_ids_).begin(), missing_ids_.end());
+    missing_ids_.erase(std::unique(missing_ids_.begin(), missing_ids_.end()), missing_ids_.end());
     refresh();
     return true;
 }
