@@ -23,6 +23,8 @@ mount -t tracefs tracefs /sys/kernel/tracing
 chmod 1777 /tmp
 hostname guest
 ip link set lo up
+# This update takes up to a millisecond, which a thread would see as a gap once a second.
+echo 3600 >/proc/sys/vm/stat_interval
 
 if [ "$CGROUP" = 1 ]; then
     # This is systemd's layout, which includes a v2 mount that has no cpu controller.
