@@ -11,7 +11,8 @@ from pathlib import Path
 
 from . import go
 from .cache import cached, digest
-from .debian import Unavailable, unpack
+from .debian import unpack
+from .servers import from_conda_forge
 
 SOURCES = Path(__file__).resolve().parent.parent / "node"
 PACKAGES = """
@@ -31,9 +32,10 @@ GO_PROGRAMS = {
 
 
 def kubelet() -> Path:
-    if path := os.environ.get("THROTTLESCOPE_KUBELET") or shutil.which("kubelet"):
+    """Returns the kubelet that THROTTLESCOPE_KUBELET names, or conda-forge's. Debian has none."""
+    if path := os.environ.get("THROTTLESCOPE_KUBELET"):
         return Path(path)
-    raise Unavailable("set THROTTLESCOPE_KUBELET to a kubelet: see docs/testing.md")
+    return from_conda_forge(["kubernetes-node=1.34"], ["kubelet"]) / "bin/kubelet"
 
 
 def _build_go_program(output: Path, version: str, go_mod: str, library: str) -> None:

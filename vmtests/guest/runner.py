@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import tarfile
 import tempfile
+import threading
 import time
 import zlib
 from collections.abc import Callable
@@ -154,7 +155,13 @@ def _command(guest: Guest, script: str, scratch: Path) -> list[str]:
     ]
 
 
-def _run_qemu(command: list[str], timeout_s: float, output: Path, stream: IO[bytes] | None) -> str:
+def _run_qemu(
+    command: list[str],
+    timeout_s: float,
+    output: Path,
+    stream: IO[bytes] | None,
+    cancel: threading.Event | None,
+) -> str:
     """Copies `output` to `stream` while QEMU runs. Returns what went wrong, if anything did."""
     deadline = time.monotonic() + timeout_s
     qemu = subprocess.Popen(
@@ -167,6 +174,8 @@ def _run_qemu(command: list[str], timeout_s: float, output: Path, stream: IO[byt
                     messages = qemu.communicate(timeout=0.1)[0].decode(errors="replace").strip()
                     return f"could not run: {messages}" if qemu.returncode != 0 else ""
                 _copy(written, stream)
+                if cancel is not None and cancel.is_set():
+                    return "was cancelled"
             return f"did not finish within {timeout_s:g} s"
         finally:
             qemu.kill()
@@ -179,8 +188,16 @@ def _copy(source: IO[bytes], stream: IO[bytes] | None) -> None:
         stream.flush()
 
 
-def run(guest: Guest, script: str, stream: IO[bytes] | None = None) -> Result:
-    """Runs `script` with `sh -e`, in /out. If `stream` is given, the output goes there live."""
+def run(
+    guest: Guest,
+    script: str,
+    stream: IO[bytes] | None = None,
+    cancel: threading.Event | None = None,
+) -> Result:
+    """Runs `script` with `sh -e`, in /out. If `stream` is given, the output goes there live.
+
+    Another thread can set `cancel`, which ends the guest as a broken one.
+    """
     if guest.parallel and guest.disk is None:
         script = KEEP_QUOTAS_ON + script
     with tempfile.TemporaryDirectory(prefix="throttlescope-guest-") as name:
@@ -189,7 +206,7 @@ def run(guest: Guest, script: str, stream: IO[bytes] | None = None) -> Result:
             (scratch / port).touch()
         command = _command(guest, script, scratch)
         start = time.monotonic()
-        problem = _run_qemu(command, guest.timeout_s, scratch / "output", stream)
+        problem = _run_qemu(command, guest.timeout_s, scratch / "output", stream, cancel)
         wall_s = time.monotonic() - start
         console, output = (scratch / "console").read_bytes(), (scratch / "output").read_bytes()
         files = _unpack(scratch / "out.tar")

@@ -14,18 +14,21 @@ await() {
     done
 }
 
-# make_image NAME PROGRAM COMMAND_JSON: writes /tmp/NAME.tar, as docker save would.
-make_image() {
-    mkdir -p "/tmp/$1"
-    (
-        cd "/tmp/$1" || exit
-        tar -c -f layer.tar -C /usr/local/bin "$2"
-        printf '{"architecture":"amd64","os":"linux","config":{"Entrypoint":%s},"rootfs":%s}' "$3" \
-            "{\"type\":\"layers\",\"diff_ids\":[\"sha256:$(sha256sum layer.tar | cut -c 1-64)\"]}" >config.json
-        printf '[{"Config":"config.json","RepoTags":["localhost/%s:1"],"Layers":["layer.tar"]}]' "$1" >manifest.json
-        tar -c -f "/tmp/$1.tar" layer.tar config.json manifest.json
-    )
+# save_image TAG COMMAND_JSON ARCHIVE: makes an image from ./layer.tar, as docker save would.
+save_image() {
+    printf '{"architecture":"amd64","os":"linux","config":{"Entrypoint":%s},"rootfs":%s}' "$2" \
+        "{\"type\":\"layers\",\"diff_ids\":[\"sha256:$(sha256sum layer.tar | cut -c 1-64)\"]}" >config.json
+    printf '[{"Config":"config.json","RepoTags":["%s"],"Layers":["layer.tar"]}]' "$1" >manifest.json
+    tar -c -f "$3" layer.tar config.json manifest.json
 }
+
+# make_image NAME PROGRAM COMMAND_JSON: writes /tmp/NAME.tar, with the tag localhost/NAME:1.
+make_image() (
+    mkdir -p "/tmp/$1"
+    cd "/tmp/$1" || exit
+    tar -c -f layer.tar -C /usr/local/bin "$2"
+    save_image "localhost/$1:1" "$3" "/tmp/$1.tar"
+)
 
 # start_kubelet IMAGE...
 start_kubelet() {
