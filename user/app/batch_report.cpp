@@ -9,7 +9,6 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "output/format.hpp"
 #include "trace/replay.hpp"
 #include "trace/scanner.hpp"
 
@@ -138,12 +137,15 @@ bool names_many_traces(const SourceOptions& options) {
     return options.files.size() > 1 || std::ranges::any_of(options.files, is_folder);
 }
 
-ExitStatus report_many(SourceOptions options, const OutputOptions& output_options,
-                       const ViewOptions& view, const std::vector<Condition>& gate) {
+SourceOptions find_and_check_traces(SourceOptions options, const OutputOptions& output) {
     options.files = find_traces(options.files);
     check_file_options(options);
-    check_destinations(options, output_options);
-    Output output(output_options.path);
+    check_destinations(options, output);
+    return options;
+}
+
+ExitStatus report_many(SourceOptions options, const std::vector<Condition>& gate,
+                       const BatchWriter& write) {
     options.logs = with_contents(options.logs);
     BatchResult batch = read_all_traces(options, gate);
     report_problems(batch);
@@ -152,7 +154,7 @@ ExitStatus report_many(SourceOptions options, const OutputOptions& output_option
         warn(unmatched_text(selector, unmatched.seen));
     explain_join(options.logs, batch.joined);
 
-    output.write_and_flush(output_options.format->multi_trace(batch.traces, output.adapt(view)));
+    write(batch.traces, options);
     if (!gate.empty() && batch.traces.rows().empty())
         batch.failed_checks.emplace_back(no_group_to_check);
     return finish_gate(batch.failed_checks, gate,

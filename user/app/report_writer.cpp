@@ -18,9 +18,9 @@ std::vector<const GroupSummary*> ReportWriter::groups_to_assess(const Summary& t
 }
 
 void ReportWriter::write(const Summary& total, const Assessments& assessments,
-                         const Summary* before) {
+                         const Summary* before, const MultiTrace* all_traces) {
     timeline_builder_.timeline().trim(Time::max());
-    const Report report{total, assessments, timeline_builder_.timeline()};
+    const Report report{total, assessments, timeline_builder_.timeline(), all_traces};
     const ViewOptions view = output_.adapt(view_);
     output_.write_and_flush(before != nullptr ? format_.comparison(*before, report, view)
                                               : format_.report(report, view));

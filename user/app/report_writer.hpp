@@ -24,7 +24,7 @@ public:
 
     // With `before`, it writes a comparison.
     void write(const Summary& total, const Assessments& assessments = {},
-               const Summary* before = nullptr);
+               const Summary* before = nullptr, const MultiTrace* all_traces = nullptr);
 
 private:
     const Format& format_;

@@ -9,8 +9,11 @@ int main(int count, char** arguments) {
     catch_write_signals();
     ExitStatus status = ExitStatus::failed;
     try {
+        const std::vector<std::string> words(arguments + std::min(count, 1), arguments + count);
         status =
-            run_command_line({arguments + std::min(count, 1), arguments + count}, all_commands());
+            words.size() > 1 && words[0] == "plugin" && (words[1] == "hold" || words[1] == "relay")
+                ? run_command_line({words.begin() + 1, words.end()}, plugin_commands())
+                : run_command_line(words, all_commands());
     } catch (const OutputClosed&) {
         status = ExitStatus::done;
     } catch (const Error& error) {

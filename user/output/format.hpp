@@ -14,6 +14,8 @@ struct Report {
     const Summary& summary;
     const Assessments& assessments;
     const Timeline& timeline; // It is empty unless the format needs it.
+    // If this is set, the report is on the worst of these traces, and begins with all of them.
+    const MultiTrace* all_traces = nullptr;
 };
 
 // A LiveWriter writes the output of `live` while the trace runs.

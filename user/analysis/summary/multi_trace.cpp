@@ -82,4 +82,9 @@ std::vector<const WorkloadRow*> MultiTrace::rows() const {
     return rows;
 }
 
+const TraceSummary& MultiTrace::worst_trace() const {
+    const std::vector<const WorkloadRow*> sorted = rows();
+    return traces_[sorted.empty() ? 0 : sorted.front()->worst_trace];
+}
+
 } // namespace ts

@@ -30,6 +30,8 @@ public:
     // Returns the rows, grouped by workload. The workload with the worst row comes first, and each
     // workload's rows are sorted worst first.
     [[nodiscard]] std::vector<const WorkloadRow*> rows() const;
+    // Returns the worst trace of the first row, or the first trace if there is no row.
+    [[nodiscard]] const TraceSummary& worst_trace() const;
     // Returns two traces that cover the same time of a group, if there are any. That time is
     // counted twice.
     [[nodiscard]] std::optional<std::pair<std::size_t, std::size_t>> overlap() const {

@@ -10,6 +10,8 @@
 #include "app/report_writer.hpp"
 #include "base/format.hpp"
 
+#include <sys/stat.h>
+
 namespace ts {
 namespace {
 
@@ -69,21 +71,83 @@ bool predicts(const ReportOptions& options) {
     return options.predict || !options.goals.empty();
 }
 
-ExitStatus run_on_many(const ReportOptions& options) {
-    const std::pair<bool, const char*> single_trace_options[] = {
-        {options.stall.has_value(), "--stall"},
-        {!options.against.empty(), "--against"},
-        {predicts(options), "--predict"},
-        {options.view.per_thread || options.view.histograms, "--per-thread or --hist"}};
-    for (const auto& [given, what] : single_trace_options)
-        refuse_if(given, format("{} is for one trace, not several", what),
-                  "Leave it out, and the report will name the trace to look at.");
-    require_support(options, &Format::multi_trace, "a report on several traces",
-                    "Report on one trace, or use");
-    return report_many(options.source, options.output, options.view, options.gate);
+// Analyses one trace or the kernel, and writes its report.
+std::pair<Summary, RunResult> write_report(const ReportOptions& options, ReportWriter& writer,
+                                           const MultiTrace* all_traces = nullptr) {
+    Output& output = writer.output();
+    const auto before =
+        options.against.empty() ? std::nullopt : std::optional(summarise_earlier_trace(options));
+
+    Aggregator aggregator;
+    ListenerFanOut listeners{&aggregator, writer.listener()};
+    DemandExtractor extractor;
+    const bool recommends = !options.stall && writer.has_recommendations(before.has_value());
+    const RunResult result =
+        analyse(options.source, listeners.simplest(), output, recommends ? &extractor : nullptr);
+    Summary total = aggregator.take_total();
+    AssessOptions assessing{options.goals};
+    if (predicts(options))
+        assessing.in_detail = groups_to_explain(total, options.view.top);
+    if (options.stall)
+        output.write_and_flush(options.output.format->stall_detail(
+            read_stall_detail(options, total), total.host, output.adapt(options.view)));
+    else
+        writer.write(
+            total,
+            recommends ? assess_groups(extractor, total, writer.groups_to_assess(total), assessing)
+                       : Assessments(),
+            before ? &*before : nullptr, all_traces);
+    return {std::move(total), result};
 }
 
-void check(const ReportOptions& options) {
+bool is_pipe(const std::string& path) {
+    struct stat status {};
+    return path == "-" || (stat(path.c_str(), &status) == 0 && S_ISFIFO(status.st_mode));
+}
+
+void check_many(const ReportOptions& options) {
+    const auto refuse = [](bool given, const char* what, const char* hint) {
+        refuse_if(given, format("{} is for one trace, not several", what), hint);
+    };
+    constexpr const char* leave_out =
+        "Leave it out, and the report will name the trace to look at.";
+    refuse(options.stall.has_value(), "--stall", leave_out);
+    refuse(!options.against.empty(), "--against", leave_out);
+    if (options.worst) {
+        refuse_if(std::ranges::any_of(options.source.files, is_pipe),
+                  "--worst reads a trace twice, so it cannot read from a pipe");
+        return;
+    }
+    constexpr const char* add_worst = "Add --worst to use it on the worst trace.";
+    refuse(predicts(options), "--predict", add_worst);
+    refuse(options.view.per_thread || options.view.histograms, "--per-thread or --hist", add_worst);
+    require_support(options, &Format::multi_trace, "a report on several traces",
+                    "Add --worst, report on one trace, or use");
+}
+
+ExitStatus run_on_many(const ReportOptions& options) {
+    check_many(options);
+    SourceOptions source = find_and_check_traces(options.source, options.output);
+    ReportWriter writer(options.output, options.view);
+    const auto write = [&](const MultiTrace& traces, const SourceOptions& with_logs) {
+        if (!options.worst) {
+            Output& output = writer.output();
+            output.write_and_flush(
+                options.output.format->multi_trace(traces, output.adapt(options.view)));
+            return;
+        }
+        ReportOptions one = options;
+        one.source = with_logs;
+        one.source.files = {traces.worst_trace().file};
+        one.source.quiet = true;
+        write_report(one, writer, &traces);
+    };
+    return report_many(std::move(source), options.gate, write);
+}
+
+} // namespace
+
+void check_report(const ReportOptions& options) {
     const std::vector<std::string>& files = options.source.files;
     check_source(options.source, options.output);
     check_gate_has_requests(options.gate, options.source);
@@ -102,8 +166,6 @@ void check(const ReportOptions& options) {
         require_support(options, &Format::comparison, "--against");
 }
 
-} // namespace
-
 ExitStatus run_report(ReportOptions options) {
     options.source.has_gate = !options.gate.empty();
     refuse_if(options.against.empty() && !options.against_logs.files.empty(),
@@ -111,33 +173,11 @@ ExitStatus run_report(ReportOptions options) {
     check_logs(options.against_logs, options.output);
     if (names_many_traces(options.source))
         return run_on_many(options);
-    check(options);
+    check_report(options);
     ReportWriter writer(options.output, options.view);
-    Output& output = writer.output();
     if (options.stall)
         options.source.logs = with_contents(options.source.logs);
-    const auto before =
-        options.against.empty() ? std::nullopt : std::optional(summarise_earlier_trace(options));
-
-    Aggregator aggregator;
-    ListenerFanOut listeners{&aggregator, writer.listener()};
-    DemandExtractor extractor;
-    const bool recommends = !options.stall && writer.has_recommendations(before.has_value());
-    const RunResult result =
-        analyse(options.source, listeners.simplest(), output, recommends ? &extractor : nullptr);
-    const Summary total = aggregator.take_total();
-    AssessOptions assessing{options.goals};
-    if (predicts(options))
-        assessing.in_detail = groups_to_explain(total, options.view.top);
-    if (options.stall)
-        output.write_and_flush(options.output.format->stall_detail(
-            read_stall_detail(options, total), total.host, output.adapt(options.view)));
-    else
-        writer.write(
-            total,
-            recommends ? assess_groups(extractor, total, writer.groups_to_assess(total), assessing)
-                       : Assessments(),
-            before ? &*before : nullptr);
+    const auto [total, result] = write_report(options, writer);
     return apply_gate(total, options.gate, result);
 }
 

@@ -17,8 +17,12 @@ struct ReportOptions {
                                    .offset_option = "--against-log-offset"};
     std::vector<Condition> gate;
     bool predict = false;
+    bool worst = false; // With several traces, it adds the full report on the worst one.
     std::vector<Condition> goals;
 };
+
+// Refuses options that conflict, for a report on one trace or on the kernel.
+void check_report(const ReportOptions& options);
 
 ExitStatus run_report(ReportOptions options);
 

@@ -3,7 +3,11 @@
 
 #include "cli/parser/command.hpp"
 
+#include <memory>
+
 namespace ts {
+
+struct ReportOptions;
 
 Command live_command();
 Command top_command();
@@ -18,6 +22,13 @@ Command doctor_command();
 Command glossary_command();
 Command completion_command();
 Command manual_command();
+
+// Returns `report`, which will store its parsed options there.
+Command report_command_with(const std::shared_ptr<ReportOptions>& options);
+
+// Returns the commands that follow the word `plugin`. They are for the kubectl plugin, so the help
+// and the man page do not list them.
+std::vector<Command> plugin_commands();
 
 // Returns every command. The first one is the default.
 inline std::vector<Command> all_commands() {

@@ -5,7 +5,10 @@
 namespace ts {
 
 Command report_command() {
-    const auto options = std::make_shared<ReportOptions>();
+    return report_command_with(std::make_shared<ReportOptions>());
+}
+
+Command report_command_with(const std::shared_ptr<ReportOptions>& options) {
     Command command;
     command.name = "report";
     command.summary =
@@ -22,6 +25,8 @@ Command report_command() {
                   }},
                  per_thread_option(options->view),
                  histogram_option(options->view, "none"),
+                 {"--worst", "", "With several traces, add the full report on the worst one.",
+                  [=](Text /*none*/) { options->worst = true; }},
                  {"--against", "OTHER", "Compare with this earlier trace.",
                   [=](Text text) { options->against = parse_file_name(text); }}});
     command.add("View", request_log_options(options->against_logs,

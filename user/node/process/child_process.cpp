@@ -81,9 +81,13 @@ std::optional<int> ChildProcess::status() {
     return status_;
 }
 
-int ChildProcess::end() noexcept {
+void ChildProcess::ask_to_end() {
     if (!status())
         kill(pid_, SIGTERM);
+}
+
+int ChildProcess::end() noexcept {
+    ask_to_end();
     for (int waits = 0; waits < 200 && !status(); ++waits)
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
     if (!status_) {

@@ -31,6 +31,9 @@ public:
     // Returns the status in the format of wait(2), or nothing while the process is running.
     std::optional<int> status();
 
+    // Sends SIGTERM if the process is running, and does not wait.
+    void ask_to_end();
+
     // Sends SIGTERM, and then SIGKILL if the process has not exited within two seconds. Returns the
     // status of the process.
     int end() noexcept;

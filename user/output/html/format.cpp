@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "output/html/report_data.hpp"
+#include "output/text/multi_trace.hpp"
 #include "output/text/report.hpp"
 #include "page_assets.h"
 
@@ -33,6 +34,8 @@ std::string without_tags(std::string_view json) {
 }
 
 std::string page_html(const Report& report, const Summary* before, const ViewOptions& view) {
+    const std::string all_traces =
+        report.all_traces != nullptr ? text_before_worst_trace(*report.all_traces) : "";
     return format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -53,7 +56,7 @@ std::string page_html(const Report& report, const Summary* before, const ViewOpt
 </html>
 )",
                   as_html(printable(report.summary.host.name)), page_style,
-                  as_html(report_text(report.summary, {}, report.assessments)),
+                  as_html(all_traces + report_text(report.summary, {}, report.assessments)),
                   without_tags(page_data(report, before, view)), page_script);
 }
 

@@ -17,6 +17,7 @@
 #include "output/common/report_rows.hpp"
 #include "output/common/request_wording.hpp"
 #include "output/json/helpers.hpp"
+#include "output/text/multi_trace.hpp"
 
 namespace ts {
 namespace {
@@ -314,6 +315,12 @@ std::string page_data(const Report& report, const Summary* before, const ViewOpt
               {"groups", Json::array()}};
     for (const GroupSummary* group : groups)
         json["groups"].push_back(group_json(*group, report));
+    if (report.all_traces != nullptr && !groups.empty()) {
+        const MultiTraceTable table = multi_trace_table(*report.all_traces);
+        json["allTraces"] = {{"rows", table.rows},
+                             {"notes", table.footnotes + table.sources},
+                             {"lead", worst_trace_sentence(*report.all_traces)}};
+    }
     if (before != nullptr)
         json["comparison"] = comparison_json(*before, summary, max_groups);
     return json.dump();

@@ -31,6 +31,15 @@ std::string doctor_json(const DoctorReport& report, const ViewOptions& /*view*/)
     return line(json);
 }
 
+std::string report_json(const Report& report, const ViewOptions& view) {
+    std::string one = summary_json(report.summary, "summary", max_groups(view), report.assessments);
+    if (report.all_traces == nullptr)
+        return one;
+    Json all = Json::parse(multi_trace_json(*report.all_traces, max_groups(view)));
+    all["worst"] = Json::parse(one);
+    return line(all);
+}
+
 struct JsonLines {
     static std::string header() { return {}; }
 
@@ -80,9 +89,7 @@ private:
 Format json_format() {
     using View = const ViewOptions&;
     Format json{.name = "json", .explains_every_group = true};
-    json.report = [](const Report& report, View view) {
-        return summary_json(report.summary, "summary", max_groups(view), report.assessments);
-    };
+    json.report = report_json;
     json.comparison = [](const Summary& before, const Report& after, View view) {
         return comparison_json(before, after.summary, max_groups(view));
     };

@@ -43,7 +43,8 @@ Format text_format() {
     using View = const ViewOptions&;
     Format text{.name = "text", .lists_all_events_by_default = false};
     text.report = [](const Report& report, View view) {
-        return report_text(report.summary, view, report.assessments);
+        return (report.all_traces != nullptr ? text_before_worst_trace(*report.all_traces) : "") +
+               report_text(report.summary, view, report.assessments);
     };
     text.comparison = [](const Summary& before, const Report& after, View view) {
         return comparison_text(before, after.summary, view);

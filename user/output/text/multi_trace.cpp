@@ -47,13 +47,15 @@ std::string sources_text(const MultiTrace& traces) {
            join({remarks.begin(), remarks.end()}, "");
 }
 
+std::string rows_text(const MultiTraceTable& table) {
+    return table_text(table.rows, "lllrrrrrrrrrr") + table.footnotes;
+}
+
 } // namespace
 
-std::string multi_trace_text(const MultiTrace& traces, const ViewOptions& view) {
-    const std::size_t top = view.top.value_or(40);
+MultiTraceTable multi_trace_table(const MultiTrace& traces, std::optional<std::size_t> top) {
+    const std::size_t max_rows = top.value_or(40);
     const std::vector<const WorkloadRow*> rows = traces.rows();
-    if (rows.empty())
-        return "No selected cgroup had a CPU limit.\n" + sources_text(traces);
     std::vector<Row> table{{"workload", "node", "verdict", "groups", "traced", "limit", "usage",
                             "stalled", "frozen", "stall p99", "longest freeze"}};
     const bool has_requests = std::ranges::any_of(rows, [](const WorkloadRow* row) {
@@ -62,22 +64,42 @@ std::string multi_trace_text(const MultiTrace& traces, const ViewOptions& view) 
     if (has_requests)
         table.front().insert(table.front().end(), {"latency p99", "met a stall"});
     bool limits_differ = false;
-    for (std::size_t i = 0; i < std::min(top, rows.size()); ++i) {
+    for (std::size_t i = 0; i < std::min(max_rows, rows.size()); ++i) {
         table.push_back(cells_of(*rows[i], traces));
         if (has_requests)
             add_request_cells(table.back(), rows[i]->combined.merged.stats.requests);
         limits_differ = limits_differ || rows[i]->combined.merged.had_other_limits();
     }
-    std::string text = table_text(table, "lllrrrrrrrrrr");
-    text += format_more_rows(top, rows.size());
+    std::string footnotes = format_more_rows(max_rows, rows.size());
     if (limits_differ)
-        text += "* The limit was not the same in every group, or it changed.\n";
-    text += "\n";
+        footnotes += "* The limit was not the same in every group, or it changed.\n";
+    return {std::move(table), std::move(footnotes), sources_text(traces)};
+}
+
+std::string multi_trace_text(const MultiTrace& traces, const ViewOptions& view) {
+    const std::vector<const WorkloadRow*> rows = traces.rows();
+    const MultiTraceTable table = multi_trace_table(traces, view.top);
+    if (rows.empty())
+        return "No selected cgroup had a CPU limit.\n" + table.sources;
+    std::string text = rows_text(table) + "\n";
     if (const WorkloadRow& worst = *rows.front();
         worst.combined.merged.stats.stalls.total > Duration())
         text += format("To see why {} stalls and what to change, run report on {} alone.\n",
                        printable(worst.workload), quote(traces.traces()[worst.worst_trace].file));
-    return text + sources_text(traces);
+    return text + table.sources;
+}
+
+std::string worst_trace_sentence(const MultiTrace& traces) {
+    const TraceSummary& worst = traces.worst_trace();
+    return format("The rest of this report is about the first row's node, {}, and its trace {}.",
+                  printable(worst.summary.host.name), quote(worst.file));
+}
+
+std::string text_before_worst_trace(const MultiTrace& traces) {
+    const MultiTraceTable table = multi_trace_table(traces);
+    if (table.rows.size() == 1)
+        return table.sources;
+    return format("{}\n{}{}\n\n", rows_text(table), table.sources, worst_trace_sentence(traces));
 }
 
 } // namespace ts

@@ -72,6 +72,14 @@ interface Comparison {
     unpaired: Rows;
 }
 
+/** A page about the worst of several traces begins with a table of them all. */
+interface AllTraces {
+    rows: Rows;
+    /** Each line is a note. */
+    notes: string;
+    lead: string;
+}
+
 interface PageData {
     source: string;
     warnings: string[];
@@ -80,6 +88,7 @@ interface PageData {
     timeOfDay: number;
     binWidth: number;
     groups: Group[];
+    allTraces?: AllTraces;
     comparison?: Comparison;
 }
 

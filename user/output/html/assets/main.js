@@ -3,6 +3,7 @@ import { seriesOf } from "./series.js";
 import { heatSection, histogramSection, usageSection } from "./charts.js";
 import { Timeline } from "./timeline.js";
 import {
+    allTracesSection,
     comparisonSection,
     forecastSection,
     glossarySection,
@@ -88,6 +89,7 @@ document.body.append(
     html(
         "main",
         {},
+        data.allTraces ? allTracesSection(data.allTraces) : "",
         ...data.warnings.map((text) => html("p", { class: "warning" }, text)),
         data.groups.length > 0 ? verdict : html("h1", {}, "No selected cgroup had a CPU limit."),
         glossarySection(),

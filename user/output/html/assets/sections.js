@@ -106,6 +106,18 @@ export function forecastSection(forecast) {
     );
 }
 
+/** @param {AllTraces} allTraces */
+export function allTracesSection({ rows, notes, lead }) {
+    const lines = notes.trim().split("\n");
+    return section(
+        "nodes",
+        "All nodes",
+        table(rows),
+        ...lines.map((line) => html("p", { class: "quiet" }, line)),
+        html("p", {}, lead),
+    );
+}
+
 /** @param {Comparison} comparison */
 export function comparisonSection({ sources, pairs, unpaired }) {
     const tables = pairs.map(({ title, change, rows }) =>

@@ -1,0 +1,14 @@
+// `plugin hold` runs in a tracer's pod for as long as the kubectl plugin is connected to that pod.
+// docs/architecture.md describes how the plugin uses it.
+#pragma once
+
+#include "app/commands/report.hpp"
+
+namespace ts {
+
+// Checks that a report with these options can be made on this node, and prints "ready PID". If the
+// pod lacks a privilege, it prints "lacks NAME" before it fails. It then waits until standard input
+// ends, or has been silent for too long.
+ExitStatus run_hold(const ReportOptions& options);
+
+} // namespace ts
