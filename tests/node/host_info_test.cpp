@@ -10,17 +10,15 @@ TEST(CpuList, ContainsRangesAndSingleCpus) {
     EXPECT_THAT(parse_cpu_list("0-x"), IsEmpty());
 }
 
-std::string cause(const std::string& status, const std::string& lockdown = "[none] integrity") {
-    const FakeRoot root{{"/proc/self/status", status}, {"/sys/kernel/security/lockdown", lockdown}};
-    return explain_denial(root.path()).cause;
-}
-
-TEST(PermissionDenial, IsExplainedByItsMostLikelyCause) {
-    const std::string bpf_and_perfmon = "CapEff:\t000000c000000000\n";
-    EXPECT_THAT(cause("CapEff:\t0000008000000000\n"), HasSubstr("CAP_PERFMON"));
-    EXPECT_THAT(cause(bpf_and_perfmon, "none [confidentiality]"), HasSubstr("locked down"));
-    EXPECT_THAT(cause(bpf_and_perfmon + "Seccomp:\t2\n"), HasSubstr("seccomp"));
-    EXPECT_THAT(cause(bpf_and_perfmon + "Seccomp:\t0\n"), HasSubstr("security policy"));
+TEST(NodeName, ComesFromTheEnvironmentBeforeTheHostsFile) {
+    const FakeRoot root{{"/etc/hostname", "from-file\n"}};
+    setenv("THROTTLESCOPE_NODE_NAME", "from-pod", 1);
+    EXPECT_EQ(describe_host(root.path()).name, "from-pod");
+    EXPECT_EQ(describe_host().name, "from-pod");
+    setenv("THROTTLESCOPE_NODE_NAME", "", 1);
+    EXPECT_EQ(describe_host(root.path()).name, "from-file");
+    unsetenv("THROTTLESCOPE_NODE_NAME");
+    EXPECT_EQ(describe_host(root.path()).name, "from-file");
 }
 
 } // namespace

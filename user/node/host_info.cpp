@@ -6,29 +6,13 @@
 #include "base/text.hpp"
 #include "node/rooted_fs.hpp"
 
-#include <linux/capability.h>
 #include <sys/utsname.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <ctime>
 
 namespace ts {
-namespace {
-
-bool has_tracing_capabilities(std::string_view status) {
-    const std::string_view digits = value_of(status, "CapEff");
-    std::uint64_t effective = 0;
-    std::from_chars(digits.data(), digits.data() + digits.size(), effective, 16);
-    const auto has = [&](unsigned capability) { return (effective >> capability & 1U) != 0; };
-    return has(CAP_SYS_ADMIN) || (has(CAP_BPF) && has(CAP_PERFMON));
-}
-
-bool in_user_namespace(const std::string& root) {
-    const auto map = read_file(root + "/proc/self/uid_map");
-    return map && map->find("4294967295") == std::string::npos;
-}
-
-} // namespace
 
 std::vector<Cpu> parse_cpu_list(std::string_view list) {
     std::vector<Cpu> cpus;
@@ -75,6 +59,21 @@ Host describe_own_host() {
     return host;
 }
 
+void describe_from_files(Host& host, const RootedFs& root) {
+    const auto override_from_file = [&](std::string& value, const char* path) {
+        const std::string text = root.read(path, 256).value_or("");
+        if (!trim(text).empty())
+            value = trim(text);
+    };
+    // A container has its own host name, and /proc shows that name too, so /etc/hostname is read.
+    override_from_file(host.name, "/etc/hostname");
+    override_from_file(host.kernel, "/proc/sys/kernel/osrelease");
+    if (const auto online =
+            parse_cpu_list(root.read("/sys/devices/system/cpu/online", 4096).value_or(""));
+        !online.empty())
+        host.cpus = static_cast<Cpu>(online.size());
+}
+
 } // namespace
 
 // The coarse clock advances once per tick, so its resolution is the length of a tick.
@@ -86,42 +85,12 @@ Duration tick_length() {
 
 Host describe_host(const std::string& host_root) {
     Host host = describe_own_host();
-    if (host_root.empty())
-        return host;
-    // A container has its own host name, and /proc shows that name too, so /etc/hostname is read.
-    const RootedFs root(host_root);
-    const auto override_from_file = [&](std::string& value, const char* path) {
-        const std::string text = root.read(path, 256).value_or("");
-        if (!trim(text).empty())
-            value = trim(text);
-    };
-    override_from_file(host.name, "/etc/hostname");
-    override_from_file(host.kernel, "/proc/sys/kernel/osrelease");
-    if (const auto online =
-            parse_cpu_list(root.read("/sys/devices/system/cpu/online", 4096).value_or(""));
-        !online.empty())
-        host.cpus = static_cast<Cpu>(online.size());
+    if (!host_root.empty())
+        describe_from_files(host, RootedFs(host_root));
+    // Some node systems have no /etc/hostname, so a pod is told the name of its node.
+    if (const char* name = std::getenv("THROTTLESCOPE_NODE_NAME"); name != nullptr && *name != '\0')
+        host.name = name;
     return host;
-}
-
-Denial explain_denial(const std::string& root) {
-    const std::string status = read_file(root + "/proc/self/status").value_or("");
-    if (!has_tracing_capabilities(status))
-        return {"this process needs both CAP_BPF and CAP_PERFMON, or else CAP_SYS_ADMIN",
-                "Run it as root (sudo), or in a container that has those capabilities."};
-    if (in_user_namespace(root))
-        return {"this process is root only inside a user namespace",
-                "Run it as the node's own root, not in a rootless container."};
-    if (read_file(root + "/sys/kernel/security/lockdown").value_or("").find("[confidentiality]") !=
-        std::string::npos)
-        return {"the kernel is locked down in confidentiality mode",
-                "Tracing needs a kernel booted with lockdown=integrity or with no lockdown."};
-    if (value_of(status, "Seccomp") == "2")
-        return {"a seccomp filter is active, and it may block bpf() or perf_event_open()",
-                "Run it under a seccomp profile that allows those two system calls."};
-    return {"this process has the required capabilities, so a kernel security policy must be "
-            "blocking it",
-            "Ask the node's administrator whether BPF tracing can be allowed."};
 }
 
 } // namespace ts

@@ -17,14 +17,7 @@ Duration bandwidth_slice(const std::string& root = {});
 Duration tick_length();
 
 // Returns the description of the node. The caller must fill in the kernel model and the hooks.
+// The name comes from THROTTLESCOPE_NODE_NAME, from /etc/hostname under `host_root`, or from uname.
 Host describe_host(const std::string& host_root = {});
-
-// A Denial holds the most likely reason why the kernel does not let this process trace, and what
-// the user can do about it.
-struct Denial {
-    std::string cause;
-    std::string remedy;
-};
-Denial explain_denial(const std::string& root = {});
 
 } // namespace ts

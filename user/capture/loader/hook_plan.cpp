@@ -1,7 +1,7 @@
 #include "capture/loader/hook_plan.hpp"
 
-#include "base/error.hpp"
 #include "base/format.hpp"
+#include "node/denial.hpp"
 
 namespace ts {
 namespace {
@@ -58,11 +58,10 @@ void add_request_hooks(HookPlan& plan, const HookFinder& find) {
         else if (spec.caveat != nullptr)
             plan.caveats.push_back(format("{} cannot be hooked: {}", spec.function, spec.caveat));
         else
-            throw Error(ExitStatus::untraceable,
-                        format("cannot time requests on this kernel, because its function {} "
-                               "cannot be hooked",
-                               spec.function),
-                        "Record a trace without --requests, and read it with --request-log FILE.");
+            throw Denied(format("cannot time requests on this kernel, because its function {} "
+                                "cannot be hooked",
+                                spec.function),
+                         "Record a trace without --requests, and read it with --request-log FILE.");
     }
 }
 
@@ -91,11 +90,11 @@ HookPlan plan_hooks(KernelModel model, const HookFinder& find) {
             continue;
         }
         if (spec.caveat == nullptr || (spec.fallback != nullptr && !add(spec.fallback, false)))
-            throw Error(ExitStatus::untraceable,
-                        format("cannot trace this kernel, because its function {} cannot be hooked",
-                               spec.function),
-                        "Its scheduler differs from all that throttlescope supports. Please report "
-                        "this, with the output of throttlescope doctor.");
+            throw Denied(
+                format("cannot trace this kernel, because its function {} cannot be hooked",
+                       spec.function),
+                "Its scheduler differs from all that throttlescope supports. Please report "
+                "this, with the output of throttlescope doctor.");
         plan.caveats.push_back(format(
             "{} cannot be hooked{}: {}", spec.function,
             spec.fallback != nullptr ? format(", so {} is hooked instead", spec.fallback) : "",

@@ -26,10 +26,10 @@ struct HookPlan {
 // A HookFinder returns how a function can be hooked, or nothing if it cannot be.
 using HookFinder = std::function<std::optional<Hook>(const std::string& function)>;
 
-// Throws an `untraceable` Error if a required function and its fallback are both missing.
+// Throws a Denied if a required function and its fallback are both missing.
 HookPlan plan_hooks(KernelModel model, const HookFinder& find);
 
-// Adds the hooks of --requests. Throws an `untraceable` Error if a required one is missing.
+// Adds the hooks of --requests. Throws a Denied if a required one is missing.
 void add_request_hooks(HookPlan& plan, const HookFinder& find);
 
 // Returns every function that a plan can contain.

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "node/denial.hpp"
 
 #include <bpf/btf.h>
 
@@ -104,10 +105,9 @@ KernelTypes KernelTypes::load() {
     constexpr const char* path = "/sys/kernel/btf/vmlinux";
     btf* types = btf__parse_raw(path);
     if (types == nullptr)
-        throw Error(ExitStatus::untraceable,
-                    with_reason(std::string("cannot read the kernel's BTF from ") + path, errno),
-                    "Tracing needs Linux 5.10 or later, built with CONFIG_DEBUG_INFO_BTF=y. In a "
-                    "container, mount the host's /sys/kernel/btf.");
+        throw Denied(with_reason(std::string("cannot read the kernel's BTF from ") + path, errno),
+                     "Tracing needs Linux 5.10 or later, built with CONFIG_DEBUG_INFO_BTF=y. In a "
+                     "container, mount the host's /sys/kernel/btf.");
     return KernelTypes(types);
 }
 
@@ -179,9 +179,8 @@ bool KernelTypes::function_returns_value(const char* name) const {
 
 void require_bandwidth_control(const KernelTypes& types) {
     if (!types.has_field("cfs_bandwidth", "quota"))
-        throw Error(ExitStatus::untraceable,
-                    "this kernel has no CPU bandwidth control, so nothing on it can be throttled",
-                    "CPU limits need a kernel built with CONFIG_CFS_BANDWIDTH=y.");
+        throw Denied("this kernel has no CPU bandwidth control, so nothing on it can be throttled",
+                     "CPU limits need a kernel built with CONFIG_CFS_BANDWIDTH=y.");
 }
 
 KernelModel detect_model(const KernelTypes& types) {

@@ -14,7 +14,7 @@ namespace ts {
 
 class KernelTypes {
 public:
-    // Throws an `untraceable` Error if the kernel has no BTF.
+    // Throws a Denied if the kernel has no BTF.
     static KernelTypes load();
 
     // Takes ownership of `types`.
@@ -48,7 +48,7 @@ private:
     std::optional<std::uint32_t> large_array_; // This struct begins with many integers.
 };
 
-// Throws an `untraceable` Error if the kernel was built without CPU bandwidth control.
+// Throws a Denied if the kernel was built without CPU bandwidth control.
 void require_bandwidth_control(const KernelTypes& types);
 
 KernelModel detect_model(const KernelTypes& types);

@@ -10,6 +10,7 @@
 #include "capture/loader/rcu_wait.hpp"
 #include "capture/loader/state_dump.hpp"
 #include "direct_probes.skel.h"
+#include "node/denial.hpp"
 #include "node/host_info.hpp"
 #include "probes.skel.h"
 
@@ -50,23 +51,24 @@ int log_libbpf_message(libbpf_print_level level, const char* pattern, va_list ar
 }
 
 // The kernel does not support this way of attaching. Only after this error is another way tried.
-class Unsupported : public Error {
+class Unsupported : public Denied {
 public:
-    Unsupported(const std::string& message, std::string hint)
-        : Error(ExitStatus::untraceable, message, std::move(hint)) {}
+    using Denied::Denied;
 };
 
-[[noreturn]] void fail(const std::string& what, int reason) {
-    // The verifier also fails with EACCES, but in that case there is a verifier log.
-    const bool rejected = libbpf_log().find("BEGIN PROG LOAD LOG") != std::string::npos;
-    if (reason == EPERM || (reason == EACCES && !rejected)) {
-        const Denial denial = explain_denial();
-        throw Error(ExitStatus::untraceable,
-                    format("the kernel denied permission to {}: {}", what, denial.cause),
-                    denial.remedy + " The command throttlescope limits needs no tracing, and shows "
-                                    "each limit and its counters.");
-    }
-    if (rejected && reason == EACCES)
+[[noreturn]] void fail(const KernelTypes& types, const std::string& what, int reason,
+                       bool opens_kprobe = false) {
+    const FailedCall call{.error = reason,
+                          .opens_kprobe = opens_kprobe,
+                          .verifier_objected =
+                              libbpf_log().find("BEGIN PROG LOAD LOG") != std::string::npos,
+                          .kernel_locks_maps = types.has_struct("bpf_map_memory")};
+    if (const auto denial = explain_denial(call, gather_denial_evidence(call)))
+        throw Denied(format("the kernel denied permission to {}: {}", what, denial->cause),
+                     denial->remedy + " The command throttlescope limits needs no tracing, and "
+                                      "shows each limit and its counters.",
+                     denial->missing);
+    if (call.verifier_objected && reason == EACCES)
         throw Unsupported("the kernel's verifier rejected the probes",
                           "This is a bug in throttlescope. Please report it, with the output of "
                           "THROTTLESCOPE_DEBUG=1 throttlescope doctor.");
@@ -100,7 +102,7 @@ bool is_tracepoint(const bpf_program* program) {
 
 // libbpf would fill the probes' memory with zeros through a map update. During that update the
 // kernel skips every kprobe program on the CPU, including those of another tracer.
-void use_zeroed_bss(probes_bpf& skeleton) {
+void use_zeroed_bss(const KernelTypes& types, probes_bpf& skeleton) {
     bpf_map_create_opts options{};
     options.sz = sizeof(options);
     options.map_flags = BPF_F_MMAPABLE;
@@ -110,7 +112,7 @@ void use_zeroed_bss(probes_bpf& skeleton) {
     if (map.get() < 0 || bpf_map__reuse_fd(skeleton.maps.bss, map.get()) != 0 ||
         mmap(skeleton.bss, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, map.get(), 0) ==
             MAP_FAILED)
-        fail("load the probes", errno);
+        fail(types, "load the probes", errno);
 }
 
 std::vector<std::string> structs_in(const btf* types) {
@@ -205,11 +207,9 @@ std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, co
     const Cpu possible = std::min<Cpu>(list_cpus("possible").back() + 1, TS_MAX_CPUS);
     const Cpu present = list_cpus("present").back() + 1;
     if (present > TS_MAX_CPUS)
-        throw Error(
-            ExitStatus::untraceable,
-            format(
-                "cannot trace this node, because it has {} CPUs and the probes support at most {}",
-                present, TS_MAX_CPUS));
+        throw Denied(format(
+            "cannot trace this node, because it has {} CPUs and the probes support at most {}",
+            present, TS_MAX_CPUS));
 
     const Fd relocations(memfd_create("btf", MFD_CLOEXEC));
     std::shared_ptr<probes_bpf> skeleton = open_probes(types, relocations, reads_directly);
@@ -255,20 +255,21 @@ std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, co
     bpf_map* scratch = skeleton->maps.scratch_buffers;
     bpf_map__set_value_size(scratch, bpf_map__value_size(scratch) +
                                          possible * Cpu{sizeof(ts_scanned_queue)});
-    use_zeroed_bss(*skeleton);
+    use_zeroed_bss(types, *skeleton);
     if (const int result = probes_bpf__load(skeleton.get()); result != 0)
-        fail("load the probes", -result);
+        fail(types, "load the probes", -result);
     skeleton->bss->present_cpus = present;
     skeleton->bss->slice_ns = bandwidth_slice().count();
     skeleton->bss->watch_generation = 1;
     return skeleton;
 }
 
-void attach_all(LoadedObject& object) {
+void attach_all(const KernelTypes& types, LoadedObject& object) {
     const WaitNotice notice("attach", object.longest_turn);
     const auto keep = [&](const bpf_program* program, bpf_link* link, std::string_view target) {
-        if (link == nullptr)
-            fail(format("attach to {}", target), errno);
+        if (const int reason = errno; link == nullptr)
+            fail(types, format("attach to {}", target), reason,
+                 bpf_program__type(program) == BPF_PROG_TYPE_KPROBE);
         const bool is_fentry =
             bpf_program__type(program) == BPF_PROG_TYPE_TRACING && !is_tracepoint(program);
         (is_fentry ? object.fentry_links : object.other_links)
@@ -326,7 +327,7 @@ LoadedObject load_with(const KernelTypes& types, const HookFinder& find,
         // ENXIO means that the CPU has just gone offline.
         const int result = run_state_dump(*object.skeleton, TS_DUMP_INIT, {}, false, cpu);
         if (result < 0 && result != -ENXIO)
-            fail("run the state dump program", -result);
+            fail(types, "run the state dump program", -result);
     }
     // A kernel without preemption has no Tasks RCU. One that has links for many fentry hooks uses
     // one ftrace_ops for all hooks, which it never frees. Neither waits.
@@ -338,13 +339,13 @@ LoadedObject load_with(const KernelTypes& types, const HookFinder& find,
 
 // Kprobes cost more than fentry hooks, but the kernel removes them without waiting for throttled
 // threads. Returns nothing if that wait would be short, or if kprobes cannot be used.
-std::optional<LoadedObject> attach_kprobes_if_quicker(Duration turn,
+std::optional<LoadedObject> attach_kprobes_if_quicker(const KernelTypes& types, Duration turn,
                                                       const std::function<LoadedObject()>& load) {
     if (turn <= longest_harmless_turn)
         return std::nullopt;
     try {
         LoadedObject object = load();
-        attach_all(object);
+        attach_all(types, object);
         inform(format("Using kprobes, because some throttled threads wait about {} for their turn. "
                       "The kernel would wait that long to remove each fentry hook.",
                       format_duration(turn)));
@@ -412,10 +413,10 @@ LoadedObject load_and_attach(const ProbeOptions& options) {
             const auto load_kprobes = [&] { return load_with(types, strategies.back(), options); };
             if (attempt == 0 && !options.attach) {
                 if (auto with_kprobes =
-                        attach_kprobes_if_quicker(object.longest_turn, load_kprobes))
+                        attach_kprobes_if_quicker(types, object.longest_turn, load_kprobes))
                     return std::move(*with_kprobes);
             }
-            attach_all(object);
+            attach_all(types, object);
             return object;
         } catch (const Unsupported&) {
             if (attempt + 1 == strategies.size())

@@ -22,7 +22,7 @@ struct ProbeOptions {
 
 class Probes final : public RecordSource {
 public:
-    // Throws an `untraceable` Error that gives the cause and what to do.
+    // Throws a Denied that gives the cause and what to do.
     explicit Probes(const ProbeOptions& options);
     Probes(const Probes&) = delete;
     Probes& operator=(const Probes&) = delete;
