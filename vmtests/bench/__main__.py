@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 from accuracy.scenarios import SCENARIOS
 from guest.debian import Unavailable
-from guest.kernels import CLANG, MATRIX
+from guest.built_kernels import CLANG
+from guest.kernels import MATRIX
 from guest.runner import BrokenGuest
 
 from . import (

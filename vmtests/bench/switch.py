@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from guest.initramfs import BUILD
-from guest.kernels import CLANG
+from guest.built_kernels import CLANG
 from guest.runner import Guest
 
 from .icount import program, row, run_icount

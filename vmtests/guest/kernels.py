@@ -10,8 +10,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from .built_kernels import RECIPES
 from .cache import cached
-from .clang_kernel import clang_kernel
 from .debian import Suite, Unavailable
 
 
@@ -59,7 +59,6 @@ SERIES = _read_matrix()
 MATRIX = [series for series in SERIES if "-" not in series]
 # The default test run boots one kernel of each model.
 MODELS = {"6.12": "classic", "6.18": "task-based", "7.3": "unified"}
-CLANG = "6.12-clang"
 DECOMPRESSORS = {b"\x02\x21\x4c\x18": "lz4", b"\x28\xb5\x2f\xfd": "zstd"}
 
 # This holds a sentence for each series that was booted in another version than the recorded one.
@@ -106,11 +105,11 @@ def _fetch(series: Series, folder: Path) -> None:
 
 def find_kernel(name: str) -> Path:
     """Returns the image for a name, which is a series of the matrix or a path."""
-    if name == CLANG:
-        return clang_kernel()
+    if name in RECIPES:
+        return RECIPES[name].image()
     if name not in SERIES:
         if not Path(name).is_file():
-            known = ", ".join([*SERIES, CLANG])
+            known = ", ".join([*SERIES, *RECIPES])
             raise Unavailable(f"kernel {name!r} is neither a file nor one of {known}")
         return Path(name)
 

@@ -5,7 +5,8 @@ import re
 
 import pytest
 from boots import MS, VCPU_WAIT, US, assert_same_spans, boot, during, length, on
-from guest.kernels import CLANG, MATRIX, MODELS
+from guest.built_kernels import CLANG
+from guest.kernels import MATRIX, MODELS
 
 CPUS = 4
 

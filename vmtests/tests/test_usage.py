@@ -2,7 +2,7 @@
 
 import pytest
 from boots import boot, on
-from guest.kernels import CLANG
+from guest.built_kernels import CLANG
 
 # cpu.stat gives a group the time that a thread ran just before it joined. So each shell joins its
 # group and sleeps, and only then are the counters read.
