@@ -1,4 +1,5 @@
-# The tracer never calls the API server, so it needs no role and no token.
+# This file runs the tracer on every node. Put the name of your image in it.
+# scripts/manifests generates this file from the Helm chart.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -14,24 +15,29 @@ spec:
       labels:
         app.kubernetes.io/name: throttlescope
       annotations:
-        prometheus.io/scrape: "true"
         prometheus.io/port: "9779"
+        prometheus.io/scrape: "true"
     spec:
+      # The tracer never calls the API server, so it needs no token.
       automountServiceAccountToken: false
       nodeSelector:
         kubernetes.io/os: linux
       tolerations:
-        - operator: Exists
+      - operator: Exists
       containers:
         - name: throttlescope
-          # Build the image with the Containerfile, push it, and put its name here.
-          image: localhost/throttlescope:0.1.0
+          image: "localhost/throttlescope:0.1.0"
+          imagePullPolicy: IfNotPresent
           args:
             - serve
             - --listen=:9779
             - --host-root=/host
             - --flight-dir=/traces
             - --trigger=stall>50ms
+          env:
+            # Some node systems have no /etc/hostname to mount.
+            - name: THROTTLESCOPE_NODE_NAME
+              valueFrom: { fieldRef: { fieldPath: spec.nodeName } }
           ports:
             - name: metrics
               containerPort: 9779
@@ -40,16 +46,19 @@ spec:
           livenessProbe:
             httpGet: { path: /healthz, port: metrics }
             initialDelaySeconds: 60
-          # There is no CPU limit, because the tracer loses events when it is stalled.
+          # Do not set a small CPU limit, because the tracer loses events when it is stalled.
           resources:
-            requests: { cpu: 20m, memory: 64Mi }
-            limits: { memory: 512Mi }
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 20m
+              memory: 64Mi
           securityContext:
             # Kubernetes gives capabilities only to root.
             runAsUser: 0
             capabilities:
               drop: [ALL]
-              add: [BPF, PERFMON]
+              add: ["BPF","PERFMON"]
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             seccompProfile: { type: RuntimeDefault }
@@ -57,12 +66,10 @@ spec:
             - { name: cgroups, mountPath: /host/sys/fs/cgroup, readOnly: true }
             - { name: pods, mountPath: /host/var/log/pods, readOnly: true }
             - { name: containers, mountPath: /host/var/log/containers, readOnly: true }
-            - { name: hostname, mountPath: /host/etc/hostname, readOnly: true }
             - { name: traces, mountPath: /traces }
       volumes:
         - { name: cgroups, hostPath: { path: /sys/fs/cgroup, type: Directory } }
         # The tracer gets the names of pods and containers from the file names in these two folders.
         - { name: pods, hostPath: { path: /var/log/pods, type: Directory } }
         - { name: containers, hostPath: { path: /var/log/containers, type: Directory } }
-        - { name: hostname, hostPath: { path: /etc/hostname, type: File } }
         - { name: traces, hostPath: { path: /var/lib/throttlescope, type: DirectoryOrCreate } }

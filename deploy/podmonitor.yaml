@@ -1,8 +1,11 @@
 # This file makes the Prometheus Operator scrape the DaemonSet.
+# scripts/manifests generates this file from the Helm chart.
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
 metadata:
   name: throttlescope
+  labels:
+    app.kubernetes.io/name: throttlescope
 spec:
   selector:
     matchLabels:

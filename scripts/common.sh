@@ -25,3 +25,8 @@ usage() {
     sed -n '1d; /^#/!q; s/^# \?//p' "scripts/${0##*/}" >&2
     exit 2
 }
+
+# find_helm: prints the path of the installed Helm, or else of one from conda-forge.
+find_helm() {
+    command -v helm || (cd vmtests && /usr/bin/python3 -m guest.helm)
+}
