@@ -16,6 +16,7 @@ interrupt() {
 # Prints the options of `plugin relay` that make its output look as if it were made here. The pod
 # has no zone files, so the zone is given as a POSIX rule, whose sign is the opposite of date's.
 terminal_options() {
+    echo --env=THROTTLESCOPE_FOR_KUBECTL=1
     date '+%Z %z' | awk '{
         if ($2 == "+0000" && $1 == "UTC") exit
         printf "--env=TZ=<%s>%s%s:%s\n", $1, ($2 ~ /^-/ ? "+" : "-"), substr($2, 2, 2), substr($2, 4)

@@ -76,7 +76,8 @@ show_counters() {
     [ -n "$containers" ] || return 0
     say "" "Reading the counters of $(count_of $containers) of $(count_of $(counted_containers)) containers instead."
     for container in $containers; do
-        read_counters "$container" "$WORK/counters-$((number += 1))" >/dev/null 2>&1 &
+        number=$((number + 1))
+        read_counters "$container" "$WORK/counters-$number" >/dev/null 2>&1 &
         pids=$pids$NL$!
     done
     wait $pids

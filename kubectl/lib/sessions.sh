@@ -57,12 +57,13 @@ has_finished() {
 }
 
 end_sessions() {
-    local pid running waits=0
+    local pid waits=0
     : >"$WORK/closed"
     # A kubectl that has lost its connection may never notice the end of its input.
-    while running=$(for pid in $SESSION_PIDS; do kill -0 "$pid" 2>/dev/null && echo "$pid"; done) || [ -n "$running" ]; do
-        [ -n "$running" ] || break
-        [ $((waits += 1)) -le 15 ] || { kill $running 2>/dev/null; break; }
-        pause
+    for pid in $SESSION_PIDS; do
+        while kill -0 "$pid" 2>/dev/null; do
+            [ $((waits += 1)) -le 15 ] || { kill "$pid" && break; }
+            pause
+        done
     done
 }

@@ -200,7 +200,7 @@ connect_to_temporary_pods() {
 unready_among() {
     local node
     for node; do
-        case $READY_NODES$NL in
+        case $NL$READY_NODES$NL in
         *"$NL$node$NL"*) ;;
         *) echo "$node" ;;
         esac
@@ -224,5 +224,6 @@ connect_to_tracers() {
     [ -n "$ONLY_TEMPORARY" ] || [ -z "$candidates" ] || connect_to_daemonset $candidates
     candidates=$(unready_among $candidates)
     [ -z "$candidates" ] || connect_to_temporary_pods $candidates
+    READY_NODES=$(printf '%s\n' $READY_NODES | sort)
     [ -z "$(unready_among $NODES)" ] || STATUS=3
 }

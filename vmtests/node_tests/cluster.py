@@ -14,10 +14,9 @@ from guest.runner import Guest, run
 from real_node import SOFTWARE
 
 JOIN = (Path(__file__).parent / "join.sh").read_text()
-# The old kernel counts BPF maps as locked memory, so a pod needs one more capability there.
-KERNELS = {"node-a": "6.12", "node-b": "5.10"}
+# Each node has a kernel and a version of cgroups.
+NODES = {"node-a": ("6.12", 2), "node-b": ("5.10", 1)}
 STOCK_IMAGE = "busybox:1.37"
-MAX_PODS = 8
 START_TIMEOUT_S = 600
 
 
@@ -26,22 +25,23 @@ class Node:
         self.name, self.kubelet_port, self.shell_port = name, free_port(), free_port()
         ports = (self.kubelet_port, self.shell_port)
         forwards = ",".join(f"hostfwd=tcp:127.0.0.1:{port}-:{port}" for port in ports)
-        drivers = functools.partial(network.drivers, KERNELS[name])
+        kernel, cgroup = NODES[name]
+        drivers = functools.partial(network.drivers, kernel)
         self.guest = Guest(
-            KERNELS[name], parallel=True, memory_mib=2560, disk=node.disk, timeout_s=4 * 3600,
+            kernel, cgroup=cgroup, parallel=True, memory_mib=2560, disk=node.disk, timeout_s=7200,
             programs=(node.kubelet, drivers, prometheus.server, *images),
             kernel_arguments="net.ifnames=0",
             qemu_arguments=(
-                "-netdev", f"user,id=net,{forwards}", "-device", "virtio-net-pci,netdev=net,romfile="
+                *("-netdev", f"user,id=net,{forwards}"),
+                *("-device", "virtio-net-pci,netdev=net,romfile="),
             ),
         )
         archives = " ".join(f"/usr/local/bin/{image.name}" for image in images)
         self.script = SOFTWARE + JOIN + f"""
 start_network {number}
 echo '{kubeconfig(f"https://10.0.2.2:{server_port}")}' >/etc/kubernetes/config
-make_image work workload '["/workload"]'
 make_busybox_image {STOCK_IMAGE}
-join_cluster {name} {self.kubelet_port} {MAX_PODS} /tmp/work.tar /tmp/stock.tar {archives}
+join_cluster {name} {self.kubelet_port} /tmp/stock.tar {archives}
 take_commands {self.shell_port}
 """
 
@@ -109,7 +109,7 @@ def _booted(nodes):
 def real_cluster(folder, images):
     """Yields a Cluster whose nodes are ready. They have the images of those archives too."""
     with api_server(folder, with_controllers=True) as shell:
-        nodes = [Node(name, number, shell.port, images) for number, name in enumerate(KERNELS)]
+        nodes = [Node(name, number, shell.port, images) for number, name in enumerate(NODES)]
         cluster = Cluster(shell, {one.name: one for one in nodes})
         cluster.run("kubectl create -f -", "\n".join(json.dumps(one.manifest()) for one in nodes))
         with _booted(nodes) as check:

@@ -10,6 +10,7 @@ start_network() {
     await busybox ip addr add 10.0.2.15/24 dev eth0
     busybox ip link set eth0 up
     ln -s /usr/lib/cni /opt/cni/bin
+    rm -f /etc/cni/net.d/*
     printf '{"cniVersion":"0.4.0","name":"pods","type":"ptp","ipam":%s}' \
         "{\"type\":\"host-local\",\"subnet\":\"10.9.$1.0/24\"}" >/etc/cni/net.d/pods.conf
 }
@@ -24,14 +25,14 @@ make_busybox_image() (
     save_image "$1" '[]' /tmp/stock.tar
 )
 
-# join_cluster NAME PORT MAX_PODS ARCHIVE...: the kubelet listens on PORT. With a cloud provider it
+# join_cluster NAME PORT ARCHIVE...: the kubelet listens on PORT. With a cloud provider it
 # leaves the node's addresses alone, so the API server can reach it through the host's loopback.
 join_cluster() {
     local name="$1" archive
     sed -i -e '/^enableServer/d' -e '/^staticPodPath/d' -e '/^authentication/d' /etc/kubernetes/kubelet.yaml
-    printf '%s\n' "port: $2" "maxPods: $3" 'cpuManagerReconcilePeriod: 1h' \
+    printf '%s\n' "port: $2" \
         'authentication: {webhook: {enabled: false}, anonymous: {enabled: true}}' >>/etc/kubernetes/kubelet.yaml
-    shift 3
+    shift 2
     make_image pause busybox '["/busybox","sleep","100000"]'
     systemctl start containerd
     for archive in /tmp/pause.tar "$@"; do

@@ -5,6 +5,7 @@
 #include "base/units.hpp"
 #include "domain/limit.hpp"
 #include "output/common/forecast_wording.hpp"
+#include "output/common/kubectl_plugin.hpp"
 #include "simulator/simulation.hpp"
 
 namespace ts {
@@ -161,6 +162,14 @@ void add_better_trace(RecommendationText& text, const Forecast& forecast, const 
         text.notes.push_back(note + (forecast.recorded.stats.requests.unpaired > 0
                                          ? "Its requests overlap. To use them, add --request-log."
                                          : "Its requests were too few to explain its CPU time."));
+        return;
+    }
+    if (const Identity& identity = forecast.recorded.info.identity;
+        is_for_kubectl_plugin() && !identity.label("pod").empty()) {
+        text.notes.push_back(note + "To find out, time its requests:");
+        text.better_trace =
+            format("kubectl throttlescope {} -n {} --requests --duration 1m",
+                   shell_word(identity.label("pod")), shell_word(identity.label("namespace")));
         return;
     }
     text.notes.push_back(note + "To find out, add --request-log, or time its requests:");

@@ -6,6 +6,7 @@
 #include "base/units.hpp"
 #include "base/wall_time.hpp"
 #include "output/common/attribution_rows.hpp"
+#include "output/common/kubectl_plugin.hpp"
 
 #include <utility>
 
@@ -151,9 +152,10 @@ Parts longest_stalls(const GroupStats& stats) {
     Parts parts;
     for (std::size_t i = 0; i < std::min(max_on_one_line, stats.worst_stalls.size()); ++i) {
         const DatedStall& worst = stats.worst_stalls[i];
-        parts.push_back(
-            format("{} at {} ({}--stall {})", format_duration(worst.stall.end - worst.stall.start),
-                   format_time_of_day(worst.wall_start, 3), i == 0 ? "see " : "", worst.number));
+        parts.push_back(format("{} at {}", format_duration(worst.stall.end - worst.stall.start),
+                               format_time_of_day(worst.wall_start, 3)));
+        if (!is_for_kubectl_plugin())
+            parts.back() += format(" ({}--stall {})", i == 0 ? "see " : "", worst.number);
     }
     return parts;
 }

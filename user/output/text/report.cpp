@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "base/wall_time.hpp"
+#include "output/common/kubectl_plugin.hpp"
 #include "output/common/request_wording.hpp"
 #include "output/text/forecast.hpp"
 #include "output/text/histogram.hpp"
@@ -96,7 +97,10 @@ std::string report_text(const Summary& total, const ViewOptions& view,
     const std::string source =
         format("Traced on host {} for {}, from {}.", quote(total.host.name),
                format_duration(total.duration), format_date_and_time(total.wall_start));
-    text += wrap_parts({source, "See also: throttlescope glossary"}, view.width, "", " ");
+    std::vector<std::string> last_line{source};
+    if (!is_for_kubectl_plugin())
+        last_line.emplace_back("See also: throttlescope glossary");
+    text += wrap_parts(last_line, view.width, "", " ");
     return with_footnotes(text, total, view);
 }
 
