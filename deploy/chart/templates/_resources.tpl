@@ -38,18 +38,20 @@ which would stall the tracer. Only an explicit limit prevents that.
   {{- end }}
 {{- end }}
 
-{{- if $needsLimit }}
-  {{- /* The DaemonSet would be accepted with too small a request, but it would get no pods. */}}
-  {{- range $rule := $rules }}
-    {{- $least := include "throttlescope.millicores" (dig "min" "cpu" 0 $rule) | int64 }}
-    {{- with dig "maxLimitRequestRatio" "cpu" "" $rule }}
-      {{- $least = max $least (divf (mul $limit 1000) (include "throttlescope.millicores" .) | ceil) }}
-    {{- end }}
-    {{- if and $request (lt $request $least) }}
-      {{- fail (printf "The LimitRange %s demands a CPU request of at least %dm for the tracer. %s, or set resources.requests.cpu=%dm." $rule.name $least $cure $least) }}
-    {{- end }}
+{{- /* The DaemonSet would be accepted with too small a request, but it would get no pods. */}}
+{{- range $rule := $rules }}
+  {{- $least := include "throttlescope.millicores" (dig "min" "cpu" 0 $rule) | int64 }}
+  {{- with dig "maxLimitRequestRatio" "cpu" "" $rule }}
+    {{- $least = max $least (divf (mul $limit 1000) (include "throttlescope.millicores" .) | ceil) }}
   {{- end }}
-  {{- $resources = merge $resources (dict "limits" (dict "cpu" (printf "%dm" $limit))) }}
+  {{- if lt $request $least }}
+    {{- fail (printf "The LimitRange %s demands a CPU request of at least %dm for the tracer. %s, or set resources.requests.cpu=%dm." $rule.name $least $cure $least) }}
+  {{- end }}
+{{- end }}
+
+{{- if $needsLimit }}
+  {{- /* Without a request, Kubernetes would reserve the whole limit on every node. */}}
+  {{- $resources = merge $resources (dict "limits" (dict "cpu" (printf "%dm" $limit)) "requests" (dict "cpu" (printf "%dm" $request))) }}
 {{- end }}
 {{- toYaml $resources }}
 {{- end }}
