@@ -4,6 +4,8 @@ project(throttlescope VERSION 0.1.0 LANGUAGES CXX)
 option(THROTTLESCOPE_TESTS "Build the unit tests" OFF)
 option(THROTTLESCOPE_SANITIZE "Build with ASan and UBSan, which rules out static linking" OFF)
 option(THROTTLESCOPE_FUZZ "Build with the sanitizers and for libFuzzer, which needs clang" OFF)
+# Each new compiler has new warnings, which must not stop a user's build. The scripts turn this on.
+option(THROTTLESCOPE_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -15,10 +17,20 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_CXX_FLAGS_DEBUG "-g1")
 
+if(THROTTLESCOPE_WERROR)
+  set(werror -Werror)
+endif()
 # A trace can hold any numbers, so -fwrapv makes an overflow wrap instead of being undefined.
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Werror -fwrapv
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion ${werror} -fwrapv
                     -ffunction-sections -fdata-sections)
 add_link_options(-Wl,--gc-sections)
+# From libstdc++ 13, <chrono> declares std::format. A call of ts::format with a std::string would
+# find both functions. This leaves out that part of <chrono>, which only prints and parses times.
+include(CheckIncludeFileCXX)
+check_include_file_cxx(format HAS_STD_FORMAT)
+if(HAS_STD_FORMAT)
+  add_compile_definitions(_GLIBCXX_CHRONO_IO_H)
+endif()
 if(THROTTLESCOPE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link -O1)
 endif()

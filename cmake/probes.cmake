@@ -8,7 +8,7 @@ else()
   set(probes_arch x86)
 endif()
 set(probes_dir ${CMAKE_BINARY_DIR}/probes)
-set(probes_flags -target bpf -mcpu=v3 -O2 -g -Wall -Werror -D__TARGET_ARCH_${probes_arch}
+set(probes_flags -target bpf -mcpu=v3 -O2 -g -Wall ${werror} -D__TARGET_ARCH_${probes_arch}
     -I${CMAKE_SOURCE_DIR}/include -idirafter /usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
     -idirafter /usr/${CMAKE_LIBRARY_ARCHITECTURE}/include
     -fdebug-prefix-map=${CMAKE_SOURCE_DIR}=. ${LIBBPF_CFLAGS})

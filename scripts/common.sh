@@ -26,6 +26,15 @@ usage() {
     exit 2
 }
 
+# configure FOLDER [CMAKE OPTIONS]: configures a build in which warnings are errors. A folder that
+# plain cmake has made keeps its generator.
+configure() {
+    local folder="$1"
+    shift
+    [ -f "$folder/CMakeCache.txt" ] || set -- -G Ninja "$@"
+    cmake -B "$folder" --log-level=WARNING -DTHROTTLESCOPE_WERROR=ON "$@" >&2
+}
+
 # find_helm: prints the path of the installed Helm, or else of one from conda-forge.
 find_helm() {
     command -v helm || (cd vmtests && /usr/bin/python3 -m guest.helm)

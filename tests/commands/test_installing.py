@@ -84,3 +84,15 @@ def test_zsh_completes_at_a_prompt(prefix, tmp_path, typed, completed):
     os.write(terminal, f"throttlescope {typed}\t\n".encode())
     shell.wait(60)
     assert (tmp_path / "line").read_text().strip() in (completed, completed.rstrip("="))
+
+
+@pytest.mark.parametrize("options", [[], ["-DTHROTTLESCOPE_WERROR=ON"]], ids=["plain", "werror"])
+def test_warnings_are_errors_only_on_request(tmp_path, options):
+    subprocess.run(["cmake", "-S", ROOT, "-B", tmp_path, *options], check=True, capture_output=True)
+    for file in ("compile_commands.json", "probes/probes/compile_flags.txt"):
+        assert ("-Werror" in (tmp_path / file).read_text()) == bool(options)
+
+
+def test_the_projects_own_build_treats_warnings_as_errors():
+    for file in ("compile_commands.json", "probes/probes/compile_flags.txt"):
+        assert "-Werror" in (ROOT / "build" / file).read_text()

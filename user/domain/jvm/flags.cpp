@@ -13,7 +13,8 @@ using Words = std::vector<std::string>;
 Words split_options(const ProcessContext& process, std::string_view variable) {
     Words words(1);
     char open_quote = 0;
-    for (const char character : environment_variable(process, variable).value_or("")) {
+    const std::string_view text = environment_variable(process, variable).value_or("");
+    for (const char character : text) {
         const bool is_space = character == ' ' || (character >= '\t' && character <= '\r');
         if (open_quote != 0 ? character == open_quote : character == '"' || character == '\'')
             open_quote = open_quote != 0 ? '\0' : character;
