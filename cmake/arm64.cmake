@@ -2,4 +2,5 @@
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
-set(CMAKE_EXE_LINKER_FLAGS_INIT "-L${ARM64_ROOT}/usr/lib/aarch64-linux-gnu")
+# FORCE makes an existing build folder follow a new ARM64_ROOT.
+set(CMAKE_EXE_LINKER_FLAGS "-L${ARM64_ROOT}/usr/lib/aarch64-linux-gnu" CACHE STRING "" FORCE)

@@ -25,6 +25,10 @@ install(FILES deploy/throttlescope.service DESTINATION lib/systemd/system)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs deploy DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN debian EXCLUDE)
 
+# scripts/package collects the notices of the libraries that the link map names.
+target_link_options(throttlescope PRIVATE LINKER:-Map=throttlescope.map)
+install(FILES ${CMAKE_BINARY_DIR}/THIRD-PARTY-NOTICES DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   set(architecture arm64)
 else()

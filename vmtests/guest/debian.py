@@ -1,7 +1,6 @@
 """Unpacks Debian packages into a cache. It installs nothing and does not change apt's state."""
 
 import functools
-import hashlib
 import os
 import re
 import shutil
@@ -10,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .cache import cached
+from .cache import cached, digest
 
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 
@@ -31,7 +30,7 @@ def run_tool(*command: str | Path, folder: Path | None = None) -> str:
 
 
 @functools.cache
-def _mirror() -> str:
+def mirror() -> str:
     if chosen := os.environ.get("THROTTLESCOPE_MIRROR"):
         return chosen
     known = run_tool("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
@@ -40,6 +39,17 @@ def _mirror() -> str:
             "apt lists no Debian mirror: run apt-get update, or set THROTTLESCOPE_MIRROR"
         )
     return known[0]
+
+
+def _record(package: Path, database: Path) -> None:
+    (database / "info").mkdir(parents=True, exist_ok=True)
+    fields = ("Package", "Source", "Version", "Architecture", "Maintainer", "Description")
+    with open(database / "status", "a") as status:
+        print("Status: install ok unpacked", file=status)
+        print(run_tool("dpkg-deb", "--field", package, *fields), file=status)
+    name = run_tool("dpkg-deb", "--field", package, "Package").strip()
+    files = re.findall(r" \.(/\S*[^/\s])$", run_tool("dpkg-deb", "--contents", package), re.M)
+    (database / f"info/{name}.list").write_text("".join(f"{file}\n" for file in files))
 
 
 class Suite:
@@ -53,7 +63,7 @@ class Suite:
             (scratch / folder).mkdir(parents=True)
         (scratch / "status").touch()
         (scratch / "sources.list").write_text(
-            f"deb [arch={architecture} signed-by={KEYRING}] {_mirror()} {name} main\n"
+            f"deb [arch={architecture} signed-by={KEYRING}] {mirror()} {name} main\n"
         )
         self._apt("apt-get", "update", "--error-on=any")
 
@@ -77,12 +87,15 @@ class Suite:
         plan = self._apt("apt-get", "install", "--simulate", "--no-install-recommends", *packages)
         return re.findall(r"^Inst (\S+)", plan, re.MULTILINE)
 
-    def unpack(self, packages: list[str], into: Path) -> None:
+    def unpack(self, packages: list[str], into: Path, record: bool = False) -> None:
+        """With `record`, dpkg-query can later say which package each file came from."""
         downloads = self._scratch / "downloads"
         downloads.mkdir()
         self._apt("apt-get", "download", *packages, folder=downloads)
         for package in downloads.iterdir():
             run_tool("dpkg-deb", "--extract", package, into)
+            if record:
+                _record(package, into / "var/lib/dpkg")
         shutil.rmtree(downloads)
 
 
@@ -99,14 +112,15 @@ def arm64_root() -> Path:
     packages = [
         *("libbpf-dev", "libelf-dev", "zlib1g-dev", "libncurses-dev", "libevent-dev"),
         *("libutf8proc-dev", "libcsv-dev", "busybox-static"),
+        "libtinfo6",  # It has the copyright file of libncurses-dev.
     ]
 
     def fetch(folder: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            Suite("bookworm", Path(scratch), "arm64").unpack(packages, folder)
+            Suite("bookworm", Path(scratch), "arm64").unpack(packages, folder, record=True)
 
     # The name depends on the list, so that a cache from before a change to the list is not used.
-    return cached(f"arm64-{hashlib.sha256(' '.join(packages).encode()).hexdigest()[:12]}", fetch)
+    return cached(f"arm64-{digest(packages)}", fetch)
 
 
 if __name__ == "__main__":

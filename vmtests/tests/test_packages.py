@@ -25,6 +25,8 @@ mkdir /opt
 dpkg-deb -x /bin/*.deb /
 tar -x -z -f /bin/*.tar.gz -C /opt
 find /usr /opt -type f >files
+cp /usr/share/doc/throttlescope/THIRD-PARTY-NOTICES deb.notices
+cp /opt/*/share/doc/throttlescope/THIRD-PARTY-NOTICES tarball.notices
 attempt deb /usr/bin/throttlescope live --json --limit 250m -- workload --duration 500ms
 attempt tarball /opt/*/bin/throttlescope live --json --limit 250m -- workload --duration 500ms
 """
@@ -48,3 +50,11 @@ def test_the_deb_puts_its_files_where_debian_looks(guest):
         "/usr/share/bash-completion/completions/throttlescope",
         "/usr/share/zsh/vendor-completions/_throttlescope",
     }
+
+
+@on(BOOTS)
+def test_the_deb_and_the_tarball_each_have_the_notices(guest):
+    for name in ("deb", "tarball"):
+        assert Path("/usr/share/common-licenses/LGPL-2.1").read_text() in guest.text(
+            f"{name}.notices"
+        )
