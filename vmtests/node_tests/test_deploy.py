@@ -1,10 +1,12 @@
 """Runs the unchanged files of deploy/ under real systemd and a real kubelet."""
 
 import json
+import subprocess
 from pathlib import Path
 
 import yaml
 from boots import on
+from guest import helm
 from metrics import samples
 from real_node import node_boot
 
@@ -31,8 +33,8 @@ attempt trace throttlescope report --json /var/lib/throttlescope/shop*.trace
 """
 
 
-def static_pod():
-    template = yaml.safe_load((DEPLOY / "daemonset.yaml").read_text())["spec"]["template"]
+def static_pod(daemonset):
+    template = yaml.safe_load(daemonset)["spec"]["template"]
     template["metadata"]["name"] = "throttlescope"
     # The guest has no network for pods, and no registry.
     template["spec"]["hostNetwork"] = True
@@ -55,7 +57,7 @@ spec:
 END
 await is_running 1 workload
 add_pod throttlescope <<'END'
-{static_pod()}
+{static_pod((DEPLOY / "daemonset.yaml").read_text())}
 END
 await sh -c 'cat /var/log/pods/*throttlescope*/*/*.log; ls /var/lib/throttlescope/shop*.trace'
 busybox wget -q -O metrics 127.0.0.1:9779/metrics
@@ -64,10 +66,50 @@ cat /var/log/pods/*throttlescope*/*/*.log >log
 attempt trace throttlescope report --json /var/lib/throttlescope/shop*.trace
 """
 
+
+def pod_that_detects_runtimes():
+    # A static pod cannot have a service account.
+    values = "runtimes=true,requests=true,serviceAccount.create=false"
+    command = [helm.program(), "template", DEPLOY / "chart", "--set", values]
+    manifest = DEPLOY.parent / "build/runtimes-pod.json"
+    manifest.write_text(static_pod(subprocess.check_output(command)))
+    return manifest
+
+
+# The Go program runs as another user, whose files in /proc need both added capabilities.
+RUNTIMES = r"""
+make_image go go-old '["/go-old"]'
+make_image tracer throttlescope '["/throttlescope"]'
+start_kubelet go tracer
+add_pod checkout <<END
+apiVersion: v1
+kind: Pod
+metadata: {name: checkout, namespace: shop}
+spec:
+  hostNetwork: true
+  securityContext: {runAsUser: 1000}
+  containers:
+  - name: app
+    image: "localhost/go:1"
+    env: [{name: GOMAXPROCS, value: "7"}]
+    resources: {limits: {cpu: 500m}}
+END
+add_pod throttlescope </usr/local/bin/runtimes-pod.json
+await is_running 1 go-old
+await busybox wget -q -O - 127.0.0.1:9779/healthz
+grep -e ^Uid -e ^CapEff /proc/$(busybox pidof throttlescope)/status >status
+tracer=$(ctr -n k8s.io containers list -q 'labels."io.kubernetes.container.name"==throttlescope')
+attempt limits ctr -n k8s.io tasks exec --exec-id limits $tracer \
+    /throttlescope limits --host-root /host --json
+"""
+
 SERVICE = (DEPLOY / "throttlescope.service",)
 UNITS = [node_boot(kernel, UNIT, "unit", programs=SERVICE) for kernel in ("6.12", "5.10")]
 PODS = [node_boot("6.12", POD, "daemonset", with_kubelet=True)]
-CAP_DAC_READ_SEARCH, CAP_PERFMON, CAP_BPF = 1 << 2, 1 << 38, 1 << 39
+RUNTIME_PODS = [
+    node_boot("6.12", RUNTIMES, "chart", with_kubelet=True, programs=(pod_that_detects_runtimes,))
+]
+CAP_DAC_READ_SEARCH, CAP_SYS_PTRACE, CAP_PERFMON, CAP_BPF = 1 << 2, 1 << 19, 1 << 38, 1 << 39
 
 
 def user_and_capabilities(guest):
@@ -99,3 +141,12 @@ def test_the_daemonsets_pod_has_two_capabilities_and_names_another_pod(guest):
     assert found[f"frozen_seconds_total{{{labels}}}"] > 1
     summary = guest.summary("trace")
     assert (summary["host"], summary["groups"][0]["name"]) == ("guest", "shop/checkout-guest/app")
+
+
+@on(RUNTIME_PODS)
+def test_with_runtimes_the_charts_pod_reads_another_users_go_program(guest):
+    added = CAP_SYS_PTRACE | CAP_DAC_READ_SEARCH
+    assert user_and_capabilities(guest)[1] == CAP_BPF | CAP_PERFMON | added
+    groups = {group["name"]: group for group in guest.records("limits.out")[0]["groups"]}
+    [runtime] = groups["shop/checkout-guest/app"]["runtimes"]
+    assert (runtime["kind"], runtime["threads"]) == ("go", 7)
