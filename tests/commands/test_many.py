@@ -55,3 +55,25 @@ def test_a_gate_names_the_trace_that_fails_it():
 @pytest.mark.parametrize("option", [("--stall", "1"), ("--predict",), ("--format", "html")])
 def test_what_needs_one_trace_says_so(option):
     assert "one trace" in throttlescope("report", *MODELS, *option, status=2).stderr
+
+
+def test_worst_adds_the_report_that_the_worst_trace_has_alone(tmp_path):
+    calm = tmp_path / "calm.trace"
+    throttlescope("simulate", "--duration", "2s", "--limit", "16", "--save", calm)
+    [table] = json_lines("report", calm, MODELS[0])
+    [whole] = json_lines("report", calm, MODELS[0], "--worst")
+    assert whole == table | {"worst": json_lines("report", MODELS[0])[0]}
+    alone = throttlescope("report", MODELS[0], "--per-thread").stdout
+    text = throttlescope("report", calm, MODELS[0], "--worst", "--per-thread").stdout
+    assert text.startswith("workload") and text.endswith(f"'{MODELS[0]}'.\n\n{alone}")
+
+
+def test_with_worst_a_gate_still_checks_every_trace(tmp_path):
+    calm = tmp_path / "calm.trace"
+    throttlescope("simulate", "--duration", "2s", "--limit", "16", "--save", calm)
+    done = throttlescope("report", calm, MODELS[0], "--worst", "--fail-if", "quota>1s", status=4)
+    assert "calm.trace" in done.stderr and "classic.trace" not in done.stderr
+
+
+def test_worst_refuses_a_pipe():
+    assert "twice" in throttlescope("report", "-", MODELS[0], "--worst", status=2).stderr

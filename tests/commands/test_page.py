@@ -234,3 +234,13 @@ def test_requests_get_the_answer_a_lane_and_buttons_for_the_worst_episodes(page)
     worst = group["episodes"][0]
     assert worst["start_ns"] - 0.2e9 < start < worst["start_ns"]
     assert worst["end_ns"] < end < worst["end_ns"] + 0.2e9
+
+
+def test_a_page_on_several_traces_has_a_row_for_each_node(page, tmp_path):
+    throttlescope("simulate", "--duration", "2s", "--limit", "16", "--save", tmp_path / "calm.trace")
+    traces = [tmp_path / "calm.trace", CLASSIC]
+    page.open("report", *traces, "--worst")
+    [table] = json_lines("report", *traces)
+    expected = [[row["workload"], row["host"]] for row in table["groups"]]
+    assert [row[:2] for row in page.rows("#nodes")] == expected
+    assert "on guest" in page.text("header") and "classic.trace" in page.text("#nodes")
