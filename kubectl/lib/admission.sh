@@ -26,6 +26,7 @@ adjust_resources() {
     local before bound
     before=$(resources)
     last_error_has 'must specify .*limits.cpu' && CPU_LIMIT=${CPU_LIMIT:-$AMPLE_CPU_LIMIT}
+    last_error_has 'exceeded quota.*limits.cpu' && [ "$(millicores "${CPU_LIMIT:-2}")" -gt 1000 ] && CPU_LIMIT=1
     bound=$(bound_in_error 'maximum cpu usage') && CPU_LIMIT=$bound
     bound=$(bound_in_error 'maximum memory usage') && MEMORY_LIMIT=$bound
     bound=$(bound_in_error 'minimum cpu usage') && CPU_REQUEST=$bound

@@ -103,7 +103,10 @@ record_on_all_nodes() {
     until is_true_on_all has_begun; do pause; done
     IS_RECORDING=yes
     announce
-    until is_true_on_all has_recorded; do sleep 0.5; done
+    until is_true_on_all has_recorded; do
+        sleep 0.5
+        note_ended_sessions
+    done
     IS_RECORDING=''
     for node in $READY_NODES; do check_recording "$node"; done
 }

@@ -1,7 +1,7 @@
 # A session is a `kubectl exec` in the background, where Ctrl-C does not reach it. Its files are in
 # one folder. Everything in a pod ends when its input does, so nothing needs to be killed there.
 
-SESSION_PIDS=''
+SESSIONS=''
 END_MARK_BYTES=43
 
 # start_session FOLDER OUTPUT FEEDER NAMESPACE POD COMMAND...: the function FEEDER writes the input.
@@ -12,13 +12,21 @@ start_session() {
     kubectl $KUBECTL_OPTIONS exec --stdin "--namespace=$namespace" "pod/$pod" --container=throttlescope \
         -- "$@" <"$folder/in" >"$output" 2>"$folder/err" &
     echo $! >"$folder/pid"
-    SESSION_PIDS=$SESSION_PIDS$NL$!
+    SESSIONS=$SESSIONS$NL${folder#"$WORK"/}
     "$feeder" "$folder" >"$folder/in" 2>/dev/null &
 }
 
+# The end of a session is noted, because another process can get the same id later.
 is_running() {
     local pid
-    read -r pid <"$1/pid" && kill -0 "$pid" 2>/dev/null
+    [ ! -e "$1/ended" ] && read -r pid <"$1/pid" && kill -0 "$pid" 2>/dev/null && return
+    : >"$1/ended"
+    return 1
+}
+
+note_ended_sessions() {
+    local session
+    for session in $SESSIONS; do is_running "$WORK/$session"; done
 }
 
 # A feeder goes on while this is true. It is false too if the plugin has been killed.
@@ -57,12 +65,12 @@ has_finished() {
 }
 
 end_sessions() {
-    local pid waits=0
+    local session waits=0
     : >"$WORK/closed"
     # A kubectl that has lost its connection may never notice the end of its input.
-    for pid in $SESSION_PIDS; do
-        while kill -0 "$pid" 2>/dev/null; do
-            [ $((waits += 1)) -le 15 ] || { kill "$pid" && break; }
+    for session in $SESSIONS; do
+        while is_running "$WORK/$session"; do
+            [ $((waits += 1)) -le 15 ] || { kill "$(cat "$WORK/$session/pid")" && break; }
             pause
         done
     done

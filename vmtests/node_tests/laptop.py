@@ -100,7 +100,7 @@ class Run:
     def wait_for(self, text):
         has_ended = lambda: self.process.poll() is not None  # noqa: E731
         wait_until(lambda: text in self.err or has_ended(), lambda: self.err, TIMEOUT_S)
-        assert text in self.err
+        assert text in self.err, self.err
 
     def signal(self, number):
         with contextlib.suppress(ProcessLookupError):

@@ -77,7 +77,7 @@ def test_requests_are_counted_and_a_gate_that_holds_gives_status_0(laptop):
     laptop.cluster.apply(pod("web", "node-a", server))
     laptop.wait_until_running("web")
     address = laptop.cluster.get("pod web -n shop")["status"]["podIP"]
-    run = laptop.start("pod web -n shop --requests --json --duration 5m --fail-if latency.p50>1m")
+    run = laptop.start("pod web -n shop --requests --json --duration 5m --fail-if latency.p50>9s")
     run.wait_for("Tracing")
     fetch = f"for i in $(seq 25); do busybox wget -q -O - http://{address}; done; sleep 2"
     assert laptop.cluster.nodes["node-a"].shell(fetch) == 25 * "hello\n"
@@ -149,7 +149,7 @@ def test_top_shows_the_pod_and_a_report_has_colours_on_a_terminal(laptop, one_po
         run("--duration 2s")
         wait_for("Traced on host")
         wait_for("status 0")
-        assert re.search(r"\x1b\[[\d;]+msaturated", tmux.screen("-e"))
+        assert re.search(r"\x1b\[[\d;]+m\S+ is saturated", tmux.screen("-e"))
         assert "throttlescope-end" not in tmux.screen()
     assert laptop.tracer_objects() == []
 
