@@ -95,6 +95,13 @@ check_temporary_pod() {
     return 1
 }
 
+# remove_pods SELECTOR: a node that does not answer never confirms that its pod has stopped. The
+# object can go without that, because the pod stops by itself.
+remove_pods() {
+    set -- delete pods "--namespace=$POD_NAMESPACE" "--selector=$1"
+    ask "$@" --timeout=20s >/dev/null || ask "$@" --force --grace-period=0 --timeout=10s >/dev/null
+}
+
 remove_temporary_pods() {
     [ -n "$CREATED" ] || return 0
     if ! ask delete $CREATED "--namespace=$POD_NAMESPACE" --ignore-not-found --wait=false >/dev/null; then
@@ -102,7 +109,7 @@ remove_temporary_pods() {
             "  kubectl delete $POD_KIND -n $POD_NAMESPACE -l throttlescope/run=$RUN"
         return
     fi
-    ask delete pods "--namespace=$POD_NAMESPACE" "--selector=throttlescope/run=$RUN" --timeout=30s >/dev/null
+    remove_pods "throttlescope/run=$RUN"
 }
 
 # remove_temporary_pod NODE
@@ -110,5 +117,5 @@ remove_temporary_pod() {
     local name
     read -r name <"$WORK/$1.node/tracer"
     ask delete "$POD_KIND/$name" "--namespace=$POD_NAMESPACE" --wait=false >/dev/null
-    ask delete pods "--namespace=$POD_NAMESPACE" "--selector=throttlescope/tracer=$name" --timeout=30s >/dev/null
+    remove_pods "throttlescope/tracer=$name"
 }

@@ -133,8 +133,8 @@ def test_a_limit_range_does_not_throttle_the_tracer(laptop, one_pod):
     run = laptop.start(f"record {one_pod} --tracer-namespace limited -o limited.trace")
     run.wait_for("Tracing")
     files = laptop.cluster.nodes["node-a"].shell(
-        "cd /sys/fs/cgroup$(cut -d : -f 3 /proc/$(busybox pidof -s throttlescope)/cgroup);"
-        " cat cpu.max cpu.stat"
+        "set -- $(busybox pidof throttlescope);"
+        " cd /sys/fs/cgroup$(cut -d : -f 3 /proc/$1/cgroup) && cat cpu.max cpu.stat"
     )
     run.signal(signal.SIGINT)
     laptop.finish(run)
