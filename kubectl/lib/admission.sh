@@ -31,6 +31,8 @@ adjust_resources() {
     bound=$(bound_in_error 'maximum memory usage') && MEMORY_LIMIT=$bound
     bound=$(bound_in_error 'minimum cpu usage') && CPU_REQUEST=$bound
     bound=$(bound_in_error 'minimum memory usage') && MEMORY_REQUEST=$bound
+    last_error_has 'less than or equal to memory limit' && MEMORY_LIMIT=$MEMORY_REQUEST
+    last_error_has 'exceeded quota.*limits.memory' && [ "$MEMORY_LIMIT" = 512Mi ] && MEMORY_LIMIT=256Mi
     last_error_has 'memory max limit to request ratio' && MEMORY_REQUEST=$MEMORY_LIMIT
     if bound=$(bound_in_error 'cpu max limit to request ratio'); then
         # The smallest limit that is safe needs the smallest request.
@@ -102,6 +104,10 @@ explain_refusal() {
         say "Choose another namespace with --tracer-namespace, or ask an administrator to change what this shows:" \
             "  kubectl describe limitrange,resourcequota -n $POD_NAMESPACE"
         ;;
-    *) explain_tracer_grant ;;
+    *PodSecurity* | *'cannot create resource'* | 'you may not'* | 'namespaces '*' not found') explain_tracer_grant ;;
+    *'denied the request'* | *'denied request'*)
+        say "Ask an administrator to exempt pods with the label app.kubernetes.io/name=kubectl-throttlescope" \
+            "from that policy in one namespace, and give that namespace with --tracer-namespace."
+        ;;
     esac
 }

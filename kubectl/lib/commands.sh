@@ -4,13 +4,13 @@ DEFAULT_DURATION=30s
 # A container's /dev/shm holds 64 MiB, and the traces go there for the report.
 MAX_REPORT_BYTES=60000000
 IS_RECORDING=''
-RECORDED_NODES=''
 
 # As with throttlescope itself, the first Ctrl-C ends the trace, and the results still follow.
 interrupt() {
     [ -n "$IS_RECORDING" ] || exit "$1"
     IS_RECORDING=''
     : >"$WORK/finish"
+    say "Ending the trace early."
 }
 
 # Prints the options of `plugin relay` that make its output look as if it were made here. The pod
@@ -29,12 +29,8 @@ start_relay() {
     local folder="$2" output="$3" feeder="$4"
     use_tracer "$1"
     shift 4
-    start_session "$folder" "$output" "$feeder" "$HOLD_NAMESPACE" "$HOLD_POD" "$HOLD_BINARY" \
-        plugin relay "--holder=$HOLD_PID" $(terminal_options) "$@"
-}
-
-keep_input_open() {
-    while is_wanted "$1"; do pause; done
+    start_session "$folder" "$output" "$feeder" "$HOLD_NAMESPACE/$HOLD_POD/throttlescope" \
+        "$HOLD_BINARY" plugin relay "--holder=$HOLD_PID" $(terminal_options) "$@"
 }
 
 send_finish_request() {
@@ -49,8 +45,9 @@ is_true_on_all() {
     for node in $READY_NODES; do "$1" "$node" || return 1; done
 }
 
+# A trace grows at least every 10 s, even if nothing happens.
 has_recorded() {
-    has_finished "$WORK/$1.node/record" "$(trace_file "$1")"
+    has_finished "$WORK/$1.node/record" "$(partial_file "$1")" 90
 }
 
 has_begun() {
@@ -67,35 +64,34 @@ announce() {
     fi
 }
 
-# check_recording NODE: adds the node to RECORDED_NODES if it has sent anything that can be read.
+# check_recording NODE: says what went wrong, if anything did.
 check_recording() {
     local session="$WORK/$1.node/record" file status
-    file=$(trace_file "$1")
+    file=$(partial_file "$1")
     close_session "$session"
     session_messages "$session" | sed -e '/^Tracing /d' -e '/^Wrote /d' -e "s/^throttlescope: /On $1: /" |
         printable >&2
     if status=$(relayed_status "$file"); then
-        remove_end_mark "$file"
         [ "$status" = 0 ] || warn "the tracer on $1 failed with status $status"
     else
         status=1
         warn "the trace from $1 was cut short after $(size_of "$file") bytes, so its end is missing" \
-            "The connection broke, or the tracer's pod was stopped. What has arrived can be read."
+            "The connection broke, or the tracer's pod was stopped."
     fi
     case $status in
     0) ;;
     2 | 3) STATUS=$status ;;
     *) STATUS=1 ;;
     esac
-    if [ -s "$file" ]; then RECORDED_NODES=$RECORDED_NODES$NL$1; else rm -f "$file"; fi
+    keep_partial_file "$1"
 }
 
 record_on_all_nodes() {
     local node file
     for node in $READY_NODES; do
-        file=$(trace_file "$node")
+        file=$(partial_file "$node")
         # Only its owner can read a trace, because it has the names of other pods too.
-        rm -f "$file" && (umask 077 && : >"$file") || exit 1
+        (umask 077 && : >"$file") || exit 1
         start_relay "$node" "$WORK/$node.node/record" "$file" send_finish_request -- record \
             --output=- --host-root=/host ${DURATION:+"--duration=$DURATION"} $TRACE_OPTIONS \
             $(selectors_on "$node")
@@ -111,24 +107,12 @@ record_on_all_nodes() {
     for node in $READY_NODES; do check_recording "$node"; done
 }
 
-list_saved_traces() {
-    local node
-    for node in $RECORDED_NODES; do
-        say "Wrote $(trace_file "$node"): $(size_of "$(trace_file "$node")") bytes from $node."
-    done
-}
-
 run_record() {
-    local node
     check_trace_files
     connect_to_tracers
     [ -n "$READY_NODES" ] || return
     record_on_all_nodes
-    if [ "$SAVE" != - ]; then
-        list_saved_traces
-    else
-        for node in $RECORDED_NODES; do cat "$(trace_file "$node")"; done
-    fi
+    [ "$SAVE" != - ] || [ -z "$RECORDED_NODES" ] || deliver "$(trace_file $RECORDED_NODES)"
 }
 
 send_traces() {
@@ -165,15 +149,29 @@ draw_report() {
         warn "cannot make the report, because no tracer is connected any more"
         return 1
     }
+    say "Making the report."
     start_relay "$node" "$WORK/report" "$WORK/report.out" send_traces $options -- report $names \
         --worst $REPORT_OPTIONS $(selectors_on $RECORDED_NODES)
-    until has_finished "$WORK/report" "$WORK/report.out"; do pause; done
+    until has_finished "$WORK/report" "$WORK/report.out" 900; do pause; done
     close_session "$WORK/report"
     REPORT_STATUS=$(relayed_status "$WORK/report.out") || {
         warn "the report was cut short on its way from $node" $(session_messages "$WORK/report")
         return 1
     }
     remove_end_mark "$WORK/report.out"
+}
+
+write_report() {
+    if [ -z "$OUTPUT" ]; then
+        deliver "$WORK/report.out"
+    elif may_hold_trace "$OUTPUT"; then
+        warn "the report was not written, because '$OUTPUT' now holds a trace"
+        STATUS=1
+    elif deliver "$WORK/report.out" >"$OUTPUT" && [ -n "$IS_DELIVERED" ]; then
+        say "Wrote $OUTPUT."
+    else
+        STATUS=1
+    fi
 }
 
 run_report() {
@@ -183,27 +181,18 @@ run_report() {
     DURATION=${DURATION:-$DEFAULT_DURATION}
     record_on_all_nodes
     [ -n "$RECORDED_NODES" ] || return
-    [ -z "$SAVE" ] || list_saved_traces
     if ! draw_report; then
         STATUS=1
-        rescue_traces $RECORDED_NODES
         return
     fi
-    if [ -z "$OUTPUT" ]; then
-        cat "$WORK/report.out"
-    elif [ -s "$WORK/report.out" ]; then
-        if cat "$WORK/report.out" >"$OUTPUT"; then say "Wrote $OUTPUT."; else REPORT_STATUS=1; fi
-    fi
+    [ ! -s "$WORK/report.out" ] || write_report
     session_messages "$WORK/report" | sed '/^Reading /d' | printable >&2
     set -- $(unready_among $NODES)
     [ $# = 0 ] || warn "the report leaves out the pods on $(joined "$@")"
     case $REPORT_STATUS in
     0) ;;
-    4) STATUS=4 ;;
-    *)
-        STATUS=$((REPORT_STATUS == 2 ? 2 : 1))
-        rescue_traces $RECORDED_NODES
-        ;;
+    2 | 4) STATUS=$REPORT_STATUS ;;
+    *) STATUS=1 ;;
     esac
 }
 

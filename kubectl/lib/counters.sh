@@ -45,11 +45,9 @@ counted_containers() {
     }' "$WORK/pods"
 }
 
-# read_counters NAMESPACE/POD/CONTAINER FILE
-read_counters() {
-    local pod="${1#*/}"
-    kubectl $KUBECTL_OPTIONS exec "--namespace=${1%%/*}" "pod/${pod%/*}" "--container=${1##*/}" \
-        -- sh -c "$COUNTER_SCRIPT" sh $COUNTER_SECONDS </dev/null >"$2" 2>"$2.err"
+# start_reading NAMESPACE/POD/CONTAINER FOLDER
+start_reading() {
+    start_session "$2" "$2.out" keep_input_open "$1" sh -c "$COUNTER_SCRIPT" sh $COUNTER_SECONDS
 }
 
 print_counter_table() {
@@ -71,27 +69,29 @@ END
 }
 
 show_counters() {
-    local container number=0 pids='' containers
+    local container session number=0 containers
     containers=$(counted_containers | sed -n "1,${MAX_COUNTED_CONTAINERS}p")
     [ -n "$containers" ] || return 0
-    say "" "Reading the counters of $(count_of $containers) of $(count_of $(counted_containers)) containers instead."
+    say "" "Reading the containers' own counters instead."
+    [ "$containers" = "$(counted_containers)" ] || say "Only the first $MAX_COUNTED_CONTAINERS containers are read."
     for container in $containers; do
         number=$((number + 1))
-        read_counters "$container" "$WORK/counters-$number" >/dev/null 2>&1 &
-        pids=$pids$NL$!
+        start_reading "$container" "$WORK/counters-$number"
     done
-    wait $pids
     number=0
     for container in $containers; do
         number=$((number + 1))
-        awk -v name="$container" "$COUNTER_ROW" "$WORK/counters-$number" && continue
-        cp "$WORK/counters-$number.err" "$WORK/error"
+        session=$WORK/counters-$number
+        until has_stopped "$session" "$session.out" 60; do pause; done
+        awk -v name="$container" "$COUNTER_ROW" "$session.out" && continue
+        cp "$session/err" "$WORK/error"
         if last_error_has 'is forbidden: User'; then
             say "You may not exec into $container, so its counters cannot be read."
         elif last_error_has 'executable file not found|sh: .*not found'; then
             say "The image of $container lacks sh, cat or sleep, so its counters cannot be read."
         else
-            say "The counters of $container cannot be read. $(last_error)"
+            # The container can write anything here, so it gets one short line in quotes.
+            say "The counters of $container cannot be read: '$(last_error | LC_ALL=C tr -c ' -~' ' ' | cut -c 1-150)'"
         fi
     done >"$WORK/rows"
     [ -s "$WORK/rows" ] || return 0

@@ -1,5 +1,8 @@
 # The files that the plugin writes on the laptop. They are checked before anything is traced.
 
+RECORDED_NODES=''
+IS_DELIVERED=''
+
 # check_writable OPTION FILE
 check_writable() {
     [ ! -d "$2" ] || refuse "$1: '$2' is a folder"
@@ -62,10 +65,44 @@ check_trace_files() {
     done
 }
 
-# rescue_traces NODE...: a recording cannot be repeated, so it must outlive a report that failed.
-rescue_traces() {
+# partial_file NODE: a trace gets its name only when it has data, so --force loses no old trace.
+partial_file() {
+    printf '%s\n' "$(trace_file "$1").$RUN.part"
+}
+
+# keep_partial_file NODE: gives the file its name, and adds the node to RECORDED_NODES.
+keep_partial_file() {
+    local file
+    file=$(partial_file "$1")
+    [ -e "$file" ] || return 0
+    ! relayed_status "$file" >/dev/null || remove_end_mark "$file"
+    if [ -s "$file" ]; then
+        mv "$file" "$(trace_file "$1")" && RECORDED_NODES=$RECORDED_NODES$NL$1
+    else
+        rm "$file"
+    fi
+}
+
+# deliver FILE...: copies the files to standard output. A reader that has gone is not a failure.
+deliver() {
+    cat "$@"
+    case $? in
+    0 | 141) IS_DELIVERED=yes ;;
+    *) STATUS=1 ;;
+    esac
+}
+
+# A recording cannot be repeated, so it outlives the plugin unless its result has been delivered.
+keep_recordings() {
     local folder node
-    [ -z "$SAVE" ] && folder=$(mktemp -d "${TMPDIR:-/tmp}/throttlescope-traces.XXXXXX") || return 0
-    for node; do mv "$WORK/$node.trace" "$folder"; done
-    say "What was recorded is in $folder. You can read it with throttlescope report on any Linux machine."
+    for node in $READY_NODES; do keep_partial_file "$node"; done
+    if [ "${SAVE:--}" != - ]; then
+        for node in $RECORDED_NODES; do
+            say "Wrote $(trace_file "$node"): $(size_of "$(trace_file "$node")") bytes from $node."
+        done
+    elif [ -n "$RECORDED_NODES" ] && [ -z "$IS_DELIVERED" ]; then
+        folder=$(mktemp -d "${TMPDIR:-/tmp}/throttlescope-traces.XXXXXX") || return
+        for node in $RECORDED_NODES; do mv "$WORK/$node.trace" "$folder"; done
+        say "What was recorded is in $folder." "You can read it with throttlescope report on any Linux machine."
+    fi
 }

@@ -31,8 +31,9 @@ explain_tracer_grant() {
         print_role exec "$FORBIDDEN_DAEMONSET" get,create pods/exec
         return
     fi
-    say "Ask an administrator for a namespace for the tracer. These rights amount to root on the nodes:" \
-        "  kubectl create namespace $namespace" \
+    say "Ask an administrator for a namespace for the tracer. These rights amount to root on the nodes:"
+    # This form succeeds if the namespace exists, which the user may not be allowed to see.
+    say "  kubectl create namespace $namespace --dry-run=client -o yaml | kubectl apply -f -" \
         "  kubectl label namespace $namespace --overwrite pod-security.kubernetes.io/enforce=privileged"
     print_role trace "$namespace" get,list,watch,create,delete pods,pods/exec,jobs.batch,events
     say "The Helm chart needs fewer rights for you: the administrator installs it, and adds you to pluginUsers."

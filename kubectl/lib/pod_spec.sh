@@ -3,11 +3,13 @@
 # There is no CPU limit unless the namespace demands one. admission.sh adjusts these.
 CPU_REQUEST=10m CPU_LIMIT='' MEMORY_REQUEST=32Mi MEMORY_LIMIT=512Mi
 
+UPLOAD_TIMEOUT_S=180
+
 # The pod's first process. It exits when the plugin's connection has ended, or if the binary has
-# not arrived after three minutes. Its last sleep lets the exec deliver its messages.
+# not arrived in time. Its last sleep lets the exec deliver its messages.
 # shellcheck disable=SC2016
 POD_SCRIPT='trap exit TERM; waited=0; until [ -e /work/done ]; do'\
-' waited=$((waited + 1)); [ -x /work/throttlescope ] || [ $waited -lt 180 ] || exit 0;'\
+' waited=$((waited + 1)); [ -x /work/throttlescope ] || [ $waited -lt '$UPLOAD_TIMEOUT_S' ] || exit 0;'\
 ' sleep 1; done; sleep 3'
 
 # The deadline ends a pod that never started, if the plugin is no longer there to remove it.

@@ -4,16 +4,18 @@
 SESSIONS=''
 END_MARK_BYTES=43
 
-# start_session FOLDER OUTPUT FEEDER NAMESPACE POD COMMAND...: the function FEEDER writes the input.
+# start_session FOLDER OUTPUT FEEDER NAMESPACE/POD/CONTAINER COMMAND...: the function FEEDER writes
+# the command's input.
 start_session() {
-    local folder="$1" output="$2" feeder="$3" namespace="$4" pod="$5"
-    shift 5
+    local folder="$1" output="$2" feeder="$3" namespace="${4%%/*}" pod="${4#*/}"
+    shift 4
     mkdir "$folder" && mkfifo "$folder/in" && : >"$folder/err" && : >"$output" || exit 1
-    kubectl $KUBECTL_OPTIONS exec --stdin "--namespace=$namespace" "pod/$pod" --container=throttlescope \
-        -- "$@" <"$folder/in" >"$output" 2>"$folder/err" &
+    kubectl $KUBECTL_OPTIONS exec --stdin "--namespace=$namespace" "pod/${pod%/*}" \
+        "--container=${pod#*/}" -- "$@" <"$folder/in" >"$output" 2>"$folder/err" &
     echo $! >"$folder/pid"
     SESSIONS=$SESSIONS$NL${folder#"$WORK"/}
-    "$feeder" "$folder" >"$folder/in" 2>/dev/null &
+    # In bash, a function in the background would not ignore Ctrl-C by itself.
+    (trap '' INT && "$feeder" "$folder") >"$folder/in" 2>/dev/null &
 }
 
 # The end of a session is noted, because another process can get the same id later.
@@ -34,13 +36,24 @@ is_wanted() {
     [ -d "$1" ] && [ ! -e "$1/closed" ] && [ ! -e "$WORK/closed" ] && kill -0 $$
 }
 
+keep_input_open() {
+    while is_wanted "$1"; do pause; done
+}
+
 close_session() {
     : >"$1/closed"
 }
 
-# Prints what the command and kubectl wrote to standard error.
+# Prints what the command and kubectl wrote to standard error. The tracer knows pods by their UIDs.
 session_messages() {
-    sed -e '/^command terminated with exit code/d' -e 's/^Error from server[^:]*: //' "$1/err"
+    LC_ALL=C awk 'NR == FNR { name["--pod \047" $3 "\047"] = "the pod " $1 "/" $2; next }
+        /^command terminated with exit code/ { next }
+        {
+            sub(/^Error from server[^:]*: /, "")
+            for (uid in name)
+                if ((at = index($0, uid)) > 0) $0 = substr($0, 1, at - 1) name[uid] substr($0, at + length(uid))
+            print
+        }' "$WORK/pods" "$1/err"
 }
 
 size_of() {
@@ -59,9 +72,27 @@ remove_end_mark() {
     dd if=/dev/null "of=$1" bs=1 "seek=$(($(size_of "$1") - END_MARK_BYTES))" 2>/dev/null
 }
 
-# has_finished FOLDER OUTPUT: succeeds if the output is whole, or if no more of it can come.
+kill_session() {
+    ! is_running "$1" || kill "$(cat "$1/pid")"
+    : >"$1/ended"
+}
+
+# has_stopped FOLDER OUTPUT SECONDS: succeeds if no more output can come. A broken connection can
+# stay open, so this also ends a session whose output has not grown for that long.
+has_stopped() {
+    local size now last_size='' last_time=''
+    is_running "$1" || return 0
+    size=$(size_of "$2") now=$(date +%s)
+    [ ! -e "$1/progress" ] || IFS=' ' read -r last_size last_time <"$1/progress"
+    [ "$size" = "$last_size" ] || { last_time=$now && echo "$size $now" >"$1/progress"; }
+    [ $((now - last_time)) -ge "$3" ] || return 1
+    kill_session "$1"
+    echo "Nothing has arrived from the pod for $3 s." >>"$1/err"
+}
+
+# has_finished FOLDER OUTPUT SECONDS: succeeds if the output is whole, or if no more can come.
 has_finished() {
-    ! is_running "$1" || relayed_status "$2" >/dev/null
+    relayed_status "$2" >/dev/null || has_stopped "$@"
 }
 
 end_sessions() {
@@ -70,7 +101,7 @@ end_sessions() {
     # A kubectl that has lost its connection may never notice the end of its input.
     for session in $SESSIONS; do
         while is_running "$WORK/$session"; do
-            [ $((waits += 1)) -le 15 ] || { kill "$(cat "$WORK/$session/pid")" && break; }
+            [ $((waits += 1)) -le 15 ] || kill_session "$WORK/$session"
             pause
         done
     done

@@ -1,5 +1,5 @@
 # Finds the pods to trace. Each line of $WORK/pods has a pod's namespace, name, UID, node, phase,
-# platform and containers. NODES lists their nodes.
+# platform and the containers that can still run. NODES lists their nodes.
 
 # A static pod's cgroup has the UID that its kubelet chose, which is in an annotation.
 # shellcheck disable=SC2016
@@ -10,8 +10,10 @@ POD_TEMPLATE='{{define "pod"}}
 {{- with .spec.nodeSelector}}{{with index . "kubernetes.io/os"}}{{$platform = .}}{{end}}{{end}}
 {{- with .spec.os}}{{if ne .name "linux"}}{{$platform = .name}}{{end}}{{end}}
 {{- urlquery .metadata.namespace}} {{urlquery .metadata.name}} {{urlquery $uid}} {{or .spec.nodeName "-" | urlquery}}
-{{- " "}}{{urlquery .status.phase}} {{urlquery $platform}} ,
-{{- range .spec.containers}}{{urlquery .name}},{{end}}{{range .spec.initContainers}}{{urlquery .name}},{{end}}
+{{- " "}}{{if .metadata.deletionTimestamp}}Terminating{{else}}{{urlquery .status.phase}}{{end}}
+{{- " "}}{{urlquery $platform}} ,{{$starting := eq .status.phase "Pending"}}
+{{- range .spec.containers}}{{urlquery .name}},{{end}}
+{{- range .spec.initContainers}}{{if or $starting .restartPolicy}}{{urlquery .name}},{{end}}{{end}}
 {{end}}'
 
 # For a pod, this prints its line. For anything else, it prints its label selector.
@@ -40,7 +42,7 @@ fail_to_read() {
         *) refuse "$error in the namespace '$(current_namespace)'" \
             "For the pods of a Deployment, write deploy/${1-}. For another namespace, add -n." ;;
         esac
-    elif last_error_has "resource type|BadRequest|requirement|arguments in resource|may not|context.* (not found|does not exist)|no such file"; then
+    elif last_error_has "resource type|BadRequest|requirement|arguments in resource|may not"; then
         refuse "$error"
     fi
     fail 1 "$error"

@@ -59,7 +59,7 @@ start_hold() {
         feeder=send_binary_and_heartbeats
         set -- sh -c "$INSTALL_SCRIPT" sh
     fi
-    start_session "$session" "$session.out" $feeder "$namespace" "$pod" "$@" plugin hold \
+    start_session "$session" "$session.out" $feeder "$namespace/$pod/throttlescope" "$@" plugin hold \
         --host-root=/host ${DURATION:+"--duration=$DURATION"} $TRACE_OPTIONS $REPORT_OPTIONS
 }
 
@@ -73,7 +73,7 @@ use_tracer() {
 wait_for_hold() {
     local status=0 pid
     until use_tracer "$1"; do
-        is_running "$HOLD_SESSION" || break
+        ! has_stopped "$HOLD_SESSION" "$HOLD_SESSION.out" "$((START_TIMEOUT_S + UPLOAD_TIMEOUT_S))" || break
         pause
     done
     if [ -n "$HOLD_PID" ]; then

@@ -43,6 +43,7 @@ def test_a_pods_name_gives_its_report(laptop):
     assert run.err.splitlines() == [
         "Starting a temporary pod in the namespace 'shop' on node-a.",
         f"Tracing shop/{name} on node-a for 5s. Ctrl-C ends it sooner.",
+        "Making the report.",
     ]
 
 
@@ -177,8 +178,27 @@ esac
     assert (laptop.folder / "cut.trace").stat().st_size == 2000
 
 
+@pytest.mark.parametrize("shell", SHELLS)
+def test_ctrl_c_while_tracing_still_gives_a_whole_report(laptop, one_pod, shell):
+    run = laptop.start(f"{one_pod} --duration 1h --json", shell=SHELLS[shell])
+    run.wait_for("Tracing")
+    run.signal(signal.SIGINT)
+    assert laptop.finish(run).json()["complete"]
+
+
+def test_a_recording_is_kept_if_its_report_cannot_be_written(laptop, one_pod):
+    run = laptop.run(f"{one_pod} --duration 1s -o /dev/full", status=1)
+    [trace] = laptop.temporary.glob("throttlescope-traces.*/node-a.trace")
+    assert str(trace.parent) in run.err and last_record(trace) == END_RECORD
+
+
 def test_ctrl_c_while_the_pod_starts_leaves_nothing(laptop, one_pod):
-    run = laptop.start(one_pod)
+    # With these preferences, kubectl would ask before it deletes anything.
+    (laptop.folder / "kuberc").write_text(json.dumps({
+        "apiVersion": "kubectl.config.k8s.io/v1beta1", "kind": "Preference",
+        "defaults": [{"command": "delete", "options": [{"name": "interactive", "default": "true"}]}],
+    }))
+    run = laptop.start(one_pod, KUBERC="kuberc")
     run.wait_for("Starting")
     assert laptop.tracer_objects() != []
     run.signal(signal.SIGINT)
