@@ -13,19 +13,6 @@ from laptop import assert_shows_the_spinner, laptop_and_cluster, package
 from product import json_lines
 
 END_RECORD = 5
-# Prometheus finds the pod through the API server, by the annotations that the chart gives it.
-PROMETHEUS = """
-global: {scrape_interval: 2s}
-scrape_configs:
-- job_name: pods
-  honor_labels: true
-  kubernetes_sd_configs:
-  - role: pod
-    kubeconfig_file: /etc/kubernetes/config
-    selectors: [{role: pod, field: spec.nodeName=node-a}]
-  relabel_configs:
-  - {source_labels: [__meta_kubernetes_pod_annotation_prometheus_io_scrape], regex: "true", action: keep}
-"""  # noqa: E501
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +28,8 @@ def laptop(tmp_path_factory):
         values = {
             "requests": True, "networkPolicy": {"enabled": True}, "dashboard": {"enabled": True},
             "pluginUsers": [{"kind": "User", "name": "alice"}],
+            # On Linux 5.10, the limit on locked memory has room for only one tracer.
+            "extraCapabilities": ["SYS_RESOURCE"],
         }
         cluster.run(
             f"{helm.program()} install tracer {package('throttlescope', '.tgz')} -n monitoring -f -"
@@ -52,19 +41,26 @@ def laptop(tmp_path_factory):
 
 
 def tracer_commands(laptop):
-    script = "for pid in $(busybox pidof throttlescope exe); do tr '\\0' ' ' </proc/$pid/cmdline; echo; done"  # noqa: E501
-    return [line.split()[1] for line in laptop.cluster.nodes["node-a"].shell(script).splitlines()]
+    script = "for pid in $(busybox pidof throttlescope); do cat /proc/$pid/cmdline; done"
+    return re.findall(r"throttlescope\0(\w+)", laptop.cluster.nodes["node-a"].shell(script))
 
 
 def test_prometheus_scrapes_the_chart(laptop):
     node = laptop.cluster.nodes["node-a"]
+    # Debian builds Prometheus without the discovery of pods, so this does what that would do.
+    name = laptop.pod_on("node-a", "app.kubernetes.io/name=throttlescope", "monitoring")
+    pod = laptop.cluster.get(f"pod {name} -n monitoring")
+    target = f"{pod['status']['podIP']}:{pod['metadata']['annotations']['prometheus.io/port']}"
+    job = {"job_name": "pods", "honor_labels": True, "static_configs": [{"targets": [target]}]}
+    settings = json.dumps({"global": {"scrape_interval": "2s"}, "scrape_configs": [job]})
     node.shell(
-        f"cat >/tmp/prometheus.yml <<'END'\n{PROMETHEUS}\nEND\nsystemd-run --unit prometheus"
+        f"echo '{settings}' >/tmp/prometheus.yml; systemd-run --unit prometheus"
         " prometheus --config.file /tmp/prometheus.yml --storage.tsdb.path /tmp/data"
     )
 
     def query(text):
-        answer = node.shell(f"busybox wget -q -O - '127.0.0.1:9090/api/v1/query?query={quote(text)}'")
+        address = f"127.0.0.1:9090/api/v1/query?query={quote(text)}"
+        answer = node.shell(f"busybox wget -q -O - '{address}'")
         return json.loads(answer)["data"]["result"] if answer.startswith("{") else []
 
     def log():
@@ -101,7 +97,9 @@ def test_a_plugin_user_gets_a_report_and_whole_traces_from_the_daemonset(laptop)
 def test_the_daemonset_is_found_in_any_namespace_and_temporary_avoids_it(laptop):
     arguments = f"{laptop.pod_on('node-b')} -n shop --duration 2s"
     assert "Using the DaemonSet's pod monitoring/" in laptop.run(arguments).err
-    assert "DaemonSet" not in laptop.run(f"{arguments} --temporary").err
+    run = laptop.run(f"{arguments} --temporary")
+    # The DaemonSet's tracer has used up the memory that a second one could lock.
+    assert "DaemonSet" not in run.err and "also needs the capability SYS_RESOURCE" in run.err
 
 
 def test_a_user_who_may_not_exec_is_told_the_narrow_grant(laptop):

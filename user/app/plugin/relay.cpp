@@ -163,7 +163,10 @@ ExitStatus run_relay(const RelayOptions& options) {
     Connection connection(options.holder);
     for (const auto& [name, value] : options.environment)
         setenv(name.c_str(), value.c_str(), 1);
-    ChildProcess::Launch launch{"/proc/self/exe", options.arguments, -1, false,
+    // The link itself would give the process the name "exe".
+    std::array<char, PATH_MAX> program{};
+    checked(readlink("/proc/self/exe", program.data(), program.size() - 1), "find this program");
+    ChildProcess::Launch launch{program.data(), options.arguments, -1, false,
                                 connection.original_mask()};
     launch.arguments.insert(launch.arguments.begin(), "throttlescope");
     if (options.interactive) {
