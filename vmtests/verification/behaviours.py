@@ -4,10 +4,10 @@ A bound must hold wherever the refills fall between the ticks, because the kerne
 In an icount guest, a busy CPU can wait up to a tick for another, so bounds must allow for that.
 """
 
-from math import inf
+from math import ceil, inf
 from statistics import mean, median
 
-from .checking import behaviour
+from .checking import BoundsByTick, behaviour
 from .evidence import MS, Event, Evidence, Scenario, length_ms
 
 SPIN = "work $G --cpus 1 --duration 1500ms"
@@ -16,11 +16,12 @@ BATCHES = (
     " --align 5ms --gap 10ms --cpus"
 )
 WEIGHT = "echo {} >$CG/$G/cpu.weight"
+SHORT_QUOTA_MS = 6.6
 
 SCENARIOS = {
     "spinner": Scenario(33, SPIN),
     "spinner_v1": Scenario(33, SPIN, cgroup=1),
-    "short_period": Scenario(6.6, SPIN, period_ms=20),
+    "short_period": Scenario(SHORT_QUOTA_MS, SPIN, period_ms=20),
     "sleeper": Scenario(50, "work $G --cpus 1 --pattern sleepy --work 2ms --every 10ms"),
     "rare_waker": Scenario(
         50, "work $G --cpus 1 --pattern even --work 20us --every 110ms --duration 3s"
@@ -62,6 +63,21 @@ SCENARIOS = {
 }
 
 
+def widened(low: float, high: float, per_ms: float) -> BoundsByTick:
+    """Returns bounds for a tick of up to 4 ms, which grow by `per_ms` with each millisecond more."""
+
+    def bounds(tick_ms: float) -> tuple[float, float]:
+        more = per_ms * max(0, tick_ms - 4)
+        return low - more, high + more
+
+    return bounds
+
+
+def periods_per_short_stall(tick_ms: float) -> int:
+    """A debt is less than a tick, and a stall lasts until the refills have paid all of it."""
+    return ceil(tick_ms / SHORT_QUOTA_MS)
+
+
 def stalls_ms(evidence: Evidence) -> list[float]:
     return [length_ms(stall) for stall in evidence.of("stall")]
 
@@ -79,8 +95,8 @@ def share_used(evidence: Evidence) -> float:
     )
 
 
-# The debts at the two ends differ by a tick at most, which is 0.93% of thirteen quotas.
-@behaviour("The long-run average holds to the quota", "× quota", (0.99, 1.01))
+# The debts at the two ends differ by a tick at most. A tick of 4 ms is 0.93% of thirteen quotas.
+@behaviour("The long-run average holds to the quota", "× quota", widened(0.99, 1.01, 1 / (13 * 33)))
 def average(spinner: Evidence) -> float:
     return share_used(spinner)
 
@@ -137,17 +153,22 @@ def burst(bursting: Evidence) -> float:
     return float(max(period["budget_ns"] for period in bursting.of("period")) / (60 * MS))
 
 
-@behaviour("A parent's limit binds its children", "× quota", (0.97, 1.03))
+# Each of two CPUs can owe a tick, against thirteen quotas.
+@behaviour("A parent's limit binds its children", "× quota", widened(0.97, 1.03, 2 / (13 * 40)))
 def nesting(parent: Evidence) -> float:
     return share_used(parent)
 
 
-@behaviour("Cgroup v1 and v2 agree", "× stall", (0.98, 1.02))
+# In each of the two runs, thirteen stalls of 67 ms can be a tick longer or shorter in total.
+@behaviour("Cgroup v1 and v2 agree", "× stall", widened(0.98, 1.02, 2 / (13 * 67)))
 def versions(spinner_v1: Evidence, spinner: Evidence) -> float:
     return mean(stalls_ms(spinner_v1)[1:]) / mean(stalls_ms(spinner)[1:])
 
 
-@behaviour("Weights of 1 and 3 divide a contended CPU", "% to the first", (23, 27))
+# The threads take turns at ticks, so each end of the second can give one of them a tick too much.
+@behaviour(
+    "Weights of 1 and 3 divide a contended CPU", "% to the first", widened(23, 27, 100 * 2 / 1000)
+)
 def contended_weights(contended: Evidence) -> float:
     # Each thread waits while the other runs, but only in the time when both exist.
     start = max(thread["start_ns"] for thread in contended.threads)
@@ -167,7 +188,8 @@ def idle_weight(uncontended: Evidence) -> float:
     return float(100 * thread["cpu_ns"] / MS / length_ms(thread))
 
 
-@behaviour("Weights change no stall", "× stall", (0.9, 1.1))
+# A stall of about 78 ms begins at a tick, and the two groups' refills have different phases.
+@behaviour("Weights change no stall", "× stall", widened(0.9, 1.1, 1 / 78))
 def weights_and_stalls(lightest: Evidence, heaviest: Evidence) -> float:
     return max(stalls_ms(lightest)) / max(stalls_ms(heaviest))
 
@@ -177,12 +199,20 @@ def more_cpus(heaviest: Evidence, one_cpu: Evidence) -> float:
     return max(stalls_ms(heaviest)) / max(stalls_ms(one_cpu))
 
 
-@behaviour("A fifth of the period gives shorter stalls", "× stall", (0.15, 0.25))
+@behaviour(
+    "A fifth of the period gives shorter stalls",
+    "× stall",
+    lambda tick_ms: (0.15, 0.25 * periods_per_short_stall(tick_ms)),
+)
 def shorter_stalls(short_period: Evidence, spinner: Evidence) -> float:
     return mean(stalls_ms(short_period)) / mean(stalls_ms(spinner))
 
 
-@behaviour("A fifth of the period gives more stalls", "× count", (4.5, 5.5))
+@behaviour(
+    "A fifth of the period gives more stalls",
+    "× count",
+    lambda tick_ms: (4.5 / periods_per_short_stall(tick_ms), 5.5),
+)
 def more_stalls(short_period: Evidence, spinner: Evidence) -> float:
     return len(stalls_ms(short_period)) / len(stalls_ms(spinner))
 

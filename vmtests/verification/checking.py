@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from .evidence import Kernel
 
 Bounds = tuple[float, float]
+# This returns the bounds for a kernel whose tick lasts that many milliseconds.
+BoundsByTick = Callable[[float], Bounds]
 Measure = Callable[..., float]
 
 
@@ -16,7 +18,7 @@ class Behaviour:
     name: str
     claim: str
     unit: str
-    bounds: Bounds
+    bounds: Bounds | BoundsByTick
     # For each kernel model that is known to differ, this holds its bounds and what it does instead.
     differences: Mapping[str, tuple[Bounds, str]]
     measure: Measure
@@ -38,7 +40,10 @@ BEHAVIOURS: list[Behaviour] = []
 
 
 def behaviour(
-    claim: str, unit: str, bounds: Bounds, differences: Mapping[str, tuple[Bounds, str]] = {}
+    claim: str,
+    unit: str,
+    bounds: Bounds | BoundsByTick,
+    differences: Mapping[str, tuple[Bounds, str]] = {},
 ) -> Callable[[Measure], Measure]:
     def add(measure: Measure) -> Measure:
         BEHAVIOURS.append(Behaviour(measure.__name__, claim, unit, bounds, differences, measure))
@@ -56,7 +61,9 @@ def evaluate(checked: Behaviour, kernel: Kernel) -> Outcome:
         return Outcome("skipped", None, str(reason))
     except (ValueError, IndexError, ZeroDivisionError, statistics.StatisticsError):
         return Outcome("failed", None, "what was to be measured never happened")
-    (low, high), instead = checked.differences.get(kernel.model, (checked.bounds, ""))
+    tick_ms = kernel.evidence[checked.scenarios[0]].tick_ms
+    usual = checked.bounds(tick_ms) if callable(checked.bounds) else checked.bounds
+    (low, high), instead = checked.differences.get(kernel.model, (usual, ""))
     if not low <= figure <= high:
         return Outcome("failed", figure, f"expected {low:g} to {high:g} {checked.unit}")
     return Outcome("differs" if instead else "ok", figure, instead)

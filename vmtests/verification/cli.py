@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from guest.built_kernels import RECIPES
 from guest.cli import BROKEN_GUEST
 from guest.debian import Unavailable
 from guest.kernels import MATRIX, SERIES
@@ -23,6 +24,7 @@ or crashed. A known difference between kernel models is not a failure.
 
 examples:
   vmtests/verify
+  vmtests/verify --kernel 7.3-rt --kernel 6.12-clang --kernel 6.12-hz100
   vmtests/verify --kernel 6.12 --kernel arch/x86/boot/bzImage --junit results.xml
 """
 
@@ -59,8 +61,8 @@ def main() -> int:
     options = parser.parse_args()
     images = options.kernel or list(MATRIX)
     for image in images:
-        if image not in SERIES and not Path(image).is_file():
-            parser.error(f"kernel {image!r} is neither a file nor one of {', '.join(MATRIX)}")
+        if image not in (known := [*SERIES, *RECIPES]) and not Path(image).is_file():
+            parser.error(f"kernel {image!r} is neither a file nor one of {', '.join(known)}")
     if options.junit and not options.junit.parent.is_dir():
         parser.error(f"--junit: there is no folder {str(options.junit.parent)!r}")
 
