@@ -18,6 +18,24 @@ USED_BOOTS = pytest.StashKey[list]()
 # On the session, this maps each failed boot to the sentence that says where its files are.
 KEPT = pytest.StashKey[dict]()
 WALL_TIMES = pytest.StashKey[dict]()
+LEFT_OUT = pytest.StashKey[list]()
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--built-kernels",
+        action="store_true",
+        help="also boot the kernels that must be compiled first, in about ten minutes each",
+    )
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    # A skipped test would still have its boot queued, and so its kernel built.
+    if not config.getoption("--built-kernels", False):
+        config.stash[LEFT_OUT] = [item for item in items if item.get_closest_marker("built_kernel")]
+        config.hook.pytest_deselected(items=config.stash[LEFT_OUT])
+        items[:] = [item for item in items if not item.get_closest_marker("built_kernel")]
 
 
 def requested(session, fixture):
@@ -97,6 +115,8 @@ def pytest_runtest_makereport(item):
 def pytest_terminal_summary(terminalreporter, config):
     for notice in VERSION_NOTICES.values():
         terminalreporter.line(notice, yellow=True)
+    if left_out := config.stash.get(LEFT_OUT, []):
+        terminalreporter.line(f"{len(left_out)} tests run only with --built-kernels.", yellow=True)
     if times := sorted(config.stash.get(WALL_TIMES, {}).values(), reverse=True):
         terminalreporter.section(f"the slowest of {len(times)} boots", "-")
         for seconds, name in times[:10]:

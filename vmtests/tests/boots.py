@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass
 
 import pytest
+from guest.built_kernels import RECIPES
 from guest.kernels import MODELS
 from guest.runner import Guest
 
@@ -52,9 +53,14 @@ def on(boots):
 
 
 def marks_for(case):
+    return marks_for_kernel(case.guest.kernel, case.guest.parallel or case.full)
+
+
+def marks_for_kernel(kernel, full=False):
     """The default run has only the icount guests of one kernel for each model."""
-    is_default = case.guest.kernel in MODELS and not case.guest.parallel and not case.full
-    return [] if is_default else [pytest.mark.full]
+    if kernel in RECIPES:
+        return [pytest.mark.full, pytest.mark.built_kernel]
+    return [] if kernel in MODELS and not full else [pytest.mark.full]
 
 
 def not_tested(kernel, error):

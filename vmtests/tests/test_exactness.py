@@ -99,9 +99,10 @@ ON_CLANG = boot(
 ICOUNT = [
     *map(icount, MATRIX),
     ON_CLANG,
+    icount("7.3-rt"),
     *(icount(case, "kprobe", cgroup=1) for case in ("5.10", "7.3")),
 ]
-PARALLEL = [parallel("6.1"), parallel("6.18", "kprobe"), parallel("7.3")]
+PARALLEL = [parallel("6.1"), parallel("6.18", "kprobe"), parallel("7.3"), parallel("7.3-rt")]
 if os.environ.get("THROTTLESCOPE_ARM64"):
     ARM64 = [("6.1-arm64", "kprobe"), ("6.12-arm64", "fentry")]  # arm64 has fentry from 6.4.
     ICOUNT, PARALLEL = ([kind(*case) for case in ARM64] for kind in (icount, parallel))
@@ -150,7 +151,7 @@ def test_the_trace_is_complete_and_names_the_model(guest):
     # ThinLTO adds a suffix to some functions, which only a kprobe can then find.
     kinds = {hook.split(":")[0] for hook in summary["hooks"] if ".llvm." not in hook}
     assert kinds == {guest.attach}
-    assert summary["model"] == MODELS.get(guest.settings.kernel, "classic")
+    assert summary["model"] == MODELS.get(guest.settings.kernel.removesuffix("-rt"), "classic")
     assert guest.paths("live") == {f"/{name}" for name in GROUPS}
     assert guest.status("live") == guest.status("events") == 0
 

@@ -5,7 +5,8 @@ import json
 from xml.etree import ElementTree
 
 import pytest
-from boots import MS
+from boots import MS, marks_for_kernel
+from guest.built_kernels import RECIPES
 from verification import tables
 from verification.checking import BEHAVIOURS, evaluate
 
@@ -18,13 +19,21 @@ def change(scenario, kind, field, how, /, **values):
     return mutate
 
 
+def by_tick(mutation):
+    """Scales a mutation as the bounds are scaled. `mutation` gets 1 for a tick of up to 4 ms."""
+    return lambda evidence: mutation(max(1, evidence["spinner"].tick_ms / 4))(evidence)
+
+
 def change_threads(scenario, how):
     return lambda evidence: [how(thread) for thread in evidence[scenario].threads]
 
 
-def resume_late(thread):
-    for gap in thread["gaps"]:
-        gap["end_ns"] += 2 * MS
+def resume_late(scenario, by_ns):
+    def delay(thread):
+        for gap in thread["gaps"]:
+            gap["end_ns"] += by_ns
+
+    return change_threads(scenario, delay)
 
 
 def take_a_slice_at_each_wake_up(evidence):
@@ -48,17 +57,21 @@ def swap(one, other):
 
 
 MUTATIONS = {
-    "average": change("spinner", "period", "used_ns", lambda used: used * 1.03),
-    "overshoot": change("spinner", "period", "used_ns", lambda used: used + 5 * MS),
+    "average": by_tick(
+        lambda scale: change("spinner", "period", "used_ns", lambda used: used * (1 + 0.03 * scale))
+    ),
+    "overshoot": by_tick(
+        lambda scale: change("spinner", "period", "used_ns", lambda used: used + 5 * MS * scale)
+    ),
     "refill_spacing": change("spinner", "period", "start_ns", lambda start: start + MS),
-    "resumption": change_threads("spinner", resume_late),
+    "resumption": resume_late("spinner", 2 * MS),
     "slice_size": change("sleeper", "grant", "balance_ns", lambda _: 4 * MS, kind="slice"),
     "returns": change("sleeper", "grant", "balance_ns", lambda _: 0, kind="return"),
     "no_expiry": take_a_slice_at_each_wake_up,
     "burst": change("bursting", "period", "budget_ns", lambda budget: budget + 20 * MS),
     "nesting": change("parent", "period", "used_ns", lambda used: used * 2),
     "versions": swap("spinner_v1", "short_period"),
-    "contended_weights": change_threads("contended", resume_late),
+    "contended_weights": by_tick(lambda scale: resume_late("contended", 2 * MS * scale)),
     "idle_weight": change_threads(
         "uncontended", lambda thread: thread.update(cpu_ns=thread["cpu_ns"] / 2)
     ),
@@ -67,12 +80,19 @@ MUTATIONS = {
     "shorter_stalls": swap("short_period", "spinner_v1"),
     "more_stalls": swap("short_period", "spinner_v1"),
     "release_on_write": release_a_period_late("rewritten"),
-    "stopped_in_kernel": change("in_kernel", "period", "used_ns", lambda _: 20 * MS),
+    "stopped_in_kernel": by_tick(
+        lambda scale: change("in_kernel", "period", "used_ns", lambda _: (16 + 4 * scale) * MS)
+    ),
     "release_on_refill": release_a_period_late("in_debt"),
 }
 
 
-pytestmark = pytest.mark.parametrize("measured_kernel", ["6.12", "7.3"], indirect=True)
+KERNELS = ["6.12", "7.3", "7.3-rt", *RECIPES]
+pytestmark = pytest.mark.parametrize(
+    "measured_kernel",
+    [pytest.param(kernel, marks=marks_for_kernel(kernel)) for kernel in KERNELS],
+    indirect=True,
+)
 
 
 @pytest.mark.parametrize("checked", BEHAVIOURS, ids=lambda behaviour: behaviour.name)
