@@ -85,6 +85,25 @@ TEST(Hooks, UseTheCostlyFallbackOnlyIfSlicesWouldBeMissed) {
     EXPECT_TRUE(hooked(KernelModel::unified, {"throttle_cfs_rq"}).contains("update_curr"));
 }
 
+TEST(Hooks, SayWhyAFunctionThatExistsCannotBeUsed) {
+    const HookPlan plan = plan_hooks(KernelModel::classic, [](const std::string& name) {
+        return Hook{name, name, Attach::kprobe, false, name == "rq_offline_fair" ? "a reason" : ""};
+    });
+    EXPECT_THAT(plan.caveats,
+                ElementsAre(HasSubstr("rq_offline_fair cannot be hooked (a reason)")));
+    EXPECT_EQ(std::ranges::count(plan.hooks, "rq_offline_fair", &Hook::function), 0);
+}
+
+TEST(Hooks, AreSplitOnlyIfCallersInTheSameFileMatter) {
+    const HookPlan plan = plan_hooks(KernelModel::classic, [](const std::string& name) {
+        return Hook{name, name};
+    });
+    EXPECT_THAT(split_functions(plan, "ffff1 t unthrottle_cfs_rq.part.0\n"
+                                      "ffff2 t throttle_cfs_rq.cold\n"
+                                      "ffff3 t __refill_cfs_bandwidth_runtime.part.0\n"),
+                ElementsAre("unthrottle_cfs_rq"));
+}
+
 TEST(Hooks, RequireThePeriodTimer) {
     const auto plan = [] { hooked(KernelModel::classic, {"sched_cfs_period_timer"}); };
     EXPECT_THAT(error_text(plan, ExitStatus::untraceable), HasSubstr("sched_cfs_period_timer"));

@@ -75,6 +75,10 @@ private:
     }
 
     void unknown() {
+        if (stats_.hidden_by_scheduler) {
+            advice_.cause = cause::HiddenByScheduler{stats_.stalls.total};
+            return recommend(ask_scheduler);
+        }
         advice_.cause =
             cause::TooLittleData{group_.observed < threshold::min_periods * limit_.period,
                                  group_.observed, stats_.stalls.lengths.count()};

@@ -15,6 +15,11 @@ struct TooLittleData {
     std::uint64_t stalls;
 };
 
+// The threads may run under a scheduler that the probes cannot see.
+struct HiddenByScheduler {
+    Duration stalled; // This is what the kernel's own scheduler did to the group.
+};
+
 struct HiddenBySandbox {
     Sandbox sandbox;
     Duration stalled; // This is what the node's own kernel did to the sandbox.
@@ -90,10 +95,10 @@ struct Bursty {
 
 } // namespace cause
 
-using Cause = std::variant<cause::TooLittleData, cause::HiddenBySandbox, cause::LimitChanged,
-                           cause::Contended, cause::OtherLimit, cause::Idle, cause::WithinLimit,
-                           cause::NoLimit, cause::Starved, cause::BarelyThrottled, cause::Saturated,
-                           cause::Bursty>;
+using Cause = std::variant<cause::TooLittleData, cause::HiddenByScheduler, cause::HiddenBySandbox,
+                           cause::LimitChanged, cause::Contended, cause::OtherLimit, cause::Idle,
+                           cause::WithinLimit, cause::NoLimit, cause::Starved,
+                           cause::BarelyThrottled, cause::Saturated, cause::Bursty>;
 
 // A step is one thing that the user can do.
 namespace step {
@@ -103,6 +108,7 @@ enum class Simple : std::uint8_t {
     trace_again,
     run_report,
     look_inside_sandbox,
+    ask_scheduler,
     change_nothing,
     add_cpus,
     raise_cpu_weight,

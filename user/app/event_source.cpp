@@ -2,6 +2,7 @@
 
 #include "analysis/detect/analyzer.hpp"
 #include "analysis/filter/event_filter.hpp"
+#include "app/caveat_notices.hpp"
 #include "app/live_session.hpp"
 #include "app/selector_resolution.hpp"
 #include "app/selector_suggestions.hpp"
@@ -25,19 +26,22 @@ namespace {
 using namespace std::chrono_literals;
 
 // A TraceBanner prints once which trace is being read, and in which time zone its times are shown.
+// It also prints the caveats.
 class TraceBanner : public EventSink {
 public:
     TraceBanner(std::string name, EventSink& sink) : name_(std::move(name)), sink_(sink) {}
 
     void accept(const Event& event) override {
-        if (const auto* snapshot = std::get_if<event::Snapshot>(&event.what);
-            snapshot && !printed_) {
+        const auto* snapshot = std::get_if<event::Snapshot>(&event.what);
+        if (snapshot != nullptr && !printed_) {
             const Host& host = snapshot->contents->host;
             printed_ = true;
             inform(format("Reading {}, recorded on {} (Linux {}). Times are in {}.", name_,
                           printable(host.name), printable(host.kernel),
                           format_zone(to_wall_time(event.time, snapshot->contents->unix_offset))));
         }
+        if (snapshot != nullptr)
+            warn_of_caveats(snapshot->contents->host.caveats);
         sink_.accept(event);
     }
 

@@ -1,5 +1,6 @@
 #include "app/gate_check.hpp"
 
+#include "app/caveat_notices.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
@@ -40,6 +41,8 @@ std::string describe(const GateFailure& failure, const Summary& summary) {
 } // namespace
 
 std::vector<std::string> gate_failures(const Summary& summary, const std::vector<Condition>& gate) {
+    if (!gate.empty())
+        warn_of_caveats(summary.host.caveats);
     std::vector<std::string> messages;
     for (const GateFailure& failure : check_gate(summary, gate)) {
         if (std::string message = describe(failure, summary);

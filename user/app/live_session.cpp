@@ -1,6 +1,7 @@
 #include "app/live_session.hpp"
 
 #include "analysis/filter/event_filter.hpp"
+#include "app/caveat_notices.hpp"
 #include "app/selector_resolution.hpp"
 #include "base/clock.hpp"
 #include "base/event_fan_out.hpp"
@@ -11,10 +12,13 @@
 #include "base/units.hpp"
 #include "base/wall_time.hpp"
 #include "capture/capture.hpp"
+#include "domain/caveats.hpp"
 #include "domain/enum_names.hpp"
+#include "node/cgroup/own_limit.hpp"
 #include "node/cgroup/temporary_group.hpp"
 #include "node/names/enricher.hpp"
 #include "node/process/child_process.hpp"
+#include "node/sched_ext.hpp"
 
 #include <poll.h>
 #include <sys/wait.h>
@@ -48,17 +52,46 @@ void announce(const SourceOptions& options, const Host& host, const std::vector<
     inform(format("Tracing {} {}, from {} (Linux {}, {} throttling, {}).", what, until,
                   format_date_and_time(to_wall_time(now(), unix_offset())), printable(host.kernel),
                   name_of(host.model), hook.substr(0, hook.find(':'))));
-    for (const std::string& caveat : host.caveats)
-        warn("caveat: " + caveat);
+    warn_of_caveats(host.caveats);
     for (const NamedCgroup& cgroup : without_cpu_controller)
         warn(format("the cpu controller is not enabled for {}, so only the limits of its parents "
                     "can be shown",
                     quote(cgroup.identity.path)));
 }
 
+// A CaveatUpdater keeps the stream's caveats true while sched_ext schedulers start and stop.
+class CaveatUpdater {
+public:
+    CaveatUpdater(SchedExtWatch watch, Capture& capture, std::vector<std::string> caveats,
+                  Time start)
+        : watch_(std::move(watch)), capture_(capture), caveats_(std::move(caveats)),
+          checked_at_(start) {}
+
+    // Returns the caveats that have applied since the last update.
+    const std::vector<std::string>& update(Time time) {
+        const Time since = std::min(std::exchange(checked_at_, time), time);
+        const bool had_caveat = std::ranges::count(caveats_, sched_ext_caveat) > 0;
+        if (watch_.was_in_use() == had_caveat)
+            return caveats_;
+        if (had_caveat)
+            std::erase(caveats_, sched_ext_caveat);
+        else
+            caveats_.emplace_back(sched_ext_caveat);
+        capture_.set_caveats(since, caveats_);
+        return caveats_;
+    }
+
+private:
+    SchedExtWatch watch_;
+    Capture& capture_;
+    std::vector<std::string> caveats_;
+    Time checked_at_;
+};
+
 // Polls until the trace should end, and returns that time.
 Time poll_until_end(Capture& capture, Probes& probes, Signals& signals,
                     std::optional<ChildProcess>& child, Time deadline, int input,
+                    const std::function<void(Time)>& before_poll,
                     const std::function<bool()>& on_poll) {
     for (;;) {
         const Time time = now();
@@ -68,6 +101,7 @@ Time poll_until_end(Capture& capture, Probes& probes, Signals& signals,
             return time - deadline < std::chrono::milliseconds(20) ? deadline : time;
         if (signals.exit_requested() || (child && child->status()))
             return time;
+        before_poll(time);
         capture.poll();
         if (!on_poll())
             return now();
@@ -116,6 +150,7 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
         cgroups = {group.emplace(mount, *limit).cgroup()};
         selection = {{{group->cgroup().path}}, false};
     }
+    SchedExtWatch sched_ext;
     Host host = describe_host(probes, mount.version, options.host_root);
     host.switches = options.probes.switches;
     host.requests = options.probes.requests ? RequestSource::sockets : RequestSource::none;
@@ -135,6 +170,8 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
                               [&] { return probes.run_time(); }};
     const Time start = capture.start();
     announce(options, host, cgroups, capture.without_cpu_controller());
+    if (const auto warning = own_limit_warning(mount))
+        warn(*warning + ".");
     for (const std::string& sentence : unmatched)
         warn(sentence + ". It will be traced if it starts.");
 
@@ -143,13 +180,21 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
         child.emplace(ChildProcess::Launch{program, options.program, group ? group->procs_fd() : -1,
                                            consumer.uses_standard_output, signals.original_mask()});
     const Time deadline = options.duration ? start + *options.duration : Time::max();
+    CaveatUpdater caveats(std::move(sched_ext), capture, host.caveats, start);
+    const auto update_caveats = [&](Time time) {
+        // A consumer that reads keys has the whole screen, and shows the caveats itself.
+        if (const auto& current = caveats.update(time); consumer.input < 0)
+            warn_of_caveats(current);
+    };
     const auto on_poll = [&] {
         if (scanner.is_due())
             capture.follow(to_follow(scanner.scan()));
         return consumer.on_poll();
     };
-    const Time time = capture.finish(
-        poll_until_end(capture, probes, signals, child, deadline, consumer.input, on_poll));
+    const Time last = poll_until_end(capture, probes, signals, child, deadline, consumer.input,
+                                     update_caveats, on_poll);
+    update_caveats(last);
+    const Time time = capture.finish(last);
     event::End end;
     // Ctrl-C reaches the command too. If the command dies of it, the command has not failed.
     if (child)

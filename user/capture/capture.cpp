@@ -1,6 +1,7 @@
 #include "capture/capture.hpp"
 
 #include "base/format.hpp"
+#include "domain/caveats.hpp"
 #include "node/host_info.hpp"
 
 #include <utility>
@@ -102,6 +103,13 @@ void Capture::schedule_snapshot() {
             snapshot_scheduled_ = false;
             send_snapshot();
         });
+}
+
+void Capture::set_caveats(Time since, std::vector<std::string> caveats) {
+    schedule(since, [this, caveats = std::move(caveats)] {
+        host_.caveats = caveats;
+        send_snapshot();
+    });
 }
 
 Time Capture::finish(Time end) {
@@ -347,7 +355,7 @@ Host describe_host(const Probes& probes, int cgroup_version, const std::string& 
     host.model = probes.model();
     host.cgroup_version = cgroup_version;
     host.measures_waits = probes.measures_waits();
-    host.caveats = probes.plan().caveats;
+    add_caveats(host.caveats, probes.plan().caveats);
     for (const Hook& hook : probes.plan().hooks)
         host.hooks.push_back(
             format("{}:{}", hook.attach == Attach::fentry ? "fentry" : "kprobe", hook.symbol));

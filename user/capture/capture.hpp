@@ -25,6 +25,8 @@ public:
     void follow(std::vector<NamedCgroup> followed);
     // Schedules a snapshot now, ahead of the next regular one.
     void schedule_snapshot();
+    // Replaces the host's caveats, with a snapshot at `since` or as soon after it as is possible.
+    void set_caveats(Time since, std::vector<std::string> caveats);
     // Sends all remaining events except End, and returns the time that End must have. `end` must be
     // a time that has just passed.
     Time finish(Time end);

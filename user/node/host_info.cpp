@@ -4,7 +4,9 @@
 #include "base/file.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "domain/caveats.hpp"
 #include "node/rooted_fs.hpp"
+#include "node/sched_ext.hpp"
 
 #include <sys/utsname.h>
 
@@ -74,6 +76,20 @@ void describe_from_files(Host& host, const RootedFs& root) {
         host.cpus = static_cast<Cpu>(online.size());
 }
 
+// A pod has only a few of the host's files under its --host-root, but it runs on the same kernel.
+std::vector<std::string> scheduler_caveats(const std::string& host_root) {
+    const RootedFs root(host_root);
+    const RootedFs own_root("");
+    std::vector<std::string> caveats;
+    // Only kernels with Alibaba's version of CPU burst have this switch.
+    constexpr const char* burst_switch = "/proc/sys/kernel/sched_cfs_bw_burst_enabled";
+    if (root.read(burst_switch, 256) || own_root.read(burst_switch, 256))
+        caveats.emplace_back(vendor_bandwidth_caveat);
+    if (is_sched_ext_in_use(root).value_or(is_sched_ext_in_use(own_root).value_or(false)))
+        caveats.emplace_back(sched_ext_caveat);
+    return caveats;
+}
+
 } // namespace
 
 // The coarse clock advances once per tick, so its resolution is the length of a tick.
@@ -87,6 +103,7 @@ Host describe_host(const std::string& host_root) {
     Host host = describe_own_host();
     if (!host_root.empty())
         describe_from_files(host, RootedFs(host_root));
+    host.caveats = scheduler_caveats(host_root);
     // Some node systems have no /etc/hostname, so a pod is told the name of its node.
     if (const char* name = std::getenv("THROTTLESCOPE_NODE_NAME"); name != nullptr && *name != '\0')
         host.name = name;

@@ -41,6 +41,9 @@ void Analyzer::apply(const Event& event, const event::Snapshot& snapshot) {
         host_ = contents.host;
         if (!snapshot.lead_in)
             apply(event, event::Begin{});
+    } else if (host_->caveats != contents.host.caveats) {
+        host_->caveats = contents.host.caveats;
+        current_listener_->on_caveats(host_->caveats);
     }
 
     previous_names_ = std::exchange(names_, {});

@@ -12,6 +12,8 @@ public:
 
     virtual void on_start(Time /*start*/, const Host& /*host*/) {}
     virtual void on_clock(Duration /*unix_offset*/) {}
+    // This is called when the host's caveats change after the start. It gets all that apply now.
+    virtual void on_caveats(const std::vector<std::string>& /*caveats*/) {}
     virtual void on_loss(Time /*time*/, const Losses& /*lost*/) {}
     virtual void on_end(Time /*time*/, const event::End& /*end*/) {}
 

@@ -42,6 +42,9 @@ public:
         forward(&Listener::on_start, start, host);
     }
     void on_clock(Duration unix_offset) override { forward(&Listener::on_clock, unix_offset); }
+    void on_caveats(const std::vector<std::string>& caveats) override {
+        forward(&Listener::on_caveats, caveats);
+    }
     void on_loss(Time time, const Losses& lost) override {
         forward(&Listener::on_loss, time, lost);
     }

@@ -60,6 +60,13 @@ void Aggregator::on_start(Time start, const Host& host) {
     total_.start = start;
     total_.wall_start = to_wall_time(start, unix_offset_);
     current_ = total_;
+    caveats_ = host.caveats;
+}
+
+void Aggregator::on_caveats(const std::vector<std::string>& caveats) {
+    caveats_ = caveats;
+    add_caveats(total_.host.caveats, caveats);
+    add_caveats(current_.host.caveats, caveats);
 }
 
 void Aggregator::on_loss(Time /*time*/, const Losses& lost) {
@@ -118,6 +125,7 @@ void Aggregator::close(Entry& entry, Time time) {
     add_allowance(entry, time);
     entry.total.observed += observed;
     entry.interval.requests.source = total_.host.requests;
+    entry.interval.hidden_by_scheduler = hides_stalls(current_.host.caveats);
     entry.total.stats.merge(entry.interval);
     entry.interval.merge(std::exchange(entry.open, {}));
     current_.groups.push_back(
@@ -134,6 +142,7 @@ void Aggregator::close_interval(Time time, bool last) {
         handler_(current_, last);
     current_.start = time;
     current_.lost = {};
+    current_.host.caveats = caveats_;
     current_.groups.clear();
 }
 

@@ -29,6 +29,7 @@ public:
 
     void on_start(Time start, const Host& host) override;
     void on_clock(Duration unix_offset) override { unix_offset_ = unix_offset; }
+    void on_caveats(const std::vector<std::string>& caveats) override;
     void on_loss(Time time, const Losses& lost) override;
     void on_end(Time time, const event::End& end) override;
     Time on_time(Time now) override;
@@ -90,6 +91,8 @@ private:
     Duration unix_offset_{};
     Summary total_; // Until the end, these two summaries hold only the removed groups.
     Summary current_;
+    std::vector<std::string>
+        caveats_; // These apply now. A summary has all that applied in its time.
     std::unordered_map<GroupId, Entry> entries_;
     Entry* last_entry_ = nullptr; // Consecutive events often belong to the same group.
 };

@@ -24,8 +24,8 @@ public:
     void add(std::string file, Summary summary);
 
     [[nodiscard]] const std::vector<TraceSummary>& traces() const { return traces_; }
-    // Returns a summary from the first start to the last end, with all the losses. It has no host
-    // and no groups.
+    // Returns a summary from the first start to the last end, with all the losses and caveats.
+    // It has no groups, and no other facts about a host.
     [[nodiscard]] Summary overall() const;
     // Returns the rows, grouped by workload. The workload with the worst row comes first, and each
     // workload's rows are sorted worst first.

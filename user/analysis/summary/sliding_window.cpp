@@ -23,6 +23,7 @@ Summary SlidingWindow::merged() const {
         all.wall_start -= earlier->duration;
         all.duration += earlier->duration;
         all.lost += earlier->lost;
+        add_caveats(all.host.caveats, earlier->host.caveats);
         for (const GroupSummary& group : earlier->groups) {
             const auto [index, is_new] = indexes.try_emplace(group.info.id, all.groups.size());
             if (is_new) {

@@ -83,6 +83,7 @@ bool GroupStats::limit_changed() const {
 }
 
 void GroupStats::merge(const GroupStats& other) {
+    hidden_by_scheduler = hidden_by_scheduler || other.hidden_by_scheduler;
     if (other.before_limit_change) {
         mark_limit_change();
         *before_limit_change += *other.before_limit_change;

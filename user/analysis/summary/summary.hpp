@@ -5,6 +5,7 @@
 #include "analysis/requests/request_stats.hpp"
 #include "analysis/summary/attribution.hpp"
 #include "analysis/summary/histogram.hpp"
+#include "domain/caveats.hpp"
 
 namespace ts {
 
@@ -83,6 +84,8 @@ struct GroupStats {
     std::optional<UsageTimes> before_limit_change;
     // The group stalled while a limit below it could stall too.
     bool stalled_with_limits_below = false;
+    // For a part of the time, the node used a scheduler whose stalls and usage cannot be seen.
+    bool hidden_by_scheduler = false;
 
     // Returns whether enough happened under an earlier limit to affect the figures. A limit is
     // often set with several writes, or changed while the group starts.
@@ -150,7 +153,9 @@ struct Summary {
     std::vector<GroupSummary> groups; // The worst comes first.
     std::optional<CommandResult> command;
 
-    [[nodiscard]] bool complete() const { return lost == Losses{} && !truncated; }
+    [[nodiscard]] bool complete() const {
+        return lost == Losses{} && !truncated && !hides_stalls(host.caveats);
+    }
 };
 
 // Removes each group that is shown in another group's row, and sorts the rest worst first. If a pod

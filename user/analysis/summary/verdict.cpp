@@ -76,6 +76,9 @@ Verdict verdict_on_node(const GroupSummary& group, bool complete) {
 } // namespace
 
 Verdict verdict_of(const GroupSummary& group, bool complete) {
+    // Such a scheduler can enforce a limit by itself, which would look like a wait for a free CPU.
+    if (group.stats.hidden_by_scheduler)
+        return Verdict::unknown;
     const Verdict verdict = verdict_on_node(group, complete);
     return is_hidden_by_sandbox(group) && !is_trouble(verdict) ? Verdict::unknown : verdict;
 }

@@ -1,12 +1,15 @@
 #include "app/commands/doctor.hpp"
 
+#include "base/file.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "capture/capture.hpp"
 #include "capture/loader/kernel_btf.hpp"
+#include "domain/caveats.hpp"
 #include "domain/enum_names.hpp"
 #include "node/cgroup/cgroups.hpp"
+#include "node/cgroup/own_limit.hpp"
 #include "node/host_info.hpp"
 #include "output/format.hpp"
 
@@ -31,9 +34,12 @@ DoctorReport run_checks(const ProbeOptions& options, const std::string& host_roo
     DoctorReport report;
     report.host = describe_host(host_root);
     int version = 0;
+    std::vector<DoctorCheck> warnings;
     check(report, "cpu controller", [&] {
         const CpuMount mount = find_host_mount(host_root);
         version = mount.version;
+        if (const auto warning = own_limit_warning(mount))
+            warnings.push_back({"own limit", CheckResult::warning, *warning, {}});
         return format("cgroup v{}, at {}", version, printable(mount.point));
     });
 
@@ -51,6 +57,13 @@ DoctorReport run_checks(const ProbeOptions& options, const std::string& host_roo
     const auto accepts_probes = [&] {
         Probes probes(options);
         report.host = describe_host(probes, version, host_root);
+        // Tracing leaves this check out, because the kernel's symbols are slow to read.
+        for (const std::string& function :
+             split_functions(probes.plan(), read_file("/proc/kallsyms").value_or("")))
+            warnings.push_back(
+                {"split function", CheckResult::warning,
+                 format("the compiler has split {}, so its hook can miss calls", function),
+                 format("Trace with --avoid {}, which uses a fallback hook.", function)});
         const CgroupList list = probes.list_cgroups();
         const auto limited = std::ranges::count(list.cgroups, 1, &ts_cgroup::limited);
         return format("loaded and attached, with {}; they see {} with a CPU limit",
@@ -75,7 +88,9 @@ DoctorReport run_checks(const ProbeOptions& options, const std::string& host_roo
         !check(report, "requests", accepts_request_probes))
         report.checks.back().result = CheckResult::warning;
     for (const std::string& caveat : report.host.caveats)
-        report.checks.push_back({"less exact", CheckResult::warning, caveat, {}});
+        report.checks.push_back(
+            {hides_stalls(caveat) ? "scheduler" : "less exact", CheckResult::warning, caveat, {}});
+    report.checks.insert(report.checks.end(), warnings.begin(), warnings.end());
     return report;
 }
 

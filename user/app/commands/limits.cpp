@@ -1,5 +1,6 @@
 #include "app/commands/limits.hpp"
 
+#include "app/caveat_notices.hpp"
 #include "app/selector_resolution.hpp"
 #include "base/clock.hpp"
 #include "base/format.hpp"
@@ -185,6 +186,7 @@ void watch(const LimitsOptions& options, Output& output) {
     LimitTree tree = reader.read(true);
     const Duration step = sampling_step(tree);
     announce_watch(tree, step);
+    warn_of_caveats(tree.host.caveats);
     const std::unique_ptr<SampleWriter> writer =
         options.output.format->samples(output, options.view, tree.rows.size() == 1);
     const Time end = options.duration ? now() + *options.duration : Time::max();
@@ -205,6 +207,7 @@ void watch(const LimitsOptions& options, Output& output) {
 
         // The tree is read again, because groups are added and removed, and limits change.
         LimitTree next = reader.read(false);
+        warn_of_caveats(describe_host(options.host_root).caveats);
         copy_counters(tree, next);
         tree = std::move(next);
     }

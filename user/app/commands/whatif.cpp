@@ -108,6 +108,10 @@ ExitStatus run_whatif(const WhatifOptions& options) {
                      "predicted for it",
                      printable(group.info.identity.name), label_of(group.info.sandbox)),
               group.info.sandbox == Sandbox::gvisor ? "Select its pod with --pod." : "");
+    refuse_if(
+        group.stats.hidden_by_scheduler,
+        "the node used another scheduler, whose work cannot be seen, so nothing can be predicted",
+        "If it ran for only a part of the trace, choose another part with --from and --to.");
     TraceDemand demand = extractor.demand_around(group.info.id);
     refuse_if(!demand.groups.contains(group.info.id),
               "the trace has so many removed groups that this one was not kept",

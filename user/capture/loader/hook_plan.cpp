@@ -3,6 +3,8 @@
 #include "base/format.hpp"
 #include "node/denial.hpp"
 
+#include <algorithm>
+
 namespace ts {
 namespace {
 
@@ -17,13 +19,14 @@ constexpr const char* account_runtime = "__account_cfs_rq_runtime";
 // If the function above is inlined, this one that it calls is the next best hook.
 constexpr const char* assign_runtime = "assign_cfs_rq_runtime";
 constexpr const char* throttle = "throttle_cfs_rq";
+constexpr const char* unthrottle = "unthrottle_cfs_rq";
 
 // The fallbacks, and the functions that have no fallback, are called through pointers or from many
 // places, so compilers do not inline them.
 constexpr HookSpec hook_specs[] = {
     {throttle, true, "tg_throttle_down",
      "slices granted just before a throttle are inferred, and their timestamps are late"},
-    {"unthrottle_cfs_rq", true, "tg_unthrottle_up",
+    {unthrottle, true, "tg_unthrottle_up",
      "the total of kernel_ns is right, but a part may be assigned to the wrong CPU, and runnable "
      "counts are updated late when a stall ends"},
     {account_runtime, false, "update_curr",
@@ -49,14 +52,28 @@ constexpr HookSpec request_hook_specs[] = {
      "of that stall"},
 };
 
+// Adds a function's hook. If that is impossible, it returns the start of a caveat that says so.
+std::optional<std::string> add_hook(HookPlan& plan, const HookFinder& find, const char* function,
+                                    bool with_exit) {
+    std::optional<Hook> hook = find(function);
+    if (!hook)
+        return format("{} cannot be hooked", function);
+    if (!hook->obstacle.empty())
+        return format("{} cannot be hooked ({})", function, hook->obstacle);
+    hook->with_exit = with_exit;
+    plan.hooks.push_back(std::move(*hook));
+    return std::nullopt;
+}
+
 } // namespace
 
 void add_request_hooks(HookPlan& plan, const HookFinder& find) {
     for (const HookSpec& spec : request_hook_specs) {
-        if (auto hook = find(spec.function))
-            plan.hooks.push_back(std::move(*hook));
-        else if (spec.caveat != nullptr)
-            plan.caveats.push_back(format("{} cannot be hooked: {}", spec.function, spec.caveat));
+        const auto problem = add_hook(plan, find, spec.function, false);
+        if (!problem)
+            continue;
+        if (spec.caveat != nullptr)
+            plan.caveats.push_back(format("{}: {}", *problem, spec.caveat));
         else
             throw Denied(format("cannot time requests on this kernel, because its function {} "
                                 "cannot be hooked",
@@ -68,12 +85,7 @@ void add_request_hooks(HookPlan& plan, const HookFinder& find) {
 HookPlan plan_hooks(KernelModel model, const HookFinder& find) {
     HookPlan plan;
     const auto add = [&](const char* function, bool with_exit) {
-        auto hook = function != nullptr ? find(function) : std::nullopt;
-        if (hook) {
-            hook->with_exit = with_exit;
-            plan.hooks.push_back(std::move(*hook));
-        }
-        return hook.has_value();
+        return !add_hook(plan, find, function, with_exit);
     };
     for (const HookSpec& spec : hook_specs) {
         // A unified kernel grants every slice in throttle_cfs_rq.
@@ -82,7 +94,8 @@ HookPlan plan_hooks(KernelModel model, const HookFinder& find) {
                 add(spec.fallback, false);
             continue;
         }
-        if (add(spec.function, spec.with_exit))
+        const auto problem = add_hook(plan, find, spec.function, spec.with_exit);
+        if (!problem)
             continue;
         if (spec.function == account_runtime && add(assign_runtime, true)) {
             // A function that keeps its symbol may still be inlined in some of its callers.
@@ -96,13 +109,24 @@ HookPlan plan_hooks(KernelModel model, const HookFinder& find) {
                 "Its scheduler differs from all that throttlescope supports. Please report "
                 "this, with the output of throttlescope doctor.");
         plan.caveats.push_back(format(
-            "{} cannot be hooked{}: {}", spec.function,
+            "{}{}: {}", *problem,
             spec.fallback != nullptr ? format(", so {} is hooked instead", spec.fallback) : "",
             spec.caveat));
         if (spec.function == throttle || spec.function == account_runtime)
             plan.sees_every_slice = false;
     }
     return plan;
+}
+
+std::vector<std::string> split_functions(const HookPlan& plan, std::string_view kallsyms) {
+    // The other hooks of the scheduler need only the calls through a pointer or from another file.
+    std::vector<std::string> split;
+    for (const char* function : {throttle, unthrottle, account_runtime}) {
+        if (std::ranges::count(plan.hooks, function, &Hook::function) > 0 &&
+            kallsyms.find(format(" {}.part.", function)) != std::string_view::npos)
+            split.emplace_back(function);
+    }
+    return split;
 }
 
 std::vector<std::string> hookable_functions() {

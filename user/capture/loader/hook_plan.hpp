@@ -15,6 +15,8 @@ struct Hook {
     std::string symbol; // This differs from `function` if the compiler has added a suffix.
     Attach attach = Attach::fentry;
     bool with_exit = false;
+    std::string obstacle =
+        {}; // If this is not empty, it says why the hook cannot be used after all.
 };
 
 struct HookPlan {
@@ -31,6 +33,10 @@ HookPlan plan_hooks(KernelModel model, const HookFinder& find);
 
 // Adds the hooks of --requests. Throws a Denied if a required one is missing.
 void add_request_hooks(HookPlan& plan, const HookFinder& find);
+
+// Returns the plan's functions of which /proc/kallsyms also lists a `.part` piece that matters. GCC
+// lets callers in the same file skip the start of such a function, where the hook is.
+std::vector<std::string> split_functions(const HookPlan& plan, std::string_view kallsyms);
 
 // Returns every function that a plan can contain.
 std::vector<std::string> hookable_functions();

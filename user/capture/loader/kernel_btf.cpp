@@ -183,6 +183,10 @@ void require_bandwidth_control(const KernelTypes& types) {
                      "CPU limits need a kernel built with CONFIG_CFS_BANDWIDTH=y.");
 }
 
+bool has_vendor_bandwidth_code(const KernelTypes& types) {
+    return types.has_field("cfs_bandwidth", "max_overrun");
+}
+
 KernelModel detect_model(const KernelTypes& types) {
     if (!types.has_field("cfs_rq", "throttled_limbo_list"))
         return KernelModel::classic;

@@ -51,6 +51,10 @@ private:
 // Throws a Denied if the kernel was built without CPU bandwidth control.
 void require_bandwidth_control(const KernelTypes& types);
 
+// Returns whether the kernel has Alibaba's version of CPU burst, which refills the pool
+// differently.
+bool has_vendor_bandwidth_code(const KernelTypes& types);
+
 KernelModel detect_model(const KernelTypes& types);
 
 // Returns the symbol to hook for each of `functions` that /proc/kallsyms lists. A compiler adds a

@@ -10,6 +10,7 @@
 #include "capture/loader/rcu_wait.hpp"
 #include "capture/loader/state_dump.hpp"
 #include "direct_probes.skel.h"
+#include "domain/caveats.hpp"
 #include "node/denial.hpp"
 #include "node/host_info.hpp"
 #include "probes.skel.h"
@@ -17,6 +18,7 @@
 #include <bpf/bpf.h>
 #include <bpf/btf.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -56,27 +58,60 @@ public:
     using Denied::Denied;
 };
 
+// A kprobe could not be attached. The probes may still work without any.
+class KprobeRefused : public Denied {
+public:
+    KprobeRefused(const Denied& denied, std::string cause)
+        : Denied(denied), cause_(std::move(cause)) {}
+
+    [[nodiscard]] const std::string& cause() const { return cause_; }
+
+private:
+    std::string cause_;
+};
+
+bool counts_maps_as_locked_memory(const KernelTypes& types) {
+    return types.has_struct("bpf_map_memory");
+}
+
+// libbpf only tries to remove the limit altogether, which needs CAP_SYS_RESOURCE.
+void raise_locked_memory_limit() {
+    if (rlimit limit{}; getrlimit(RLIMIT_MEMLOCK, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_MEMLOCK, &limit);
+    }
+}
+
 [[noreturn]] void fail(const KernelTypes& types, const std::string& what, int reason,
                        bool opens_kprobe = false) {
     const FailedCall call{.error = reason,
                           .opens_kprobe = opens_kprobe,
                           .verifier_objected =
                               libbpf_log().find("BEGIN PROG LOAD LOG") != std::string::npos,
-                          .kernel_locks_maps = types.has_struct("bpf_map_memory")};
-    if (const auto denial = explain_denial(call, gather_denial_evidence(call)))
-        throw Denied(format("the kernel denied permission to {}: {}", what, denial->cause),
-                     denial->remedy + " The command throttlescope limits needs no tracing, and "
-                                      "shows each limit and its counters.",
-                     denial->missing);
+                          .kernel_locks_maps = counts_maps_as_locked_memory(types)};
+    if (const auto denial = explain_denial(call, gather_denial_evidence(call))) {
+        const std::string message =
+            format("the kernel denied permission to {}: {}", what, denial->cause);
+        const std::string hint = denial->remedy + " The command throttlescope limits needs no "
+                                                  "tracing, and shows each limit and its counters.";
+        if (opens_kprobe)
+            throw KprobeRefused(Denied(message, hint, denial->missing), denial->cause);
+        throw Denied(message, hint, denial->missing);
+    }
     if (call.verifier_objected && reason == EACCES)
         throw Unsupported("the kernel's verifier rejected the probes",
                           "This is a bug in throttlescope. Please report it, with the output of "
                           "THROTTLESCOPE_DEBUG=1 throttlescope doctor.");
     constexpr int kernel_enotsupp = 524;
-    throw Unsupported(with_reason("cannot " + what, reason == kernel_enotsupp ? ENOTSUP : reason),
-                      "Tracing needs Linux 5.10 or later with CONFIG_BPF_EVENTS, and either fentry "
-                      "(CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS) or CONFIG_KPROBE_EVENTS. Set "
-                      "THROTTLESCOPE_DEBUG=1 to see the messages of libbpf and the kernel.");
+    const std::string message =
+        with_reason("cannot " + what, reason == kernel_enotsupp ? ENOTSUP : reason);
+    const std::string hint =
+        "Tracing needs Linux 5.10 or later with CONFIG_BPF_EVENTS, and either fentry "
+        "(CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS) or CONFIG_KPROBE_EVENTS. Set "
+        "THROTTLESCOPE_DEBUG=1 to see the messages of libbpf and the kernel.";
+    if (opens_kprobe)
+        throw KprobeRefused(Denied(message, hint), "the kernel " + message);
+    throw Unsupported(message, hint);
 }
 
 std::uint32_t choose_ring_bytes(std::uint64_t requested_bytes) {
@@ -289,7 +324,11 @@ void attach_all(const KernelTypes& types, LoadedObject& object) {
             bpf_program__autoload(program))
             keep(program, bpf_program__attach_trace(program), bpf_program__name(program));
     }
-    for (const Hook& hook : object.plan.hooks) {
+    // Kprobes are more often refused, and fentry hooks can take long to remove again.
+    std::vector<Hook> hooks = object.plan.hooks;
+    std::ranges::stable_partition(hooks,
+                                  [](const Hook& hook) { return hook.attach == Attach::kprobe; });
+    for (const Hook& hook : hooks) {
         // The exit hook is attached first. An exit without its entry does nothing, but an entry
         // without its exit leaves stale state.
         if (hook.with_exit)
@@ -302,12 +341,19 @@ LoadedObject load_with(const KernelTypes& types, const HookFinder& find,
                        const ProbeOptions& options) {
     LoadedObject object;
     const KernelModel model = object.model = detect_model(types);
-    const HookFinder find_allowed = [&](const std::string& function) {
+    const bool has_vendor_code = has_vendor_bandwidth_code(types);
+    const HookFinder find_allowed = [&](const std::string& function) -> std::optional<Hook> {
+        // Its hook would take each restart of an idle period timer for a write to the limit.
+        if (has_vendor_code && function == "__refill_cfs_bandwidth_runtime")
+            return Hook{function, function, Attach::fentry, false,
+                        "this kernel does not call it when a limit is written"};
         return std::ranges::count(options.avoid, function) > 0 ? std::nullopt : find(function);
     };
     object.plan = plan_hooks(model, find_allowed);
     if (options.requests)
         add_request_hooks(object.plan, find_allowed);
+    if (has_vendor_code)
+        object.plan.caveats.emplace_back(vendor_bandwidth_caveat);
     object.measures_waits = types.has_field("sched_info", "run_delay");
     if (!object.measures_waits)
         object.plan.caveats.emplace_back("this kernel was built without CONFIG_SCHED_INFO, so the "
@@ -383,12 +429,23 @@ private:
     std::optional<Symbols> symbols_;
 };
 
+HookFinder without_kprobes(HookFinder find, const std::string& cause) {
+    return [find = std::move(find), cause](const std::string& function) {
+        std::optional<Hook> hook = find(function);
+        if (hook && hook->attach == Attach::kprobe)
+            hook->obstacle = "only a kprobe can reach it, but " + cause;
+        return hook;
+    };
+}
+
 } // namespace
 
 LoadedObject load_and_attach(const ProbeOptions& options) {
     libbpf_set_print(log_libbpf_message);
     const KernelTypes types = KernelTypes::load();
     require_bandwidth_control(types);
+    if (counts_maps_as_locked_memory(types))
+        raise_locked_memory_limit();
 
     const TargetLookup targets(types);
     HookLookup lookup(types);
@@ -407,7 +464,8 @@ LoadedObject load_and_attach(const ProbeOptions& options) {
     if (options.attach != Attach::fentry)
         strategies.push_back(by_symbol(Attach::kprobe));
 
-    for (std::size_t attempt = 0;; ++attempt) {
+    std::optional<Denied> kprobe_refusal;
+    for (std::size_t attempt = 0;;) {
         try {
             LoadedObject object = load_with(types, strategies[attempt], options);
             const auto load_kprobes = [&] { return load_with(types, strategies.back(), options); };
@@ -418,9 +476,19 @@ LoadedObject load_and_attach(const ProbeOptions& options) {
             }
             attach_all(types, object);
             return object;
+        } catch (const KprobeRefused& refused) {
+            // The same strategy is tried again. It then has no kprobe that could be refused.
+            kprobe_refusal.emplace(refused.what(), refused.hint(), refused.missing());
+            for (HookFinder& strategy : strategies)
+                strategy = without_kprobes(std::move(strategy), refused.cause());
         } catch (const Unsupported&) {
-            if (attempt + 1 == strategies.size())
+            if (++attempt == strategies.size())
                 throw;
+        } catch (const Denied& denied) {
+            // A required function needs a kprobe, so the refusal of kprobes is the true cause.
+            if (kprobe_refusal && denied.missing().empty())
+                throw Denied(*kprobe_refusal);
+            throw;
         }
     }
 }

@@ -24,6 +24,12 @@ CauseText describe(const cause::TooLittleData& cause) {
                     format_count(cause.stalls, "stall"))}};
 }
 
+CauseText describe(const cause::HiddenByScheduler& cause) {
+    return {
+        "the node used another scheduler, whose stalls cannot be seen",
+        {format("The kernel's own scheduler stalled it for {}.", format_duration(cause.stalled))}};
+}
+
 CauseText describe(const cause::HiddenBySandbox& cause) {
     return {format("it runs in a {} sandbox, whose inside cannot be seen", label_of(cause.sandbox)),
             {cause.sandbox == Sandbox::kata ? format("The node's own kernel stalled it for {}.",
@@ -138,6 +144,9 @@ struct StepWording {
         case look_inside_sandbox:
             return "To see whether it is throttled inside the sandbox, read nr_throttled in "
                    "/sys/fs/cgroup/cpu.stat from inside the container.";
+        case ask_scheduler:
+            return "Look at the statistics of that scheduler, or trace it again on a node that "
+                   "does not use it.";
         case change_nothing:
             return "Change nothing. The limit is about right, even if many periods are throttled.";
         case add_cpus:

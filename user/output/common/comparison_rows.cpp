@@ -93,4 +93,17 @@ Row source_row(const char* side, const Summary& summary) {
             summary.complete() ? "" : "INCOMPLETE: " + format_missing_data(summary)};
 }
 
+std::vector<std::string> comparison_caveats(const Summary& before, const Summary& after) {
+    std::vector<std::string> all = before.host.caveats;
+    add_caveats(all, after.host.caveats);
+    for (std::string& caveat : all) {
+        const char* side =
+            std::ranges::count(before.host.caveats, caveat) == 0  ? " on the later trace"
+            : std::ranges::count(after.host.caveats, caveat) == 0 ? " on the earlier trace"
+                                                                  : "";
+        caveat = format("Caveat{}: {}", side, printable(caveat));
+    }
+    return all;
+}
+
 } // namespace ts

@@ -15,4 +15,7 @@ Row unpaired_row(const GroupPair& pair);
 // Returns a row that says which trace is on one side.
 Row source_row(const char* side, const Summary& summary);
 
+// Returns a sentence for each caveat of the two traces' hosts.
+std::vector<std::string> comparison_caveats(const Summary& before, const Summary& after);
+
 } // namespace ts

@@ -80,6 +80,10 @@ std::string format_missing_data(const Summary& summary) {
         parts.push_back("lost " + format_losses(summary.lost));
     if (summary.truncated)
         parts.emplace_back("the trace is truncated");
+    for (const std::string& caveat : summary.host.caveats) {
+        if (hides_stalls(caveat))
+            parts.push_back(printable(caveat.substr(0, caveat.find(':'))));
+    }
     return join(parts, ", and ");
 }
 

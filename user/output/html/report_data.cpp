@@ -294,6 +294,10 @@ std::string page_data(const Report& report, const Summary* before, const ViewOpt
         warnings.push_back(format("The figures are incomplete: {}.", format_missing_data(summary)));
     for (const std::string& caveat : caveats_of(summary))
         warnings.push_back(caveat + ".");
+    if (before != nullptr) {
+        for (const std::string& caveat : before->host.caveats)
+            warnings.push_back(format("Caveat on the earlier trace: {}.", printable(caveat)));
+    }
     if (summary.command && summary.command->failed())
         warnings.push_back(format_command(*summary.command) + ".");
     if (groups.size() > max_groups)

@@ -75,6 +75,8 @@ std::string limits_json(const LimitTree& tree) {
     json["warnings"] = Json::array();
     if (const auto warning = slice_expiry_warning(tree.host.kernel))
         json["warnings"].push_back(*warning);
+    for (const std::string& caveat : tree.host.caveats)
+        json["warnings"].push_back(caveat);
     Json& groups = json["groups"] = Json::array();
     for (const LimitRow& row : tree.rows)
         groups.push_back(row_json(row));

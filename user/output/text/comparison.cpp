@@ -35,6 +35,8 @@ std::string comparison_text(const Summary& before, const Summary& after, const V
         text += "\n" + format_more_rows(top, pairs.size());
     if (pairs.empty())
         text += "\nNeither trace has a group.\n";
+    for (const std::string& caveat : comparison_caveats(before, after))
+        text += "\n" + caveat + "\n";
     return text;
 }
 

@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "domain/caveats.hpp"
 
 namespace ts {
 
@@ -21,8 +22,11 @@ std::string doctor_text(const DoctorReport& report) {
         text += format("\n  These hooks are used, in addition to the scheduler and cgroup "
                        "tracepoints:\n    {}\n",
                        join(host.hooks, "\n    "));
-    return text + (report.traceable() ? "\nThis node can be traced.\n"
-                                      : "\nThis node cannot be traced.\n");
+    if (!report.traceable())
+        return text + "\nThis node cannot be traced.\n";
+    return text + (hides_stalls(host.caveats)
+                       ? "\nThe probes work on this node, but its stalls cannot be seen now.\n"
+                       : "\nThis node can be traced.\n");
 }
 
 } // namespace ts

@@ -129,6 +129,8 @@ std::string footer_text(const LimitTree& tree) {
                        format_count(static_cast<std::uint64_t>(unknown), "group"));
     if (const auto warning = slice_expiry_warning(tree.host.kernel))
         text += "\nWARNING: " + *warning;
+    for (const std::string& caveat : tree.host.caveats)
+        text += "\nCaveat: " + caveat;
     return text + "\n";
 }
 

@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "base/wall_time.hpp"
+#include "output/common/labels.hpp"
 #include "output/common/request_wording.hpp"
 #include "output/text/cpu_timeline.hpp"
 #include "output/text/histogram.hpp"
@@ -85,6 +86,8 @@ std::vector<Line> group_page(const GroupSummary& group, const Frame& frame, std:
         add(lines_of(
             wrap(step.substr(0, std::min(step.find(". "), step.size() - 1) + 1), width, "  → ")));
     }
+    for (const std::string& caveat : caveats_of(frame.summary))
+        add(lines_of(wrap(caveat + ".", width, "  ")));
     for (const ReportRow& row : report_rows(group)) {
         using enum ReportTopic;
         if (std::ranges::count(

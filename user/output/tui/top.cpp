@@ -224,6 +224,8 @@ Line Top::header(const Frame& frame, ScreenSize size) const {
         parts.emplace_back("PAUSED");
     if (!summary.complete())
         parts.emplace_back("INCOMPLETE");
+    else if (!summary.host.caveats.empty())
+        parts.emplace_back("CAVEAT (Enter shows it)");
     if (summary.duration > Duration()) {
 
         parts.push_back(frame.position.empty()

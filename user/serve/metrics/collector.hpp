@@ -80,6 +80,9 @@ public:
         : options_(options), publish_(std::move(publish)) {}
 
     void on_start(Time start, const Host& host) override;
+    void on_caveats(const std::vector<std::string>& caveats) override {
+        totals_.host.caveats = caveats;
+    }
     void on_loss(Time /*time*/, const Losses& lost) override { totals_.lost += lost; }
     Time on_time(Time now) override;
 

@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "domain/caveats.hpp"
 #include "domain/enum_names.hpp"
 
 #include <numeric>
@@ -239,6 +240,13 @@ void append_process_metrics(std::string& text, const MetricsSnapshot& snapshot,
     lost.put(snapshot.lost.probe_misses, label("what", "probe_misses"));
     if (snapshot.host.requests != RequestSource::none)
         lost.put(snapshot.lost.requests, label("what", "requests"));
+    const Samples caveats = begin(
+        text, "throttlescope_caveats", "gauge",
+        "Number of caveats that apply now. The log and throttlescope doctor have their text.");
+    const auto hiding = static_cast<std::uint64_t>(std::ranges::count_if(
+        snapshot.host.caveats, [](std::string_view one) { return hides_stalls(one); }));
+    caveats.put(hiding, label("effect", "stalls_hidden"));
+    caveats.put(snapshot.host.caveats.size() - hiding, label("effect", "less_exact"));
     begin(text, "throttlescope_last_render_seconds", "gauge",
           "Time that it took to render the last complete scrape.")
         .put(process.last_render);
