@@ -240,9 +240,9 @@ void append_process_metrics(std::string& text, const MetricsSnapshot& snapshot,
     lost.put(snapshot.lost.probe_misses, label("what", "probe_misses"));
     if (snapshot.host.requests != RequestSource::none)
         lost.put(snapshot.lost.requests, label("what", "requests"));
-    const Samples caveats = begin(
-        text, "throttlescope_caveats", "gauge",
-        "Number of caveats that apply now. The log and throttlescope doctor have their text.");
+    const Samples caveats =
+        begin(text, "throttlescope_caveats", "gauge",
+              "Number of current caveats. The log and throttlescope doctor have their text.");
     const auto hiding = static_cast<std::uint64_t>(std::ranges::count_if(
         snapshot.host.caveats, [](std::string_view one) { return hides_stalls(one); }));
     caveats.put(hiding, label("effect", "stalls_hidden"));
