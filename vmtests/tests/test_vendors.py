@@ -67,7 +67,7 @@ signal_tracer unseen CONT
 stop_tracers unseen
 """
 
-# No package has Alibaba's kernel. One field of this kernel's types gets the name that gives it away.
+# No package has Alibaba's kernel, so one field of this kernel's types gets the telltale name.
 IMITATED = f"""{CHECK_TRACE}
 make_group app 25000
 make_group calm 50000

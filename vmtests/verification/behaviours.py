@@ -64,7 +64,7 @@ SCENARIOS = {
 
 
 def widened(low: float, high: float, per_ms: float) -> BoundsByTick:
-    """Returns bounds for a tick of up to 4 ms, which grow by `per_ms` with each millisecond more."""
+    """Returns bounds for a tick of up to 4 ms, which grow by `per_ms` for each further ms."""
 
     def bounds(tick_ms: float) -> tuple[float, float]:
         more = per_ms * max(0, tick_ms - 4)
