@@ -32,7 +32,7 @@ configure() {
     local folder="$1"
     shift
     [ -f "$folder/CMakeCache.txt" ] || set -- -G Ninja "$@"
-    cmake -B "$folder" --log-level=WARNING -DTHROTTLESCOPE_WERROR=ON "$@" >&2
+    cmake -B "$folder" --log-level=WARNING -DTHROTTLESCOPE_WERROR=ON "$@" >/dev/null
 }
 
 # find_helm: prints the path of the installed Helm, or else of one from conda-forge.

@@ -172,6 +172,16 @@ def test_the_plain_manifests_are_valid_and_one_can_replace_the_other(namespace: 
         namespace.kubectl(f"apply --validate=strict -f '{DEPLOY}/{name}.yaml'")
     path = "{.spec.template.spec.serviceAccountName}"
     assert namespace.kubectl(f"get daemonset throttlescope -o jsonpath={path}") == "throttlescope"
-    question = "auth can-i use securitycontextconstraints.security.openshift.io/privileged"
-    account = f"system:serviceaccount:{namespace.name}:throttlescope"
-    assert namespace.kubectl(f"{question} --as {account}") == "yes\n"
+    # kubectl auth can-i cannot name a kind of object that only OpenShift has.
+    scc = {"group": "security.openshift.io", "resource": "securitycontextconstraints"}
+    review = {
+        "apiVersion": "authorization.k8s.io/v1",
+        "kind": "SubjectAccessReview",
+        "spec": {
+            "user": f"system:serviceaccount:{namespace.name}:throttlescope",
+            "resourceAttributes": scc
+            | {"namespace": namespace.name, "name": "privileged", "verb": "use"},
+        },
+    }
+    answer = json.loads(namespace.kubectl("create -o json -f -", json.dumps(review)))
+    assert answer["status"]["allowed"] is True
