@@ -95,6 +95,7 @@ add_layer(output advice ${NCURSES_STATIC_LDFLAGS})
 add_layer(serve analysis trace ${LIBEVENT_STATIC_LDFLAGS})
 add_layer(app serve output capture request_logs)
 add_layer(cli app)
+include(cmake/libelf.cmake)
 # libevent's HTTP client, which is not used, looks up names. A static binary cannot do that without
 # the node's libc, so those functions are left out.
 if(static_link)

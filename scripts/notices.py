@@ -32,7 +32,7 @@ LIBRARIES = [
     Library("GNU C Library", "LGPL-2.1-or-later", r"c|m|m-[\d.]+|mvec|pthread|dl"),
     Library("libstdc++ and libgcc", "GPL-3.0-or-later WITH GCC-exception-3.1", r"stdc\+\+|gcc.*"),
     Library("libbpf", "LGPL-2.1-only OR BSD-2-Clause", "bpf"),
-    Library("libelf", "LGPL-3.0-or-later OR GPL-2.0-or-later", "elf|eu"),
+    Library("libelf", "LGPL-3.0-or-later OR GPL-2.0-or-later", "elf"),
     Library("libcsv", "LGPL-2.1-or-later", "csv"),
     Library("libevent", "BSD-3-Clause", "event_core|event_extra"),
     Library("ncurses", "X11", "ncursesw|tinfo"),
