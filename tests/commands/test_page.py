@@ -237,8 +237,8 @@ def test_requests_get_the_answer_a_lane_and_buttons_for_the_worst_episodes(page)
 
 
 def test_a_page_on_several_traces_has_a_row_for_each_node(page, tmp_path):
-    throttlescope("simulate", "--duration", "2s", "--limit", "16", "--save", tmp_path / "calm.trace")
     traces = [tmp_path / "calm.trace", CLASSIC]
+    throttlescope("simulate", "--duration", "2s", "--limit", "16", "--save", traces[0])
     page.open("report", *traces, "--worst")
     [table] = json_lines("report", *traces)
     expected = [[row["workload"], row["host"]] for row in table["groups"]]

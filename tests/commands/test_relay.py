@@ -1,4 +1,4 @@
-"""`plugin relay`, which runs a command for the kubectl plugin. Reading traces needs no privilege."""
+"""`plugin relay`, which runs a command for the kubectl plugin. These tests need no root."""
 
 import os
 import subprocess

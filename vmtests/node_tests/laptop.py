@@ -50,7 +50,9 @@ def checkout():
     labels = {"app": "checkout"}
     apart = {"labelSelector": {"matchLabels": labels}, "topologyKey": "kubernetes.io/hostname"}
     spec = {
-        "affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [apart]}},
+        "affinity": {
+            "podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [apart]},
+        },
         "containers": [
             container("app", "while :; do :; done", f"{1000 * QUOTA_US // PERIOD_US}m"),
             container("proxy", "sleep 1d", "300m"),

@@ -194,9 +194,10 @@ def test_a_recording_is_kept_if_its_report_cannot_be_written(laptop, one_pod):
 
 def test_ctrl_c_while_the_pod_starts_leaves_nothing(laptop, one_pod):
     # With these preferences, kubectl would ask before it deletes anything.
+    asks = {"name": "interactive", "default": "true"}
     (laptop.folder / "kuberc").write_text(json.dumps({
         "apiVersion": "kubectl.config.k8s.io/v1beta1", "kind": "Preference",
-        "defaults": [{"command": "delete", "options": [{"name": "interactive", "default": "true"}]}],
+        "defaults": [{"command": "delete", "options": [asks]}],
     }))
     run = laptop.start(one_pod, KUBERC="kuberc")
     run.wait_for("Starting")

@@ -114,7 +114,8 @@ def test_no_pod_is_made_for_a_user_who_could_not_remove_it(laptop, one_pod):
 
 def test_without_jobs_a_lost_pod_stops_and_the_next_run_removes_it(laptop, one_pod):
     allow(laptop, "carol", "shop", "get,list,watch,create,delete", "pods,pods/exec")
-    lost = laptop.start(f"record {one_pod} --context carol -o lost.trace", TMPDIR=str(laptop.folder))
+    arguments = f"record {one_pod} --context carol -o lost.trace"
+    lost = laptop.start(arguments, TMPDIR=str(laptop.folder))
     lost.wait_for("Tracing")
     assert [one["kind"] for one in laptop.tracer_objects()] == ["Pod"]
     lost.signal(signal.SIGKILL)
