@@ -43,6 +43,8 @@ def command_in_root(command: list[str]) -> list[str]:
     arguments = ["bwrap", "--unshare-pid", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"]
     for name in ("usr", "etc", "var"):
         arguments += ["--ro-bind", str(system / name), f"/{name}"]
+    # A unit test describes this machine, which includes counting its CPUs.
+    arguments += ["--ro-bind", "/sys/devices/system/cpu", "/sys/devices/system/cpu"]
     for name in ("bin", "sbin", "lib", "lib64"):
         arguments += ["--symlink", f"usr/{name}", f"/{name}"]
     for folder in (REPOSITORY, cache_root()):
