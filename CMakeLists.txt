@@ -24,13 +24,6 @@ endif()
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion ${werror} -fwrapv
                     -ffunction-sections -fdata-sections)
 add_link_options(-Wl,--gc-sections)
-# From libstdc++ 13, <chrono> declares std::format. A call of ts::format with a std::string would
-# find both functions. This leaves out that part of <chrono>, which only prints and parses times.
-include(CheckIncludeFileCXX)
-check_include_file_cxx(format HAS_STD_FORMAT)
-if(HAS_STD_FORMAT)
-  add_compile_definitions(_GLIBCXX_CHRONO_IO_H)
-endif()
 if(THROTTLESCOPE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link -O1)
 endif()

@@ -2,8 +2,8 @@
 
 namespace ts::request_logs {
 
-std::string_view describe(LogFormat format) {
-    switch (format) {
+std::string_view describe(LogFormat kind) {
+    switch (kind) {
     case LogFormat::plain:
         return "a plain request log";
     case LogFormat::nginx:
@@ -24,8 +24,8 @@ std::string_view describe(LogFormat format) {
     return {};
 }
 
-bool holds_spans(LogFormat format) {
-    return format == LogFormat::otlp || format == LogFormat::jaeger || format == LogFormat::zipkin;
+bool holds_spans(LogFormat kind) {
+    return kind == LogFormat::otlp || kind == LogFormat::jaeger || kind == LogFormat::zipkin;
 }
 
 } // namespace ts::request_logs

@@ -8,8 +8,8 @@ namespace ts::request_logs {
 enum class LogFormat : std::uint8_t { plain, nginx, envoy, otlp, jaeger, zipkin, k6, vegeta };
 
 // Returns text such as "an nginx log".
-std::string_view describe(LogFormat format);
-bool holds_spans(LogFormat format);
+std::string_view describe(LogFormat kind);
+bool holds_spans(LogFormat kind);
 
 // The Side says which end of the connection timed a request.
 enum class Side : std::uint8_t { client, server };

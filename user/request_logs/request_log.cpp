@@ -69,7 +69,7 @@ void finish(RequestLog& log) {
     log.records.finish();
     choose_sides(log, holds_spans, "client span", "server span");
     choose_sides(
-        log, [](LogFormat format) { return format == LogFormat::envoy; }, "outbound request",
+        log, [](LogFormat kind) { return kind == LogFormat::envoy; }, "outbound request",
         "inbound request");
     for (const Origin& origin : log.origins) {
         if (!origin.used)

@@ -82,8 +82,9 @@ def test_a_plugin_user_gets_a_report_and_whole_traces_from_the_daemonset(laptop)
     run = laptop.run(f"{arguments} -c app --duration 5s --json --save both")
     assert len(re.findall("Using the DaemonSet's pod monitoring/", run.err)) == 2
     assert "temporary" not in run.err
-    assert {row["host"] for row in run.json()["groups"]} == {"node-a", "node-b"}
-    for row in run.json()["groups"]:
+    rows = [row for row in run.json()["groups"] if row["workload"] == "shop/checkout/app"]
+    assert sorted(row["host"] for row in rows) == ["node-a", "node-b"]
+    for row in rows:
         assert_shows_the_spinner(row, 5)
         trace = laptop.folder / f"both-{row['host']}.trace"
         assert list(tracefile.records(trace.read_bytes()))[-1][0] == END_RECORD

@@ -18,9 +18,9 @@ constexpr std::uint64_t enough_to_warn = 50;
 
 } // namespace
 
-Collector::Collector(LogFormat format, std::string_view hint, const Lines& lines, std::string name,
+Collector::Collector(LogFormat kind, std::string_view hint, const Lines& lines, std::string name,
                      RequestLog& log, OriginTable& origins)
-    : format_(format), hint_(hint), lines_(lines), name_(std::move(name)), log_(log),
+    : format_(kind), hint_(hint), lines_(lines), name_(std::move(name)), log_(log),
       origins_(origins) {}
 
 bool Collector::is_blank_or_comment(std::string_view line) {

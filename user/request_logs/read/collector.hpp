@@ -19,7 +19,7 @@ struct Timing {
 class Collector {
 public:
     // `hint` says how to configure the program so that it writes a usable log.
-    Collector(LogFormat format, std::string_view hint, const Lines& lines, std::string name,
+    Collector(LogFormat kind, std::string_view hint, const Lines& lines, std::string name,
               RequestLog& log, OriginTable& origins);
 
     // Skips the line if the timing is incomplete or impossible.

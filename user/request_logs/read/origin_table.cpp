@@ -2,15 +2,15 @@
 
 namespace ts::request_logs {
 
-std::optional<OriginId> OriginTable::find_or_add(LogFormat format, Side side,
+std::optional<OriginId> OriginTable::find_or_add(LogFormat kind, Side side,
                                                  const NameViews& names) {
     if (last_ < origins_.size()) {
         const Origin& last = origins_[last_];
-        if (last.format == format && last.side == side && view_of(last.names) == names)
+        if (last.format == kind && last.side == side && view_of(last.names) == names)
             return last_;
     }
     const auto shortened = [](std::string_view name) { return name.substr(0, max_name_bytes); };
-    key_ = {static_cast<char>(format), static_cast<char>(side)};
+    key_ = {static_cast<char>(kind), static_cast<char>(side)};
     for (const std::string_view name : {names.pod, names.pod_uid, names.k8s_namespace,
                                         names.container, names.host, names.service}) {
         key_ += static_cast<char>(shortened(name).size());
@@ -22,7 +22,7 @@ std::optional<OriginId> OriginTable::find_or_add(LogFormat format, Side side,
         return std::nullopt;
     last_ = ids_[key_] = static_cast<OriginId>(origins_.size());
     const auto kept = [&](std::string_view name) { return std::string(shortened(name)); };
-    origins_.push_back({format,
+    origins_.push_back({kind,
                         side,
                         {kept(names.pod), kept(names.pod_uid), kept(names.k8s_namespace),
                          kept(names.container), kept(names.host), kept(names.service)}});

@@ -16,7 +16,7 @@ public:
     explicit OriginTable(std::vector<Origin>& origins) : origins_(origins) {}
 
     // Adds the origin if it is new. Returns nothing if the table is full.
-    std::optional<OriginId> find_or_add(LogFormat format, Side side, const NameViews& names);
+    std::optional<OriginId> find_or_add(LogFormat kind, Side side, const NameViews& names);
 
 private:
     std::vector<Origin>& origins_;
