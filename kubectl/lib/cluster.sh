@@ -40,7 +40,3 @@ may() {
     shift
     ask auth can-i --quiet "--namespace=$namespace" "$@" >/dev/null
 }
-
-pause() {
-    sleep 0.2
-}

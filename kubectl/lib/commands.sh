@@ -3,15 +3,6 @@
 DEFAULT_DURATION=30s
 # A container's /dev/shm holds 64 MiB, and the traces go there for the report.
 MAX_REPORT_BYTES=60000000
-IS_RECORDING=''
-
-# As with throttlescope itself, the first Ctrl-C ends the trace, and the results still follow.
-interrupt() {
-    [ -n "$IS_RECORDING" ] || exit "$1"
-    IS_RECORDING=''
-    : >"$WORK/finish"
-    say "Ending the trace early."
-}
 
 # Prints the options of `plugin relay` that make its output look as if it were made here. The pod
 # has no zone files, so the zone is given as a POSIX rule, whose sign is the opposite of date's.
@@ -97,13 +88,13 @@ record_on_all_nodes() {
             $(selectors_on "$node")
     done
     until is_true_on_all has_begun; do pause; done
-    IS_RECORDING=yes
+    : >"$WORK/recording"
     announce
     until is_true_on_all has_recorded; do
-        sleep 0.5
+        pause 0.5
         note_ended_sessions
     done
-    IS_RECORDING=''
+    rm "$WORK/recording"
     for node in $READY_NODES; do check_recording "$node"; done
 }
 
@@ -206,6 +197,6 @@ run_top() {
     kubectl $KUBECTL_OPTIONS exec --stdin --tty "--namespace=$HOLD_NAMESPACE" "pod/$HOLD_POD" \
         --container=throttlescope -- "$HOLD_BINARY" plugin relay "--holder=$HOLD_PID" --interactive \
         $(terminal_options) -- top --host-root=/host ${DURATION:+"--duration=$DURATION"} \
-        $TRACE_OPTIONS $(selectors_on "$1")
+        $TRACE_OPTIONS $(selectors_on "$1") </dev/tty
     STATUS=$?
 }

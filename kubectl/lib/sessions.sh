@@ -1,5 +1,5 @@
-# A session is a `kubectl exec` in the background, where Ctrl-C does not reach it. Its files are in
-# one folder. Everything in a pod ends when its input does, so nothing needs to be killed there.
+# A session is a `kubectl exec` in the background. Its files are in one folder.
+# Everything in a pod ends when its input does, so nothing needs to be killed there.
 
 SESSIONS=''
 END_MARK_BYTES=43
@@ -9,13 +9,13 @@ END_MARK_BYTES=43
 start_session() {
     local folder="$1" output="$2" feeder="$3" namespace="${4%%/*}" pod="${4#*/}"
     shift 4
+    exit_if_aborted
     mkdir "$folder" && mkfifo "$folder/in" && : >"$folder/err" && : >"$output" || exit 1
     kubectl $KUBECTL_OPTIONS exec --stdin "--namespace=$namespace" "pod/${pod%/*}" \
         "--container=${pod#*/}" -- "$@" <"$folder/in" >"$output" 2>"$folder/err" &
     echo $! >"$folder/pid"
     SESSIONS=$SESSIONS$NL${folder#"$WORK"/}
-    # In bash, a function in the background would not ignore Ctrl-C by itself.
-    (trap '' INT && "$feeder" "$folder") >"$folder/in" 2>/dev/null &
+    "$feeder" "$folder" >"$folder/in" 2>/dev/null &
 }
 
 # The end of a session is noted, because another process can get the same id later.
@@ -33,7 +33,7 @@ note_ended_sessions() {
 
 # A feeder goes on while this is true. It is false too if the plugin has been killed.
 is_wanted() {
-    [ -d "$1" ] && [ ! -e "$1/closed" ] && [ ! -e "$WORK/closed" ] && kill -0 $$
+    [ -d "$1" ] && [ ! -e "$1/closed" ] && [ ! -e "$WORK/closed" ] && [ ! -e "$WORK/abort" ] && kill -0 $$
 }
 
 keep_input_open() {
@@ -73,7 +73,7 @@ remove_end_mark() {
 }
 
 kill_session() {
-    ! is_running "$1" || kill "$(cat "$1/pid")"
+    ! is_running "$1" || kill -s KILL "$(cat "$1/pid")"
     : >"$1/ended"
 }
 
@@ -81,6 +81,7 @@ kill_session() {
 # stay open, so this also ends a session whose output has not grown for that long.
 has_stopped() {
     local size now last_size='' last_time=''
+    exit_if_aborted
     is_running "$1" || return 0
     size=$(size_of "$2") now=$(date +%s)
     [ ! -e "$1/progress" ] || IFS=' ' read -r last_size last_time <"$1/progress"
@@ -102,7 +103,7 @@ end_sessions() {
     for session in $SESSIONS; do
         while is_running "$WORK/$session"; do
             [ $((waits += 1)) -le 15 ] || kill_session "$WORK/$session"
-            pause
+            sleep 0.2
         done
     done
 }

@@ -29,7 +29,8 @@ prepare_temporary_pods() {
 create_temporary_pod() {
     local name
     name=throttlescope-$RUN-$(count_of $CREATED)
-    # Ctrl-C can come after the object was made and before kubectl says so.
+    exit_if_aborted
+    # The connection can break after the object was made and before kubectl hears of it.
     CREATED=$CREATED$NL$POD_KIND/$name
     echo "$name" >"$WORK/$1.node/tracer"
     "${POD_KIND}_manifest" "$name" "$@" >"$WORK/manifest.json"

@@ -140,7 +140,7 @@ hold_when_started() {
             fi
         done
         set -- $waiting
-        [ $# = 0 ] || sleep 0.5
+        [ $# = 0 ] || pause 0.5
     done
 }
 
