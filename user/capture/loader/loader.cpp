@@ -326,8 +326,8 @@ void attach_all(const KernelTypes& types, LoadedObject& object) {
     }
     // Kprobes are more often refused, and fentry hooks can take long to remove again.
     std::vector<Hook> hooks = object.plan.hooks;
-    std::ranges::stable_partition(hooks,
-                                  [](const Hook& hook) { return hook.attach == Attach::kprobe; });
+    std::stable_partition(hooks.begin(), hooks.end(),
+                          [](const Hook& hook) { return hook.attach == Attach::kprobe; });
     for (const Hook& hook : hooks) {
         // The exit hook is attached first. An exit without its entry does nothing, but an entry
         // without its exit leaves stale state.
