@@ -74,3 +74,17 @@ tests:
           - exp_labels: { severity: info, overflow: "true", instance: a }
             exp_annotations:
               summary: Some groups on a have no series of their own, so they have no alerts. Raise --max-groups.
+
+  - name: only a caveat that hides stalls gives an alert
+    interval: 1m
+    input_series:
+      - { series: 'throttlescope_caveats{effect="stalls_hidden",instance="a"}', values: 1+0x60 }
+      - { series: 'throttlescope_caveats{effect="stalls_hidden",instance="b"}', values: 0+0x60 }
+      - { series: 'throttlescope_caveats{effect="less_exact",instance="b"}', values: 2+0x60 }
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: ThrottlescopeCannotSeeStalls
+        exp_alerts:
+          - exp_labels: { severity: info, effect: stalls_hidden, instance: a }
+            exp_annotations:
+              summary: a runs a sched_ext scheduler, so its stalls cannot be seen and have no alerts
