@@ -33,6 +33,14 @@ groups:
         annotations:
           summary: "The tracer on {{ $labels.instance }} keeps losing {{ $labels.what }}, so its figures are too low"
 
+      - alert: ThrottlescopeCannotSeeStalls
+        expr: throttlescope_caveats{effect="stalls_hidden"} > 0
+        for: 15m
+        labels:
+          severity: info
+        annotations:
+          summary: "{{ $labels.instance }} runs a sched_ext scheduler, so its stalls cannot be seen and have no alerts"
+
       - alert: ThrottlescopeTooManyGroups
         expr: rate(throttlescope_cfs_periods_total{overflow="true"}[5m]) > 0
         for: 30m

@@ -69,7 +69,7 @@ def test_prometheus_scrapes_the_chart(laptop):
     app = '{namespace="shop",workload="checkout",container="app"}'
     [frozen] = wait_until(lambda: query(f"throttlescope_frozen_seconds_total{app} > 2"), log, 300)
     [limit] = query(f"throttlescope_limit_cores{app}")
-    [own] = query('throttlescope_limit_cores{namespace="monitoring"}')
+    [own] = query('throttlescope_limit_cores{namespace="monitoring",container="throttlescope"}')
     node.shell("systemctl stop prometheus")
     assert frozen["metric"]["pod"] == laptop.pod_on("node-a")
     assert float(limit["value"][1]) == 0.05
