@@ -114,6 +114,7 @@ set_option() {
     case $2 in
     '' | --*) refuse "$1 needs a value" ;;
     esac
+    [ "$1" != --kubeconfig ] || [ -e "$2" ] || refuse "--kubeconfig: '$2' does not exist"
 }
 
 add_operand() {
