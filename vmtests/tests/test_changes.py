@@ -28,6 +28,8 @@ work resized --threads 2 --cpus 2,3 --duration 2s >resized.json &
 for quota in 150000 max 50000; do sleep 0.5; set_limit resized $quota; done
 wait $!
 
+# These 500 ms must not have a refill of the spanning group either.
+wait_for_next_period spanning
 make_group pod/new_child
 work pod/new_child --cpus 2 --duration 500ms >new_child.json
 
