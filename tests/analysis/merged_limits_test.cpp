@@ -58,6 +58,28 @@ TEST(APod, ThatStallsBeforeItsContainerStartsIsStillOneRow) {
     EXPECT_EQ(total.groups[0].stats.stalls.total, 80ms);
 }
 
+TEST(APod, WhoseSetUpUsedTheQuotaOfTheContainersFirstPeriodIsStillOneRow) {
+    Summaries summaries;
+    Stream stream(summaries.aggregator, {single_container_pod()[0]});
+    stream.throttle(50ms, 0, 0, pod);
+    stream.send(80ms, event::Appeared{std::make_shared<GroupState>(single_container_pod()[1])},
+                app);
+    for (Duration end = 100ms; end <= 1s; end += 100ms) {
+        const GroupId member = end == 100ms ? pod : app;
+        if (member == app) {
+            stream.send(end - 99ms, event::Granted{0, GrantKind::slice, 5ms, 5ms}, app);
+            stream.throttle(end - 50ms, 0, 0, pod);
+        }
+        stream.send(end, event::Usage{std::make_shared<Thread>(), member, {50ms}}, pod);
+        stream.end_period(end, 50ms);
+        stream.unthrottle(end, 0, 50ms, pod);
+    }
+    stream.end(1s);
+    const Summary total = summaries.aggregator.take_total();
+    ASSERT_EQ(total.groups.size(), 1U);
+    EXPECT_EQ(total.groups[0].stats.stalls.total, 500ms);
+}
+
 TEST(APod, GetsItsOwnRowBackWhenTheLimitsDifferWithNoTimeLostOrDoubled) {
     Summaries summaries;
     Stream stream(summaries.aggregator, single_container_pod());

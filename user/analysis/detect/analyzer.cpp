@@ -37,6 +37,7 @@ void Analyzer::apply(const Event& event, const event::Snapshot& snapshot) {
     const event::Snapshot::Contents& contents = *snapshot.contents;
     apply(event, event::Clock{contents.unix_offset});
     pending_losses_ = {};
+    snapshot_time_ = event.time;
     if (!host_) {
         host_ = contents.host;
         if (!snapshot.lead_in)
@@ -211,7 +212,10 @@ void Analyzer::update_merges(GroupAnalysis& changed, Time time, bool is_removal)
         if (const auto merge = merges.find(outer); merge == merges.end()) {
             possible_merges_.erase(outer);
         } else {
-            PossibleMerge& possible = possible_merges_[outer];
+            const auto [entry, is_new] = possible_merges_.try_emplace(outer);
+            PossibleMerge& possible = entry->second;
+            if (is_new && time > snapshot_time_)
+                possible.outside_work.ignore_this_period();
             possible.container = merge->second;
             works_outside = possible.outside_work.is_much();
         }

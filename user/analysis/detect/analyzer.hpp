@@ -75,6 +75,7 @@ private:
     Names previous_names_;
 
     std::optional<Host> host_; // The first snapshot sets this.
+    Time snapshot_time_{};
     Duration unix_offset_{};
     // These losses have interrupted the analysis since the last snapshot. They are reported when a
     // lead-in ends.

@@ -10,6 +10,10 @@ namespace ts {
 
 class OutsideWork {
 public:
+    // The pod's work and its stall in this period may be older than the container, as when the
+    // runtime has just set the pod up. They then say nothing about where its work is.
+    void ignore_this_period() { ignores_period_ = true; }
+
     void add(Duration cpu, bool is_outside) {
         total_ += cpu;
         outside_ += is_outside ? cpu : Duration();
@@ -28,6 +32,10 @@ public:
 
     // Call this at the end of each of the pod's periods. Returns whether is_much() has changed.
     bool end_period(const Limit& limit, bool stalled_without_container) {
+        if (std::exchange(ignores_period_, false)) {
+            total_ = outside_ = {};
+            return false;
+        }
         // Old work fades, so that a long trace still notices a change.
         constexpr int remembered_quotas = 1000;
         if (limit.quota && total_ > remembered_quotas * *limit.quota) {
@@ -58,6 +66,7 @@ private:
     Duration total_{};
     Duration outside_{};
     bool stalled_without_container_ = false;
+    bool ignores_period_ = false;
     bool is_much_ = false;
 };
 
