@@ -115,6 +115,10 @@ def _serial_ports(architecture: str, ends: list[str]) -> list[str]:
 
 def _kernel_arguments(guest: Guest) -> str:
     words = [COMMAND_LINE, f"CGROUP={guest.cgroup}", guest.kernel_arguments]
+    if "-rt" in guest.kernel:
+        # With PREEMPT_RT a thread serves the serial port. While it sends a large file, the kernel
+        # can take the port's interrupts for ones that nobody handles, and turn them off.
+        words.append("noirqdebug")
     if guest.refill_phase_us is not None:
         words.append(f"REFILL_PHASE_US={guest.refill_phase_us}")
     if guest.disk is not None:
