@@ -206,10 +206,13 @@ def test_overlapping_requests_still_have_arrivals_and_unread_waits(guest, load):
 
 
 @on(BOOTS)
-def test_the_hooks_are_of_the_kind_asked_for_and_lose_nothing(guest):
+def test_the_hooks_are_of_the_kind_asked_for_and_lose_no_request(guest):
     summary = guest.summary()
     assert {f"{guest.attach}:tcp_data_ready", f"{guest.attach}:tcp_push"} <= set(summary["hooks"])
-    assert summary["complete"] and summary["lost"]["requests"] == 0
+    # The kernel skips a kprobe in an interrupt that arrives while another kprobe's program runs.
+    possible = {"probe_misses"} if guest.attach == "kprobe" else set()
+    lost = {what for what, count in summary["lost"].items() if count}
+    assert lost <= possible and summary["complete"] == (not lost)
 
 
 @on(BOOTS)
