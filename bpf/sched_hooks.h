@@ -5,6 +5,7 @@
 #pragma once
 
 #include "grants.h"
+#include "run_log.h"
 #include "thread_usage.h"
 #include "throttled_tasks.h"
 #include "watch.h"
@@ -260,6 +261,7 @@ int BPF_PROG(sched_migrate_task, struct task_struct *task, int dest_cpu) {
 
 /* On entry, `sched_task_group` is the new group, and `se.cfs_rq` is still the old group's queue. */
 static __always_inline int on_group_change(task_addr task) {
+    log_if_running(task);
     cfs_rq_addr cfs_rq = READ(task_struct, task, se.cfs_rq);
     tg_addr from = tg_of(cfs_rq);
     bool was_watched = watched[slot_of(from)] && from != root_tg;

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "periods.h"
+#include "run_log.h"
 #include "thread_walk.h"
 #include "throttled_tasks.h"
 
@@ -147,13 +148,17 @@ int state_dump(struct bpf_raw_tracepoint_args *ctx) {
         return walk_groups(0, resumes);
     if (command == TS_DUMP_THREADS)
         return reports_threads ? dump_threads(resumes) : TS_FINISHED;
+    if (command == TS_DUMP_RUNNING) {
+        log_if_running(bpf_get_current_task());
+        return TS_FINISHED;
+    }
     if (read_cgroup_id(tg) != ctx->args[2] || !is_online(tg))
         return TS_NO_SUCH_GROUP;
     if (command == TS_DUMP_WATCH)
         return walk_groups(tg, resumes);
     if (command == TS_DUMP_QUEUES)
         return dump_queues(tg, resumes);
-    if (command == TS_DUMP_GROUP_STATE)
+    if (command == TS_DUMP_GROUP_STATE || command == TS_DUMP_PATH)
         send_path(tg, bpf_ktime_get_ns(), IN_STATE_DUMP);
-    return dump_counters(tg);
+    return command == TS_DUMP_PATH ? TS_FINISHED : dump_counters(tg);
 }

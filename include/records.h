@@ -287,6 +287,30 @@ struct ts_runqueue {
     __u64 unused[14]; /* The size is a power of two, because Linux 5.10 multiplies slowly. */
 };
 
+#define TS_RUNS_PER_CPU 2048
+#define TS_RUN_HASH_BITS 6
+/* The runs of one cgroup on one CPU share an entry if they all lie within this time. */
+#define TS_RUN_MERGE_NS 5000000
+
+struct ts_run {
+    __u64 cgroup_id;
+    __u64 start;
+    __u64 end;
+    __u64 cpu_time;
+};
+
+/* With --sizing, each CPU has one of these. The CPU's run queue lock guards it. */
+struct ts_run_log {
+    /* These three describe the run in progress. The id is 0 if there is none. */
+    __u64 cgroup_id;
+    __u64 since;
+    __u64 task_clock;
+    __u64 count; /* This many entries have ever been written. */
+    __u64 unused[4];
+    __u16 latest[1 << TS_RUN_HASH_BITS]; /* A hash of a cgroup's id finds its latest entry. */
+    struct ts_run runs[TS_RUNS_PER_CPU];
+};
+
 struct ts_cgroup {
     __u64 address;
     __u64 id;
@@ -325,6 +349,8 @@ enum ts_dump_command {
     TS_DUMP_QUEUES,      /* Sends a group's queues and throttled tasks. */
     TS_DUMP_WATCH,       /* Watches a group and its descendants, even if it has no limit. */
     TS_DUMP_THREADS,     /* Sends the usage of each watched thread. */
+    TS_DUMP_PATH,        /* Sends only a group's path. */
+    TS_DUMP_RUNNING,     /* Starts this CPU's run log with the thread that is running now. */
 };
 
 /* No program may run for long, so a command can take many runs. Each run returns one of these. */

@@ -3,6 +3,7 @@
 #include "analysis/filter/event_filter.hpp"
 #include "app/caveat_notices.hpp"
 #include "app/selector_resolution.hpp"
+#include "app/sizing_feed.hpp"
 #include "base/clock.hpp"
 #include "base/event_fan_out.hpp"
 #include "base/format.hpp"
@@ -181,7 +182,14 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
                                            consumer.uses_standard_output, signals.original_mask()});
     const Time deadline = options.duration ? start + *options.duration : Time::max();
     CaveatUpdater caveats(std::move(sched_ext), capture, host.caveats, start);
-    const auto update_caveats = [&](Time time) {
+    // The cgroups that a selector matches are traced even with no limit.
+    std::optional<SizingFeed> sizing;
+    if (consumer.meters != nullptr)
+        sizing.emplace(probes, capture, resolver, mount, *consumer.meters,
+                       options.select == SelectorOptions{});
+    const auto before_poll = [&](Time time) {
+        if (const std::uint64_t lost = sizing ? sizing->poll(time) : 0; lost > 0)
+            consumer.on_lost_runs(lost);
         // A consumer that reads keys has the whole screen, and shows the caveats itself.
         if (const auto& current = caveats.update(time); consumer.input < 0)
             warn_of_caveats(current);
@@ -192,8 +200,8 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
         return consumer.on_poll();
     };
     const Time last = poll_until_end(capture, probes, signals, child, deadline, consumer.input,
-                                     update_caveats, on_poll);
-    update_caveats(last);
+                                     before_poll, on_poll);
+    before_poll(last);
     const Time time = capture.finish(last);
     event::End end;
     // Ctrl-C reaches the command too. If the command dies of it, the command has not failed.

@@ -7,6 +7,10 @@
 
 namespace ts {
 
+namespace sizing {
+class Meters;
+}
+
 // A consumer can call these functions while the trace runs.
 struct SessionControls {
     std::function<void()> schedule_snapshot;
@@ -20,6 +24,9 @@ struct Consumer {
     std::function<bool()> on_poll;
     int input = -1;
     SessionControls* controls = nullptr; // The session fills it in.
+    // These need the option `logs_runs`. The meters get the runs, and the containers with no limit.
+    sizing::Meters* meters = nullptr;
+    std::function<void(std::uint64_t)> on_lost_runs = {};
 };
 
 struct RunResult {

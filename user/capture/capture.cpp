@@ -97,6 +97,16 @@ void Capture::follow(std::vector<NamedCgroup> followed) {
         schedule_snapshot();
 }
 
+void Capture::find_all_cgroups() {
+    std::vector<ts_cgroup> unknown;
+    list_groups(&unknown);
+    std::erase_if(unknown, [&](const ts_cgroup& cgroup) {
+        const CgroupNode* node = cgroups().find(cgroup.id);
+        return node != nullptr && node->name;
+    });
+    dump_each(TS_DUMP_PATH, unknown);
+}
+
 void Capture::schedule_snapshot() {
     if (!std::exchange(snapshot_scheduled_, true))
         schedule(source_.now(), [this] {
@@ -200,9 +210,11 @@ void Capture::release(Time until) {
 
 // Returns the limited and the followed cgroups. It also removes the groups that no longer exist,
 // and declares a loss for those that did not fit in the list.
-std::vector<ts_cgroup> Capture::list_groups() {
+std::vector<ts_cgroup> Capture::list_groups(std::vector<ts_cgroup>* all) {
     const Time began = source_.now();
     const CgroupList list = source_.list_cgroups();
+    if (all != nullptr)
+        *all = list.cgroups;
     Translator::Addresses existing;
     std::vector<ts_cgroup> groups;
     for (const ts_cgroup& cgroup : list.cgroups) {

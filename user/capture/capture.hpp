@@ -23,6 +23,14 @@ public:
     [[nodiscard]] Duration time_to_next_poll() const;
     // Replaces the list of followed cgroups.
     void follow(std::vector<NamedCgroup> followed);
+    // Makes the probes send the path of every cgroup that cgroups() does not have yet. A later
+    // poll() adds them.
+    void find_all_cgroups();
+    // Returns every cgroup whose path is known. It may have no limit and no events.
+    CgroupTree& cgroups() { return translator_.tree(); }
+    // The events up to time() have been sent.
+    [[nodiscard]] Time time() const { return translator_.time(); }
+    [[nodiscard]] bool has_started() const { return phase_ != Phase::before; }
     // Schedules a snapshot now, ahead of the next regular one.
     void schedule_snapshot();
     // Replaces the host's caveats, with a snapshot at `since` or as soon after it as is possible.
@@ -56,7 +64,7 @@ private:
     void release(Time until);
     void schedule(Time time, std::function<void()> action);
 
-    std::vector<ts_cgroup> list_groups();
+    std::vector<ts_cgroup> list_groups(std::vector<ts_cgroup>* all = nullptr);
     void dump_each(ts_dump_command command, const std::vector<ts_cgroup>& cgroups);
     void dump_state_if_due();
     void dump_threads();

@@ -64,18 +64,16 @@ def _throttlescope(*words: str) -> list[Any]:
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def _name(setting: Setting, seed: int) -> str:
+def name_of(setting: Setting, seed: int) -> str:
     return f"{setting} seed {seed}".replace(",", "").replace(" ", "-")
 
 
-def _script(scenario: Scenario, wanted: list[tuple[Setting, int]]) -> str:
-    lines = [". /etc/programs/functions.sh", "use_four_cpus" if scenario.is_parallel else ""]
-    lines.append("start_tracer plain record -o plain.trace")
-    if scenario.load:
-        lines.append("start_tracer requests record -o requests.trace --requests")
+def steps(scenario: Scenario, wanted: list[tuple[Setting, int]], wrapper: str = "") -> list[str]:
+    """Returns the lines that do the runs. `wrapper` is a function that gets each run's command."""
+    lines = []
     running = ""
     for number, (setting, seed) in enumerate(wanted):
-        name = _name(setting, seed)
+        name = name_of(setting, seed)
         program = f"{scenario.program} {setting.threads or scenario.threads or ''}"
         quota = setting.millicores * setting.period_ms if setting.millicores else "max"
         if scenario.load and program != running:
@@ -90,34 +88,13 @@ def _script(scenario: Scenario, wanted: list[tuple[Setting, int]]) -> str:
         else:
             idle = IDLE_AFTER_START_S if scenario.program.startswith("start") else 0.5
             lines += [f"measure() {{ pause 0.2; timed {name}.time {program}; pause {idle}; }}"]
-        lines += [f"timed {name}.range measure", "pause 2"]
+        lines += [f"{wrapper} timed {name}.range measure", "pause 2"]
         lines += [] if scenario.load else ["stop_program"]
-    lines.append(f"stop_tracers plain {'requests' if scenario.load else ''}")
-    return "\n".join(lines)
+    return lines
 
 
-def _folder(scenario: Scenario) -> Path:
-    """Returns the folder of a scenario's boots. It changes if anything that a run needs does."""
-    recipe = [scenario.kernel, scenario.program, str(scenario.threads), scenario.load]
-    recipe += [str(scenario.warm_up_s), str(SECONDS)]
-    return cache_root() / "real-programs" / f"{scenario.name}-{digest(recipe)}"
-
-
-def _recorded(scenario: Scenario, name: str) -> list[Path]:
-    return sorted(_folder(scenario).glob(f"boot-*/{name}.range"))
-
-
-def find(scenario: Scenario, setting: Setting, seed: int) -> Run:
-    return Run(_recorded(scenario, _name(setting, seed))[0].parent, _name(setting, seed))
-
-
-def record(scenario: Scenario, settings: list[Setting]) -> None:
-    """Boots a guest that runs each setting with each seed, unless that run is in the cache."""
-    wanted = [(setting, seed) for seed in SEEDS for setting in dict.fromkeys(settings)]
-    missing = [one for one in wanted if not _recorded(scenario, _name(*one))]
-    if not missing:
-        return
-    missing.sort(key=lambda one: one[0].threads is not None)
+def boot(scenario: Scenario, lines: list[str]) -> dict[str, bytes]:
+    """Runs the lines in a guest that has the scenario's programs, and returns its files."""
     # In both kinds of guest, a CPU runs about 100 million instructions a second.
     cpus, shift = (8, 0) if scenario.is_parallel else (3, 3)
     guest = Guest(
@@ -126,13 +103,44 @@ def record(scenario: Scenario, settings: list[Setting]) -> None:
         programs=(BUILD / "busy_cpus", BUILD / "load_client"),
         folders=(programs.scripts, *scenario.folders),
     )
-    result = run(guest, _script(scenario, missing))
+    start = [". /etc/programs/functions.sh", "use_four_cpus" if scenario.is_parallel else ""]
+    result = run(guest, "\n".join([*start, *lines]))
     if result.status != 0:
         raise BrokenGuest(f"{scenario.name} failed:\n{result.output}\n{result.keep(scenario.name)}")
+    return result.files
+
+
+def folder_of(scenario: Scenario) -> Path:
+    """Returns the folder of a scenario's boots. It changes if anything that a run needs does."""
+    recipe = [scenario.kernel, scenario.program, str(scenario.threads), scenario.load]
+    recipe += [str(scenario.warm_up_s), str(SECONDS)]
+    return cache_root() / "real-programs" / f"{scenario.name}-{digest(recipe)}"
+
+
+def _recorded(scenario: Scenario, name: str) -> list[Path]:
+    return sorted(folder_of(scenario).glob(f"boot-*/{name}.range"))
+
+
+def find(scenario: Scenario, setting: Setting, seed: int) -> Run:
+    return Run(_recorded(scenario, name_of(setting, seed))[0].parent, name_of(setting, seed))
+
+
+def record(scenario: Scenario, settings: list[Setting], seeds: tuple[int, ...] = SEEDS) -> None:
+    """Boots a guest that runs each setting with each seed, unless that run is in the cache."""
+    wanted = [(setting, seed) for seed in seeds for setting in dict.fromkeys(settings)]
+    missing = [one for one in wanted if not _recorded(scenario, name_of(*one))]
+    if not missing:
+        return
+    missing.sort(key=lambda one: one[0].threads is not None)
+    lines = ["start_tracer plain record -o plain.trace"]
+    if scenario.load:
+        lines.append("start_tracer requests record -o requests.trace --requests")
+    lines += [*steps(scenario, missing), f"stop_tracers plain {'requests' if scenario.load else ''}"]
+    files = boot(scenario, lines)
     name = digest(map(str, missing))
-    staged = _folder(scenario) / f"staged-{name}"
+    staged = folder_of(scenario) / f"staged-{name}"
     staged.mkdir(parents=True, exist_ok=True)
-    for file, contents in result.files.items():
+    for file, contents in files.items():
         (staged / file).write_bytes(contents)
     for trace in staged.glob("*.trace"):
         [first] = _throttlescope("report", str(trace), "--duration", "1ms", "--json")

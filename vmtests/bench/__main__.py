@@ -11,8 +11,8 @@ from guest.kernels import MATRIX
 from guest.runner import BrokenGuest
 
 from . import (
-    limits, longest_run, node, page, predict, reader, request_log, requests, serve, start, starved,
-    switch, trace,
+    limits, longest_run, node, page, predict, reader, request_log, requests, serve, shadows, start,
+    starved, switch, trace,
 )
 from .icount import KERNELS
 
@@ -34,6 +34,7 @@ def main() -> int:
         "request-log": request_log.main,
         "limits": limits.main,
         "predictions": lambda: predict.accuracy(options.scenario or []),
+        "shadows": lambda: shadows.main(options.scenario or []),
         "whatif": predict.speed,
         "page": page.main,
         "serve": serve.main,
@@ -47,7 +48,7 @@ def main() -> int:
     )
     parser.add_argument(
         "--scenario", action="append", choices=[one.name for one in SCENARIOS],
-        help="a scenario of the benchmark predictions; can be repeated (all)",
+        help="a scenario of predictions, shadows and peers; can be repeated (all)",
     )
     options = parser.parse_args()
     if unknown := set(options.names) - set(benchmarks):

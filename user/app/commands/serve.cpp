@@ -60,11 +60,16 @@ ExitStatus run_serve(const ServeOptions& options) {
         }
     };
     MetricsCollector collector(options.metrics, publish);
-    ListenerFanOut listeners{&collector, triggers ? &*triggers : nullptr};
+    sizing::Meters meters(collector);
+    sizing::Meters* const used_meters = options.metrics.sizing ? &meters : nullptr;
+    ListenerFanOut listeners{used_meters, &collector, triggers ? &*triggers : nullptr};
     SourceOptions source = options.source;
     source.probes.metrics_only = !recorder;
+    source.probes.logs_runs = options.metrics.sizing;
     Analyzer analyzer(listeners.simplest(), !source.probes.metrics_only);
     Consumer consumer{.sinks = {&analyzer}, .on_poll = {}, .controls = &controls};
+    consumer.meters = used_meters;
+    consumer.on_lost_runs = [&](std::uint64_t runs) { collector.on_loss({}, {.events = runs}); };
     if (recorder)
         consumer.sinks.insert(consumer.sinks.begin(), &*recorder);
     consumer.on_poll = [&] {

@@ -264,6 +264,9 @@ std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, co
         bpf_program__set_autoload(each, options.requests);
     for (bpf_map* each : {skeleton->maps.socket_owners, skeleton->maps.arrivals})
         bpf_map__set_autocreate(each, options.requests);
+    bpf_program__set_autoload(skeleton->progs.log_switch, options.logs_runs);
+    bpf_map__set_max_entries(skeleton->maps.run_logs, options.logs_runs ? possible : 1);
+    skeleton->rodata->logs_runs = options.logs_runs;
     for (const Hook& hook : plan.hooks) {
         bpf_program__set_autoload(program_for(*skeleton, hook, false), true);
         if (hook.with_exit)

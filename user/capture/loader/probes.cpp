@@ -11,6 +11,7 @@
 #include "probes.skel.h"
 
 #include <bpf/bpf.h>
+#include <sys/mman.h>
 
 #include <atomic>
 #include <future>
@@ -43,10 +44,28 @@ std::uint64_t sum_over_programs(const probes_bpf& skeleton, __u64 bpf_prog_info:
 struct Probes::State {
     explicit State(const ProbeOptions& options)
         : object(load_and_attach(options)),
-          ring(bpf_map__fd(skeleton().maps.ring), bpf_map__max_entries(skeleton().maps.ring)) {}
+          ring(bpf_map__fd(skeleton().maps.ring), bpf_map__max_entries(skeleton().maps.ring)) {
+        if (options.logs_runs)
+            start_run_logs();
+    }
 
     LoadedObject object;
     Ring ring;
+    std::span<ts_run_log> run_logs;
+    std::shared_ptr<void> run_log_mapping;
+
+    void start_run_logs() {
+        const std::size_t cpus = bpf_map__max_entries(skeleton().maps.run_logs);
+        const std::size_t bytes = cpus * sizeof(ts_run_log);
+        void* memory =
+            mmap(nullptr, bytes, PROT_READ, MAP_SHARED, bpf_map__fd(skeleton().maps.run_logs), 0);
+        if (memory == MAP_FAILED)
+            throw Error(ExitStatus::failed, with_reason("cannot map the run logs", errno));
+        run_log_mapping.reset(memory, [bytes](void* start) { munmap(start, bytes); });
+        run_logs = {static_cast<ts_run_log*>(memory), cpus};
+        for (const Cpu cpu : list_cpus("online"))
+            run_state_dump(skeleton(), TS_DUMP_RUNNING, {}, false, cpu);
+    }
 
     [[nodiscard]] probes_bpf& skeleton() const { return *object.skeleton; }
 
@@ -85,6 +104,10 @@ std::uint64_t Probes::ring_bytes() const {
 
 int Probes::wake_fd() const {
     return state_->ring.wake_fd();
+}
+
+std::span<ts_run_log> Probes::run_logs() const {
+    return state_->run_logs;
 }
 
 void Probes::clear_wake_up() {

@@ -15,6 +15,7 @@ struct ProbeOptions {
     std::uint64_t ring_bytes = 0;   // If this is 0, the size depends on the number of CPUs.
     bool switches = false;
     bool requests = false;
+    bool logs_runs = false;
     // If this is true, the stream has no Usage and NeighbourWait events. Without `requests`, its
     // slices and returns also have no amount and no CPU, and come at the end of their period.
     bool metrics_only = false;
@@ -38,6 +39,9 @@ public:
     // Returns the CPU time of the probes. It is known only if kernel.bpf_stats_enabled is or was
     // on.
     [[nodiscard]] std::optional<Duration> run_time() const;
+
+    // Returns the log of each CPU, or none without the option `logs_runs`.
+    [[nodiscard]] std::span<ts_run_log> run_logs() const;
 
     [[nodiscard]] KernelModel model() const override;
     [[nodiscard]] bool sees_every_slice() const override { return plan().sees_every_slice; }

@@ -22,6 +22,7 @@ bool CgroupTree::set_name(const ts_name_record& record, Time time) {
         ++node.parent->children;
     }
     const bool renamed = node.name && *node.name != name;
+    version_ += node.name != name ? 1 : 0;
     node.name = std::move(name);
     return renamed;
 }
@@ -31,6 +32,7 @@ void CgroupTree::erase(CgroupNode& node) {
         return;
     if (node.parent != nullptr)
         --node.parent->children;
+    ++version_;
     cache_.forget(node.id);
     nodes_.erase(GroupId(node.id));
 }

@@ -117,12 +117,15 @@ public:
     void erase(CgroupNode& node);
 
     [[nodiscard]] std::unordered_map<GroupId, CgroupNode>& nodes() { return nodes_; }
+    // The version changes whenever a cgroup gets a name, or is erased.
+    [[nodiscard]] std::uint64_t version() const { return version_; }
 
 private:
     CgroupNode& find_or_add(GroupId id, Time time);
 
     std::unordered_map<GroupId, CgroupNode> nodes_;
     IdCache<CgroupNode> cache_;
+    std::uint64_t version_ = 0;
 };
 
 // Returns nothing if the record of a path component was lost.

@@ -40,6 +40,7 @@ public:
     void unmute_all();
 
     std::vector<NamedCgroup> named_cgroups();
+    CgroupTree& tree() { return tree_; }
     ThreadAccounting& accounting() { return accounting_; }
     // The records of sockets go there directly, and not through apply().
     RequestTracker& requests() { return requests_; }

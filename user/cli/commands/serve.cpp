@@ -65,7 +65,11 @@ Command serve_command() {
                   "share one series.",
                   [=](Text text) {
                       options->metrics.max_series = static_cast<std::size_t>(parse_positive(text));
-                  }}});
+                  }},
+                 {"--sizing", "",
+                  "Also export what rightsize needs: how long each container would have stalled "
+                  "under other limits. This includes containers with no limit.",
+                  [=](Text) { options->metrics.sizing = true; }}});
     command.add("Flight recorder", flight_options(options->flight, *flight_option));
     add_selectors(command, options->source.select, options->source.host_root);
     add_requests_option(command, options->source.probes);
@@ -74,6 +78,7 @@ Command serve_command() {
     command.examples = {
         {"throttlescope serve --listen :9779",
          "Export metrics to a Prometheus on another machine."},
+        {"throttlescope serve --listen :9779 --sizing", "Also collect the data for rightsize."},
         {"throttlescope serve --flight-dir /var/lib/throttlescope --trigger 'stall>50ms'",
          "Also keep a trace of the minute before each long stall."}};
     command.run = [=] {

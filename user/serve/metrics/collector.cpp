@@ -64,6 +64,7 @@ void Counts::merge(const Counts& other) {
 
 void MetricsCollector::on_start(Time start, const Host& host) {
     totals_.host = host;
+    totals_.is_sizing = options_.sizing;
     totals_.time = peaks_rotated_at_ = start;
     overflow_.is_shared = true;
     overflow_.series.labels = std::make_shared<std::vector<Label>>(1, Label{"overflow", "true"});
@@ -74,7 +75,7 @@ Time MetricsCollector::on_time(Time now) {
         return one.second.group_count == 0 && now - one.second.last_left_at >= options_.expiry;
     });
     while (!overflowing_.empty() && make_room())
-        on_group(overflowing_.extract(overflowing_.begin()).mapped(), now);
+        place(overflowing_.extract(overflowing_.begin()).mapped(), now);
     totals_.time = now;
     totals_.groups = entry_by_group_.size();
     const bool rotate = now - peaks_rotated_at_ >= 10s;
@@ -89,6 +90,8 @@ Time MetricsCollector::on_time(Time now) {
         if (rotate) {
             std::shift_right(entry.peaks.begin(), entry.peaks.end(), 1);
             entry.peaks.front() = 0;
+            if (entry.series.sizing)
+                entry.series.sizing->rotate_peaks();
         }
     };
     for (auto& [key, entry] : entries_)
@@ -144,6 +147,11 @@ MetricsCollector::Entry& MetricsCollector::entry_for(const Identity& identity,
 }
 
 void MetricsCollector::on_group(const GroupInfo& group, Time time) {
+    only_sized_.erase(group.id);
+    place(group, time);
+}
+
+void MetricsCollector::place(const GroupInfo& group, Time time) {
     Entry*& current = entry_by_group_[group.id];
     Entry& entry = entry_for(group.identity, current);
     if (current != nullptr && current != &entry) {
@@ -156,6 +164,8 @@ void MetricsCollector::on_group(const GroupInfo& group, Time time) {
         } else {
             entry.series.counts.merge(current->series.counts);
             entry.series.has_stalls |= current->series.has_stalls;
+            if (!entry.series.sizing)
+                entry.series.sizing = current->series.sizing;
             entry.peaks.front() = std::max(entry.peaks.front(), std::ranges::max(current->peaks));
             entries_.erase(entries_.find(current->key));
         }
@@ -165,6 +175,14 @@ void MetricsCollector::on_group(const GroupInfo& group, Time time) {
     else
         overflowing_.erase(group.id);
     entry.group_count += std::exchange(current, &entry) != &entry ? 1 : 0;
+    if (const auto sized = sized_.find(group.id); sized != sized_.end() && &entry != &overflow_) {
+        if (!entry.series.sizing)
+            entry.series.sizing.emplace();
+        entry.series.sizing->describe(sized->second, totals_.host.cgroup_version);
+    }
+    if (only_sized_.contains(group.id))
+        return;
+    entry.series.is_traced = true;
     entry.series.limit = group.limit;
     entry.series.has_stalls = group.merged_into == 0 || entry.series.counts.stalled > Duration();
 }
@@ -176,6 +194,27 @@ void MetricsCollector::on_removal(const GroupInfo& group, Time time) {
     entry.last_left_at = time;
     if (--entry.group_count == 0)
         entry.series.limit.reset();
+}
+
+void MetricsCollector::on_sized_group(const sizing::SizedGroup& group, Time time) {
+    const GroupId id = group.info.id;
+    sized_.insert_or_assign(id, group);
+    if (!entry_by_group_.contains(id))
+        only_sized_.insert(id);
+    place(group.info, time);
+}
+
+void MetricsCollector::on_reading(const GroupInfo& group, const sizing::Reading& reading) {
+    if (std::optional<SizingSeries>& series = entry_of(group).series.sizing)
+        series->add(reading);
+}
+
+void MetricsCollector::on_sizing_end(const GroupInfo& group, Time time) {
+    sized_.erase(group.id);
+    if (std::optional<SizingSeries>& series = entry_of(group).series.sizing)
+        series->is_running = false;
+    if (only_sized_.erase(group.id) > 0)
+        on_removal(group, time);
 }
 
 void MetricsCollector::on_limit(const GroupInfo& group, Time /*time*/) {

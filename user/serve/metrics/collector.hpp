@@ -4,10 +4,12 @@
 
 #include "analysis/detect/listener.hpp"
 #include "base/id_cache.hpp"
+#include "serve/metrics/sizing_series.hpp"
 
 #include <array>
 #include <functional>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 namespace ts {
@@ -55,22 +57,26 @@ struct Series {
     bool has_stalls = false;    // This is false for a limit that is merged into another group.
     std::optional<Limit> limit; // This is set while at least one of the groups exists.
     std::uint32_t peak_runnable = 0;
+    bool is_traced = false; // This is false for a container that is only sized.
+    std::optional<SizingSeries> sizing;
 };
 
 struct MetricsSnapshot {
     Time time;
     Host host;
     Losses lost;
+    bool is_sizing = false;
     std::size_t groups = 0;
     std::uint64_t overflowed = 0; // This many groups have had to share the overflow series.
     std::vector<Series> series;
 };
 
-class MetricsCollector : public Listener {
+class MetricsCollector : public Listener, public sizing::ReadingSink {
 public:
     struct Options {
         Duration expiry = std::chrono::minutes(5);
         std::size_t max_series = 2000;
+        bool sizing = false;
     };
     using Publish = std::function<void(MetricsSnapshot)>;
 
@@ -100,6 +106,11 @@ public:
     void on_open_stall(const GroupInfo& group, const Stall& stall,
                        const std::optional<Freeze>& freeze) override;
 
+    // These must come before the analyzer's calls about the same group.
+    void on_sized_group(const sizing::SizedGroup& group, Time time) override;
+    void on_reading(const GroupInfo& group, const sizing::Reading& reading) override;
+    void on_sizing_end(const GroupInfo& group, Time time) override;
+
 private:
     struct Entry {
         Series series;
@@ -114,6 +125,7 @@ private:
     Entry& entry_of(const GroupInfo& group) { return **cache_.find(entry_by_group_, group.id); }
     Counts& counts(const GroupInfo& group) { return entry_of(group).series.counts; }
     Entry& entry_for(const Identity& identity, const Entry* current);
+    void place(const GroupInfo& group, Time time);
     bool make_room();
     [[nodiscard]] Duration uncounted(Time start, Time end) const;
 
@@ -125,6 +137,8 @@ private:
     Entry overflow_;
     std::map<GroupId, GroupInfo> overflowing_; // These groups wait for a series of their own.
     std::unordered_map<GroupId, Entry*> entry_by_group_;
+    std::map<GroupId, sizing::SizedGroup> sized_;
+    std::set<GroupId> only_sized_; // The analyzer does not know these groups.
     IdCache<Entry*> cache_;
 };
 

@@ -7,6 +7,7 @@
 #include "domain/enum_names.hpp"
 
 #include <numeric>
+#include <span>
 
 namespace ts {
 namespace {
@@ -28,6 +29,13 @@ std::string label(std::string_view key, std::string_view value) {
     std::string text;
     append_label(text, key, printable(value));
     return text;
+}
+
+std::vector<std::string> labels_for(std::string_view key, std::span<const double> values) {
+    std::vector<std::string> labels;
+    for (const double value : values)
+        labels.push_back(label(key, format("{}", value)));
+    return labels;
 }
 
 // Samples writes the lines of one metric that have the same labels.
@@ -54,17 +62,19 @@ struct Samples {
     void put(Duration duration) const { put(ratio(duration, 1s)); }
 
     template <const BucketBounds& bounds> void put(const Histogram& histogram) const {
+        put_histogram<bounds>(histogram.counts, histogram.sum);
+    }
+    template <const auto& bounds>
+    void put_histogram(std::span<const std::uint64_t> counts, double sum) const {
         static const std::vector<std::string> names = [] {
-            std::vector<std::string> all;
-            for (const double bound : bounds)
-                all.push_back(label("le", format("{}", bound)));
+            std::vector<std::string> all = labels_for("le", bounds);
             all.push_back(label("le", "+Inf"));
             return all;
         }();
         std::uint64_t count = 0;
         for (std::size_t i = 0; i < names.size(); ++i)
-            put(count += histogram.counts[i], names[i], "_bucket");
-        put(histogram.sum, {}, "_sum");
+            put(count += counts[i], names[i], "_bucket");
+        put(sum, {}, "_sum");
         put(count, {}, "_count");
     }
 
@@ -80,7 +90,7 @@ Samples begin(std::string& text, std::string_view name, std::string_view type,
     return {text, name};
 }
 
-enum class AppliesTo : std::uint8_t { all, unmerged, limited, present, serving };
+enum class AppliesTo : std::uint8_t { all, unmerged, limited, present, serving, sized };
 
 struct MetricFamily {
     const char* name;
@@ -90,6 +100,10 @@ struct MetricFamily {
     void (*write)(const Samples&, const Series&);
 
     [[nodiscard]] bool covers(const Series& series) const {
+        if (applies_to == AppliesTo::sized)
+            return series.sizing.has_value();
+        if (!series.is_traced)
+            return false;
         if (applies_to == AppliesTo::serving)
             return series.counts.requests != decltype(series.counts.requests){};
         if (applies_to == AppliesTo::limited)
@@ -98,6 +112,31 @@ struct MetricFamily {
                (applies_to == AppliesTo::present ? series.limit.has_value() : series.has_stalls);
     }
 };
+
+const SizingSeries& sizing_of(const Series& series) {
+    return *series.sizing; // NOLINT(bugprone-unchecked-optional-access): covers() has checked it.
+}
+
+void put_shadows(const Samples& samples, const Series& series) {
+    static const auto names = labels_for("limit_cores", sizing::ladder);
+    for (std::size_t step = 0; step < names.size(); ++step)
+        samples.put(sizing_of(series).total.shadow.stalled_seconds[step], names[step]);
+}
+
+void put_demand(const Samples& samples, const Series& series) {
+    const sizing::Reading& total = sizing_of(series).total;
+    samples.put_histogram<sizing::demand_bounds>(total.shadow.periods,
+                                                 total.cpu_seconds / ratio(default_period, 1s));
+}
+
+void put_description(const Samples& samples, const Series& series) {
+    if (!sizing_of(series).is_running)
+        return;
+    std::string labels;
+    for (const Label& one : sizing_of(series).description->labels)
+        append_label(labels, one.key, one.value);
+    samples.put(1.0, labels);
+}
 
 constexpr MetricFamily families[] = {
     {"throttlescope_stall_duration_seconds", "histogram",
@@ -196,6 +235,42 @@ constexpr MetricFamily families[] = {
      [](const Samples& samples, const Series& series) {
          samples.put(series.counts.requests_stalled);
      }},
+    {"throttlescope_shadow_stalled_seconds_total", "counter",
+     "Time that the group would have spent in stalls under another limit, without its start-up.",
+     AppliesTo::sized, put_shadows},
+    {"throttlescope_period_demand_cores", "histogram",
+     "Work that arrived in each 100 ms, in cores, without the start-up.", AppliesTo::sized,
+     put_demand},
+    {"throttlescope_peak_demand_cores", "gauge",
+     "The most work that arrived within 100 ms, in about the last two minutes.", AppliesTo::sized,
+     [](const Samples& samples, const Series& series) { samples.put(sizing_of(series).peak()); }},
+    {"throttlescope_sizing_stalled_seconds_total", "counter",
+     "Time spent in stalls under the present limit, without the start-up.", AppliesTo::sized,
+     [](const Samples& samples, const Series& series) {
+         samples.put(sizing_of(series).total.stalled_seconds,
+                     label("limit_cores", sizing_of(series).description->limit));
+     }},
+    {"throttlescope_hidden_demand_seconds_total", "counter",
+     "Time in which the group had a long backlog, so that its limit hid how much work there was.",
+     AppliesTo::sized,
+     [](const Samples& samples, const Series& series) {
+         samples.put(sizing_of(series).total.hidden_seconds);
+     }},
+    {"throttlescope_startup_cpu_seconds", "gauge", "CPU time that the latest start-up used.",
+     AppliesTo::sized,
+     [](const Samples& samples, const Series& series) {
+         if (const auto& startup = sizing_of(series).total.startup)
+             samples.put(startup->cpu_seconds);
+     }},
+    {"throttlescope_startup_cores", "gauge",
+     "CPUs that the latest start-up kept busy while no limit stopped it.", AppliesTo::sized,
+     [](const Samples& samples, const Series& series) {
+         if (const auto& startup = sizing_of(series).total.startup)
+             samples.put(startup->cores);
+     }},
+    {"throttlescope_sizing_info", "gauge",
+     "The limit, the CPU request, the QoS class and the language runtime of a running group.",
+     AppliesTo::sized, put_description},
 };
 
 void append_flight(std::string& text, const FlightStats& flight) {
@@ -278,6 +353,8 @@ bool MetricsText::append(std::string& text, std::size_t bytes) {
         if (family.applies_to == AppliesTo::serving &&
             snapshot_->host.requests == RequestSource::none)
             continue;
+        if (family.applies_to == AppliesTo::sized && !snapshot_->is_sizing)
+            continue;
         Samples samples = series_ == 0 ? begin(text, family.name, family.type, family.help)
                                        : Samples{text, family.name};
         while (series_ < snapshot_->series.size()) {
@@ -287,6 +364,8 @@ bool MetricsText::append(std::string& text, std::size_t bytes) {
             samples.labels.clear();
             for (const Label& one : *series.labels)
                 append_label(samples.labels, one.key, one.value);
+            if (family.applies_to == AppliesTo::sized)
+                append_label(samples.labels, "workload_id", sizing_of(series).description->id);
             family.write(samples, series);
             if (text.size() >= target_size)
                 return true;

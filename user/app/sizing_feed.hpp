@@ -1,0 +1,47 @@
+// A SizingFeed gives the meters of `serve --sizing` what the event stream does not have: the runs,
+// the containers with no limit, and the CPU requests. Those containers are not traced, because
+// that would cost far more than their runs do.
+#pragma once
+
+#include "capture/capture.hpp"
+#include "capture/loader/run_log.hpp"
+#include "node/names/enricher.hpp"
+#include "sizing/meters.hpp"
+
+namespace ts {
+
+class SizingFeed : private EventSink {
+public:
+    SizingFeed(Probes& probes, Capture& capture, NameResolver& resolver, const CpuMount& mount,
+               sizing::Meters& meters, bool adds_unlimited);
+    SizingFeed(const SizingFeed&) = delete;
+    SizingFeed& operator=(const SizingFeed&) = delete;
+    ~SizingFeed() override { meters_.read_requests_with({}); }
+
+    // Call this before each poll of the capture. Returns how many runs were lost.
+    std::uint64_t poll(Time now);
+
+private:
+    // The enricher passes on the events about the containers with no limit.
+    void accept(const Event& event) override;
+    void update_cgroups();
+    [[nodiscard]] bool is_traced(GroupId id) const;
+    std::optional<Range> read_request(const Identity& container);
+
+    Capture& capture_;
+    NameResolver& resolver_;
+    const CpuMount& mount_;
+    sizing::Meters& meters_;
+    bool adds_unlimited_;
+    RunLog log_;
+    NameEnricher enricher_;
+
+    std::vector<CpuRun> runs_; // These wait for their cgroup's path.
+    Time next_search_;
+    Time next_clock_;
+    std::uint64_t tree_version_ = 0;
+    std::unordered_map<GroupId, std::string> paths_;
+    std::unordered_map<GroupId, GroupInfo> unlimited_;
+};
+
+} // namespace ts
