@@ -209,6 +209,8 @@ std::string_view name_of(Fix fix) {
         return "shorten_period";
     case Fix::raise_request:
         return "raise_request";
+    case Fix::lower_request:
+        return "lower_request";
     case Fix::add_cpus:
         return "add_cpus";
     case Fix::trace_again:

@@ -21,8 +21,9 @@ enum class Fix : std::uint8_t {
     allow_burst,
     reduce_threads,
     shorten_period,
-    // These three do not come from a replay.
+    // These four do not come from a replay.
     raise_request,
+    lower_request,
     add_cpus,
     trace_again
 };

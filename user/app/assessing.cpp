@@ -16,13 +16,17 @@ namespace {
 constexpr unsigned max_threads = 4;
 
 Assessment assess_group(TraceDemand demand, const Summary& summary, const GroupSummary& group,
-                        const Goal& goal, bool in_detail) try {
+                        const Goal& goal, bool in_detail, bool for_sizing) try {
     const Predictor predictor(std::move(demand), summary, group);
     Assessment assessment = assess(predictor, summary, goal, in_detail);
     if (in_detail && assessment.forecast && group.info.limit.quota &&
         group.stats.stalls.lengths.count() > 0)
         assessment.forecast->predictions.push_back(predictor.predict(
             {.millicores = std::optional<std::int64_t>(), .phase = predictor.main_phase()}));
+    if (for_sizing && assessment.forecast &&
+        has_phase(assessment.forecast->phases, PhaseKind::startup))
+        assessment.forecast->predictions.push_back(predictor.predict_likely(
+            {.millicores = std::optional<std::int64_t>(), .phase = PhaseKind::startup}));
     return assessment;
 } catch (const Error&) {
     // The replay would take too long. The measurements are still worth reporting.
@@ -47,7 +51,8 @@ Assessments assess_groups(DemandExtractor& extractor, const Summary& summary,
             std::ranges::count(options.in_detail, group) > 0 && group->stats.usage > Duration();
         const bool has_goal = !options.goals.empty() && group->stats.stalls.lengths.count() > 0;
         TraceDemand demand;
-        if (in_detail || has_goal || needs_replay(*group, summary))
+        if (in_detail || has_goal || needs_replay(*group, summary) ||
+            (options.for_sizing && group->stats.usage > Duration()))
             demand = extractor.demand_around(group->info.id);
         if (!demand.groups.contains(group->info.id)) {
             assessments[group->info.id] = assess_without_replay(*group, summary);
@@ -62,7 +67,7 @@ Assessments assess_groups(DemandExtractor& extractor, const Summary& summary,
         running.emplace_back(group->info.id,
                              std::async(std::launch::async | std::launch::deferred, assess_group,
                                         std::move(demand), std::cref(summary), std::cref(*group),
-                                        std::cref(goal), in_detail));
+                                        std::cref(goal), in_detail, options.for_sizing));
     }
     while (!running.empty())
         finish_oldest();
@@ -86,7 +91,7 @@ const Assessment* LiveAssessor::latest(GroupId id, const std::function<Summary()
                     total.groups, [&](const GroupSummary& one) { return one.info.id == id; });
                 return group != total.groups.end() && demand.groups.contains(id) &&
                                needs_replay(*group, total)
-                           ? assess_group(std::move(demand), total, *group, Goal(), false)
+                           ? assess_group(std::move(demand), total, *group, Goal(), false, false)
                            : Assessment();
             });
     }

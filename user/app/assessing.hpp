@@ -14,6 +14,8 @@ struct AssessOptions {
     // These groups are replayed even if they need no change, and get the details of the
     // predictions.
     std::vector<const GroupSummary*> in_detail = {};
+    // Every group is replayed, and its start-up is also predicted with no limit.
+    bool for_sizing = false;
 };
 
 Assessments assess_groups(DemandExtractor& extractor, const Summary& summary,

@@ -71,9 +71,11 @@ struct BatchResult {
     request_logs::JoinResult joined;
 
     void read(const std::string& file, const SourceOptions& options,
-              const std::vector<Condition>& gate) {
+              const std::vector<Condition>& gate, const TraceVisitor& visit) {
         Aggregator aggregator;
-        UnmatchedSelectors here = analyse_file_in_batch(file, options, aggregator, joined);
+        DemandExtractor extractor;
+        UnmatchedSelectors here =
+            analyse_file_in_batch(file, options, aggregator, joined, visit ? &extractor : nullptr);
         if (unmatched) {
             std::erase_if(unmatched->selectors, [&](const Selector& selector) {
                 return std::ranges::count(here.selectors, selector) == 0;
@@ -87,16 +89,19 @@ struct BatchResult {
             for (const std::string& failure : gate_failures(summary, gate))
                 failed_checks.push_back(format("{} ({})", failure, quote(file)));
         }
+        if (visit)
+            visit(summary, extractor);
         traces.add(file, std::move(summary));
     }
 };
 
-BatchResult read_all_traces(const SourceOptions& options, const std::vector<Condition>& gate) {
+BatchResult read_all_traces(const SourceOptions& options, const std::vector<Condition>& gate,
+                            const TraceVisitor& visit) {
     BatchResult batch;
     for (std::size_t done = 0; const std::string& file : options.files) {
         show_status(format("Reading {} of {}", ++done, options.files.size()));
         try {
-            batch.read(file, options, gate);
+            batch.read(file, options, gate, visit);
         } catch (const trace::OutOfRange& error) {
             batch.out_of_range.push_back(error);
         } catch (const request_logs::AmbiguousGroup&) {
@@ -145,9 +150,9 @@ SourceOptions find_and_check_traces(SourceOptions options, const OutputOptions& 
 }
 
 ExitStatus report_many(SourceOptions options, const std::vector<Condition>& gate,
-                       const BatchWriter& write) {
+                       const BatchWriter& write, const TraceVisitor& visit) {
     options.logs = with_contents(options.logs);
-    BatchResult batch = read_all_traces(options, gate);
+    BatchResult batch = read_all_traces(options, gate, visit);
     report_problems(batch);
     const UnmatchedSelectors unmatched = batch.unmatched.value_or(UnmatchedSelectors());
     for (const Selector& selector : unmatched.selectors)

@@ -100,15 +100,18 @@ RunResult analyse_file(const std::string& path, const SourceOptions& options, Li
 }
 
 UnmatchedSelectors analyse_file_in_batch(const std::string& path, const SourceOptions& options,
-                                         Listener& listener, request_logs::JoinResult& joined) {
+                                         Listener& listener, request_logs::JoinResult& joined,
+                                         DemandExtractor* extractor) {
     Input input = trace::open_trace(path);
-    TraceAnalysis analysis(options, listener);
+    TraceAnalysis analysis(options, listener, extractor);
     EventFilter filter(selection_in_trace(options.select), analysis.sink());
+    EventFanOut both({&filter, extractor});
+    EventSink& sink = extractor != nullptr ? static_cast<EventSink&>(both) : filter;
     trace::ReplayHooks hooks{warn};
     hooks.reads_to_end = options.has_gate;
     if (input.fraction_read() && path != "-")
         hooks.open_again = [&] { return trace::open_trace(path); };
-    trace::replay(std::move(input), {options.from, options.to, options.duration}, filter, hooks);
+    trace::replay(std::move(input), {options.from, options.to, options.duration}, sink, hooks);
     joined.merge(analysis.join_result());
     return {filter.unmatched(), filter.seen()};
 }

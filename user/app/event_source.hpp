@@ -39,6 +39,7 @@ struct UnmatchedSelectors {
 // Analyses one file out of many. It warns only about damage, and returns the unmatched selectors.
 // What became of the requests in the logs is added to `joined`.
 UnmatchedSelectors analyse_file_in_batch(const std::string& path, const SourceOptions& options,
-                                         Listener& listener, request_logs::JoinResult& joined);
+                                         Listener& listener, request_logs::JoinResult& joined,
+                                         DemandExtractor* extractor = nullptr);
 
 } // namespace ts

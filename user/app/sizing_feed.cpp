@@ -1,7 +1,6 @@
 #include "app/sizing_feed.hpp"
 
-#include "domain/pod_requests.hpp"
-#include "node/cgroup/cgroup_files.hpp"
+#include "domain/limit.hpp"
 #include "node/names/cgroup_path_parser.hpp"
 
 namespace ts {
@@ -21,11 +20,9 @@ bool is_container(const std::string& path) {
 
 SizingFeed::SizingFeed(Probes& probes, Capture& capture, NameResolver& resolver,
                        const CpuMount& mount, sizing::Meters& meters, bool adds_unlimited)
-    : capture_(capture), resolver_(resolver), mount_(mount), meters_(meters),
-      adds_unlimited_(adds_unlimited), log_(probes.run_logs()),
+    : capture_(capture), meters_(meters), adds_unlimited_(adds_unlimited), log_(probes.run_logs()),
       enricher_(
           resolver, mount, [this](GroupId id) { return !is_traced(id); }, *this) {
-    meters_.read_requests_with([this](const Identity& identity) { return read_request(identity); });
     capture_.find_all_cgroups();
 }
 
@@ -75,15 +72,16 @@ void SizingFeed::update_cgroups() {
         meters_.set_path(id, paths_[id] = identity->path);
         if (adds_unlimited_ && !node.group && is_container(identity->path))
             enricher_.accept({capture_.time(), id,
-                              event::Appeared{std::make_shared<GroupState>(
-                                  GroupState{id, *identity, {{}, default_period}, {}, false, 0, 0, {}})}});
+                              event::Appeared{std::make_shared<GroupState>(GroupState{
+                                  id, *identity, {{}, default_period}, {}, false, 0, 0, {}})}});
     }
 }
 
 void SizingFeed::accept(const Event& event) {
     if (const auto* appeared = std::get_if<event::Appeared>(&event.what)) {
         const GroupState& state = *appeared->state;
-        meters_.on_group(unlimited_[state.id] = {state.id, state.identity, state.limit}, event.time);
+        meters_.on_group(unlimited_[state.id] = {state.id, state.identity, state.limit},
+                         event.time);
     } else if (const auto* renamed = std::get_if<event::Renamed>(&event.what)) {
         GroupInfo& group = unlimited_.at(event.group);
         group.identity = *renamed->identity;
@@ -93,35 +91,6 @@ void SizingFeed::accept(const Event& event) {
     } else if (std::holds_alternative<event::Removed>(event.what)) {
         meters_.on_removal(unlimited_.extract(event.group).mapped(), event.time);
     }
-}
-
-// The weights of the pod and of its other containers show which formula the runtime used.
-std::optional<Range> SizingFeed::read_request(const Identity& container) {
-    const std::string pod_path = parse_cgroup_path(container.path).pod_path;
-    if (pod_path.empty())
-        return std::nullopt;
-    if (container.label("qos") == "BestEffort")
-        return Range{};
-    std::vector<CgroupReading> cgroups;
-    walk_cgroups(mount_, pod_path, [&](const Cgroup& cgroup, const Fd& folder) {
-        cgroups.push_back({cgroup.id, resolver_.resolve(cgroup.path).identity,
-                           read_quota(folder, mount_.version).value_or(Limit()),
-                           read_weight(folder, mount_.version)});
-        return cgroup.path == pod_path;
-    });
-    PodCgroups pod;
-    const CgroupReading* own = nullptr;
-    for (const CgroupReading& cgroup : cgroups) {
-        if (cgroup.identity.path == pod_path)
-            pod.own = &cgroup;
-        else
-            pod.containers.push_back(&cgroup);
-        own = cgroup.identity.path == container.path ? &cgroup : own;
-    }
-    const std::vector<Range> requests =
-        own != nullptr ? infer_requests(*own, &pod, mount_.version) : std::vector<Range>();
-    return requests.empty() ? std::nullopt
-                            : std::optional(span_of(requests.front(), requests.back()));
 }
 
 } // namespace ts

@@ -1,5 +1,5 @@
 // A SizingFeed gives the meters of `serve --sizing` what the event stream does not have: the runs,
-// the containers with no limit, and the CPU requests. Those containers are not traced, because
+// and the containers with no limit. Those containers are not traced, because
 // that would cost far more than their runs do.
 #pragma once
 
@@ -16,7 +16,7 @@ public:
                sizing::Meters& meters, bool adds_unlimited);
     SizingFeed(const SizingFeed&) = delete;
     SizingFeed& operator=(const SizingFeed&) = delete;
-    ~SizingFeed() override { meters_.read_requests_with({}); }
+    ~SizingFeed() override = default;
 
     // Call this before each poll of the capture. Returns how many runs were lost.
     std::uint64_t poll(Time now);
@@ -26,11 +26,8 @@ private:
     void accept(const Event& event) override;
     void update_cgroups();
     [[nodiscard]] bool is_traced(GroupId id) const;
-    std::optional<Range> read_request(const Identity& container);
 
     Capture& capture_;
-    NameResolver& resolver_;
-    const CpuMount& mount_;
     sizing::Meters& meters_;
     bool adds_unlimited_;
     RunLog log_;

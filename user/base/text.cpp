@@ -84,6 +84,11 @@ std::string pad_right(std::string utf8, std::size_t width) {
     return utf8.append(width - std::min(width, display_width(utf8)), ' ');
 }
 
+std::string_view without_byte_order_mark(std::string_view utf8) {
+    constexpr std::string_view mark = "\xEF\xBB\xBF";
+    return utf8.substr(utf8.starts_with(mark) ? mark.size() : 0);
+}
+
 std::string_view trim(std::string_view text) {
     constexpr std::string_view blanks = " \t\r\n";
     const std::size_t first = text.find_first_not_of(blanks);

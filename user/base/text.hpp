@@ -33,6 +33,7 @@ std::size_t display_width(const Character& character);
 // Adds spaces until the text takes at least `width` columns.
 std::string pad_right(std::string utf8, std::size_t width);
 
+std::string_view without_byte_order_mark(std::string_view utf8);
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 

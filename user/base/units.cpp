@@ -24,6 +24,7 @@ constexpr Unit time_units[] = {
     {"m min mins minute minutes", 60e9},
     {"h hr hour hours", 3600e9},
     {"d day days", 86400e9},
+    {"w week weeks", 7 * 86400e9},
 };
 constexpr Unit cpu_units[] = {{"m", 1}, {"%", 10}, {"cpu cpus core cores", 1000}};
 constexpr Unit byte_units[] = {

@@ -1,5 +1,7 @@
 #include "domain/pod_requests.hpp"
 
+#include "base/format.hpp"
+#include "base/text.hpp"
 #include "domain/limit.hpp"
 
 #include <algorithm>
@@ -103,6 +105,22 @@ Range request_of_pod(const PodCgroups& pod, int cgroup_version) {
             sum += span_of(requests.front(), requests.back());
     }
     return sum;
+}
+
+Label request_label(const Range& request) {
+    return {"cpu_request", request.min == request.max
+                               ? format("{}m", request.min)
+                               : format("{}m-{}m", request.min, request.max)};
+}
+
+std::optional<Range> request_in(const Identity& identity) {
+    const std::vector<std::string_view> ends = split(identity.label("cpu_request"), '-');
+    const auto read = [](std::string_view end) {
+        return to_integer<std::uint32_t>(end.substr(0, end.size() - 1));
+    };
+    const auto min = ends.empty() ? std::nullopt : read(ends.front());
+    const auto max = ends.empty() ? std::nullopt : read(ends.back());
+    return min && max && *min <= *max ? std::optional(Range{*min, *max}) : std::nullopt;
 }
 
 } // namespace ts

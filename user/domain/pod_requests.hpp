@@ -22,4 +22,8 @@ std::vector<Range> infer_requests(const CgroupReading& cgroup, const PodCgroups*
 // Returns the CPU requests that the whole pod can have.
 Range request_of_pod(const PodCgroups& pod, int cgroup_version);
 
+// The label `cpu_request` of a container holds a range, as in `231m-256m`, or one value.
+Label request_label(const Range& request);
+std::optional<Range> request_in(const Identity& identity);
+
 } // namespace ts

@@ -10,6 +10,10 @@
 
 namespace ts {
 
+namespace rightsize {
+struct Plan;
+}
+
 struct Report {
     const Summary& summary;
     const Assessments& assessments;
@@ -58,6 +62,7 @@ struct Format {
     Renderer<LimitTree> limits = nullptr;
     Renderer<ContainerResources> conversion = nullptr;
     Renderer<DoctorReport> doctor = nullptr;
+    Renderer<rightsize::Plan> sizing = nullptr;
 
     std::unique_ptr<LiveWriter> (*live)(Output&, const ViewOptions&) = nullptr;
     std::unique_ptr<EventWriter> (*events)(Output&, const EventTypes&) = nullptr;

@@ -9,6 +9,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr std::int64_t millicore_step = 10;
+
 // Returns round values, as a person would write them, and then `max`. They have two significant
 // digits, but those that begin with 1 also have halves, because a step of a tenth is too coarse.
 std::vector<std::int64_t> round_values(std::int64_t min, std::int64_t max,
@@ -57,7 +59,7 @@ std::vector<std::int64_t> possible_limits(const Predictor& predictor, const Chan
     const Duration burst = base.burst.value_or(Duration());
     return round_values(
         static_cast<std::int64_t>(millicores_of(std::max(min_quota, burst), period)),
-        std::int64_t{1000} * predictor.node_cpus(), 10);
+        std::int64_t{1000} * predictor.node_cpus(), millicore_step);
 }
 
 bool top_of_range_meets(const Goal& goal, const Predictor& predictor, const Change& change) {
@@ -117,6 +119,17 @@ std::optional<bool> Goal::measured_in(const GroupSummary& group, const Summary& 
         is_known = is_known && holds.has_value();
     }
     return is_known ? std::optional(true) : std::nullopt;
+}
+
+bool Goal::allows_stalled_share(double share) const {
+    return std::ranges::all_of(conditions_, [&](const Condition& condition) {
+        return condition.holds(share).value_or(false);
+    });
+}
+
+std::int64_t round_limit_up(std::int64_t millicores) {
+    const std::int64_t least = std::max(millicores, millicore_step);
+    return round_values(least, 2 * least, millicore_step).front();
 }
 
 GoalResult judge(const Goal& goal, const Predictor& predictor, const Change& change,

@@ -19,10 +19,15 @@ public:
     // Returns nothing if the trace does not measure what the goal tests.
     [[nodiscard]] std::optional<bool> measured_in(const GroupSummary& group,
                                                   const Summary& summary) const;
+    // Every condition must be about `stalled_share`.
+    [[nodiscard]] bool allows_stalled_share(double share) const;
 
 private:
     std::vector<Condition> conditions_;
 };
+
+// Returns the lowest of the round values that the searches try that is at least `millicores`.
+std::int64_t round_limit_up(std::int64_t millicores);
 
 // Returns the prediction for one change, and whether it meets the goal.
 GoalResult judge(const Goal& goal, const Predictor& predictor, const Change& change,

@@ -4,14 +4,9 @@
 #include "domain/cpu_run.hpp"
 #include "sizing/demand_estimator.hpp"
 #include "sizing/shadow_limits.hpp"
+#include "sizing/startup.hpp"
 
 namespace ts::sizing {
-
-struct Startup {
-    double cpu_seconds = 0;
-    double cores = 0; // It kept this many CPUs busy while no limit stopped it.
-    bool operator==(const Startup&) const = default;
-};
 
 // The counts leave out the start-up.
 struct Reading {

@@ -22,7 +22,8 @@ bool is_inside_container(const Identity& inner, const Identity& outer) {
 
 bool can_be_sized(const GroupInfo& group) {
     const Identity& identity = group.identity;
-    const bool is_pod = !identity.label("pod_uid").empty() && identity.label("container_id").empty();
+    const bool is_pod =
+        !identity.label("pod_uid").empty() && identity.label("container_id").empty();
     return !is_pod && identity.label("container") != "POD" && group.sandbox == Sandbox::none &&
            sandbox_of(identity) == Sandbox::none;
 }
@@ -45,7 +46,7 @@ bool Meters::add_run(const CpuRun& run) {
             return false;
         found = run_meters_.try_emplace(run.cgroup).first;
         for (auto& [id, entry] : entries_) {
-            if (is_within(path->second, entry.group.info.identity.path))
+            if (is_within(path->second, entry.group.identity.path))
                 found->second.push_back(&entry.meter);
         }
     }
@@ -75,26 +76,16 @@ Time Meters::on_time(Time now) {
     const Time until = now - delay;
     for (auto& [id, entry] : entries_) {
         entry.meter.skip(std::min(until, distrusted_until_));
-        sink_.on_reading(entry.group.info, entry.meter.read(until));
-        if (read_request_ && now >= entry.request_due)
-            update_request(entry, now);
+        sink_.on_reading(entry.group, entry.meter.read(until));
     }
     return now + 1s;
 }
 
-// No probe reports a new weight, so it is read again from time to time.
-void Meters::update_request(Entry& entry, Time now) {
-    entry.request_due = now + 1min;
-    const std::optional<Range> request = read_request_(entry.group.info.identity);
-    if (request && std::exchange(entry.group.request, request) != request)
-        sink_.on_sized_group(entry.group, now);
-}
-
 void Meters::erase_if(Time time, const std::function<bool(const GroupInfo&)>& test) {
     std::erase_if(entries_, [&](const auto& one) {
-        const bool erases = test(one.second.group.info);
+        const bool erases = test(one.second.group);
         if (erases)
-            sink_.on_sizing_end(one.second.group.info, time);
+            sink_.on_sizing_end(one.second.group, time);
         return erases;
     });
     run_meters_.clear();
@@ -108,12 +99,12 @@ void Meters::on_group(const GroupInfo& group, Time time) {
                                     : is_inside_container(other.identity, group.identity);
     });
     if (!can_be_sized(group) || std::ranges::any_of(entries_, [&](const auto& one) {
-            return is_inside_container(group.identity, one.second.group.info.identity);
+            return is_inside_container(group.identity, one.second.group.identity);
         }))
         return;
     // A container with no limit is found only after it has run.
     const Time start = std::max(start_, group.limit.quota ? time : time - delay);
-    entries_.try_emplace(group.id, Entry{{}, Meter(start, start > start_), {}});
+    entries_.try_emplace(group.id, Entry{{}, Meter(start, start > start_)});
     on_limit(group, time);
 }
 
@@ -122,9 +113,7 @@ void Meters::on_limit(const GroupInfo& group, Time time) {
     if (found == entries_.end())
         return;
     Entry& entry = found->second;
-    entry.group.info = group;
-    // A container runtime sets the weight shortly before or after the limit.
-    entry.request_due = time + 1s;
+    entry.group = group;
     sink_.on_sized_group(entry.group, time);
 }
 
@@ -141,7 +130,7 @@ void Meters::on_removal(const GroupInfo& group, Time time) {
 void Meters::on_stall(const GroupInfo& group, const Stall& stall) {
     const auto [found, is_new] = stall_meters_.try_emplace(group.id);
     for (auto next = entries_.begin(); is_new && next != entries_.end(); ++next) {
-        const Identity& identity = next->second.group.info.identity;
+        const Identity& identity = next->second.group.identity;
         if (is_within(identity.path, group.identity.path) ||
             is_same_container(identity, group.identity))
             found->second.push_back(&next->second.meter);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "analysis/detect/listener.hpp"
-#include "domain/k8s_resources.hpp"
 #include "sizing/meter.hpp"
 
 #include <functional>
@@ -12,31 +11,22 @@
 
 namespace ts::sizing {
 
-struct SizedGroup {
-    GroupInfo info;
-    std::optional<Range> request = {}; // These CPU requests would give the cgroup's weight.
-};
-
 class ReadingSink {
 public:
     virtual ~ReadingSink() = default;
     // This comes before the group's first reading, and again whenever the group changes.
-    virtual void on_sized_group(const SizedGroup& group, Time time) = 0;
+    virtual void on_sized_group(const GroupInfo& group, Time time) = 0;
     virtual void on_reading(const GroupInfo& group, const Reading& reading) = 0;
     virtual void on_sizing_end(const GroupInfo& group, Time time) = 0;
 };
 
 class Meters : public Listener {
 public:
-    using RequestReader = std::function<std::optional<Range>(const Identity&)>;
-
     // A run is counted only if it is added within this time after it began.
     static constexpr Duration delay = std::chrono::milliseconds(1500);
 
     // The sink gets each group's figures every second.
     explicit Meters(ReadingSink& sink) : sink_(sink) {}
-
-    void read_requests_with(RequestReader reader) { read_request_ = std::move(reader); }
 
     // A run counts for every meter at or above its cgroup, so its cgroup's path is needed.
     void set_path(GroupId cgroup, std::string path);
@@ -59,17 +49,14 @@ public:
 
 private:
     struct Entry {
-        SizedGroup group;
+        GroupInfo group;
         Meter meter;
-        Time request_due;
     };
     using MetersById = std::unordered_map<GroupId, std::vector<Meter*>>;
 
     void erase_if(Time time, const std::function<bool(const GroupInfo&)>& test);
-    void update_request(Entry& entry, Time now);
 
     ReadingSink& sink_;
-    RequestReader read_request_;
     Time start_;
     Time distrusted_until_;
     bool stalls_are_hidden_ = false;

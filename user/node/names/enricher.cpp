@@ -1,5 +1,7 @@
 #include "node/names/enricher.hpp"
 
+#include "domain/pod_requests.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -23,7 +25,8 @@ template <typename... Kinds> bool holds_any(const Event& event) {
 
 NameEnricher::NameEnricher(NameResolver& resolver, const CpuMount& mount,
                            std::function<bool(GroupId)> is_selected, EventSink& sink)
-    : resolver_(resolver), detector_(mount), is_selected_(std::move(is_selected)), sink_(sink) {
+    : resolver_(resolver), mount_(mount), detector_(mount), is_selected_(std::move(is_selected)),
+      sink_(sink) {
     resolver_.use_mount(mount);
 }
 
@@ -119,6 +122,8 @@ void NameEnricher::on_snapshot(const Event& event, const event::Snapshot& snapsh
 }
 
 void NameEnricher::rename(GroupId id, Entry& entry, Identity identity, Time time) {
+    if (entry.request && identity.label("cpu_request").empty())
+        identity.labels.push_back(request_label(*entry.request));
     if (identity == entry.identity)
         return;
     entry.identity = std::move(identity);
@@ -138,6 +143,9 @@ void NameEnricher::recheck_groups(Time time) {
         const bool reread = entry.check_interval > min_reread_interval;
         Identity identity = resolver_.resolve_group(entry.identity.path, id, reread);
         identity.runtimes = entry.identity.runtimes;
+        // No probe reports a new weight.
+        if (const std::optional<Range> request = read_request(identity, mount_, resolver_))
+            entry.request = request;
         rename_others(id, time);
         rename(id, entry, std::move(identity), time);
         if (is_selected_(id))

@@ -2,7 +2,7 @@
 // when any of them becomes known later.
 #pragma once
 
-#include "node/names/resolver.hpp"
+#include "node/names/cpu_request.hpp"
 #include "node/runtimes/detector_thread.hpp"
 
 #include <functional>
@@ -22,6 +22,7 @@ private:
         Identity identity;
         Time next_check;
         Duration check_interval{};
+        std::optional<Range> request = {};
     };
 
     Entry& update_entry(GroupId id, const std::string& path, Time time);
@@ -34,6 +35,7 @@ private:
     void rename_others(GroupId except, Time time);
 
     NameResolver& resolver_;
+    CpuMount mount_;
     RuntimeDetectorThread detector_;
     std::function<bool(GroupId)> is_selected_;
     EventSink& sink_;

@@ -3,39 +3,19 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "domain/pod_owner.hpp"
 
 namespace ts {
 namespace {
 
 using namespace std::chrono_literals;
 
-// Kubernetes allows only these characters, so such a name is also safe inside JSON.
-bool is_valid_name(std::string_view name) {
-    return !name.empty() && !name.starts_with('-') &&
-           name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") ==
-               std::string_view::npos;
-}
-
-// Returns the pod's controller, as in `deployment/checkout`, if the pod's name shows its kind. A
-// DaemonSet's pods and a Job's pods have names of the same form.
+// Returns the pod's controller, as in `deployment/checkout`, if the pod's name shows its kind.
 std::optional<std::string> controller_of(const Identity& identity) {
-    const std::string_view pod = identity.label("pod");
-    const std::string_view workload = identity.label("workload");
-    constexpr std::size_t max_name_length = 63; // A longer name has been truncated.
-    if (!is_valid_name(workload) || !pod.starts_with(workload) || pod.size() >= max_name_length)
+    const std::string_view kind = owner_kind_of(identity);
+    if (kind.empty())
         return std::nullopt;
-    const auto suffixes = split(pod.substr(workload.size()), '-');
-    const auto is_number = [](std::string_view text) {
-        return text.find_first_not_of("0123456789") == std::string_view::npos;
-    };
-    if (suffixes.size() == 1 && is_number(suffixes[0]) && suffixes[0].size() < 5)
-        return format("statefulset/{}", workload);
-    // A CronJob's time in minutes has eight digits, and a ReplicaSet's hash is rarely all digits.
-    if (suffixes.size() == 2 && !is_number(suffixes[0]))
-        return format("deployment/{}", workload);
-    if (suffixes.size() == 2 && suffixes[0].size() == 8)
-        return format("cronjob/{}", workload);
-    return std::nullopt;
+    return format("{}/{}", lower_case(kind), identity.label("workload"));
 }
 
 class KubernetesWriter {
@@ -61,10 +41,11 @@ public:
     // A static pod's UID has no dashes, and the API server cannot change such a pod. A pod's limit
     // that is a sum can only be changed through its containers.
     [[nodiscard]] bool can_use_kubectl() const {
-        return is_valid_name(identity_.label("namespace")) &&
-               is_valid_name(identity_.label("pod")) &&
+        return is_kubernetes_name(identity_.label("namespace")) &&
+               is_kubernetes_name(identity_.label("pod")) &&
                identity_.label("pod_uid").find('-') != std::string_view::npos &&
-               (is_pod_ ? pod_limit_.has_value() : is_valid_name(identity_.label("container")));
+               (is_pod_ ? pod_limit_.has_value()
+                        : is_kubernetes_name(identity_.label("container")));
     }
 
     // In-place resize cannot remove a limit, and cannot change a limit of the whole pod.

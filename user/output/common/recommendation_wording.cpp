@@ -53,6 +53,7 @@ std::string instruction(Fix fix, const Setting& setting, const Forecast& forecas
         return format("Set a period of {}.", format_duration(setting.limit.period));
     case Fix::keep:
     case Fix::raise_request:
+    case Fix::lower_request:
     case Fix::add_cpus:
     case Fix::trace_again:
         break;
@@ -228,6 +229,7 @@ std::string cost_of(const Choice& choice, const Forecast& forecast) {
         return is_in_pod(forecast) ? "it affects every pod on the node" : "it stalls more often";
     case Fix::keep:
     case Fix::raise_request:
+    case Fix::lower_request:
     case Fix::add_cpus:
     case Fix::trace_again:
         break;

@@ -6,6 +6,7 @@
 #include "base/wall_time.hpp"
 #include "output/common/event_line_writer.hpp"
 #include "output/format.hpp"
+#include "output/sizing/renderers.hpp"
 
 #include <algorithm>
 #include <array>
@@ -102,7 +103,9 @@ std::string csv_text(std::string_view text) {
 }
 
 Format csv_format() {
-    return {.name = "csv", .events = make_event_writer<EventLineWriter<CsvLines>>};
+    return {.name = "csv",
+            .sizing = rightsize::plan_csv,
+            .events = make_event_writer<EventLineWriter<CsvLines>>};
 }
 
 } // namespace ts

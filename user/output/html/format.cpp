@@ -2,23 +2,15 @@
 // from assets/ are built into the binary.
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "output/html/escape.hpp"
 #include "output/html/report_data.hpp"
+#include "output/sizing/renderers.hpp"
 #include "output/text/multi_trace.hpp"
 #include "output/text/report.hpp"
 #include "page_assets.h"
 
 namespace ts {
 namespace {
-
-std::string as_html(std::string_view text) {
-    std::string html;
-    for (const char one : text)
-        html += one == '<'   ? "&lt;"
-                : one == '>' ? "&gt;"
-                : one == '&' ? "&amp;"
-                             : std::string(1, one);
-    return html;
-}
 
 // Escapes each "<". In JSON it occurs only in strings, where it could end the script element.
 std::string without_tags(std::string_view json) {
@@ -74,6 +66,7 @@ Format html_format() {
     html.comparison = [](const Summary& before, const Report& after, const ViewOptions& view) {
         return page_html(after, &before, view);
     };
+    html.sizing = rightsize::plan_html;
     return html;
 }
 

@@ -5,6 +5,7 @@
 #include "output/common/event_line_writer.hpp"
 #include "output/json/helpers.hpp"
 #include "output/json/objects.hpp"
+#include "output/sizing/renderers.hpp"
 
 namespace ts {
 namespace {
@@ -107,6 +108,7 @@ Format json_format() {
         return conversion_json(resources);
     };
     json.doctor = doctor_json;
+    json.sizing = rightsize::plan_json;
     json.live = [](Output& output, View view) -> std::unique_ptr<LiveWriter> {
         return std::make_unique<JsonLiveWriter>(output, max_groups(view));
     };

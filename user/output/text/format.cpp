@@ -1,6 +1,7 @@
 // The text format, which is the default.
 #include "output/format.hpp"
 
+#include "output/sizing/renderers.hpp"
 #include "output/text/comparison.hpp"
 #include "output/text/doctor.hpp"
 #include "output/text/events.hpp"
@@ -54,6 +55,7 @@ Format text_format() {
     };
     text.multi_trace = multi_trace_text;
     text.forecast = whatif_text;
+    text.sizing = rightsize::plan_text;
     text.limits = [](const LimitTree& tree, View) { return limits_text(tree); };
     text.conversion = [](const ContainerResources& resources, View) {
         return conversion_text(resources);

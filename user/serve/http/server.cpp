@@ -1,6 +1,7 @@
 #include "serve/http/server.hpp"
 
 #include "base/error.hpp"
+#include "base/owned.hpp"
 #include "base/signals.hpp"
 #include "serve/http/gzip.hpp"
 
@@ -18,11 +19,6 @@
 
 namespace ts {
 namespace {
-
-template <auto release> struct Release {
-    void operator()(auto* owned) const { release(owned); }
-};
-template <typename Type, auto release> using Owned = std::unique_ptr<Type, Release<release>>;
 
 // libevent 2.1 does not limit connections, and does not report the closing of a connection that
 // sent no request. So this class also holds each connection's socket. A socket with no callbacks is

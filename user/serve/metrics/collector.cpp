@@ -196,12 +196,12 @@ void MetricsCollector::on_removal(const GroupInfo& group, Time time) {
         entry.series.limit.reset();
 }
 
-void MetricsCollector::on_sized_group(const sizing::SizedGroup& group, Time time) {
-    const GroupId id = group.info.id;
+void MetricsCollector::on_sized_group(const GroupInfo& group, Time time) {
+    const GroupId id = group.id;
     sized_.insert_or_assign(id, group);
     if (!entry_by_group_.contains(id))
         only_sized_.insert(id);
-    place(group.info, time);
+    place(group, time);
 }
 
 void MetricsCollector::on_reading(const GroupInfo& group, const sizing::Reading& reading) {

@@ -107,7 +107,7 @@ public:
                        const std::optional<Freeze>& freeze) override;
 
     // These must come before the analyzer's calls about the same group.
-    void on_sized_group(const sizing::SizedGroup& group, Time time) override;
+    void on_sized_group(const GroupInfo& group, Time time) override;
     void on_reading(const GroupInfo& group, const sizing::Reading& reading) override;
     void on_sizing_end(const GroupInfo& group, Time time) override;
 
@@ -137,7 +137,7 @@ private:
     Entry overflow_;
     std::map<GroupId, GroupInfo> overflowing_; // These groups wait for a series of their own.
     std::unordered_map<GroupId, Entry*> entry_by_group_;
-    std::map<GroupId, sizing::SizedGroup> sized_;
+    std::map<GroupId, GroupInfo> sized_;
     std::set<GroupId> only_sized_; // The analyzer does not know these groups.
     IdCache<Entry*> cache_;
 };

@@ -4,6 +4,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "domain/pod_requests.hpp"
 
 namespace ts {
 namespace {
@@ -32,8 +33,8 @@ void add_runtime(std::vector<Label>& labels, const Identity& identity, int cgrou
 
 } // namespace
 
-void SizingSeries::describe(const sizing::SizedGroup& group, int cgroup_version) {
-    const auto& [identity, limit] = std::tie(group.info.identity, group.info.limit);
+void SizingSeries::describe(const GroupInfo& group, int cgroup_version) {
+    const auto& [identity, limit] = std::tie(group.identity, group.limit);
     Description next{printable(workload_or_name(identity)),
                      limit.quota ? cores_text(std::llround(1000 * allowed_cpus(limit))) : "none",
                      {}};
@@ -42,9 +43,9 @@ void SizingSeries::describe(const sizing::SizedGroup& group, int cgroup_version)
         next.labels.push_back({"period_seconds", format("{}", ratio(limit.period, 1s))});
         next.labels.push_back({"burst_seconds", format("{}", ratio(limit.burst, 1s))});
     }
-    if (group.request) {
-        next.labels.push_back({"min_request_cores", cores_text(group.request->min)});
-        next.labels.push_back({"max_request_cores", cores_text(group.request->max)});
+    if (const std::optional<Range> request = request_in(identity)) {
+        next.labels.push_back({"min_request_cores", cores_text(request->min)});
+        next.labels.push_back({"max_request_cores", cores_text(request->max)});
     }
     if (const std::string_view qos = identity.label("qos"); !qos.empty())
         next.labels.push_back({"qos", printable(qos)});

@@ -19,7 +19,7 @@ struct SizingSeries {
     // Each peak covers ten seconds, and the latest comes first.
     std::array<float, 13> peaks{};
 
-    void describe(const sizing::SizedGroup& group, int cgroup_version);
+    void describe(const GroupInfo& group, int cgroup_version);
     void add(const sizing::Reading& reading);
     void rotate_peaks();
     [[nodiscard]] double peak() const;
