@@ -10,6 +10,9 @@ image:
 # Also time the requests that containers serve over TCP. This costs more CPU.
 requests: false
 
+# Also export what `throttlescope rightsize` needs. That is 30 more series for each container.
+sizing: false
+
 # Detect language runtimes, for the advice in traces. This gives the pod hostPID, SYS_PTRACE and
 # DAC_READ_SEARCH, so anyone who can exec into it is in effect root on the node.
 runtimes: false
@@ -55,7 +58,7 @@ podMonitor:
   enabled: false
   labels: {}
 
-# A PrometheusRule with the alerts.
+# A PrometheusRule with the alerts. With `sizing`, it also has the recording rules for that.
 alerts:
   enabled: false
   labels: {}

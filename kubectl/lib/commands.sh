@@ -1,8 +1,10 @@
-# The three commands. A report is made from traces, so that it can cover several nodes.
+# The commands that trace. A report is made from traces, so that it can cover several nodes.
 
 DEFAULT_DURATION=30s
 # A container's /dev/shm holds 64 MiB, and the traces go there for the report.
 MAX_REPORT_BYTES=60000000
+WRITES_TO_TERMINAL=''
+[ ! -t 1 ] || WRITES_TO_TERMINAL=yes
 
 # Prints the options of `plugin relay` that make its output look as if it were made here. The pod
 # has no zone files, so the zone is given as a POSIX rule, whose sign is the opposite of date's.
@@ -13,6 +15,14 @@ terminal_options() {
         printf "--env=TZ=<%s>%s%s:%s\n", $1, ($2 ~ /^-/ ? "+" : "-"), substr($2, 2, 2), substr($2, 4)
     }'
     [ -z "${NO_COLOR-}" ] && [ "${TERM-}" != dumb ] || echo --env=NO_COLOR=1
+}
+
+columns_option() {
+    local size
+    if [ -z "$OUTPUT" ] && [ -n "$WRITES_TO_TERMINAL" ] && size=$(stty size </dev/tty 2>/dev/null) &&
+        [ "${size#* }" != 0 ]; then
+        echo "--columns=${size#* }"
+    fi
 }
 
 # start_relay NODE FOLDER OUTPUT FEEDER ARGUMENTS...
@@ -133,16 +143,13 @@ draw_report() {
         warn "the traces have $((bytes / 1000000)) MB, and a pod can make a report from $((MAX_REPORT_BYTES / 1000000)) MB at most"
         return 1
     fi
-    if [ -z "$OUTPUT" ] && [ -t 1 ] && size=$(stty size </dev/tty 2>/dev/null) && [ "${size#* }" != 0 ]; then
-        options=$options$NL--columns=${size#* }
-    fi
     node=$(connected_node) || {
         warn "cannot make the report, because no tracer is connected any more"
         return 1
     }
     say "Making the report."
-    start_relay "$node" "$WORK/report" "$WORK/report.out" send_traces $options -- report $names \
-        --worst $REPORT_OPTIONS $(selectors_on $RECORDED_NODES)
+    start_relay "$node" "$WORK/report" "$WORK/report.out" send_traces $options $(columns_option) \
+        -- report $names --worst $REPORT_OPTIONS $(selectors_on $RECORDED_NODES)
     until has_finished "$WORK/report" "$WORK/report.out" 900; do pause; done
     close_session "$WORK/report"
     REPORT_STATUS=$(relayed_status "$WORK/report.out") || {

@@ -8,6 +8,7 @@ Usage:
   kubectl throttlescope [report] TARGET [OPTIONS]   Trace for 30 s, and print a report.
   kubectl throttlescope record TARGET -o FILE       Write a trace, until Ctrl-C.
   kubectl throttlescope top TARGET                  Show the stalls live, on one screen.
+  kubectl throttlescope rightsize [NAME...]         Recommend limits and CPU requests from Prometheus.
 
 TARGET is a pod, or KIND/NAME such as deploy/checkout, or -l with labels.
 
@@ -33,6 +34,13 @@ The report:
   --goal TEST              The goal that the recommendation should meet.
   --predict, --per-thread, --top N, --hist LIST   As for throttlescope report.
 
+rightsize covers every namespace, unless you give -n. It needs the chart, with the value sizing:
+  --prometheus URL         A URL that a pod can reach. The default is the cluster's own Prometheus.
+  --format FORMAT          The format is text, json, csv, html, kubectl or kustomize.
+  --window TIME, --to WHEN, --goal TEST, --goal-for NAME:TEST, --min-data TIME, --add-limits,
+  --allow-burstable, --top N, --match LABEL=VALUE, --token-file FILE, --header TEXT,
+  --ca-file FILE, --timeout TIME   As for throttlescope rightsize.
+
 The tracer's pod is the pod of the throttlescope DaemonSet, or else a temporary one:
   --tracer-namespace NS    Use only this namespace for it.
   --temporary              Start a temporary pod, even if there is a DaemonSet.
@@ -46,6 +54,7 @@ Examples:
   kubectl throttlescope checkout-7d9f-x2k4p -n shop
   kubectl throttlescope deploy/checkout --requests -o report.html
   kubectl throttlescope -l app=checkout --duration 2m --fail-if 'stalled_share>1%'
+  kubectl throttlescope rightsize -n shop --window 7d
 
 Exit status: 0 success, 1 failure, 2 wrong usage, 3 cannot be traced, 4 --fail-if was true.
 END
@@ -55,8 +64,11 @@ COMMAND='' TARGETS='' NAMESPACE='' ALL_NAMESPACES='' SELECTOR='' CONTAINER='' NO
 DURATION='' OUTPUT='' FORMAT='' SAVE='' FORCE=''
 TRACER_NAMESPACE='' ONLY_TEMPORARY='' RUNTIMES='' IMAGE=busybox:1.37 PULL_SECRET=''
 START_TIMEOUT_S=60
+PROMETHEUS='' TOKEN_FILE='' CA_FILE='' HEADERS=''
+# These hold the name of an option that is only for rightsize, and of one that is only for tracing.
+FOR_SIZING='' FOR_TRACING=''
 # These are lists of options that are passed on.
-KUBECTL_OPTIONS='' TRACE_OPTIONS='' REPORT_OPTIONS=''
+KUBECTL_OPTIONS='' TRACE_OPTIONS='' REPORT_OPTIONS='' SIZING_OPTIONS=''
 
 refuse() {
     fail 2 "$@"
@@ -74,6 +86,7 @@ set_flag() {
     -A | --all-namespaces) ALL_NAMESPACES=yes ;;
     --requests | --switches) TRACE_OPTIONS=$TRACE_OPTIONS$NL$1 ;;
     --predict | --per-thread) REPORT_OPTIONS=$REPORT_OPTIONS$NL$1 ;;
+    --add-limits | --allow-burstable) SIZING_OPTIONS=$SIZING_OPTIONS$NL$1 ;;
     --json) FORMAT=json ;;
     --force) FORCE=yes ;;
     --temporary) ONLY_TEMPORARY=yes ;;
@@ -103,6 +116,13 @@ set_option() {
     --pod-running-timeout) START_TIMEOUT_S=$2 ;;
     --attach | --ring-size | --avoid) TRACE_OPTIONS=$TRACE_OPTIONS$NL$1=$2 ;;
     --fail-if | --goal | --top | --hist) REPORT_OPTIONS=$REPORT_OPTIONS$NL$1=$2 ;;
+    --prometheus) PROMETHEUS=$2 ;;
+    --token-file) TOKEN_FILE=$2 ;;
+    --ca-file) CA_FILE=$2 ;;
+    --header) HEADERS=$HEADERS$NL$2 ;;
+    --window | --to | --goal-for | --min-data | --match | --timeout)
+        SIZING_OPTIONS=$SIZING_OPTIONS$NL$1=$2
+        ;;
     -s) KUBECTL_OPTIONS=$KUBECTL_OPTIONS$NL--server=$2 ;;
     --context | --kubeconfig | --cluster | --user | --server | --token | --as | --as-group | \
         --as-uid | --certificate-authority | --client-certificate | --client-key | \
@@ -117,16 +137,36 @@ set_option() {
     [ "$1" != --kubeconfig ] || [ -e "$2" ] || refuse "--kubeconfig: '$2' does not exist"
 }
 
+note_purpose() {
+    case $1 in
+    --prometheus | --token-file | --ca-file | --header | --window | --to | --goal-for | --min-data | \
+        --match | --timeout | --add-limits | --allow-burstable) FOR_SIZING=$1 ;;
+    -l* | --selector | --max-nodes | --duration | --requests | --switches | --attach | --ring-size | \
+        --avoid | --save | --force | --fail-if | --predict | --per-thread | --hist | --temporary | \
+        --runtimes | --image | --image-pull-secret | --pod-running-timeout) FOR_TRACING=$1 ;;
+    esac
+}
+
 add_operand() {
     case $COMMAND$TARGETS:$1 in
-    :report | :record | :top) COMMAND=$1 ;;
+    :report | :record | :top | :rightsize) COMMAND=$1 ;;
     :help) print_help && exit 0 ;;
     *) TARGETS=$TARGETS$NL$1 ;;
     esac
 }
 
 choose_format() {
-    if [ "$COMMAND" = report ]; then
+    if [ "$COMMAND" = rightsize ]; then
+        case $OUTPUT in
+        csv | kubectl | kustomize) FORMAT=$OUTPUT OUTPUT='' ;;
+        yaml) FORMAT=kustomize OUTPUT='' ;;
+        *.csv) FORMAT=${FORMAT:-csv} ;;
+        *.json) FORMAT=${FORMAT:-json} ;;
+        *.sh) FORMAT=${FORMAT:-kubectl} ;;
+        *.yaml) FORMAT=${FORMAT:-kustomize} ;;
+        esac
+    fi
+    if [ "$COMMAND" = report ] || [ "$COMMAND" = rightsize ]; then
         # In kubectl, -o names a format.
         case $OUTPUT in
         text | json | html) FORMAT=$OUTPUT OUTPUT='' ;;
@@ -146,6 +186,17 @@ choose_format() {
 
 check_options() {
     local name='[a-z0-9]([a-z0-9.-]*[a-z0-9])?'
+    require_match --tracer-namespace "${TRACER_NAMESPACE:-none}" "$name" "the name of a namespace"
+    if [ "$COMMAND" = rightsize ]; then
+        [ -z "$FOR_TRACING" ] || refuse "$FOR_TRACING is for tracing, and cannot be used with rightsize"
+        [ -z "$ALL_NAMESPACES" ] || NAMESPACE=''
+        case $PROMETHEUS in
+        *@*) refuse "--prometheus: a password in the URL would be in the API server's log" \
+            "Use --header 'Authorization: Basic ...' instead." ;;
+        esac
+        return
+    fi
+    [ -z "$FOR_SIZING" ] || refuse "$FOR_SIZING is for rightsize, and cannot be used with $COMMAND"
     [ -n "$TARGETS$SELECTOR" ] ||
         refuse "no pod was named" "For example: kubectl throttlescope deploy/checkout -n shop" \
             "See kubectl throttlescope --help."
@@ -160,7 +211,6 @@ check_options() {
     # These values are written into a manifest.
     require_match --image "$IMAGE" '[A-Za-z0-9][A-Za-z0-9_.:/@+-]*' "the name of an image"
     require_match --image-pull-secret "${PULL_SECRET:-none}" "$name" "the name of a secret"
-    require_match --tracer-namespace "${TRACER_NAMESPACE:-none}" "$name" "the name of a namespace"
     case $COMMAND in
     record)
         [ -n "$OUTPUT$SAVE" ] || refuse "record needs -o FILE"
@@ -182,6 +232,7 @@ parse_options() {
     while [ $# -gt 0 ]; do
         word=$1
         shift
+        note_purpose "${word%%=*}"
         set_flag "$word" && continue
         case $word in
         --) refuse "the plugin does not run a command" "Run the command while the plugin traces." ;;

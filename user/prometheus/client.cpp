@@ -141,20 +141,32 @@ std::int64_t Client::now() {
 }
 
 void Client::query(const std::string& expression, const Steps& steps, const Visit& visit) {
-    query_part(expression, steps, 0, steps.count, visit);
+    std::vector<std::pair<std::size_t, std::size_t>> parts{{0, steps.count}};
+    while (!parts.empty()) {
+        const auto [from, to] = parts.back();
+        parts.pop_back();
+        try {
+            query_part(expression, steps, from, to, visit);
+        } catch (const TooMuchWork&) {
+            if (to - from == 1)
+                throw;
+            parts.emplace_back(from, (from + to) / 2);
+            parts.emplace_back((from + to) / 2, to);
+        }
+    }
 }
 
 void Client::query_part(const std::string& expression, const Steps& all, std::size_t from,
-                        std::size_t to, const Visit& visit) try {
+                        std::size_t to, const Visit& visit) {
     // A query frontend may move a range to whole steps, but it never moves a single time.
     const bool is_instant = to - from == 1;
-    const std::string start = std::to_string(all.time_of(from));
-    const Answer answer =
-        is_instant ? ask("/api/v1/query", {{"query", expression}, {"time", start}})
-                   : ask("/api/v1/query_range", {{"query", expression},
-                                                 {"start", start},
-                                                 {"end", std::to_string(all.time_of(to - 1))},
-                                                 {"step", std::to_string(all.spacing)}});
+    std::vector<Label> form{{"query", expression},
+                            {is_instant ? "time" : "start", std::to_string(all.time_of(from))}};
+    if (!is_instant) {
+        form.push_back({"end", std::to_string(all.time_of(to - 1))});
+        form.push_back({"step", std::to_string(all.spacing)});
+    }
+    const Answer answer = ask(is_instant ? "/api/v1/query" : "/api/v1/query_range", form);
     for (const JsonValue& one : elements_of(answer.result())) {
         const JsonValue& values = member(one, is_instant ? "value" : "values");
         if (!member(one, "metric").IsObject() || !values.IsArray())
@@ -172,12 +184,6 @@ void Client::query_part(const std::string& expression, const Steps& all, std::si
             std::ranges::for_each(elements_of(values), add);
         visit(series);
     }
-} catch (const TooMuchWork&) {
-    if (to - from == 1)
-        throw;
-    const std::size_t middle = (from + to) / 2;
-    query_part(expression, all, middle, to, visit);
-    query_part(expression, all, from, middle, visit);
 }
 
 } // namespace ts::prometheus

@@ -38,7 +38,7 @@ make_group app 40000
 make_group 'odd "name\' 50000
 wait_until_idle app
 save_counters before app
-start_tracer serve serve --flight-dir /tmp/traces
+start_tracer serve serve --sizing --flight-dir /tmp/traces
 prometheus --config.file /tmp/prometheus.yml --storage.tsdb.path /tmp/data \
     --web.listen-address 127.0.0.1:9090 2>prometheus.log &
 until wget -q -O - '127.0.0.1:9090/api/v1/query?query=throttlescope_groups' | grep -q value; do

@@ -52,6 +52,9 @@ spec:
             {{- if .Values.requests }}
             - --requests
             {{- end }}
+            {{- if .Values.sizing }}
+            - --sizing
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ toJson . }}
             {{- end }}

@@ -5,6 +5,7 @@
 #include "app/batch_report.hpp"
 #include "app/selector_resolution.hpp"
 #include "app/selector_suggestions.hpp"
+#include "base/clock.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
@@ -15,6 +16,8 @@
 #include "rightsize/prometheus/queries.hpp"
 #include "rightsize/prometheus/state_metrics.hpp"
 #include "sizing/meters.hpp"
+
+#include <unistd.h>
 
 namespace ts {
 namespace {
@@ -126,14 +129,14 @@ ExitStatus size_from_traces(const RightsizeOptions& options, const ClusterObject
         });
 }
 
-std::int64_t end_of_window(const std::optional<TimeSpec>& to, std::int64_t now) {
+std::int64_t end_of_window(const std::optional<TimeSpec>& to, std::int64_t present) {
     if (!to)
-        return now;
-    const WallTime last(now * 1s);
+        return present;
+    const WallTime last(present * 1s);
     const WallTime end = to->kind == TimeSpec::Kind::before_end
                              ? last - to->value
                              : resolve_wall_time(*to, last - 24h + 1s, last);
-    return std::clamp<std::int64_t>(end.time_since_epoch() / 1s, 0, now);
+    return std::clamp<std::int64_t>(end.time_since_epoch() / 1s, 0, present);
 }
 
 void keep_selected(std::vector<Workload>& workloads, const SelectorOptions& select) {
@@ -169,6 +172,19 @@ void report_problems(const prometheus::Client& client, const ReadResult& result,
              "the tracers.");
 }
 
+// A log, or the kubectl plugin, gets a line from time to time.
+std::function<void(double)> progress_for(Duration window) {
+    constexpr Duration interval = 10s;
+    return [window, next_line = now() + interval](double share) mutable {
+        const std::string line = format("Reading {} from Prometheus: {:.0f}%", span_text(window), 100 * share);
+        show_status(line);
+        if (!supports_escape_codes(STDERR_FILENO) && now() >= next_line) {
+            inform(line);
+            next_line = now() + interval;
+        }
+    };
+}
+
 ExitStatus size_from_prometheus(const RightsizeOptions& options, const ClusterObjects& from_files) {
     Output output(options.output.path);
     prometheus::Client client(options.connection);
@@ -179,10 +195,7 @@ ExitStatus size_from_prometheus(const RightsizeOptions& options, const ClusterOb
                         {},
                         {}};
     reading.min_data = options.min_data.value_or(std::min<Duration>(24h, reading.window / 2));
-    reading.show_progress = [&](double share) {
-        show_status(
-            format("Reading {} from Prometheus: {:.0f}%", span_text(reading.window), 100 * share));
-    };
+    reading.show_progress = progress_for(reading.window);
     ReadResult result = read_workloads(client, reading, options.goals);
     ClusterObjects objects = from_files;
     add_state_metrics(client, reading, objects);

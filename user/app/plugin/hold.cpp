@@ -31,6 +31,10 @@ void check_node(const SourceOptions& options) try {
 ExitStatus run_hold(const ReportOptions& options) {
     check_report(options);
     check_node(options.source);
+    return run_wait();
+}
+
+ExitStatus run_wait() {
     write_all(STDOUT_FILENO, format("ready {}\n", getpid()));
 
     std::array<char, 256> lines{};

@@ -6,9 +6,11 @@
 
 namespace ts {
 
-// Checks that a report with these options can be made on this node, and prints "ready PID". If the
-// pod lacks a privilege, it prints "lacks NAME" before it fails. It then waits until standard input
-// ends, or has been silent for too long.
+// Prints "ready PID", and waits until standard input ends, or has been silent for too long.
+ExitStatus run_wait();
+
+// Checks that a report with these options can be made on this node, and then works like run_wait().
+// If the pod lacks a privilege, it prints "lacks NAME" before it fails.
 ExitStatus run_hold(const ReportOptions& options);
 
 } // namespace ts

@@ -35,6 +35,14 @@ Command hold_command() {
     return command;
 }
 
+Command wait_command() {
+    Command command;
+    command.name = "wait";
+    command.summary = "Wait while the kubectl plugin is connected";
+    command.run = run_wait;
+    return command;
+}
+
 Command relay_command() {
     const auto options = std::make_shared<RelayOptions>();
     Command command;
@@ -65,7 +73,7 @@ Command relay_command() {
 } // namespace
 
 std::vector<Command> plugin_commands() {
-    return {hold_command(), relay_command()};
+    return {hold_command(), wait_command(), relay_command()};
 }
 
 } // namespace ts

@@ -90,12 +90,12 @@ private:
     }
 
     // increase() allows for the resets of a counter.
-    [[nodiscard]] std::string increase(std::string_view metric, std::string_view more = {}) const {
-        return format("max by ({}{}) (\n{}\n)", by_replica, more, over_time("increase", metric));
+    [[nodiscard]] std::string increase(std::string_view metric, std::string_view more_labels = {}, std::string_view filter = {}) const {
+        return format("max by ({}{}) (\n{}{}\n)", by_replica, more_labels, over_time("increase", metric), filter);
     }
 
     [[nodiscard]] std::string observed() const {
-        return format("({} / 10 > 0)", increase("period_demand_cores_count"));
+        return format("{} / 10", increase("period_demand_cores_count", {}, " > 0"));
     }
 
     [[nodiscard]] std::string cpu_seconds() const {
@@ -105,9 +105,9 @@ private:
     // One stall would be a large share of a replica that lived for only a moment of the hour. So a
     // replica counts as at least five minutes, or as the longest replica if that is shorter.
     [[nodiscard]] std::string share_of(const std::string& seconds) const {
-        const std::string least = format("on ({0}) group_left () clamp_max(max by ({0}) {1}, 300)",
-                                         by_workload, observed());
-        return format("{0}\n/ on ({1}) group_left () (\n{2}\n> {3}\nor 0 * {2}\n+ {3}\n)", seconds,
+        const std::string least =
+            format("on ({0}) group_left () clamp_max(\nmax by ({0}) (\n{1}\n), 300\n)", by_workload, observed());
+        return format("{0}\n/ on ({1}) group_left () (\nclamp_min(\n{2}\n/ {3}, 1\n)\n* {3}\n)", seconds,
                       by_replica, observed(), least);
     }
 
