@@ -159,6 +159,9 @@ foreach(program busy_cpus load_client)
   target_link_libraries(${program} pthread ${static_link})
 endforeach()
 
+add_executable(simulated_workload EXCLUDE_FROM_ALL vmtests/bench/simulated_workload.cpp)
+target_link_libraries(simulated_workload predict serve ${static_link})
+
 add_executable(trace_fuzzer EXCLUDE_FROM_ALL tests/fuzz/trace_fuzzer.cpp)
 target_link_libraries(trace_fuzzer output trace -fsanitize=fuzzer)
 

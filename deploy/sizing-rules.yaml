@@ -9,9 +9,9 @@ groups:
       - record: workload:throttlescope_observed_seconds:sum1h
         expr: |
           sum by (cluster, namespace, workload_id) (
-            (max by (cluster, namespace, workload_id, instance, group) (
-                increase(throttlescope_period_demand_cores_count[1h])
-              ) / 10 > 0)
+            max by (cluster, namespace, workload_id, instance, group) (
+              increase(throttlescope_period_demand_cores_count[1h]) > 0
+            ) / 10
           )
       # The settings of one replica.
       - record: workload:throttlescope_sizing_info:last1h
@@ -35,18 +35,25 @@ groups:
               increase(throttlescope_period_demand_cores_sum[1h])
             ) / 10
             / on (cluster, namespace, workload_id, instance, group) group_left () (
-              (max by (cluster, namespace, workload_id, instance, group) (
-                  increase(throttlescope_period_demand_cores_count[1h])
-                ) / 10 > 0)
-              > on (cluster, namespace, workload_id) group_left () clamp_max(max by (cluster, namespace, workload_id) (max by (cluster, namespace, workload_id, instance, group) (
-                    increase(throttlescope_period_demand_cores_count[1h])
-                  ) / 10 > 0), 300)
-              or 0 * (max by (cluster, namespace, workload_id, instance, group) (
-                  increase(throttlescope_period_demand_cores_count[1h])
-                ) / 10 > 0)
-              + on (cluster, namespace, workload_id) group_left () clamp_max(max by (cluster, namespace, workload_id) (max by (cluster, namespace, workload_id, instance, group) (
-                    increase(throttlescope_period_demand_cores_count[1h])
-                  ) / 10 > 0), 300)
+              clamp_min(
+                max by (cluster, namespace, workload_id, instance, group) (
+                  increase(throttlescope_period_demand_cores_count[1h]) > 0
+                ) / 10
+                / on (cluster, namespace, workload_id) group_left () clamp_max(
+                  max by (cluster, namespace, workload_id) (
+                    max by (cluster, namespace, workload_id, instance, group) (
+                      increase(throttlescope_period_demand_cores_count[1h]) > 0
+                    ) / 10
+                  ), 300
+                ), 1
+              )
+              * on (cluster, namespace, workload_id) group_left () clamp_max(
+                max by (cluster, namespace, workload_id) (
+                  max by (cluster, namespace, workload_id, instance, group) (
+                    increase(throttlescope_period_demand_cores_count[1h]) > 0
+                  ) / 10
+                ), 300
+              )
             )
           )
       # The most work that arrived within 100 ms.
@@ -63,18 +70,25 @@ groups:
               increase(throttlescope_hidden_demand_seconds_total[1h])
             )
             / on (cluster, namespace, workload_id, instance, group) group_left () (
-              (max by (cluster, namespace, workload_id, instance, group) (
-                  increase(throttlescope_period_demand_cores_count[1h])
-                ) / 10 > 0)
-              > on (cluster, namespace, workload_id) group_left () clamp_max(max by (cluster, namespace, workload_id) (max by (cluster, namespace, workload_id, instance, group) (
-                    increase(throttlescope_period_demand_cores_count[1h])
-                  ) / 10 > 0), 300)
-              or 0 * (max by (cluster, namespace, workload_id, instance, group) (
-                  increase(throttlescope_period_demand_cores_count[1h])
-                ) / 10 > 0)
-              + on (cluster, namespace, workload_id) group_left () clamp_max(max by (cluster, namespace, workload_id) (max by (cluster, namespace, workload_id, instance, group) (
-                    increase(throttlescope_period_demand_cores_count[1h])
-                  ) / 10 > 0), 300)
+              clamp_min(
+                max by (cluster, namespace, workload_id, instance, group) (
+                  increase(throttlescope_period_demand_cores_count[1h]) > 0
+                ) / 10
+                / on (cluster, namespace, workload_id) group_left () clamp_max(
+                  max by (cluster, namespace, workload_id) (
+                    max by (cluster, namespace, workload_id, instance, group) (
+                      increase(throttlescope_period_demand_cores_count[1h]) > 0
+                    ) / 10
+                  ), 300
+                ), 1
+              )
+              * on (cluster, namespace, workload_id) group_left () clamp_max(
+                max by (cluster, namespace, workload_id) (
+                  max by (cluster, namespace, workload_id, instance, group) (
+                    increase(throttlescope_period_demand_cores_count[1h]) > 0
+                  ) / 10
+                ), 300
+              )
             )
           )
       # The share of the time that the worst replica would have stalled under each limit.
@@ -85,18 +99,25 @@ groups:
               increase(throttlescope_shadow_stalled_seconds_total[1h])
             )
             / on (cluster, namespace, workload_id, instance, group) group_left () (
-              (max by (cluster, namespace, workload_id, instance, group) (
-                  increase(throttlescope_period_demand_cores_count[1h])
-                ) / 10 > 0)
-              > on (cluster, namespace, workload_id) group_left () clamp_max(max by (cluster, namespace, workload_id) (max by (cluster, namespace, workload_id, instance, group) (
-                    increase(throttlescope_period_demand_cores_count[1h])
-                  ) / 10 > 0), 300)
-              or 0 * (max by (cluster, namespace, workload_id, instance, group) (
-                  increase(throttlescope_period_demand_cores_count[1h])
-                ) / 10 > 0)
-              + on (cluster, namespace, workload_id) group_left () clamp_max(max by (cluster, namespace, workload_id) (max by (cluster, namespace, workload_id, instance, group) (
-                    increase(throttlescope_period_demand_cores_count[1h])
-                  ) / 10 > 0), 300)
+              clamp_min(
+                max by (cluster, namespace, workload_id, instance, group) (
+                  increase(throttlescope_period_demand_cores_count[1h]) > 0
+                ) / 10
+                / on (cluster, namespace, workload_id) group_left () clamp_max(
+                  max by (cluster, namespace, workload_id) (
+                    max by (cluster, namespace, workload_id, instance, group) (
+                      increase(throttlescope_period_demand_cores_count[1h]) > 0
+                    ) / 10
+                  ), 300
+                ), 1
+              )
+              * on (cluster, namespace, workload_id) group_left () clamp_max(
+                max by (cluster, namespace, workload_id) (
+                  max by (cluster, namespace, workload_id, instance, group) (
+                    increase(throttlescope_period_demand_cores_count[1h]) > 0
+                  ) / 10
+                ), 300
+              )
             )
           )
       # The share of the time that the worst replica stalled.
@@ -107,18 +128,25 @@ groups:
               increase(throttlescope_sizing_stalled_seconds_total[1h])
             )
             / on (cluster, namespace, workload_id, instance, group) group_left () (
-              (max by (cluster, namespace, workload_id, instance, group) (
-                  increase(throttlescope_period_demand_cores_count[1h])
-                ) / 10 > 0)
-              > on (cluster, namespace, workload_id) group_left () clamp_max(max by (cluster, namespace, workload_id) (max by (cluster, namespace, workload_id, instance, group) (
-                    increase(throttlescope_period_demand_cores_count[1h])
-                  ) / 10 > 0), 300)
-              or 0 * (max by (cluster, namespace, workload_id, instance, group) (
-                  increase(throttlescope_period_demand_cores_count[1h])
-                ) / 10 > 0)
-              + on (cluster, namespace, workload_id) group_left () clamp_max(max by (cluster, namespace, workload_id) (max by (cluster, namespace, workload_id, instance, group) (
-                    increase(throttlescope_period_demand_cores_count[1h])
-                  ) / 10 > 0), 300)
+              clamp_min(
+                max by (cluster, namespace, workload_id, instance, group) (
+                  increase(throttlescope_period_demand_cores_count[1h]) > 0
+                ) / 10
+                / on (cluster, namespace, workload_id) group_left () clamp_max(
+                  max by (cluster, namespace, workload_id) (
+                    max by (cluster, namespace, workload_id, instance, group) (
+                      increase(throttlescope_period_demand_cores_count[1h]) > 0
+                    ) / 10
+                  ), 300
+                ), 1
+              )
+              * on (cluster, namespace, workload_id) group_left () clamp_max(
+                max by (cluster, namespace, workload_id) (
+                  max by (cluster, namespace, workload_id, instance, group) (
+                    increase(throttlescope_period_demand_cores_count[1h]) > 0
+                  ) / 10
+                ), 300
+              )
             )
           )
       # The same, without the replicas that were barely throttled.
@@ -129,18 +157,25 @@ groups:
               increase(throttlescope_sizing_stalled_seconds_total[1h])
             )
             / on (cluster, namespace, workload_id, instance, group) group_left () (
-              (max by (cluster, namespace, workload_id, instance, group) (
-                  increase(throttlescope_period_demand_cores_count[1h])
-                ) / 10 > 0)
-              > on (cluster, namespace, workload_id) group_left () clamp_max(max by (cluster, namespace, workload_id) (max by (cluster, namespace, workload_id, instance, group) (
-                    increase(throttlescope_period_demand_cores_count[1h])
-                  ) / 10 > 0), 300)
-              or 0 * (max by (cluster, namespace, workload_id, instance, group) (
-                  increase(throttlescope_period_demand_cores_count[1h])
-                ) / 10 > 0)
-              + on (cluster, namespace, workload_id) group_left () clamp_max(max by (cluster, namespace, workload_id) (max by (cluster, namespace, workload_id, instance, group) (
-                    increase(throttlescope_period_demand_cores_count[1h])
-                  ) / 10 > 0), 300)
+              clamp_min(
+                max by (cluster, namespace, workload_id, instance, group) (
+                  increase(throttlescope_period_demand_cores_count[1h]) > 0
+                ) / 10
+                / on (cluster, namespace, workload_id) group_left () clamp_max(
+                  max by (cluster, namespace, workload_id) (
+                    max by (cluster, namespace, workload_id, instance, group) (
+                      increase(throttlescope_period_demand_cores_count[1h]) > 0
+                    ) / 10
+                  ), 300
+                ), 1
+              )
+              * on (cluster, namespace, workload_id) group_left () clamp_max(
+                max by (cluster, namespace, workload_id) (
+                  max by (cluster, namespace, workload_id, instance, group) (
+                    increase(throttlescope_period_demand_cores_count[1h]) > 0
+                  ) / 10
+                ), 300
+              )
             )
             unless on (cluster, instance, group) (
               increase(throttlescope_stall_duration_seconds_bucket{le="0.01"}[1h])

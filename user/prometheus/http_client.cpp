@@ -215,9 +215,6 @@ std::optional<Response> HttpClient::post_to(const std::string& address, std::str
     evhttp_request* request = http ? evhttp_request_new(Exchange::on_end, &exchange) : nullptr;
     if (request == nullptr || socket == nullptr)
         throw std::bad_alloc();
-    // An answer that is cut off is noticed anyway, because it is not valid JSON.
-    if (url.is_https)
-        bufferevent_openssl_set_allow_dirty_shutdown(socket, 1);
     const timeval timeout = timeval_of(connection_.timeout + connect_timeout);
     evhttp_connection_set_timeout_tv(http.get(), &timeout);
     evhttp_connection_set_max_body_size(http.get(), max_body_bytes);

@@ -17,6 +17,8 @@ TlsContext make_tls_context(const std::string& ca_file) {
     if (!context)
         throw Error(ExitStatus::failed, "cannot set up TLS");
     SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
+    // An answer that is cut off is noticed anyway, because it is not valid JSON.
+    SSL_CTX_set_options(context.get(), SSL_OP_IGNORE_UNEXPECTED_EOF);
     SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
     // As with curl, the server's own certificate or an intermediate one may be the trusted one.
     X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context.get()), X509_V_FLAG_PARTIAL_CHAIN);

@@ -102,7 +102,9 @@ void History::add(const Hour& hour) {
     serious_share_ = std::max(serious_share_, hour.serious_share);
 
     const StallCurve curve{hour.shadow_shares, hour.peak_cores};
-    const bool is_hidden = hour.hidden_share > min_hidden_share;
+    // In the hour of a change, even a few seconds under the earlier limit would spoil the curve.
+    const bool has_both_limits = hour.has_other_limit && hour.stalled_share;
+    const bool is_hidden = hour.hidden_share > (has_both_limits ? 0 : min_hidden_share);
     if (!hour.has_other_limit || (is_hidden && hour.stalled_share > min_hidden_share)) {
         covered_with_todays_limit_ += covered;
         hides_demand_ |= is_hidden;

@@ -35,15 +35,19 @@ with_serve() {
 """
 
 
+def split_scrapes(text: str) -> list[tuple[float, str]]:
+    """Returns the time and the text of each scrape."""
+    parts = re.split(r"^@ (.*)\n", text, flags=re.M)
+    return [(float(time), scrape) for time, scrape in zip(parts[1::2], parts[2::2])]
+
+
 @dataclass(frozen=True)
 class SizedRun:
     folder: Path
     name: str
 
     def scrapes(self) -> list[tuple[float, str]]:
-        """Returns the time and the text of each scrape."""
-        parts = re.split(r"^@ (.*)\n", (self.folder / f"{self.name}.scrapes").read_text(), 0, re.M)
-        return [(float(time), text) for time, text in zip(parts[1::2], parts[2::2])]
+        return split_scrapes((self.folder / f"{self.name}.scrapes").read_text())
 
     def increase(self, metric: str, labels: str = "") -> float:
         pattern = re.compile(rf"^throttlescope_{metric}{{.*{re.escape(labels)}.*}} (\S+)$", re.M)

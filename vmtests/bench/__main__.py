@@ -11,8 +11,8 @@ from guest.kernels import MATRIX
 from guest.runner import BrokenGuest
 
 from . import (
-    limits, longest_run, node, page, predict, reader, request_log, requests, serve, shadows, start,
-    starved, switch, trace,
+    fleet, limits, longest_run, node, page, peers, predict, reader, request_log, requests, serve,
+    shadows, sizing_cost, start, starved, switch, trace,
 )
 from .icount import KERNELS
 
@@ -35,6 +35,10 @@ def main() -> int:
         "limits": limits.main,
         "predictions": lambda: predict.accuracy(options.scenario or []),
         "shadows": lambda: shadows.main(options.scenario or []),
+        "peers-simulated": peers.on_simulated,
+        "peers-real": lambda: peers.on_real(options.scenario or []),
+        "sizing-cost": lambda: sizing_cost.main(options.kernel or KERNELS),
+        "fleet": fleet.main,
         "whatif": predict.speed,
         "page": page.main,
         "serve": serve.main,
@@ -48,7 +52,7 @@ def main() -> int:
     )
     parser.add_argument(
         "--scenario", action="append", choices=[one.name for one in SCENARIOS],
-        help="a scenario of predictions, shadows and peers; can be repeated (all)",
+        help="a scenario of predictions, shadows and peers-real; can be repeated (all)",
     )
     options = parser.parse_args()
     if unknown := set(options.names) - set(benchmarks):

@@ -174,7 +174,7 @@ void report_problems(const prometheus::Client& client, const ReadResult& result,
 
 // A log, or the kubectl plugin, gets a line from time to time.
 std::function<void(double)> progress_for(Duration window) {
-    constexpr Duration interval = 10s;
+    static constexpr Duration interval = 10s;
     return [window, next_line = now() + interval](double share) mutable {
         const std::string line = format("Reading {} from Prometheus: {:.0f}%", span_text(window), 100 * share);
         show_status(line);
