@@ -143,7 +143,7 @@ note_purpose() {
         --match | --timeout | --add-limits | --allow-burstable) FOR_SIZING=$1 ;;
     -l* | --selector | --max-nodes | --duration | --requests | --switches | --attach | --ring-size | \
         --avoid | --save | --force | --fail-if | --predict | --per-thread | --hist | --temporary | \
-        --runtimes | --image | --image-pull-secret | --pod-running-timeout) FOR_TRACING=$1 ;;
+        --runtimes | --image | --image-pull-secret) FOR_TRACING=$1 ;;
     esac
 }
 

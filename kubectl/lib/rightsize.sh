@@ -64,8 +64,8 @@ connect_to_any_tracer() {
     local node
     # There are no pods to name in the messages.
     echo >"$WORK/pods"
-    for node in $(list_daemonset_pods | awk -v node="$NODE" 'node == "" || $1 == node { print $1 }' | sed -n 1,3p); do
-        mkdir -p "$WORK/$node.node" || exit 1
+    for node in $(list_daemonset_pods | awk -v node="$NODE" 'node == "" || $1 == node { print $1 }' | sort -u | sed -n 1,3p); do
+        mkdir "$WORK/$node.node" || exit 1
         connect_to_daemonset "$node"
         [ -z "$READY_NODES" ] || return 0
     done

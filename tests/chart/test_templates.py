@@ -239,3 +239,12 @@ def test_the_prometheus_rule_passes_the_tests_of_the_alerts(helm: Path, tmp_path
     tests = shutil.copy(DEPLOY / "alerts_test.yaml", tmp_path)
     done = subprocess.run([promtool, "test", "rules", tests], capture_output=True, text=True)
     assert done.returncode == 0 and "SUCCESS" in done.stdout, done.stdout + done.stderr
+
+
+def test_sizing_adds_the_option_and_the_recording_rules(helm: Path) -> None:
+    assert "--sizing" in pod_and_container(helm, sizing=True)[1]["args"]
+    assert "--sizing" not in pod_and_container(helm)[1]["args"]
+    name = "PrometheusRule/throttlescope-sizing"
+    assert name not in render(helm, **EVERYTHING)
+    rules = render(helm, sizing=True, **EVERYTHING)[name]["spec"]
+    assert rules == yaml.safe_load(throttlescope("rightsize", "--print-rules").stdout)

@@ -56,6 +56,9 @@ def plugin(request, tmp_path):
     ("record web -o a --goal 'x<1'", "--goal is for a report"),
     ("record web -o a --json", "--format is for a report"),
     ("top web", "needs a terminal"),
+    ("web --window 7d", "--window is for rightsize"),
+    ("rightsize --duration=5s", "--duration is for tracing"),
+    ("rightsize --prometheus http://me:secret@prometheus", "a password in the URL"),
 ])
 def test_wrong_usage_is_refused_with_its_cause(plugin, arguments, words):
     done = plugin(arguments, 2)
@@ -66,6 +69,7 @@ def test_wrong_usage_is_refused_with_its_cause(plugin, arguments, words):
 @pytest.mark.parametrize("arguments", [
     "web -nshop -c=app", "-n shop deploy web", "-lapp=web -A -ojson", "top-pod --context='a b'",
     "report record --duration=5s --fail-if 'stalls.p99>20ms'", "web -o 'my report.HTML'",
+    "rightsize", "rightsize -n shop deploy/web -o yaml --goal-for 'batch:stalled_share<50%'",
 ])
 def test_the_forms_that_kubectl_takes_are_accepted(plugin, arguments):
     assert plugin(arguments, 1).stderr == "kubectl throttlescope: kubectl is not on the PATH\n"

@@ -26,7 +26,8 @@ def laptop(tmp_path_factory):
             "spec": {"limits": [{"type": "Container", "default": {"cpu": "100m"}}]},
         })
         values = {
-            "requests": True, "networkPolicy": {"enabled": True}, "dashboard": {"enabled": True},
+            "requests": True, "sizing": True,
+            "networkPolicy": {"enabled": True}, "dashboard": {"enabled": True},
             "pluginUsers": [{"kind": "User", "name": "alice"}],
             # On Linux 5.10, the limit on locked memory has room for only one tracer.
             "extraCapabilities": ["SYS_RESOURCE"],
@@ -70,11 +71,50 @@ def test_prometheus_scrapes_the_chart(laptop):
     [frozen] = wait_until(lambda: query(f"throttlescope_frozen_seconds_total{app} > 2"), log, 300)
     [limit] = query(f"throttlescope_limit_cores{app}")
     [own] = query('throttlescope_limit_cores{namespace="monitoring",container="throttlescope"}')
-    node.shell("systemctl stop prometheus")
     assert frozen["metric"]["pod"] == laptop.pod_on("node-a")
     assert float(limit["value"][1]) == 0.05
     # The LimitRange would have given the tracer 100m.
     assert float(own["value"][1]) == 2
+
+
+def test_the_plugin_sizes_the_cluster_from_that_prometheus(laptop, tmp_path):
+    node = laptop.cluster.nodes["node-a"]
+    name = laptop.pod_on("node-a", "app.kubernetes.io/name=throttlescope", "monitoring")
+    # A pod reaches its node at the first address of the pods' network.
+    address = laptop.cluster.get(f"pod {name} -n monitoring")["status"]["podIP"].rsplit(".", 1)[0]
+    (tmp_path / "token").write_text("unused\n")
+    arguments = (
+        f"rightsize --prometheus http://{address}.1:9090 --node node-a --window 10m --min-data 1s"
+        f" --token-file {tmp_path}/token --header 'X-Scope-OrgID: a' -n shop"
+    )
+    try:
+        as_alice = laptop.run(f"{arguments} --context alice --tracer-namespace monitoring --json")
+        laptop.run(f"{arguments} checkout -c app -o patches.sh")
+    finally:
+        node.shell("systemctl stop prometheus")
+    found = {one["name"]: one for one in map(json.loads, as_alice.out.splitlines())}
+    app, proxy = found["shop/checkout/app"], found["shop/checkout/proxy"]
+    assert app["section"] == "hurt" and app["data"]["hides_demand"]
+    assert 1000 <= app["recommendation"]["limit_millicores"] <= 1500
+    assert proxy["section"] == "give_back" and proxy["today"]["request_range_millicores"] == [300, 300]
+    [line] = re.findall("^kubectl .*", (laptop.folder / "patches.sh").read_text(), re.M)
+    laptop.cluster.run(f"{line} --dry-run=server")
+
+
+def test_the_plugin_looks_for_a_prometheus_and_says_what_it_tried(laptop):
+    assert "no Prometheus was found" in laptop.run("rightsize", status=2).err
+    laptop.cluster.apply({
+        "apiVersion": "v1", "kind": "Service",
+        "metadata": {
+            "name": "prometheus-operated", "namespace": "monitoring",
+            "labels": {"operated-prometheus": "true"},
+        },
+        "spec": {"clusterIP": "None", "ports": [{"port": 9090}]},
+    })
+    # The wrong goal ends the run before it asks a name server, which this cluster does not have.
+    run = laptop.run("rightsize --goal 'delay.p99<1ms'", status=2)
+    assert "at http://prometheus-operated.monitoring.svc:9090." in run.err
+    assert "Other goals need traces" in run.err
 
 
 def test_a_plugin_user_gets_a_report_and_whole_traces_from_the_daemonset(laptop):
