@@ -12,8 +12,9 @@ constexpr GroupId app_id = 2;
 
 GroupState container(GroupId id, const std::string& name) {
     GroupState state = half_a_cpu(id, "/pod/" + name);
-    state.identity.labels = {{"namespace", "shop"}, {"workload", "web"}, {"pod", "web-0"},
-                             {"pod_uid", "1"},      {"container", name}, {"container_id", name},
+    state.identity.labels = {{"namespace", "shop"}, {"workload", "web"},
+                             {"pod", "web-0"},      {"pod_uid", "1"},
+                             {"container", name},   {"container_id", name},
                              {"qos", "Burstable"},  {"cpu_request", "231m-256m"}};
     return state;
 }
@@ -27,7 +28,8 @@ GroupState pod() {
 
 struct Sizing : testing::Test {
     MetricsSnapshot snapshot;
-    MetricsCollector collector{{.sizing = true}, [this](MetricsSnapshot latest) { snapshot = std::move(latest); }};
+    MetricsCollector collector{{.sizing = true},
+                               [this](MetricsSnapshot latest) { snapshot = std::move(latest); }};
     sizing::Meters meters{collector};
     ListenerFanOut listeners{&meters, &collector};
     Stream stream{listeners, {pod(), container(app_id, "app"), container(3, "proxy")}};
@@ -44,7 +46,8 @@ struct Sizing : testing::Test {
             if (names == line.npos)
                 continue;
             const std::size_t more = names + last_name.size();
-            found[format("{}{}", line.substr(14, line.find('{') - 14), line.substr(more, line.find('}') - more))] =
+            found[format("{}{}", line.substr(14, line.find('{') - 14),
+                         line.substr(more, line.find('}') - more))] =
                 std::stod(std::string(line.substr(line.rfind(' '))));
         }
         return found;
@@ -55,8 +58,11 @@ TEST_F(Sizing, AContainerGetsAtMostThirtySeriesAndAPodGetsNone) {
     stream.send(1s, event::Appeared{std::make_shared<GroupState>(container(4, "new"))}, 4);
     const auto series = series_at(20s, "new");
     EXPECT_EQ(series.size(), 30);
-    EXPECT_TRUE(series.contains(R"(sizing_info,limit_cores="0.5",min_request_cores="0.231",max_request_cores="0.256",qos="Burstable")"));
-    EXPECT_EQ(std::ranges::count_if(snapshot.series, [](const Series& one) { return one.sizing.has_value(); }), 3);
+    EXPECT_TRUE(series.contains(
+        R"(sizing_info,limit_cores="0.5",min_request_cores="0.231",max_request_cores="0.256",qos="Burstable")"));
+    EXPECT_EQ(std::ranges::count_if(snapshot.series,
+                                    [](const Series& one) { return one.sizing.has_value(); }),
+              3);
 }
 
 TEST_F(Sizing, ARunInAChildCgroupCountsForItsContainerAlone) {

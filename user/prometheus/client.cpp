@@ -174,8 +174,10 @@ void Client::query_part(const std::string& expression, const Steps& all, std::si
         Series series{labels_in(member(one, "metric")), {}};
         const auto add = [&](const JsonValue& pair) {
             const auto [time, value] = sample_in(pair);
-            const double step = std::ceil((time - static_cast<double>(all.first)) / static_cast<double>(all.spacing) - 1e-6);
-            if (std::isfinite(value) && step >= static_cast<double>(from) && step < static_cast<double>(to))
+            const double step = std::ceil(
+                (time - static_cast<double>(all.first)) / static_cast<double>(all.spacing) - 1e-6);
+            if (std::isfinite(value) && step >= static_cast<double>(from) &&
+                step < static_cast<double>(to))
                 series.points.push_back({static_cast<std::size_t>(step), value});
         };
         if (is_instant)

@@ -23,14 +23,27 @@ public:
     // Ends the episode that is in progress.
     void flush(std::vector<float>& demand);
 
-    // Returns how many CPUs the group keeps busy while it has a backlog.
+    // Returns how many CPUs the group keeps busy at the height of a large batch.
     [[nodiscard]] float cpus() const { return cpus_; }
     // Returns the time since the last call in which the limit hid how much work there is.
     Duration take_hidden() { return std::exchange(hidden_, {}); }
 
 private:
+    // A RecentMean gives most of its weight to the last ten seconds.
+    struct RecentMean {
+        float sum = 0;
+        float count = 0;
+
+        void add(float value, bool counts);
+        [[nodiscard]] float get() const { return count > 0 ? sum / count : 0; }
+    };
+
     void learn_from(float cpus);
-    [[nodiscard]] std::vector<float> guess_arrivals();
+    void count_hidden(bool is_stalled);
+    [[nodiscard]] float batch_size() const;
+    [[nodiscard]] std::vector<float> guess_arrivals(float total);
+    // Work that has arrived runs as soon as a thread is free.
+    float run_with_no_limit(float arrived, float cpus);
 
     // A batch is the work between two idle moments. Work is measured in slots of one CPU.
     float batch_work_ = 0;
@@ -41,8 +54,18 @@ private:
     float weighted_peaks_ = 0;
     float cpus_ = 1;
 
+    RecentMean usage_;
+    RecentMean usage_between_episodes_;
+    float usage_before_episode_ = 0;
+
     std::vector<float> episode_; // This is the usage in each slot since the first stall.
+    std::size_t quiet_slots_ = 0;
     bool is_saturated_ = false;
+    float waiting_ = 0;
+
+    // These count slots. A run of stalls ends with a period that has none.
+    std::size_t run_of_stalls_ = 0;
+    std::size_t since_stall_ = slots_per_period;
     Duration hidden_{};
     std::uint32_t seed_ = 1;
 };

@@ -7,6 +7,7 @@ from pathlib import Path
 from .runs import boot, folder_of, name_of, steps
 from .scenarios import Scenario, Setting
 
+# The model's constants were fitted to runs with the seed 7.
 SEED = 1
 # These are the steps from one that stalls the program much to one that stalls it little.
 SMALL, LARGE = (300, 500, 750), (500, 750, 1000, 1500)
@@ -15,8 +16,6 @@ STEPS = {
     "jvm-start": LARGE, "nginx-open": SMALL, "nginx-closed": SMALL, "jvm-open": LARGE,
     "jvm-closed": LARGE, "node-open": SMALL, "node-closed": SMALL, "pigz": (1000, 1500, 2000, 3000),
 }
-# The model's constants were fitted to other runs of these.
-FITTED = ("go-open", "go-closed", "redis-open", "nginx-open", "jvm-open")
 
 # A shadow limit needs time to work off its backlog after a job. A server's run ends with its load.
 SERVE_AROUND = r"""

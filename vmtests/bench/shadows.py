@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from accuracy.scenarios import SCENARIOS
-from accuracy.shadows import FITTED, Case, cases_of
+from accuracy.shadows import Case, cases_of
 
 from .icount import row
 
@@ -20,9 +20,12 @@ KINDS: dict[str, Callable[[Case], bool]] = {
     "taken with a limit that was said to hide demand": lambda c: c.hidden_share > HIDDEN_SHARE,
     "not said to hide demand": lambda case: case.hidden_share <= HIDDEN_SHARE,
     "an open loop": lambda case: case.scenario.name.endswith("open"),
-    "a closed loop": lambda case: case.scenario.name.endswith("closed"),
+    "a closed loop with no pauses": lambda case: (
+        "--clients" in case.scenario.load and "--think" not in case.scenario.load
+    ),
+    "a closed loop with pauses": lambda case: "--think" in case.scenario.load,
     "a start-up or a job": lambda case: not case.scenario.load,
-    "not used to fit the model": lambda case: case.scenario.name not in FITTED,
+    "any load but a closed loop with pauses": lambda case: "--think" not in case.scenario.load,
 }
 
 
@@ -45,4 +48,9 @@ def main(names: list[str]) -> bool:
         if results := [case.is_accurate for case in cases if test(case)]:
             shares[kind] = sum(results) / len(results)
             print(row(kind, f"{sum(results)} of {len(results)} ({shares[kind]:.0%})"))
+    misses = [case for case in cases if not case.is_accurate]
+    low = [case for case in misses if case.shadow_s < case.real_s]
+    silent = sum(case.hidden_share <= HIDDEN_SHARE for case in low)
+    print(f"\nOf the {len(misses)} misses, {len(low)} are too low. For {silent} of those, the limit "
+          "was not said to hide demand.")
     return min(shares["all cases"], shares["taken with no limit"]) >= TARGET

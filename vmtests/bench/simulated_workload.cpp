@@ -1,7 +1,8 @@
 // Simulates one of many made-up workloads, for the comparison with other right-sizing tools. Its
 // number decides its shape. Its time has two halves, with other random arrivals.
-//   simulated_workload NUMBER scrapes         prints what `serve --sizing` exports in the first half
-//   simulated_workload NUMBER judge LIMIT...  prints the share of the second half that is stalled
+//   simulated_workload NUMBER scrapes         prints what `serve --sizing` exports in the first
+//   half simulated_workload NUMBER judge LIMIT...  prints the share of the second half that is
+//   stalled
 //                                             under each limit, and then the smallest limit that
 //                                             meets the default goal. Limits are in millicores.
 #include "analysis/detect/listener_fan_out.hpp"
@@ -58,7 +59,8 @@ public:
         Limit limit{{}, default_period};
         if (millicores)
             limit.quota = quota_for(*millicores, default_period);
-        result.groups.push_back({group_id, {"/app", "app"}, limit, {}, start + 37ms, {}, jobs_, threads_});
+        result.groups.push_back(
+            {group_id, {"/app", "app"}, limit, {}, start + 37ms, {}, jobs_, threads_});
         result.groups[0].pieces = threads_;
         if (kind == "clients") {
             result.groups[0].pacing = simulator::Pacing::closed_loop;
@@ -100,13 +102,15 @@ private:
         double time = 0;
         while ((time += exponential(gap / level_at(time, which_half))) < length) {
             for (unsigned job = 0; job < batch_; ++job)
-                jobs_.push_back({.arrival = start + scaled(1s, time),
-                                 .work = scaled(1s, work(random_)),
-                                 .gap = simulator::to_short_duration(scaled(1s, exponential(clients * gap)))});
+                jobs_.push_back(
+                    {.arrival = start + scaled(1s, time),
+                     .work = scaled(1s, work(random_)),
+                     .gap = simulator::to_short_duration(scaled(1s, exponential(clients * gap)))});
         }
         // A pause is like a parallel garbage collection, and a task is like a timed rebuild.
         time = 0;
-        while ((kind == "timed tasks" || kind == "pauses") && (time += cycle_ * between(0.9, 1.1)) < length)
+        while ((kind == "timed tasks" || kind == "pauses") &&
+               (time += cycle_ * between(0.9, 1.1)) < length)
             jobs_.push_back({.arrival = start + scaled(1s, time),
                              .work = scaled(1s, task_work_ * between(0.8, 1.25)),
                              .divisible = kind == "pauses" || seed_ % 2 == 0});
@@ -130,7 +134,9 @@ private:
 // A RunLogger does for the simulator what the probes' run log does for a kernel.
 class RunLogger : public EventSink {
 public:
-    explicit RunLogger(sizing::Meters& meters) : meters_(meters) { meters.set_path(group_id, "/app"); }
+    explicit RunLogger(sizing::Meters& meters) : meters_(meters) {
+        meters.set_path(group_id, "/app");
+    }
 
     void accept(const Event& event) override {
         if (event.time >= next_flush_) {
@@ -175,7 +181,8 @@ void print_scrapes(Workload& workload) {
             return;
         next_scrape += scrape_interval;
         std::string text = format("@ {}\n", ratio(snapshot.time - start, 1s));
-        MetricsText(std::make_shared<MetricsSnapshot>(std::move(snapshot)), {}).append(text, INT32_MAX);
+        MetricsText(std::make_shared<MetricsSnapshot>(std::move(snapshot)), {})
+            .append(text, INT32_MAX);
         std::cout << text;
     });
     sizing::Meters meters(collector);

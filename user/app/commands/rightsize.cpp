@@ -176,7 +176,8 @@ void report_problems(const prometheus::Client& client, const ReadResult& result,
 std::function<void(double)> progress_for(Duration window) {
     static constexpr Duration interval = 10s;
     return [window, next_line = now() + interval](double share) mutable {
-        const std::string line = format("Reading {} from Prometheus: {:.0f}%", span_text(window), 100 * share);
+        const std::string line =
+            format("Reading {} from Prometheus: {:.0f}%", span_text(window), 100 * share);
         show_status(line);
         if (!supports_escape_codes(STDERR_FILENO) && now() >= next_line) {
             inform(line);

@@ -90,8 +90,10 @@ private:
     }
 
     // increase() allows for the resets of a counter.
-    [[nodiscard]] std::string increase(std::string_view metric, std::string_view more_labels = {}, std::string_view filter = {}) const {
-        return format("max by ({}{}) (\n{}{}\n)", by_replica, more_labels, over_time("increase", metric), filter);
+    [[nodiscard]] std::string increase(std::string_view metric, std::string_view more_labels = {},
+                                       std::string_view filter = {}) const {
+        return format("max by ({}{}) (\n{}{}\n)", by_replica, more_labels,
+                      over_time("increase", metric), filter);
     }
 
     [[nodiscard]] std::string observed() const {
@@ -106,9 +108,10 @@ private:
     // replica counts as at least five minutes, or as the longest replica if that is shorter.
     [[nodiscard]] std::string share_of(const std::string& seconds) const {
         const std::string least =
-            format("on ({0}) group_left () clamp_max(\nmax by ({0}) (\n{1}\n), 300\n)", by_workload, observed());
-        return format("{0}\n/ on ({1}) group_left () (\nclamp_min(\n{2}\n/ {3}, 1\n)\n* {3}\n)", seconds,
-                      by_replica, observed(), least);
+            format("on ({0}) group_left () clamp_max(\nmax by ({0}) (\n{1}\n), 300\n)", by_workload,
+                   observed());
+        return format("{0}\n/ on ({1}) group_left () (\nclamp_min(\n{2}\n/ {3}, 1\n)\n* {3}\n)",
+                      seconds, by_replica, observed(), least);
     }
 
     [[nodiscard]] std::string stalled_share() const {
