@@ -33,19 +33,25 @@ constexpr float episode_cpus_factor = 1.2F;
 } // namespace
 
 // A large batch counts for much more than a small one, because only large ones exhaust a quota.
-void DemandEstimator::learn_from(float cpus) {
-    if (cpus > idle_cpus / 6) {
-        batch_work_ += cpus;
-        batch_peak_ = std::max(batch_peak_, cpus);
+void DemandEstimator::learn_from(Slot slot) {
+    if (slot.cpus > idle_cpus / 6) {
+        batch_.work += slot.cpus;
+        batch_.peak = std::max(batch_.peak, slot.cpus);
+        batch_.whole_work += slot.stalled == 0 ? slot.cpus : 0;
+        batch_.whole_squares += slot.stalled == 0 ? slot.cpus * slot.cpus : 0;
     }
-    if (batch_work_ == 0 || (cpus >= idle_cpus && batch_work_ <= slots_per_period * batch_peak_))
+    if (batch_.work == 0 ||
+        (slot.cpus >= idle_cpus && batch_.work <= slots_per_period * batch_.peak))
         return;
-    const float square = batch_work_ * batch_work_;
-    work_sum_ = fading * work_sum_ + batch_work_;
+    const Batch batch = std::exchange(batch_, {});
+    const float square = batch.work * batch.work;
+    const float mean = batch.whole_work > 0 ? batch.whole_squares / batch.whole_work : batch.peak;
+    work_sum_ = fading * work_sum_ + batch.work;
     work_squares_ = fading * work_squares_ + square;
-    weighted_peaks_ = fading * weighted_peaks_ + square * batch_peak_;
+    weighted_peaks_ = fading * weighted_peaks_ + square * batch.peak;
+    weighted_means_ = fading * weighted_means_ + square * mean;
     cpus_ = std::max(1.0F, weighted_peaks_ / work_squares_);
-    batch_work_ = batch_peak_ = 0;
+    backlog_cpus_ = std::max(1.0F, weighted_means_ / work_squares_);
 }
 
 void DemandEstimator::RecentMean::add(float value, bool counts) {
@@ -75,7 +81,7 @@ float DemandEstimator::run_with_no_limit(float arrived, float cpus) {
 }
 
 void DemandEstimator::add(Slot slot, std::vector<float>& demand) {
-    learn_from(slot.cpus);
+    learn_from(slot);
     count_hidden(slot.stalled > 0);
     const bool was_calm = episode_.empty() && !is_saturated_;
     const bool is_calm = was_calm && slot.stalled == 0;

@@ -23,8 +23,8 @@ public:
     // Ends the episode that is in progress.
     void flush(std::vector<float>& demand);
 
-    // Returns how many CPUs the group keeps busy at the height of a large batch.
-    [[nodiscard]] float cpus() const { return cpus_; }
+    // Returns how many CPUs the group keeps busy while it has a backlog.
+    [[nodiscard]] float backlog_cpus() const { return backlog_cpus_; }
     // Returns the time since the last call in which the limit hid how much work there is.
     Duration take_hidden() { return std::exchange(hidden_, {}); }
 
@@ -38,7 +38,7 @@ private:
         [[nodiscard]] float get() const { return count > 0 ? sum / count : 0; }
     };
 
-    void learn_from(float cpus);
+    void learn_from(Slot slot);
     void count_hidden(bool is_stalled);
     [[nodiscard]] float batch_size() const;
     [[nodiscard]] std::vector<float> guess_arrivals(float total);
@@ -46,13 +46,22 @@ private:
     float run_with_no_limit(float arrived, float cpus);
 
     // A batch is the work between two idle moments. Work is measured in slots of one CPU.
-    float batch_work_ = 0;
-    float batch_peak_ = 0;
+    struct Batch {
+        float work = 0;
+        float peak = 0;
+        // These two leave out the slots that a stall has cut.
+        float whole_work = 0;
+        float whole_squares = 0;
+    };
+
+    Batch batch_;
     // These sums over the recent batches fade with each new one.
     float work_sum_ = 0;
     float work_squares_ = 0;
     float weighted_peaks_ = 0;
-    float cpus_ = 1;
+    float weighted_means_ = 0;
+    float cpus_ = 1; // It uses this many CPUs at the height of a large batch.
+    float backlog_cpus_ = 1;
 
     RecentMean usage_;
     RecentMean usage_between_episodes_;

@@ -63,7 +63,7 @@ void Meter::drop_slots(std::size_t count) {
 
 void Meter::run_shadows() {
     for (const float demand : demand_)
-        shadows_.add(demand, estimator_.cpus());
+        shadows_.add(demand, estimator_.backlog_cpus());
     demand_.clear();
 }
 

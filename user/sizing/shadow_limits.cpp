@@ -15,8 +15,6 @@ constexpr float max_backlog_periods = 100;
 // The kernel notices that the quota is used up only at a tick, so a little more work gets through.
 // The next period pays for it.
 constexpr float overrun = 0.2F;
-// Real programs work off a backlog on about this share of the CPUs that they use at their height.
-constexpr float backlog_share = 0.75F;
 
 // Returns for how many slots the period is stalled, and updates the backlog.
 float run_period(std::span<const float> demand, float total, float quota, float cpus,
@@ -48,7 +46,7 @@ void ShadowLimits::add(float demand, float cpus) {
     recent_[next_] = recent_[next_ + slots_per_period] = demand;
     next_ = (next_ + 1) % slots_per_period;
     if (constexpr std::size_t spacing = slots_per_period / phases; next_ % spacing == 0)
-        end_period(backlogs_[next_ / spacing], std::max(1.0F, backlog_share * cpus), next_ == 0);
+        end_period(backlogs_[next_ / spacing], cpus, next_ == 0);
 }
 
 void ShadowLimits::end_period(PerStep<float>& backlogs, float cpus, bool counts_demand) {

@@ -23,7 +23,7 @@ struct ShadowCounts {
 class ShadowLimits {
 public:
     // Adds the next slot. `demand` is the work that arrived in it, and `cpus` is how many CPUs the
-    // group keeps busy at its height. Both are in cores.
+    // group keeps busy while it has a backlog. Both are in cores.
     void add(float demand, float cpus);
 
     // These return what has been added since the last call.

@@ -71,7 +71,8 @@ def test_a_shadow_limit_stalls_as_long_as_the_real_one_does(guest):
     for name in ("app", "free"):
         shadow_s = value(guest, "shadow_stalled_seconds_total", f"shop/web-0/{name}", 'limit_cores="0.3"')
         assert shadow_s == pytest.approx(kernel_s, rel=0.25), name
-    assert value(guest, "shadow_stalled_seconds_total", "shop/web-0/free", 'limit_cores="0.75"') == 0
+    # Only the first burst, together with the start of the program, can need more than 75 ms.
+    assert value(guest, "shadow_stalled_seconds_total", "shop/web-0/free", 'limit_cores="0.75"') < 0.025
 
 
 @on(MEASURING)
@@ -82,7 +83,7 @@ def test_the_settings_and_a_start_up_are_exported(guest):
             rf'web/{name}",limit_cores="{limit}",min_request_cores="(.*?)",max_request_cores="(.*?)"', text
         )
         assert 0.22 < float(low) <= 0.25 <= float(high) < 0.28
-    assert value(guest, "startup_cpu_seconds", 'c[^"]*') == pytest.approx(2, abs=0.1)
+    assert value(guest, "startup_cpu_seconds", f"docker/{'c' * 12}") == pytest.approx(2, abs=0.1)
     assert 'lost_total{what="events"} 0\n' in text
 
 
