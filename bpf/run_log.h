@@ -17,16 +17,24 @@ struct {
     __uint(value_size, sizeof(struct ts_run_log));
 } run_logs SEC(".maps");
 
+static __always_inline bool extend_run(struct ts_run_log *log, __u16 index, __u64 time,
+                                       __u64 task_clock) {
+    struct ts_run *run = &log->runs[index & (TS_RUNS_PER_CPU - 1)];
+    if (run->cgroup_id != log->cgroup_id || time - run->start > TS_RUN_MERGE_NS)
+        return false;
+    run->end = time;
+    run->cpu_time += task_clock - log->task_clock;
+    return true;
+}
+
+/* Two cgroups with the same hash can take turns on a CPU, so each hash has its last two entries. */
 static __always_inline void end_run(struct ts_run_log *log, __u64 time, __u64 task_clock) {
-    __u16 *latest = &log->latest[log->cgroup_id * 0x9e3779b97f4a7c15ULL >> (64 - TS_RUN_HASH_BITS)];
-    struct ts_run *run = &log->runs[*latest & (TS_RUNS_PER_CPU - 1)];
-    if (run->cgroup_id == log->cgroup_id && time - run->start <= TS_RUN_MERGE_NS) {
-        run->end = time;
-        run->cpu_time += task_clock - log->task_clock;
+    __u32 *latest = &log->latest[log->cgroup_id * 0x9e3779b97f4a7c15ULL >> (64 - TS_RUN_HASH_BITS)];
+    __u32 both = *latest;
+    if (extend_run(log, both, time, task_clock) || extend_run(log, both >> 16, time, task_clock))
         return;
-    }
     __u64 count = log->count;
-    *latest = count;
+    *latest = both << 16 | (__u16)count;
     log->runs[count & (TS_RUNS_PER_CPU - 1)] =
         (struct ts_run){log->cgroup_id, log->since, time, task_clock - log->task_clock};
     barrier();
@@ -55,7 +63,8 @@ SEC("tp_btf/sched_switch")
 int log_switch(struct task_struct **args) {
     struct task_struct *next = args[2];
     struct task_group *to = next->sched_task_group;
-    if (!pointer_diff(to, args[1]->sched_task_group))
+    /* If a change of cgroup was missed, the run ends at the latest when the CPU becomes idle. */
+    if (!pointer_diff(to, args[1]->sched_task_group) && next->pid)
         return 0;
     bool is_root = pointer_diff(to, watched) == root_tg_offset;
     return begin_run(task_cpu_typed(next), is_root ? 0 : to->css.cgroup->kn->id,

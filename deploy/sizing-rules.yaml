@@ -183,6 +183,9 @@ groups:
               and ignoring (le) increase(throttlescope_stall_duration_seconds_sum[1h])
               < 0.005 * increase(throttlescope_cfs_periods_total[1h])
             )
+            or 0 * max by (cluster, namespace, workload_id, instance, group, limit_cores) (
+              increase(throttlescope_sizing_stalled_seconds_total[1h])
+            )
           )
       # The CPU time of the longest start-up.
       - record: workload:throttlescope_startup_cpu_seconds:max1h

@@ -307,7 +307,7 @@ struct ts_run_log {
     __u64 task_clock;
     __u64 count; /* This many entries have ever been written. */
     __u64 unused[4];
-    __u16 latest[1 << TS_RUN_HASH_BITS]; /* A hash of a cgroup's id finds its latest entry. */
+    __u32 latest[1 << TS_RUN_HASH_BITS]; /* A hash of a cgroup's id finds two entries. */
     struct ts_run runs[TS_RUNS_PER_CPU];
 };
 

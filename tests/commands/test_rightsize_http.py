@@ -121,10 +121,11 @@ def test_the_wrong_scheme_or_port_is_named(proxy, prometheus, certificate):
     assert "nothing accepts connections" in rightsize(f"127.0.0.1:{free_port()}", status=1).stderr
 
 
-def test_a_partial_answer_lowers_nothing_and_fails(proxy):
+@pytest.mark.parametrize("metric", ["shadow", "kube_"])
+def test_a_partial_answer_lowers_nothing_and_fails(proxy, metric):
     def warn(form, answer):
         assert form["partial_response"] == "false"
-        return 200, answer | {"warnings": ["a store is down\x1b[2J"] * ("shadow" in form["query"])}
+        return 200, answer | {"warnings": ["a store is down\x1b[2J"] * (metric in form["query"])}
 
     done = rightsize(proxy(warn).address, status=1)
     assert sections(done) == ["hurt", "too_little_data"]
@@ -173,7 +174,7 @@ def test_a_value_that_is_not_a_number_counts_as_missing(proxy):
             series["values"] = [[time, "NaN"] for time, _ in series["values"]]
         return 200, answer
 
-    assert sections(rightsize(proxy(spoil).address)) == ["too_little_data"] * 2
+    assert sections(rightsize(proxy(spoil).address)) == ["hurt", "too_little_data"]
 
 
 def test_a_failure_leaves_the_output_file_as_it_was(tmp_path):
@@ -184,6 +185,7 @@ def test_a_failure_leaves_the_output_file_as_it_was(tmp_path):
 
 @pytest.mark.parametrize("arguments, words", [
     ([], "needs traces, or the URL"),
+    (["http://localhost:1"], "needs --prometheus before it"),
     (["--prometheus=ftp://localhost"], "not an HTTP or HTTPS URL"),
     (["--prometheus=localhost:1", KEPT / "classic.trace"], "not both"),
     (["--window=7d", KEPT / "classic.trace"], "--window needs --prometheus"),

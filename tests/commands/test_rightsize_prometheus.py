@@ -46,8 +46,16 @@ def containers():
         container("shop/saturated", Load(0.5, 4, worst=1, hidden=1), 0.5, 0.5),
         container("shop/fixed", lambda hour: Load(0.5, 4, 1, 1) if hour < 5 else Load(0.9, 1.2),
                   lambda hour: 0.5 if hour < 5 else 1.5, 1),
-        container("shop/squeezed", lambda hour: BURSTY if hour < 20 else QUIET,
-                  lambda hour: 4 if hour < 25 else 0.5, 0.5),
+        container("shop/squeezed", lambda hour: BURSTY if hour < 2 else QUIET,
+                  lambda hour: 4 if hour < 5 else 0.5, 0.5),
+        container("shop/weekly", lambda hour: Load(1, 4, hidden=0.3) if hour == 2 else QUIET,
+                  lambda hour: 2 if hour < 4 else 4, 1),
+        container("shop/canary", BURSTY, 0.6, 0.5, "6b7c8d9f5-x2k9q"),
+        *(container("shop/canary", QUIET, 4, 0.5, f"5d8f7c9b4-x2k9{end}") for end in "bc"),
+        container("shop/pod-limit", Load(0.1, 0.4, measured=0.3), None, 1),
+        container("shop/twice", QUIET, 0.5, 0.12),
+        container("shop/twice", QUIET, 0.5, 0.12, labels={"instance": "10.0.0.1:9779"}),
+        container("shop/unexplained", Load(0.1, 0.4, measured=0.04, short_stalls=True), 2, 0.12),
         container("shop/java", QUIET, 4, 0.12, startup=(30, 2)),
         container("shop/slow-start", QUIET, 0.5, 0.12, startup=(30, 2)),
         container("shop/go", QUIET, 8, 0.12, settings=go),
@@ -106,10 +114,10 @@ def test_each_workload_is_in_its_section(found):
         sections.setdefault(one["section"], set()).add(name.split("/")[1])
     assert sections == {
         "hurt": {"hurt", "one-hour", "one-replica", "restarts", "gaps", "stranded", "saturated",
-                 "squeezed", "slow-start", "report"},
+                 "squeezed", "slow-start", "report", "canary", "pod-limit"},
         "needs_request": {"greedy", "idle"},
         "give_back": {"spare", "gone", "java", "go", "db", "scaled", "agent"},
-        "leave_alone": {"fine", "unlimited", "barely", "fixed"},
+        "leave_alone": {"fine", "unlimited", "barely", "fixed", "weekly", "twice", "unexplained"},
         "too_little_data": {"new"},
     }
 
@@ -255,30 +263,41 @@ def test_a_query_that_needs_too_many_samples_is_split(tmp_path):
     assert done.stdout == "" and "too many samples" in done.stderr and "--print-rules" in done.stderr
 
 
-def test_a_missing_step_of_the_ladder_is_not_read_as_no_stalls(tmp_path):
-    spare = container("shop/spare", QUIET, 4, 1)
+def test_an_hour_that_lacks_a_series_is_not_read_as_no_stalls(tmp_path):
+    hurt = container("shop/hurt", lambda hour: BURSTY if hour == 3 else QUIET, 1, 1)
     with running(tmp_path) as server:
         for hour in range(HOURS):
-            server.write(one for one in spare.series(hour, 60) if one.labels.get("limit_cores") != "0.3")
+            for pod in (hurt, container("shop/spare", QUIET, 4, 1)):
+                server.write(
+                    one for one in pod.series(hour, 60)
+                    if hour != 3 or one.labels.get("limit_cores") != "0.3"
+                )
         done = throttlescope(*arguments(server, "--json"))
-    assert json.loads(done.stdout)["section"] == "too_little_data"
-    assert "some series are missing in 30 hours" in done.stderr
+    found = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [one["section"] for one in found] == ["hurt", "too_little_data"]
+    assert [one["recommendation"]["request_millicores"] for one in found] == [1000, 1000]
+    assert "some series are missing in 2 hours" in done.stderr
 
 
-def test_two_clusters_are_never_mixed_and_two_scrapers_count_once(tmp_path):
+def test_a_pod_that_is_scraped_twice_is_one_replica(found):
+    assert found["shop/twice"]["replicas"] == 1
+
+
+@pytest.mark.parametrize("label", ["cluster", "k8s_cluster"])
+def test_two_clusters_are_never_mixed_and_two_scrapers_count_once(tmp_path, label):
     pods = [
-        container("shop/web", load, 1, 1, labels={"cluster": cluster, "prometheus_replica": replica})
+        container("shop/web", load, 1, 1, labels={label: cluster, "replica": replica})
         for cluster, load in (("east", QUIET), ("west", BURSTY)) for replica in "ab"
     ]
     with running(tmp_path) as server:
-        load_hours(server, pods, range(HOURS))
-        assert "--match cluster=" in throttlescope(*arguments(server), status=2).stderr
+        load_hours(server, pods, range(HOURS), has_rules=lambda hour: hour >= HOURS - 2)
+        assert f"--match {label}=" in throttlescope(*arguments(server), status=2).stderr
         for typed in ("cluster=east", '{cluster="east"}', "cluster =~ ea.*", "cluster!='west'"):
-            [one] = sizes(server, "--match", typed).values()
+            [one] = sizes(server, "--match", typed.replace("cluster", label)).values()
             assert (one["section"], one["replicas"]) == ("give_back", 1)
             assert one["data"]["observed_ns"] == pytest.approx(HOURS * HOUR * 1e9, rel=0.01)
         assert "no metrics of `serve --sizing`" in throttlescope(
-            *arguments(server, "--match=cluster=north"), status=1
+            *arguments(server, f"--match={label}=north"), status=1
         ).stderr
 
 

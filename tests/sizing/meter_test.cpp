@@ -66,6 +66,15 @@ TEST(Meter, StallsInEveryPeriodHideTheDemandEvenIfTheGroupIsIdleInBetween) {
     EXPECT_NEAR(meter.finish(at(11s)).hidden_seconds, 10, 0.2);
 }
 
+TEST(Meter, OneShortStallDoesNotMakeABusyGroupLookSaturated) {
+    Meter meter(at(0s), false);
+    run(meter, 0s, 50s, 2);
+    for (Duration start = 0s; start < 50s; start += 20ms)
+        run(meter, start, 5ms, 2);
+    meter.add_stall(at(1s), at(1005ms));
+    EXPECT_LT(shadow_seconds(meter.read(at(50s)), 3), 0.1);
+}
+
 TEST(Meter, AStartUpIsKeptApartFromTheLoad) {
     Meter meter(at(0s), true);
     run(meter, 1s, 3s, 2);

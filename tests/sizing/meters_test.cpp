@@ -80,6 +80,23 @@ TEST_F(Sizing, TheStallsOfEachLimitHaveTheirOwnSeries) {
     EXPECT_EQ(series_at(20s).at(R"(sizing_stalled_seconds_total,limit_cores="2")"), 0);
 }
 
+TEST_F(Sizing, ARestartContinuesTheSeriesOfItsLimit) {
+    stream.stall_and_run(1s, 1080ms);
+    stream.send(10100ms, event::Removed{}, app_id);
+    GroupState restarted = container(5, "app");
+    restarted.limit.quota.reset();
+    stream.send(10500ms, event::Appeared{std::make_shared<GroupState>(restarted)}, 5);
+    stream.send(10501ms, event::LimitSet{{50ms, 100ms, 0ms}}, 5);
+    EXPECT_NEAR(series_at(30s).at(R"(sizing_stalled_seconds_total,limit_cores="0.5")"), 0.08, 1e-4);
+}
+
+TEST_F(Sizing, TimeWhoseRunsHaveNotArrivedIsNotCountedAsIdle) {
+    meters.set_runs_known_until(at(10s));
+    EXPECT_LE(series_at(20s).at("period_demand_cores_count"), 100);
+    meters.set_runs_known_until(at(300s));
+    EXPECT_LE(series_at(300s).at("period_demand_cores_count"), 100);
+}
+
 TEST_F(Sizing, TheTimeAroundALossIsNotCountedAsObserved) {
     const double before = series_at(10s).at("period_demand_cores_count");
     meters.distrust_until(at(20s));

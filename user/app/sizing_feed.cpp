@@ -1,5 +1,6 @@
 #include "app/sizing_feed.hpp"
 
+#include "base/clock.hpp"
 #include "domain/limit.hpp"
 #include "node/names/cgroup_path_parser.hpp"
 
@@ -23,7 +24,12 @@ SizingFeed::SizingFeed(Probes& probes, Capture& capture, NameResolver& resolver,
     : capture_(capture), meters_(meters), adds_unlimited_(adds_unlimited), log_(probes.run_logs()),
       enricher_(
           resolver, mount, [this](GroupId id) { return !is_traced(id); }, *this) {
-    capture_.find_all_cgroups();
+    for (const GroupId id : capture_.find_all_cgroups())
+        existed_at_start_.insert(id);
+    for (const auto& [id, node] : capture_.cgroups().nodes())
+        existed_at_start_.insert(id);
+    meters_.distrust_until(now());
+    meters_.set_runs_known_until(now());
 }
 
 bool SizingFeed::is_traced(GroupId id) const {
@@ -41,6 +47,7 @@ std::uint64_t SizingFeed::poll(Time now) {
     std::erase_if(runs_, [&](const CpuRun& run) {
         return meters_.add_run(run) || now - run.end > sizing::Meters::delay;
     });
+    meters_.set_runs_known_until(now);
     if (!runs_.empty() && now >= next_search_) {
         next_search_ = now + min_search_interval;
         capture_.find_all_cgroups();
@@ -52,6 +59,16 @@ std::uint64_t SizingFeed::poll(Time now) {
     return lost;
 }
 
+// A container with no limit is found only after it has run.
+Time SizingFeed::first_run_of(GroupId id) const {
+    if (existed_at_start_.contains(id))
+        return {};
+    Time first = capture_.time();
+    for (const CpuRun& run : runs_)
+        first = run.cgroup == id ? std::min(first, run.start) : first;
+    return first;
+}
+
 void SizingFeed::update_cgroups() {
     CgroupTree& tree = capture_.cgroups();
     if (std::exchange(tree_version_, tree.version()) == tree.version())
@@ -61,6 +78,7 @@ void SizingFeed::update_cgroups() {
         if (tree.find(id) != nullptr)
             return false;
         meters_.forget_path(id);
+        existed_at_start_.erase(id);
         if (unlimited_.contains(id))
             enricher_.accept({capture_.time(), id, event::Removed{}});
         return true;
@@ -71,7 +89,7 @@ void SizingFeed::update_cgroups() {
             continue;
         meters_.set_path(id, paths_[id] = identity->path);
         if (adds_unlimited_ && !node.group && is_container(identity->path))
-            enricher_.accept({capture_.time(), id,
+            enricher_.accept({first_run_of(id), id,
                               event::Appeared{std::make_shared<GroupState>(GroupState{
                                   id, *identity, {{}, default_period}, {}, false, 0, 0, {}})}});
     }

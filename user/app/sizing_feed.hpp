@@ -25,6 +25,7 @@ private:
     // The enricher passes on the events about the containers with no limit.
     void accept(const Event& event) override;
     void update_cgroups();
+    [[nodiscard]] Time first_run_of(GroupId id) const;
     [[nodiscard]] bool is_traced(GroupId id) const;
 
     Capture& capture_;
@@ -37,6 +38,7 @@ private:
     Time next_search_;
     Time next_clock_;
     std::uint64_t tree_version_ = 0;
+    std::set<GroupId> existed_at_start_;
     std::unordered_map<GroupId, std::string> paths_;
     std::unordered_map<GroupId, GroupInfo> unlimited_;
 };

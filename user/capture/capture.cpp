@@ -97,7 +97,7 @@ void Capture::follow(std::vector<NamedCgroup> followed) {
         schedule_snapshot();
 }
 
-void Capture::find_all_cgroups() {
+std::vector<GroupId> Capture::find_all_cgroups() {
     std::vector<ts_cgroup> unknown;
     list_groups(&unknown);
     std::erase_if(unknown, [&](const ts_cgroup& cgroup) {
@@ -105,6 +105,9 @@ void Capture::find_all_cgroups() {
         return node != nullptr && node->name;
     });
     dump_each(TS_DUMP_PATH, unknown);
+    std::vector<GroupId> ids(unknown.size());
+    std::ranges::transform(unknown, ids.begin(), &ts_cgroup::id);
+    return ids;
 }
 
 void Capture::schedule_snapshot() {

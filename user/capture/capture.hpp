@@ -25,7 +25,8 @@ public:
     void follow(std::vector<NamedCgroup> followed);
     // Makes the probes send the path of every cgroup that cgroups() does not have yet. A later
     // poll() adds them.
-    void find_all_cgroups();
+    // It returns the ids of those that were not known.
+    std::vector<GroupId> find_all_cgroups();
     // Returns every cgroup whose path is known. It may have no limit and no events.
     CgroupTree& cgroups() { return translator_.tree(); }
     // The events up to time() have been sent.

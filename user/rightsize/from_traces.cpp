@@ -119,11 +119,15 @@ Workload TraceWorkloads::combine(const std::vector<Replica>& replicas) {
         if (one.fix != Fix::trace_again)
             all.busiest_cores = std::max(all.busiest_cores, one.mean_cores);
         all.has_other_limits |= one.limit != all.limit;
-        // If a limit hid the demand, its successor shows it better.
+        // What was predicted from a limit that hid the demand is mostly a guess.
+        all.hid_demand_earlier |= one.limit != all.limit && one.hides_demand;
         if (one.limit == all.limit || !one.hides_demand)
             keep_larger(all.smallest, one.smallest);
-        if (one.limit != all.limit)
+        if (one.limit != all.limit) {
+            all.stalled_with_other_limits =
+                std::max(all.stalled_with_other_limits, one.worst ? one.worst->share : 0);
             continue;
+        }
         // A pod in a much older trace has probably been replaced.
         if (!replica.was_removed && latest.end - replica.end < 1h)
             running.emplace(replica.node, one.identity.name);

@@ -60,7 +60,9 @@ Estimate smallest_limit(const Workload& workload, const StallCurve& curve, const
 // many CPUs. It then behaves as if its limit were lower.
 double correction_for(const StallCurve& curve, double cores, double measured_share) {
     double correction = 1;
-    while (correction < max_correction && curve.at(cores / correction) < measured_share)
+    // A few stalls in an hour are chance, and say nothing about the curve.
+    constexpr double min_share = 0.0005;
+    while (correction < max_correction && curve.at(cores / correction) + min_share < measured_share)
         correction *= 1.02;
     return correction;
 }
@@ -89,6 +91,17 @@ double StallCurve::at(double cores) const {
     return at_low * std::max(0.0, (high - cores) / (high - low));
 }
 
+void History::add_stalls(const Hour& hour) {
+    if (hour.stalled_share && (!worst_ || *hour.stalled_share > worst_->share))
+        worst_ = {*hour.stalled_share, hour.worst_replica, hour.start};
+    serious_share_ = std::max(serious_share_, hour.serious_share);
+}
+
+void History::add_incomplete(const Hour& hour) {
+    add_stalls(hour);
+    is_complete_ = false;
+}
+
 void History::add(const Hour& hour) {
     const Duration covered = std::min(hour.length, scaled(1s, hour.observed_seconds));
     covered_ += covered;
@@ -97,9 +110,7 @@ void History::add(const Hour& hour) {
     busiest_cores_ = std::max(busiest_cores_, hour.busiest_cores);
     if (hour.startup && hour.startup->cpu_seconds >= (startup_ ? startup_->cpu_seconds : 0))
         startup_ = hour.startup;
-    if (hour.stalled_share && (!worst_ || *hour.stalled_share > worst_->share))
-        worst_ = {*hour.stalled_share, hour.worst_replica, hour.start};
-    serious_share_ = std::max(serious_share_, hour.serious_share);
+    add_stalls(hour);
 
     const StallCurve curve{hour.shadow_shares, hour.peak_cores};
     // In the hour of a change, even a few seconds under the earlier limit would spoil the curve.
@@ -119,15 +130,13 @@ void History::add(const Hour& hour) {
 void History::conclude(Workload& workload, const Goal& goal, Duration min_data) const {
     workload.covered = covered_;
     workload.observed = scaled(1s, observed_seconds_);
-    if (observed_seconds_ <= 0) {
-        workload.fix = Fix::trace_again;
-        return;
-    }
-    workload.mean_cores = cpu_seconds_ / observed_seconds_;
+    workload.is_complete = is_complete_;
+    workload.mean_cores = cpu_seconds_ / std::max(observed_seconds_, 1e-9);
     workload.busiest_cores = busiest_cores_;
     workload.worst = worst_;
     workload.startup = startup_;
     workload.hides_demand = hides_demand_;
+    workload.hid_demand_earlier = was_hidden_by_other_limit_;
 
     StallCurve curve = with_todays_limit_;
     curve.keep_worst(with_other_limits_);
@@ -137,28 +146,39 @@ void History::conclude(Workload& workload, const Goal& goal, Duration min_data) 
         workload.covered = covered_with_todays_limit_;
     workload.peak_cores = curve.peak_cores;
     judge(workload, goal, curve);
+    if (observed_seconds_ <= 0 && workload.fix == Fix::keep) {
+        workload.fix = Fix::trace_again;
+        workload.smallest.reset();
+    }
 }
 
 void History::judge(Workload& workload, const Goal& goal, const StallCurve& curve) const {
     const std::optional<std::int64_t> today = millicores_in(workload.limit);
     const double cores = allowed_cpus(workload.limit);
     const double measured = goal.is_default() ? serious_share_ : worst_ ? worst_->share : 0;
-    const bool has_stalled = today && !goal.allows_stalled_share(measured);
+    const bool has_stalled = !goal.allows_stalled_share(measured);
+    if (has_stalled && !today) {
+        workload.is_stalled_from_above = true;
+        return;
+    }
     const bool is_like_ladder =
         !today || (workload.limit.period == default_period && workload.limit.burst == Duration());
     // The busy hours may not have come since the limit was changed.
-    const bool will_stall = today && is_like_ladder && covered_with_todays_limit_ * 2 < covered_ &&
+    const bool will_stall = today && is_like_ladder &&
                             !goal.allows_stalled_share(with_other_limits_.at(cores * margin));
+    const double correction = today && worst_ ? correction_for(curve, cores, worst_->share) : 1;
+    // If the curve cannot explain the stalls, it says nothing about what is enough.
+    const bool is_explained = correction < max_correction;
     if (today && (has_stalled || will_stall)) {
         workload.fix = Fix::raise_limit;
-        workload.smallest = smallest_limit(workload, curve, goal, *today + 1,
-                                           correction_for(curve, cores, measured));
-        workload.is_checked = has_stalled && is_like_ladder && !hides_demand_ &&
+        workload.smallest = smallest_limit(workload, curve, goal,
+                                           is_explained ? *today + 1 : 2 * *today, correction);
+        workload.is_checked = has_stalled && is_like_ladder && !hides_demand_ && is_complete_ &&
                               is_close(with_todays_limit_.at(cores), measured);
         return;
     }
-    if (is_like_ladder)
-        workload.smallest = smallest_limit(workload, curve, goal, 0, 1);
+    if (is_like_ladder && is_explained)
+        workload.smallest = smallest_limit(workload, curve, goal, 0, correction);
     if (today && startup_ &&
         startup_->seconds_under(cores) - startup_->seconds_under(INFINITY) >
             max_startup_delay_seconds) {

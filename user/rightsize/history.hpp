@@ -38,12 +38,15 @@ struct StallCurve {
 class History {
 public:
     void add(const Hour& hour);
+    // Of an hour that lacks some figures, only the measured stalls count.
+    void add_incomplete(const Hour& hour);
 
     // Fills in the figures and the findings. The workload must have today's settings, and the goal
     // must be about `stalled_share` alone.
     void conclude(Workload& workload, const Goal& goal, Duration min_data) const;
 
 private:
+    void add_stalls(const Hour& hour);
     void judge(Workload& workload, const Goal& goal, const StallCurve& curve) const;
 
     Duration covered_{};
@@ -55,6 +58,7 @@ private:
     double serious_share_ = 0;
     std::optional<sizing::Startup> startup_;
     bool hides_demand_ = false;
+    bool is_complete_ = true;
     StallCurve with_todays_limit_;
     StallCurve with_other_limits_;
     bool was_hidden_by_other_limit_ = false;

@@ -36,9 +36,10 @@ PodTemplate template_in(std::string_view kind, const JsonValue& spec) {
         for (const JsonValue& one :
              elements_of(member(spec, is_init ? "initContainers" : "containers"))) {
             const auto request = millicores_in(member(one, "resources", "requests", "cpu"));
+            const auto limit = millicores_in(member(one, "resources", "limits", "cpu"));
             pods.containers[std::string(text_of(member(one, "name")))] = {
-                request ? request : millicores_in(member(one, "resources", "limits", "cpu")),
-                is_init, !is_init || text_of(member(one, "restartPolicy")) == "Always"};
+                request ? request : limit, limit, is_init,
+                !is_init || text_of(member(one, "restartPolicy")) == "Always"};
         }
     }
     return pods;

@@ -1,9 +1,16 @@
 #include "rightsize/owners.hpp"
 
+#include "base/text.hpp"
 #include "domain/pod_owner.hpp"
 
 namespace ts::rightsize {
 namespace {
+
+// These are usually added to a pod when it is made, except that a mesh's gateway has only its
+// proxy.
+constexpr std::string_view injected_containers =
+    "istio-proxy istio-init istio-validation linkerd-proxy linkerd-init consul-dataplane "
+    "kuma-sidecar daprd vault-agent vault-agent-init otc-container";
 
 // Objects of two kinds can have the same name.
 const PodTemplate* template_of(const Workload& workload, const ObjectName& name,
@@ -23,6 +30,7 @@ const PodTemplate* template_of(const Workload& workload, const ObjectName& name,
 void use_template(Workload& workload, const PodTemplate& pods) {
     Owner& owner = workload.owner;
     owner.kind = pods.kind;
+    owner.is_template_known = true;
     owner.has_pod_limit |= pods.has_pod_limit;
     owner.pod_request = 0;
     for (const auto& [name, container] : pods.containers)
@@ -33,9 +41,17 @@ void use_template(Workload& workload, const PodTemplate& pods) {
         return;
     owner.is_init_container = found->second.is_init;
     const std::int64_t request = found->second.request.value_or(0);
-    if (const std::optional<Range> seen = workload.request;
-        !seen || (seen->min <= request && request <= seen->max))
+    const std::optional<Range> seen = workload.request;
+    const bool is_same_request = !seen || (seen->min <= request && request <= seen->max);
+    if (is_same_request)
         workload.request = {request, request};
+    // The kubelet's systemd driver rounds a limit up to a hundredth of a core.
+    const std::optional<std::int64_t> limit = found->second.limit;
+    const std::int64_t running = millicores_in(workload.limit).value_or(0);
+    const bool is_same_limit =
+        !limit || running == 0 || (running >= *limit && running < *limit + 10);
+    owner.is_overridden = (!is_same_limit && !workload.has_other_limits) ||
+                          (!is_same_request && request > running && running > 0);
 }
 
 } // namespace
@@ -50,6 +66,10 @@ void add_owner(Workload& workload, const ClusterObjects& objects) {
     owner.kind = objects.daemon_sets.contains(name) ? "DaemonSet" : owner_kind_of(identity);
     if (const PodTemplate* pods = template_of(workload, name, objects))
         use_template(workload, *pods);
+    else
+        owner.lacks_container =
+            std::ranges::count(split(injected_containers, ' '), container) > 0 &&
+            !name.second.ends_with("gateway");
 
     if (const auto pod =
             objects.pod_requests.find({name.first, std::string(identity.label("pod"))});

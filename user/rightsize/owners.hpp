@@ -13,6 +13,7 @@ using ObjectName = std::pair<std::string, std::string>; // These are the namespa
 struct PodTemplate {
     struct Container {
         std::optional<std::int64_t> request;
+        std::optional<std::int64_t> limit;
         bool is_init = false;
         bool keeps_running = true;
     };

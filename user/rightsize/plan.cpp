@@ -49,6 +49,24 @@ private:
         return rounded_up(workload_.busiest_cores * std::max(request_margin, factor));
     }
 
+    // A usage that a limit or a lack of CPUs has held down says nothing about what is enough.
+    [[nodiscard]] bool may_lower() const {
+        return sizing_.has_enough_data && !workload_.hides_demand &&
+               !workload_.hid_demand_earlier && !workload_.is_stalled_from_above &&
+               !waits_for_cpu();
+    }
+
+    [[nodiscard]] bool waits_for_cpu() const {
+        return workload_.fix == Fix::raise_request || workload_.fix == Fix::add_cpus;
+    }
+
+    // Under a limit below its target, an autoscaler would never add a replica.
+    [[nodiscard]] std::int64_t least_for_autoscaler() const {
+        const std::optional<Autoscaler>& autoscaler = workload_.owner.autoscaler;
+        const auto request = static_cast<double>(request_for_usage().value_or(0)) / 1000;
+        return autoscaler ? rounded_up(request * autoscaler->utilization * request_margin) : 0;
+    }
+
     [[nodiscard]] std::int64_t least_for_startup() const {
         const std::optional<sizing::Startup>& startup = workload_.startup;
         if (!startup || startup->cpu_seconds <= 0)
@@ -87,11 +105,11 @@ private:
 
     void lower_limit(const Estimate& smallest) {
         const std::optional<std::int64_t> for_load = millicores_in(smallest.limit);
-        if (!for_load || !sizing_.has_enough_data || (!today_ && !policy_.adds_limits))
+        if (!for_load || !may_lower() || (!today_ && !policy_.adds_limits))
             return;
         std::int64_t least = *for_load;
         if (workload_.is_in_kubernetes())
-            least = std::max(least, needed_request());
+            least = std::max({least, needed_request(), least_for_autoscaler()});
         const auto is_worth_it = [&](std::int64_t millicores) {
             return !today_ || is_well_below(fit_to_class(millicores), *today_);
         };
@@ -120,18 +138,16 @@ private:
             return before;
         const std::int64_t needed = needed_request();
         if (!before)
-            return needed;
+            return may_lower() ? std::optional(needed) : before;
         const Range known = workload_.request.value_or(Range{*before, *before});
         const bool is_short = 1000 * workload_.busiest_cores >
                               static_cast<double>(std::max<std::int64_t>(known.max, 10));
-        // While the limit hides demand, the usage is lower than it will be.
-        const bool is_spare = is_well_below(needed, known.min) && !workload_.hides_demand;
+        const bool is_spare = is_well_below(needed, known.min) && may_lower();
         return is_short || is_spare ? needed : before;
     }
 
     void choose_request() {
         const std::optional<std::int64_t> limit = millicores_in(sizing_.limit);
-        const std::optional<std::int64_t> before = sizing_.request_before;
         std::optional<std::int64_t> request = request_for_usage();
         if (request && limit)
             request = std::min(*request, *limit);
@@ -141,37 +157,40 @@ private:
             request = limit;
         }
         sizing_.request = request;
-        // The API server refuses a limit below the CPU request, and Kubernetes takes the limit as
-        // the CPU request if a pod has none.
+        sizing_.sets_request = request && must_set_request(*request, limit);
+    }
+
+    // The API server refuses a limit below the CPU request. If a pod has no CPU request, Kubernetes
+    // takes the limit for it, so a new limit would change that too.
+    [[nodiscard]] bool must_set_request(std::int64_t request,
+                                        std::optional<std::int64_t> limit) const {
+        const std::optional<std::int64_t> before = sizing_.request_before;
         const bool is_lower = limit && *limit < today_.value_or(INT64_MAX);
-        sizing_.sets_request =
-            request &&
-            (before ? request != before || (sizing_.changes_limit() && before == today_) ||
-                          (is_lower && !today_)
-                    : is_lower);
+        if (!before)
+            return is_lower;
+        return request != before || (sizing_.changes_limit() && before == today_) ||
+               (is_lower && (!today_ || (workload_.request && workload_.request->max > limit)));
+    }
+
+    [[nodiscard]] std::pair<Section, Fix> finding() const {
+        const Fix fix = sizing_.fix;
+        const bool is_lower = fix == Fix::lower_limit || fix == Fix::set_limit;
+        const auto or_else = [&](Fix other) { return is_lower ? fix : other; };
+        if ((fix != Fix::keep && !is_lower) || workload_.is_stalled_from_above)
+            return {Section::hurt, fix};
+        if (waits_for_cpu())
+            return {Section::needs_request, workload_.fix};
+        if (!sizing_.has_enough_data)
+            return {Section::too_little_data, Fix::trace_again};
+        if (sizing_.request_before && sizing_.request > sizing_.request_before)
+            return {Section::needs_request, or_else(Fix::raise_request)};
+        if (fix == Fix::lower_limit || sizing_.request < sizing_.request_before)
+            return {Section::give_back, or_else(Fix::lower_request)};
+        return {Section::leave_alone, fix};
     }
 
     void choose_section() {
-        const std::int64_t change = sizing_.request_before && sizing_.request
-                                        ? *sizing_.request - *sizing_.request_before
-                                        : 0;
-        Fix& fix = sizing_.fix;
-        if (fix == Fix::keep || fix == Fix::lower_limit || fix == Fix::set_limit) {
-            const bool waits_for_cpu =
-                workload_.fix == Fix::raise_request || workload_.fix == Fix::add_cpus;
-            if (fix == Fix::keep)
-                fix = waits_for_cpu              ? workload_.fix
-                      : !sizing_.has_enough_data ? Fix::trace_again
-                      : change > 0               ? Fix::raise_request
-                      : change < 0               ? Fix::lower_request
-                                                 : Fix::keep;
-            sizing_.section = waits_for_cpu || change > 0             ? Section::needs_request
-                              : fix == Fix::trace_again               ? Section::too_little_data
-                              : change < 0 || fix == Fix::lower_limit ? Section::give_back
-                                                                      : Section::leave_alone;
-        } else {
-            sizing_.section = Section::hurt;
-        }
+        std::tie(sizing_.section, sizing_.fix) = finding();
         sizing_.is_checked = sizing_.section == Section::hurt
                                  ? workload_.is_checked
                                  : !sizing_.changes_limit() && sizing_.has_enough_data;

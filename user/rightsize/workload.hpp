@@ -32,9 +32,12 @@ struct Autoscaler {
 
 // An Owner is the Kubernetes object whose pod template has the container.
 struct Owner {
-    std::string kind; // An example is "Deployment". It is empty if the kind is unknown.
+    std::string kind;          // An example is "Deployment". It is empty if the kind is unknown.
+    bool is_ambiguous = false; // Objects of two kinds have this name.
+    bool is_template_known = false;
     bool is_init_container = false;
     bool lacks_container = false; // Something adds the container to the pods, such as a mesh.
+    bool is_overridden = false;   // The pods have other settings than the template gives them.
     bool has_pod_limit = false;
     std::optional<Autoscaler> autoscaler = {};
     std::optional<std::int64_t> pod_request = {}; // This is the sum for its containers.
@@ -57,8 +60,11 @@ struct Workload {
     double busiest_cores = 0; // This is the mean of the busiest replica in its busiest hour.
     std::optional<double> peak_cores;
     std::optional<WorstStalls> worst;
+    double stalled_with_other_limits = 0; // Only traces have this, as a share of the time.
     std::optional<sizing::Startup> startup;
     bool hides_demand = false;
+    bool hid_demand_earlier = false;    // Another limit hid it, so the busiest time is not known.
+    bool is_stalled_from_above = false; // It has no limit, but its pod or its slice has one.
 
     // This is what `report` would recommend: `keep` unless the workload is in trouble.
     Fix fix = Fix::keep;

@@ -95,7 +95,8 @@ void DemandEstimator::add(Slot slot, std::vector<float>& demand) {
     episode_.push_back(slot.cpus);
     const bool is_quiet = slot.stalled == 0 && slot.cpus < cleared_share * cpus_;
     quiet_slots_ = is_quiet ? quiet_slots_ + 1 : 0;
-    if (quiet_slots_ >= cleared_slots)
+    // A group that is always busy is never quiet, but a backlog would have stalled it again.
+    if (quiet_slots_ >= cleared_slots || since_stall_ >= 2 * slots_per_period)
         return flush(demand);
     if (is_saturated_ || episode_.size() > saturated_slots) {
         is_saturated_ = true;

@@ -55,6 +55,12 @@ bool Meters::add_run(const CpuRun& run) {
     return true;
 }
 
+// A meter holds only a minute of runs, so it would take the rest of a long pause for idle time.
+void Meters::set_runs_known_until(Time time) {
+    if (time - std::exchange(runs_known_until_, time).value_or(time) > 30s)
+        distrust_until(time);
+}
+
 void Meters::on_start(Time start, const Host& host) {
     start_ = start;
     on_caveats(host.caveats);
@@ -66,14 +72,14 @@ void Meters::on_caveats(const std::vector<std::string>& caveats) {
 
 // Dropped records can hide stalls until the next state dump, which comes within a second.
 void Meters::on_loss(Time time, const Losses& lost) {
-    if (lost.events > 0)
+    if (lost.events > 0 || lost.probe_misses > 0)
         distrust_until(time + 1s);
 }
 
 Time Meters::on_time(Time now) {
     if (stalls_are_hidden_)
         distrust_until(now);
-    const Time until = now - delay;
+    const Time until = std::min(now, runs_known_until_.value_or(now)) - delay;
     for (auto& [id, entry] : entries_) {
         entry.meter.skip(std::min(until, distrusted_until_));
         sink_.on_reading(entry.group, entry.meter.read(until));
@@ -102,8 +108,10 @@ void Meters::on_group(const GroupInfo& group, Time time) {
             return is_inside_container(group.identity, one.second.group.identity);
         }))
         return;
-    // A container with no limit is found only after it has run.
-    const Time start = std::max(start_, group.limit.quota ? time : time - delay);
+    // On cgroup v1, a cgroup can be renamed.
+    if (const auto path = paths_.find(group.id); path != paths_.end())
+        path->second = group.identity.path;
+    const Time start = std::max(start_, time);
     entries_.try_emplace(group.id, Entry{{}, Meter(start, start > start_)});
     on_limit(group, time);
 }

@@ -33,6 +33,8 @@ public:
     void forget_path(GroupId cgroup);
     // Returns false if the path of the run's cgroup is not known.
     bool add_run(const CpuRun& run);
+    // The meters wait for the runs after this time.
+    void set_runs_known_until(Time time);
     // Leaves out the time up to `time`, because runs were lost.
     void distrust_until(Time time) { distrusted_until_ = std::max(distrusted_until_, time); }
 
@@ -59,6 +61,7 @@ private:
     ReadingSink& sink_;
     Time start_;
     Time distrusted_until_;
+    std::optional<Time> runs_known_until_;
     bool stalls_are_hidden_ = false;
     std::map<GroupId, Entry> entries_;
     std::unordered_map<GroupId, std::string> paths_;

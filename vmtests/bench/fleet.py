@@ -58,10 +58,11 @@ def main() -> bool:
             ]
             costs = []
             # The results of the rules do not have the label `job`.
-            for source, more in (("the rules' results", []), ("the metrics", ["--match=job!="])):
-                lines = subprocess.check_output([*command, *more], stderr=subprocess.DEVNULL)
+            sources = {"the rules' results": "--match=namespace!=", "the metrics": "--match=job!="}
+            for source, match in sources.items():
+                lines = subprocess.check_output([*command, match], stderr=subprocess.DEVNULL)
                 covered = [json.loads(line)["data"]["covered_ns"] for line in lines.splitlines()]
                 assert len(covered) == WORKLOADS and min(covered) / 1e9 > (HOURS - 1) * HOUR
-                costs.append(cost_of(*command, *more))
+                costs.append(cost_of(*command, match))
                 print(row(source, f"{costs[-1].seconds:.1f}", f"{costs[-1].peak_mib:.0f}"), flush=True)
     return costs[0].seconds < TARGET_SECONDS and all(one.peak_mib < TARGET_MIB for one in costs)

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
+import yaml  # type: ignore[import]
 from guest import prometheus
 
 RULES = Path(__file__).resolve().parents[2] / "deploy/sizing-rules.yaml"

@@ -84,6 +84,7 @@ def test_the_settings_and_a_start_up_are_exported(guest):
         )
         assert 0.22 < float(low) <= 0.25 <= float(high) < 0.28
     assert value(guest, "startup_cpu_seconds", f"docker/{'c' * 12}") == pytest.approx(2, abs=0.1)
+    assert text.count("\nthrottlescope_startup_cpu_seconds{") == 1
     assert 'lost_total{what="events"} 0\n' in text
 
 

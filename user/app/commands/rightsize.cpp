@@ -34,6 +34,9 @@ void check_options(const RightsizeOptions& options) {
               has_url ? "rightsize reads either traces or --prometheus, and not both"
                       : "rightsize needs traces, or the URL of a Prometheus",
               "Write `rightsize traces/` or `rightsize --prometheus http://prometheus:9090`.");
+    for (const std::string& file : source.files)
+        refuse_if(file.starts_with("http://") || file.starts_with("https://"),
+                  "a URL needs --prometheus before it");
     for (const std::string& file : options.object_files)
         refuse_if(
             file != "-" && is_same_file(file, options.output.path),
@@ -163,9 +166,9 @@ void report_problems(const prometheus::Client& client, const ReadResult& result,
         warn(format("an answer may be partial, so nothing is lowered. Prometheus says: {}",
                     warning));
     if (result.incomplete_hours > 0)
-        warn(format(
-            "some series are missing in {}, summed over the workloads. That time is left out.",
-            format_count(result.incomplete_hours, "hour")));
+        warn(format("some series are missing in {}, summed over the workloads. Nothing is lowered "
+                    "for those workloads.",
+                    format_count(result.incomplete_hours, "hour")));
     if (std::ranges::count(result.workloads, 0U, &Workload::replicas) ==
         std::ssize(result.workloads))
         warn("no workload was running at the end of the window. Prometheus may no longer scrape "
@@ -199,7 +202,9 @@ ExitStatus size_from_prometheus(const RightsizeOptions& options, const ClusterOb
     reading.show_progress = progress_for(reading.window);
     ReadResult result = read_workloads(client, reading, options.goals);
     ClusterObjects objects = from_files;
-    add_state_metrics(client, reading, objects);
+    add_state_metrics(client, reading, result.cluster, objects);
+    for (Workload& workload : result.workloads)
+        workload.is_complete &= client.warnings().empty();
     clear_status();
     report_problems(client, result, reading);
     keep_selected(result.workloads, options.source.select);

@@ -20,6 +20,11 @@ Time time_at(std::uint64_t nanoseconds) {
 
 } // namespace
 
+RunLog::RunLog(std::span<ts_run_log> logs) : logs_(logs), cursors_(logs.size()) {
+    for (std::size_t cpu = 0; cpu < logs.size(); ++cpu)
+        cursors_[cpu].next = load(logs[cpu].count);
+}
+
 std::uint64_t RunLog::read(Time now, std::vector<CpuRun>& runs) {
     std::uint64_t lost = 0;
     for (std::size_t cpu = 0; cpu < logs_.size(); ++cpu) {
@@ -36,16 +41,22 @@ std::uint64_t RunLog::read(Time now, std::vector<CpuRun>& runs) {
             const ts_run& entry = log.runs[cursor.next % TS_RUNS_PER_CPU];
             CpuRun run{entry.cgroup_id, time_at(entry.start), time_at(entry.end),
                        Duration(entry.cpu_time)};
-            if (now - run.start < settled_after)
+            // On arm64, the count can become visible before the entry does.
+            const bool is_unwritten =
+                cursor.next + 1 == count &&
+                (run.end < run.start || run.start + settled_after < cursor.latest_start);
+            if (now - run.start < settled_after || is_unwritten)
                 break;
+            cursor.latest_start = run.start;
             if (run.start == cursor.long_run_start)
                 run.start = std::min(cursor.reported_until, run.end);
-            run.cpu = std::clamp(run.cpu, Duration(), run.end - run.start);
+            run.cpu = std::max(Duration(), std::min(run.cpu, run.end - run.start));
             runs.push_back(run);
         }
         const bool has_ended =
             count > 0 && time_at(log.runs[(count - 1) % TS_RUNS_PER_CPU].end) > since;
-        if (running == 0 || now - since < settled_after || has_ended)
+        if (running == 0 || now - since < settled_after || has_ended ||
+            time_at(load(log.since)) != since)
             continue;
         const Time start = since == cursor.long_run_start ? cursor.reported_until : since;
         runs.push_back({running, start, now, now - start});

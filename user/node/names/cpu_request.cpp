@@ -10,7 +10,8 @@ namespace ts {
 std::optional<Range> read_request(const Identity& container, const CpuMount& mount,
                                   NameResolver& resolver) {
     const std::string pod_path = parse_cgroup_path(container.path).pod_path;
-    if (pod_path.empty() || container.label("container_id").empty())
+    if (pod_path.empty() || container.label("container_id").empty() ||
+        container.label("pod_uid").empty())
         return std::nullopt;
     if (container.label("qos") == "BestEffort")
         return Range{};

@@ -22,8 +22,15 @@ std::string_view obstacle_to(const Workload& workload) {
         !is_kubernetes_name(identity.label("workload")) ||
         !is_kubernetes_name(identity.label("container")))
         return "the object that makes its pods is unknown. --workloads gives it";
+    if (workload.owner.is_ambiguous)
+        return "objects of two kinds have this name";
     if (workload.owner.lacks_container)
-        return "the pod template does not have this container";
+        return workload.owner.is_template_known
+                   ? "the pod template does not have this container"
+                   : "such a container is usually not in the pod template";
+    if (workload.owner.is_overridden)
+        return "its pods have other settings than their template, as after a resize or with the "
+               "VPA";
     if (workload.owner.has_pod_limit)
         return "the pod has a limit of its own";
     if (workload.replicas == 0 && workload.owner.kind != "CronJob")
@@ -49,7 +56,7 @@ std::string spec_patch(const Sizing& sizing) {
     std::vector<std::string> resources;
     if (sizing.sets_request)
         resources.push_back(format(R"("requests": {{"cpu": "{}m"}})", sizing.request.value_or(0)));
-    if (sizing.limit.quota)
+    if (sizing.changes_limit() && sizing.limit.quota)
         resources.push_back(
             format(R"("limits": {{"cpu": "{}"}})", amount_text(millicores_in(sizing.limit), "")));
     else if (sizing.changes_limit())

@@ -42,15 +42,20 @@ std::string runtime_name(const LanguageRuntime& runtime) {
                : format("The number of threads of {}", printable(runtime.kind));
 }
 
-std::string autoscaler_sentence(const Autoscaler& autoscaler, const AutoscalerChange& change) {
+// `most` is the highest usage that the limit allows, as a share of the new CPU request.
+std::string autoscaler_sentence(const Autoscaler& autoscaler, const AutoscalerChange& change,
+                                double most) {
     const auto before = static_cast<double>(change.request_before);
     const auto after = static_cast<double>(std::max<std::int64_t>(change.request_after, 1));
+    const double target = autoscaler.utilization * before / after;
     return format(
         "The autoscaler {} aims at {:.0f}% of the CPU request, so it will add replicas at "
-        "a usage of {:.0f}m instead of {:.0f}m. A target of {:.0f}% would keep today's behaviour.",
+        "a usage of {:.0f}m instead of {:.0f}m.{}",
         printable(autoscaler.name), 100 * autoscaler.utilization, autoscaler.utilization * after,
         autoscaler.utilization * before,
-        std::max(1.0, 100 * autoscaler.utilization * before / after));
+        target < most ? format(" A target of {:.0f}% would keep today's behaviour.",
+                               std::max(1.0, 100 * target))
+                      : "");
 }
 
 void add_startup_notes(std::vector<std::string>& notes, const Sizing& sizing) {
@@ -210,7 +215,12 @@ std::vector<std::string> side_effects_of(const Sizing& sizing) {
                                  runtime_name(*runtime), runtime->threads.value_or(0),
                                  *sizing.threads_after));
     if (workload.owner.autoscaler && sizing.autoscaler)
-        effects.push_back(autoscaler_sentence(*workload.owner.autoscaler, *sizing.autoscaler));
+        effects.push_back(autoscaler_sentence(
+            *workload.owner.autoscaler, *sizing.autoscaler,
+            sizing.limit.quota
+                ? 1000 * allowed_cpus(sizing.limit) /
+                      static_cast<double>(std::max<std::int64_t>(sizing.request.value_or(0), 1))
+                : INFINITY));
     if (workload.owner.has_pod_limit && sizing.changes_anything())
         effects.emplace_back(
             "The pod has a limit of its own in spec.resources, which must change too.");
@@ -229,12 +239,20 @@ std::vector<std::string> notes_of(const Sizing& sizing, const Plan& plan) {
     else if (is_hurt)
         notes.emplace_back(
             "Its limit was changed lately, and it would have stalled in earlier hours.");
+    if (workload.is_stalled_from_above)
+        notes.emplace_back(
+            "It has no limit of its own. The limit of its pod, or of another cgroup above it, "
+            "stalls it. `throttlescope report` shows which.");
     if (sizing.goal != plan.goal)
         notes.push_back(format("Its goal is {}.", printable(sizing.goal)));
     if (workload.hides_demand)
+        notes.emplace_back(is_hurt
+                               ? "Its limit hides how much work there is, so it may need more or "
+                                 "less than this. Run rightsize again after the change."
+                               : "Its limit hides how much work there is, so nothing is lowered.");
+    else if (workload.hid_demand_earlier && !is_hurt)
         notes.emplace_back(
-            "Its limit hides how much work there is, so it may need more or less than "
-            "this. Run rightsize again after the change.");
+            "Another limit hid its demand for a part of the time, so nothing is lowered.");
     add_startup_notes(notes, sizing);
     if (workload.fix == Fix::raise_request || workload.fix == Fix::add_cpus)
         notes.emplace_back(
@@ -257,7 +275,12 @@ std::vector<std::string> notes_of(const Sizing& sizing, const Plan& plan) {
             "The shadow limits have a period of 100 ms and no burst, unlike its limit. "
             "`throttlescope report` on a trace is more exact.");
     if (workload.has_other_limits)
-        notes.emplace_back("Some of its replicas have another limit.");
+        notes.push_back(plan.window ? "Its replicas have different limits, and this is the lowest."
+                                    : format("Some traces have another limit, under which it "
+                                             "stalled for up to {} of the time.",
+                                             format_percent(workload.stalled_with_other_limits)));
+    if (workload.owner.is_ambiguous)
+        notes.emplace_back("Objects of two kinds have this name, and their figures are mixed.");
     if (!sizing.has_enough_data)
         notes.push_back(lack_of_data(workload, plan.policy));
     return notes;

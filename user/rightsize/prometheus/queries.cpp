@@ -66,9 +66,9 @@ public:
         case Figure::stalled:
             return format("topk by ({}, limit_cores) (1,\n{}\n)", by_workload, stalled_share());
         case Figure::serious:
-            return format(
-                "max by ({}, limit_cores) (\n{}\nunless on (cluster, instance, group) (\n{}\n)\n)",
-                by_workload, stalled_share(), barely_throttled());
+            return format("max by ({}, limit_cores) (\n{}\nunless on (cluster, instance, group) "
+                          "(\n{}\n)\nor 0 * {}\n)",
+                          by_workload, stalled_share(), barely_throttled(), stalled_seconds());
         case Figure::startup_cpu:
             return largest("startup_cpu_seconds");
         case Figure::startup_cores:
@@ -114,9 +114,11 @@ private:
                       seconds, by_replica, observed(), least);
     }
 
-    [[nodiscard]] std::string stalled_share() const {
-        return share_of(increase("sizing_stalled_seconds_total", ", limit_cores"));
+    [[nodiscard]] std::string stalled_seconds() const {
+        return increase("sizing_stalled_seconds_total", ", limit_cores");
     }
+
+    [[nodiscard]] std::string stalled_share() const { return share_of(stalled_seconds()); }
 
     // These are the thresholds of that verdict, for a period of 100 ms.
     [[nodiscard]] std::string barely_throttled() const {
@@ -155,6 +157,23 @@ std::string query_for(Figure figure, const QueryScope& scope) {
     // The range is a little longer than the rules' interval, so that it has one or two results.
     return format("last_over_time({}[6m])",
                   scope.select(name_of(*std::ranges::find(rules, figure, &Rule::figure))));
+}
+
+bool rules_keep_labels_of(std::string_view matchers) {
+    std::string names;
+    for (char quote = 0, before = 0; const char one : matchers) {
+        const bool is_escaped = before == '\\' && quote != '`';
+        if (quote == 0 && (one == '"' || one == '\'' || one == '`'))
+            quote = one;
+        else if (quote == 0)
+            names += std::string_view("=!~,").find(one) != std::string_view::npos ? ' ' : one;
+        else if (one == quote && !is_escaped)
+            quote = 0;
+        before = is_escaped ? '\0' : one;
+    }
+    return std::ranges::all_of(split(names, ' '), [](std::string_view name) {
+        return name == "cluster" || name == "namespace" || name == "workload_id";
+    });
 }
 
 std::string recording_rules() {

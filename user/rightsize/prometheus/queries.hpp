@@ -34,6 +34,9 @@ struct QueryScope {
 
 std::string query_for(Figure figure, const QueryScope& scope);
 
+// Returns whether the results of the rules have every label that the matchers test.
+bool rules_keep_labels_of(std::string_view matchers);
+
 // Returns a file of rules for Prometheus.
 std::string recording_rules();
 

@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "domain/pod_owner.hpp"
 #include "rightsize/history.hpp"
 #include "rightsize/prometheus/description.hpp"
 #include "rightsize/prometheus/queries.hpp"
@@ -23,7 +24,8 @@ constexpr std::size_t max_points_in_answer = 300'000;
 
 // An hour is used only if all these figures and all the steps of the ladder have a value.
 constexpr Figure required_figures[] = {Figure::observed, Figure::cpu,    Figure::busiest,
-                                       Figure::peak,     Figure::hidden, Figure::stalled};
+                                       Figure::peak,     Figure::hidden, Figure::stalled,
+                                       Figure::serious};
 
 struct HourInProgress {
     Hour hour;
@@ -42,6 +44,7 @@ struct HourInProgress {
 struct Entry {
     Workload workload;
     std::int64_t described_at = 0;
+    std::set<std::optional<std::int64_t>> running_limits = {};
     History history = {};
     std::vector<HourInProgress> hours = {};
 };
@@ -57,7 +60,8 @@ void put(Entry& entry, Figure figure, const Series& series, const Series::Point&
     Hour& hour = slot.hour;
     const double share = std::clamp(point.value, 0.0, 1.0);
     const auto has_todays_limit = [&] {
-        return limit_in(series) == millicores_in(entry.workload.limit);
+        return limit_in(series) == millicores_in(entry.workload.limit) ||
+               entry.running_limits.contains(limit_in(series));
     };
     const auto startup = [&]() -> sizing::Startup& {
         return hour.startup ? *hour.startup : hour.startup.emplace(sizing::Startup{0, 1});
@@ -103,6 +107,13 @@ void put_shadows(Entry& entry, const Series& series) {
     }
 }
 
+// A Deployment and a CronJob can have the same name, and then share their series.
+void note_kind(Workload& workload, const Workload& replica) {
+    const std::string_view one = owner_kind_of(workload.identity);
+    const std::string_view other = owner_kind_of(replica.identity);
+    workload.owner.is_ambiguous |= !one.empty() && !other.empty() && one != other;
+}
+
 class Reader {
 public:
     Reader(prometheus::Client& client, const ReadOptions& options)
@@ -126,7 +137,6 @@ public:
         }
         for (auto& [name, entry] : entries_) {
             Workload& workload = entry.workload;
-            workload.is_complete = client_.warnings().empty();
             entry.history.conclude(workload, goals.goal_for(workload.identity), options_.min_data);
             result_.workloads.push_back(std::move(workload));
         }
@@ -138,42 +148,32 @@ private:
         return {options_.matchers, steps_.spacing, uses_rules};
     }
 
-    // Workloads of the same name in two clusters are not replicas of each other. The rules' results
-    // can lack a label that a remote storage adds to the metrics, or the other way round.
-    void check_cluster(const Series& series) {
-        const std::string_view cluster = series.label("cluster");
-        if (cluster_.empty())
-            cluster_ = cluster;
-        if (!cluster.empty() && cluster != cluster_)
-            throw Error(ExitStatus::usage,
-                        format("{} has the metrics of several clusters, such as {} and {}",
-                               client_.url(), quote(cluster_), quote(cluster)),
-                        format("Choose one with --match cluster={}.", printable(cluster_)));
-    }
-
-    // Today's limit is the one that most of the replicas have.
+    // If the replicas differ, today's limit is the lowest one. Two scrapers can give one pod two
+    // values of `instance`, but only a pod's name is unique in the cluster.
     void read_running_replicas() {
         using Replicas = std::map<std::pair<std::string, std::string>, Workload>;
         std::map<std::string, Replicas> running;
-        client_.query(scope(false).select("throttlescope_sizing_info"), {options_.end},
-                      [&](const Series& series) {
-                          check_cluster(series);
-                          running[std::string(series.label("workload_id"))].emplace(
-                              std::pair(series.label("instance"), series.label("group")),
-                              workload_described_by(series));
-                      });
+        const auto add = [&](const Series& series) {
+            result_.cluster.add(series);
+            Workload replica = workload_described_by(series);
+            const std::string_view node =
+                replica.is_in_kubernetes() ? "" : series.label("instance");
+            Replicas& replicas = running[replica.name];
+            replicas.emplace(std::pair(node, series.label("group")), std::move(replica));
+        };
+        client_.query(scope(false).select("throttlescope_sizing_info"), {options_.end}, add);
         for (const auto& [name, replicas] : running) {
-            std::map<std::optional<std::int64_t>, std::size_t> counts;
-            for (const auto& [key, replica] : replicas)
-                ++counts[millicores_in(replica.limit)];
-            const auto usual = std::ranges::max_element(replicas, {}, [&](const auto& one) {
-                const auto limit = millicores_in(one.second.limit);
-                return std::tuple(counts[limit], limit, one.second.request.has_value());
+            const auto lowest = std::ranges::min_element(replicas, {}, [](const auto& one) {
+                return std::pair(millicores_in(one.second.limit).value_or(INT64_MAX),
+                                 !one.second.request);
             });
-            Workload& workload =
-                entries_.emplace(name, Entry{usual->second, INT64_MAX}).first->second.workload;
-            workload.replicas = static_cast<std::uint32_t>(replicas.size());
-            workload.has_other_limits = counts.size() > 1;
+            Entry& entry = entries_.emplace(name, Entry{lowest->second, INT64_MAX}).first->second;
+            for (const auto& [key, replica] : replicas) {
+                entry.running_limits.insert(millicores_in(replica.limit));
+                note_kind(entry.workload, replica);
+            }
+            entry.workload.replicas = static_cast<std::uint32_t>(replicas.size());
+            entry.workload.has_other_limits = entry.running_limits.size() > 1;
         }
     }
 
@@ -191,7 +191,7 @@ private:
     // The rules may have been added later than the metrics, and may be kept for longer. They always
     // lack the workloads of the last few minutes.
     void read_from_rules_or_metrics(const Steps& steps) {
-        if (steps.spacing != 3600)
+        if (steps.spacing != 3600 || !rules_keep_labels_of(options_.matchers))
             return read(steps, false);
         const std::vector<double> in_rules = count_workloads(steps, true);
         const std::vector<double> in_metrics = count_workloads(steps, false);
@@ -212,7 +212,7 @@ private:
     void read_descriptions(const Steps& steps, bool uses_rules) {
         client_.query(query_for(Figure::description, scope(uses_rules)), steps,
                       [&](const Series& series) {
-                          check_cluster(series);
+                          result_.cluster.add(series);
                           if (series.points.empty())
                               return;
                           Entry& entry = entries_[std::string(series.label("workload_id"))];
@@ -221,6 +221,7 @@ private:
                               entry.described_at = time;
                               entry.workload = workload_described_by(series);
                           }
+                          note_kind(entry.workload, workload_described_by(series));
                       });
     }
 
@@ -256,17 +257,20 @@ private:
         for (std::size_t step = 0; HourInProgress & slot : entry.hours) {
             slot.hour.length = steps.spacing * 1s;
             slot.hour.start = WallTime(steps.time_of(step++) * 1s - slot.hour.length);
-            if (slot.is_whole())
+            if (slot.is_whole()) {
                 entry.history.add(slot.hour);
-            else if (slot.has(Figure::observed))
+            } else if (slot.has(Figure::observed)) {
+                if (!slot.has(Figure::serious))
+                    slot.hour.serious_share = slot.hour.stalled_share.value_or(0);
+                entry.history.add_incomplete(slot.hour);
                 ++result_.incomplete_hours;
+            }
         }
     }
 
     prometheus::Client& client_;
     const ReadOptions& options_;
     Steps steps_;
-    std::string cluster_;
     std::map<std::string, Entry, std::less<>> entries_;
     ReadResult result_;
 };

@@ -1,8 +1,8 @@
 // Reads the workloads from a Prometheus that scrapes `serve --sizing`.
 #pragma once
 
-#include "prometheus/client.hpp"
 #include "rightsize/goals.hpp"
+#include "rightsize/prometheus/cluster_labels.hpp"
 #include "rightsize/workload.hpp"
 
 namespace ts::rightsize {
@@ -17,6 +17,7 @@ struct ReadOptions {
 
 struct ReadResult {
     std::vector<Workload> workloads;
+    ClusterLabels cluster;
     // For this many hours of single workloads, some of the series were missing.
     std::size_t incomplete_hours = 0;
 };

@@ -7,7 +7,7 @@
 namespace ts::rightsize {
 
 void add_state_metrics(prometheus::Client& client, const ReadOptions& options,
-                       ClusterObjects& objects) {
+                       const ClusterLabels& cluster, ClusterObjects& objects) {
     using prometheus::Series;
     const auto name_in = [](const Series& series, std::string_view key) {
         return ObjectName(label_of(series, "namespace"), label_of(series, key));
@@ -16,7 +16,8 @@ void add_state_metrics(prometheus::Client& client, const ReadOptions& options,
                            const std::function<void(const Series&, double)>& visit) {
         client.query(QueryScope{options.matchers}.select(metric, matchers), {options.end},
                      [&](const Series& series) {
-                         if (!series.points.empty() && series.points[0].value >= 0)
+                         if (!series.points.empty() && series.points[0].value >= 0 &&
+                             cluster.includes(series))
                              visit(series, std::min(series.points[0].value, 1e6));
                      });
     };

@@ -7,6 +7,6 @@
 namespace ts::rightsize {
 
 void add_state_metrics(prometheus::Client& client, const ReadOptions& options,
-                       ClusterObjects& objects);
+                       const ClusterLabels& cluster, ClusterObjects& objects);
 
 } // namespace ts::rightsize

@@ -248,7 +248,7 @@ constexpr MetricFamily families[] = {
      "Time spent in stalls under the present limit, without the start-up.", AppliesTo::sized,
      [](const Samples& samples, const Series& series) {
          samples.put(sizing_of(series).total.stalled_seconds,
-                     label("limit_cores", sizing_of(series).description->limit));
+                     label("limit_cores", sizing_of(series).counted_limit));
      }},
     {"throttlescope_hidden_demand_seconds_total", "counter",
      "Time in which the group had a long backlog, so that its limit hid how much work there was.",

@@ -50,14 +50,17 @@ void SizingSeries::describe(const GroupInfo& group, int cgroup_version) {
     if (const std::string_view qos = identity.label("qos"); !qos.empty())
         next.labels.push_back({"qos", printable(qos)});
     add_runtime(next.labels, identity, cgroup_version);
-    // This counter has the limit as a label, so it is a new series.
-    if (description && description->limit != next.limit)
-        total.stalled_seconds = 0;
+    if (counted_limit.empty())
+        counted_limit = next.limit;
     description = std::make_shared<Description>(std::move(next));
     is_running = true;
 }
 
 void SizingSeries::add(const sizing::Reading& reading) {
+    // That counter has the limit as a label, so a new limit begins a new series. This is not done
+    // in describe(), because a container that restarts has no limit for a moment.
+    if (description && std::exchange(counted_limit, description->limit) != description->limit)
+        total.stalled_seconds = 0;
     total.merge(reading);
     peaks.front() = std::max(peaks.front(), static_cast<float>(reading.peak_cores));
     is_running = true;

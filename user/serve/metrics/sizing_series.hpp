@@ -16,6 +16,7 @@ struct SizingSeries {
     std::shared_ptr<const Description> description;
     bool is_running = false;
     sizing::Reading total;
+    std::string counted_limit; // The total's time stalled is for this limit.
     // Each peak covers ten seconds, and the latest comes first.
     std::array<float, 13> peaks{};
 
