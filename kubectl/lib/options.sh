@@ -8,7 +8,7 @@ Usage:
   kubectl throttlescope [report] TARGET [OPTIONS]   Trace for 30 s, and print a report.
   kubectl throttlescope record TARGET -o FILE       Write a trace, until Ctrl-C.
   kubectl throttlescope top TARGET                  Show the stalls live, on one screen.
-  kubectl throttlescope rightsize [NAME...]         Recommend limits and CPU requests from Prometheus.
+  kubectl throttlescope rightsize [NAME...]         Recommend limits and CPU requests.
 
 TARGET is a pod, or KIND/NAME such as deploy/checkout, or -l with labels.
 

@@ -11,16 +11,19 @@ SERVICE_TEMPLATE='{{range .items}}{{$service := .}}{{range $index, $port := .spe
 {{end}}{{end}}{{end}}'
 
 find_prometheus() {
-    local selector
+    local selector label=app.kubernetes.io
     set --
-    for selector in operated-prometheus=true app.kubernetes.io/name=prometheus,app.kubernetes.io/component=server; do
-        set -- "$@" $(ask get services --all-namespaces "--selector=$selector" "--output=go-template=$SERVICE_TEMPLATE")
+    for selector in operated-prometheus=true $label/name=prometheus,$label/component=server; do
+        set -- "$@" $(ask get services --all-namespaces "--selector=$selector" \
+            "--output=go-template=$SERVICE_TEMPLATE")
     done
     case $# in
     1) PROMETHEUS=$1 && say "Using the Prometheus at $1." ;;
-    0) refuse "no Prometheus was found in the cluster" \
-        "Give --prometheus a URL that a pod can reach, such as http://prometheus.monitoring.svc:9090." ;;
-    *) refuse "the cluster has several Prometheus servers" "Give --prometheus one of: $(joined "$@")" ;;
+    0)
+        refuse "no Prometheus was found in the cluster" "Give --prometheus a URL that a pod can" \
+            "reach, such as http://prometheus.monitoring.svc:9090."
+        ;;
+    *) refuse "there are several Prometheus servers" "Give --prometheus one of: $(joined "$@")" ;;
     esac
 }
 
@@ -39,8 +42,14 @@ copy_file() {
 gather_files() {
     local header number=0 scope=--all-namespaces
     mkdir "$WORK/files" || exit 1
-    [ -z "$TOKEN_FILE" ] || { copy_file --token-file "$TOKEN_FILE" token && send_file --token-file= token; }
-    [ -z "$CA_FILE" ] || { copy_file --ca-file "$CA_FILE" certificates && send_file --ca-file= certificates; }
+    if [ -n "$TOKEN_FILE" ]; then
+        copy_file --token-file "$TOKEN_FILE" token
+        send_file --token-file= token
+    fi
+    if [ -n "$CA_FILE" ]; then
+        copy_file --ca-file "$CA_FILE" certificates
+        send_file --ca-file= certificates
+    fi
     for header in $HEADERS; do
         number=$((number + 1))
         case $header in
@@ -64,7 +73,8 @@ connect_to_any_tracer() {
     local node
     # There are no pods to name in the messages.
     echo >"$WORK/pods"
-    for node in $(list_daemonset_pods | awk -v node="$NODE" 'node == "" || $1 == node { print $1 }' | sort -u | sed -n 1,3p); do
+    for node in $(list_daemonset_pods | awk -v node="$NODE" 'node == "" || $1 == node { print $1 }' |
+        sort -u | sed -n 1,3p); do
         mkdir "$WORK/$node.node" || exit 1
         connect_to_daemonset "$node"
         [ -z "$READY_NODES" ] || return 0
@@ -97,8 +107,10 @@ run_rightsize() {
         shown=$progress
     done
     close_session "$WORK/report"
-    session_messages "$WORK/report" | sed -e '/^Reading /d' -e 's/^throttlescope: /kubectl &/' | printable >&2
-    STATUS=$(relayed_status "$WORK/report.out") || fail 1 "the results were cut short on their way from the pod"
+    session_messages "$WORK/report" | sed -e '/^Reading /d' -e 's/^throttlescope: /kubectl &/' |
+        printable >&2
+    STATUS=$(relayed_status "$WORK/report.out") ||
+        fail 1 "the results were cut short on their way from the pod"
     remove_end_mark "$WORK/report.out"
     [ ! -s "$WORK/report.out" ] || write_report
 }

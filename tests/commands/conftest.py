@@ -9,6 +9,9 @@ def certificate(tmp_path_factory):
     folder = tmp_path_factory.mktemp("certificate")
     subprocess.run(
         "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -out cert.pem -keyout key.pem"
-        " -addext subjectAltName=DNS:localhost".split(), cwd=folder, check=True, capture_output=True,
+        " -addext subjectAltName=DNS:localhost".split(),
+        cwd=folder,
+        check=True,
+        capture_output=True,
     )
     return folder / "cert.pem", folder / "key.pem"

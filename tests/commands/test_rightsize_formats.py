@@ -14,14 +14,33 @@ from selenium.webdriver.common.by import By
 ODD = "=1+1\n<img src=x onerror=alert(1)>$(touch hit)\x1b[2J'"
 # These are the limits and the peaks, in cores. As text, 10000m would sort before 900m.
 HURT = {"a": (0.9, 2), "b": (10, 20), "c": (2, 3), ODD: (0.5, 1)}
-OBJECTS = {"kind": "List", "items": [
-    {"kind": "DaemonSet", "metadata": {"namespace": "shop", "name": "a"}, "spec": {"template": {"spec": {
-        "containers": [{"name": "app", "resources": {"requests": {"cpu": "250m"}}}],
-    }}}},
-    {"kind": "Deployment", "metadata": {"namespace": "shop", "name": "b"}, "spec": {"template": {"spec": {
-        "containers": [{"name": "other"}],
-    }}}},
-]}
+OBJECTS = {
+    "kind": "List",
+    "items": [
+        {
+            "kind": "DaemonSet",
+            "metadata": {"namespace": "shop", "name": "a"},
+            "spec": {
+                "template": {
+                    "spec": {
+                        "containers": [{"name": "app", "resources": {"requests": {"cpu": "250m"}}}],
+                    }
+                }
+            },
+        },
+        {
+            "kind": "Deployment",
+            "metadata": {"namespace": "shop", "name": "b"},
+            "spec": {
+                "template": {
+                    "spec": {
+                        "containers": [{"name": "other"}],
+                    }
+                }
+            },
+        },
+    ],
+}
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +64,9 @@ def test_the_page_sorts_by_number_and_filters_by_name(command, tmp_path):
 
         def limits():
             rows = driver.find_elements(By.CSS_SELECTOR, "tbody tr:first-child")
-            return [row.find_elements(By.TAG_NAME, "td")[5].text for row in rows if row.is_displayed()]
+            return [
+                row.find_elements(By.TAG_NAME, "td")[5].text for row in rows if row.is_displayed()
+            ]
 
         heading = driver.find_element(By.XPATH, "//button[text()='Limit']")
         heading.click()

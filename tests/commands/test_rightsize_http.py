@@ -21,7 +21,9 @@ WINDOW = f"--to={START + HOURS * HOUR}", f"--window={HOURS}h", "--json"
 @pytest.fixture(scope="module")
 def prometheus(tmp_path_factory):
     pods = [
-        Container(f"shop/{name}-0/app", name, lambda hour: Load(0.1, 1), lambda _, at=limit: at, 0.5)
+        Container(
+            f"shop/{name}-0/app", name, lambda hour: Load(0.1, 1), lambda _, at=limit: at, 0.5
+        )
         for name, limit in (("hurt", 0.5), ("spare", 4))
     ]
     with running(tmp_path_factory.mktemp("prometheus")) as server:
@@ -50,7 +52,9 @@ def proxy(prometheus):
                 self.send_response(status)
                 self.send_header("Location", "https://elsewhere.invalid/login?secret=1")
                 self.end_headers()
-                self.wfile.write((answer if isinstance(answer, str) else json.dumps(answer)).encode())
+                self.wfile.write(
+                    (answer if isinstance(answer, str) else json.dumps(answer)).encode()
+                )
 
         server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
         server.seen, server.address = [], f"localhost:{server.server_port}"
@@ -75,7 +79,9 @@ def sections(done):
     return [json.loads(line)["section"] for line in done.stdout.splitlines()]
 
 
-@pytest.mark.parametrize("saved", [b"a.b-c", b"a.b-c\n", b"\xef\xbb\xbfa.b-c\r\n", b"Bearer a.b-c\n"])
+@pytest.mark.parametrize(
+    "saved", [b"a.b-c", b"a.b-c\n", b"\xef\xbb\xbfa.b-c\r\n", b"Bearer a.b-c\n"]
+)
 def test_a_token_headers_and_a_prefix_reach_the_server(proxy, tmp_path, saved):
     server = proxy()
     (tmp_path / "token").write_bytes(saved)
@@ -87,7 +93,9 @@ def test_a_token_headers_and_a_prefix_reach_the_server(proxy, tmp_path, saved):
     assert sections(done) == ["hurt", "give_back"]
     for path, headers in server.seen:
         assert path in ("/prometheus/api/v1/query", "/prometheus/api/v1/query_range")
-        sent = [headers[name] for name in ("Authorization", "X-Scope-OrgID", "X-One", "X-Two", "Host")]
+        sent = [
+            headers[name] for name in ("Authorization", "X-Scope-OrgID", "X-One", "X-Two", "Host")
+        ]
         assert sent == ["Bearer a.b-c", "a|b", "1", "b: c", server.address]
 
 
@@ -108,7 +116,9 @@ def test_a_certificate_must_be_trusted_and_have_the_hosts_name(proxy, certificat
     url = f"https://{server.address}"
     assert "not trusted: self-signed" in rightsize(url, status=1).stderr
     by_number = url.replace("localhost", "127.0.0.1")
-    assert "IP address mismatch" in rightsize(by_number, "--ca-file", certificate[0], status=1).stderr
+    assert (
+        "IP address mismatch" in rightsize(by_number, "--ca-file", certificate[0], status=1).stderr
+    )
     assert "no certificate" in rightsize(url, "--ca-file", __file__, status=2).stderr
     assert server.seen == []
     assert sections(rightsize(url, "--ca-file", certificate[0])) == ["hurt", "give_back"]
@@ -151,19 +161,29 @@ def test_a_query_that_takes_too_long_is_split(proxy, prometheus, refusal):
     assert rightsize(proxy(refuse).address, "--timeout=2s").stdout == rightsize(prometheus).stdout
 
 
-@pytest.mark.parametrize("status, body, words", [
-    (200, "<html>Sign in</html>", "not that of the Prometheus API"),
-    (200, '{"status": "success", "data": {"result": [{"metric": {}, "values": [[1, "0', "not that of"),
-    (200, {"status": "success", "data": {}}, "has no result"),
-    (200, {"status": "success", "data": {"result": [7]}}, "damaged series"),
-    (200, "[" * 1_000_000, "not that of"),
-    (302, "", "redirects to 'https://elsewhere.invalid/login'"),
-    (404, "404 page not found", "/prometheus for Mimir"),
-    (500, {"status": "error", "error": "the disk is broken"}, "the disk is broken"),
-    (504, "", "--print-rules"),
-], ids=range(9))
+@pytest.mark.parametrize(
+    "status, body, words",
+    [
+        (200, "<html>Sign in</html>", "not that of the Prometheus API"),
+        (
+            200,
+            '{"status": "success", "data": {"result": [{"metric": {}, "values": [[1, "0',
+            "not that of",
+        ),
+        (200, {"status": "success", "data": {}}, "has no result"),
+        (200, {"status": "success", "data": {"result": [7]}}, "damaged series"),
+        (200, "[" * 1_000_000, "not that of"),
+        (302, "", "redirects to 'https://elsewhere.invalid/login'"),
+        (404, "404 page not found", "/prometheus for Mimir"),
+        (500, {"status": "error", "error": "the disk is broken"}, "the disk is broken"),
+        (504, "", "--print-rules"),
+    ],
+    ids=range(9),
+)
 def test_a_failed_query_gives_no_advice(proxy, status, body, words):
-    server = proxy(lambda form, answer: (status, body) if "shadow" in form["query"] else (200, answer))
+    server = proxy(
+        lambda form, answer: (status, body) if "shadow" in form["query"] else (200, answer)
+    )
     done = rightsize(server.address, status=1)
     assert done.stdout == "" and words in done.stderr
 

@@ -149,7 +149,9 @@ def test_the_worst_hour_and_the_worst_replica_are_not_averaged_away(found):
     assert worst == datetime.fromtimestamp(START + 3 * HOUR, timezone.utc)
     assert replica["today"]["worst_replica"] == "shop/one-replica-5d8f7c9b4-wwwww/app"
     assert replica["replicas"] == 5
-    assert replica["data"]["busiest_millicores"] == 400 and replica["data"]["mean_millicores"] == 160
+    assert (
+        replica["data"]["busiest_millicores"] == 400 and replica["data"]["mean_millicores"] == 160
+    )
 
 
 def test_a_measurement_outweighs_the_shadow_limits(found):
@@ -220,15 +222,22 @@ def test_the_totals_keep_cpu_requests_and_limits_apart(server):
     text = " ".join(throttlescope(*arguments(server, "--pod=spare,gone")).stdout.split())
     limit = limit_of(sizes(server, "--pod=spare")["shop/spare"])
     assert "The CPU requests go from 3 cores to 0.36 cores. That frees 2.64 cores" in text
-    assert f"The limits go from 12 cores to {3 * limit / 1000:g} cores. A limit reserves nothing" in text
+    assert (
+        f"The limits go from 12 cores to {3 * limit / 1000:g} cores. A limit reserves nothing"
+        in text
+    )
 
 
 def test_the_csv_has_the_figures_of_the_json(server, found):
-    rows = list(csv.DictReader(io.StringIO(throttlescope(*arguments(server, "--format=csv")).stdout)))
+    rows = list(
+        csv.DictReader(io.StringIO(throttlescope(*arguments(server, "--format=csv")).stdout))
+    )
     assert [row["name"] for row in rows] == [f"{name}/app" for name in found]
     for row, one in zip(rows, found.values()):
         assert row["recommended_limit_millicores"] == str(limit_of(one) or "")
-        assert row["recommended_request_millicores"] == str(one["recommendation"]["request_millicores"])
+        assert row["recommended_request_millicores"] == str(
+            one["recommendation"]["request_millicores"]
+        )
 
 
 def rounded(found):
@@ -260,7 +269,9 @@ def test_a_query_that_needs_too_many_samples_is_split(tmp_path):
         ]
     with running(tmp_path, "--query.max-samples=50") as server:
         done = throttlescope(*arguments(server), status=1)
-    assert done.stdout == "" and "too many samples" in done.stderr and "--print-rules" in done.stderr
+    assert (
+        done.stdout == "" and "too many samples" in done.stderr and "--print-rules" in done.stderr
+    )
 
 
 def test_an_hour_that_lacks_a_series_is_not_read_as_no_stalls(tmp_path):
@@ -306,7 +317,9 @@ def test_a_real_server_works_with_https_a_host_name_and_a_path_prefix(tmp_path, 
         load_hours(server, containers()[:1], range(HOURS))
     cert, key = certificate
     (tmp_path / "web.yml").write_text(f"tls_server_config: {{cert_file: {cert}, key_file: {key}}}")
-    with running(tmp_path, f"--web.config.file={tmp_path}/web.yml", "--web.route-prefix=/a/b") as server:
+    with running(
+        tmp_path, f"--web.config.file={tmp_path}/web.yml", "--web.route-prefix=/a/b"
+    ) as server:
         url = server.url.replace("http://127.0.0.1", "https://localhost") + "/a/b/"
         [one] = json_lines("rightsize", "--prometheus", url, f"--to={END}", "--ca-file", cert)
     assert one["section"] == "hurt"

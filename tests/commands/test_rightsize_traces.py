@@ -17,8 +17,21 @@ SHARED = ("action", "quota_us", "period_us", "burst_us", "threads", "confidence"
 
 def simulated(path, limit, rate=20, duration="70s"):
     throttlescope(
-        "simulate", "--limit", limit, "--rate", rate, "--work", "10ms", "--clump", 4, "--threads", 4,
-        "--duration", duration, "--save", path,
+        "simulate",
+        "--limit",
+        limit,
+        "--rate",
+        rate,
+        "--work",
+        "10ms",
+        "--clump",
+        4,
+        "--threads",
+        4,
+        "--duration",
+        duration,
+        "--save",
+        path,
     )
     return path
 
@@ -81,7 +94,9 @@ def test_a_group_can_have_its_own_goal():
 
 def test_a_group_outside_kubernetes_has_no_cpu_request_and_no_patch():
     trace = KEPT / "classic.trace"
-    rows = list(csv.DictReader(io.StringIO(throttlescope("rightsize", trace, "--format=csv").stdout)))
+    rows = list(
+        csv.DictReader(io.StringIO(throttlescope("rightsize", trace, "--format=csv").stdout))
+    )
     assert len(rows) == 3 and {row["recommended_request_millicores"] for row in rows} == {""}
     commands = throttlescope("rightsize", trace, "--format=kubectl").stdout
     assert "not in Kubernetes" in commands
@@ -92,17 +107,28 @@ def test_the_results_never_overwrite_an_input(tmp_path):
     trace = shutil.copy(KEPT / "classic.trace", tmp_path)
     (tmp_path / "objects").write_text('{"kind": "List"}')
     for output in (trace, tmp_path / "objects"):
-        done = throttlescope("rightsize", trace, f"--workloads={tmp_path}/objects", "-o", output, status=2)
+        done = throttlescope(
+            "rightsize", trace, f"--workloads={tmp_path}/objects", "-o", output, status=2
+        )
         assert "overwrite" in done.stderr
 
 
-@pytest.mark.parametrize("contents, words", [
-    (b"", "is not JSON"),
-    (b"apiVersion: v1\nkind: List\n", "-o json"),
-    (b"[1, 2]", "not a list of Kubernetes objects"),
-    (gzip.compress(json.dumps({"kind": "List", "items": [{}] * 1000}).encode())[:-20], "is not JSON"),
-], ids=["empty", "yaml", "other", "truncated"])
+@pytest.mark.parametrize(
+    "contents, words",
+    [
+        (b"", "is not JSON"),
+        (b"apiVersion: v1\nkind: List\n", "-o json"),
+        (b"[1, 2]", "not a list of Kubernetes objects"),
+        (
+            gzip.compress(json.dumps({"kind": "List", "items": [{}] * 1000}).encode())[:-20],
+            "is not JSON",
+        ),
+    ],
+    ids=["empty", "yaml", "other", "truncated"],
+)
 def test_a_wrong_file_of_workloads_is_refused(tmp_path, contents, words):
     (tmp_path / "objects").write_bytes(contents)
-    done = throttlescope("rightsize", KEPT / "classic.trace", f"--workloads={tmp_path}/objects", status=2)
+    done = throttlescope(
+        "rightsize", KEPT / "classic.trace", f"--workloads={tmp_path}/objects", status=2
+    )
     assert words in done.stderr

@@ -135,7 +135,10 @@ def record(scenario: Scenario, settings: list[Setting], seeds: tuple[int, ...] =
     lines = ["start_tracer plain record -o plain.trace"]
     if scenario.load:
         lines.append("start_tracer requests record -o requests.trace --requests")
-    lines += [*steps(scenario, missing), f"stop_tracers plain {'requests' if scenario.load else ''}"]
+    lines += [
+        *steps(scenario, missing),
+        f"stop_tracers plain {'requests' if scenario.load else ''}",
+    ]
     files = boot(scenario, lines)
     name = digest(map(str, missing))
     staged = folder_of(scenario) / f"staged-{name}"

@@ -36,7 +36,10 @@ def containers() -> list[Container]:
 
         return [
             pod(f"{version}-x2k9{'bcdf'[replica]}", hours)
-            for version, hours in (("5d8f7c9b4", range(rollout)), ("6b7c8d9f5", range(rollout, HOURS)))
+            for version, hours in (
+                ("5d8f7c9b4", range(rollout)),
+                ("6b7c8d9f5", range(rollout, HOURS)),
+            )
             for replica in range(REPLICAS)
         ]
 
@@ -64,5 +67,7 @@ def main() -> bool:
                 covered = [json.loads(line)["data"]["covered_ns"] for line in lines.splitlines()]
                 assert len(covered) == WORKLOADS and min(covered) / 1e9 > (HOURS - 1) * HOUR
                 costs.append(cost_of(*command, match))
-                print(row(source, f"{costs[-1].seconds:.1f}", f"{costs[-1].peak_mib:.0f}"), flush=True)
+                print(
+                    row(source, f"{costs[-1].seconds:.1f}", f"{costs[-1].peak_mib:.0f}"), flush=True
+                )
     return costs[0].seconds < TARGET_SECONDS and all(one.peak_mib < TARGET_MIB for one in costs)

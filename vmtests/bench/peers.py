@@ -63,11 +63,13 @@ def simulated(number: int) -> Result:
     [(kind, limit)] = re.findall(r"\A# (.*), (\d+)", text)
     limits = limits_from(split_scrapes(text))
     *shares, best = subprocess.check_output([*program, "judge", *map(str, limits.values())]).split()
-    return Result(kind, int(limit) or None, limits, dict(zip(limits, map(float, shares))), int(best))
+    return Result(
+        kind, int(limit) or None, limits, dict(zip(limits, map(float, shares))), int(best)
+    )
 
 
 def real(scenario: Scenario) -> list[Result]:
-    """The first half is a run with no limit, or with one that hurts. The second has other requests."""
+    """The first half has no limit, or one that hurts. The second is a run with other requests."""
     runs = sized_runs(scenario)
     lowest = min(limit for limit in runs if limit)
     found = {
@@ -103,26 +105,37 @@ def figures(results: list[Result], tool: str) -> tuple[float, float]:
 def show(title: str, results: list[Result]) -> bool:
     print(f"\n{title}. The best limits in hindsight add up to "
           f"{sum(one.best for one in results) / 1000:.1f} cores.\n")
-    print(row("tool", "meet the goal", "cores", "times the best", "median time stalled", header=True))
+    print(
+        row("tool", "meet the goal", "cores", "times the best", "median time stalled", header=True)
+    )
     for tool in results[0].limits:
         met, cores = figures(results, tool)
         median = sorted(one.stalled[tool] for one in results)[len(results) // 2]
-        print(row(
-            tool, f"{round(met * len(results))} of {len(results)} ({met:.0%})",
-            f"{sum(one.limits[tool] for one in results) / 1000:.1f}", f"{cores:.2f}", f"{median:.2%}",
-        ))
+        print(
+            row(
+                tool,
+                f"{round(met * len(results))} of {len(results)} ({met:.0%})",
+                f"{sum(one.limits[tool] for one in results) / 1000:.1f}",
+                f"{cores:.2f}",
+                f"{median:.2%}",
+            )
+        )
     parts: dict[str, Callable[[Result], bool]] = {
         "had no limit": lambda one: one.todays_limit is None,
         "had too low a limit": lambda one: 0 < (one.todays_limit or 0) < one.best,
         "had enough": lambda one: (one.todays_limit or 0) >= one.best,
     }
-    print("\n" + row("rightsize, for the workloads", "meet the goal", "times the best", header=True))
+    print(
+        "\n" + row("rightsize, for the workloads", "meet the goal", "times the best", header=True)
+    )
     groups = {name: list(filter(test, results)) for name, test in parts.items()}
     groups |= {one.kind: [other for other in results if other.kind == one.kind] for one in results}
     for name, group in groups.items():
         if group:
             met, cores = figures(group, OURS)
-            print(row(name, f"{round(met * len(group))} of {len(group)}", f"{cores:.2f}"), flush=True)
+            print(
+                row(name, f"{round(met * len(group))} of {len(group)}", f"{cores:.2f}"), flush=True
+            )
     met, cores = figures(results, OURS)
     return met >= TARGET_SHARE and cores <= TARGET_CORES
 

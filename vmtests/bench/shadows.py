@@ -51,6 +51,8 @@ def main(names: list[str]) -> bool:
     misses = [case for case in cases if not case.is_accurate]
     low = [case for case in misses if case.shadow_s < case.real_s]
     silent = sum(case.hidden_share <= HIDDEN_SHARE for case in low)
-    print(f"\nOf the {len(misses)} misses, {len(low)} are too low. For {silent} of those, the limit "
-          "was not said to hide demand.")
+    print(
+        f"\nOf the {len(misses)} misses, {len(low)} are too low. For {silent} of those, the limit "
+        "was not said to hide demand."
+    )
     return min(shares["all cases"], shares["taken with no limit"]) >= TARGET

@@ -57,7 +57,9 @@ class Container:
         yield "period_demand_cores_count", "", "", 10
         yield "period_demand_cores_sum", "", "", 10 * load.usage
         yield "hidden_demand_seconds_total", "", "", load.hidden
-        yield "sizing_stalled_seconds_total", "limit_cores", f"{limit:g}" if limit else "none", stalled
+        yield "sizing_stalled_seconds_total", "limit_cores", (
+            f"{limit:g}" if limit else "none"
+        ), stalled
         if limit:
             stalls = stalled / (0.005 if load.short_stalls else 0.05)
             yield "stall_duration_seconds_bucket", "le", "0.01", stalls * load.short_stalls
@@ -77,7 +79,9 @@ class Container:
         def one(metric: str, more: dict[str, str], values: list[float]) -> Series:
             is_sizing = not metric.startswith(("stall_", "cfs_"))
             labels = {"__name__": f"throttlescope_{metric}", **more, **names}
-            return Series(({"workload_id": workload_id} if is_sizing else {}) | labels, times, values)
+            return Series(
+                ({"workload_id": workload_id} if is_sizing else {}) | labels, times, values
+            )
 
         for metric, key, value, rate in self._rates(load, limit):
             total = self._totals.get((metric, value), 0)

@@ -8,12 +8,16 @@ Usage = list[tuple[float, float]]
 
 
 def _rates(usage: Usage, seconds: float) -> list[float]:
-    """Returns the mean of each whole stretch of that length, or of all the time if it is shorter."""
+    """Returns the mean of each stretch of that length, or of all the time if that is shorter."""
+
     times = [time for time, _ in usage]
     count = max(1, int((times[-1] - times[0]) / seconds + 0.01))
     ends = [bisect.bisect_left(times, times[0] + step * seconds - 1) for step in range(count + 1)]
     points = [usage[min(end, len(usage) - 1)] for end in ends]
-    return [(after - before) / (end - start) for (start, before), (end, after) in zip(points, points[1:])]
+    return [
+        (after - before) / (end - start)
+        for (start, before), (end, after) in zip(points, points[1:])
+    ]
 
 
 def _millicores(cores: float) -> int:

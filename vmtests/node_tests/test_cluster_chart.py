@@ -96,7 +96,10 @@ def test_the_plugin_sizes_the_cluster_from_that_prometheus(laptop, tmp_path):
     app, proxy = found["shop/checkout/app"], found["shop/checkout/proxy"]
     assert app["section"] == "hurt" and app["data"]["hides_demand"]
     assert 1000 <= app["recommendation"]["limit_millicores"] <= 1500
-    assert proxy["section"] == "give_back" and proxy["today"]["request_range_millicores"] == [300, 300]
+    assert proxy["section"] == "give_back" and proxy["today"]["request_range_millicores"] == [
+        300,
+        300,
+    ]
     [line] = re.findall("^kubectl .*", (laptop.folder / "patches.sh").read_text(), re.M)
     laptop.cluster.run(f"{line} --dry-run=server")
 

@@ -14,7 +14,11 @@ QUIET, BURSTY = Load(0.1, 0.4), Load(0.4, 2)
 MEMORY = {"memory": "64Mi"}
 # Each has a kind, its pod's name, and containers with a load, a CPU request and a limit in cores.
 WORKLOADS = {
-    "shop/web": ("Deployment", "5d8f7c9b4-x2k9q", {"app": (BURSTY, 0.5, 0.6), "proxy": (QUIET, 1, 4)}),
+    "shop/web": (
+        "Deployment",
+        "5d8f7c9b4-x2k9q",
+        {"app": (BURSTY, 0.5, 0.6), "proxy": (QUIET, 1, 4)},
+    ),
     "shop/db": ("StatefulSet", "0", {"app": (BURSTY, 0.6, 0.6)}),
     "shop/backup": ("CronJob", "29384756-q7x4z", {"app": (QUIET, 2, 4)}),
     "shop/agent": ("DaemonSet", "w9z2c", {"app": (QUIET, 1, None), "sidecar": (BURSTY, 0.1, 0.5)}),
@@ -42,15 +46,23 @@ def manifest(name, kind, containers):
     version, spec = "apps/v1", {"selector": {"matchLabels": {"app": "a"}}, "template": template}
     if kind == "CronJob":
         pod["restartPolicy"] = "Never"
-        version, spec = "batch/v1", {"schedule": "@daily", "jobTemplate": {"spec": {"template": template}}}
+        version, spec = "batch/v1", {
+            "schedule": "@daily",
+            "jobTemplate": {"spec": {"template": template}},
+        }
     metadata = dict(zip(("namespace", "name"), name.split("/")))
     return {"apiVersion": version, "kind": kind, "metadata": metadata, "spec": spec}
 
 
-MANIFESTS = json.dumps({
-    "apiVersion": "v1", "kind": "List",
-    "items": [manifest(name, kind, containers) for name, (kind, _, containers) in WORKLOADS.items()],
-})
+MANIFESTS = json.dumps(
+    {
+        "apiVersion": "v1",
+        "kind": "List",
+        "items": [
+            manifest(name, kind, containers) for name, (kind, _, containers) in WORKLOADS.items()
+        ],
+    }
+)
 GET = "kubectl get deploy,sts,ds,cronjob,hpa -A -o json"
 
 
@@ -129,7 +141,10 @@ def test_the_patches_are_accepted_and_set_what_was_recommended(shell, command, t
     after = settings_in(shell)
 
     def wanted(part):
-        return {one["name"]: (one[part]["request_millicores"], one[part]["limit_millicores"]) for one in found}
+        return {
+            one["name"]: (one[part]["request_millicores"], one[part]["limit_millicores"])
+            for one in found
+        }
 
     assert before == wanted("today") and after == wanted("recommendation")
     assert all(before[name] != after[name] for name in before)
@@ -143,11 +158,15 @@ def test_the_autoscalers_target_is_worked_out_for_the_whole_pod(command):
     assert f"{0.8 * after:.0f}m instead of 1200m" in effect
 
 
-def test_a_component_for_one_namespace_works_when_kustomize_sets_that_namespace(shell, command, tmp_path):
+def test_a_component_for_one_namespace_works_when_kustomize_sets_that_namespace(
+    shell, command, tmp_path
+):
     (tmp_path / "sizes").mkdir()
     throttlescope(*command, "-n", "staging", "-o", tmp_path / "sizes/kustomization.yaml")
     web = json.loads(MANIFESTS)["items"][-1]
     del web["metadata"]["namespace"]
     (tmp_path / "web.json").write_text(json.dumps(web))
-    (tmp_path / "kustomization.yaml").write_text("namespace: staging\nresources: [web.json]\ncomponents: [sizes]\n")
+    (tmp_path / "kustomization.yaml").write_text(
+        "namespace: staging\nresources: [web.json]\ncomponents: [sizes]\n"
+    )
     assert "cpu: 120m" in run(shell, f"kubectl kustomize {tmp_path}")

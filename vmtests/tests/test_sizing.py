@@ -19,11 +19,13 @@ BURSTS = "--pattern even --work 70ms --every 413ms --duration 12s"
 # The kubelet gives a CPU request of 250m these values, and `free` has no limit.
 MAKE_POD = rf"""
 mkdir -p /var/log/containers /var/log/pods/shop_web-0_{UID}
-touch /var/log/containers/web-0_shop_app-{'a' * 64}.log /var/log/containers/web-0_shop_free-{'b' * 64}.log
+touch /var/log/containers/web-0_shop_app-{'a' * 64}.log
+touch /var/log/containers/web-0_shop_free-{'b' * 64}.log
 for group in kubepods kubepods/burstable {POD} {FREE}; do make_group $group; done
 make_group {APP} 30000
 weigh() {{
-    if [ -e $CG/$1/cpu.weight ]; then echo $2 >$CG/$1/cpu.weight; else echo $3 >$CG/$1/cpu.shares; fi
+    if [ -e $CG/$1/cpu.weight ]; then echo $2 >$CG/$1/cpu.weight
+    else echo $3 >$CG/$1/cpu.shares; fi
 }}
 weigh {POD} 20 512
 weigh {APP} 10 256
@@ -67,12 +69,19 @@ def test_the_demand_adds_up_to_the_work_that_was_done(guest, name):
 def test_a_shadow_limit_stalls_as_long_as_the_real_one_does(guest):
     kernel_s = value(guest, "cfs_throttled_seconds_total", "shop/web-0/app")
     assert kernel_s > 2
-    assert value(guest, "sizing_stalled_seconds_total", "shop/web-0/app") == pytest.approx(kernel_s, rel=0.05)
+    assert value(guest, "sizing_stalled_seconds_total", "shop/web-0/app") == pytest.approx(
+        kernel_s, rel=0.05
+    )
     for name in ("app", "free"):
-        shadow_s = value(guest, "shadow_stalled_seconds_total", f"shop/web-0/{name}", 'limit_cores="0.3"')
+        shadow_s = value(
+            guest, "shadow_stalled_seconds_total", f"shop/web-0/{name}", 'limit_cores="0.3"'
+        )
         assert shadow_s == pytest.approx(kernel_s, rel=0.25), name
     # Only the first burst, together with the start of the program, can need more than 75 ms.
-    assert value(guest, "shadow_stalled_seconds_total", "shop/web-0/free", 'limit_cores="0.75"') < 0.025
+    assert (
+        value(guest, "shadow_stalled_seconds_total", "shop/web-0/free", 'limit_cores="0.75"')
+        < 0.025
+    )
 
 
 @on(MEASURING)
@@ -80,7 +89,8 @@ def test_the_settings_and_a_start_up_are_exported(guest):
     text = guest.text("metrics")
     for name, limit in (("app", "0.3"), ("free", "none")):
         [(low, high)] = re.findall(
-            rf'web/{name}",limit_cores="{limit}",min_request_cores="(.*?)",max_request_cores="(.*?)"', text
+            rf'/{name}",limit_cores="{limit}",min_request_cores="(.*?)",max_request_cores="(.*?)"',
+            text,
         )
         assert 0.22 < float(low) <= 0.25 <= float(high) < 0.28
     assert value(guest, "startup_cpu_seconds", f"docker/{'c' * 12}") == pytest.approx(2, abs=0.1)
