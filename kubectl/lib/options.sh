@@ -163,7 +163,7 @@ choose_format() {
         *.csv) FORMAT=${FORMAT:-csv} ;;
         *.json) FORMAT=${FORMAT:-json} ;;
         *.sh) FORMAT=${FORMAT:-kubectl} ;;
-        *.yaml) FORMAT=${FORMAT:-kustomize} ;;
+        *.yaml | *.yml) FORMAT=${FORMAT:-kustomize} ;;
         esac
     fi
     if [ "$COMMAND" = report ] || [ "$COMMAND" = rightsize ]; then

@@ -213,7 +213,7 @@ def test_a_namespace_or_a_workload_can_have_its_own_goal(server):
     # The made-up line reaches 25% at 1000m.
     assert 1000 <= limit_of(found["shop/hurt"]) <= 1250
     assert limit_of(found["shop/restarts"]) >= 2000
-    assert "'bach' matches no" in throttlescope(
+    assert "'bach' matches nothing" in throttlescope(
         *arguments(server, "--goal-for=bach:stalled_share<1%")
     ).stderr
 
@@ -223,9 +223,22 @@ def test_the_totals_keep_cpu_requests_and_limits_apart(server):
     limit = limit_of(sizes(server, "--pod=spare")["shop/spare"])
     assert "The CPU requests go from 3 cores to 0.36 cores. That frees 2.64 cores" in text
     assert (
-        f"The limits go from 12 cores to {3 * limit / 1000:g} cores. A limit reserves nothing"
+        f"The limits go from 12 cores to {3 * limit / 1000:g} cores. A limit by itself"
         in text
     )
+
+
+def test_a_short_window_and_unchecked_autoscalers_are_named_in_the_patches(server, tmp_path):
+    (tmp_path / "empty").write_text('{"kind": "List", "items": []}')
+    options = "--window=1h", "--pod=spare", "--format=kubectl", f"--workloads={tmp_path}/empty"
+    text = throttlescope(*arguments(server, *options)).stdout
+    assert "# Less than a day of data" in text and "# HPAs were not checked" in text
+
+
+@pytest.mark.parametrize("name, start", [("a.csv", "name,"), ("a.JSON", "{"), ("a.yml", "# Save")])
+def test_the_ending_of_a_file_chooses_its_format(server, tmp_path, name, start):
+    throttlescope(*arguments(server, "-o", tmp_path / name))
+    assert (tmp_path / name).read_text().startswith(start)
 
 
 def test_the_csv_has_the_figures_of_the_json(server, found):

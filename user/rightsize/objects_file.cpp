@@ -104,7 +104,6 @@ void read_objects(const std::string& path, ClusterObjects& objects) {
     add_object(document, objects);
     for (const JsonValue& item : elements_of(member(document, "items")))
         add_object(item, objects);
-    objects.lists_autoscalers = true;
 }
 
 } // namespace ts::rightsize

@@ -30,7 +30,7 @@ const PodTemplate* template_of(const Workload& workload, const ObjectName& name,
 void use_template(Workload& workload, const PodTemplate& pods) {
     Owner& owner = workload.owner;
     owner.kind = pods.kind;
-    owner.is_template_known = true;
+    owner.is_template_known = owner.is_autoscaler_known = true;
     owner.has_pod_limit |= pods.has_pod_limit;
     owner.pod_request = 0;
     for (const auto& [name, container] : pods.containers)
@@ -74,6 +74,7 @@ void add_owner(Workload& workload, const ClusterObjects& objects) {
     if (const auto pod =
             objects.pod_requests.find({name.first, std::string(identity.label("pod"))});
         pod != objects.pod_requests.end()) {
+        owner.is_autoscaler_known = true;
         owner.pod_request = 0;
         for (const auto& [one, request] : pod->second) {
             *owner.pod_request += request;

@@ -32,7 +32,6 @@ struct ClusterObjects {
     std::multimap<ObjectName, PodTemplate> templates;
     // The key names the object that is scaled.
     std::map<ObjectName, std::vector<ScaleTarget>> autoscalers;
-    bool lists_autoscalers = false;
     // These two are from kube-state-metrics. The first has the containers of each running pod.
     std::map<ObjectName, std::map<std::string, std::int64_t, std::less<>>> pod_requests;
     std::set<ObjectName> daemon_sets;

@@ -8,6 +8,7 @@ namespace ts::rightsize {
 namespace {
 
 constexpr double request_margin = 1.15;
+constexpr double request_tolerance = 1.05; // A usage may be this far above the CPU request.
 constexpr std::int64_t whole_core = 1000;
 // A lower limit may slow the start-up by the larger of these.
 constexpr double startup_slowdown = 1.1;
@@ -105,7 +106,7 @@ private:
 
     void lower_limit(const Estimate& smallest) {
         const std::optional<std::int64_t> for_load = millicores_in(smallest.limit);
-        if (!for_load || !may_lower() || (!today_ && !policy_.adds_limits))
+        if (!for_load || !may_lower())
             return;
         std::int64_t least = *for_load;
         if (workload_.is_in_kubernetes())
@@ -113,6 +114,10 @@ private:
         const auto is_worth_it = [&](std::int64_t millicores) {
             return !today_ || is_well_below(fit_to_class(millicores), *today_);
         };
+        if (!today_ && !policy_.adds_limits) {
+            sizing_.safe_limit = std::max(least, least_for_startup());
+            return;
+        }
         sizing_.is_held_by_startup = least_for_startup() > least && is_worth_it(least);
         least = std::max(least, least_for_startup());
         if (is_worth_it(least))
@@ -140,7 +145,7 @@ private:
         if (!before)
             return may_lower() ? std::optional(needed) : before;
         const Range known = workload_.request.value_or(Range{*before, *before});
-        const bool is_short = 1000 * workload_.busiest_cores >
+        const bool is_short = 1000 * workload_.busiest_cores / request_tolerance >
                               static_cast<double>(std::max<std::int64_t>(known.max, 10));
         const bool is_spare = is_well_below(needed, known.min) && may_lower();
         return is_short || is_spare ? needed : before;
@@ -186,7 +191,7 @@ private:
             return {Section::needs_request, or_else(Fix::raise_request)};
         if (fix == Fix::lower_limit || sizing_.request < sizing_.request_before)
             return {Section::give_back, or_else(Fix::lower_request)};
-        return {Section::leave_alone, fix};
+        return {fix == Fix::set_limit ? Section::gets_limit : Section::leave_alone, fix};
     }
 
     void choose_section() {
@@ -286,6 +291,8 @@ std::string_view name_of(Section section) {
         return "needs_request";
     case Section::give_back:
         return "give_back";
+    case Section::gets_limit:
+        return "gets_limit";
     case Section::leave_alone:
         return "leave_alone";
     case Section::too_little_data:

@@ -8,13 +8,25 @@ namespace ts::rightsize {
 
 class Goals;
 
-enum class Section : std::uint8_t { hurt, needs_request, give_back, leave_alone, too_little_data };
+enum class Section : std::uint8_t {
+    hurt,
+    needs_request,
+    give_back,
+    gets_limit,
+    leave_alone,
+    too_little_data
+};
 
 constexpr auto all_sections =
-    std::to_array({Section::hurt, Section::needs_request, Section::give_back, Section::leave_alone,
-                   Section::too_little_data});
+    std::to_array({Section::hurt, Section::needs_request, Section::give_back, Section::gets_limit,
+                   Section::leave_alone, Section::too_little_data});
 
 std::string_view name_of(Section section);
+
+// Returns whether a section is shown even if it is empty.
+constexpr bool is_always_shown(Section section) {
+    return section != Section::needs_request && section != Section::gets_limit;
+}
 
 struct Policy {
     Duration min_data{};           // With less data, nothing is lowered.
@@ -44,6 +56,7 @@ struct Sizing {
     std::optional<Estimate> expected = {}; // This is empty if the limit stays.
 
     bool is_held_by_startup = false;
+    std::optional<std::int64_t> safe_limit = {}; // It has no limit, and could have this one.
     // This is the CPU request that the usage calls for, if the QoS class asks for a larger one.
     std::optional<std::int64_t> request_if_burstable = {};
     std::string qos_after = {}; // This is empty unless the class changes.
@@ -52,6 +65,9 @@ struct Sizing {
 
     [[nodiscard]] bool changes_limit() const { return limit != workload.limit; }
     [[nodiscard]] bool changes_anything() const { return changes_limit() || sets_request; }
+    [[nodiscard]] bool lowers_anything() const {
+        return fix == Fix::lower_limit || fix == Fix::set_limit || request < request_before;
+    }
 };
 
 // A Total is in millicores, over all running replicas.
@@ -70,8 +86,8 @@ struct Plan {
     std::string goal;
     Policy policy;
     std::optional<Duration> window = {}; // This is set if the data is from Prometheus.
+    WallTime end = {};                   // This is the end of the window.
     std::size_t traces = 0;
-    bool knows_autoscalers = false;
 };
 
 Plan make_plan(std::vector<Workload> workloads, const Goals& goals, const Policy& policy);

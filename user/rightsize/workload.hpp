@@ -39,6 +39,7 @@ struct Owner {
     bool lacks_container = false; // Something adds the container to the pods, such as a mesh.
     bool is_overridden = false;   // The pods have other settings than the template gives them.
     bool has_pod_limit = false;
+    bool is_autoscaler_known = false; // If this is false, there may be one.
     std::optional<Autoscaler> autoscaler = {};
     std::optional<std::int64_t> pod_request = {}; // This is the sum for its containers.
 };
@@ -75,6 +76,9 @@ struct Workload {
 
     [[nodiscard]] bool is_in_kubernetes() const { return !identity.label("pod").empty(); }
     [[nodiscard]] bool is_guaranteed() const { return identity.label("qos") == "Guaranteed"; }
+    [[nodiscard]] bool has_rough_request() const {
+        return request && request->min != request->max && !is_guaranteed();
+    }
 };
 
 // Returns the limit in millicores, or nothing if there is no limit.

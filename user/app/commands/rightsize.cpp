@@ -10,6 +10,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "base/wall_time.hpp"
 #include "output/format.hpp"
 #include "output/sizing/wording.hpp"
 #include "rightsize/from_traces.hpp"
@@ -76,16 +77,19 @@ std::vector<Identity> identities_of(const std::vector<Workload>& workloads) {
     return identities;
 }
 
+void check_goal_names(const std::vector<Workload>& workloads, const Goals& goals) {
+    for (const std::string& pattern : goals.unmatched_among(identities_of(workloads)))
+        warn(format(
+            "--goal-for: {} matches nothing. In Kubernetes, write NAMESPACE or NAMESPACE/WORKLOAD.",
+            quote(pattern)));
+}
+
 Plan plan_for(std::vector<Workload> workloads, const ClusterObjects& objects,
               const RightsizeOptions& options, Duration min_data) {
-    for (const std::string& pattern : options.goals.unmatched_among(identities_of(workloads)))
-        warn(format("--goal-for: {} matches no namespace and no workload", quote(pattern)));
     for (Workload& workload : workloads)
         add_owner(workload, objects);
-    Plan plan = make_plan(std::move(workloads), options.goals,
-                          {min_data, options.adds_limits, options.allows_burstable});
-    plan.knows_autoscalers = objects.lists_autoscalers;
-    return plan;
+    return make_plan(std::move(workloads), options.goals,
+                     {min_data, options.adds_limits, options.allows_burstable});
 }
 
 void read_object_files(const RightsizeOptions& options, ClusterObjects& objects) {
@@ -122,6 +126,8 @@ ExitStatus size_from_traces(const RightsizeOptions& options, const ClusterObject
     return report_many(
         source, {},
         [&](const MultiTrace& traces, const SourceOptions& /*source*/) {
+            if (source.select == SelectorOptions())
+                check_goal_names(workloads.workloads(), options.goals);
             Plan plan =
                 plan_for(workloads.workloads(), objects, options, options.min_data.value_or(1min));
             plan.traces = traces.traces().size();
@@ -139,6 +145,8 @@ std::int64_t end_of_window(const std::optional<TimeSpec>& to, std::int64_t prese
     const WallTime end = to->kind == TimeSpec::Kind::before_end
                              ? last - to->value
                              : resolve_wall_time(*to, last - 24h + 1s, last);
+    refuse_if(end > last + 5min, format("--to: {} is in the future", quote(to->typed)),
+              format("On the server's clock, it is {}.", format_date_and_time(last)));
     return std::clamp<std::int64_t>(end.time_since_epoch() / 1s, 0, present);
 }
 
@@ -156,10 +164,14 @@ void keep_selected(std::vector<Workload>& workloads, const SelectorOptions& sele
 
 void report_problems(const prometheus::Client& client, const ReadResult& result,
                      const ReadOptions& reading) {
+    if (result.workloads.empty() && !reading.matchers.empty())
+        throw Error(ExitStatus::failed,
+                    format("{} has no metrics of `serve --sizing` with {} in that window",
+                           client.url(), printable(reading.matchers)),
+                    "Run it without --match, or look at the labels of throttlescope_sizing_info.");
     if (result.workloads.empty())
         throw Error(ExitStatus::failed,
-                    format("{} has no metrics of `serve --sizing` in that window{}", client.url(),
-                           reading.matchers.empty() ? "" : " that --match selects"),
+                    format("{} has no metrics of `serve --sizing` in that window", client.url()),
                     "Run `throttlescope serve --sizing` on the nodes, or set the chart's value "
                     "`sizing`, and let Prometheus scrape it.");
     for (const std::string& warning : client.warnings())
@@ -207,9 +219,11 @@ ExitStatus size_from_prometheus(const RightsizeOptions& options, const ClusterOb
         workload.is_complete &= client.warnings().empty();
     clear_status();
     report_problems(client, result, reading);
+    check_goal_names(result.workloads, options.goals);
     keep_selected(result.workloads, options.source.select);
     Plan plan = plan_for(std::move(result.workloads), objects, options, reading.min_data);
     plan.window = reading.window;
+    plan.end = WallTime(reading.end * 1s);
     write(plan, options, output);
     return client.warnings().empty() ? ExitStatus::done : ExitStatus::failed;
 }

@@ -14,11 +14,36 @@ namespace {
 using namespace std::chrono_literals;
 using Text = const std::string&;
 
+// The usual hints are for much shorter times.
+Duration parse_long_time(Text text) try {
+    return parse_duration(text);
+} catch (const Error& error) {
+    throw Error(error.status(), error.what(), "Write it like 30m, 12h, 7d or 4w.");
+}
+
 Duration parse_window(Text text) {
-    const Duration window = parse_duration(text);
+    const Duration window = parse_long_time(text);
     refuse_if(window < 10s || window > 400 * 24h,
               format("{} is not between 10s and 400d", quote(text)));
     return window;
+}
+
+Condition parse_goal(Text text) {
+    constexpr const char* example = "Write it like 'stalled_share<1%'.";
+    refuse_if(text.find_first_of("<>=") == std::string::npos,
+              format("{} is not a comparison", quote(text)), example);
+    std::vector<Condition> conditions;
+    refuse_if(Condition(text, true).is_lower_bound(),
+              format("{} is not something that more CPU can achieve", quote(text)), example);
+    goal_option(conditions, {}).set(text);
+    const Condition& goal = conditions.front();
+    if (goal.field_name() == "stalled_share") {
+        refuse_if(goal.holds(0.0) == false, format("no limit can meet {}", quote(text)),
+                  "For no stalls at all, write 'stalled_share==0'.");
+        refuse_if(goal.holds(0.999) == true && text.find('%') == std::string::npos,
+                  format("{} allows stalls for all of the time", quote(text)), example);
+    }
+    return goal;
 }
 
 // As with curl, a file keeps a secret out of the list of processes.
@@ -41,9 +66,35 @@ void add_goal_for(rightsize::Goals& goals, Text text) {
     refuse_if(colon == std::string::npos || trim(text.substr(0, colon)).empty(),
               format("{} is not a name, a colon and a goal", quote(text)),
               "Write it like 'batch:stalled_share<50%' or 'shop/cart:stalled_share<1%'.");
-    std::vector<Condition> conditions;
-    goal_option(conditions, {}).set(text.substr(colon + 1));
-    goals.add(std::string(trim(text.substr(0, colon))), conditions.front());
+    const Condition goal = parse_goal(text.substr(colon + 1));
+    for (const std::string_view name : split(std::string_view(text).substr(0, colon), ','))
+        goals.add(std::string(trim(name)), goal);
+}
+
+Option& option_called(Command& command, std::string_view names) {
+    return *std::ranges::find(command.options, names, &Option::names);
+}
+
+// Other commands write text to a file with these endings, and scripts may depend on that.
+void add_outputs(Command& command, OutputOptions& output) {
+    add_output_options(command, output, formats_with(&Format::sizing));
+    const auto has_format = std::make_shared<bool>(false);
+    for (const char* name : {"--format", "--json"}) {
+        Option& option = option_called(command, name);
+        option.set = [has_format, set = option.set](Text text) {
+            *has_format = true;
+            set(text);
+        };
+    }
+    Option& path = option_called(command, "-o,--output");
+    path.set = [&output, has_format, set = path.set](Text text) {
+        set(text);
+        for (const auto& [ending, name] :
+             {std::pair(".csv", "csv"), {".json", "json"}, {".yml", "kustomize"}}) {
+            if (!*has_format && lower_case(text).ends_with(ending))
+                output.format = find_format(name);
+        }
+    };
 }
 
 std::vector<Option> prometheus_options(RightsizeOptions& options) {
@@ -90,14 +141,18 @@ Command rightsize_command() {
     command.operand = "[FILE...]";
     command.add("Reading from Prometheus", prometheus_options(*options));
     add_file_options(command, options->source);
+    Option& end = option_called(command, "--to");
+    end.help = "End at this time. This also sets the end of the window in Prometheus.";
+    end.set = [set = end.set](Text text) { set(lower_case(trim(text)) == "now" ? "-0s" : text); };
     add_selectors(command, options->source.select, options->source.host_root);
     command.remove({"--pid", "--host-root"});
     command.add(
         "Sizing",
-        {goal_option(options->goals.general,
-                     "The goal that each limit should meet (default 'stalled_share<0.1%')."),
+        {{"--goal", "TEST", "The goal that each limit should meet (default 'stalled_share<0.1%').",
+          [=](Text text) { options->goals.general.push_back(parse_goal(text)); }},
          {"--goal-for", "NAME:TEST",
-          "Another goal for a namespace or a workload, such as 'batch:stalled_share<50%'. You can "
+          "Another goal for NAMESPACE or NAMESPACE/WORKLOAD, such as 'batch:stalled_share<50%'. "
+          "You can "
           "repeat this option.",
           [=](Text text) { add_goal_for(options->goals, text); }},
          {"--workloads", "FILE",
@@ -105,14 +160,14 @@ Command rightsize_command() {
           "get deploy,sts,ds,cronjob,hpa -A -o json`.",
           [=](Text text) { options->object_files.push_back(parse_file_name(text)); }},
          {"--min-data", "TIME",
-          "Lower nothing with less data than this. The default is 1d or half of the window, and 1m "
-          "for traces.",
-          [=](Text text) { options->min_data = parse_duration(text); }},
+          "Lower nothing with less data than this. The default is 1d, or half of the window if "
+          "that is shorter. For traces, it is 1m.",
+          [=](Text text) { options->min_data = parse_long_time(text); }},
          {"--add-limits", "", "Also recommend a limit for each container that has none.",
           [=](Text /*none*/) { options->adds_limits = true; }},
          {"--allow-burstable", "", "Let the CPU request of a Guaranteed pod differ from its limit.",
           [=](Text /*none*/) { options->allows_burstable = true; }}});
-    add_output_options(command, options->output, formats_with(&Format::sizing));
+    add_outputs(command, options->output);
     command.add("Output",
                 {top_option(options->view,
                             "Show only the first N containers of each section in the text.")});

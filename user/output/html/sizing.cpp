@@ -63,7 +63,7 @@ std::string section_html(const Plan& plan, Section section) {
         format(R"(<h2 id="{}">{}: {}</h2>)", name_of(section), title_of(section),
                count == 0 ? "none" : format_count(count, "container"));
     if (count == 0)
-        return section == Section::needs_request ? "" : heading;
+        return is_always_shown(section) ? heading : "";
     std::string columns;
     for (const char* column : {"Container", "Replicas", "Busiest usage", "CPU request",
                                "New CPU request", "Change for all replicas", "Limit", "New limit",

@@ -19,8 +19,7 @@ Pair request_cells(const Sizing& sizing) {
     Cell before = amount_cell(sizing.request_before, missing);
     if (sizing.request_before == 0)
         before.text = "none";
-    else if (workload.request && workload.request->min != workload.request->max &&
-             !workload.is_guaranteed())
+    else if (workload.has_rough_request())
         before.text.insert(0, "~");
     return {before, sizing.request == sizing.request_before ? before
                                                             : amount_cell(sizing.request, missing)};

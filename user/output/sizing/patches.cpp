@@ -39,12 +39,22 @@ std::string_view obstacle_to(const Workload& workload) {
 }
 
 // Every text in a comment is printable, so it cannot end the line.
-std::string comment_on(const Sizing& sizing, std::string_view indent) {
+std::string comments(const std::vector<std::string>& sentences, std::string_view indent = {}) {
+    std::string text;
+    for (const std::string& sentence : sentences)
+        text += format("{}# {}\n", indent, sentence);
+    return text;
+}
+
+std::string comment_on(const Sizing& sizing, const Plan& plan, std::string_view indent) {
     const Cells cells = cells_of(sizing);
-    std::string text = format("{}# {}: limit {}{}\n", indent, cells.name.text, cells.limit.text(),
-                              sizing.sets_request ? ", CPU request " + cells.request.text() : "");
-    for (const std::string& effect : side_effects_of(sizing))
-        text += format("{}# {}\n", indent, effect);
+    std::vector<std::string> changes;
+    if (sizing.changes_limit())
+        changes.push_back(format("limit {}", cells.limit.text()));
+    if (sizing.request != sizing.request_before && sizing.sets_request)
+        changes.push_back(format("CPU request {}", cells.request.text()));
+    std::string text = format("{}# {}: {}\n", indent, cells.name.text, join(changes, ", "));
+    text += comments(side_effects_of(sizing), indent) + comments(notes_of(sizing, plan), indent);
     if (const std::string_view obstacle = obstacle_to(sizing.workload); !obstacle.empty())
         text += format("{}# There is no patch, because {}.\n", indent, obstacle);
     return text;
@@ -86,10 +96,11 @@ std::string kubectl_command(const Sizing& sizing) {
 
 std::string kubectl_commands(const Plan& plan, const ViewOptions& /*view*/) {
     std::string text =
-        "# Read these commands before you run them. Each one restarts the pods of a workload.\n";
+        "# Read these commands before you run them. Each one restarts the pods of a workload.\n" +
+        comments(footnotes_of(plan));
     for (const Sizing& sizing : plan.sizings) {
         if (sizing.changes_anything())
-            text += format("\n{}{}", comment_on(sizing, ""),
+            text += format("\n{}{}", comment_on(sizing, plan, ""),
                            obstacle_to(sizing.workload).empty() ? kubectl_command(sizing) : "");
     }
     return text;
@@ -109,7 +120,7 @@ std::string kustomize_component(const Plan& plan, const ViewOptions& /*view*/) {
         const Workload& workload = sizing.workload;
         if (!sizing.changes_anything())
             continue;
-        patches += comment_on(sizing, "  ");
+        patches += comment_on(sizing, plan, "  ");
         if (!obstacle_to(workload).empty())
             continue;
         is_empty = false;
@@ -127,12 +138,12 @@ std::string kustomize_component(const Plan& plan, const ViewOptions& /*view*/) {
     return format(
         "# Save this as kustomization.yaml in a new folder, and list that folder under "
         "`components`.\n"
-        "{}apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatches:{}\n{}",
+        "{}{}apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatches:{}\n{}",
         namespaces.size() == 1
             ? format("# Use it only for the namespace {}.\n", printable(*namespaces.begin()))
             : "# A patch misses an object whose own file does not name its namespace. For such\n"
               "# objects, make one component for each namespace, with --namespace.\n",
-        is_empty ? " []" : "", patches);
+        comments(footnotes_of(plan)), is_empty ? " []" : "", patches);
 }
 
 } // namespace

@@ -45,7 +45,7 @@ std::string section_text(const Plan& plan, Section section, const ViewOptions& v
                                     colour_of(section), view),
                               total.empty() ? "" : format(" ({})", total));
     if (count == 0)
-        return section == Section::needs_request ? "" : text;
+        return is_always_shown(section) ? text : "";
     std::string alignment = "lrrlllrl";
     drop_empty_columns(rows, alignment);
     const std::string table = table_text(rows, alignment, "  ");
@@ -71,8 +71,10 @@ std::string plan_text(const Plan& plan, const ViewOptions& view) {
         text += format("\n{}\n{}", paint("Total for the running replicas", colour::bold, view),
                        paragraphs(totals, view.width, "  "));
     std::vector<std::string> footnotes = footnotes_of(plan);
-    footnotes.insert(footnotes.begin(),
-                     "USAGE is the mean of the busiest replica at its busiest time.");
+    footnotes.insert(
+        footnotes.begin(),
+        "USAGE is the mean of the busiest replica at its busiest time. STALLED is a share of the "
+        "time, today and as expected. A limit is checked if a measurement supports it.");
     if (std::ranges::any_of(plan.sizings, [](const Sizing& one) {
             return one.changes_anything() && one.workload.is_in_kubernetes();
         }))

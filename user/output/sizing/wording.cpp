@@ -48,14 +48,13 @@ std::string autoscaler_sentence(const Autoscaler& autoscaler, const AutoscalerCh
     const auto before = static_cast<double>(change.request_before);
     const auto after = static_cast<double>(std::max<std::int64_t>(change.request_after, 1));
     const double target = autoscaler.utilization * before / after;
-    return format(
-        "The autoscaler {} aims at {:.0f}% of the CPU request, so it will add replicas at "
-        "a usage of {:.0f}m instead of {:.0f}m.{}",
-        printable(autoscaler.name), 100 * autoscaler.utilization, autoscaler.utilization * after,
-        autoscaler.utilization * before,
-        target < most ? format(" A target of {:.0f}% would keep today's behaviour.",
-                               std::max(1.0, 100 * target))
-                      : "");
+    return format("The HPA {} has a target of {:.0f}% of the CPU request, so it will add replicas "
+                  "at a usage of {:.0f}m instead of {:.0f}m.{}",
+                  quote(autoscaler.name), 100 * autoscaler.utilization,
+                  autoscaler.utilization * after, autoscaler.utilization * before,
+                  target < most ? format(" A target of {:.0f}% would keep today's behaviour.",
+                                         std::max(1.0, 100 * target))
+                                : "");
 }
 
 void add_startup_notes(std::vector<std::string>& notes, const Sizing& sizing) {
@@ -103,6 +102,8 @@ std::string_view title_of(Section section) {
         return "Needs a larger CPU request";
     case Section::give_back:
         return "Can give back";
+    case Section::gets_limit:
+        return "Gets a limit";
     case Section::leave_alone:
         return "Leave alone";
     case Section::too_little_data:
@@ -125,47 +126,50 @@ std::string span_text(Duration span) {
 }
 
 std::string introduction_of(const Plan& plan) {
+    const std::string source = plan.window
+                                   ? format("Prometheus, for the {} before {}",
+                                            span_text(*plan.window), format_date_and_time(plan.end))
+                                   : format_count(plan.traces, "trace");
     return format("These are the CPU requests and limits for {}, from {}. The goal is {}, for the "
-                  "worst replica in its worst {}.",
-                  format_count(plan.sizings.size(), "container"),
-                  plan.window ? format("{} in Prometheus", span_text(*plan.window))
-                              : format_count(plan.traces, "trace"),
-                  printable(plan.goal),
-                  plan.window ? (plan.window > 1h ? "hour" : "time") : "trace");
+                  "worst replica{}.",
+                  format_count(plan.sizings.size(), "container"), source, printable(plan.goal),
+                  !plan.window       ? " in its worst trace"
+                  : plan.window > 1h ? " in its worst hour"
+                                     : "");
 }
 
 std::vector<std::string> footnotes_of(const Plan& plan) {
-    const auto count = [&](const auto& test) {
-        return static_cast<std::size_t>(std::ranges::count_if(plan.sizings, test));
-    };
     std::vector<std::string> notes;
-    if (const std::size_t unseen = count([](const Sizing& one) {
+    // The sentence gets the number of containers that it is about.
+    const auto add = [&](bool (*test)(const Sizing&),
+                         fmt::format_string<const std::string&> sentence) {
+        if (const auto count = static_cast<std::size_t>(std::ranges::count_if(plan.sizings, test));
+            count > 0) {
+            const std::string containers = format_count(count, "container");
+            notes.push_back(format(sentence, containers));
+        }
+    };
+    add([](const Sizing& one) { return one.lowers_anything() && one.workload.covered < 23h; },
+        "Less than a day of data is behind the lower settings of {}. Use them only if that data "
+        "covers the busiest time.");
+    add(
+        [](const Sizing& one) {
             return !one.workload.startup &&
                    (one.fix == Fix::lower_limit || one.fix == Fix::set_limit);
-        });
-        unseen > 0)
-        notes.push_back(
-            format("No start-up was seen for {} with a lower limit. Check that a slower "
-                   "start does not fail a startup or liveness probe.",
-                   format_count(unseen, "container")));
-    if (count([](const Sizing& one) { return one.request && !one.request_before; }) > 0)
-        notes.emplace_back("Some of today's CPU requests are unknown, and are not in the totals. "
-                           "--workloads gives them.");
-    if (count([](const Sizing& one) {
-            return one.workload.request && one.workload.request->min != one.workload.request->max &&
-                   !one.workload.is_guaranteed();
-        }) > 0)
-        notes.emplace_back(
-            "A CPU request marked with ~ is worked out from the cgroup's weight, which is "
-            "rounded. --workloads gives the exact ones.");
-    if (!plan.knows_autoscalers && count([](const Sizing& one) { return one.sets_request; }) > 0)
-        notes.emplace_back(
-            "The autoscalers are unknown. One that aims at a share of the CPU request "
-            "adds replicas when that is lowered. --workloads gives them.");
-    if (!plan.window &&
-        count([](const Sizing& one) { return one.section == Section::give_back; }) > 0)
-        notes.emplace_back("A trace shows only its own minutes. Lower a setting only if the traces "
-                           "cover the busiest time.");
+        },
+        "No start-up was seen for {} whose limit is lowered or added. Check that a slower start "
+        "does not fail a startup or liveness probe.");
+    add(
+        [](const Sizing& one) {
+            return one.sets_request && !one.workload.owner.is_autoscaler_known;
+        },
+        "HPAs were not checked for {}. A lower CPU request can make an HPA add replicas. To check, "
+        "give --workloads a file that has these workloads.");
+    add([](const Sizing& one) { return one.request && !one.request_before; },
+        "Today's CPU request is unknown for {}, so it is not in the totals. --workloads gives it.");
+    add([](const Sizing& one) { return one.workload.has_rough_request(); },
+        "For {}, today's CPU request has a ~, because it is worked out from a rounded weight. "
+        "--workloads gives the exact one.");
     return notes;
 }
 
@@ -181,8 +185,7 @@ std::vector<std::string> total_sentences(const Plan& plan) {
         sentences.push_back(
             total_sentence("limits", limits) +
             (limits.raised + limits.lowered > 0
-                 ? " A limit reserves nothing, so a lower one frees no capacity and a "
-                   "higher one takes none."
+                 ? " A limit by itself reserves nothing, so a lower one frees no capacity."
                  : ""));
     return sentences;
 }
@@ -209,6 +212,10 @@ std::vector<std::string> side_effects_of(const Sizing& sizing) {
              sizing.request_before != millicores_in(workload.limit))
         effects.emplace_back("The CPU request becomes equal to the limit. If all the pod's other "
                              "requests equal their limits, its QoS class changes to Guaranteed.");
+    if (workload.is_guaranteed() && sizing.qos_after.empty() &&
+        sizing.request > sizing.request_before)
+        effects.emplace_back("The pod is Guaranteed, so its CPU request rises with its limit, and "
+                             "that takes capacity.");
     if (const LanguageRuntime* runtime = following_runtime(workload.identity);
         runtime != nullptr && sizing.threads_after)
         effects.push_back(format("{} follows the limit, and changes from {} to {}.",
@@ -231,14 +238,14 @@ std::vector<std::string> notes_of(const Sizing& sizing, const Plan& plan) {
     const Workload& workload = sizing.workload;
     std::vector<std::string> notes;
     const bool is_hurt = sizing.fix == Fix::raise_limit || sizing.fix == Fix::remove_limit;
-    if (is_hurt && workload.worst && workload.worst->share > 0)
-        notes.push_back(format("{} stalled most, in the {} from {}.",
+    const bool has_stalled = workload.worst && workload.worst->share > 0;
+    if (is_hurt && workload.worst && has_stalled &&
+        (plan.window > 1h || plan.traces > 1 || workload.replicas > 1))
+        notes.push_back(format("The worst stalls were those of {}, from {}.",
                                printable(workload.worst->replica),
-                               plan.window ? (plan.window > 1h ? "hour" : "time") : "trace",
                                format_date_and_time(workload.worst->start)));
-    else if (is_hurt)
-        notes.emplace_back(
-            "Its limit was changed lately, and it would have stalled in earlier hours.");
+    if (is_hurt && !has_stalled)
+        notes.emplace_back("Its limit is new, and would have stalled it in earlier hours.");
     if (workload.is_stalled_from_above)
         notes.emplace_back(
             "It has no limit of its own. The limit of its pod, or of another cgroup above it, "
@@ -261,14 +268,11 @@ std::vector<std::string> notes_of(const Sizing& sizing, const Plan& plan) {
         notes.push_back(
             format("Its busiest replica used {} on average.", usage_text(workload.busiest_cores)));
     if (sizing.request_if_burstable)
+        notes.push_back(format("With --allow-burstable, its CPU request would be {}m.",
+                               *sizing.request_if_burstable));
+    if (sizing.safe_limit)
         notes.push_back(
-            format("The CPU request equals the limit, to keep the class Guaranteed. With "
-                   "--allow-burstable, it would be {}m.",
-                   *sizing.request_if_burstable));
-    if (!sizing.limit.quota && !sizing.changes_limit() && workload.smallest &&
-        workload.smallest->limit.quota && sizing.has_enough_data)
-        notes.push_back(format("It needs no limit. The smallest that would meet the goal is {}.",
-                               format_limit_size(workload.smallest->limit)));
+            format("It needs no limit. With --add-limits, it would get {}m.", *sizing.safe_limit));
     if (plan.window && workload.limit.quota &&
         (workload.limit.period != default_period || workload.limit.burst > Duration()))
         notes.emplace_back(
@@ -281,7 +285,7 @@ std::vector<std::string> notes_of(const Sizing& sizing, const Plan& plan) {
                                              format_percent(workload.stalled_with_other_limits)));
     if (workload.owner.is_ambiguous)
         notes.emplace_back("Objects of two kinds have this name, and their figures are mixed.");
-    if (!sizing.has_enough_data)
+    if (!sizing.has_enough_data && (sizing.section != Section::hurt || !workload.is_complete))
         notes.push_back(lack_of_data(workload, plan.policy));
     return notes;
 }

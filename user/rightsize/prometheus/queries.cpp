@@ -206,6 +206,9 @@ std::string parse_matcher(std::string_view typed) {
     const std::string_view value = trim(text.substr(value_start));
     if (value.starts_with('"') || value.starts_with('\''))
         return format("{}{}{}", name, operation, value);
+    if (value.find(',') < value.rfind('=') && value.rfind('=') != std::string_view::npos)
+        throw Error(ExitStatus::usage, format("{} has several labels", quote(typed)),
+                    "Give --match once for each.");
     return format("{}{}`{}`", name, operation, value);
 }
 

@@ -32,8 +32,7 @@ void add_state_metrics(prometheus::Client& client, const ReadOptions& options,
         objects.daemon_sets.insert(name_in(series, "owner_name"));
     });
     // These metrics do not say whether a target is for one container, so a file is better.
-    if (objects.lists_autoscalers)
-        return;
+    const auto from_files = objects.autoscalers;
     std::map<ObjectName, double> targets;
     query("kube_horizontalpodautoscaler_spec_target_metric",
           R"(metric_name="cpu",metric_target_type="utilization")",
@@ -42,11 +41,11 @@ void add_state_metrics(prometheus::Client& client, const ReadOptions& options,
           });
     query("kube_horizontalpodautoscaler_info", {}, [&](const Series& series, double /*one*/) {
         const auto target = targets.find(name_in(series, "horizontalpodautoscaler"));
-        if (target != targets.end() && target->second > 0)
+        if (target != targets.end() && target->second > 0 &&
+            !from_files.contains(name_in(series, "scaletargetref_name")))
             objects.autoscalers[name_in(series, "scaletargetref_name")].push_back(
                 {{target->first.second, target->second}, {}});
     });
-    objects.lists_autoscalers = !objects.pod_requests.empty();
 }
 
 } // namespace ts::rightsize
