@@ -12,6 +12,7 @@ TARGET = 1.5
 # These groups have the same work, but they are containers with no limit.
 WITHOUT_LIMITS = """
 make_group docker
+echo +cpu >$CG/docker/cgroup.subtree_control
 make_group() { mkdir $CG/docker/$(printf %064d $1); }
 start_work() {
     local group=docker/$(printf %064d $1)
@@ -57,7 +58,7 @@ def main(kernels: list[str]) -> bool:
     print("Millions of instructions a second, for 50 groups on 16 CPUs.\n")
     print(row("kernel", "limits", "switches a second", "serve", "serve --sizing", "times as much",
               "added for each group", header=True))
-    cases = [(Node(kernel), has_limits) for kernel in kernels for has_limits in (True, False)]
+    cases = [*((Node(kernel), True) for kernel in kernels), (Node(), False)]
     worst = 0.0
     with ThreadPoolExecutor(2) as pool:
         results = pool.map(lambda case: measure(*case), cases)
