@@ -127,7 +127,8 @@ def test_a_hurt_workload_gets_a_limit_a_little_above_its_peak(found, name):
     one = found[f"shop/{name}"]
     # A reset or a gap loses one sample of sixty.
     assert one["today"]["stalled_share"] == pytest.approx(BURSTY.stalled_at(0.6), rel=1 / 30)
-    assert 2000 <= limit_of(one) <= 2500
+    # The margin for a workload that stalls this much is 15% and then 10%.
+    assert 2000 <= limit_of(one) <= 2600
     assert one["recommendation"]["range"]["stalled_share"][1] < 0.001
     assert one["recommendation"]["confidence"] == "checked"
 
@@ -211,7 +212,7 @@ def test_a_namespace_or_a_workload_can_have_its_own_goal(server):
     found = sizes(server, *goals)
     assert found["batch/report"]["section"] == "give_back"
     # The made-up line reaches 25% at 1000m.
-    assert 1000 <= limit_of(found["shop/hurt"]) <= 1250
+    assert 1000 <= limit_of(found["shop/hurt"]) <= 1300
     assert limit_of(found["shop/restarts"]) >= 2000
     assert "'bach' matches nothing" in throttlescope(
         *arguments(server, "--goal-for=bach:stalled_share<1%")

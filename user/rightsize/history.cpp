@@ -13,6 +13,10 @@ using sizing::ladder;
 
 // The range of an estimate covers a demand that is larger or smaller by this factor.
 constexpr double margin = 1.15;
+// From this share of time stalled, the peaks were mostly estimated and not seen. The range is then
+// wider by that factor.
+constexpr double heavy_share = 0.01;
+constexpr double heavy_widening = 1.1;
 constexpr double max_correction = 2;
 constexpr double min_hidden_share = 0.01;
 // A limit hurts a start-up that it delays by more than this.
@@ -39,15 +43,17 @@ std::int64_t with_room_for_threads(const Workload& workload, std::int64_t millic
 Estimate estimate_for(const Workload& workload, const StallCurve& curve, std::int64_t millicores,
                       double correction) {
     const double cores = static_cast<double>(millicores) / 1000 / correction;
+    const bool is_heavy = workload.worst && workload.worst->share >= heavy_share;
+    const double spread = is_heavy ? margin * heavy_widening : margin;
     Limit limit = workload.limit;
     limit.quota = quota_for(millicores, limit.period);
-    return {limit, curve.at(cores), {curve.at(cores * margin), curve.at(cores / margin)}};
+    return {limit, curve.at(cores), {curve.at(cores * spread), curve.at(cores / spread)}};
 }
 
 Estimate smallest_limit(const Workload& workload, const StallCurve& curve, const Goal& goal,
                         std::int64_t min, double correction) {
     const auto lowest_step = static_cast<std::int64_t>(1000 * ladder.front());
-    const double enough = std::max(curve.peak_cores, ladder.back()) * margin * correction;
+    const double enough = std::max(curve.peak_cores, ladder.back()) * margin * heavy_widening * correction;
     std::int64_t millicores = round_limit_up(std::max(min, lowest_step));
     while (static_cast<double>(millicores) < 1000 * enough &&
            !goal.allows_stalled_share(
