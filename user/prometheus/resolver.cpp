@@ -9,6 +9,8 @@
 #include <event2/event.h>
 #include <netinet/in.h>
 
+#include <array>
+
 namespace ts::prometheus {
 namespace {
 

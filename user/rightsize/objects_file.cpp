@@ -10,6 +10,8 @@
 #include <rapidjson/error/en.h>
 #include <rapidjson/memorystream.h>
 
+#include <cmath>
+
 namespace ts::rightsize {
 namespace {
 

@@ -4,6 +4,8 @@
 #include "domain/runtime_rules.hpp"
 #include "rightsize/goals.hpp"
 
+#include <cmath>
+
 namespace ts::rightsize {
 namespace {
 

@@ -200,7 +200,7 @@ double stalled_share(Workload& workload, std::int64_t millicores) {
 
 void judge(Workload& workload, std::span<char*> limits) {
     std::int64_t misses = 10;
-    std::int64_t meets = 1000 * (node_cpus + 1);
+    std::int64_t meets = std::int64_t{1000} * (node_cpus + 1);
     const auto attempt = [&](std::int64_t millicores) {
         const double share = stalled_share(workload, millicores);
         if (share < goal)

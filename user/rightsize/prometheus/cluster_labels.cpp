@@ -3,6 +3,8 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 
+#include <algorithm>
+
 namespace ts::rightsize {
 
 const Label* ClusterLabels::conflict_with(const prometheus::Series& series) const {

@@ -4,6 +4,8 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 
+#include <algorithm>
+
 namespace ts::rightsize {
 namespace {
 

@@ -4,6 +4,8 @@
 #include "rightsize/prometheus/description.hpp"
 #include "rightsize/prometheus/queries.hpp"
 
+#include <cmath>
+
 namespace ts::rightsize {
 
 void add_state_metrics(prometheus::Client& client, const ReadOptions& options,
