@@ -116,7 +116,7 @@ def test_the_results_never_overwrite_an_input(tmp_path):
 @pytest.mark.parametrize(
     "contents, words",
     [
-        (b"", "is not JSON"),
+        (b"", "is empty"),
         (b"apiVersion: v1\nkind: List\n", "-o json"),
         (b"[1, 2]", "not a list of Kubernetes objects"),
         (

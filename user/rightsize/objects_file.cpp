@@ -94,7 +94,9 @@ void read_objects(const std::string& path, ClusterObjects& objects) {
             refuse("is larger than 256 MiB");
         text += part;
     }
-    rapidjson::MemoryStream bytes(text.data(), text.size());
+    if (text.empty())
+        refuse("is empty");
+    rapidjson::MemoryStream bytes(&text.front(), text.size());
     rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> stream(bytes);
     rapidjson::Document document;
     document.ParseStream<rapidjson::kParseIterativeFlag, rapidjson::AutoUTF<unsigned>>(stream);
