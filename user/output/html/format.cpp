@@ -2,7 +2,7 @@
 // from assets/ are built into the binary.
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "output/html/escape.hpp"
+#include "output/html/markup.hpp"
 #include "output/html/report_data.hpp"
 #include "output/sizing/renderers.hpp"
 #include "output/text/multi_trace.hpp"
@@ -28,18 +28,8 @@ std::string without_tags(std::string_view json) {
 std::string page_html(const Report& report, const Summary* before, const ViewOptions& view) {
     const std::string all_traces =
         report.all_traces != nullptr ? text_before_worst_trace(*report.all_traces) : "";
-    return format(R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>CPU throttling on {}</title>
-<style>
-{}</style>
-</head>
-<body>
+    return format(
+        R"({}<body>
 <noscript><p>The charts need JavaScript.</p><pre>{}</pre></noscript>
 <script type="application/json" id="data">{}</script>
 <script type="module">
@@ -47,9 +37,9 @@ std::string page_html(const Report& report, const Summary* before, const ViewOpt
 </body>
 </html>
 )",
-                  as_html(printable(report.summary.host.name)), page_style,
-                  as_html(all_traces + report_text(report.summary, {}, report.assessments)),
-                  without_tags(page_data(report, before, view)), page_script);
+        page_start("CPU throttling on " + printable(report.summary.host.name), page_style),
+        as_html(all_traces + report_text(report.summary, {}, report.assessments)),
+        without_tags(page_data(report, before, view)), page_script);
 }
 
 } // namespace

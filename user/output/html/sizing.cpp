@@ -2,7 +2,7 @@
 // and filters the tables.
 #include "base/format.hpp"
 #include "base/units.hpp"
-#include "output/html/escape.hpp"
+#include "output/html/markup.hpp"
 #include "output/sizing/cells.hpp"
 #include "output/sizing/renderers.hpp"
 #include "output/sizing/wording.hpp"
@@ -80,18 +80,7 @@ std::string plan_html(const Plan& plan, const ViewOptions& /*view*/) {
     std::string sections;
     for (const Section section : all_sections)
         sections += section_html(plan, section);
-    return format(R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>CPU requests and limits</title>
-<style>
-{}</style>
-</head>
-<body>
+    return format(R"({}<body>
 <h1>CPU requests and limits</h1>
 {}{}
 <p id="tools" hidden><label>Show the containers whose name has <input type="search"></label> Click a heading to sort by it.</p>
@@ -101,7 +90,8 @@ std::string plan_html(const Plan& plan, const ViewOptions& /*view*/) {
 </body>
 </html>
 )",
-                  sizing_style, paragraphs({introduction_of(plan)}, "introduction"),
+                  page_start("CPU requests and limits", sizing_style),
+                  paragraphs({introduction_of(plan)}, "introduction"),
                   paragraphs(total_sentences(plan), "total"), sections,
                   paragraphs(footnotes_of(plan), "note"), sizing_script);
 }
