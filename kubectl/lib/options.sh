@@ -187,6 +187,11 @@ choose_format() {
 check_options() {
     local name='[a-z0-9]([a-z0-9.-]*[a-z0-9])?'
     require_match --tracer-namespace "${TRACER_NAMESPACE:-none}" "$name" "the name of a namespace"
+    require_match --pod-running-timeout "$START_TIMEOUT_S" '[1-9][0-9]{0,3}[sm]?' "a time such as 90s or 5m"
+    case $START_TIMEOUT_S in
+    *m) START_TIMEOUT_S=$((${START_TIMEOUT_S%m} * 60)) ;;
+    *) START_TIMEOUT_S=${START_TIMEOUT_S%s} ;;
+    esac
     if [ "$COMMAND" = rightsize ]; then
         [ -z "$FOR_TRACING" ] || refuse "$FOR_TRACING is for tracing, and cannot be used with rightsize"
         [ -z "$ALL_NAMESPACES" ] || NAMESPACE=''
@@ -203,11 +208,6 @@ check_options() {
     [ -z "$TARGETS" ] || [ -z "$SELECTOR" ] || refuse "give either a name or -l, and not both"
     [ -z "$ALL_NAMESPACES" ] || [ -n "$SELECTOR" ] || refuse "-A needs -l"
     require_match --max-nodes "$MAX_NODES" '[1-9][0-9]{0,3}' "a number from 1 to 9999"
-    require_match --pod-running-timeout "$START_TIMEOUT_S" '[1-9][0-9]{0,3}[sm]?' "a time such as 90s or 5m"
-    case $START_TIMEOUT_S in
-    *m) START_TIMEOUT_S=$((${START_TIMEOUT_S%m} * 60)) ;;
-    *) START_TIMEOUT_S=${START_TIMEOUT_S%s} ;;
-    esac
     # These values are written into a manifest.
     require_match --image "$IMAGE" '[A-Za-z0-9][A-Za-z0-9_.:/@+-]*' "the name of an image"
     require_match --image-pull-secret "${PULL_SECRET:-none}" "$name" "the name of a secret"
