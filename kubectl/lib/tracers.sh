@@ -88,8 +88,8 @@ wait_for_hold() {
     close_session "$HOLD_SESSION"
     read -r pid <"$HOLD_SESSION/pid"
     wait "$pid" || status=$?
-    # A wrong option is wrong on every node. An older tracer lacks the command.
-    if [ $status = 2 ] && ! grep -Eq "no command '(plugin|wait)'" "$HOLD_SESSION/err"; then
+    # A wrong option is wrong on every node. An older tracer has no `plugin` command.
+    if [ $status = 2 ] && ! grep -q "no command 'plugin'" "$HOLD_SESSION/err"; then
         session_messages "$HOLD_SESSION" | sed 's/^throttlescope: /kubectl &/' | printable >&2
         exit 2
     fi
@@ -120,7 +120,7 @@ connect_to_daemonset() {
         elif grep -q 'is forbidden: User' "$HOLD_SESSION/err"; then
             FORBIDDEN_DAEMONSET=$HOLD_NAMESPACE
             say "You may not exec into the DaemonSet's pod $HOLD_NAMESPACE/$HOLD_POD on $node."
-        elif grep -Eq "no command '(plugin|wait)'" "$HOLD_SESSION/err"; then
+        elif grep -q "no command 'plugin'" "$HOLD_SESSION/err"; then
             say "The DaemonSet's pod $HOLD_NAMESPACE/$HOLD_POD on $node is too old for this plugin."
         else
             say "Cannot use the DaemonSet's pod $HOLD_NAMESPACE/$HOLD_POD on $node:" "$(session_messages "$HOLD_SESSION")"

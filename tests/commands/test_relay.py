@@ -82,3 +82,7 @@ def test_it_ends_with_its_holder_even_if_nobody_reads_its_output(relay):
 def test_a_file_cannot_be_put_outside_its_folder():
     arguments = ["--holder=1", "--file=../a=1", "--", "glossary"]
     assert "'../a=1'" in throttlescope("plugin", "relay", *arguments, status=2).stderr
+
+
+def test_wait_says_that_it_is_ready_and_ends_with_its_input():
+    assert subprocess.check_output([BINARY, "plugin", "wait"], input=b"\n").startswith(b"ready ")
