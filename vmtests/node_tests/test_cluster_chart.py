@@ -88,11 +88,11 @@ def test_the_plugin_sizes_the_cluster_from_that_prometheus(laptop, tmp_path):
         f" --token-file {tmp_path}/token --header 'X-Scope-OrgID: a' -n shop"
     )
     try:
-        as_alice = laptop.run(f"{arguments} --context alice --tracer-namespace monitoring --json")
+        lines = laptop.run(f"{arguments} --context alice --tracer-namespace monitoring --json").out
         laptop.run(f"{arguments} checkout -c app -o patches.sh")
     finally:
         node.shell("systemctl stop prometheus")
-    found = {one["name"]: one for one in map(json.loads, as_alice.out.splitlines())}
+    found = {one["name"]: one for one in map(json.loads, lines.splitlines())}
     app, proxy = found["shop/checkout/app"], found["shop/checkout/proxy"]
     assert app["section"] == "hurt" and app["data"]["hides_demand"]
     assert 1000 <= app["recommendation"]["limit_millicores"] <= 1500
