@@ -210,7 +210,7 @@ def test_kube_state_metrics_gives_the_exact_request_and_the_kind(found):
 def test_a_namespace_or_a_workload_can_have_its_own_goal(server):
     goals = "--goal-for=batch:stalled_share<40%", "--goal-for", "shop/hurt: stalled_share < 25%"
     found = sizes(server, *goals)
-    assert found["batch/report"]["section"] == "give_back"
+    assert found["batch/report"]["section"] == "leave_alone"
     # The made-up line reaches 25% at 1000m.
     assert 1000 <= limit_of(found["shop/hurt"]) <= 1300
     assert limit_of(found["shop/restarts"]) >= 2000

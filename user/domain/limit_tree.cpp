@@ -3,7 +3,7 @@
 #include "base/units.hpp"
 #include "domain/cgroup_path.hpp"
 #include "domain/merged_limits.hpp"
-#include "domain/pod_requests.hpp"
+#include "domain/pods/requests.hpp"
 
 #include <algorithm>
 #include <cmath>

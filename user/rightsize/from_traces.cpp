@@ -2,7 +2,7 @@
 
 #include "analysis/summary/comparison.hpp"
 #include "base/units.hpp"
-#include "domain/pod_requests.hpp"
+#include "domain/pods/requests.hpp"
 
 namespace ts::rightsize {
 namespace {

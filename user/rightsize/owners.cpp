@@ -1,7 +1,7 @@
 #include "rightsize/owners.hpp"
 
 #include "base/text.hpp"
-#include "domain/pod_owner.hpp"
+#include "domain/pods/owner.hpp"
 
 namespace ts::rightsize {
 namespace {

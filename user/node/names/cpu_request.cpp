@@ -1,6 +1,6 @@
 #include "node/names/cpu_request.hpp"
 
-#include "domain/pod_requests.hpp"
+#include "domain/pods/requests.hpp"
 #include "node/cgroup/cgroup_files.hpp"
 #include "node/names/cgroup_path_parser.hpp"
 

@@ -1,6 +1,6 @@
 #include "node/names/enricher.hpp"
 
-#include "domain/pod_requests.hpp"
+#include "domain/pods/requests.hpp"
 
 #include <algorithm>
 #include <utility>

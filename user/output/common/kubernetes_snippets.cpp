@@ -3,7 +3,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "domain/pod_owner.hpp"
+#include "domain/pods/owner.hpp"
 
 namespace ts {
 namespace {

@@ -1,7 +1,7 @@
 // The results of `rightsize` as kubectl commands, and as a Kustomize component.
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "domain/pod_owner.hpp"
+#include "domain/pods/owner.hpp"
 #include "output/format.hpp"
 #include "output/sizing/cells.hpp"
 #include "output/sizing/wording.hpp"

@@ -3,7 +3,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "domain/pod_owner.hpp"
+#include "domain/pods/owner.hpp"
 #include "rightsize/history.hpp"
 #include "rightsize/prometheus/description.hpp"
 #include "rightsize/prometheus/queries.hpp"

@@ -4,7 +4,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "domain/pod_requests.hpp"
+#include "domain/pods/requests.hpp"
 
 namespace ts {
 namespace {

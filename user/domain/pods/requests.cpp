@@ -1,4 +1,4 @@
-#include "domain/pod_requests.hpp"
+#include "domain/pods/requests.hpp"
 
 #include "base/format.hpp"
 #include "base/text.hpp"

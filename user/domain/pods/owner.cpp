@@ -1,4 +1,4 @@
-#include "domain/pod_owner.hpp"
+#include "domain/pods/owner.hpp"
 
 #include "base/text.hpp"
 
