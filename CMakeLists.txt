@@ -144,6 +144,16 @@ set_property(SOURCE user/base/version.cpp
 
 add_executable(throttlescope user/cli/main.cpp)
 target_link_libraries(throttlescope cli ${static_link})
+# A static binary registers its unwind tables at the start, and its first exception sorts them all.
+# A live trace would read no events during that time, so the linker makes an index instead. The
+# start-up code skips the registration if these two functions are null. -static-pie has the same
+# effect, but it needs 1 MiB more memory.
+if(static_link)
+  target_link_options(throttlescope PRIVATE LINKER:--eh-frame-hdr)
+  foreach(unused __register_frame_info __deregister_frame_info)
+    target_link_options(throttlescope PRIVATE LINKER:--wrap=${unused},--defsym=__wrap_${unused}=0)
+  endforeach()
+endif()
 include(cmake/packages.cmake)
 
 file(GLOB workload_sources CONFIGURE_DEPENDS vmtests/workload/*.cpp)
