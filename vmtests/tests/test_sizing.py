@@ -137,8 +137,9 @@ def test_the_limit_from_prometheus_ends_the_stalls_and_agrees_with_the_report(gu
 
     [traced] = guest_lines(guest, "rightsize", "app.trace")
     assert traced["today"]["request_millicores"] == 250
+    # A limit from Prometheus has a margin of 15%, and 10% more for a container that stalls much.
     assert app["recommendation"]["limit_millicores"] == pytest.approx(
-        traced["recommendation"]["limit_millicores"], rel=0.25
+        traced["recommendation"]["limit_millicores"] * 1.15 * 1.1, rel=0.1
     )
 
 
