@@ -95,7 +95,9 @@ def test_the_plugin_sizes_the_cluster_from_that_prometheus(laptop, tmp_path):
     found = {one["name"]: one for one in map(json.loads, lines.splitlines())}
     app, proxy = found["shop/checkout/app"], found["shop/checkout/proxy"]
     assert app["section"] == "hurt" and app["data"]["hides_demand"]
-    assert 1000 <= app["recommendation"]["limit_millicores"] <= 1500
+    # The size of the limit depends on how long the spinner waits for this node's CPUs. It is
+    # checked in vmtests/tests/test_sizing.py, where the spinner has a CPU of its own.
+    assert app["recommendation"]["action"] == "raise_limit"
     assert proxy["section"] == "give_back" and proxy["today"]["request_range_millicores"] == [
         300,
         300,

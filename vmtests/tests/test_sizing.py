@@ -98,6 +98,30 @@ def test_the_settings_and_a_start_up_are_exported(guest):
     assert 'lost_total{what="events"} 0\n' in text
 
 
+SPIN = """
+make_group spinner 5000
+start_work spinner --cpus 1
+start_tracer serve serve --sizing
+sleep 20
+scrape metrics
+stop_tracers serve
+kill_work
+"""
+
+
+@on([boot("6.12", SPIN, label="spinner")])
+def test_a_spinner_under_a_low_limit_is_found_to_need_a_whole_cpu(guest):
+    def shadow(cores):
+        return value(guest, "shadow_stalled_seconds_total", "spinner", f'limit_cores="{cores}"')
+
+    # A thread that never sleeps stalls for the share of each period that its limit does not cover.
+    seconds = value(guest, "sizing_stalled_seconds_total", "spinner") / 0.95
+    assert seconds > 15
+    for cores in (0.3, 0.5, 0.75):
+        assert shadow(cores) == pytest.approx((1 - cores) * seconds, rel=0.05)
+    assert shadow(1) == 0
+
+
 SCRAPE = MAKE_POD + f"""
 cat >/tmp/prometheus.yml <<END
 global: {{scrape_interval: 1s}}
