@@ -8,7 +8,11 @@ make_group early 40000
 workload --cgroup $CG/early --names early --cpus 1 --duration 1h >/dev/null &
 early=$!
 sleep 0.2
+# At the end of a trace, one probe reads the group's usage and then the thread's. QEMU could run the
+# thread in between if it had another CPU than the tracer.
+taskset -p 2 $$ >/dev/null
 start_tracer across --json --duration 1s --cgroup early
+taskset -p 3 $$ >/dev/null
 wait_for_tracer across
 kill $early
 
