@@ -161,10 +161,10 @@ def test_the_limit_from_prometheus_ends_the_stalls_and_agrees_with_the_report(gu
 
     [traced] = guest_lines(guest, "rightsize", "app.trace")
     assert traced["today"]["request_millicores"] == 250
-    # A limit from Prometheus has a margin of 15%, and 10% more for a container that stalls much.
-    assert app["recommendation"]["limit_millicores"] == pytest.approx(
-        traced["recommendation"]["limit_millicores"] * 1.15 * 1.1, rel=0.1
-    )
+    # A burst needs 700m. From Prometheus, that is only known to be at most the next step of the
+    # ladder, and the margins of 15% and 10% make 950m of that 750m.
+    assert 700 <= traced["recommendation"]["limit_millicores"] <= 700 * 1.1
+    assert 700 <= app["recommendation"]["limit_millicores"] <= 950
 
 
 def guest_lines(guest, *words):
