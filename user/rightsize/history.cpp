@@ -53,7 +53,8 @@ Estimate estimate_for(const Workload& workload, const StallCurve& curve, std::in
 Estimate smallest_limit(const Workload& workload, const StallCurve& curve, const Goal& goal,
                         std::int64_t min, double correction) {
     const auto lowest_step = static_cast<std::int64_t>(1000 * ladder.front());
-    const double enough = std::max(curve.peak_cores, ladder.back()) * margin * heavy_widening * correction;
+    const double enough =
+        std::max(curve.peak_cores, ladder.back()) * margin * heavy_widening * correction;
     std::int64_t millicores = round_limit_up(std::max(min, lowest_step));
     while (static_cast<double>(millicores) < 1000 * enough &&
            !goal.allows_stalled_share(
