@@ -74,7 +74,7 @@ function(add_layer name)
   endif()
 endfunction()
 
-add_layer(base ${UTF8PROC_STATIC_LDFLAGS} ${ZLIB_STATIC_LDFLAGS})
+add_layer(base ${UTF8PROC_STATIC_LDFLAGS} ${ZLIB_STATIC_LDFLAGS} crypto)
 add_layer(domain base)
 add_layer(node domain ${LIBELF_STATIC_LDFLAGS} pthread)
 add_layer(capture node ${LIBBPF_STATIC_LDFLAGS})
@@ -135,6 +135,8 @@ target_include_directories(node SYSTEM PRIVATE ${TOML_HEADERS})
 target_include_directories(output SYSTEM PRIVATE ${assets_dir} ${NCURSES_INCLUDE_DIRS})
 target_include_directories(prometheus SYSTEM PUBLIC ${RAPIDJSON_HEADERS}
                            PRIVATE ${TLS_INCLUDE_DIRS} ${ARCHITECTURE_HEADERS})
+set_property(SOURCE user/base/encoding.cpp
+             PROPERTY INCLUDE_DIRECTORIES ${TLS_INCLUDE_DIRS} ${ARCHITECTURE_HEADERS})
 target_include_directories(request_logs SYSTEM PRIVATE ${RAPIDJSON_HEADERS} ${LIBCSV_HEADERS})
 execute_process(COMMAND infocmp -0 -q -Q2 xterm OUTPUT_VARIABLE xterm COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCH "b64:[^\n]+" xterm "${xterm}")

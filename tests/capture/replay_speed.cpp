@@ -2,10 +2,10 @@
 // CPU time that this took. Each copy has its own groups and threads. scripts/bench runs it.
 #include "analysis/detect/analyzer.hpp"
 #include "analysis/summary/aggregator.hpp"
-#include "base/event_fan_out.hpp"
 #include "base/format.hpp"
 #include "capture/capture.hpp"
 #include "capture/recording.hpp"
+#include "event_fan_out.hpp"
 #include "predict/demand/extractor.hpp"
 
 #include <cstdio>

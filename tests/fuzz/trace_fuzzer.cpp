@@ -4,7 +4,7 @@
 #include "analysis/filter/event_filter.hpp"
 #include "analysis/summary/aggregator.hpp"
 #include "base/error.hpp"
-#include "base/event_fan_out.hpp"
+#include "event_fan_out.hpp"
 #include "output/json/objects.hpp"
 #include "output/text/live.hpp"
 #include "output/text/report.hpp"

@@ -1,6 +1,7 @@
 // The one recommendation for a group, and the other choices. Every figure in it is a prediction.
 #pragma once
 
+#include "advice/trade_off.hpp"
 #include "predict/forecast.hpp"
 
 #include <map>
@@ -46,6 +47,7 @@ struct Recommendation {
 struct Assessment {
     std::optional<Forecast> forecast = {};
     std::optional<Recommendation> recommendation = {};
+    std::optional<TradeOff> trade_off = {};
     bool shows_forecast = false; // The user asked for the details of the predictions.
 };
 

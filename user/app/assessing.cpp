@@ -16,14 +16,16 @@ namespace {
 constexpr unsigned max_threads = 4;
 
 Assessment assess_group(TraceDemand demand, const Summary& summary, const GroupSummary& group,
-                        const Goal& goal, bool in_detail, bool for_sizing) try {
+                        const Goal& goal, bool in_detail, const AssessOptions& options) try {
     const Predictor predictor(std::move(demand), summary, group);
     Assessment assessment = assess(predictor, summary, goal, in_detail);
     if (in_detail && assessment.forecast && group.info.limit.quota &&
         group.stats.stalls.lengths.count() > 0)
         assessment.forecast->predictions.push_back(predictor.predict(
             {.millicores = std::optional<std::int64_t>(), .phase = predictor.main_phase()}));
-    if (for_sizing && assessment.forecast &&
+    if (options.with_trade_offs && assessment.recommendation)
+        assessment.trade_off = trade_off_for(*assessment.recommendation, predictor);
+    if (options.for_sizing && assessment.forecast &&
         has_phase(assessment.forecast->phases, PhaseKind::startup))
         assessment.forecast->predictions.push_back(predictor.predict_likely(
             {.millicores = std::optional<std::int64_t>(), .phase = PhaseKind::startup}));
@@ -67,7 +69,7 @@ Assessments assess_groups(DemandExtractor& extractor, const Summary& summary,
         running.emplace_back(group->info.id,
                              std::async(std::launch::async | std::launch::deferred, assess_group,
                                         std::move(demand), std::cref(summary), std::cref(*group),
-                                        std::cref(goal), in_detail, options.for_sizing));
+                                        std::cref(goal), in_detail, std::cref(options)));
     }
     while (!running.empty())
         finish_oldest();
@@ -91,7 +93,7 @@ const Assessment* LiveAssessor::latest(GroupId id, const std::function<Summary()
                     total.groups, [&](const GroupSummary& one) { return one.info.id == id; });
                 return group != total.groups.end() && demand.groups.contains(id) &&
                                needs_replay(*group, total)
-                           ? assess_group(std::move(demand), total, *group, Goal(), false, false)
+                           ? assess_group(std::move(demand), total, *group, Goal(), false, {})
                            : Assessment();
             });
     }

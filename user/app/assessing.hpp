@@ -16,6 +16,7 @@ struct AssessOptions {
     std::vector<const GroupSummary*> in_detail = {};
     // Every group is replayed, and its start-up is also predicted with no limit.
     bool for_sizing = false;
+    bool with_trade_offs = false;
 };
 
 Assessments assess_groups(DemandExtractor& extractor, const Summary& summary,

@@ -155,16 +155,16 @@ ExitStatus report_many(SourceOptions options, const std::vector<Condition>& gate
     BatchResult batch = read_all_traces(options, gate, visit);
     report_problems(batch);
     const UnmatchedSelectors unmatched = batch.unmatched.value_or(UnmatchedSelectors());
-    for (const Selector& selector : unmatched.selectors)
-        warn(unmatched_text(selector, unmatched.seen));
+    const RunResult result{batch.unread.empty() ? ExitStatus::done : ExitStatus::failed,
+                           unmatched_texts(unmatched.selectors, unmatched.seen)};
+    for (const std::string& sentence : result.unmatched)
+        warn(sentence);
     explain_join(options.logs, batch.joined);
 
     write(batch.traces, options);
     if (!gate.empty() && batch.traces.rows().empty())
         batch.failed_checks.emplace_back(no_group_to_check);
-    return finish_gate(batch.failed_checks, gate,
-                       {batch.unread.empty() ? ExitStatus::done : ExitStatus::failed,
-                        !unmatched.selectors.empty()});
+    return finish_gate(batch.failed_checks, gate, result);
 }
 
 } // namespace ts

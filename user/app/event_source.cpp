@@ -9,12 +9,12 @@
 #include "app/trace_analysis.hpp"
 #include "app/trace_recorder.hpp"
 #include "base/clock.hpp"
-#include "base/event_fan_out.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
 #include "base/signals.hpp"
 #include "base/text.hpp"
 #include "base/wall_time.hpp"
+#include "event_fan_out.hpp"
 #include "predict/demand/extractor.hpp"
 #include "trace/replay.hpp"
 
@@ -89,14 +89,15 @@ RunResult analyse_file(const std::string& path, const SourceOptions& options, Li
     const trace::TimeRange range{options.from, options.to, options.duration};
     if (options.quiet) {
         trace::replay(std::move(input), range, sink, {[](const std::string& /*warning*/) {}});
-        return {};
+        return {ExitStatus::done, unmatched_texts(filter.unmatched(), filter.seen())};
     }
     trace::replay(std::move(input), range, banner, hooks);
     clear_status();
-    for (const Selector& selector : filter.unmatched())
-        warn(unmatched_text(selector, filter.seen()));
+    RunResult result{ExitStatus::done, unmatched_texts(filter.unmatched(), filter.seen())};
+    for (const std::string& sentence : result.unmatched)
+        warn(sentence);
     analysis.explain_join();
-    return {ExitStatus::done, !filter.unmatched().empty()};
+    return result;
 }
 
 UnmatchedSelectors analyse_file_in_batch(const std::string& path, const SourceOptions& options,
@@ -147,7 +148,7 @@ RunResult analyse_kernel(const SourceOptions& options, Listener& listener, Consu
     TraceRecorder recorder(options.save, options.force);
     consumer.sinks.push_back(&recorder);
     consumer.uses_standard_output |= recorder.is_standard();
-    const RunResult result = trace_kernel(options, consumer);
+    RunResult result = trace_kernel(options, consumer);
     recorder.finish();
     return result;
 } catch (const OutputClosed&) {

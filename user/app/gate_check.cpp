@@ -60,7 +60,7 @@ void check_gate_has_requests(const std::vector<Condition>& gate, const SourceOpt
 
 ExitStatus finish_gate(std::vector<std::string> failures, const std::vector<Condition>& gate,
                        const RunResult& result) {
-    if (result.selector_unmatched && !gate.empty())
+    if (!result.unmatched.empty() && !gate.empty())
         failures.emplace_back("a selector matched nothing");
     for (const std::string& failure : failures)
         warn("check failed: " + failure);

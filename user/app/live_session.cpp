@@ -3,9 +3,9 @@
 #include "analysis/filter/event_filter.hpp"
 #include "app/caveat_notices.hpp"
 #include "app/selector_resolution.hpp"
+#include "app/selector_suggestions.hpp"
 #include "app/sizing_feed.hpp"
 #include "base/clock.hpp"
-#include "base/event_fan_out.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
 #include "base/signals.hpp"
@@ -15,6 +15,7 @@
 #include "capture/capture.hpp"
 #include "domain/caveats.hpp"
 #include "domain/enum_names.hpp"
+#include "event_fan_out.hpp"
 #include "node/cgroup/own_limit.hpp"
 #include "node/cgroup/temporary_group.hpp"
 #include "node/names/enricher.hpp"
@@ -209,7 +210,7 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
         end.command = end_command(*child, options.program, signals.exit_requested());
     filter.accept({time, 0, end});
     return {end.command && end.command->failed() ? ExitStatus::command_failed : ExitStatus::done,
-            !filter.unmatched().empty()};
+            unmatched_texts(filter.unmatched(), filter.seen())};
 }
 
 } // namespace ts

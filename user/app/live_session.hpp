@@ -30,8 +30,8 @@ struct Consumer {
 };
 
 struct RunResult {
-    ExitStatus status = ExitStatus::done; // It says whether the traced command failed.
-    bool selector_unmatched = false;
+    ExitStatus status = ExitStatus::done;    // It says whether the traced command failed.
+    std::vector<std::string> unmatched = {}; // Each selector that matched nothing has a sentence.
 };
 
 RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer);

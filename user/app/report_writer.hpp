@@ -1,6 +1,8 @@
 #pragma once
 
+#include "analysis/detect/listener_fan_out.hpp"
 #include "analysis/timeline/timeline_builder.hpp"
+#include "app/assessing.hpp"
 #include "app/options.hpp"
 #include "output/format.hpp"
 
@@ -13,24 +15,30 @@ public:
 
     Output& output() { return output_; }
     // Returns a listener that must get the results too, or null if the format needs only a summary.
-    Listener* listener() { return format_.needs_timeline ? &timeline_builder_ : nullptr; }
+    Listener* listener() { return format_.needs_timeline ? &for_timeline_ : nullptr; }
 
     // Only the page shows the usual report beside a comparison.
     [[nodiscard]] bool has_recommendations(bool is_comparison) const {
         return format_.needs_timeline ? format_.explains_every_group : !is_comparison;
     }
-    // Returns the groups for which the report has a recommendation.
-    [[nodiscard]] std::vector<const GroupSummary*> groups_to_assess(const Summary& total) const;
+    // Works out the recommendations that the report shows. With `predicts`, the user has asked for
+    // the details of the predictions.
+    [[nodiscard]] Assessments assess(DemandExtractor& extractor, const Summary& total,
+                                     const std::vector<Condition>& goals = {},
+                                     bool predicts = false) const;
 
     // With `before`, it writes a comparison.
     void write(const Summary& total, const Assessments& assessments = {},
-               const Summary* before = nullptr, const MultiTrace* all_traces = nullptr);
+               const ReportSource& source = {}, const Summary* before = nullptr,
+               const MultiTrace* all_traces = nullptr);
 
 private:
     const Format& format_;
     ViewOptions view_;
     Output output_;
     TimelineBuilder timeline_builder_;
+    StallLog stall_log_;
+    ListenerFanOut for_timeline_{&timeline_builder_, &stall_log_};
 };
 
 } // namespace ts

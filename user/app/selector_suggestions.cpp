@@ -69,4 +69,13 @@ std::string unmatched_text(const Selector& selector, const std::vector<Identity>
                                   : "; the closest names are: " + join(closest, ", "));
 }
 
+std::vector<std::string> unmatched_texts(const std::vector<Selector>& selectors,
+                                         const std::vector<Identity>& seen) {
+    std::vector<std::string> texts;
+    texts.reserve(selectors.size());
+    for (const Selector& selector : selectors)
+        texts.push_back(unmatched_text(selector, seen));
+    return texts;
+}
+
 } // namespace ts

@@ -4,7 +4,7 @@
 #include "analysis/detect/analyzer.hpp"
 #include "analysis/detect/listener_fan_out.hpp"
 #include "app/options.hpp"
-#include "base/event_fan_out.hpp"
+#include "event_fan_out.hpp"
 #include "predict/demand/extractor.hpp"
 #include "request_logs/join/joiner.hpp"
 

@@ -4,6 +4,7 @@
 #include "advice/recommendation.hpp"
 #include "analysis/summary/multi_trace.hpp"
 #include "analysis/timeline/stall_detail.hpp"
+#include "analysis/timeline/stall_log.hpp"
 #include "domain/doctor_report.hpp"
 #include "domain/limit_tree.hpp"
 #include "output/common/event_writer.hpp"
@@ -14,10 +15,20 @@ namespace rightsize {
 struct Plan;
 }
 
+// A ReportSource says what the user asked to read.
+struct ReportSource {
+    std::string file = {}; // It is empty for a live trace and for a simulation.
+    std::string earlier_file = {};
+    std::vector<std::string> unmatched = {}; // Each selector that matched nothing has a sentence.
+};
+
 struct Report {
     const Summary& summary;
     const Assessments& assessments;
-    const Timeline& timeline; // It is empty unless the format needs it.
+    // These two are empty unless the format needs a timeline.
+    const Timeline& timeline;
+    const StallLog& stalls;
+    const ReportSource& source;
     // If this is set, the report is on the worst of these traces, and begins with all of them.
     const MultiTrace* all_traces = nullptr;
 };
@@ -51,6 +62,7 @@ struct Format {
     std::string_view file_ending = {}; // An -o file with this ending selects the format.
     bool needs_timeline = false;
     bool explains_every_group = false; // If this is false, a report explains only the worst.
+    bool draws_trade_offs = false;
     bool is_for_terminals = true;
     bool lists_all_events_by_default = true;
 

@@ -3,8 +3,8 @@
 #include "analysis/detect/analyzer.hpp"
 #include "analysis/detect/listener_fan_out.hpp"
 #include "analysis/summary/aggregator.hpp"
-#include "base/event_fan_out.hpp"
 #include "base/units.hpp"
+#include "event_fan_out.hpp"
 #include "simulator/simulation.hpp"
 
 #include <array>

@@ -1,5 +1,6 @@
 #include "prometheus/http_client.hpp"
 
+#include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/input.hpp"
@@ -15,7 +16,6 @@
 #include <event2/event.h>
 #include <event2/http.h>
 #include <openssl/err.h>
-#include <openssl/evp.h>
 
 namespace ts::prometheus {
 namespace {
@@ -48,14 +48,6 @@ std::string read_token(const std::string& path) {
                     format("--token-file: {} does not hold a token", quote(path)),
                     "The file must hold only the token, on one line, in ASCII or UTF-8.");
     return std::string(token);
-}
-
-std::string base64_of(const std::string& bytes) {
-    std::string text(bytes.size() / 3 * 4 + 5, '\0');
-    text.resize(static_cast<std::size_t>(EVP_EncodeBlock(
-        reinterpret_cast<unsigned char*>(text.data()),
-        reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size()))));
-    return text;
 }
 
 std::string encoded(const std::vector<Label>& form) {

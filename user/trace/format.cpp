@@ -1,5 +1,7 @@
 #include "trace/format.hpp"
 
+#include "base/encoding.hpp"
+
 #include <zlib.h>
 
 #include <bit>
@@ -93,16 +95,10 @@ std::optional<ChunkHeader> read_chunk_header(std::string_view bytes) {
 std::string pack(const Chunk& raw) {
     // Higher levels use twice as much of the node's CPU time, and save only a few percent.
     constexpr int level = 2;
-    uLongf size = compressBound(raw.bytes.size());
-    std::string stored(size, '\0');
-    if (compress2(reinterpret_cast<Bytef*>(stored.data()), &size,
-                  reinterpret_cast<const Bytef*>(raw.bytes.data()), raw.bytes.size(),
-                  level) != Z_OK)
-        throw std::bad_alloc();
-    stored.resize(size);
+    const std::string stored = compressed(raw.bytes, level);
     ChunkHeader header = raw.header;
     header.raw_bytes = static_cast<std::uint32_t>(raw.bytes.size());
-    header.stored_bytes = static_cast<std::uint32_t>(size);
+    header.stored_bytes = static_cast<std::uint32_t>(stored.size());
     header.checksum = checksum_of(stored);
     return chunk_header(header) + stored;
 }

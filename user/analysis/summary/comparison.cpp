@@ -19,11 +19,12 @@ std::string key_of(const Identity& identity, GroupPair::By by) {
     return by == GroupPair::By::name ? identity.name : identity.path;
 }
 
+double stalled_share(const std::optional<CombinedGroup>& side) {
+    return side ? ratio(side->merged.stats.stalls.total, side->merged.observed) : 0;
+}
+
 double worst_share(const GroupPair& pair) {
-    const auto share = [](const std::optional<CombinedGroup>& side) {
-        return side ? ratio(side->merged.stats.stalls.total, side->merged.observed) : 0;
-    };
-    return std::max(share(pair.before), share(pair.after));
+    return std::max(stalled_share(pair.before), stalled_share(pair.after));
 }
 
 void pair_by(GroupPair::By by, std::array<Groups, 2>& unpaired, std::vector<GroupPair>& pairs) {
@@ -103,19 +104,26 @@ std::vector<GroupPair> pair_groups(const Summary& before, const Summary& after) 
     return pairs;
 }
 
-std::optional<LatencyChange> latency_change(const GroupPair& pair) {
+Trend trend_of(double before, double after) {
+    constexpr double noise = 1.25;
+    return after > noise * before   ? Trend::worse
+           : before > noise * after ? Trend::better
+                                    : Trend::same;
+}
+
+Trend stall_change(const GroupPair& pair) {
+    return trend_of(stalled_share(pair.before), stalled_share(pair.after));
+}
+
+std::optional<Trend> latency_change(const GroupPair& pair) {
     if (!pair.before || !pair.after || !pair.before->merged.stats.requests.has_latency() ||
         !pair.after->merged.stats.requests.has_latency())
         return std::nullopt;
     const Duration before = pair.before->merged.stats.requests.latency.time_at(99);
     const Duration after = pair.after->merged.stats.requests.latency.time_at(99);
-    // The p99 of two runs with the same settings can differ by a quarter.
-    const auto is_well_above = [](Duration one, Duration other) {
-        return one > scaled(other, 1.25) && one - other > std::chrono::milliseconds(1);
-    };
-    return is_well_above(after, before)   ? LatencyChange::worse
-           : is_well_above(before, after) ? LatencyChange::better
-                                          : LatencyChange::same;
+    if (std::chrono::abs(after - before) <= std::chrono::milliseconds(1))
+        return Trend::same;
+    return trend_of(static_cast<double>(before.count()), static_cast<double>(after.count()));
 }
 
 } // namespace ts

@@ -32,9 +32,16 @@ CombinedGroup merge_groups(const std::vector<const GroupSummary*>& groups);
 // most stalled come first.
 std::vector<GroupPair> pair_groups(const Summary& before, const Summary& after);
 
-enum class LatencyChange : std::uint8_t { better, same, worse };
+enum class Trend : std::uint8_t { better, same, worse };
+
+// Compares two figures of which less is better. Two runs with the same settings can differ by a
+// quarter, so a smaller change counts as none.
+Trend trend_of(double before, double after);
+
+// Compares the time stalled of a pair that has both sides.
+Trend stall_change(const GroupPair& pair);
 
 // Compares the latency p99 of the two sides. Returns nothing unless both have a latency.
-std::optional<LatencyChange> latency_change(const GroupPair& pair);
+std::optional<Trend> latency_change(const GroupPair& pair);
 
 } // namespace ts

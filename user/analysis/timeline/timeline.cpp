@@ -39,6 +39,22 @@ void add_values(std::vector<std::pair<Time, Value>>& to,
     }
 }
 
+// Sorts the segments so that those of the longest stalls come first. Under steady throttling most
+// stalls are nearly equal. Those are taken a second at a time, in a scattered order, because the
+// detail would otherwise gather in one part of the trace.
+void sort_by_priority(std::vector<Segment*>& segments) {
+    constexpr std::ptrdiff_t kept_in_exact_order = 60; // These cover the ten longest stalls.
+    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    std::ranges::stable_sort(segments, std::greater(), &Segment::longest_stall);
+    std::ranges::stable_sort(
+        segments.begin() + std::min(kept_in_exact_order, std::ssize(segments)), segments.end(),
+        std::greater(), [](const Segment* segment) {
+            const auto second = static_cast<std::uint64_t>(segment->start.time_since_epoch() / 1s);
+            return std::pair(std::chrono::ceil<std::chrono::milliseconds>(segment->longest_stall),
+                             second * golden_ratio);
+        });
+}
+
 void merge_dropped_segments(std::deque<Segment>& segments) {
     std::deque<Segment> kept;
     for (Segment& segment : segments) {
@@ -58,6 +74,8 @@ void Bin::merge(const Bin& other) {
     frozen += other.frozen;
     peak_millicores = std::max(peak_millicores, other.peak_millicores);
     runnable = std::max(runnable, other.runnable);
+    periods += other.periods;
+    exhausted_periods += other.exhausted_periods;
     slowest_request = std::max(slowest_request, other.slowest_request);
     for (std::size_t i = 0; i < lengths; ++i)
         stalls[i] += other.stalls[i];
@@ -175,7 +193,7 @@ void Timeline::trim(Time keep_from) {
             if (!segment.dropped && segment.start < keep_from)
                 by_priority.push_back(&segment);
         }
-        std::ranges::stable_sort(by_priority, std::greater(), &Segment::longest_stall);
+        sort_by_priority(by_priority);
         std::size_t sum = 0;
         for (Segment* segment : by_priority)
             candidates.push_back({segment->longest_stall == Duration(),
@@ -230,8 +248,10 @@ std::vector<Bin> Timeline::resample(GroupId id, Time start, Time end, std::size_
             part.used = scaled(part.used, share);
             part.stalled = scaled(part.stalled, share);
             part.frozen = scaled(part.frozen, share);
-            if (begins < from)
+            if (begins < from) {
                 part.stalls = {};
+                part.periods = part.exhausted_periods = 0;
+            }
             result[cell].merge(part);
         }
     }

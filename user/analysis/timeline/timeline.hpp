@@ -21,6 +21,8 @@ struct Bin {
     Duration frozen{};
     std::uint32_t peak_millicores = 0; // This is the highest usage of any one period.
     std::uint32_t runnable = 0;
+    std::uint32_t periods = 0; // A period is counted in the bin that holds its middle.
+    std::uint32_t exhausted_periods = 0;
     Duration slowest_request{}; // It is the slowest of those that began in this bin.
     std::array<std::uint32_t, lengths> stalls{}; // These stalls began in this bin.
 

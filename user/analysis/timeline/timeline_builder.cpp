@@ -93,6 +93,10 @@ void TimelineBuilder::on_freeze(const GroupInfo& group, const Freeze& freeze) {
 
 void TimelineBuilder::on_period(const GroupInfo& group, const Period& period) {
     record_peak(group.id, period.end, period.used, period.end - period.start);
+    Bin& bin =
+        timeline_.bin_at(timeline_.of(group.id), period.end - (period.end - period.start) / 2);
+    ++bin.periods;
+    bin.exhausted_periods += period.exhausted_after ? 1U : 0U;
     if (TimelineEvents* events = events_at(group.id, period.start))
         events->periods.push_back(period);
 }

@@ -1,9 +1,7 @@
 #include "app/commands/report.hpp"
 
-#include "advice/ranking.hpp"
 #include "analysis/detect/listener_fan_out.hpp"
 #include "analysis/summary/aggregator.hpp"
-#include "app/assessing.hpp"
 #include "app/batch_report.hpp"
 #include "app/event_source.hpp"
 #include "app/gate_check.hpp"
@@ -85,18 +83,19 @@ std::pair<Summary, RunResult> write_report(const ReportOptions& options, ReportW
     const RunResult result =
         analyse(options.source, listeners.simplest(), output, recommends ? &extractor : nullptr);
     Summary total = aggregator.take_total();
-    AssessOptions assessing{options.goals};
-    if (predicts(options))
-        assessing.in_detail = groups_to_explain(total, options.view.top);
+    ReportSource source{options.source.files.empty() ? "" : options.source.files.front(),
+                        options.against, result.unmatched};
+    // With several traces, a selector need not match in each of them.
+    if (all_traces != nullptr && !total.groups.empty())
+        source.unmatched.clear();
     if (options.stall)
         output.write_and_flush(options.output.format->stall_detail(
             read_stall_detail(options, total), total.host, output.adapt(options.view)));
     else
-        writer.write(
-            total,
-            recommends ? assess_groups(extractor, total, writer.groups_to_assess(total), assessing)
-                       : Assessments(),
-            before ? &*before : nullptr, all_traces);
+        writer.write(total,
+                     recommends ? writer.assess(extractor, total, options.goals, predicts(options))
+                                : Assessments(),
+                     source, before ? &*before : nullptr, all_traces);
     return {std::move(total), result};
 }
 

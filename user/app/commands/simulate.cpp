@@ -1,13 +1,12 @@
 #include "app/commands/simulate.hpp"
 
-#include "app/assessing.hpp"
 #include "app/gate_check.hpp"
 #include "app/report_writer.hpp"
 #include "app/trace_recorder.hpp"
-#include "base/event_fan_out.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
 #include "base/units.hpp"
+#include "event_fan_out.hpp"
 #include "predict/run_simulation.hpp"
 
 namespace ts {
@@ -90,9 +89,8 @@ ExitStatus run_simulate(const SimulateOptions& options) {
     const Summary summary = run_simulation(setup, &fan_out, writer.listener());
     if (recorder)
         recorder->finish();
-    writer.write(summary, writer.has_recommendations(false)
-                              ? assess_groups(extractor, summary, writer.groups_to_assess(summary))
-                              : Assessments());
+    writer.write(summary, writer.has_recommendations(false) ? writer.assess(extractor, summary)
+                                                            : Assessments());
     return apply_gate(summary, options.gate, {});
 }
 

@@ -83,7 +83,7 @@ Assessment predict(const WhatifOptions& options, const std::vector<Change>& chan
     } else {
         inform("This is only the replay. Add --limit, --period, --burst, --threads or --goal.");
     }
-    return {std::move(forecast), {}, true};
+    return {.forecast = std::move(forecast), .shows_forecast = true};
 }
 
 } // namespace

@@ -6,8 +6,16 @@
 
 namespace ts {
 
-// These two functions need a pair that has both sides.
+struct ComparedRow {
+    Row cells;
+    std::optional<Trend> trend = {}; // It is not set if more is neither better nor worse.
+};
+
+// These four functions need a pair that has both sides.
 std::string pair_title(const GroupPair& pair);
+std::string stall_change_sentence(const GroupPair& pair);
+std::vector<ComparedRow> compared_rows(const GroupPair& pair, const Summary& before,
+                                       const Summary& after);
 std::vector<Row> pair_rows(const GroupPair& pair, const Summary& before, const Summary& after);
 
 Row unpaired_row(const GroupPair& pair);

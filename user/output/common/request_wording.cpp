@@ -135,12 +135,6 @@ RequestAnswer overlapping_answer(const GroupSummary& group) {
                 p50_and_p99(requests.unread))}};
 }
 
-bool stalls_fell(const GroupSummary& before, const GroupSummary& after) {
-    return before.stats.stalls.total > Duration() &&
-           ratio(after.stats.stalls.total, after.observed) <=
-               0.8 * ratio(before.stats.stalls.total, before.observed);
-}
-
 } // namespace
 
 std::optional<RequestAnswer> request_answer(const GroupSummary& group, bool complete) {
@@ -171,9 +165,9 @@ std::optional<RequestAnswer> request_answer(const GroupSummary& group, bool comp
 std::string latency_change_sentence(const GroupPair& pair) {
     const GroupSummary& before = pair.before->merged;
     const GroupSummary& after = pair.after->merged;
-    const std::optional<LatencyChange> change = latency_change(pair);
+    const std::optional<Trend> change = latency_change(pair);
     if (!change) {
-        if (!stalls_fell(before, after))
+        if (stall_change(pair) != Trend::better)
             return {};
         if (before.stats.requests.unpaired + after.stats.requests.unpaired > 0)
             return "It stalls less, but its requests overlap on a connection, so their latency is "
@@ -193,12 +187,12 @@ std::string latency_change_sentence(const GroupPair& pair) {
     const std::string old_p99 = format_duration(before.stats.requests.latency.time_at(99));
     const std::string new_p99 = format_duration(after.stats.requests.latency.time_at(99));
     std::string text =
-        *change == LatencyChange::same
+        *change == Trend::same
             ? format("Latency is about the same: p99 was {}, and is now {}.", old_p99, new_p99)
-        : *change == LatencyChange::better
+        : *change == Trend::better
             ? format("Latency is better: p99 fell from {} to {}.", old_p99, new_p99)
             : format("Latency is WORSE: p99 rose from {} to {}.", old_p99, new_p99);
-    if (*change != LatencyChange::better && stalls_fell(before, after))
+    if (*change != Trend::better && stall_change(pair) == Trend::better)
         text += " It stalls less, so its requests wait for something else, such as a free thread "
                 "inside the process.";
     const auto hides_wait = [](const GroupSummary& group) {

@@ -38,7 +38,8 @@ std::string page_html(const Report& report, const Summary* before, const ViewOpt
 </html>
 )",
         page_start("CPU throttling on " + printable(report.summary.host.name), page_style),
-        as_html(all_traces + report_text(report.summary, {}, report.assessments)),
+        as_html(all_traces +
+                report_text(report.summary, {}, report.assessments, report.source.unmatched)),
         without_tags(page_data(report, before, view)), page_script);
 }
 
@@ -49,6 +50,7 @@ Format html_format() {
                 .file_ending = ".html",
                 .needs_timeline = true,
                 .explains_every_group = true,
+                .draws_trade_offs = true,
                 .is_for_terminals = false};
     html.report = [](const Report& report, const ViewOptions& view) {
         return page_html(report, nullptr, view);

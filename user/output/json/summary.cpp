@@ -45,12 +45,10 @@ Json paired_by(GroupPair::By by) {
 }
 
 Json latency_change_json(const GroupPair& pair) {
-    const std::optional<LatencyChange> change = latency_change(pair);
+    const std::optional<Trend> change = latency_change(pair);
     if (!change)
         return {};
-    return *change == LatencyChange::better  ? "better"
-           : *change == LatencyChange::worse ? "worse"
-                                             : "same";
+    return *change == Trend::better ? "better" : *change == Trend::worse ? "worse" : "same";
 }
 
 } // namespace

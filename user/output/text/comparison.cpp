@@ -24,8 +24,7 @@ std::string comparison_text(const Summary& before, const Summary& after, const V
         text += format("\n{}\n", pair_title(pair));
         if (const std::string change = latency_change_sentence(pair); !change.empty())
             text += paint(wrap(change, view.width, "  "),
-                          latency_change(pair) == LatencyChange::worse ? colour::red : colour::bold,
-                          view) +
+                          latency_change(pair) == Trend::worse ? colour::red : colour::bold, view) +
                     "\n";
         text += table_text(pair_rows(pair, before, after), "lrrr", "  ");
     }

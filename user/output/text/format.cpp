@@ -45,7 +45,7 @@ Format text_format() {
     Format text{.name = "text", .lists_all_events_by_default = false};
     text.report = [](const Report& report, View view) {
         return (report.all_traces != nullptr ? text_before_worst_trace(*report.all_traces) : "") +
-               report_text(report.summary, view, report.assessments);
+               report_text(report.summary, view, report.assessments, report.source.unmatched);
     };
     text.comparison = [](const Summary& before, const Report& after, View view) {
         return comparison_text(before, after.summary, view);

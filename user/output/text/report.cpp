@@ -87,9 +87,14 @@ std::string overview(const Summary& total, std::size_t max_rows) {
 
 } // namespace
 
+std::string no_groups_sentence(const std::vector<std::string>& unmatched) {
+    return unmatched.empty() ? "No selected cgroup had a CPU limit."
+                             : "Nothing matched the selection.";
+}
+
 std::string report_text(const Summary& total, const ViewOptions& view,
-                        const Assessments& assessments) {
-    std::string text = total.groups.empty() ? "No selected cgroup had a CPU limit.\n" : "";
+                        const Assessments& assessments, const std::vector<std::string>& unmatched) {
+    std::string text = total.groups.empty() ? no_groups_sentence(unmatched) + "\n" : "";
     if (total.groups.size() > 1)
         text += overview(total, view.top.value_or(default_overview_rows));
     for (const GroupSummary* group : groups_to_explain(total, view.top))

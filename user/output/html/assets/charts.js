@@ -1,201 +1,160 @@
 // The charts of the whole trace.
-import { data, html, legend, section, svg } from "./dom.js";
-import { maxOf, records } from "./series.js";
-import { LEFT, TimeScale, onPick, roundUp, formatDuration, sideLabel } from "./axes.js";
-
-const MINUTE = 60e6;
+import { counted, data, html, legend, note, section, svg, withSide } from "./dom.js";
+import { MINUTE, formatDuration, formatMoment } from "./time.js";
+import { maxOf } from "./series.js";
+import { LEFT, TimeScale, roundUp, sideLabel } from "./scale.js";
+import { chartFrame, picture } from "./frame.js";
+import { onPick } from "./pointer.js";
+import { dashboardAverages, highestUsage, usageBars } from "./usage.js";
 
 /**
- * @param {number} width
- * @param {number} height
  * @param {string} label
- * @param {(span: Span) => void} pick
+ * @param {(scale: TimeScale) => Node[]} draw
+ * @param {(span: Span) => void} pick It gets the range that was clicked or dragged over.
  */
-function chart(width, height, label, pick) {
-    const scale = new TimeScale([0, data.duration], width);
-    const picture = svg("svg", { width, height: height + 24, role: "img", "aria-label": label });
-    picture.append(scale.axis(0, height, height + 17));
-    const box = html("div", { class: "chart" }, picture);
-    onPick(box, () => scale, pick);
-    return { scale, picture, box };
-}
-
-/**
- * Returns the mean usage in each minute, which is what a dashboard shows.
- * @param {import("./series.js").Series} series
- */
-function averages({ bins }) {
-    const count = Math.max(1, Math.round(data.duration / Math.max(MINUTE, data.binWidth)));
-    const length = data.duration / count;
-    const sums = Array(count).fill(0);
-    for (const bin of bins) {
-        const first = Math.min(count - 1, Math.floor(bin.start / length));
-        const late = first + 1 < count ? Math.max(0, bin.end - (first + 1) * length) : 0;
-        sums[first] += bin.mean * (data.binWidth - late);
-        if (late > 0) sums[first + 1] += bin.mean * late;
-    }
-    return sums.map((sum, index) => [index * length, (index + 1) * length, sum / length]);
+function wholeTraceChart(label, draw, pick) {
+    const scaleFor = (/** @type {number} */ width) => new TimeScale([0, data.duration], width);
+    const box = chartFrame((width) => draw(scaleFor(width)), { role: "img", "aria-label": label });
+    box.classList.add("zooms");
+    onPick(box, (left, right) => {
+        const scale = scaleFor(box.clientWidth);
+        const margin = left === right ? 10 : 0;
+        pick([scale.time(left - margin), scale.time(right + margin)]);
+    });
+    return box;
 }
 
 /**
  * @param {import("./series.js").Series} series
- * @param {number} width
- * @param {(span: Span) => void} pick
+ * @param {TimeScale} scale
  */
-export function usageSection(series, width, pick) {
-    const height = 190;
-    const { scale, picture, box } = chart(
-        width,
-        height,
-        "CPU usage in each period, compared with the limit",
-        pick,
-    );
-    const { bins, limits } = series;
-    const peak = Math.max(
-        maxOf(bins, (bin) => bin.peak),
-        maxOf(limits, (one) => one.millicores),
-        10,
-    );
-    const step = roundUp(peak / 5);
-    const heightOf = (/** @type {number} */ millicores) => (millicores / peak) * (height - 14);
-    for (let value = 0; value <= peak; value += step) {
-        const y = height - heightOf(value);
-        picture.append(svg("path", { class: "grid", d: `M${LEFT} ${y}H${scale.right}` }));
-        picture.append(sideLabel(`${value}m`, y));
-    }
-    const bars = (/** @type {string} */ mark, /** @type {boolean} */ stalled) => {
-        const chosen = bins.filter((bin) => bin.stalled > 0 === stalled);
-        return scale.bars(
-            mark,
-            height,
-            chosen.map((bin) => [bin.start, bin.end, heightOf(bin.peak)]),
-            1,
+function drawUsage(series, scale) {
+    const [base, height] = [190, 176];
+    const peak = highestUsage(series);
+    const y = (/** @type {number} */ millicores) => base - (height * millicores) / peak;
+    const levels = [];
+    for (let value = 0; value <= peak; value += roundUp(peak / 5))
+        levels.push(
+            svg("path", { class: "grid", d: `M${LEFT} ${y(value)}H${scale.right}` }),
+            sideLabel(`${value}m`, y(value)),
         );
-    };
-    const whole = series.dropped.length === 0 && series.periods.length > 0;
-    const periods = (/** @type {string} */ mark, /** @type {boolean} */ stalled) => {
-        const chosen = series.periods.filter(([, , , kind]) => kind > 0 === stalled);
-        const shapes = chosen.map(([at, length, used]) => [
-            at,
-            at + length,
-            heightOf((1000 * used) / length),
-        ]);
-        return scale.bars(mark, height, shapes, 1);
-    };
-    const draw = whole && limits.every((one) => one.quota > 0) ? periods : bars;
-    const quotas = limits.filter((one) => one.quota > 0);
-    const means = averages(series).map(([start, end, mean]) => [
-        start,
-        end,
-        height - heightOf(mean),
-    ]);
-    picture.append(
-        draw("use", false),
-        draw("stall", true),
-        scale.line(
-            "limit-line",
-            quotas.map((one) => [one.start, one.end, height - heightOf(one.millicores)]),
-        ),
-        scale.line("halo-line", means),
-        scale.line("average-line", means),
-    );
+    const { shapes, marks } = usageBars(series, scale, { base, height });
+    const averages = dashboardAverages(series);
     // Each line gets a label too, because one line can hide the other.
-    const name = (
-        /** @type {string} */ text,
-        /** @type {number} */ y,
-        /** @type {Attributes} */ place,
-    ) =>
-        picture.append(
-            svg("text", { class: "strong tag", y: Math.max(y - 6, 10), ...place }, text),
-        );
-    if (quotas.length > 0)
-        name(
-            `limit ${Math.round(quotas[0].millicores)}m`,
-            height - heightOf(quotas[0].millicores),
-            {
-                x: LEFT + 6,
-            },
-        );
-    name("dashboard", means[means.length - 1][2], { x: scale.right - 6, "text-anchor": "end" });
-    const each =
-        draw === periods ? "a period" : `the busiest period in ${formatDuration(data.binWidth)}`;
+    const tag = (/** @type {string} */ text, /** @type {number} */ value, place = {}) =>
+        svg("text", { class: "tag", y: Math.max(y(value) - 6, 10), ...place }, text);
+    const limit = series.limits[0]?.millicores;
     const over = data.duration < 1.5 * MINUTE ? "the whole time" : "a minute";
+    return [
+        legend([...marks, ["average-line", `what a dashboard shows: the average over ${over}`]]),
+        picture(
+            scale.width,
+            base + 24,
+            scale.grid(base),
+            scale.labels(base + 17),
+            ...levels,
+            shapes,
+            scale.line("halo-line", averages, (one) => y(one.mean)),
+            scale.line("average-line", averages, (one) => y(one.mean)),
+            limit ? tag(`limit ${Math.round(limit)}m`, limit, { x: LEFT + 6 }) : "",
+            tag("dashboard", averages[averages.length - 1].mean, {
+                x: scale.right - 6,
+                "text-anchor": "end",
+            }),
+        ),
+    ];
+}
+
+/**
+ * @param {import("./series.js").Series} series
+ * @param {(span: Span) => void} pick
+ */
+export function usageSection(series, pick) {
+    const label = "CPU usage over the whole trace, compared with the limit";
     return section(
         "usage",
-        "CPU usage in each period",
-        legend([
-            ["use", each],
-            ["stall", "a period with a stall"],
-            ["limit-line", "the limit"],
-            ["average-line", `what a dashboard shows: the average over ${over}`],
-        ]),
-        box,
+        withSide("CPU usage"),
+        wholeTraceChart(label, (scale) => drawUsage(series, scale), pick),
     );
 }
 
 /**
- * @param {Group} group
- * @param {number} width
+ * @param {import("./series.js").Series} series
+ * @param {TimeScale} scale
+ */
+function drawHeat({ heat, group }, scale) {
+    const rowHeight = 18;
+    const top = maxOf(heat, (cell) => cell.row);
+    const bottom = Math.max(0, Math.min(top - 3, ...heat.map((cell) => cell.row)));
+    const height = (top - bottom + 1) * rowHeight;
+    const lengths = (/** @type {number} */ row) =>
+        row < 10 ? `≤${2 ** row} ms` : `${row === 10 ? "≤" : ">"}1 s`;
+    const labels = [];
+    for (let row = bottom; row <= top; row++)
+        labels.push(sideLabel(lengths(row), (top - row + 0.5) * rowHeight));
+    const most = maxOf(heat, (cell) => cell.stalls);
+    const cells = heat.map(({ start, row, stalls }) => {
+        const width = scale.x(start + group.heatWidth) - scale.x(start);
+        const cell = {
+            class: "heat",
+            x: scale.x(start),
+            y: (top - row) * rowHeight,
+            width: width > 4 ? width - 1 : Math.max(width, 1),
+            height: rowHeight - 1,
+            "fill-opacity": 0.2 + (0.8 * stalls) / most,
+            "data-stalls": stalls,
+        };
+        const title = `${counted(stalls, "stall")} of ${lengths(row)} at ${formatMoment(start)}`;
+        return svg("rect", cell, svg("title", {}, title));
+    });
+    const axis = [scale.grid(height), scale.labels(height + 17)];
+    return [picture(scale.width, height + 24, ...axis, ...labels, ...cells)];
+}
+
+/**
+ * @param {import("./series.js").Series} series
  * @param {(span: Span) => void} pick
  */
-export function heatSection(group, width, pick) {
-    const cells = records(group.heat, 3);
-    if (cells.length === 0)
-        return section("heat", "Stalls over time", html("p", {}, "It never stalled."));
-    const rowHeight = 18;
-    const top = maxOf(cells, (cell) => cell[1]);
-    const bottom = Math.max(0, Math.min(top - 3, ...cells.map((cell) => cell[1])));
-    const height = (top - bottom + 1) * rowHeight;
-    const { scale, picture, box } = chart(width, height, "Stalls by time and length", pick);
-    const lengths = (/** @type {number} */ row) => (row < 11 ? `≤ ${2 ** row} ms` : "> 1024 ms");
-    for (let row = bottom; row <= top; row++)
-        picture.append(sideLabel(lengths(row), (top - row + 0.5) * rowHeight));
-    const maxCount = maxOf(cells, (cell) => cell[2]);
-    for (const [column, row, count] of cells) {
-        const x = scale.x(column * group.heatWidth);
-        const place = {
-            x,
-            y: (top - row) * rowHeight,
-            width: Math.max(2, scale.x((column + 1) * group.heatWidth) - x - 1),
-            height: rowHeight - 1,
-        };
-        const shade = {
-            class: "heat",
-            "fill-opacity": 0.2 + (0.8 * count) / maxCount,
-            "data-stalls": count,
-        };
-        picture.append(
-            svg("rect", { ...place, ...shade }, svg("title", {}, `${count} × ${lengths(row)}`)),
-        );
-    }
-    const scaleText = `Each cell counts the stalls of one length in ${formatDuration(group.heatWidth)}.`;
-    const text = `${scaleText} The strongest colour is a count of ${maxCount}. Click or drag to see that time in the timeline.`;
-    return section("heat", "Stalls over time", html("p", { class: "quiet" }, text), box);
+export function heatSection(series, pick) {
+    const title = withSide("Stalls over time");
+    if (series.heat.length === 0) return section("heat", title, html("p", {}, "It never stalled."));
+    return section(
+        "heat",
+        title,
+        note(
+            `Each cell counts the stalls of one length in ${formatDuration(series.group.heatWidth)}. `,
+            `The strongest colour is a count of ${maxOf(series.heat, (cell) => cell.stalls)}.`,
+            html("span", { class: "screen" }, " Click or drag to see that time in the timeline."),
+        ),
+        wholeTraceChart("Stalls by time and length", (scale) => drawHeat(series, scale), pick),
+    );
 }
 
 /** @param {Group} group */
 export function strip(group) {
-    const cells = records(group.strip, 1);
-    const bars = cells.map(([share], index) => {
+    const bars = group.strip.map((share, index) => {
         const height = share > 0 ? 1.5 + 14.5 * Math.sqrt(share / 1000) : 0;
         return `M${3 * index} 16v${-height.toFixed(1)}h2.5V16z`;
     });
-    const size = { width: 3 * cells.length, height: 16, "aria-hidden": "true" };
-    return svg("svg", size, svg("path", { class: "heat", d: bars.join("") }));
+    return picture(3 * bars.length, 16, svg("path", { class: "heat", d: bars.join("") }));
 }
 
 /** @param {Group} group */
 export function histogramSection(group) {
     const figures = group.histograms.map(({ title, bars }) => {
-        const maxCount = maxOf(bars, (bar) => bar[1]);
+        const most = maxOf(bars, (bar) => bar[1]);
         // A run of empty buckets takes one line.
         const shown = bars.filter(([, count], index) => count > 0 || bars[index - 1][1] > 0);
         const rows = shown.map(([label, count]) => {
-            const bar = html("div", { class: "bar", style: `width:${(100 * count) / maxCount}%` });
+            const bar = html("div", { class: "bar", style: `width:${(100 * count) / most}%` });
             const cells = count > 0 ? [label, `${count}`, bar] : ["⋮", "", ""];
             return html("tr", {}, ...cells.map((cell) => html("td", {}, cell)));
         });
         return html("table", { class: "histogram" }, html("caption", {}, title), ...rows);
     });
-    return section("histograms", "Histograms", html("div", { class: "columns" }, ...figures));
+    return section(
+        "histograms",
+        withSide("Histograms"),
+        html("div", { class: "columns" }, ...figures),
+    );
 }

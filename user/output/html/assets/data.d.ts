@@ -1,25 +1,40 @@
 // The data that report_data.cpp writes. Times are microseconds from the start of the trace, and
 // usage is in millicores.
 
-/** Whole numbers, separated by spaces. Each record has a fixed count of them. */
-type Numbers = string;
 type Rows = string[][];
 
-/**
- * The first element is the start, and the other times count from it. They hold periods (start, length, used, kind), the pool (time,
- * amount), grants (time, CPU, kind), throttles (start, length, CPU), stalls and freezes (start,
- * length), runnable threads (time, count), and the slowest requests (start, latency, 1 if it met
- * a stall or its backlog).
- */
-type Segment = [number, Numbers, Numbers, Numbers, Numbers, Numbers, Numbers, Numbers, Numbers];
+/** JSON with a list of whole numbers for each name, compressed with zlib and written in base64. */
+type Packed = string;
+
+interface Step {
+    text: string;
+    /** Each snippet has a label and the text to paste. */
+    snippets: Rows;
+}
 
 interface Recommendation {
-    steps: { text: string; snippets: Rows }[];
+    /** The first step is what to do. The others are for those who cannot do that. */
+    steps: Step[];
     /** Each table has the choices for one phase. */
     tables: Rows[];
     notes: string[];
     /** This command records what the trace lacks. It can be empty. */
     betterTrace: string;
+}
+
+interface Curve {
+    figure: string;
+    points: { millicores: number; likely: number; low: number; high: number; text: string }[];
+    /** This is the figure that the trace measured, under today's limit. */
+    measured?: number;
+}
+
+interface TradeOff {
+    /** The first curve is a share of the time, and the second is a duration. */
+    curves: [Curve, Curve];
+    isStartup: boolean;
+    today?: number;
+    recommended?: number;
 }
 
 interface Forecast {
@@ -30,6 +45,27 @@ interface Forecast {
     notes: string[];
 }
 
+interface Interval {
+    start: number;
+    end: number;
+}
+
+interface Episode extends Interval {
+    stalls: number;
+    stalled: number;
+    requests: number;
+}
+
+interface Stall extends Interval {
+    frozen: number;
+    /** This many threads were runnable at its start. */
+    runnable: number;
+    cpus: number;
+    isTruncated: boolean;
+    requests: number;
+    slowestRequest: number;
+}
+
 interface Group {
     name: string;
     path: string;
@@ -37,39 +73,55 @@ interface Group {
     severity: "trouble" | "fine" | "unknown";
     meaning: string;
     evidence: string[];
-    recommendation: Recommendation;
     tiles: { label: string; text: string; value: number }[];
     measurements: Rows;
     histograms: { title: string; bars: [string, number][] }[];
     consumers: Rows;
     throttledThreads: Rows;
-    worst: { text: string; start: number; end: number }[];
-    episodes: { text: string; title: string; start: number; end: number }[];
+    hasRequests: boolean;
     hasLatency: boolean;
     /** It says what the limit did to the group's requests. */
     answer?: { headline: string; evidence: string[] };
+
+    recommendation: Recommendation;
+    tradeOff?: TradeOff;
+    whyNoTradeOff?: string;
     forecast?: Forecast;
 
     firstBin: number;
-    /** Each bin has: mean usage, peak usage, thousandths stalled, thousandths frozen, max runnable,
-     * and the latency of its slowest request. */
-    bins: Numbers;
-    /** Each limit has: time, quota (0 for none), period. */
-    limits: Numbers;
     heatWidth: number;
-    /** Each cell of the heat map has: column, row, number of stalls. */
-    heat: Numbers;
     /** Each cell has the thousandths of its time that were stalled. */
-    strip: Numbers;
-    /** Each dropped time range has: start, end. */
-    dropped: Numbers;
-    segments: Segment[];
+    strip: number[];
+    series: Packed;
+    stalls: Packed;
+    /** The times in `stalls` are multiples of this. */
+    stallUnit: number;
+    /** If it is false, there was only room for the longest stalls. */
+    hasAllStalls: boolean;
+    /** These are indexes in the list of stalls, with the longest first. */
+    longestStalls: number[];
+    worstEpisodes: Episode[];
+}
+
+type Trend = "better" | "worse" | "";
+
+interface Pair {
+    title: string;
+    outcome: "faster" | "slower" | "stalled less" | "stalled more" | "about the same";
+    trend: Trend;
+    stalls: string;
+    latency: string;
+    /** The first row is the heading. */
+    rows: { cells: string[]; trend: Trend }[];
 }
 
 interface Comparison {
+    /** Each row has "Before" or "After", the file, and then facts about the trace. */
     sources: Rows;
-    pairs: { title: string; change: string; rows: Rows }[];
+    pairs: Pair[];
     unpaired: Rows;
+    /** This many groups did not fit on the page. */
+    leftOut: number;
 }
 
 /** A page about the worst of several traces begins with a table of them all. */
@@ -82,16 +134,37 @@ interface AllTraces {
 
 interface PageData {
     source: string;
+    /** It is empty if the events did not come from a file. */
+    file: string;
     warnings: string[];
+    whyNoGroups: string;
     glossary: { introduction: string; drawing: string; terms: Rows };
     duration: number;
-    timeOfDay: number;
+    /** This is the start of the trace, in microseconds since 1970. */
+    start: number;
+    zone: string;
+    zoneOffset: number;
     binWidth: number;
     groups: Group[];
     allTraces?: AllTraces;
     comparison?: Comparison;
 }
 
+/** What the reader has chosen. The page's address holds all of it. */
+interface View {
+    group: Group;
+    span: Span;
+    /** This is a time in the chosen stall. */
+    stall?: number;
+    /** This is the column that the groups are sorted by. A minus in front reverses the order. */
+    sort: string;
+    filter: string;
+}
+
+/** Changes the view. Steps of the same kind in a row make one entry in the browser's history. */
+type Go = (changes: Partial<View>, kind?: string) => Promise<void>;
+
 /** A start and an end. */
 type Span = [number, number];
 type Attributes = Record<string, string | number>;
+type Content = Node | string;

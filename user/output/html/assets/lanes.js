@@ -1,220 +1,324 @@
-// Draws one time range of a group: its requests, stalls, usage, pool, runnable threads and each CPU.
-import { data, svg } from "./dom.js";
-import { maxOf } from "./series.js";
-import { LEFT, formatDuration, sideLabel } from "./axes.js";
-
-const GAP = 10;
+// Draws one time range of a group. Close up, the lanes have single events. From afar these would
+// run together, so each lane then has totals in columns.
+import { data, html, legendEntries, svg } from "./dom.js";
+import { formatDuration, formatShare } from "./time.js";
+import {
+    lengthOf,
+    maxOf,
+    overlapping,
+    shareCovered,
+    sumOf,
+    totalsIn,
+    totalsWithoutDetail,
+} from "./series.js";
+import { LEFT, sideLabel } from "./scale.js";
+import { picture } from "./frame.js";
+import { highestUsage, usageBars } from "./usage.js";
 
 /**
- * Turns values into bars. Each value lasts until the next one, or until the kept events end.
- * @param {number[][]} levels
- * @param {number[][]} dropped
- * @param {(value: number) => number} height
+ * @typedef {object} Lane
+ * @property {string} name
+ * @property {string} [about] A lane without this has its name at the side.
+ * @property {[string, string][]} [marks]
+ * @property {string} [top] This is the value that the full height stands for.
+ * @property {number} height
+ * @property {Element[]} shapes
  */
-function stepBars(levels, dropped, height) {
-    let gap = 0;
-    return levels.map(([time, value], index) => {
-        while (gap < dropped.length && dropped[gap][0] < time) gap++;
-        const end = Math.min(
-            levels[index + 1]?.[0] ?? data.duration,
-            dropped[gap]?.[0] ?? Infinity,
-        );
-        return [time, end, height(value)];
+
+/**
+ * @typedef {object} Scene
+ * @property {import("./series.js").Series} series
+ * @property {import("./scale.js").TimeScale} scale
+ * @property {boolean} isClose
+ * @property {import("./series.js").Totals[]} totals They cover the times with no single events.
+ * @property {string} each This is the length of one of the totals.
+ */
+
+/**
+ * @param {Scene} scene
+ * @param {string} mark
+ * @param {number} base
+ * @param {(one: import("./series.js").Totals) => number} share
+ */
+function totalBars({ scale, totals, isClose }, mark, base, share) {
+    const shape = { base, gap: 1 };
+    return scale.bars(isClose ? `${mark} rough` : mark, totals, {
+        ...shape,
+        height: (one) => base * share(one),
     });
 }
 
 /**
- * Returns the bins for the time ranges whose single events were dropped.
- * @param {import("./series.js").Series} series
+ * @param {Scene} scene
+ * @param {string} mark
+ * @param {Interval[]} list
+ * @param {number} base
  */
-function binsWithoutDetail({ bins, dropped }) {
-    const first = bins[0]?.start ?? 0;
-    return dropped.flatMap(([start, end]) =>
-        bins
-            .slice(
-                Math.max(0, Math.floor((start - first) / data.binWidth)),
-                Math.ceil((end - first) / data.binWidth),
-            )
-            .map((bin) => ({
-                ...bin,
-                start: Math.max(bin.start, start),
-                end: Math.min(bin.end, end),
-            })),
-    );
+function blocks({ scale }, mark, list, base, height = base) {
+    return scale.bars(mark, list, { base, height: () => height, gap: 1 });
 }
 
 /**
- * @param {Group} group
- * @param {import("./series.js").Series} series
- * @param {import("./axes.js").TimeScale} scale
+ * @param {Scene} scene
+ * @returns {Lane}
  */
-export function drawLanes(group, series, scale) {
-    const { dropped, limits } = series;
-    const rough = binsWithoutDetail(series);
-    const lanes = svg("g");
-    let y = 22;
-    /**
-     * @param {string} name
-     * @param {string} full the value that the full height stands for
-     * @param {number} height
-     * @param {(base: number, height: number) => Element[]} draw
-     */
-    const lane = (name, full, height, draw) => {
-        const back = svg("rect", { class: "lane", x: LEFT, y, width: scale.right - LEFT, height });
-        const middle = y + height / 2;
-        const labels = full
-            ? [sideLabel(name, middle - 7, "strong"), sideLabel(full, middle + 8)]
-            : [sideLabel(name, middle, "strong")];
-        lanes.append(svg("g", { "data-lane": name }, back, ...labels, ...draw(y + height, height)));
-        y += height + (height > 20 ? GAP : 3);
-    };
-    const intervals = (/** @type {number[][]} */ list, /** @type {number} */ height) =>
-        list.map(([start, length]) => [start, start + length, height]);
-    const missing = (/** @type {number} */ base, /** @type {number} */ height) =>
-        scale.bars(
-            "missing",
-            base,
-            dropped.map(([start, end]) => [start, end, height]),
-        );
-
-    // Each request is a line from its start to its end, at the height of its latency.
+function requestLane(scene) {
+    const { series, scale, isClose, totals, each } = scene;
+    const height = 70;
     const slowest = Math.max(
         maxOf(series.bins, (bin) => bin.slowest),
         1,
     );
-    if (group.hasLatency)
-        lane("requests", `to ${formatDuration(slowest)}`, 80, (base, height) => [
-            scale.bars(
-                "use rough",
-                base,
-                rough.map((bin) => [bin.start, bin.end, (height * bin.slowest) / slowest]),
-            ),
-            ...[0, 1].map((kind) =>
-                scale.line(
-                    kind ? "met-line" : "request-line",
-                    series.requests
-                        .filter(([, , met]) => met === kind)
-                        .map(([start, length]) => [
-                            start,
-                            start + length,
-                            base - 1 - ((height - 2) * length) / slowest,
-                        ]),
-                ),
-            ),
-        ]);
-
-    lane("stalls", "", 26, (base, height) => [
-        scale.bars(
-            "stall rough",
-            base,
-            rough.map((bin) => [bin.start, bin.end, (height * bin.stalled) / 1000]),
-        ),
-        scale.bars(
-            "stall",
-            base,
-            group.worst.map((one) => [one.start, one.end, height]),
-        ),
-        scale.bars("stall", base, intervals(series.stalls, height)),
-        scale.bars("freeze", base, intervals(series.freezes, height / 2.5)),
-    ]);
-
-    const peak = Math.max(
-        maxOf(series.bins, (bin) => bin.peak),
-        maxOf(limits, (one) => one.millicores),
-        1,
-    );
-    lane("usage", `to ${Math.round(peak)}m`, 64, (base, height) => {
-        const periods = (/** @type {boolean} */ stalled) =>
-            series.periods
-                .filter(([, , , kind]) => kind > 0 === stalled)
-                .map(([start, length, used]) => [
-                    start,
-                    start + length,
-                    (height * 1000 * used) / length / peak,
-                ]);
-        const unlimited = limits.filter((one) => one.quota === 0);
-        const read = series.bins.filter((bin) =>
-            unlimited.some((one) => one.start < bin.end && bin.start < one.end),
+    const lines = (/** @type {string} */ mark, /** @type {number} */ met) =>
+        scale.line(
+            mark,
+            isClose ? series.requests.filter((one) => one.met === met) : [],
+            (one) => height - 1 - ((height - 2) * lengthOf(one)) / slowest,
         );
-        const quotas = limits.filter((one) => one.quota > 0);
-        return [
-            ...[false, true].map((stalled) =>
-                scale.bars(
-                    stalled ? "stall rough" : "use rough",
-                    base,
-                    [...rough, ...read]
-                        .filter((bin) => bin.stalled > 0 === stalled)
-                        .map((bin) => [bin.start, bin.end, (height * bin.peak) / peak]),
-                ),
-            ),
-            scale.bars("use", base, periods(false), 1),
-            scale.bars("stall", base, periods(true), 1),
-            scale.line(
-                "limit-line",
-                quotas.map((one) => [one.start, one.end, base - (height * one.millicores) / peak]),
-            ),
-        ];
-    });
+    /** @type {[string, string][]} */
+    const marks = [];
+    if (isClose)
+        marks.push(["met-line", "met a stall or its backlog"], ["request-line", "did not"]);
+    if (isClose && totals.length > 0) marks.push(["use rough", `the slowest of each ${each}`]);
+    return {
+        name: "requests",
+        about: isClose
+            ? "each is drawn at the height of its latency"
+            : `the latency of the slowest in each ${each}`,
+        marks,
+        top: formatDuration(slowest),
+        height,
+        shapes: [
+            totalBars(scene, "use", height, (one) => one.slowest / slowest),
+            lines("request-line", 0),
+            lines("met-line", 1),
+        ],
+    };
+}
 
-    const maxPool = Math.max(
-        maxOf(series.pool, (one) => one[1]),
-        maxOf(limits, (one) => one.quota),
+/**
+ * @param {Scene} scene
+ * @returns {Lane}
+ */
+function episodeLane(scene) {
+    const { series, scale, isClose } = scene;
+    const height = 12;
+    const lane = { name: "episodes", height };
+    if (isClose || !series.group.hasAllStalls)
+        return {
+            ...lane,
+            about: "stalls in a row, until the backlog of work has cleared",
+            shapes: [blocks(scene, "episode", overlapping(series.episodes, scale), height)],
+        };
+    const share = (/** @type {Interval} */ one) => height * shareCovered(series.episodes, one);
+    const columns = scale.columns(series.period);
+    return {
+        ...lane,
+        about: "the share of the time with a stall or the backlog after one",
+        shapes: [scale.bars("episode", columns, { base: height, height: share, gap: 1 })],
+    };
+}
+
+/**
+ * @param {Scene} scene
+ * @returns {Lane}
+ */
+function stallLane(scene) {
+    const { series, scale, isClose } = scene;
+    const height = 44;
+    if (isClose)
+        return {
+            name: "stalls",
+            about: "the limit keeps a runnable thread off the CPU",
+            marks: [["freeze", "frozen: no thread runs"]],
+            height,
+            shapes: [
+                ...(series.group.hasAllStalls
+                    ? []
+                    : [totalBars(scene, "stall", height, (one) => one.stalledShare)]),
+                blocks(scene, "stall", overlapping(series.stalls, scale), height),
+                blocks(scene, "freeze", series.freezes, height, height / 4),
+            ],
+        };
+    const columns = series.group.hasAllStalls
+        ? scale
+              .columns(series.period)
+              .map((one) => ({ ...one, stalledShare: shareCovered(series.stalls, one) }))
+        : scene.totals;
+    const highest =
+        Math.min(1, Math.ceil(10 * maxOf(columns, (one) => one.stalledShare)) / 10) || 1;
+    return {
+        name: "stalls",
+        about: `the share of each ${formatDuration(maxOf(columns, lengthOf))} that was stalled`,
+        top: formatShare(highest),
+        height,
+        shapes: [
+            scale.bars("stall", columns, {
+                base: height,
+                height: (one) => (height * one.stalledShare) / highest,
+                gap: 1,
+            }),
+        ],
+    };
+}
+
+/**
+ * @param {Scene} scene
+ * @returns {Lane}
+ */
+function usageLane({ series, scale }) {
+    const height = 60;
+    const { shapes, marks } = usageBars(series, scale, { base: height, height: height - 1 });
+    const top = `${Math.round(highestUsage(series))}m`;
+    return { name: "usage", about: "", marks, top, height, shapes: [shapes] };
+}
+
+/**
+ * @param {Scene} scene
+ * @returns {Lane}
+ */
+function poolLane(scene) {
+    const { series, scale, isClose } = scene;
+    const height = 50;
+    if (!isClose) {
+        const bins = overlapping(series.bins, scale);
+        const periods = sumOf(bins, (bin) => bin.periods);
+        const share = formatShare(sumOf(bins, (bin) => bin.exhausted) / Math.max(periods, 1));
+        return {
+            name: "pool",
+            about: `the share of periods in which the quota ran out, which is ${share} in this range`,
+            top: "100%",
+            height,
+            shapes: [totalBars(scene, "exhausted", height, (one) => one.exhaustedShare)],
+        };
+    }
+    const full = Math.max(
+        maxOf(series.pool, (one) => one.value),
+        maxOf(series.limits, (one) => one.quota),
     );
-    if (maxPool > 0)
-        lane("pool", `to ${formatDuration(maxPool)}`, 54, (base, height) => [
-            missing(base, height),
-            scale.bars(
-                "pool",
-                base,
-                stepBars(series.pool, dropped, (pool) => (height * pool) / maxPool),
-            ),
-        ]);
+    return {
+        name: "pool",
+        about: "the quota that is left in the period",
+        marks: scene.totals.length > 0 ? [["missing", "detail not kept"]] : [],
+        top: formatDuration(full),
+        height,
+        shapes: [
+            blocks(scene, "missing", series.dropped, height),
+            scale.bars("pool", series.pool, {
+                base: height,
+                height: (one) => (height * one.value) / full,
+            }),
+        ],
+    };
+}
 
-    const maxRunnable = Math.max(
+/**
+ * @param {Scene} scene
+ * @returns {Lane}
+ */
+function runnableLane(scene) {
+    const { series, scale, isClose, each } = scene;
+    const height = 36;
+    const most = Math.max(
         maxOf(series.bins, (bin) => bin.runnable),
         1,
     );
-    lane("runnable", `to ${maxRunnable}`, 40, (base, height) => [
-        scale.bars(
-            "threads rough",
-            base,
-            rough.map((bin) => [bin.start, bin.end, (height * bin.runnable) / maxRunnable]),
-        ),
-        scale.bars(
-            "threads",
-            base,
-            stepBars(series.runnable, dropped, (count) => (height * count) / maxRunnable),
-        ),
-    ]);
+    return {
+        name: "runnable",
+        about: isClose
+            ? "threads that run or are ready to run (only sampled outside a stall)"
+            : `the most threads that ran or were ready to run in each ${each}`,
+        top: `${most}`,
+        height,
+        shapes: [
+            totalBars(scene, "threads", height, (one) => one.runnable / most),
+            scale.bars("threads", isClose ? series.runnable : [], {
+                base: height,
+                height: (one) => (height * one.value) / most,
+            }),
+        ],
+    };
+}
 
-    const shown = (/** @type {number} */ time) => time >= scale.start && time <= scale.end;
-    const grants = series.grants.filter(([time]) => shown(time));
-    // When zoomed out, the grants would only hide the throttles.
-    const showGrants = grants.length < series.cpus.length * (scale.right / 4);
-    const throttles = series.throttles.filter(
-        ([start, length]) => start < scale.end && start + length > scale.start,
+/**
+ * @param {Scene} scene
+ * @returns {Lane[]}
+ */
+function cpuLanes(scene) {
+    const { series, scale } = scene;
+    const height = 14;
+    const grants = series.grants.filter((one) => scale.shows(one));
+    const throttles = series.throttles.filter((one) => scale.shows(one));
+    const cpus = [...new Set([...grants, ...throttles].map((one) => one.cpu))];
+    if (cpus.length === 0) return [];
+    const lanes = cpus
+        .sort((one, other) => one - other)
+        .map((cpu) => {
+            const taken = (/** @type {number} */ returned) =>
+                grants.filter((one) => one.cpu === cpu && one.returned === returned);
+            const throttled = throttles.filter((one) => one.cpu === cpu);
+            const shapes = [
+                blocks(scene, "missing", series.dropped, height),
+                blocks(scene, "stall", throttled, height),
+                blocks(scene, "grant", taken(0), height),
+                blocks(scene, "return", taken(1), height, height / 3),
+            ];
+            return { name: `CPU ${cpu}`, height, shapes };
+        });
+    /** @type {[string, string][]} */
+    const marks = [
+        ["stall", "throttled"],
+        ["grant tall", "took a slice of quota from the pool"],
+        ["return low", "gave quota back"],
+    ];
+    return [{ name: "CPUs", about: "", marks, height: 0, shapes: [] }, ...lanes];
+}
+
+/**
+ * @param {Lane} lane
+ * @param {import("./scale.js").TimeScale} scale
+ * @param {Interval | undefined} chosen
+ */
+function laneElement({ name, about, marks = [], top, height, shapes }, scale, chosen) {
+    const title = html("span", {}, html("b", {}, name), about ? `: ${about}` : "");
+    const caption = html("p", { class: "legend" }, title, ...legendEntries(marks));
+    if (height === 0) return caption;
+    const [left, right] = chosen ? [scale.x(chosen.start), scale.x(chosen.end)] : [];
+    const drawing = picture(
+        scale.width,
+        height,
+        svg("rect", { class: "lane", x: LEFT, width: scale.right - LEFT, height }),
+        scale.grid(height),
+        ...shapes,
+        about === undefined ? sideLabel(name, height / 2) : top ? sideLabel(top, 5) : "",
+        chosen && scale.shows(chosen)
+            ? svg("path", { class: "chosen-line", d: `M${left} 0V${height}M${right} 0V${height}` })
+            : "",
     );
-    const busy = new Set([...grants.map((one) => one[1]), ...throttles.map((one) => one[2])]);
-    for (const cpu of series.cpus.filter((one) => busy.has(one))) {
-        const marks = (/** @type {boolean} */ returned, /** @type {number} */ height) =>
-            (showGrants ? grants : [])
-                .filter(([, grantCpu, kind]) => grantCpu === cpu && (kind === 2) === returned)
-                .map(([time]) => [time, time, height]);
-        lane(`CPU ${cpu}`, "", 16, (base, height) => [
-            missing(base, height),
-            scale.bars(
-                "stall",
-                base,
-                intervals(
-                    throttles.filter((one) => one[2] === cpu),
-                    height,
-                ),
-            ),
-            scale.bars("grant", base, marks(false, height)),
-            scale.bars("return", base, marks(true, height / 3)),
-        ]);
-    }
-    const picture = svg("svg", { width: scale.right + 12, height: y, "aria-hidden": "true" });
-    picture.append(lanes, scale.axis(18, y, 12));
-    return picture;
+    return html("div", { "data-lane": name }, about === undefined ? "" : caption, drawing);
+}
+
+/**
+ * @param {import("./series.js").Series} series
+ * @param {import("./scale.js").TimeScale} scale
+ * @param {Interval | undefined} chosen
+ */
+export function drawLanes(series, scale, chosen) {
+    const isClose = scale.showsSingle(series.period);
+    const totals = isClose
+        ? totalsWithoutDetail(series, scale)
+        : scale.columns(data.binWidth).map((column) => totalsIn(series, column));
+    const each = formatDuration(isClose ? data.binWidth : maxOf(totals, lengthOf));
+    const scene = { series, scale, isClose, totals, each };
+    const lanes = [
+        ...(series.group.hasLatency ? [requestLane(scene)] : []),
+        ...(series.episodes.length > 0 ? [episodeLane(scene)] : []),
+        stallLane(scene),
+        usageLane(scene),
+        ...(series.limits.length > 0 ? [poolLane(scene)] : []),
+        runnableLane(scene),
+        ...(isClose ? cpuLanes(scene) : []),
+    ];
+    const axis = () => picture(scale.width, 18, scale.labels(13));
+    return [axis(), ...lanes.map((lane) => laneElement(lane, scale, chosen)), axis()];
 }

@@ -1,108 +1,163 @@
-import { button, data, html, svg } from "./dom.js";
+// Puts the page together, and keeps all its parts on the view that the reader has chosen.
+import { data, html, jumpTo } from "./dom.js";
 import { seriesOf } from "./series.js";
+import { drawCharts, fitChartsToScreenAndPaper, hatching } from "./frame.js";
+import { hideTip, tip } from "./pointer.js";
+import { explainTerms, glossarySection } from "./terms.js";
+import { ViewHistory, fitToTrace, isWholeTrace, readAddress } from "./address.js";
 import { heatSection, histogramSection, usageSection } from "./charts.js";
+import { tradeOffSection } from "./trade_off.js";
+import { troubleLine, verdictSection } from "./answer.js";
 import { Timeline } from "./timeline.js";
-import {
-    allTracesSection,
-    comparisonSection,
-    forecastSection,
-    glossarySection,
-    groupSection,
-    threadSection,
-    verdictSection,
-} from "./sections.js";
+import { GroupTable } from "./groups.js";
+import { comparisonSection } from "./comparison.js";
+import { allTracesSection, choicesSection, forecastSection, threadSection } from "./sections.js";
+import { Bar, pageHeader } from "./bar.js";
 
-function switchTheme() {
-    const root = document.documentElement;
-    const dark = root.dataset.theme
-        ? root.dataset.theme === "dark"
-        : matchMedia("(prefers-color-scheme: dark)").matches;
-    root.dataset.theme = dark ? "light" : "dark";
+/** @param {string} text */
+function warning(text) {
+    return html("p", { class: "warning" }, text);
 }
 
-// These patterns make sure that no two marks differ only in their colour.
-function hatching() {
-    const pattern = (/** @type {string} */ id, /** @type {number} */ angle) => {
-        const size = { width: 6, height: 6 };
-        const place = {
-            id,
-            ...size,
-            patternUnits: "userSpaceOnUse",
-            patternTransform: `rotate(${angle})`,
+/** @param {(Element | "")[]} sections */
+function explained(...sections) {
+    return sections.map((one) => one && explainTerms(one));
+}
+
+class Report {
+    history = new ViewHistory();
+    problems = html("div", { id: "problems", role: "alert" });
+    above = html("div");
+    below = html("div");
+
+    /**
+     * @param {View} view
+     * @param {import("./series.js").Series} series
+     */
+    constructor(view, series) {
+        this.view = view;
+        this.series = series;
+        const go = this.go.bind(this);
+        const open = this.open.bind(this);
+        const hasMany = data.groups.length > 1;
+        this.bar = new Bar(view, (group) => this.switchTo(group));
+        this.timeline = new Timeline(view, series, go);
+        this.groups = hasMany ? new GroupTable(view, go, open) : undefined;
+        main.before(this.bar.element);
+        main.prepend(this.problems);
+        main.append(
+            hasMany ? troubleLine((group) => this.go({ group })) : "",
+            this.above,
+            this.timeline.element,
+            this.groups?.element ?? "",
+            this.below,
+            glossarySection(),
+        );
+        this.showGroup();
+        addEventListener("popstate", () => this.followAddress());
+        addEventListener("pagehide", () => this.history.flush());
+    }
+
+    async followAddress() {
+        const { view, problems } = readAddress();
+        this.history.leave();
+        this.problems.replaceChildren(...problems.map(warning));
+        await this.show(view);
+        if (problems.length > 0) scrollTo(0, 0);
+        else if (!isWholeTrace(view.span) || view.stall !== undefined) jumpTo("timeline");
+    }
+
+    /** @type {Go} */
+    go(changes, kind) {
+        const view = { ...this.view, ...changes };
+        view.span = fitToTrace(view.span);
+        this.problems.replaceChildren();
+        this.history.add(view, kind);
+        return this.show(view);
+    }
+
+    /**
+     * Shows another group, and leaves the section that is being read where it is.
+     * @param {Group} group
+     */
+    async switchTo(group) {
+        const top = (/** @type {Element | null} */ one) => one?.getBoundingClientRect().top ?? NaN;
+        const sections = [...main.querySelectorAll("section")];
+        const read = sections.filter((one) => top(one) < innerHeight / 2).at(-1);
+        const before = top(read ?? null);
+        await this.go({ group });
+        if (read && scrollY > 0) scrollBy(0, top(document.getElementById(read.id)) - before || 0);
+    }
+
+    /** @param {Group} group */
+    async open(group) {
+        await this.go({ group });
+        jumpTo(isWholeTrace(this.view.span) ? "verdict" : "timeline");
+    }
+
+    /** @param {View} view */
+    async show(view) {
+        this.view = view;
+        if (view.group !== this.series.group) {
+            main.ariaBusy = "true";
+            const series = await seriesOf(view.group);
+            // The reader may have chosen again in the meantime.
+            if (this.view.group !== series.group) return;
+            this.series = series;
+            this.showGroup();
+        }
+        this.bar.show(this.view);
+        this.groups?.show(this.view);
+        this.timeline.show(this.view, this.series);
+        main.ariaBusy = "false";
+    }
+
+    showGroup() {
+        const { group } = this.series;
+        const pick = (/** @type {Span} */ span) => {
+            this.go({ span });
+            jumpTo("timeline");
         };
-        return svg("pattern", place, svg("rect", size), svg("path", { d: "M3 0v6" }));
-    };
-    return svg(
-        "svg",
-        { class: "patterns", "aria-hidden": "true" },
-        pattern("stalled", 45),
-        pattern("dropped", -45),
-    );
+        hideTip();
+        this.above.replaceChildren(
+            ...explained(
+                verdictSection(group),
+                tradeOffSection(group),
+                choicesSection(group.recommendation),
+                group.forecast ? forecastSection(group.forecast) : "",
+                usageSection(this.series, pick),
+                heatSection(this.series, pick),
+            ),
+        );
+        this.below.replaceChildren(
+            ...explained(
+                group.histograms.length > 0 ? histogramSection(group) : "",
+                threadSection(group),
+            ),
+        );
+        drawCharts();
+    }
 }
 
-const verdict = html("div");
-const details = html("div");
-/** @type {Timeline | undefined} */
-let shown;
-
-/** @param {Group} group */
-function show(group) {
-    const series = seriesOf(group);
-    const width = Math.max(details.clientWidth, 320);
-    const timeline = new Timeline(group, series, width);
-    if (shown?.group === group) timeline.show([shown.scale.start, shown.scale.end]);
-    shown = timeline;
-    const pick = (/** @type {Span} */ span) => timeline.goTo(span);
-    verdict.replaceChildren(verdictSection(group));
-    details.replaceChildren(
-        data.groups.length > 1
-            ? html(
-                  "p",
-                  { class: "about" },
-                  "The rest of this page is about ",
-                  html("bdi", {}, group.name),
-              )
-            : "",
-        usageSection(series, width, pick),
-        heatSection(group, width, pick),
-        timeline.element,
-        group.histograms.length > 0 ? histogramSection(group) : "",
-        threadSection(group),
-        group.forecast ? forecastSection(group.forecast) : "",
-    );
-}
-
-/** @param {Group} group */
-function choose(group) {
-    show(group);
-    document.getElementById("verdict")?.focus();
-}
-
-document.body.append(
-    hatching(),
-    html(
-        "header",
-        {},
-        html("span", {}, html("b", {}, "throttlescope"), ` · ${data.source}`),
-        button("light / dark", switchTheme),
-    ),
-    html(
-        "main",
-        {},
+const main = html(
+    "main",
+    { "aria-busy": "true" },
+    ...data.warnings.map(warning),
+    ...explained(
         data.allTraces ? allTracesSection(data.allTraces) : "",
-        ...data.warnings.map((text) => html("p", { class: "warning" }, text)),
-        data.groups.length > 0 ? verdict : html("h1", {}, "No selected cgroup had a CPU limit."),
-        glossarySection(),
         data.comparison ? comparisonSection(data.comparison) : "",
-        data.groups.length > 1 ? groupSection(choose) : "",
-        details,
     ),
 );
-if (data.groups.length > 0) show(data.groups[0]);
+document.body.append(hatching(), pageHeader(), main, tip);
+addEventListener("keydown", (event) => event.key === "Escape" && hideTip());
+fitChartsToScreenAndPaper();
+// The browser would restore a place on a page that has not been drawn yet.
+history.scrollRestoration = "manual";
 
-let drawnWidth = details.clientWidth;
-new ResizeObserver(() => {
-    if (!shown || details.clientWidth === drawnWidth) return;
-    drawnWidth = details.clientWidth;
-    requestAnimationFrame(() => shown && show(shown.group));
-}).observe(details);
+if (data.groups.length > 0) {
+    const { view } = readAddress();
+    await new Report(view, await seriesOf(view.group)).followAddress();
+} else {
+    main.append(html(data.comparison ? "h2" : "h1", {}, data.whyNoGroups), glossarySection());
+    main.ariaBusy = "false";
+}

@@ -1,17 +1,180 @@
-// Unpacks a group's numbers into lists that can be drawn.
+// Unpacks a group's numbers into lists that can be drawn. timeline_data.cpp packs them.
 import { data } from "./dom.js";
 
+/** @typedef {Record<string, number[] | undefined>} Columns */
+
 /**
- * @param {Numbers} text
- * @param {number} size the count of numbers in each record
- * @param {number} origin is added to the first number of each record
+ * @param {Packed} packed
+ * @returns {Promise<Columns>}
  */
-export function records(text, size, origin = 0) {
-    const numbers = text ? text.split(" ").map(Number) : [];
-    const all = [];
-    for (let i = 0; i < numbers.length; i += size)
-        all.push([numbers[i] + origin, ...numbers.slice(i + 1, i + size)]);
-    return all;
+function unpack(packed) {
+    const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+    return new Response(stream).json();
+}
+
+/**
+ * Turns columns into a list of objects. An empty list has no columns.
+ * @template {string} Name
+ * @param {Columns} columns
+ * @param {string} prefix
+ * @param {Name[]} names
+ */
+function rowsOf(columns, prefix, names) {
+    const lists = names.map((name) => columns[prefix + name] ?? []);
+    return lists[0].map((_, index) => {
+        const row = /** @type {Record<Name, number>} */ ({});
+        names.forEach((name, column) => (row[name] = lists[column][index]));
+        return row;
+    });
+}
+
+/**
+ * Returns a list of events. Each start is stored as the difference from the one before it.
+ * @template {string} Name
+ * @param {Columns} columns
+ * @param {string} list
+ * @param {Name[]} names
+ */
+function eventsOf(columns, list, names) {
+    const lengths = columns[`${list}.length`];
+    let start = 0;
+    return rowsOf(columns, `${list}.`, ["start", ...names]).map((row, index) => {
+        start += row.start;
+        return { ...row, start, end: start + (lengths?.[index] ?? 0) };
+    });
+}
+
+/**
+ * Makes each value last until the next one, or until the kept events end.
+ * @template {Interval} T
+ * @param {T[]} list
+ * @param {Interval[]} dropped
+ */
+function lastingUntilNext(list, dropped = []) {
+    let gap = 0;
+    list.forEach((one, index) => {
+        while (gap < dropped.length && dropped[gap].start < one.start) gap++;
+        const next = list[index + 1]?.start ?? data.duration;
+        one.end = Math.min(next, dropped[gap]?.start ?? Infinity);
+    });
+    return list;
+}
+
+/**
+ * @param {Columns} columns
+ * @param {number} unit
+ * @returns {Stall[]}
+ */
+function stallsOf(columns, unit) {
+    let end = 0;
+    return rowsOf(columns, "", [
+        "end",
+        "length",
+        "notFrozen",
+        "runnable",
+        "cpus",
+        "truncated",
+        "requests",
+        "slowest",
+    ]).map((row) => {
+        end += row.end * unit;
+        return {
+            start: end - row.length * unit,
+            end,
+            frozen: (row.length - row.notFrozen) * unit,
+            runnable: row.runnable,
+            cpus: row.cpus,
+            isTruncated: row.truncated > 0,
+            requests: row.requests,
+            slowestRequest: row.slowest * unit,
+        };
+    });
+}
+
+/**
+ * @param {Columns} columns
+ * @param {number} unit
+ * @param {Stall[]} stalls
+ * @returns {Episode[]}
+ */
+function episodesOf(columns, unit, stalls) {
+    let next = 0;
+    const rows = rowsOf(columns, "episodes.", ["skipped", "stalls", "before", "after", "requests"]);
+    return rows.map((row) => {
+        const first = next + row.skipped;
+        next = first + row.stalls;
+        return {
+            start: stalls[first].start - row.before * unit,
+            end: stalls[next - 1].end + row.after * unit,
+            stalls: row.stalls,
+            stalled: sumOf(stalls.slice(first, next), lengthOf),
+            requests: row.requests,
+        };
+    });
+}
+
+/**
+ * A bin has the totals of a short time. It is kept even where the single events are not.
+ * @param {Columns} columns
+ * @param {number} firstBin
+ */
+function binsOf(columns, firstBin) {
+    return rowsOf(columns, "bins.", [
+        "mean",
+        "peak",
+        "stalled",
+        "periods",
+        "exhausted",
+        "runnable",
+        "slowest",
+    ]).map((row, index) => {
+        const start = (firstBin + index) * data.binWidth;
+        return {
+            ...row,
+            start,
+            end: Math.min(start + data.binWidth, data.duration),
+            used: (row.mean * data.binWidth) / 1000,
+            stalled: (row.stalled * data.binWidth) / 1000,
+        };
+    });
+}
+
+/** @param {Group} group */
+export async function seriesOf(group) {
+    const [columns, stallColumns] = await Promise.all([unpack(group.series), unpack(group.stalls)]);
+    const dropped = eventsOf(columns, "dropped", []);
+    const limits = lastingUntilNext(eventsOf(columns, "limits", ["quota", "period"]));
+    const stalls = stallsOf(stallColumns, group.stallUnit);
+    return {
+        group,
+        period: limits.at(-1)?.period || 100e3,
+        bins: binsOf(columns, group.firstBin),
+        limits: limits
+            .filter((one) => one.quota > 0)
+            .map((one) => ({ ...one, millicores: (1000 * one.quota) / one.period })),
+        heat: eventsOf(columns, "heat", ["row", "stalls"]),
+        stalls,
+        episodes: group.hasAllStalls
+            ? episodesOf(stallColumns, group.stallUnit, stalls)
+            : [...group.worstEpisodes].sort((one, other) => one.start - other.start),
+        // The lists below have no events in these ranges.
+        dropped,
+        periods: eventsOf(columns, "periods", ["used", "stalled"]),
+        pool: lastingUntilNext(eventsOf(columns, "pool", ["value"]), dropped),
+        runnable: lastingUntilNext(eventsOf(columns, "runnable", ["value"]), dropped),
+        grants: eventsOf(columns, "grants", ["cpu", "returned"]),
+        throttles: eventsOf(columns, "throttles", ["cpu"]),
+        freezes: eventsOf(columns, "freezes", []),
+        requests: eventsOf(columns, "requests", ["met"]),
+    };
+}
+
+/** @typedef {Awaited<ReturnType<typeof seriesOf>>} Series */
+
+/** @param {Interval} interval */
+export function lengthOf({ start, end }) {
+    return end - start;
 }
 
 /**
@@ -23,42 +186,96 @@ export function maxOf(list, value) {
     return list.reduce((high, one) => Math.max(high, value(one)), 0);
 }
 
-/** @param {Group} group */
-export function seriesOf(group) {
-    const part = (/** @type {1 | 2 | 3 | 4 | 5 | 6 | 7 | 8} */ index, /** @type {number} */ size) =>
-        group.segments.flatMap((segment) => records(segment[index], size, segment[0]));
-    const grants = part(3, 3);
-    const throttles = part(4, 3);
-    const cpus = new Set([...grants.map((one) => one[1]), ...throttles.map((one) => one[2])]);
+/**
+ * @template T
+ * @param {T[]} list
+ * @param {(one: T) => number} value
+ */
+export function sumOf(list, value) {
+    return list.reduce((sum, one) => sum + value(one), 0);
+}
+
+/**
+ * Returns the index of the first interval that ends after the time.
+ * @param {Interval[]} sorted They must not overlap.
+ * @param {number} time
+ */
+export function indexAfter(sorted, time) {
+    let [low, high] = [0, sorted.length];
+    while (low < high) {
+        const middle = (low + high) >> 1;
+        if (sorted[middle].end > time) high = middle;
+        else low = middle + 1;
+    }
+    return low;
+}
+
+/**
+ * Returns the intervals that overlap a range.
+ * @template {Interval} T
+ * @param {T[]} sorted They must not overlap each other.
+ * @param {Interval} range
+ */
+export function overlapping(sorted, { start, end }) {
+    const last = indexAfter(sorted, end);
+    return sorted.slice(indexAfter(sorted, start), sorted[last]?.start < end ? last + 1 : last);
+}
+
+/**
+ * @template {Interval} T
+ * @param {T[]} sorted They must not overlap.
+ * @param {number} time
+ * @returns {T | undefined}
+ */
+export function intervalAt(sorted, time) {
+    const one = sorted[indexAfter(sorted, time)];
+    return one?.start <= time ? one : undefined;
+}
+
+/**
+ * Returns the share of a range that the intervals cover.
+ * @param {Interval[]} sorted They must not overlap.
+ * @param {Interval} range
+ */
+export function shareCovered(sorted, range) {
+    const inside = (/** @type {Interval} */ one) =>
+        Math.min(one.end, range.end) - Math.max(one.start, range.start);
+    return sumOf(overlapping(sorted, range), inside) / lengthOf(range);
+}
+
+/**
+ * Adds up the bins of a column.
+ * @param {Series} series
+ * @param {Interval} column
+ */
+export function totalsIn(series, column) {
+    const bins = overlapping(series.bins, column);
+    const periods = sumOf(bins, (bin) => bin.periods);
     return {
-        bins: records(group.bins, 6).map(
-            ([mean, peak, stalled, frozen, runnable, slowest], index) => {
-                const start = (group.firstBin + index) * data.binWidth;
-                const end = Math.min(start + data.binWidth, data.duration);
-                return { start, end, mean, peak, stalled, frozen, runnable, slowest };
-            },
-        ),
-        limits: records(group.limits, 3).map(([start, quota, period], index, all) => {
-            const end = all[index + 1]?.[0] ?? data.duration;
-            return {
-                start,
-                end,
-                quota,
-                period,
-                millicores: period > 0 ? (1000 * quota) / period : 0,
-            };
-        }),
-        dropped: records(group.dropped, 2),
-        periods: part(1, 4),
-        pool: part(2, 2),
-        grants,
-        throttles,
-        stalls: part(5, 2),
-        freezes: part(6, 2),
-        runnable: part(7, 2),
-        requests: part(8, 3),
-        cpus: [...cpus].sort((a, b) => a - b),
+        ...column,
+        mean: (1000 * sumOf(bins, (bin) => bin.used)) / lengthOf(column),
+        peak: maxOf(bins, (bin) => bin.peak),
+        stalledShare: sumOf(bins, (bin) => bin.stalled) / lengthOf(column),
+        exhaustedShare: periods > 0 ? sumOf(bins, (bin) => bin.exhausted) / periods : 0,
+        runnable: maxOf(bins, (bin) => bin.runnable),
+        slowest: maxOf(bins, (bin) => bin.slowest),
     };
 }
 
-/** @typedef {ReturnType<typeof seriesOf>} Series */
+/** @typedef {ReturnType<typeof totalsIn>} Totals */
+
+/**
+ * Returns the totals of the times in a range whose single events were dropped.
+ * @param {Series} series
+ * @param {Interval} range
+ * @returns {Totals[]}
+ */
+export function totalsWithoutDetail(series, range) {
+    return overlapping(series.dropped, range).flatMap((gap) =>
+        overlapping(overlapping(series.bins, range), gap).map((bin) => ({
+            ...totalsIn(series, bin),
+            start: Math.max(bin.start, gap.start),
+            end: Math.min(bin.end, gap.end),
+        })),
+    );
+}
