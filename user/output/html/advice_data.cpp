@@ -21,7 +21,9 @@ Json recommendation_json(const RecommendationText& recommendation) {
     Json json;
     json["steps"] = std::move(steps);
     json["tables"] = recommendation.tables;
-    json["notes"] = recommendation.notes;
+    json["notes"] = json["tableNotes"] = Json::array();
+    for (const std::string& note : recommendation.notes)
+        json[note.starts_with('*') ? "tableNotes" : "notes"].push_back(note);
     json["betterTrace"] = recommendation.better_trace.value_or("");
     return json;
 }
@@ -59,6 +61,14 @@ Json curve_json(const char* figure, const TradeOff& trade_off, BoundsIn bounds_i
     return {{"figure", figure}, {"points", std::move(points)}};
 }
 
+const char* work_in(std::optional<PhaseKind> phase) {
+    if (!phase)
+        return "the recorded work";
+    return phase == PhaseKind::startup ? "only the start-up"
+           : phase == PhaseKind::job   ? "only the job"
+                                       : "only the time with load";
+}
+
 Json trade_off_json(const TradeOff& trade_off, const Forecast& forecast) {
     const GroupSummary& recorded = forecast.recorded;
     // A measurement covers the whole trace, so it cannot be compared with one phase.
@@ -83,7 +93,7 @@ Json trade_off_json(const TradeOff& trade_off, const Forecast& forecast) {
     }
 
     Json json{{"curves", Json::array({std::move(stalled), std::move(wait)})},
-              {"isStartup", trade_off.phase == PhaseKind::startup}};
+              {"covers", work_in(trade_off.phase)}};
     if (const Limit& today = forecast.replay.setting.limit; today.quota)
         json["today"] = millicores_of(*today.quota, today.period);
     if (trade_off.recommended)

@@ -18,6 +18,7 @@
 #include "output/html/timeline_data.hpp"
 #include "output/text/multi_trace.hpp"
 #include "output/text/report.hpp"
+#include "simulator/simulation.hpp"
 
 namespace ts {
 namespace {
@@ -153,6 +154,7 @@ std::string page_data(const Report& report, const Summary* before, const ViewOpt
                       printable(summary.host.name), format_date_and_time(summary.wall_start),
                       format_count(summary.host.cpus, "CPU"), name_of(summary.host.model))},
               {"file", file_label(report.source.file)},
+              {"isSimulated", summary.host.name == simulator::host_name},
               {"warnings", warnings},
               {"whyNoGroups", no_groups_sentence(report.source.unmatched)},
               {"glossary", glossary_json()},

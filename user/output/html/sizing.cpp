@@ -84,6 +84,7 @@ std::string plan_html(const Plan& plan, const ViewOptions& /*view*/) {
 <h1>CPU requests and limits</h1>
 {}{}
 <p id="tools" hidden><label>Show the containers whose name has <input type="search"></label> Click a heading to sort by it.</p>
+<p id="matches" role="status"></p>
 {}<footer>{}</footer>
 <script type="module">
 {}</script>

@@ -7,7 +7,7 @@ const MAX_NAMED_GROUPS = 5;
 const TILE_MEANINGS = {
     limit: "1000m is one whole CPU.",
     usage: "A dashboard shows this average.",
-    "periods throttled": "The quota ran out in these.",
+    "periods throttled": "The kernel stopped it in these.",
     "time stalled": "A thread had to wait for the limit.",
     "time frozen": "The limit let no thread run.",
     stalls: "It had to wait this many times.",
@@ -23,7 +23,8 @@ export function badge(group) {
 /** @param {(group: Group) => void} choose */
 export function troubleLine(choose) {
     const troubled = data.groups.filter((group) => group.severity === "trouble");
-    const count = `${troubled.length || "None"} of the ${data.groups.length} groups`;
+    const some = troubled.length === data.groups.length ? "All" : troubled.length || "None";
+    const count = `${some} of the ${data.groups.length} groups`;
     const more = troubled.length - MAX_NAMED_GROUPS;
     return html(
         "p",
@@ -91,14 +92,10 @@ function requestAnswer({ answer, severity }) {
             html("p", { class: "meaning" }, html("b", {}, answer.headline)),
             html("p", {}, answer.evidence.join(" ")),
         );
-    if (severity !== "trouble") return "";
+    if (severity !== "trouble" || data.isSimulated) return "";
     return note(
         "This trace has no requests for this group, so it cannot show what its users felt. ",
-        "To see that, record with ",
-        html("code", {}, "--requests"),
-        ", or give an access log with ",
-        html("code", {}, "--request-log"),
-        ".",
+        "To see that, record with --requests, or give an access log with --request-log.",
     );
 }
 

@@ -46,7 +46,8 @@ function pairElement({ title, trend, stalls, latency, rows: [heading, ...rows] }
         "div",
         { class: "pair" },
         html("h2", {}, html("bdi", {}, title), " ", trendMark(trend) || "(about the same)"),
-        html("p", { class: "change" }, `${latency} ${stalls}`),
+        html("p", { class: "change" }, stalls),
+        latency ? html("p", { class: "change" }, latency) : "",
         table([heading.cells, ...cells]),
     );
 }

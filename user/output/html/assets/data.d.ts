@@ -17,6 +17,7 @@ interface Recommendation {
     steps: Step[];
     /** Each table has the choices for one phase. */
     tables: Rows[];
+    tableNotes: string[];
     notes: string[];
     /** This command records what the trace lacks. It can be empty. */
     betterTrace: string;
@@ -32,7 +33,8 @@ interface Curve {
 interface TradeOff {
     /** The first curve is a share of the time, and the second is a duration. */
     curves: [Curve, Curve];
-    isStartup: boolean;
+    /** This is the part of the trace that was replayed, in words. */
+    covers: string;
     today?: number;
     recommended?: number;
 }
@@ -136,6 +138,7 @@ interface PageData {
     source: string;
     /** It is empty if the events did not come from a file. */
     file: string;
+    isSimulated: boolean;
     warnings: string[];
     whyNoGroups: string;
     glossary: { introduction: string; drawing: string; terms: Rows };

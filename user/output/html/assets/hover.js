@@ -16,7 +16,7 @@ function columnFacts(series, scale, time) {
     const rows = [
         ["Time", `${formatDuration(lengthOf(column))} from ${formatMoment(column.start)}`],
         ["Usage", `${Math.round(totals.mean)}m, and ${totals.peak}m in the busiest period`],
-        ["Quota", `ran out in ${formatShare(totals.exhaustedShare)} of the periods`],
+        ["Pool", `ran out in ${formatShare(totals.exhaustedShare)} of the periods`],
     ];
     const longest = longestIn(series.stalls, column);
     if (longest && series.group.hasAllStalls) {

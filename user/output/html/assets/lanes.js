@@ -3,6 +3,7 @@
 import { data, html, legendEntries, svg } from "./dom.js";
 import { formatDuration, formatShare } from "./time.js";
 import {
+    intervalAt,
     lengthOf,
     maxOf,
     overlapping,
@@ -41,9 +42,9 @@ import { highestUsage, usageBars } from "./usage.js";
  * @param {(one: import("./series.js").Totals) => number} share
  */
 function totalBars({ scale, totals, isClose }, mark, base, share) {
-    const shape = { base, gap: 1 };
     return scale.bars(isClose ? `${mark} rough` : mark, totals, {
-        ...shape,
+        base,
+        gap: 1,
         height: (one) => base * share(one),
     });
 }
@@ -126,7 +127,13 @@ function episodeLane(scene) {
 function stallLane(scene) {
     const { series, scale, isClose } = scene;
     const height = 44;
-    if (isClose)
+    if (isClose) {
+        const stalls = overlapping(series.stalls, scale);
+        // Where the single freezes were dropped, a stall's frozen time is drawn at its end.
+        const frozen = stalls
+            .filter((one) => intervalAt(series.dropped, one.start))
+            .map((one) => ({ start: one.end - one.frozen, end: one.end }))
+            .filter((one) => lengthOf(one) > 0);
         return {
             name: "stalls",
             about: "the limit keeps a runnable thread off the CPU",
@@ -136,10 +143,12 @@ function stallLane(scene) {
                 ...(series.group.hasAllStalls
                     ? []
                     : [totalBars(scene, "stall", height, (one) => one.stalledShare)]),
-                blocks(scene, "stall", overlapping(series.stalls, scale), height),
+                blocks(scene, "stall", stalls, height),
                 blocks(scene, "freeze", series.freezes, height, height / 4),
+                blocks(scene, "freeze rough", frozen, height, height / 4),
             ],
         };
+    }
     const columns = series.group.hasAllStalls
         ? scale
               .columns(series.period)
@@ -186,7 +195,7 @@ function poolLane(scene) {
         const share = formatShare(sumOf(bins, (bin) => bin.exhausted) / Math.max(periods, 1));
         return {
             name: "pool",
-            about: `the share of periods in which the quota ran out, which is ${share} in this range`,
+            about: `the share of periods in which the pool of quota ran out, which is ${share} in this range`,
             top: "100%",
             height,
             shapes: [totalBars(scene, "exhausted", height, (one) => one.exhaustedShare)],

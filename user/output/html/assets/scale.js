@@ -4,7 +4,6 @@ import { DAY, HOUR, MINUTE, SECOND, clockAtStart, formatDate, formatTime } from 
 
 export const LEFT = 60;
 export const RIGHT = 26;
-const MIN_PERIOD_PIXELS = 6;
 const MIN_COLUMN_PIXELS = 4;
 
 const AXIS_STEPS = [
@@ -68,7 +67,7 @@ export class TimeScale {
      * @param {number} period
      */
     showsSingle(period) {
-        return period / this.timePerPixel >= MIN_PERIOD_PIXELS;
+        return period / this.timePerPixel >= MIN_COLUMN_PIXELS;
     }
 
     /**

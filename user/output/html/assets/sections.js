@@ -3,7 +3,7 @@ import { definitions, html, note, section, table, withSide } from "./dom.js";
 import { stepParts } from "./answer.js";
 
 /** @param {Recommendation} recommendation */
-export function choicesSection({ steps, tables }) {
+export function choicesSection({ steps, tables, tableNotes }) {
     if (steps.length < 2 && tables.length === 0) return "";
     const items = steps.slice(1).map((step) => html("li", {}, ...stepParts(step)));
     return section(
@@ -11,16 +11,20 @@ export function choicesSection({ steps, tables }) {
         withSide("Other choices"),
         items.length > 0 ? html("ul", {}, ...items) : "",
         ...tables.map((rows) => table(rows)),
+        ...tableNotes.map((text) => note(text)),
     );
 }
 
 /** @param {Forecast} forecast */
 export function forecastSection({ goal, rows, legend, check, notes }) {
     const minor = ["throttled", "stalls", "longest", "frozen"];
+    const list = table(rows, minor);
+    for (const row of list.rows)
+        row.classList.toggle("range", row.cells[0].textContent.startsWith(" "));
     return section(
         "whatif",
         withSide(`Predictions for the goal ${goal}`),
-        table(rows, minor),
+        list,
         note([legend, check, ...notes].join(" ")),
     );
 }

@@ -39,6 +39,9 @@ function showOnly(typed) {
         const name = body.rows[0].cells[0].textContent ?? "";
         body.hidden = !name.toLowerCase().includes(typed.trim().toLowerCase());
     }
+    const isEmpty = typed.trim() !== "" && !document.querySelector("tbody:not([hidden])");
+    const message = isEmpty ? `No container has "${typed.trim()}" in its name.` : "";
+    document.querySelector("#matches")?.replaceChildren(message);
 }
 
 document.querySelectorAll("table").forEach(makeSortable);

@@ -39,12 +39,14 @@ export function spanAround({ periods, period }, { start, end }) {
     return [(intervalAt(periods, start)?.start ?? start - period) - margin, end + margin];
 }
 
+const NO_REQUESTS = data.isSimulated ? "not kept by a simulation" : "not recorded";
+
 /**
  * @param {Group} group
  * @param {Stall} stall
  */
 function requestsOfStall(group, { requests, slowestRequest }) {
-    if (!group.hasRequests) return "not recorded";
+    if (!group.hasRequests) return NO_REQUESTS;
     if (!group.hasAllStalls) return "not kept on this page";
     if (requests === 0) return "none met it";
     const slowest = `, and ${requests > 1 ? "the slowest" : "it"} took ${formatDuration(slowestRequest)}`;
@@ -78,7 +80,7 @@ export function episodeFacts(group, episode) {
         ["Episode", `began at ${formatMoment(episode.start)} ${data.zone}`],
         ["Length", formatDuration(lengthOf(episode))],
         ["Stalls", `${episode.stalls}, for ${formatDuration(episode.stalled)} in all`],
-        ["Requests", group.hasRequests ? `${episode.requests} met it` : "not recorded"],
+        ["Requests", group.hasRequests ? `${episode.requests} met it` : NO_REQUESTS],
     ]);
 }
 

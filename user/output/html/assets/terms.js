@@ -74,19 +74,32 @@ function proseIn(root) {
 }
 
 /**
+ * Replaces the first match in a section's prose, and returns false if there is none.
+ * @param {Element} root
+ * @param {RegExp} pattern
+ * @param {(found: string) => Element} replacement
+ */
+function replaceFirst(root, pattern, replacement) {
+    const text = proseIn(root).find((one) => pattern.test(one.data));
+    const match = pattern.exec(text?.data ?? "");
+    if (!text || !match) return false;
+    const found = text.splitText(match.index);
+    found.splitText(match[0].length);
+    found.replaceWith(replacement(match[0]));
+    return true;
+}
+
+/**
  * @template {Element} T
  * @param {T} root
  */
 export function explainTerms(root) {
-    for (const [word, pattern] of Object.entries(TERM_PATTERNS)) {
-        const text = proseIn(root).find((one) => pattern.test(one.data));
-        const match = pattern.exec(text?.data ?? "");
-        const meaning = allTerms.find((row) => row[0] === word)?.[1];
-        if (!text || !match || !meaning) continue;
-        const found = text.splitText(match.index);
-        found.splitText(match[0].length);
-        found.replaceWith(termElement(match[0], meaning));
-    }
+    // An option must not be broken at its hyphens, or be taken for a term.
+    const option = (/** @type {string} */ name) => html("code", { class: "option" }, name);
+    while (replaceFirst(root, /(?<!\S)--[a-z][a-z-]{0,24}/, option));
+    for (const [word, meaning] of allTerms)
+        if (word in TERM_PATTERNS)
+            replaceFirst(root, TERM_PATTERNS[word], (found) => termElement(found, meaning));
     return root;
 }
 

@@ -19,7 +19,7 @@ function whatIsLeftOut({ group, dropped }) {
                       "around the longest stalls."
                 : "To keep this page small, it has only the longest stalls of this group, and " +
                       "the events around them.",
-            `Elsewhere, each pale bar covers ${formatDuration(data.binWidth)}.`,
+            `Elsewhere, the pale bars are totals, most of them for ${formatDuration(data.binWidth)}.`,
             "To see every event of a time range, make a page for it with --from and --to.",
         );
     if (group.hasLatency) sentences.push("Only the 20 slowest requests of each 100 ms are drawn.");

@@ -163,12 +163,11 @@ export function tradeOffSection({ tradeOff, whyNoTradeOff = "" }) {
     ];
     if (curves[0].measured !== undefined && tradeOff.today)
         marks.push(["measured dot", "measured in this trace"]);
-    const work = tradeOff.isStartup ? "the work of the start-up" : "the recorded work";
     return section(
         "tradeoff",
         title,
         note(
-            `These predictions replay ${work} under each limit, with nothing else changed. `,
+            `These predictions replay ${tradeOff.covers} under each limit, with nothing else changed. `,
             `They show the time stalled and the ${tradeOff.curves[1].figure}. Lower is better.`,
         ),
         legend(marks),

@@ -1,7 +1,7 @@
 // Draws a group's CPU usage. The chart of the whole trace and the timeline both use this.
 import { data, svg } from "./dom.js";
 import { MINUTE, formatDuration } from "./time.js";
-import { intervalAt, lengthOf, maxOf, totalsIn, totalsWithoutDetail } from "./series.js";
+import { lengthOf, maxOf, overlapping, totalsIn, totalsWithoutDetail } from "./series.js";
 
 /** @param {import("./series.js").Series} series */
 export function highestUsage({ bins, limits }) {
@@ -34,6 +34,7 @@ export function dashboardAverages({ bins }) {
 }
 
 /**
+ * Close up, each bar is a period. From afar, each column has its average and its busiest period.
  * @param {import("./series.js").Series} series
  * @param {import("./scale.js").TimeScale} scale
  * @param {{base: number, height: number}} place
@@ -41,51 +42,70 @@ export function dashboardAverages({ bins }) {
  */
 export function usageBars(series, scale, { base, height }) {
     const perMillicore = height / highestUsage(series);
-    const isClose = scale.showsSingle(series.period);
-    const periods = isClose ? series.periods.filter((one) => scale.shows(one)) : [];
-    // A group has periods only while it has a limit.
-    const unlimited = series.bins
-        .filter((bin) => scale.shows(bin) && !intervalAt(series.limits, (bin.start + bin.end) / 2))
-        .filter((bin) => bin.periods === 0);
-    const totals = isClose
-        ? [...totalsWithoutDetail(series, scale), ...unlimited.map((one) => totalsIn(series, one))]
-        : scale.columns(data.binWidth).map((column) => totalsIn(series, column));
-
-    const peaks = (/** @type {boolean} */ stalled) =>
-        scale.bars(
-            stalled ? "stall rough" : "use rough",
-            totals.filter((one) => one.stalledShare > 0 === stalled),
-            { base, height: (one) => one.peak * perMillicore, gap: 1 },
-        );
-    const singles = (/** @type {boolean} */ stalled) =>
-        scale.bars(
-            stalled ? "stall" : "use",
-            periods.filter((one) => one.stalled > 0 === stalled),
-            { base, height: (one) => ((1000 * one.used) / lengthOf(one)) * perMillicore, gap: 1 },
-        );
-    const shapes = svg(
-        "g",
-        {},
-        peaks(false),
-        peaks(true),
-        scale.bars("use mean", totals, { base, height: (one) => one.mean * perMillicore, gap: 1 }),
-        singles(false),
-        singles(true),
-        scale.line("limit-line", series.limits, (one) => base - one.millicores * perMillicore),
-    );
-
+    const shapes = svg("g");
     /** @type {[string, string][]} */
     const marks = [];
-    if (periods.length > 0) marks.push(["use", "a period"], ["stall", "a period with a stall"]);
-    if (totals.length > 0) {
-        const each = formatDuration(isClose ? data.binWidth : maxOf(totals, lengthOf));
-        marks.push(
-            ["use mean", `the average of each ${each}`],
-            ["use rough", "its busiest period"],
+    /**
+     * @template {Interval} T
+     * @param {string} mark
+     * @param {string} meaning
+     * @param {T[]} list
+     * @param {(one: T) => number} millicores
+     */
+    const add = (mark, meaning, list, millicores) => {
+        if (list.length === 0) return;
+        shapes.append(
+            scale.bars(mark, list, {
+                base,
+                height: (one) => millicores(one) * perMillicore,
+                gap: 1,
+            }),
         );
-        if (totals.some((one) => one.stalledShare > 0))
-            marks.push(["stall rough", "the same, if it had a stall"]);
+        marks.push([mark, meaning]);
+    };
+    /**
+     * @param {string} meaning
+     * @param {import("./series.js").Totals[]} totals
+     * @param {"mean" | "peak"} figure
+     */
+    const addPale = (meaning, totals, figure) => {
+        const calm = totals.filter((one) => one.stalledShare === 0);
+        const stalled = totals.filter((one) => one.stalledShare > 0);
+        add("use rough", meaning, calm, (one) => one[figure]);
+        add("stall rough", `${meaning}, with a stall`, stalled, (one) => one[figure]);
+    };
+
+    if (scale.showsSingle(series.period)) {
+        const periods = series.periods
+            .filter((one) => scale.shows(one))
+            .map((one) => ({ ...one, mean: (1000 * one.used) / lengthOf(one) }));
+        add(
+            "use",
+            "a period",
+            periods.filter((one) => !one.stalled),
+            (one) => one.mean,
+        );
+        add(
+            "stall",
+            "a period with a stall",
+            periods.filter((one) => one.stalled),
+            (one) => one.mean,
+        );
+        // A group has periods only while it has a limit.
+        const unlimited = overlapping(series.bins, scale)
+            .filter((bin) => bin.periods === 0 && overlapping(series.limits, bin).length === 0)
+            .map((bin) => totalsIn(series, bin));
+        const totals = [...totalsWithoutDetail(series, scale), ...unlimited];
+        addPale(`the average of ${formatDuration(data.binWidth)}`, totals, "mean");
+    } else {
+        const totals = scale.columns(data.binWidth).map((column) => totalsIn(series, column));
+        const each = formatDuration(maxOf(totals, lengthOf));
+        addPale(`the busiest period in ${each}`, totals, "peak");
+        add("use", `the average of ${each}`, totals, (one) => one.mean);
     }
+    shapes.append(
+        scale.line("limit-line", series.limits, (one) => base - one.millicores * perMillicore),
+    );
     if (series.limits.length > 0) marks.push(["limit-line", "the limit"]);
     return { shapes, marks };
 }
