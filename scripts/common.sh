@@ -39,3 +39,7 @@ configure() {
 find_helm() {
     command -v helm || (cd vmtests && /usr/bin/python3 -m guest.helm)
 }
+
+install_npm_packages() {
+    npm ci --silent --no-audit --no-fund
+}

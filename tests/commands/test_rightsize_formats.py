@@ -75,6 +75,8 @@ def test_the_page_sorts_by_number_and_filters_by_name(command, tmp_path):
         assert limits() == ["500m", "900m", "2000m", "10000m"]
         driver.find_element(By.TAG_NAME, "input").send_keys("<IMG src")
         assert limits() == ["500m"]
+        driver.find_element(By.TAG_NAME, "input").send_keys("?")
+        assert driver.find_element(By.ID, "matches").text.startswith('No container has "<IMG src?"')
         assert driver.find_elements(By.TAG_NAME, "img") == [] and driver.get_log("browser") == []
 
 

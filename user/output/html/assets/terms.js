@@ -1,7 +1,7 @@
 // Explains each term where it stands. Its first use in a section is underlined, and shows the
 // meaning when the reader points at it, taps it or tabs to it.
 import { data, definitions, html } from "./dom.js";
-import { hideTip, showTip } from "./pointer.js";
+import { hideTip, showTip, tip } from "./pointer.js";
 
 // These are on the page only. The glossary of the command has to fit in a terminal.
 const MORE_TERMS = [
@@ -51,8 +51,8 @@ function termElement(word, meaning) {
     // Moving the focus can scroll the page, and the tooltip must follow.
     term.addEventListener("focus", () => addEventListener("scroll", show));
     term.addEventListener("blur", () => removeEventListener("scroll", show));
-    term.addEventListener("blur", hideTip);
-    term.addEventListener("mouseleave", hideTip);
+    for (const event of ["blur", "mouseleave"])
+        term.addEventListener(event, () => tip.textContent === meaning && hideTip());
     return term;
 }
 
