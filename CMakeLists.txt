@@ -174,6 +174,8 @@ endforeach()
 
 add_executable(simulated_workload EXCLUDE_FROM_ALL vmtests/bench/simulated_workload.cpp)
 target_link_libraries(simulated_workload predict serve ${static_link})
+add_executable(simulated_node EXCLUDE_FROM_ALL vmtests/bench/simulated_node.cpp)
+target_link_libraries(simulated_node app ${static_link})
 
 add_executable(trace_fuzzer EXCLUDE_FROM_ALL tests/fuzz/trace_fuzzer.cpp)
 target_link_libraries(trace_fuzzer output trace -fsanitize=fuzzer)

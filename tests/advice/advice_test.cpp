@@ -1,3 +1,4 @@
+#include "advice/trade_off.hpp"
 #include "output/common/advice_wording.hpp"
 #include "predict/simulated_trace.hpp"
 #include "summaries.hpp"
@@ -48,6 +49,27 @@ TEST(ARecommendation, IsALimitThatEndsTheStallsAndThenTheOtherChoices) {
                             Fix::remove_limit));
     // The unused quota of two periods covers a batch.
     EXPECT_EQ(best_at_todays_limit(recommendation), Fix::allow_burst);
+}
+
+TEST(ATradeOff, CoversTodaysLimitAndTheRecommendedOneAndAgreesWithAnotherRun) {
+    const std::vector<Job> jobs = batches();
+    SimulatedTrace trace(app_with_limit({80ms, 100ms, {}}, jobs));
+    const TradeOff trade_off =
+        trade_off_for(trace.assessment().recommendation.value_or(Recommendation()),
+                      trace.predictor())
+            .value_or(TradeOff());
+    std::vector<std::int64_t> limits;
+    for (const TradeOff::Point& point : trade_off.points) {
+        limits.push_back(point.millicores);
+        const Limit limit{point.millicores * 100us, 100ms, {}};
+        const Duration stalled =
+            run_simulation(app_with_limit(limit, jobs)).groups[0].stats.stalls.total;
+        EXPECT_LE(point.range.stalled.low, stalled) << point.millicores;
+        EXPECT_GE(point.range.stalled.high, stalled) << point.millicores;
+    }
+    EXPECT_THAT(limits,
+                testing::IsSupersetOf({std::int64_t{800}, trade_off.recommended.value_or(0)}));
+    EXPECT_THAT(limits, Contains(testing::Lt(800)));
 }
 
 TEST(ARecommendation, OffersNoBurstOnAKernelThatHasNone) {

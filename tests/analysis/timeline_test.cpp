@@ -41,6 +41,23 @@ TEST(Timeline, KeepsAQuietGroupsStallThoughABusyOneHasFarMore) {
     EXPECT_LE(timeline.find(1).between(at(0s), at(3h)).size(), Timeline::max_events);
 }
 
+TEST(Timeline, KeepsDetailFromEveryPartOfASteadyTrace) {
+    TimelineBuilder builder;
+    Stream stream(builder);
+    for (Duration time = 0s; time < 4h; time += 100ms) {
+        stream.throttle(time, 0);
+        stream.unthrottle(time + 88ms, 0);
+    }
+    Timeline& timeline = builder.timeline();
+    timeline.trim(Time::max());
+    const auto kept = [&](Duration start, Duration end) {
+        return static_cast<double>(timeline.find(1).between(at(start), at(end)).stalls.size());
+    };
+    ASSERT_LT(kept(0h, 4h), 4h / 200ms);
+    for (const Duration hour : {0h, 1h, 2h, 3h})
+        EXPECT_NEAR(kept(hour, hour + 1h) / kept(0h, 4h), 0.25, 0.02);
+}
+
 TEST(SlidingWindow, AddsUpOnlyTheLastIntervals) {
     SlidingWindow recent(2);
     Aggregator aggregator(1s, [&](const Summary& interval, bool) { recent.add(interval); });

@@ -8,6 +8,7 @@ from pathlib import Path
 from product import BINARY, KEPT, ROOT, throttlescope
 from screens import browser, terminal
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import WebDriverWait
 
 TRACE = KEPT / "classic.trace"
 STYLES = {"1": "font-weight:bold", "7": "background:#ccc;color:#111", "33": "color:#f0b040"}
@@ -44,14 +45,19 @@ def main():
         page.write_text(as_html(screen))
         driver.get(page.as_uri())
         driver.find_element(By.TAG_NAME, "pre").screenshot(str(ROOT / "docs" / "top.png"))
-        throttlescope("report", TRACE, "--cgroup", "shop", "-o", page)
-        driver.get(page.as_uri())
-        end = "return document.querySelector('#timeline').getBoundingClientRect().bottom"
+        throttlescope("report", TRACE.relative_to(Path.cwd()), "-o", page)
+        driver.get(f"{page.as_uri()}#group=shop")
+        WebDriverWait(driver, 30).until(lambda _: driver.find_element(By.ID, "worst"))
+        top = "return document.getElementById(arguments[0]).getBoundingClientRect().top + scrollY"
         frame = driver.execute_script("return outerHeight - innerHeight")
-        driver.set_window_size(1100, driver.execute_script(end) + frame + 16)
-        driver.find_element(By.CSS_SELECTOR, "#worst button").click()
-        driver.execute_script("document.activeElement.blur(); scrollTo(0, 0)")
+        driver.set_window_size(1100, driver.execute_script(top, "choices") + frame - 12)
         driver.save_screenshot(str(ROOT / "docs" / "report.png"))
+        driver.find_element(By.CSS_SELECTOR, "#worst button").click()
+        driver.execute_script("document.activeElement.blur()")
+        height = driver.execute_script(top, "worst") - driver.execute_script(top, "timeline")
+        driver.set_window_size(1100, height + frame + 48)
+        driver.execute_script("document.getElementById('timeline').scrollIntoView()")
+        driver.save_screenshot(str(ROOT / "docs" / "timeline.png"))
 
 
 main()

@@ -29,7 +29,7 @@ def in_chromium(_folder):
 
 def in_firefox(folder):
     if not shutil.which("micromamba") and "CI" not in os.environ:
-        pytest.skip("Debian has no geckodriver, so the tests in Firefox need micromamba")
+        pytest.skip("NOT TESTED: Debian has no geckodriver, so Firefox needs micromamba")
     program = from_conda_forge([GECKODRIVER], ["geckodriver"]) / "bin" / "geckodriver"
     options = webdriver.FirefoxOptions()
     options.binary_location = shutil.which("firefox-esr")
