@@ -201,4 +201,5 @@ def test_a_drag_zooms_in(page):
     lanes = page.find("#lanes")
     ActionChains(page.driver).drag_and_drop_by_offset(lanes, 100, 0).perform()
     start, end = page.span_ns()
-    assert end - start == pytest.approx(whole * 100 / (lanes.size["width"] - LEFT - RIGHT), rel=0.02)
+    share = 100 / (lanes.size["width"] - LEFT - RIGHT)
+    assert end - start == pytest.approx(share * whole, rel=0.02)
