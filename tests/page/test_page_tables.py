@@ -53,6 +53,24 @@ def test_latency_decides_a_comparison_if_both_traces_have_it(page):
     assert rows["latency p99"].endswith("✗ worse") and rows["time stalled"].endswith("✓ better")
 
 
+def test_a_stall_more_or_less_is_no_change(page, tmp_path):
+    traces = [tmp_path / "1.trace", tmp_path / "3.trace"]
+    load = "--limit 2400m --clump 4 --arrivals poisson".split()
+    groups = [
+        json_lines("simulate", *load, "--seed", trace.stem, "--save", trace)[0]["groups"][0]
+        for trace in traces
+    ]
+    assert [one["stalls"]["count"] for one in groups] == [2, 1]
+    page.open("report", traces[0], "--against", traces[1])
+    assert page.text("h1") == "app is about the same as before" and page.all(".trend") == []
+
+
+def test_the_group_that_changed_is_never_the_one_left_out(page):
+    page.open(*THREE_PAIRS, "--top", "1")
+    assert page.text("h1") == "shop is stalled more than before"
+    assert "no room for 2 more groups" in page.text("#comparison")
+
+
 def test_every_compared_group_is_in_view_and_nothing_is_clipped(page):
     page.open(*THREE_PAIRS)
     assert page.texts(".pair h2 bdi") == ["shop", "batch", "cache"]

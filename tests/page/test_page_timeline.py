@@ -110,6 +110,7 @@ def test_a_time_can_be_typed_as_people_and_logs_write_it(page):
     for typed in (
         "17:04:50", " 5:04:50 PM ", "17:04:50,500", "16:04:50 UTC", "2026-12-25T16:04:50.500Z",
         "2026-12-25 11:04:50 -05:00", "1798214690", "1798214690500",
+        "[25/Dec/2026:16:04:50 +0000]", "Dec 25 17:04:50",
     ):
         page.go_to_time(typed)
         assert statistics.mean(page.span_ns()) == pytest.approx(middle, abs=1e6), typed
@@ -117,6 +118,7 @@ def test_a_time_can_be_typed_as_people_and_logs_write_it(page):
     whole = page.span_ns()
     for typed, problem in (
         ("noon", '"noon" is not a time'),
+        ("17:04:75", "is not a time"),
         ("16:04:50", "is not in this trace, which runs from 2026-12-25 17:04:48.746"),
         ("17:04:50 XYZ", "time zone"),
     ):
@@ -162,6 +164,14 @@ def test_from_afar_the_pool_lane_has_the_share_of_periods_that_ran_out(page, ste
     assert 0.3 < share < 0.7 and f"is {share:.1%} in this range" in page.text("[data-lane=pool]")
     drawn = statistics.mean(bar.height for bar in page.bars("pool", "exhausted")) / 50
     assert drawn == pytest.approx(share, abs=0.02)
+
+
+@pytest.mark.parametrize("period", ["250ms", "1s"])
+def test_steady_usage_looks_steady_with_any_period(page, period):
+    page.open("simulate", "--limit", "500m", "--period", period, "--rate", "100", "--duration", "6m")
+    full = float(page.text('[data-lane="usage"] > svg text').rstrip("m"))
+    means = [bar.height * full / 59 for bar in page.bars("usage", "use")][1:-1]
+    assert len(means) > 100 and means == pytest.approx([500] * len(means), rel=0.1)
 
 
 def test_the_timeline_is_one_tab_away_and_its_keys_keep_working(page):

@@ -111,7 +111,13 @@ Trend trend_of(double before, double after) {
                                     : Trend::same;
 }
 
+bool hardly_stalls(const GroupPair& pair) {
+    return worst_share(pair) < 0.001;
+}
+
 Trend stall_change(const GroupPair& pair) {
+    if (hardly_stalls(pair))
+        return Trend::same;
     return trend_of(stalled_share(pair.before), stalled_share(pair.after));
 }
 

@@ -38,6 +38,10 @@ enum class Trend : std::uint8_t { better, same, worse };
 // quarter, so a smaller change counts as none.
 Trend trend_of(double before, double after);
 
+// Returns whether both sides stalled for less than 0.1% of the time. A few stalls more or less are
+// then a matter of chance.
+bool hardly_stalls(const GroupPair& pair);
+
 // Compares the time stalled of a pair that has both sides.
 Trend stall_change(const GroupPair& pair);
 

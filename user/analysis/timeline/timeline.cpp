@@ -68,6 +68,11 @@ void merge_dropped_segments(std::deque<Segment>& segments) {
 
 } // namespace
 
+void Bin::raise_peak(Duration cpu_time, Duration span) {
+    const auto millicores = std::min<std::uint64_t>(millicores_of(cpu_time, span), UINT32_MAX);
+    peak_millicores = std::max(peak_millicores, static_cast<std::uint32_t>(millicores));
+}
+
 void Bin::merge(const Bin& other) {
     used += other.used;
     stalled += other.stalled;
@@ -154,6 +159,17 @@ void Timeline::spread(GroupTimeline& group, Time start, Time end, Duration Bin::
         const Duration part = std::clamp<Duration>(left, 1ns, end - start);
         bin.*measure += part;
         start += part;
+    }
+}
+
+void Timeline::add_usage(GroupTimeline& group, Time start, Time end, Duration used) {
+    for (Time from = std::max(start, oldest_); from < end;) {
+        Bin& bin = bin_at(group, from);
+        const Duration part =
+            std::clamp<Duration>(width_ - (from - start_) % width_, 1ns, end - from);
+        bin.used += scaled(used, ratio(part, end - start));
+        bin.raise_peak(used, end - start);
+        from += part;
     }
 }
 

@@ -26,6 +26,7 @@ struct Bin {
     Duration slowest_request{}; // It is the slowest of those that began in this bin.
     std::array<std::uint32_t, lengths> stalls{}; // These stalls began in this bin.
 
+    void raise_peak(Duration cpu_time, Duration span);
     void merge(const Bin& other);
 };
 
@@ -65,6 +66,7 @@ struct GroupTimeline {
     std::deque<Bin> bins;
     std::vector<std::pair<Time, Limit>> limits;
     std::deque<Segment> segments;
+    Time usage_known_until;
 
     // Returns all the kept events that overlap the range.
     [[nodiscard]] TimelineEvents between(Time start, Time end) const;
@@ -81,6 +83,8 @@ public:
     Bin& bin_at(GroupTimeline& group, Time time);
     // Adds to `measure` in each bin the part of the range that falls in that bin.
     void spread(GroupTimeline& group, Time start, Time end, Duration Bin::*measure);
+    // Divides the CPU time evenly over the range, and raises the peak of each bin.
+    void add_usage(GroupTimeline& group, Time start, Time end, Duration used);
     // Returns the place to add one event, or null if the segment for that time has been dropped.
     TimelineEvents* events_at(GroupTimeline& group, Time time);
     static void raise_priority(GroupTimeline& group, Time start, Time end, Duration stall);

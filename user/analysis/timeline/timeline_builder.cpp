@@ -1,7 +1,6 @@
 #include "analysis/timeline/timeline_builder.hpp"
 
 #include "analysis/summary/histogram.hpp"
-#include "base/units.hpp"
 
 namespace ts {
 
@@ -30,18 +29,14 @@ void TimelineBuilder::on_limit(const GroupInfo& group, Time time) {
     record_limit(group, time);
 }
 
-void TimelineBuilder::record_peak(GroupId id, Time time, Duration used, Duration span) {
-    std::uint32_t& peak = timeline_.bin_at(timeline_.of(id), time - span / 2).peak_millicores;
-    peak = std::max(peak, static_cast<std::uint32_t>(
-                              std::min<std::uint64_t>(millicores_of(used, span), UINT32_MAX)));
-}
-
-// CPU time is reported at the end of a period, and is added to the bin at the period's middle.
+// The time is reported at the end of a period. A period that was cut short counts as a whole one,
+// because its quota can be used much faster than the limit.
 void TimelineBuilder::on_cpu_time(const GroupInfo& group, Time time, Duration used) {
+    GroupTimeline& group_timeline = timeline_.of(group.id);
     const Duration span = group.limit.quota ? group.limit.period : 100ms;
-    timeline_.bin_at(timeline_.of(group.id), time - span / 2).used += used;
-    if (!group.limit.quota)
-        record_peak(group.id, time, used, span);
+    const Time start = std::max({time - span, group_timeline.usage_known_until, timeline_.start()});
+    timeline_.add_usage(group_timeline, start, start + span, used);
+    group_timeline.usage_known_until = time;
 }
 
 void TimelineBuilder::on_runnable(const GroupInfo& group, Time time, std::uint32_t threads) {
@@ -92,9 +87,9 @@ void TimelineBuilder::on_freeze(const GroupInfo& group, const Freeze& freeze) {
 }
 
 void TimelineBuilder::on_period(const GroupInfo& group, const Period& period) {
-    record_peak(group.id, period.end, period.used, period.end - period.start);
     Bin& bin =
         timeline_.bin_at(timeline_.of(group.id), period.end - (period.end - period.start) / 2);
+    bin.raise_peak(period.used, period.end - period.start);
     ++bin.periods;
     bin.exhausted_periods += period.exhausted_after ? 1U : 0U;
     if (TimelineEvents* events = events_at(group.id, period.start))

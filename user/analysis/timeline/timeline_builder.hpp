@@ -25,7 +25,6 @@ public:
 
 private:
     void record_limit(const GroupInfo& group, Time time);
-    void record_peak(GroupId id, Time time, Duration used, Duration span);
     TimelineEvents* events_at(GroupId id, Time time) {
         return timeline_.events_at(timeline_.of(id), time);
     }

@@ -16,6 +16,7 @@ struct Figure {
     const char* title;
     const char* field;
     bool is_harm = true; // Less of it is better.
+    bool is_about_stalls = true;
 };
 
 // The traces can differ in length and in their number of replicas, so no total is compared.
@@ -30,10 +31,10 @@ constexpr Figure compared[] = {{"usage", "usage_millicores", false},
                                {"max runnable threads", "runnable.max", false}};
 
 constexpr Figure compared_for_requests[] = {
-    {"latency p50", "latency.p50_ns"},
-    {"latency p99", "latency.p99_ns"},
+    {"latency p50", "latency.p50_ns", true, false},
+    {"latency p99", "latency.p99_ns", true, false},
     {"requests that met a stall", "requests.affected_share"},
-    {"unread in the socket p99", "requests.unread.p99_ns"},
+    {"unread in the socket p99", "requests.unread.p99_ns", true, false},
     {"requests per second", "requests_per_second", false}};
 
 std::string format_difference(double before, double after) {
@@ -83,7 +84,7 @@ std::vector<ComparedRow> compared_rows(const GroupPair& pair, const Summary& bef
                          format_field_value(new_value, field.unit), ""}};
         if (old_number && new_number) {
             row.cells.back() = format_difference(*old_number, *new_number);
-            if (figure.is_harm)
+            if (figure.is_harm && !(figure.is_about_stalls && hardly_stalls(pair)))
                 row.trend = figure_change(*old_number, *new_number, field.unit);
         }
         rows.push_back(std::move(row));

@@ -106,20 +106,20 @@ const char* reason_for_no_trade_off(const GroupSummary& group, const AdviceText&
     if (assessment != nullptr && assessment->recommendation) {
         const Fix fix = assessment->recommendation->choice.fix;
         if (fix == Fix::raise_request || fix == Fix::add_cpus)
-            return "Other limits were not predicted, because its threads mostly wait for a free "
+            return "There is no chart of other limits, because its threads mostly wait for a free "
                    "CPU, and a limit does not change that.";
     }
     if (advice.verdict.severity == Severity::unknown)
-        return "Other limits were not predicted, because this trace is not enough to judge the "
+        return "There is no chart of other limits, because this trace is not enough to judge the "
                "group.";
     if (group.stats.usage == Duration())
-        return "Other limits were not predicted, because the group used no CPU time.";
+        return "There is no chart of other limits, because the group used no CPU time.";
     if (advice.verdict.severity == Severity::fine &&
         (assessment == nullptr || !assessment->forecast))
-        return "Other limits were not predicted, because its limit does not hurt it. To see "
-               "whether a lower limit would do, select the group and add --predict.";
-    return "Other limits could not be predicted from this trace. If it is very long, add --from "
-           "and --to.";
+        return "There is no chart of other limits, because its limit does not hurt it. To see "
+               "whether a lower limit would do, run throttlescope whatif on a trace of it.";
+    return "There is no chart of other limits, because they could not be predicted from this "
+           "trace. If the trace is very long, try a shorter part of it.";
 }
 
 } // namespace

@@ -16,12 +16,16 @@ const char* word_for(std::optional<Trend> trend) {
 }
 
 // Latency is what users feel, so it decides if both traces have it.
+Trend overall_change(const GroupPair& pair) {
+    return pair.before && pair.after ? latency_change(pair).value_or(stall_change(pair))
+                                     : Trend::same;
+}
+
 const char* outcome_of(const GroupPair& pair) {
-    const std::optional<Trend> latency = latency_change(pair);
-    const Trend trend = latency.value_or(stall_change(pair));
+    const Trend trend = overall_change(pair);
     if (trend == Trend::same)
         return "about the same";
-    if (latency)
+    if (latency_change(pair))
         return trend == Trend::better ? "faster" : "slower";
     return trend == Trend::better ? "stalled less" : "stalled more";
 }
@@ -32,7 +36,7 @@ Json pair_json(const GroupPair& pair, const Summary& before, const Summary& afte
         rows.push_back({{"cells", row.cells}, {"trend", word_for(row.trend)}});
     return {{"title", pair_title(pair)},
             {"outcome", outcome_of(pair)},
-            {"trend", word_for(latency_change(pair).value_or(stall_change(pair)))},
+            {"trend", word_for(overall_change(pair))},
             {"stalls", stall_change_sentence(pair)},
             {"latency", latency_change_sentence(pair)},
             {"rows", std::move(rows)}};
@@ -57,6 +61,14 @@ Json comparison_json(const Summary& before, const Report& after, std::size_t max
         {"pairs", Json::array()},
         {"unpaired", Json::array()}};
     std::vector<GroupPair> pairs = pair_groups(before, after.summary);
+    std::ranges::stable_sort(pairs, {}, [](const GroupPair& pair) {
+        const Trend trend = overall_change(pair);
+        return trend == Trend::worse ? 0 : trend == Trend::better ? 1 : 2;
+    });
+    json["paired"] = std::ranges::count_if(
+        pairs, [](const GroupPair& pair) { return pair.before && pair.after; });
+    json["better"] = std::ranges::count(pairs, Trend::better, overall_change);
+    json["worse"] = std::ranges::count(pairs, Trend::worse, overall_change);
     json["leftOut"] = pairs.size() - std::min(pairs.size(), max_groups);
     pairs.resize(std::min(pairs.size(), max_groups));
     for (const GroupPair& pair : pairs) {

@@ -115,7 +115,7 @@ Json group_json(const GroupSummary& group, const Report& report) {
             json["measurements"].push_back(Json::array({row.title, join(row.parts, " · ")}));
     }
     add_advice(json, group, advice, assessment);
-    add_timeline(json, group.info.id, report);
+    add_timeline(json, group, report);
     return json;
 }
 

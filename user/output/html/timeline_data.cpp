@@ -73,16 +73,29 @@ void add_events(Columns& columns, const TimelineEvents& events, Time origin) {
     }
 }
 
-// Returns the width of a column. It is a whole number of bins, so that all cover the same time.
-Duration add_heat_map(Columns& columns, GroupId id, const Report& report) {
+// A pod's row also has the stalls from before the pod had its container.
+std::vector<Bin> stall_cells(const GroupSummary& group, const Report& report, Duration length,
+                             std::size_t count) {
     const Time start = report.summary.start;
+    std::vector<Bin> cells = report.timeline.resample(group.info.id, start, start + length, count);
+    for (const MergedLimit& merged : group.merged_limits) {
+        const std::vector<Bin> more =
+            report.timeline.resample(merged.info.id, start, start + length, count);
+        for (std::size_t cell = 0; cell < count; ++cell)
+            cells[cell].merge(more[cell]);
+    }
+    return cells;
+}
+
+// Returns the width of a column. It is a whole number of bins, so that all cover the same time.
+Duration add_heat_map(Columns& columns, const GroupSummary& group, const Report& report) {
     const Duration width = report.timeline.bin_width();
     const auto bins = static_cast<std::size_t>(report.summary.duration / width) + 1;
     const std::size_t bins_per_column = (bins + heat_columns - 1) / heat_columns;
     const std::size_t count = (bins + bins_per_column - 1) / bins_per_column;
     const Duration column_width = width * static_cast<Duration::rep>(bins_per_column);
-    const std::vector<Bin> cells = report.timeline.resample(
-        id, start, start + column_width * static_cast<Duration::rep>(count), count);
+    const std::vector<Bin> cells =
+        stall_cells(group, report, column_width * static_cast<Duration::rep>(count), count);
     for (std::size_t column = 0; column < cells.size(); ++column) {
         for (std::size_t row = 0; row < Bin::lengths; ++row) {
             if (cells[column].stalls[row] == 0)
@@ -96,7 +109,6 @@ Duration add_heat_map(Columns& columns, GroupId id, const Report& report) {
     return column_width;
 }
 
-// A pod's row also has the stalls from before the pod had its container.
 GroupStalls all_stalls_of(const GroupSummary& group, const StallLog& log) {
     GroupStalls all = log.find(group.info.id);
     for (const MergedLimit& merged : group.merged_limits) {
@@ -156,9 +168,9 @@ std::string packed_stalls(const GroupStalls& group, Time origin, Duration unit) 
 
 } // namespace
 
-void add_timeline(Json& json, GroupId id, const Report& report) {
+void add_timeline(Json& json, const GroupSummary& summary, const Report& report) {
     const Timeline& timeline = report.timeline;
-    const GroupTimeline& group = timeline.find(id);
+    const GroupTimeline& group = timeline.find(summary.info.id);
     const Time start = report.summary.start;
     const Duration duration = report.summary.duration;
     Columns columns;
@@ -176,10 +188,11 @@ void add_timeline(Json& json, GroupId id, const Report& report) {
             add_events(columns, segment.events, start);
         }
     }
-    json["heatWidth"] = us(add_heat_map(columns, id, report));
+    json["heatWidth"] = us(add_heat_map(columns, summary, report));
+    json["observed"] = us(summary.observed);
     json["firstBin"] = group.first_bin;
     json["series"] = columns.packed();
-    for (const Bin& cell : timeline.resample(id, start, start + duration, strip_cells))
+    for (const Bin& cell : stall_cells(summary, report, duration, strip_cells))
         json["strip"].push_back(thousandths(cell.stalled * strip_cells, duration));
 }
 

@@ -7,7 +7,7 @@
 namespace ts {
 
 // Adds the group's bins, limits, heat map and single events.
-void add_timeline(json::Json& json, GroupId id, const Report& report);
+void add_timeline(json::Json& json, const GroupSummary& summary, const Report& report);
 
 // A StallPacker gives the page's room for stalls to the groups, in the order in which they come. A
 // group whose stalls no longer fit keeps only its longest.

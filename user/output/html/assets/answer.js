@@ -23,13 +23,13 @@ export function badge(group) {
 /** @param {(group: Group) => void} choose */
 export function troubleLine(choose) {
     const troubled = data.groups.filter((group) => group.severity === "trouble");
-    const some = troubled.length === data.groups.length ? "All" : troubled.length || "None";
-    const count = `${some} of the ${data.groups.length} groups`;
     const more = troubled.length - MAX_NAMED_GROUPS;
     return html(
         "p",
         { id: "trouble", class: "buttons" },
-        `${count} ${troubled.length > 1 ? "are" : "is"} in trouble${troubled.length ? ":" : "."}`,
+        troubled.length > 0
+            ? `In trouble (${troubled.length} of ${data.groups.length} groups):`
+            : `None of the ${data.groups.length} groups is in trouble.`,
         ...troubled
             .slice(0, MAX_NAMED_GROUPS)
             .map((group) => button(html("bdi", {}, group.name), () => choose(group))),

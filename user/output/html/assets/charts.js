@@ -1,7 +1,7 @@
 // The charts of the whole trace.
 import { counted, data, html, legend, note, section, svg, withSide } from "./dom.js";
-import { MINUTE, formatDuration, formatMoment } from "./time.js";
-import { maxOf } from "./series.js";
+import { formatDuration, formatMoment } from "./time.js";
+import { lengthOf, maxOf } from "./series.js";
 import { LEFT, TimeScale, roundUp, sideLabel } from "./scale.js";
 import { chartFrame, picture } from "./frame.js";
 import { onPick } from "./pointer.js";
@@ -44,7 +44,7 @@ function drawUsage(series, scale) {
     const tag = (/** @type {string} */ text, /** @type {number} */ value, place = {}) =>
         svg("text", { class: "tag", y: Math.max(y(value) - 6, 10), ...place }, text);
     const limit = series.limits[0]?.millicores;
-    const over = data.duration < 1.5 * MINUTE ? "the whole time" : "a minute";
+    const over = formatDuration(lengthOf(averages[0]));
     return [
         legend([...marks, ["average-line", `what a dashboard shows: the average over ${over}`]]),
         picture(
@@ -58,7 +58,7 @@ function drawUsage(series, scale) {
             scale.line("average-line", averages, (one) => y(one.mean)),
             limit ? tag(`limit ${Math.round(limit)}m`, limit, { x: LEFT + 6 }) : "",
             tag("dashboard", averages[averages.length - 1].mean, {
-                x: scale.right - 6,
+                x: Math.max(scale.x(series.life.end) - 6, LEFT + 70),
                 "text-anchor": "end",
             }),
         ),

@@ -18,20 +18,15 @@ function trendMark(trend) {
 }
 
 /**
- * @param {Pair[]} pairs
+ * @param {Comparison} comparison
  * @returns {Content[]}
  */
-function comparisonHeadline(pairs) {
-    if (pairs.length === 0) return ["No group is in both traces"];
-    const changed = pairs.filter((pair) => pair.trend);
-    if (pairs.length === 1 || changed.length === 1) {
-        const [pair] = [...changed, ...pairs];
-        return [html("bdi", {}, pair.title), ` ${OUTCOMES[pair.outcome]}`];
-    }
-    if (changed.length === 0) return [`All ${pairs.length} groups are about the same as before`];
-    const count = (/** @type {Trend} */ trend) => pairs.filter((one) => one.trend === trend).length;
-    const [better, worse] = [count("better") || "none", count("worse") || "none"];
-    return [`Of ${pairs.length} groups, ${better} got better and ${worse} got worse`];
+function comparisonHeadline({ pairs: [first], paired, better, worse }) {
+    if (paired === 0) return ["No group is in both traces"];
+    if (first && (paired === 1 || better + worse === 1))
+        return [html("bdi", {}, first.title), ` ${OUTCOMES[first.outcome]}`];
+    if (better + worse === 0) return ["Every group is about the same as before"];
+    return [`Of ${paired} groups, ${better || "none"} got better and ${worse || "none"} got worse`];
 }
 
 /** @param {Pair} pair */
@@ -53,13 +48,11 @@ function pairElement({ title, trend, stalls, latency, rows: [heading, ...rows] }
 }
 
 /** @param {Comparison} comparison */
-export function comparisonSection({ sources, pairs, unpaired, leftOut }) {
-    const ordered = ["worse", "better", ""].flatMap((trend) =>
-        pairs.filter((pair) => pair.trend === trend),
-    );
+export function comparisonSection(comparison) {
+    const { sources, pairs, unpaired, leftOut } = comparison;
     const tables = (/** @type {Pair[]} */ some) =>
         html("div", { class: "columns wide" }, ...some.map(pairElement));
-    const later = ordered.slice(PAIRS_AT_FIRST);
+    const later = pairs.slice(PAIRS_AT_FIRST);
     const lines = (/** @type {Rows} */ rows) =>
         definitions(
             rows.map(([term, name, ...rest]) => [
@@ -71,9 +64,9 @@ export function comparisonSection({ sources, pairs, unpaired, leftOut }) {
     return html(
         "section",
         { id: "comparison", tabindex: -1 },
-        html("h1", {}, ...comparisonHeadline(pairs)),
+        html("h1", {}, ...comparisonHeadline(comparison)),
         lines(sources),
-        tables(ordered.slice(0, PAIRS_AT_FIRST)),
+        tables(pairs.slice(0, PAIRS_AT_FIRST)),
         later.length > 0
             ? html(
                   "details",

@@ -90,6 +90,8 @@ interface Group {
     whyNoTradeOff?: string;
     forecast?: Forecast;
 
+    /** The group was in the trace for this long. */
+    observed: number;
     firstBin: number;
     heatWidth: number;
     /** Each cell has the thousandths of its time that were stalled. */
@@ -120,7 +122,12 @@ interface Pair {
 interface Comparison {
     /** Each row has "Before" or "After", the file, and then facts about the trace. */
     sources: Rows;
+    /** Those that got worse come first, and then those that got better. */
     pairs: Pair[];
+    /** These three count all pairs, also those that were left out. */
+    paired: number;
+    better: number;
+    worse: number;
     unpaired: Rows;
     /** This many groups did not fit on the page. */
     leftOut: number;

@@ -1,4 +1,4 @@
-// Making elements. Text goes in as text nodes, so nothing from a trace is ever parsed as markup.
+// Makes elements. Text goes in as text nodes, so nothing from a trace is ever parsed as markup.
 
 /** @type {PageData} */
 export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");

@@ -25,7 +25,9 @@ function orderBy(column) {
     const tile = data.groups[0].tiles.findIndex(({ label }) => label === column);
     // The groups arrive with the worst verdict first.
     if (tile < 0) return (one, other) => data.groups.indexOf(one) - data.groups.indexOf(other);
-    return (one, other) => other.tiles[tile].value - one.tiles[tile].value;
+    const value = (/** @type {Group} */ group) =>
+        group.tiles[tile].value || (column === "limit" ? Number.MAX_VALUE : 0);
+    return (one, other) => value(other) - value(one);
 }
 
 export class GroupTable {

@@ -128,15 +128,12 @@ function binsOf(columns, firstBin) {
         "exhausted",
         "runnable",
         "slowest",
-    ]).map((row, index) => {
+    ]).flatMap((row, index) => {
         const start = (firstBin + index) * data.binWidth;
-        return {
-            ...row,
-            start,
-            end: Math.min(start + data.binWidth, data.duration),
-            used: (row.mean * data.binWidth) / 1000,
-            stalled: (row.stalled * data.binWidth) / 1000,
-        };
+        const end = Math.min(start + data.binWidth, data.duration);
+        const used = (row.mean * (end - start)) / 1000;
+        const stalled = (row.stalled * data.binWidth) / 1000;
+        return start < end ? [{ ...row, start, end, used, stalled }] : [];
     });
 }
 
@@ -146,13 +143,20 @@ export async function seriesOf(group) {
     const dropped = eventsOf(columns, "dropped", []);
     const limits = lastingUntilNext(eventsOf(columns, "limits", ["quota", "period"]));
     const stalls = stallsOf(stallColumns, group.stallUnit);
+    const start = Math.max(limits[0]?.start ?? 0, 0);
+    const life = { start, end: Math.min(start + group.observed, data.duration) };
     return {
         group,
+        life,
         period: limits.at(-1)?.period || 100e3,
         bins: binsOf(columns, group.firstBin),
         limits: limits
             .filter((one) => one.quota > 0)
-            .map((one) => ({ ...one, millicores: (1000 * one.quota) / one.period })),
+            .map((one) => ({
+                ...one,
+                end: Math.min(one.end, Math.max(one.start, life.end)),
+                millicores: (1000 * one.quota) / one.period,
+            })),
         heat: eventsOf(columns, "heat", ["row", "stalls"]),
         stalls,
         episodes: group.hasAllStalls
@@ -251,10 +255,13 @@ export function shareCovered(sorted, range) {
 export function totalsIn(series, column) {
     const bins = overlapping(series.bins, column);
     const periods = sumOf(bins, (bin) => bin.periods);
+    const used = sumOf(bins, (bin) => bin.used * shareCovered([column], bin));
+    const peak = maxOf(bins, (bin) => bin.peak);
     return {
         ...column,
-        mean: (1000 * sumOf(bins, (bin) => bin.used)) / lengthOf(column),
-        peak: maxOf(bins, (bin) => bin.peak),
+        // The means were rounded up.
+        mean: Math.min((1000 * used) / lengthOf(column), peak),
+        peak,
         stalledShare: sumOf(bins, (bin) => bin.stalled) / lengthOf(column),
         exhaustedShare: periods > 0 ? sumOf(bins, (bin) => bin.exhausted) / periods : 0,
         runnable: maxOf(bins, (bin) => bin.runnable),

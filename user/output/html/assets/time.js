@@ -73,15 +73,31 @@ function offsetOf(zone) {
 }
 
 /**
+ * Rewrites the dates of nginx and Apache (25/dec/2026:) and of syslog (dec 25) as 2026-12-25.
+ * @param {string} text
+ */
+function withNumericDate(text) {
+    const months = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
+    const name = `(?<month>${months.join("|")})`;
+    const found =
+        new RegExp(`^(?<day>\\d\\d?)[/ ]${name}[/ ](?<year>\\d{4})[: ]`).exec(text) ??
+        new RegExp(`^${name} (?<day>\\d\\d?),? (?:(?<year>\\d{4}),? )?`).exec(text);
+    if (!found?.groups) return text;
+    const { day, month, year = formatDate(0).slice(0, 4) } = found.groups;
+    const number = `${months.indexOf(month) + 1}`.padStart(2, "0");
+    return `${year}-${number}-${day.padStart(2, "0")} ${text.slice(found[0].length)}`;
+}
+
+/**
  * @param {string} text
  * @returns {Span | undefined}
  */
 function parseTimeOfDay(text) {
     const date = /(?:(\d{4})[-/](\d\d)[-/](\d\d)(?:t|,? ))?/;
     const clock = /(\d\d?):([0-5]\d)(?::([0-5]\d)(?:[.,](\d+))?)?/;
-    const parts = new RegExp(`^${date.source}${clock.source} ?(?:([ap])\\.?m\\.?)? ?(.*)$`).exec(
-        text,
-    );
+    const parts = new RegExp(
+        `^${date.source}${clock.source} ?(?:([ap])\\.?m\\.?)? ?([a-z+-].*|)$`,
+    ).exec(text);
     if (!parts) return undefined;
     const [, year, month, day, hours, minutes, seconds, fraction = "", half, zone] = parts;
     if (Number(hours) > (half ? 12 : 23)) return undefined;
@@ -123,8 +139,11 @@ function parseUnixTime(text) {
  * @throws {Error} with a message for the reader
  */
 export function parseTime(typed) {
-    const text = typed.trim().toLowerCase().replace(/\s+/g, " ");
-    const span = parseTimeOfDay(text) ?? parseUnixTime(text);
+    const text = typed
+        .replace(/[\s[\]"']+/g, " ")
+        .trim()
+        .toLowerCase();
+    const span = parseTimeOfDay(withNumericDate(text)) ?? parseUnixTime(text);
     if (!span)
         throw new Error(
             `"${typed.trim()}" is not a time. Type a time of day such as ` +

@@ -22,6 +22,8 @@ function whatIsLeftOut({ group, dropped }) {
             `Elsewhere, the pale bars are totals, most of them for ${formatDuration(data.binWidth)}.`,
             "To see every event of a time range, make a page for it with --from and --to.",
         );
+    if (group.stallUnit > 1)
+        sentences.push(`The times of stalls are rounded to ${formatDuration(group.stallUnit)}.`);
     if (group.hasLatency) sentences.push("Only the 20 slowest requests of each 100 ms are drawn.");
     return sentences.join(" ");
 }

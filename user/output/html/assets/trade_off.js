@@ -129,7 +129,7 @@ function curveChart(tradeOff, curve, format) {
         const away = (/** @type {{millicores: number}} */ one) =>
             Math.abs(x(one.millicores) - pointer);
         const [nearest] = [...curve.points].sort((one, other) => away(one) - away(other));
-        return `With a limit of ${nearest.millicores}m, expect a ${curve.figure} of ${nearest.text}.`;
+        return `With a limit of ${nearest.millicores}m, the ${curve.figure} would be ${nearest.text}.`;
     });
     return html("figure", {}, html("figcaption", {}, title), box);
 }

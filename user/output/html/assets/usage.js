@@ -16,21 +16,15 @@ export function highestUsage({ bins, limits }) {
  * Returns the mean usage in each minute, which is what a dashboard shows.
  * @param {import("./series.js").Series} series
  */
-export function dashboardAverages({ bins }) {
-    const count = Math.max(1, Math.round(data.duration / Math.max(MINUTE, data.binWidth)));
-    const length = data.duration / count;
-    const sums = Array(count).fill(0);
-    for (const bin of bins) {
-        const first = Math.min(count - 1, Math.floor(bin.start / length));
-        const late = first + 1 < count ? Math.max(0, bin.end - (first + 1) * length) : 0;
-        sums[first] += bin.mean * (data.binWidth - late);
-        if (late > 0) sums[first + 1] += bin.mean * late;
-    }
-    return sums.map((sum, index) => ({
-        start: index * length,
-        end: (index + 1) * length,
-        mean: sum / length,
-    }));
+export function dashboardAverages(series) {
+    const { life, group } = series;
+    const count = Math.round(lengthOf(life) / Math.max(MINUTE, data.binWidth));
+    const usage = group.tiles.find((tile) => tile.label === "usage")?.value ?? 0;
+    if (count <= 1) return [{ ...life, mean: usage }];
+    const edge = (/** @type {number} */ index) => life.start + (index * lengthOf(life)) / count;
+    return Array.from({ length: count }, (_, index) =>
+        totalsIn(series, { start: edge(index), end: edge(index + 1) }),
+    );
 }
 
 /**
