@@ -45,6 +45,15 @@ def test_back_undoes_a_row_of_key_presses_at_once(page):
     page.wait_until(lambda: page.span_ns() == whole)
 
 
+def test_back_returns_to_the_table_of_groups(page):
+    page.open("report", CLASSIC)
+    page.click("#groups tbody button", "shop")
+    assert page.is_in_window("h1")
+    page.driver.back()
+    page.wait_until(lambda: page.text("h1") == "batch is saturated")
+    page.wait_until(lambda: page.is_in_window("#groups"))
+
+
 def test_another_group_is_shown_at_the_same_moment(page):
     page.open("report", CLASSIC, view="#group=shop")
     page.click("#worst button")

@@ -46,8 +46,9 @@ def test_the_answer_says_what_happened_to_requests_and_can_be_copied(page):
     setting = group["recommendation"]["paste"]["cgroup_limit"]
     assert page.text("#answer").startswith(group["tail"]["meaning"])
     assert page.is_in_window("#answer")
+    sentences = group["tail"]["meaning"], group["recommendation"]["advice"]
     for selector, parts in (
-        (".title .copy", [group["tail"]["meaning"], group["recommendation"]["advice"], setting]),
+        (".title .copy", [*sentences, setting, "imit 600m", "covers only 20.8 s", "on guest"]),
         (".snippets .copy", [setting]),
     ):
         page.click(f"#recommendation {selector}")

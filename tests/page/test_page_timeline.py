@@ -36,8 +36,8 @@ def middle_of(stall):
 def test_any_stall_of_a_long_trace_has_figures_by_hover_click_and_key(page, steady_trace):
     page.open("report", steady_trace)
     page.go_to_time("00:17:30")
-    assert page.span_ns() == [1050e9, 1051e9]
-    page.press("--")
+    assert page.span_ns() == [1049.5e9, 1051.5e9]
+    page.press("-")
     start, end = (time / 1e9 for time in page.span_ns())
     stalls = stalls_between(steady_trace, start, end - 0.1)
     index, stall = next(
@@ -101,6 +101,15 @@ def test_the_longest_stalls_are_ranked_and_a_click_goes_to_the_period(page):
     assert page.lanes() == lanes and page.is_in_window("#lanes")
     marks = [("CPU 1", "stall"), ("CPU 1", "grant"), ("pool", "pool"), ("runnable", "threads")]
     assert all(page.bars(*mark) for mark in marks)
+
+
+def test_typing_the_start_of_a_stall_chooses_it(page):
+    page.open(*WITH_REQUESTS)
+    for stall in json_lines(*WITH_REQUESTS)[0]["groups"][0]["worst_stalls"][:3]:
+        page.go_to_time(time_of_day(stall["unix_ns"]))
+        assert_describes(page.facts("#stall"), stall)
+    page.go_to_time("10s")
+    assert page.span_ns() == pytest.approx([9e9, 11e9])
 
 
 def test_a_time_can_be_typed_as_people_and_logs_write_it(page):
@@ -168,7 +177,7 @@ def test_from_afar_the_pool_lane_has_the_share_of_periods_that_ran_out(page, ste
 
 @pytest.mark.parametrize("period", ["250ms", "1s"])
 def test_steady_usage_looks_steady_with_any_period(page, period):
-    page.open("simulate", "--limit", "500m", "--period", period, "--rate", "100", "--duration", "6m")
+    page.open("simulate", *f"--limit 500m --period {period} --rate 100 --duration 6m".split())
     full = float(page.text('[data-lane="usage"] > svg text').rstrip("m"))
     means = [bar.height * full / 59 for bar in page.bars("usage", "use")][1:-1]
     assert len(means) > 100 and means == pytest.approx([500] * len(means), rel=0.1)
@@ -203,6 +212,13 @@ def test_the_timeline_is_one_tab_away_and_its_keys_keep_working(page):
         page.wait_until(lambda: drawn_width() > 800)
     page.press("0")
     assert eighths() == [0, 8]
+
+
+def test_the_keys_work_while_the_pointer_is_on_the_timeline(page):
+    page.open(*SHOP)
+    page.point_at("usage", 1e9).perform()
+    page.press("w")
+    assert_describes(page.facts("#stall"), json_lines(*SHOP)[0]["groups"][0]["worst_stalls"][0])
 
 
 def test_a_drag_zooms_in(page):

@@ -61,12 +61,12 @@ Json curve_json(const char* figure, const TradeOff& trade_off, BoundsIn bounds_i
     return {{"figure", figure}, {"points", std::move(points)}};
 }
 
-const char* work_in(std::optional<PhaseKind> phase) {
+const char* phase_in_words(std::optional<PhaseKind> phase) {
     if (!phase)
-        return "the recorded work";
-    return phase == PhaseKind::startup ? "only the start-up"
-           : phase == PhaseKind::job   ? "only the job"
-                                       : "only the time with load";
+        return "";
+    return phase == PhaseKind::startup ? "the start-up"
+           : phase == PhaseKind::job   ? "the job"
+                                       : "the time with load";
 }
 
 Json trade_off_json(const TradeOff& trade_off, const Forecast& forecast) {
@@ -93,7 +93,7 @@ Json trade_off_json(const TradeOff& trade_off, const Forecast& forecast) {
     }
 
     Json json{{"curves", Json::array({std::move(stalled), std::move(wait)})},
-              {"covers", work_in(trade_off.phase)}};
+              {"phase", phase_in_words(trade_off.phase)}};
     if (const Limit& today = forecast.replay.setting.limit; today.quota)
         json["today"] = millicores_of(*today.quota, today.period);
     if (trade_off.recommended)

@@ -35,6 +35,7 @@ Json pair_json(const GroupPair& pair, const Summary& before, const Summary& afte
     for (const ComparedRow& row : compared_rows(pair, before, after))
         rows.push_back({{"cells", row.cells}, {"trend", word_for(row.trend)}});
     return {{"title", pair_title(pair)},
+            {"name", printable(pair.name)},
             {"outcome", outcome_of(pair)},
             {"trend", word_for(overall_change(pair))},
             {"stalls", stall_change_sentence(pair)},

@@ -6,6 +6,7 @@ import { SECOND } from "./time.js";
 // Browsers refuse to change the history many times in a second, as a held key would.
 const HISTORY_INTERVAL_MS = 300;
 const MIN_SPAN = 1000;
+const VISITED = "visited";
 
 /** @type {Map<string, Group>} Two groups can have one name. The second is "name~2". */
 const groupsByKey = new Map();
@@ -98,19 +99,25 @@ export class ViewHistory {
         }
         this.flush();
         if (address === location.href) return;
-        history.pushState(null, "", address);
+        history.pushState(VISITED, "", address);
         this.lastKind = kind;
     }
 
     flush() {
-        if (this.pending) history.replaceState(null, "", this.pending);
+        if (this.pending) history.replaceState(VISITED, "", this.pending);
         this.forget();
     }
 
-    /** The reader has gone to another entry, which must not be overwritten. */
-    leave() {
+    /**
+     * The reader has gone to another entry, which must not be overwritten. Returns whether they
+     * have been there before.
+     */
+    arrive() {
         this.forget();
         this.lastKind = undefined;
+        const isKnown = history.state === VISITED;
+        history.replaceState(VISITED, "");
+        return isKnown;
     }
 
     forget() {

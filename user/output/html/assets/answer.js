@@ -1,5 +1,6 @@
 // The top of the page: who is hurt, what that did to its requests, and what to do about it.
 import { button, capitalized, copyButton, data, definitions, html, note } from "./dom.js";
+import { formatDuration } from "./time.js";
 
 const MAX_NAMED_GROUPS = 5;
 
@@ -7,11 +8,11 @@ const MAX_NAMED_GROUPS = 5;
 const TILE_MEANINGS = {
     limit: "1000m is one whole CPU.",
     usage: "A dashboard shows this average.",
-    "periods throttled": "The kernel stopped it in these.",
+    "periods throttled": "The kernel had to stop it in this share of its periods.",
     "time stalled": "A thread had to wait for the limit.",
     "time frozen": "The limit let no thread run.",
     stalls: "It had to wait this many times.",
-    "stall p99": "99% of stalls were no longer.",
+    "stall p99": "99% of stalls were this long or shorter.",
     "longest stall": "This was the longest wait.",
 };
 
@@ -54,13 +55,20 @@ export function stepParts({ text, snippets }) {
  * @param {Group} group
  */
 function answerText(group) {
-    const [{ text, snippets }] = group.recommendation.steps;
+    const { steps, notes, betterTrace } = group.recommendation;
+    const [{ text, snippets }] = steps;
     return [
         `${group.name} is ${group.verdict}: ${group.meaning}.`,
         ...(group.answer ? [group.answer.headline] : []),
+        `${capitalized(group.tiles.map((tile) => `${tile.label} ${tile.text}`).join(", "))}.`,
         text,
         ...snippets.map(([label, snippet]) => `  ${label}: ${snippet}`),
-    ].join("\n");
+        [...notes, betterTrace].join(" ").trim(),
+        ...data.warnings,
+        `Measured by throttlescope: ${data.source}`,
+    ]
+        .filter(Boolean)
+        .join("\n");
 }
 
 /** @param {Group} group */
@@ -110,7 +118,11 @@ export function verdictSection(group) {
             html("small", {}, TILE_MEANINGS[label]),
         ),
     );
-    const heading = [html("bdi", { title: group.path }, group.name), " is ", badge(group)];
+    const heading = [
+        html("bdi", { title: group.path }, group.name),
+        group.verdict === "unknown" ? " has the verdict " : " is ",
+        badge(group),
+    ];
     return html(
         "section",
         { id: "verdict", tabindex: -1 },
@@ -123,5 +135,11 @@ export function verdictSection(group) {
         group.answer ? "" : requestAnswer(group),
         recommendationPanel(group),
         html("div", { class: "tiles plain" }, ...tiles),
+        group.observed < 0.99 * data.duration
+            ? note(
+                  `This group was in the trace for only ${formatDuration(group.observed)} of `,
+                  `${formatDuration(data.duration)}. These figures are for that time.`,
+              )
+            : "",
     );
 }

@@ -51,7 +51,9 @@ export class Bar {
             html(
                 "span",
                 { class: "places" },
-                ...places.map(([id, label]) => button(label, () => jumpTo(id))),
+                ...places.map(([id, label]) =>
+                    button(label, () => jumpTo(id), id === "timeline" ? {} : { class: "minor" }),
+                ),
             ),
             copyButton("Copy link", () => addressOf(this.view)),
         );

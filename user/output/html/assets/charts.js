@@ -1,5 +1,5 @@
 // The charts of the whole trace.
-import { counted, data, html, legend, note, section, svg, withSide } from "./dom.js";
+import { counted, data, html, legend, note, section, svg, withGroup, withSide } from "./dom.js";
 import { formatDuration, formatMoment } from "./time.js";
 import { lengthOf, maxOf } from "./series.js";
 import { LEFT, TimeScale, roundUp, sideLabel } from "./scale.js";
@@ -39,7 +39,7 @@ function drawUsage(series, scale) {
             sideLabel(`${value}m`, y(value)),
         );
     const { shapes, marks } = usageBars(series, scale, { base, height });
-    const averages = dashboardAverages(series);
+    const averages = dashboardAverages(series, scale.width / 16);
     // Each line gets a label too, because one line can hide the other.
     const tag = (/** @type {string} */ text, /** @type {number} */ value, place = {}) =>
         svg("text", { class: "tag", y: Math.max(y(value) - 6, 10), ...place }, text);
@@ -71,10 +71,17 @@ function drawUsage(series, scale) {
  */
 export function usageSection(series, pick) {
     const label = "CPU usage over the whole trace, compared with the limit";
+    const limit = maxOf(series.limits, (one) => one.millicores);
     return section(
         "usage",
         withSide("CPU usage"),
         wholeTraceChart(label, (scale) => drawUsage(series, scale), pick),
+        limit > 0 && highestUsage(series) > 1.05 * limit
+            ? note(
+                  "One period can go above the limit, because the kernel stops a thread a little ",
+                  "late. It takes that time from the next period. A burst setting also allows it.",
+              )
+            : "",
     );
 }
 
@@ -122,8 +129,12 @@ export function heatSection(series, pick) {
         "heat",
         title,
         note(
-            `Each cell counts the stalls of one length in ${formatDuration(series.group.heatWidth)}. `,
-            `The strongest colour is a count of ${maxOf(series.heat, (cell) => cell.stalls)}.`,
+            "Longer stalls are higher up, and a stronger colour means more stalls. ",
+            `Each column is ${formatDuration(series.group.heatWidth)}, and the strongest colour is `,
+            `${counted(
+                maxOf(series.heat, (cell) => cell.stalls),
+                "stall",
+            )}.`,
             html("span", { class: "screen" }, " Click or drag to see that time in the timeline."),
         ),
         wholeTraceChart("Stalls by time and length", (scale) => drawHeat(series, scale), pick),
@@ -154,7 +165,7 @@ export function histogramSection(group) {
     });
     return section(
         "histograms",
-        withSide("Histograms"),
+        withGroup("Histograms", group),
         html("div", { class: "columns" }, ...figures),
     );
 }

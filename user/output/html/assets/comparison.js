@@ -24,7 +24,7 @@ function trendMark(trend) {
 function comparisonHeadline({ pairs: [first], paired, better, worse }) {
     if (paired === 0) return ["No group is in both traces"];
     if (first && (paired === 1 || better + worse === 1))
-        return [html("bdi", {}, first.title), ` ${OUTCOMES[first.outcome]}`];
+        return [html("bdi", {}, first.name), ` ${OUTCOMES[first.outcome]}`];
     if (better + worse === 0) return ["Every group is about the same as before"];
     return [`Of ${paired} groups, ${better || "none"} got better and ${worse || "none"} got worse`];
 }

@@ -33,8 +33,8 @@ interface Curve {
 interface TradeOff {
     /** The first curve is a share of the time, and the second is a duration. */
     curves: [Curve, Curve];
-    /** This is the part of the trace that was replayed, in words. */
-    covers: string;
+    /** If it is not empty, only this part of the trace was replayed. */
+    phase: string;
     today?: number;
     recommended?: number;
 }
@@ -110,6 +110,8 @@ interface Group {
 type Trend = "better" | "worse" | "";
 
 interface Pair {
+    name: string;
+    /** It has both names, if they differ. */
     title: string;
     outcome: "faster" | "slower" | "stalled less" | "stalled more" | "about the same";
     trend: Trend;

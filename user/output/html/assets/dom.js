@@ -138,6 +138,15 @@ export function withSide(title) {
 }
 
 /**
+ * Below the table of all groups, a title must say which group it is about.
+ * @param {string} title
+ * @param {Group} group
+ */
+export function withGroup(title, group) {
+    return withSide(data.groups.length > 1 ? `${title} of ${group.name}` : title);
+}
+
+/**
  * Scrolls to a section, and moves the focus there.
  * @param {string} id
  */

@@ -80,7 +80,7 @@ function requestLane(scene) {
     const marks = [];
     if (isClose)
         marks.push(["met-line", "met a stall or its backlog"], ["request-line", "did not"]);
-    if (isClose && totals.length > 0) marks.push(["use rough", `the slowest of each ${each}`]);
+    if (isClose && totals.length > 0) marks.push(["threads rough", `the slowest of each ${each}`]);
     return {
         name: "requests",
         about: isClose
@@ -90,7 +90,7 @@ function requestLane(scene) {
         top: formatDuration(slowest),
         height,
         shapes: [
-            totalBars(scene, "use", height, (one) => one.slowest / slowest),
+            totalBars(scene, "threads", height, (one) => one.slowest / slowest),
             lines("request-line", 0),
             lines("met-line", 1),
         ],
@@ -235,7 +235,7 @@ function runnableLane(scene) {
     return {
         name: "runnable",
         about: isClose
-            ? "threads that run or are ready to run (only sampled outside a stall)"
+            ? "threads that run or are ready to run. Outside a stall, this is only the last sample."
             : `the most threads that ran or were ready to run in each ${each}`,
         top: `${most}`,
         height,

@@ -54,15 +54,17 @@ class Report {
             glossarySection(),
         );
         this.showGroup();
-        addEventListener("popstate", () => this.followAddress());
+        addEventListener("popstate", () => this.followAddress(false));
         addEventListener("pagehide", () => this.history.flush());
     }
 
-    async followAddress() {
+    /** @param {boolean} isLoading The browser cannot restore a place on a page that is not drawn. */
+    async followAddress(isLoading) {
         const { view, problems } = readAddress();
-        this.history.leave();
+        const isPlaceRestored = this.history.arrive() && !isLoading;
         this.problems.replaceChildren(...problems.map(warning));
         await this.show(view);
+        if (isPlaceRestored) return;
         if (problems.length > 0) scrollTo(0, 0);
         else if (!isWholeTrace(view.span) || view.stall !== undefined) jumpTo("timeline");
     }
@@ -123,7 +125,7 @@ class Report {
             ...explained(
                 verdictSection(group),
                 tradeOffSection(group),
-                choicesSection(group.recommendation),
+                choicesSection(group),
                 group.forecast ? forecastSection(group.forecast) : "",
                 usageSection(this.series, pick),
                 heatSection(this.series, pick),
@@ -151,12 +153,10 @@ const main = html(
 document.body.append(hatching(), pageHeader(), main, tip);
 addEventListener("keydown", (event) => event.key === "Escape" && hideTip());
 fitChartsToScreenAndPaper();
-// The browser would restore a place on a page that has not been drawn yet.
-history.scrollRestoration = "manual";
 
 if (data.groups.length > 0) {
     const { view } = readAddress();
-    await new Report(view, await seriesOf(view.group)).followAddress();
+    await new Report(view, await seriesOf(view.group)).followAddress(true);
 } else {
     main.append(html(data.comparison ? "h2" : "h1", {}, data.whyNoGroups), glossarySection());
     main.ariaBusy = "false";

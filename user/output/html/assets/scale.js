@@ -86,7 +86,7 @@ export class TimeScale {
     }
 
     /**
-     * Draws bars that stand on `base`. If several fall on one pixel, only the highest is drawn.
+     * Draws bars that stand on `base`. If several fall on the same pixels, only the highest is drawn.
      * @template {Interval} T
      * @param {string} mark
      * @param {T[]} list
@@ -94,16 +94,16 @@ export class TimeScale {
      *     between neighbours, if there is room.
      */
     bars(mark, list, { base, height, gap = 0 }) {
-        /** @type {Map<number, number[]>} */
+        /** @type {Map<string, number[]>} */
         const spots = new Map();
         for (const one of list) {
             const high = this.shows(one) ? height(one) : 0;
             if (!(high > 0)) continue;
-            const x = this.x(one.start);
-            const [right, highest] = spots.get(x) ?? [0, 1];
-            spots.set(x, [Math.max(right, this.x(one.end)), Math.max(highest, high)]);
+            const [x, right] = [this.x(one.start), this.x(one.end)];
+            const place = `${x} ${right}`;
+            spots.set(place, [x, right, Math.max(spots.get(place)?.[2] ?? 1, high)]);
         }
-        const shapes = [...spots].map(([x, [right, high]]) => {
+        const shapes = [...spots.values()].map(([x, right, high]) => {
             const width = right - x > 3 ? right - x - gap : Math.max(right - x, 1);
             return `M${x} ${base}v${-high.toFixed(1)}h${width}V${base}z`;
         });

@@ -1,9 +1,10 @@
 // The sections of the page that hold only text and tables.
-import { definitions, html, note, section, table, withSide } from "./dom.js";
+import { definitions, html, note, section, table, withGroup, withSide } from "./dom.js";
+import { phaseSentence } from "./trade_off.js";
 import { stepParts } from "./answer.js";
 
-/** @param {Recommendation} recommendation */
-export function choicesSection({ steps, tables, tableNotes }) {
+/** @param {Group} group */
+export function choicesSection({ recommendation: { steps, tables, tableNotes }, tradeOff }) {
     if (steps.length < 2 && tables.length === 0) return "";
     const items = steps.slice(1).map((step) => html("li", {}, ...stepParts(step)));
     return section(
@@ -11,7 +12,7 @@ export function choicesSection({ steps, tables, tableNotes }) {
         withSide("Other choices"),
         items.length > 0 ? html("ul", {}, ...items) : "",
         ...tables.map((rows) => table(rows)),
-        ...tableNotes.map((text) => note(text)),
+        note([...tableNotes, tables.length === 1 ? phaseSentence(tradeOff) : ""].join(" ")),
     );
 }
 
@@ -46,7 +47,7 @@ export function threadSection(group) {
             : "";
     return section(
         "threads",
-        withSide("Measurements"),
+        withGroup("Measurements", group),
         definitions(group.measurements),
         html(
             "div",

@@ -133,6 +133,21 @@ function parseUnixTime(text) {
 }
 
 /**
+ * Reads a time after the start, such as 90s or +2m, or before the end, such as -5s.
+ * @param {string} text
+ * @returns {Span | undefined}
+ */
+function parseOffset(text) {
+    /** @type {Record<string, number>} */
+    const units = { ms: 1000, s: SECOND, m: MINUTE, min: MINUTE, h: HOUR };
+    const parts = /^([+-]?)(\d+(?:\.\d+)?) ?(ms|s|m|min|h)$/.exec(text);
+    if (!parts) return undefined;
+    const length = Number(parts[2]) * units[parts[3]];
+    const start = parts[1] === "-" ? data.duration - length : length;
+    return [start, start + 1];
+}
+
+/**
  * Returns the part of the trace that a typed time stands for. "16:04" is a whole minute.
  * @param {string} typed
  * @returns {Span}
@@ -143,11 +158,11 @@ export function parseTime(typed) {
         .replace(/[\s[\]"']+/g, " ")
         .trim()
         .toLowerCase();
-    const span = parseTimeOfDay(withNumericDate(text)) ?? parseUnixTime(text);
+    const span = parseTimeOfDay(withNumericDate(text)) ?? parseUnixTime(text) ?? parseOffset(text);
     if (!span)
         throw new Error(
             `"${typed.trim()}" is not a time. Type a time of day such as ` +
-                `${formatTime(data.duration / 2, SECOND)}, a timestamp from a log, or a Unix time.`,
+                `${formatTime(data.duration / 2, SECOND)}, a timestamp from a log, a Unix time, or a time after the start such as 2s.`,
         );
     if (span[1] <= 0 || span[0] > data.duration)
         throw new Error(

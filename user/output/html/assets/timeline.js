@@ -20,7 +20,7 @@ function whatIsLeftOut({ group, dropped }) {
                 : "To keep this page small, it has only the longest stalls of this group, and " +
                       "the events around them.",
             `Elsewhere, the pale bars are totals, most of them for ${formatDuration(data.binWidth)}.`,
-            "To see every event of a time range, make a page for it with --from and --to.",
+            `To see every event of a time range, run report on ${data.file ? "the" : "a saved"} trace with --from and --to.`,
         );
     if (group.stallUnit > 1)
         sentences.push(`The times of stalls are rounded to ${formatDuration(group.stallUnit)}.`);
@@ -60,8 +60,12 @@ export class Timeline {
             html(
                 "p",
                 { id: "keys", class: "quiet screen" },
-                "The key for each button is shown on it. Drag to zoom in. Point at a stall or " +
-                    "click it to see its figures.",
+                "Drag to zoom in. Choose a stall to see its figures.",
+                html(
+                    "span",
+                    { class: "keyboard" },
+                    " The keys work while you point at the timeline, and after you click it.",
+                ),
             ),
             this.facts,
             this.range,
@@ -139,8 +143,9 @@ export class Timeline {
             if (left < right) this.go({ span: [scale.time(left), scale.time(right)] });
             else this.click(scale.time(left), lane);
         });
-        this.element.addEventListener("keydown", (event) => {
-            if (event.target instanceof HTMLInputElement) return;
+        addEventListener("keydown", (event) => {
+            if (!this.element.matches(":hover, :focus-within")) return;
+            if (document.activeElement?.matches("input, select")) return;
             if (event.ctrlKey || event.metaKey || event.altKey) return;
             if (event.key === "Escape") this.go({ stall: undefined });
             const control = this.controls().find(([, keys]) => keys.includes(event.key));
@@ -170,7 +175,7 @@ export class Timeline {
         Object.assign(this.lanes.dataset, { start, end });
         const stalls = overlapping(series.stalls, { start, end }).length;
         this.range.textContent =
-            `This is ${formatDuration(end - start)} from ${formatMoment(start)} ${data.zone}` +
+            `The timeline shows the ${formatDuration(end - start)} that begin at ${formatMoment(start)} ${data.zone}` +
             (series.group.hasAllStalls ? `, with ${counted(stalls, "stall")}.` : ".");
         this.facts.replaceChildren(this.chosenFacts());
         drawCharts(this.lanes);
@@ -275,9 +280,14 @@ export class Timeline {
 
     /** @param {Span} span */
     showTime([start, end]) {
-        const margin = Math.max(0, 5 * this.series.period - (end - start) / 2);
-        const stall = end - start < SECOND ? Math.round(start) : undefined;
-        this.go({ span: [start - margin, end + margin], stall });
+        const margin = Math.max(0, 10 * this.series.period - (end - start) / 2);
+        // The page cuts off the last digits of a time, so a stall can begin just after it.
+        const first = overlapping(this.series.stalls, { start, end })[0];
+        const moment = first && first.start > start ? this.viewOf(first).stall : Math.round(start);
+        this.go({
+            span: [start - margin, end + margin],
+            stall: end - start < SECOND ? moment : undefined,
+        });
     }
 
     /**

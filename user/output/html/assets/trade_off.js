@@ -110,7 +110,7 @@ function drawCurve(tradeOff, curve, format, width) {
         svg(
             "text",
             { x: (LEFT + width) / 2, y: CURVE_BASE + 32, "text-anchor": "middle" },
-            "limit",
+            "limit, on a log scale",
         ),
     );
 }
@@ -148,6 +148,12 @@ function curveFigures(curves) {
     );
 }
 
+/** @param {TradeOff | undefined} tradeOff */
+export function phaseSentence(tradeOff) {
+    if (!tradeOff?.phase) return "";
+    return `These figures cover only ${tradeOff.phase}, so they differ from those of the whole trace.`;
+}
+
 /** @param {Group} group */
 export function tradeOffSection({ tradeOff, whyNoTradeOff = "" }) {
     const title = withSide("What other limits would do");
@@ -167,8 +173,12 @@ export function tradeOffSection({ tradeOff, whyNoTradeOff = "" }) {
         "tradeoff",
         title,
         note(
-            `These predictions replay ${tradeOff.covers} under each limit, with nothing else changed. `,
-            `They show the time stalled and the ${tradeOff.curves[1].figure}. Lower is better.`,
+            `The charts predict the time stalled and the ${tradeOff.curves[1].figure} if only the `,
+            "limit changes. Lower is better. ",
+            tradeOff.recommended
+                ? "The recommendation is cautious: the whole range must meet the goal. "
+                : "",
+            phaseSentence(tradeOff),
         ),
         legend(marks),
         html("div", { class: "columns halves" }, ...charts),

@@ -3,9 +3,15 @@ import { data, svg } from "./dom.js";
 import { MINUTE, formatDuration } from "./time.js";
 import { lengthOf, maxOf, overlapping, totalsIn, totalsWithoutDetail } from "./series.js";
 
+/** @param {Group} group */
+function meanUsage({ tiles }) {
+    return tiles.find((tile) => tile.label === "usage")?.value ?? 0;
+}
+
 /** @param {import("./series.js").Series} series */
-export function highestUsage({ bins, limits }) {
+export function highestUsage({ group, bins, limits }) {
     return Math.max(
+        meanUsage(group),
         maxOf(bins, (bin) => bin.peak),
         maxOf(limits, (one) => one.millicores),
         10,
@@ -15,12 +21,12 @@ export function highestUsage({ bins, limits }) {
 /**
  * Returns the mean usage in each minute, which is what a dashboard shows.
  * @param {import("./series.js").Series} series
+ * @param {number} most A dashboard also uses longer steps for a long time.
  */
-export function dashboardAverages(series) {
+export function dashboardAverages(series, most) {
     const { life, group } = series;
-    const count = Math.round(lengthOf(life) / Math.max(MINUTE, data.binWidth));
-    const usage = group.tiles.find((tile) => tile.label === "usage")?.value ?? 0;
-    if (count <= 1) return [{ ...life, mean: usage }];
+    const count = Math.round(Math.min(most, lengthOf(life) / Math.max(MINUTE, data.binWidth)));
+    if (count <= 1) return [{ ...life, mean: meanUsage(group) }];
     const edge = (/** @type {number} */ index) => life.start + (index * lengthOf(life)) / count;
     return Array.from({ length: count }, (_, index) =>
         totalsIn(series, { start: edge(index), end: edge(index + 1) }),
