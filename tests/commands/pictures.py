@@ -45,6 +45,7 @@ def main():
         page.write_text(as_html(screen))
         driver.get(page.as_uri())
         driver.find_element(By.TAG_NAME, "pre").screenshot(str(ROOT / "docs" / "top.png"))
+        page = Path(folder) / "report.html"
         throttlescope("report", TRACE.relative_to(Path.cwd()), "-o", page)
         driver.get(f"{page.as_uri()}#group=shop")
         WebDriverWait(driver, 30).until(lambda _: driver.find_element(By.ID, "worst"))

@@ -77,6 +77,8 @@ def test_a_phone_has_the_columns_that_matter(page, raised_limit):
     assert page.texts("#groups th") == ["group", "verdict", "limit", "time stalled"]
     assert page.texts("#whatif th") == ["setting", "stalled", "delay p50", "delay p99"]
     assert page.clipped() == []
+    page.open_on_phone("report", CLASSIC.parent, "--worst")
+    assert page.texts("#nodes th")[1:] == ["node", "verdict", "stalled"] and page.clipped() == []
 
 
 @pytest.mark.parametrize("view", ["", "#from=1&to=1.12&stall=1.05", "#from=1&to=1.003"])

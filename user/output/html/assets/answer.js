@@ -8,7 +8,7 @@ const MAX_NAMED_GROUPS = 5;
 const TILE_MEANINGS = {
     limit: "1000m is one whole CPU.",
     usage: "A dashboard shows this average.",
-    "periods throttled": "The kernel had to stop it in this share of its periods.",
+    "periods throttled": "It was stopped in these periods.",
     "time stalled": "A thread had to wait for the limit.",
     "time frozen": "The limit let no thread run.",
     stalls: "It had to wait this many times.",

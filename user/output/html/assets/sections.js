@@ -64,7 +64,10 @@ export function allTracesSection({ rows, notes, lead }) {
     return section(
         "nodes",
         "All nodes",
-        table(rows),
+        table(
+            rows,
+            rows[0].slice(1).filter((one) => !["node", "verdict", "stalled"].includes(one)),
+        ),
         ...lines.map((line) => note(line)),
         html("p", {}, lead),
     );

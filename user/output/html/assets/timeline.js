@@ -175,7 +175,7 @@ export class Timeline {
         Object.assign(this.lanes.dataset, { start, end });
         const stalls = overlapping(series.stalls, { start, end }).length;
         this.range.textContent =
-            `The timeline shows the ${formatDuration(end - start)} that begin at ${formatMoment(start)} ${data.zone}` +
+            `The timeline shows ${formatDuration(end - start)}, starting at ${formatMoment(start)} ${data.zone}` +
             (series.group.hasAllStalls ? `, with ${counted(stalls, "stall")}.` : ".");
         this.facts.replaceChildren(this.chosenFacts());
         drawCharts(this.lanes);
