@@ -3,7 +3,7 @@
 set(page_dir ${CMAKE_SOURCE_DIR}/user/output/html/assets)
 set(page_modules dom time series scale frame pointer terms address usage charts trade_off answer
                  stalls lanes hover timeline groups comparison sections bar main)
-set(page_styles page charts print)
+set(page_styles page tables charts print)
 set(assets_dir ${CMAKE_BINARY_DIR}/assets)
 
 set(page_script "")
