@@ -78,6 +78,13 @@ def test_the_counts_are_those_of_a_server_that_gets_every_record(guest, group):
         [returns] = [name for name in counts if 'kind="return"' in name]
         counts.remove(returns)
         assert lean[returns] <= full[returns]
+    # Each server's probes read the clock themselves, up to about 20 µs apart here. If one CPU
+    # stops that shortly before another starts, only one server sees a freeze. So the number of
+    # freezes can differ, but their time must agree to within that difference at both ends of each.
+    freezes = f'stop_duration_seconds_count{{group="{group}"}}'
+    frozen = freezes.replace("_count", "_sum")
+    counts.remove(freezes)
+    assert lean[frozen] == pytest.approx(full[frozen], abs=40e-6 * full[freezes])
     assert {name: lean[name] for name in counts} == {name: full[name] for name in counts}
 
 
