@@ -13,6 +13,7 @@ from laptop import assert_shows_the_spinner, laptop_and_cluster, package
 from product import json_lines
 
 END_RECORD = 5
+APP = '{namespace="shop",workload="checkout",container="app"}'
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +47,19 @@ def tracer_commands(laptop):
     return re.findall(r"throttlescope\0(\w+)", laptop.cluster.nodes["node-a"].shell(script))
 
 
+def query(node, text):
+    address = f"127.0.0.1:9090/api/v1/query?query={quote(text)}"
+    answer = node.shell(f"busybox wget -q -O - '{address}'")
+    return json.loads(answer)["data"]["result"] if answer.startswith("{") else []
+
+
+def wait_for_result(node, text):
+    def log():
+        return node.shell("journalctl -u prometheus -n 30 --no-pager")
+
+    return wait_until(lambda: query(node, text), log, 300)
+
+
 def test_prometheus_scrapes_the_chart(laptop):
     node = laptop.cluster.nodes["node-a"]
     # Debian builds Prometheus without the discovery of pods, so this does what that would do.
@@ -59,18 +73,10 @@ def test_prometheus_scrapes_the_chart(laptop):
         " prometheus --config.file /tmp/prometheus.yml --storage.tsdb.path /tmp/data"
     )
 
-    def query(text):
-        address = f"127.0.0.1:9090/api/v1/query?query={quote(text)}"
-        answer = node.shell(f"busybox wget -q -O - '{address}'")
-        return json.loads(answer)["data"]["result"] if answer.startswith("{") else []
-
-    def log():
-        return node.shell("journalctl -u prometheus -n 30 --no-pager")
-
-    app = '{namespace="shop",workload="checkout",container="app"}'
-    [frozen] = wait_until(lambda: query(f"throttlescope_frozen_seconds_total{app} > 2"), log, 300)
-    [limit] = query(f"throttlescope_limit_cores{app}")
-    [own] = query('throttlescope_limit_cores{namespace="monitoring",container="throttlescope"}')
+    [frozen] = wait_for_result(node, f"throttlescope_frozen_seconds_total{APP} > 2")
+    [limit] = query(node, f"throttlescope_limit_cores{APP}")
+    own_labels = '{namespace="monitoring",container="throttlescope"}'
+    [own] = query(node, f"throttlescope_limit_cores{own_labels}")
     assert frozen["metric"]["pod"] == laptop.pod_on("node-a")
     assert float(limit["value"][1]) == 0.05
     # The LimitRange would have given the tracer 100m.
@@ -82,6 +88,8 @@ def test_the_plugin_sizes_the_cluster_from_that_prometheus(laptop, tmp_path):
     name = laptop.pod_on("node-a", "app.kubernetes.io/name=throttlescope", "monitoring")
     # A pod reaches its node at the first address of the pods' network.
     address = laptop.cluster.get(f"pod {name} -n monitoring")["status"]["podIP"].rsplit(".", 1)[0]
+    # Prometheus needs two scrapes for an increase, and this counter is behind during a start-up.
+    wait_for_result(node, f"increase(throttlescope_period_demand_cores_count{APP}[10m]) > 20")
     (tmp_path / "token").write_text("unused\n")
     arguments = (
         f"rightsize --prometheus http://{address}.1:9090 --node node-a --window 10m --min-data 1s"
