@@ -45,6 +45,8 @@ pkg_check_modules(LIBEVENT REQUIRED libevent_extra libevent_core)
 pkg_check_modules(TLS REQUIRED libssl>=3 libcrypto)
 find_path(RAPIDJSON_HEADERS rapidjson/reader.h REQUIRED)
 find_path(LIBCSV_HEADERS csv.h REQUIRED)
+find_path(LIBIBERTY_HEADERS libiberty/demangle.h REQUIRED)
+find_path(PROTOZERO_HEADERS protozero/pbf_writer.hpp REQUIRED)
 find_path(TOML_HEADERS toml++/toml.h REQUIRED)
 include(cmake/ccache.cmake)
 include(cmake/probes.cmake)
@@ -63,7 +65,7 @@ function(add_layer name)
   target_include_directories(${name} PUBLIC include user)
   target_link_libraries(${name} PUBLIC ${ARGN})
   set(header_owner base)
-  if(name MATCHES "node|advice|prometheus|rightsize|output|serve|app|cli")
+  if(name MATCHES "node|symbols|advice|prometheus|rightsize|output|serve|app|cli")
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-Os>)
     set(header_owner node)
   endif()
@@ -77,7 +79,8 @@ endfunction()
 add_layer(base ${UTF8PROC_STATIC_LDFLAGS} ${ZLIB_STATIC_LDFLAGS} crypto)
 add_layer(domain base)
 add_layer(node domain ${LIBELF_STATIC_LDFLAGS} pthread)
-add_layer(capture node ${LIBBPF_STATIC_LDFLAGS})
+add_layer(symbols node iberty)
+add_layer(capture symbols ${LIBBPF_STATIC_LDFLAGS})
 add_layer(trace domain ${ZLIB_STATIC_LDFLAGS} pthread)
 add_layer(analysis domain)
 add_layer(simulator domain)
@@ -113,6 +116,7 @@ set_source_files_properties(
   user/query/summary_fields.cpp user/request_logs/join/explain.cpp
   user/request_logs/join/matcher.cpp user/request_logs/request_log.cpp
   user/capture/loader/hook_plan.cpp user/capture/loader/loader.cpp
+  user/capture/loader/load_failure.cpp user/capture/loader/stack_sampler.cpp
   user/capture/loader/rcu_wait.cpp user/capture/loader/state_dump.cpp
   user/predict/calibration.cpp user/predict/goal.cpp user/predict/predictor.cpp
   user/predict/relatives.cpp user/predict/variant.cpp user/predict/model/model.cpp
@@ -132,7 +136,9 @@ set_source_files_properties(user/request_logs/read/json.cpp
 add_dependencies(capture probes)
 target_include_directories(capture SYSTEM PRIVATE ${probes_dir} ${LIBBPF_INCLUDE_DIRS})
 target_include_directories(node SYSTEM PRIVATE ${TOML_HEADERS})
-target_include_directories(output SYSTEM PRIVATE ${assets_dir} ${NCURSES_INCLUDE_DIRS})
+target_include_directories(symbols SYSTEM PRIVATE ${LIBIBERTY_HEADERS})
+target_include_directories(output SYSTEM PRIVATE ${assets_dir} ${NCURSES_INCLUDE_DIRS}
+                           ${PROTOZERO_HEADERS})
 target_include_directories(prometheus SYSTEM PUBLIC ${RAPIDJSON_HEADERS}
                            PRIVATE ${TLS_INCLUDE_DIRS} ${ARCHITECTURE_HEADERS})
 set_property(SOURCE user/base/encoding.cpp

@@ -95,6 +95,7 @@ enum context {
     IN_CGROUP_CHANGE,
     IN_STATE_DUMP,
     IN_SOCKET_CALL,
+    IN_SAMPLE,
     CONTEXTS
 };
 

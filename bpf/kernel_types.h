@@ -113,6 +113,11 @@ struct signal_struct {
     struct list_head thread_head;
 };
 
+struct mm_struct {
+    unsigned long start_stack;
+    unsigned long end_code;
+};
+
 struct task_struct {
     unsigned int __state; // NOLINT(bugprone-reserved-identifier): the kernel's name
     long state;
@@ -121,6 +126,7 @@ struct task_struct {
     struct list_head thread_node;
     struct task_struct *group_leader;
     struct signal_struct *signal;
+    struct mm_struct *mm;
     struct thread_info thread_info;
     unsigned int cpu;
     int on_rq;

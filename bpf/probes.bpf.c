@@ -2,6 +2,7 @@
 #include "cgroups.h"
 #include "grants.h"
 #include "periods.h"
+#include "samples.h"
 #include "sched_hooks.h"
 #include "sockets.h"
 #include "state_dump.h"

@@ -1,9 +1,9 @@
 # Wraps the styles and scripts of the HTML pages in ${assets_dir}/page_assets.h. The report's
 # scripts are modules. They are joined in this order, and their imports are left out.
 set(page_dir ${CMAKE_SOURCE_DIR}/user/output/html/assets)
-set(page_modules dom time series scale frame pointer terms address usage charts trade_off answer
-                 stalls lanes hover timeline groups comparison sections bar main)
-set(page_styles page tables charts print)
+set(page_modules dom time series calls scale frame pointer terms address usage charts trade_off answer
+                 stalls lanes hover timeline flame groups comparison sections bar main)
+set(page_styles page tables charts flame print)
 set(assets_dir ${CMAKE_BINARY_DIR}/assets)
 
 set(page_script "")
@@ -15,14 +15,14 @@ foreach(module ${page_modules})
 endforeach()
 set(page_style "")
 foreach(style ${page_styles})
-  file(READ ${page_dir}/${style}.css text)
+  file(READ ${page_dir}/styles/${style}.css text)
   string(APPEND page_style "${text}")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_dir}/${style}.css)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_dir}/styles/${style}.css)
 endforeach()
-file(READ ${page_dir}/sizing.css sizing_style)
+file(READ ${page_dir}/styles/sizing.css sizing_style)
 file(READ ${page_dir}/sizing.js sizing_script)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-             ${page_dir}/sizing.css ${page_dir}/sizing.js)
+             ${page_dir}/styles/sizing.css ${page_dir}/sizing.js)
 
 file(CONFIGURE OUTPUT ${assets_dir}/page_assets.h @ONLY CONTENT [[
 #pragma once

@@ -83,6 +83,39 @@ enum class RequestKind : std::uint8_t {
     unpaired,
 };
 
+enum class Language : std::uint8_t { native, go, java, node, python, dotnet };
+enum class FrameKind : std::uint8_t {
+    compiled, // The code is in an ELF file.
+    jit,      // The process made the code while it ran.
+    kernel,
+    // These three say why the process or its file was not read. Such a frame has no function.
+    gone,
+    forbidden,
+    too_slow,
+};
+
+struct Frame {
+    std::string function;  // This is empty if the name is unknown.
+    std::string file = {}; // This is the name of the program or the library, without its folder.
+    FrameKind kind = FrameKind::compiled;
+    bool operator==(const Frame&) const = default;
+};
+
+struct Stack {
+    // The kernel follows at most this many frames of a program, and as many of its own.
+    static constexpr std::size_t max_depth = 127;
+    static constexpr std::size_t max_name_bytes = 512;
+
+    std::vector<std::shared_ptr<const Frame>> frames; // The function that was running comes first.
+    Language language = Language::native;
+    bool operator==(const Stack& other) const {
+        bool is_same = language == other.language && frames.size() == other.frames.size();
+        for (std::size_t i = 0; is_same && i < frames.size(); ++i)
+            is_same = *frames[i] == *other.frames[i];
+        return is_same;
+    }
+};
+
 // The ids are those of the node's own PID namespace. The kernel reuses ids, so `started` is needed
 // to identify a thread.
 struct Thread {
@@ -117,6 +150,8 @@ struct Host {
     bool switches = false;      // This is true if the stream has Switched events.
     bool measures_waits = true; // If this is false, each Usage has only its CPU time.
     RequestSource requests = RequestSource::none; // This says where Request events come from.
+    // Each Sample stands for this much CPU time. It is 0 if stacks were not sampled.
+    Duration sample_interval{};
     bool operator==(const Host&) const = default;
 };
 
@@ -241,6 +276,12 @@ struct Named {
     bool operator==(const Named& other) const { return *cgroup == *other.cgroup; }
 };
 
+// Lost samples affect only profiles, so they are not among the Losses.
+struct LostSamples {
+    std::uint64_t count = 0;
+    bool operator==(const LostSamples&) const = default;
+};
+
 // The following events are about one group.
 
 struct Appeared {
@@ -358,6 +399,15 @@ struct Request {
     bool operator==(const Request&) const = default;
 };
 
+// A Sample says what a thread of the group, or of a cgroup below it, was running at that moment.
+struct Sample {
+    std::shared_ptr<const Thread> thread;
+    std::shared_ptr<const Stack> stack;
+    bool operator==(const Sample& other) const {
+        return *thread == *other.thread && *stack == *other.stack;
+    }
+};
+
 } // namespace event
 
 struct Event {
@@ -367,7 +417,8 @@ struct Event {
                  event::Appeared, event::Renamed, event::Removed, event::LimitSet,
                  event::TimerFired, event::CpuTime, event::Granted, event::Throttled,
                  event::Unthrottled, event::Runnable, event::Waiting, event::Switched, event::Named,
-                 event::Usage, event::NeighbourWait, event::Request>
+                 event::Usage, event::NeighbourWait, event::Request, event::Sample,
+                 event::LostSamples>
         what;
     bool operator==(const Event&) const = default;
 };

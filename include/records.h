@@ -24,6 +24,7 @@
 #define TS_COMM_BYTES 16
 #define TS_SOCKET_OWNER_SLOTS 65536
 #define TS_ARRIVAL_BUCKETS 16384
+#define TS_MAX_FRAMES 127
 
 /*
  * A thread is reported each time that its CPU time, or its wait time, passes a multiple of 2^bits
@@ -250,6 +251,20 @@ struct ts_socket_record {
     __u64 arrival_time;
     __u32 arrival_position;
     __u32 arrival_unread; /* This many bytes were unread, including those that had just arrived. */
+};
+
+/*
+ * Samples have a ring buffer of their own, so this record has no kind. It ends after its last
+ * address. The kernel's addresses come first, and each part begins with its innermost function.
+ */
+struct ts_sample_record {
+    struct ts_task_record task;
+    /* A process gets other values with each program that it runs. /proc/PID/stat shows them too. */
+    __u64 start_stack;
+    __u64 end_code;
+    __u32 kernel_frames;
+    __u32 user_frames;
+    __u64 addresses[2 * TS_MAX_FRAMES];
 };
 
 /* A queue has asked the pool for a slice. The next hook on its CPU reads the slice's size. */

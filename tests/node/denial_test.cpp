@@ -37,7 +37,7 @@ TEST(ADenial, NamesAMissingCapabilityBeforeAnythingElse) {
 
 TEST(ADenial, BlamesNoSettingThatDidNotCauseIt) {
     expect_denial({EPERM}, in_pod(), "security policy", "");
-    expect_denial({.error = EACCES, .opens_kprobe = true}, in_pod(), "security policy", "");
+    expect_denial({.error = EACCES, .opens = PerfEvent::kprobe}, in_pod(), "security policy", "");
 }
 
 TEST(ADenial, IsNotFoundInAMissingFeatureOrAnObjectionOfTheVerifier) {
@@ -48,7 +48,7 @@ TEST(ADenial, IsNotFoundInAMissingFeatureOrAnObjectionOfTheVerifier) {
 }
 
 TEST(ADenial, AsksForSysAdminOnlyIfThatWouldAllowKprobes) {
-    const FailedCall kprobe{.error = EACCES, .opens_kprobe = true};
+    const FailedCall kprobe{.error = EACCES, .opens = PerfEvent::kprobe};
     DenialEvidence evidence = in_pod();
     evidence.harmless_perf_event_is_refused = true;
     expect_denial(kprobe, evidence, "perf_event_paranoid is 3", "SYS_ADMIN");

@@ -32,7 +32,7 @@ Summary total_with(std::string_view caveat) {
 }
 
 std::string screen_of(const Summary& summary, bool opens_group) {
-    Frame frame;
+    TopFrame frame;
     frame.summary = summary;
     Top top;
     if (opens_group)

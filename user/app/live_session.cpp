@@ -5,6 +5,7 @@
 #include "app/selector_resolution.hpp"
 #include "app/selector_suggestions.hpp"
 #include "app/sizing_feed.hpp"
+#include "app/stack_feed.hpp"
 #include "base/clock.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
@@ -90,8 +91,26 @@ private:
     Time checked_at_;
 };
 
+// Waits until the capture should be polled again. Urgent samples are taken meanwhile.
+void wait_for_poll(Time until, Probes& probes, StackFeed* stacks, const Signals& signals,
+                   int input) {
+    for (;;) {
+        const timespec timeout{.tv_sec = 0, .tv_nsec = std::max(until - now(), Duration()).count()};
+        std::array<pollfd, 4> sources{{{signals.fd(), POLLIN, 0},
+                                       {probes.wake_fd(), POLLIN, 0},
+                                       {input, POLLIN, 0},
+                                       {stacks != nullptr ? stacks->wake_fd() : -1, POLLIN, 0}}};
+        const int ready = ppoll(sources.data(), sources.size(), &timeout, nullptr);
+        if (sources[1].revents != 0)
+            probes.clear_wake_up();
+        if (stacks == nullptr || ready != 1 || sources[3].revents == 0 || now() >= until)
+            return;
+        stacks->poll();
+    }
+}
+
 // Polls until the trace should end, and returns that time.
-Time poll_until_end(Capture& capture, Probes& probes, Signals& signals,
+Time poll_until_end(Capture& capture, Probes& probes, StackFeed* stacks, Signals& signals,
                     std::optional<ChildProcess>& child, Time deadline, int input,
                     const std::function<void(Time)>& before_poll,
                     const std::function<bool()>& on_poll) {
@@ -107,14 +126,8 @@ Time poll_until_end(Capture& capture, Probes& probes, Signals& signals,
         capture.poll();
         if (!on_poll())
             return now();
-
-        const Duration wait = std::clamp(deadline - now(), Duration(), capture.time_to_next_poll());
-        const timespec timeout{.tv_sec = 0, .tv_nsec = wait.count()};
-        std::array<pollfd, 3> sources{
-            {{signals.fd(), POLLIN, 0}, {probes.wake_fd(), POLLIN, 0}, {input, POLLIN, 0}}};
-        ppoll(sources.data(), sources.size(), &timeout, nullptr);
-        if (sources[1].revents != 0)
-            probes.clear_wake_up();
+        wait_for_poll(std::min(deadline, now() + capture.time_to_next_poll()), probes, stacks,
+                      signals, input);
     }
 }
 
@@ -162,11 +175,25 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
     cgroups = scanner.scan(&unmatched);
 
     EventFanOut fan_out(consumer.sinks);
-    EventFilter filter(std::move(selection), fan_out.simplest());
+    StackFeed::GroupsOf selected_groups_of;
+    std::unique_ptr<StackFeed> stacks;
+    if (StackSampler* sampler = probes.stack_sampler()) {
+        host.sample_interval = sampler->interval();
+        stacks = std::make_unique<StackFeed>(*sampler, mount.root, std::ref(selected_groups_of),
+                                             fan_out.simplest());
+    }
+    EventFilter filter(std::move(selection), stacks ? stacks->merger() : fan_out.simplest());
     const auto is_selected = [&](GroupId id) { return filter.is_selected(id); };
     NameEnricher enricher(resolver, mount, is_selected, filter);
     Capture capture(probes, host, to_follow(cgroups), enricher);
     capture.mute_unless({is_selected, [&] { return filter.late_selections(); }});
+    selected_groups_of = [&](GroupId member) -> std::optional<std::vector<GroupId>> {
+        std::vector<GroupId> groups = capture.groups_containing(member);
+        if (groups.empty())
+            return std::nullopt;
+        std::erase_if(groups, std::not_fn(is_selected));
+        return groups;
+    };
     if (consumer.controls != nullptr)
         *consumer.controls = {[&] { capture.schedule_snapshot(); },
                               [&] { return probes.run_time(); }};
@@ -181,6 +208,10 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
     if (!program.empty())
         child.emplace(ChildProcess::Launch{program, options.program, group ? group->procs_fd() : -1,
                                            consumer.uses_standard_output, signals.original_mask()});
+    if (stacks) {
+        stacks->warn_of_missing_rights();
+        raise_open_file_limit();
+    }
     const Time deadline = options.duration ? start + *options.duration : Time::max();
     CaveatUpdater caveats(std::move(sched_ext), capture, host.caveats, start);
     // The cgroups that a selector matches are traced even with no limit.
@@ -189,6 +220,11 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
         sizing.emplace(probes, capture, resolver, mount, *consumer.meters,
                        options.select == SelectorOptions{});
     const auto before_poll = [&](Time time) {
+        if (stacks)
+            stacks->poll();
+        // The meters learn of a new container from the events, and miss its runs until then.
+        if (stacks && sizing && stacks->merger().is_holding_events())
+            consumer.meters->distrust_until(time);
         if (const std::uint64_t lost = sizing ? sizing->poll(time) : 0; lost > 0)
             consumer.on_lost_runs(lost);
         // A consumer that reads keys has the whole screen, and shows the caveats itself.
@@ -200,8 +236,8 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
             capture.follow(to_follow(scanner.scan()));
         return consumer.on_poll();
     };
-    const Time last = poll_until_end(capture, probes, signals, child, deadline, consumer.input,
-                                     before_poll, on_poll);
+    const Time last = poll_until_end(capture, probes, stacks.get(), signals, child, deadline,
+                                     consumer.input, before_poll, on_poll);
     before_poll(last);
     const Time time = capture.finish(last);
     event::End end;

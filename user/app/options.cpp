@@ -33,6 +33,7 @@ void check_file_options(const SourceOptions& options) {
         {options.millicores || options.period || options.burst, "--limit, --period or --burst"},
         {!options.select.pids.empty(), "--pid"},
         {probes.requests, "--requests"},
+        {probes.stack_rate != 0, "--stacks or --stack-rate"},
         {!options.host_root.empty(), "--host-root"},
         {!options.save.empty() || options.force || probes.switches,
          "--save, --force or --switches"},

@@ -3,6 +3,8 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 
+#include <ctime>
+
 namespace ts {
 namespace {
 
@@ -28,6 +30,12 @@ Duration unix_offset() {
     const WallTime wall = std::chrono::system_clock::now();
     const Time middle = before + (now() - before) / 2;
     return wall.time_since_epoch() - middle.time_since_epoch();
+}
+
+Duration thread_cpu_time() {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
 }
 
 } // namespace ts

@@ -13,4 +13,7 @@ Time now();
 // and when the node resumes from suspend.
 Duration unix_offset();
 
+// Returns the CPU time that the calling thread has used.
+Duration thread_cpu_time();
+
 } // namespace ts

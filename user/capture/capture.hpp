@@ -29,6 +29,10 @@ public:
     std::vector<GroupId> find_all_cgroups();
     // Returns every cgroup whose path is known. It may have no limit and no events.
     CgroupTree& cgroups() { return translator_.tree(); }
+    // Returns the traced groups that a cgroup is in. It can be one of them itself.
+    std::vector<GroupId> groups_containing(GroupId member) {
+        return translator_.groups_containing(member);
+    }
     // The events up to time() have been sent.
     [[nodiscard]] Time time() const { return translator_.time(); }
     [[nodiscard]] bool has_started() const { return phase_ != Phase::before; }

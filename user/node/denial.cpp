@@ -76,10 +76,6 @@ std::string selinux_type_in(std::string_view context) {
     return parts.size() >= 3 && !context.ends_with(')') ? std::string(parts[2]) : "";
 }
 
-bool has_capability(const DenialEvidence& evidence, unsigned capability) {
-    return (evidence.capabilities >> capability & 1U) != 0;
-}
-
 Denial seccomp_denial(std::string_view call) {
     return {format("a seccomp filter blocks the system call {}()", call),
             format("Run it under a seccomp profile that allows {}(). The default profiles of some "
@@ -99,6 +95,10 @@ Denial selinux_denial(const std::string& type) {
 }
 
 } // namespace
+
+bool has_capability(const DenialEvidence& evidence, unsigned capability) {
+    return (evidence.capabilities >> capability & 1U) != 0;
+}
 
 DenialEvidence read_denial_evidence(const std::string& root) {
     const auto read = [&](const char* path) { return read_file(root + path); };
@@ -137,7 +137,7 @@ DenialEvidence gather_denial_evidence(const FailedCall& call) {
         try_helper(BPF_FUNC_ktime_get_ns) == 0 && try_helper(BPF_FUNC_probe_read_kernel) == EINVAL;
     // A filter can also kill the caller, so perf_event_open() is called only if it was called
     // before.
-    if (call.opens_kprobe) {
+    if (call.opens != PerfEvent::none) {
         evidence.perf_event_open_is_intercepted = try_perf_event(~0UL) != EINVAL;
         evidence.harmless_perf_event_is_refused = try_perf_event(PERF_FLAG_FD_CLOEXEC) == EACCES;
     }
@@ -146,6 +146,7 @@ DenialEvidence gather_denial_evidence(const FailedCall& call) {
 
 std::optional<Denial> explain_denial(const FailedCall& call, const DenialEvidence& evidence) {
     const bool is_admin = has_capability(evidence, CAP_SYS_ADMIN);
+    const bool opens_event = call.opens != PerfEvent::none;
     if (!is_admin && !(has_capability(evidence, CAP_BPF) && has_capability(evidence, CAP_PERFMON)))
         return Denial{"this process needs both CAP_BPF and CAP_PERFMON, or else CAP_SYS_ADMIN",
                       "Run it as root (sudo), or in a container that has those capabilities."};
@@ -156,8 +157,12 @@ std::optional<Denial> explain_denial(const FailedCall& call, const DenialEvidenc
     // A filter can answer with any error, and some runtimes choose ENOSYS.
     if (evidence.has_seccomp_filter && evidence.bpf_is_intercepted)
         return seccomp_denial("bpf");
-    if (evidence.has_seccomp_filter && call.opens_kprobe && evidence.perf_event_open_is_intercepted)
-        return seccomp_denial("perf_event_open");
+    if (evidence.has_seccomp_filter && opens_event && evidence.perf_event_open_is_intercepted) {
+        Denial denial = seccomp_denial("perf_event_open");
+        // The probes can do without kprobes, but sampling has no other way.
+        denial.missing = call.opens == PerfEvent::timer && !is_admin ? "SYS_ADMIN" : "";
+        return denial;
+    }
 
     const bool has_selinux = !evidence.selinux_type.empty();
     if (evidence.in_confidentiality_mode.value_or(evidence.kernel_reads_are_refused))
@@ -173,16 +178,17 @@ std::optional<Denial> explain_denial(const FailedCall& call, const DenialEvidenc
     if (!is_refusal(call.error) || (call.error == EACCES && call.verifier_objected))
         return std::nullopt;
     // Only kernels with Debian's or Ubuntu's patch give the values above 2 a meaning.
-    if (call.opens_kprobe && !is_admin && evidence.perf_event_paranoid > 2 &&
+    if (opens_event && !is_admin && evidence.perf_event_paranoid > 2 &&
         evidence.harmless_perf_event_is_refused)
-        return Denial{format("kernel.perf_event_paranoid is {}, so kprobes need CAP_SYS_ADMIN",
-                             evidence.perf_event_paranoid),
+        return Denial{format("kernel.perf_event_paranoid is {}, so {} CAP_SYS_ADMIN",
+                             evidence.perf_event_paranoid,
+                             call.opens == PerfEvent::kprobe ? "kprobes need" : "sampling needs"),
                       "Give it CAP_SYS_ADMIN, or set kernel.perf_event_paranoid to 2.",
                       "SYS_ADMIN"};
     // SELinux refuses with EACCES, and the limit on locked memory with EPERM.
     if (call.error == EACCES && has_selinux)
         return selinux_denial(evidence.selinux_type);
-    if (call.error == EPERM && !call.opens_kprobe && call.kernel_locks_maps &&
+    if (call.error == EPERM && !opens_event && call.kernel_locks_maps &&
         evidence.max_locked_bytes && !evidence.security_module_refuses_bpf)
         return Denial{format("this kernel counts BPF maps as locked memory, and RLIMIT_MEMLOCK "
                              "allows only {} KiB for all processes of this user",

@@ -23,10 +23,13 @@ private:
     std::string missing_;
 };
 
+// perf_event_open() opens one of these.
+enum class PerfEvent : std::uint8_t { none, kprobe, timer };
+
 // A FailedCall describes the step of loading or attaching that the kernel refused.
 struct FailedCall {
     int error = 0;
-    bool opens_kprobe = false; // The call was perf_event_open(). All other steps use bpf().
+    PerfEvent opens = PerfEvent::none; // With `none`, the call was bpf().
     bool verifier_objected = false;
     bool kernel_locks_maps = false; // Before Linux 5.11, BPF maps count as locked memory.
 };
@@ -47,6 +50,8 @@ struct DenialEvidence {
     bool kernel_reads_are_refused = false; // A program loads only if it reads no kernel memory.
     bool harmless_perf_event_is_refused = false;
 };
+
+bool has_capability(const DenialEvidence& evidence, unsigned capability);
 
 // Returns the evidence that is in the files under `root`, without the results of any experiment.
 DenialEvidence read_denial_evidence(const std::string& root = {});

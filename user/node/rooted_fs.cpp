@@ -28,7 +28,24 @@ bool is_kernel_file(const Fd& file) {
            system.f_type == DEBUGFS_MAGIC;
 }
 
+// Opening a device or a pipe can have side effects, so the file's type is checked first, through a
+// descriptor that was opened with O_PATH.
+Fd reopen_if_regular(const Fd& path_fd, bool may_be_kernel_file) {
+    if (!path_fd)
+        return {};
+    if (!is_regular_file(path_fd.get()) || (!may_be_kernel_file && is_kernel_file(path_fd))) {
+        errno = EINVAL;
+        return {};
+    }
+    return Fd(::open(format("/proc/self/fd/{}", path_fd.get()).c_str(),
+                     O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+}
+
 } // namespace
+
+Fd open_linked_file(const std::string& link) {
+    return reopen_if_regular(Fd(::open(link.c_str(), O_PATH | O_CLOEXEC)), false);
+}
 
 RootedFs::RootedFs(const std::string& directory)
     : directory_(::open(directory.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)),
@@ -58,17 +75,17 @@ Fd RootedFs::open(const std::string& path, int flags) const {
     return file;
 }
 
+Fd RootedFs::open_file(const std::string& path) const {
+    return reopen_if_regular(open(path, O_PATH), false);
+}
+
 std::optional<std::string> RootedFs::read(const std::string& path, std::size_t max_bytes) const {
-    // Opening a device or a pipe can have side effects, so the file's type is checked first.
-    const Fd path_fd = open(path, O_PATH);
+    const Fd file =
+        reopen_if_regular(open(path, O_PATH), is_within(path, "/proc") || is_within(path, "/sys"));
     struct stat status {};
-    if (!path_fd || fstat(path_fd.get(), &status) != 0 || !S_ISREG(status.st_mode) ||
+    if (!file || fstat(file.get(), &status) != 0 ||
         static_cast<std::size_t>(status.st_size) > max_bytes)
         return std::nullopt;
-    if (is_kernel_file(path_fd) && !is_within(path, "/proc") && !is_within(path, "/sys"))
-        return std::nullopt;
-    const Fd file(::open(format("/proc/self/fd/{}", path_fd.get()).c_str(),
-                         O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     auto contents = read_all(file, max_bytes + 1);
     return contents && contents->size() <= max_bytes ? std::move(contents) : std::nullopt;
 }

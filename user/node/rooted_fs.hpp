@@ -18,6 +18,8 @@ public:
     // or /sys is not followed.
     [[nodiscard]] std::optional<std::string> read(const std::string& path,
                                                   std::size_t max_bytes) const;
+    // Opens a regular file, with the same checks. If that fails, errno says why.
+    [[nodiscard]] Fd open_file(const std::string& path) const;
     [[nodiscard]] std::vector<std::string> list(const std::string& path) const;
 
 private:
@@ -26,5 +28,8 @@ private:
     Fd directory_;
     bool is_own_root_;
 };
+
+// Opens the file that a link in /proc leads to, if it is a regular file that is not the kernel's.
+Fd open_linked_file(const std::string& link);
 
 } // namespace ts

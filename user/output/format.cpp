@@ -17,6 +17,8 @@ static std::vector<Format> make_formats() {
     ADD_FORMAT(csv);
     ADD_FORMAT(perfetto);
     ADD_FORMAT(html);
+    ADD_FORMAT(folded);
+    ADD_FORMAT(pprof);
     ADD_FORMAT(kubectl);
     ADD_FORMAT(kustomize);
     return formats;

@@ -8,6 +8,7 @@
 #include "domain/doctor_report.hpp"
 #include "domain/limit_tree.hpp"
 #include "output/common/event_writer.hpp"
+#include "output/profile/renderers.hpp"
 
 namespace ts {
 
@@ -65,12 +66,15 @@ struct Format {
     bool draws_trade_offs = false;
     bool is_for_terminals = true;
     bool lists_all_events_by_default = true;
+    // Its readers add all groups up, so it must not have both a group and one above that group.
+    bool adds_groups_up = false;
 
     Renderer<Report> report = nullptr;
     Renderer<Summary, Report> comparison = nullptr; // The summary is of the earlier trace.
     Renderer<StallDetail, Host> stall_detail = nullptr;
     Renderer<MultiTrace> multi_trace = nullptr;
     Renderer<Assessment, Summary> forecast = nullptr; // The summary is of the trace.
+    Renderer<ProfileView> profile = nullptr;
     Renderer<LimitTree> limits = nullptr;
     Renderer<ContainerResources> conversion = nullptr;
     Renderer<DoctorReport> doctor = nullptr;

@@ -55,7 +55,17 @@ template <> const FieldTable<Summary>& fields_of() {
             .add("truncated", Unit::flag,
                  [](const Summary& one) { return FieldValue(one.truncated); })
             .add_part(
-                "lost.", fields_of<Losses>(), [](const Summary& one) -> auto& { return one.lost; });
+                "lost.", fields_of<Losses>(), [](const Summary& one) -> auto& { return one.lost; })
+            .add("lost.samples", Unit::count,
+                 [](const Summary& one) {
+                     return one.host.sample_interval > Duration() || one.lost_samples > 0
+                                ? count(one.lost_samples)
+                                : Absent();
+                 })
+            .add("sample_interval_ns", Unit::nanoseconds, [](const Summary& one) {
+                return one.host.sample_interval > Duration() ? ns(one.host.sample_interval)
+                                                             : Absent();
+            });
     return table;
 }
 

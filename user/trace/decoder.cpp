@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace ts::trace {
 namespace {
@@ -31,7 +32,7 @@ void check(Limit& limit) {
 void check(Host& host) {
     require(host.cpus <= max_cpus);
     host.model = std::min(host.model, KernelModel::unknown);
-    require(host.requests <= RequestSource::log);
+    require(host.requests <= RequestSource::log && host.sample_interval >= Duration());
 }
 
 void check(CommandResult& command) {
@@ -78,9 +79,27 @@ void check(event::Request& request) {
             request.unread.value_or(Duration()) <= request.latency);
 }
 
+// A kind or a language that a later release has added gets the nearest meaning.
+void check(NumberedFrame& numbered) {
+    Frame& frame = numbered.frame;
+    require(std::max(frame.function.size(), frame.file.size()) <= Stack::max_name_bytes);
+    frame.kind = frame.kind <= FrameKind::too_slow ? frame.kind : FrameKind::compiled;
+}
+
+void check(Stack& stack) {
+    require(!stack.frames.empty() && stack.frames.size() <= 2 * Stack::max_depth);
+    stack.language = stack.language <= Language::dotnet ? stack.language : Language::native;
+}
+
+void check(event::Sample& sample) {
+    require(sample.thread && sample.stack);
+}
+
 struct Context {
-    std::vector<std::shared_ptr<const Thread>> threads;
+    FrameTable& frames;
+    std::vector<std::shared_ptr<const Thread>> threads = {};
     std::uint64_t list_items = 0;
+    bool lacks_frame = false; // The record refers to a frame of a chunk that is missing.
 };
 
 class FieldReader {
@@ -167,6 +186,13 @@ private:
         require(index < context_.threads.size());
         thread = context_.threads[index];
     }
+    void get(std::shared_ptr<const Frame>& frame) {
+        const std::uint64_t number = read_varint();
+        const FrameTable& frames = context_.frames;
+        if (!frames.empty() && frames[number % max_frames].first == number)
+            frame = frames[number % max_frames].second;
+        context_.lacks_frame = context_.lacks_frame || !frame;
+    }
 
     const char* next_;
     const char* end_;
@@ -188,11 +214,19 @@ bool read_payload(std::uint64_t type, FieldReader& body, std::variant<Payloads..
     return (read_as.template operator()<Payloads>() || ...);
 }
 
+void read_frame(FieldReader& body, FrameTable& frames) {
+    NumberedFrame numbered;
+    body.get_each(numbered);
+    frames.resize(max_frames);
+    frames[numbered.number % max_frames] = {numbered.number,
+                                            std::make_shared<Frame>(std::move(numbered.frame))};
+}
+
 } // namespace
 
 std::optional<std::uint32_t> decode(const ChunkHeader& header, std::string_view raw,
-                                    EventSink& sink) {
-    Context context;
+                                    FrameTable& frames, EventSink& sink) {
+    Context context{frames};
     FieldReader records(raw.data(), raw.data() + raw.size(), context);
     Event event{header.first, 0, event::Removed{}};
     std::uint32_t events = 0;
@@ -212,8 +246,13 @@ std::optional<std::uint32_t> decode(const ChunkHeader& header, std::string_view 
                 context.threads.push_back(std::move(thread));
                 continue;
             }
-            if (read_payload(type, body, event.what))
+            if (type == frame_record_type) {
+                read_frame(body, frames);
+            } else if (read_payload(type, body, event.what)) {
+                if (std::exchange(context.lacks_frame, false))
+                    event = {event.time, 0, event::LostSamples{1}};
                 sink.accept(event);
+            }
             ++events;
         }
     } catch (const Malformed&) {

@@ -58,6 +58,7 @@ struct Encoder::FieldWriter {
     }
     template <typename Value> void put(const std::shared_ptr<const Value>& value) { put(*value); }
     void put(const std::shared_ptr<const Thread>& thread) { put(encoder.number_of(thread)); }
+    void put(const std::shared_ptr<const Frame>& frame) { put(encoder.number_of(frame)); }
 
     template <typename Value> void put_each(const Value& value) {
         std::apply([&](const auto&... field) { (put(field), ...); }, fields(value));
@@ -66,8 +67,8 @@ struct Encoder::FieldWriter {
 
 template <typename Payload>
 void Encoder::add_record(std::uint64_t type, Time time, GroupId group, const Payload& payload) {
-    // The body is built separately, because encoding it can add a thread record that must come
-    // first.
+    // The body is built separately, because encoding it can add the records of a thread or of
+    // frames, which must come first.
     FieldWriter body{*this};
     body.put(static_cast<std::uint64_t>((time - chunk_.header.last).count()));
     body.put(group);
@@ -89,7 +90,20 @@ std::uint64_t Encoder::number_of(const std::shared_ptr<const Thread>& thread) {
     return known.number;
 }
 
+std::uint64_t Encoder::number_of(const std::shared_ptr<const Frame>& frame) {
+    const auto [found, is_new] = frames_.try_emplace(frame, frames_numbered_);
+    if (is_new) {
+        add_record(frame_record_type, chunk_.header.last, 0,
+                   NumberedFrame{frames_numbered_++, *frame});
+        ++chunk_.header.events;
+    }
+    return found->second;
+}
+
 void Encoder::add(const Event& event) {
+    if (std::holds_alternative<event::Snapshot>(event.what) ||
+        frames_.size() + 2 * Stack::max_depth > max_frames)
+        frames_.clear();
     ChunkHeader& header = chunk_.header;
     std::visit(
         [&]<typename Payload>(const Payload& payload) {

@@ -8,7 +8,7 @@ namespace ts::trace {
 
 // A reader opens any minor version of its own major version.
 constexpr std::uint16_t major_version = 1;
-constexpr std::uint16_t minor_version = 1;
+constexpr std::uint16_t minor_version = 2;
 
 constexpr std::string_view magic = "\x89TSCOPE\n";
 constexpr std::string_view sync_marker = "\xf5\x9c\x1b\xa7TSCK";
@@ -22,6 +22,8 @@ constexpr std::uint64_t max_text_bytes = 1U << 20U;
 constexpr std::uint64_t max_list_items = 1U << 22U;
 constexpr std::size_t max_groups = 1U << 16U;  // This covers the groups that exist at once.
 constexpr std::size_t max_threads = 1U << 18U; // This covers one chunk.
+// A sample refers only to this many of the latest frames.
+constexpr std::size_t max_frames = 1U << 16U;
 constexpr Cpu max_cpus = 1024;
 constexpr Duration max_time{std::int64_t{1} << 62U};
 

@@ -4,7 +4,6 @@
 #include "base/format.hpp"
 #include "base/units.hpp"
 #include "base/wall_time.hpp"
-#include "trace/decoder.hpp"
 
 #include <utility>
 
@@ -93,7 +92,8 @@ bool Reader::replay_chunk(EventSink& sink) {
 
     const ScannedChunk chunk = take_chunk();
     const ChunkHeader& header = chunk.header;
-    const auto events_before_damage = unpack(chunk, raw_) ? decode(header, raw_, *this) : 0;
+    const auto events_before_damage =
+        unpack(chunk, raw_) ? decode(header, raw_, frames_, *this) : 0;
     time_ = header.last;
     next_event_ = header.events_before + header.events;
     if (events_before_damage && !end_) {
@@ -174,10 +174,11 @@ void Reader::recover_unknown_groups() {
             break;
     }
     NextSnapshotFinder finder;
+    FrameTable later_frames;
     if (ahead_[count - 1].header.starts_with_snapshot) {
         for (std::size_t i = 0; i < count; ++i) {
             if (unpack(ahead_[i], raw_))
-                decode(ahead_[i].header, raw_, finder);
+                decode(ahead_[i].header, raw_, later_frames, finder);
         }
     }
     if (!finder.snapshot)

@@ -2,6 +2,7 @@
 // gap, and ends with an End event.
 #pragma once
 
+#include "trace/decoder.hpp"
 #include "trace/scanner.hpp"
 
 #include <deque>
@@ -51,6 +52,7 @@ private:
     std::deque<ScannedChunk> ahead_;
     std::size_t bytes_ahead_ = 0;
     std::string raw_;
+    FrameTable frames_;
     EventSink* sink_ = nullptr;
 
     Time time_; // This is the time at which the previous chunk ended.

@@ -10,6 +10,14 @@ namespace ts::trace {
 
 // This record gives a thread the next number in the chunk. It is not an event.
 constexpr std::uint64_t thread_record_type = 1;
+// This record gives a frame its number, which holds until the next snapshot. Names are long, so
+// they are not repeated in every chunk.
+constexpr std::uint64_t frame_record_type = 22;
+
+struct NumberedFrame {
+    std::uint64_t number = 0;
+    Frame frame;
+};
 
 // The type number is 0 for an event that is not stored.
 template <typename Payload> inline constexpr std::uint64_t record_type = 0;
@@ -33,6 +41,8 @@ template <> inline constexpr std::uint64_t record_type<event::Named> = 18;
 template <> inline constexpr std::uint64_t record_type<event::Usage> = 19;
 template <> inline constexpr std::uint64_t record_type<event::NeighbourWait> = 20;
 template <> inline constexpr std::uint64_t record_type<event::Request> = 21;
+template <> inline constexpr std::uint64_t record_type<event::Sample> = 23;
+template <> inline constexpr std::uint64_t record_type<event::LostSamples> = 24;
 
 // Matches `Type` with or without const.
 template <typename Given, typename Type>
@@ -47,6 +57,10 @@ auto fields(Is<LanguageRuntime> auto& x) {
                     x.settings);
 }
 auto fields(Is<Thread> auto& x) { return std::tie(x.pid, x.tid, x.started, x.comm); }
+auto fields(Is<NumberedFrame> auto& x) {
+    return std::tie(x.number, x.frame.function, x.frame.file, x.frame.kind);
+}
+auto fields(Is<Stack> auto& x) { return std::tie(x.language, x.frames); }
 auto fields(Is<Losses> auto& x) {
     return std::tie(x.events, x.groups, x.probe_misses, x.unstored, x.requests);
 }
@@ -57,7 +71,7 @@ auto fields(Is<CommandResult> auto& x) {
 }
 auto fields(Is<Host> auto& x) {
     return std::tie(x.name, x.kernel, x.model, x.cgroup_version, x.cpus, x.slice, x.tick, x.hooks,
-                    x.caveats, x.switches, x.measures_waits, x.requests);
+                    x.caveats, x.switches, x.measures_waits, x.requests, x.sample_interval);
 }
 auto fields(Is<GroupState> auto& x) {
     return std::tie(x.id, x.identity, x.limit, x.pool, x.timer_active, x.runnable, x.running,
@@ -93,6 +107,8 @@ auto fields(Is<event::NeighbourWait> auto& x) { return std::tie(x.cgroup, x.run_
 auto fields(Is<event::Request> auto& x) {
     return std::tie(x.kind, x.age, x.latency, x.unread, x.connection, x.timed_by_server);
 }
+auto fields(Is<event::Sample> auto& x) { return std::tie(x.thread, x.stack); }
+auto fields(Is<event::LostSamples> auto& x) { return std::tie(x.count); }
 // clang-format on
 
 template <typename Type>

@@ -111,7 +111,7 @@ def arm64_root() -> Path:
     """Returns a folder with the libraries that a cross build links, and a guest's busybox."""
     packages = [
         *("libbpf-dev", "libelf-dev", "zlib1g-dev", "libncurses-dev", "libevent-dev"),
-        *("libutf8proc-dev", "libcsv-dev", "libssl-dev", "busybox-static"),
+        *("libutf8proc-dev", "libcsv-dev", "libssl-dev", "libiberty-dev", "busybox-static"),
         "libtinfo6",  # It has the copyright file of libncurses-dev.
     ]
 

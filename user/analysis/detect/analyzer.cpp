@@ -94,6 +94,10 @@ void Analyzer::apply(const Event& event, const event::Loss& loss) {
     current_listener_->on_loss(event.time, loss.lost);
 }
 
+void Analyzer::apply(const Event& /*event*/, const event::LostSamples& lost) {
+    current_listener_->on_lost_samples(lost.count);
+}
+
 void Analyzer::apply(const Event& event, const event::End& end) {
     for (auto& [id, group] : groups_)
         group.interrupt(event.time);

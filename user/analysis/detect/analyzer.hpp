@@ -29,6 +29,7 @@ private:
     void apply(const Event& event, const event::Clock& clock);
     void apply(const Event& event, const event::Loss& loss);
     void apply(const Event& event, const event::End& end);
+    void apply(const Event& event, const event::LostSamples& lost);
     void apply(const Event& event, const event::Appeared& appeared);
     void apply(const Event& event, const event::Removed& removed);
     void apply(const Event& event, const event::Renamed& renamed);

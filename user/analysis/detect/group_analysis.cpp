@@ -37,6 +37,7 @@ bool GroupAnalysis::restore_from_snapshot(Time time, const GroupState& state) {
 }
 
 void GroupAnalysis::begin(Time time) {
+    samples_.clear();
     listener_->on_group(info_, time);
     listener_->on_pool(info_, time, periods_.pool());
     listener_->on_runnable(info_, time, stalls_.runnable());
@@ -65,6 +66,7 @@ void GroupAnalysis::apply(Time time, const event::LimitSet& set) {
 }
 
 void GroupAnalysis::apply(Time time, const event::TimerFired& timer) {
+    report_samples();
     periods_.end_period(time, timer, stalls_.is_stalled_by(0));
     episodes_.end_period(time);
     listener_->on_pool(info_, time, timer.budget);
@@ -76,6 +78,9 @@ void GroupAnalysis::apply(Time time, const event::CpuTime& cpu_time) {
     cpu_time_ += cpu_time.used;
     periods_.add_usage(cpu_time.used);
     listener_->on_cpu_time(info_, time, cpu_time.used);
+    // A group with no limit has no periods, so these events are what divides its time.
+    if (!info_.limit.quota)
+        report_samples();
 }
 
 void GroupAnalysis::apply(Time time, const event::Granted& granted) {
@@ -167,7 +172,23 @@ void GroupAnalysis::apply(Time time, const event::Switched& switched) {
     listener_->on_switch(info_, time, switched);
 }
 
+void GroupAnalysis::apply(Time time, const event::Sample& sample) {
+    // A real period has far fewer.
+    constexpr std::size_t max_samples_in_period = 1U << 16U;
+    samples_.emplace_back(time, sample);
+    if (samples_.size() == max_samples_in_period)
+        report_samples();
+}
+
+void GroupAnalysis::report_samples() {
+    for (const auto& [time, sample] : samples_)
+        listener_->on_sample(
+            info_, {time, *sample.thread, *sample.stack, period_has_stalled(), samples_.size()});
+    samples_.clear();
+}
+
 void GroupAnalysis::interrupt(Time time) {
+    report_samples();
     interrupted_ = true;
     for (std::optional<Throttle>& open : throttles_) {
         if (!open)

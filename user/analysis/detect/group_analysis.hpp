@@ -24,6 +24,7 @@ public:
     void apply(Time time, const event::Waiting& waiting);
     void apply(Time time, const event::Switched& switched);
     void apply(Time time, const event::Request& request) { episodes_.add_request(time, request); }
+    void apply(Time time, const event::Sample& sample);
 
     // Ends everything that is open, and marks it as truncated.
     void interrupt(Time time);
@@ -58,13 +59,15 @@ public:
 private:
     std::optional<Throttle>& throttle_on(Cpu cpu);
     void restore_queues(Time time, const GroupState& state);
+    void report_samples();
 
     GroupInfo info_;
     ListenerRef listener_;
     EpisodeFinder episodes_;
     StallFinder stalls_;
     PeriodFinder periods_;
-    std::vector<std::optional<Throttle>> throttles_; // These are the open throttles, by CPU.
+    std::vector<std::optional<Throttle>> throttles_;      // These are the open throttles, by CPU.
+    std::vector<std::pair<Time, event::Sample>> samples_; // Their period has not ended yet.
     GroupAnalysis* row_ = nullptr;
     LimitIndex limit_index_ = 0; // This is the index of this group's limit in `row_`.
     bool interrupted_ = false;

@@ -15,6 +15,7 @@ public:
     // This is called when the host's caveats change after the start. It gets all that apply now.
     virtual void on_caveats(const std::vector<std::string>& /*caveats*/) {}
     virtual void on_loss(Time /*time*/, const Losses& /*lost*/) {}
+    virtual void on_lost_samples(std::uint64_t /*samples*/) {}
     virtual void on_end(Time /*time*/, const event::End& /*end*/) {}
 
     // All results up to `now` have been reported. Returns the time after which to call this again,
@@ -45,6 +46,8 @@ public:
     virtual void on_episode(const GroupInfo& /*group*/, const Episode& /*episode*/) {}
     // A request can be reported a few seconds after it ended, and after its episode.
     virtual void on_request(const GroupInfo& /*group*/, const Request& /*request*/) {}
+    // A sample is reported when its period ends.
+    virtual void on_sample(const GroupInfo& /*group*/, const StackSample& /*sample*/) {}
 
     // This is called just before on_time(), for each stall that has not ended. Its `end` is the
     // current time.

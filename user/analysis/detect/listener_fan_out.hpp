@@ -48,6 +48,9 @@ public:
     void on_loss(Time time, const Losses& lost) override {
         forward(&Listener::on_loss, time, lost);
     }
+    void on_lost_samples(std::uint64_t samples) override {
+        forward(&Listener::on_lost_samples, samples);
+    }
     void on_end(Time time, const event::End& end) override {
         forward(&Listener::on_end, time, end);
     }
@@ -99,6 +102,9 @@ public:
     }
     void on_request(const GroupInfo& group, const Request& request) override {
         forward(&Listener::on_request, group, request);
+    }
+    void on_sample(const GroupInfo& group, const StackSample& sample) override {
+        forward(&Listener::on_sample, group, sample);
     }
 
 private:

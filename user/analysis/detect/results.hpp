@@ -128,6 +128,14 @@ struct Period {
     bool truncated = false;
 };
 
+struct StackSample {
+    Time time;
+    const Thread& thread;
+    const Stack& stack;
+    bool in_stalled_period = false;
+    std::size_t samples_in_period = 1; // The group has this many samples in the same period.
+};
+
 // `cgroup` is null if the thread is in the group itself, or if the cgroup's name was lost.
 struct ThreadUsage {
     const event::Usage& usage;

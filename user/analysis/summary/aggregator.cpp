@@ -74,6 +74,11 @@ void Aggregator::on_loss(Time /*time*/, const Losses& lost) {
     current_.lost += lost;
 }
 
+void Aggregator::on_lost_samples(std::uint64_t samples) {
+    total_.lost_samples += samples;
+    current_.lost_samples += samples;
+}
+
 Time Aggregator::on_time(Time now) {
     if (!handler_)
         return Time::max();
@@ -113,7 +118,8 @@ Summary Aggregator::total_so_far() const {
                   total_.lost,
                   false,
                   {},
-                  {}};
+                  {},
+                  total_.lost_samples};
     for (const auto& [id, entry] : entries_)
         total.groups.push_back(entry.total);
     merge_and_sort(total.groups);
@@ -142,6 +148,7 @@ void Aggregator::close_interval(Time time, bool last) {
         handler_(current_, last);
     current_.start = time;
     current_.lost = {};
+    current_.lost_samples = 0;
     current_.host.caveats = caveats_;
     current_.groups.clear();
 }
@@ -289,6 +296,13 @@ void Aggregator::on_request(const GroupInfo& group, const Request& request) {
         entry.interval.count_in_episodes(request);
         entry.total.stats.count_in_episodes(request);
     }
+}
+
+void Aggregator::on_sample(const GroupInfo& group, const StackSample& sample) {
+    std::shared_ptr<Profile>& profile = entry_of(group).total.profile;
+    if (!profile)
+        profile = std::make_shared<Profile>(profile_room_);
+    profile->add(sample);
 }
 
 void Aggregator::on_period(const GroupInfo& group, const Period& period) {

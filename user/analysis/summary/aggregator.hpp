@@ -22,6 +22,9 @@ public:
     Aggregator(Duration interval, IntervalHandler handler)
         : interval_(interval), handler_(std::move(handler)) {}
 
+    // Makes the profiles keep the time of each sample. Call it before the stream begins.
+    void keep_sample_times() { profile_room_->keeps_times = true; }
+
     // Returns the total. Call it after the stream has ended.
     Summary take_total();
     // Returns the total of the intervals that have ended, without the groups that were removed.
@@ -31,6 +34,7 @@ public:
     void on_clock(Duration unix_offset) override { unix_offset_ = unix_offset; }
     void on_caveats(const std::vector<std::string>& caveats) override;
     void on_loss(Time time, const Losses& lost) override;
+    void on_lost_samples(std::uint64_t samples) override;
     void on_end(Time time, const event::End& end) override;
     Time on_time(Time now) override;
 
@@ -49,6 +53,7 @@ public:
     void on_period(const GroupInfo& group, const Period& period) override;
     void on_episode(const GroupInfo& group, const Episode& episode) override;
     void on_request(const GroupInfo& group, const Request& request) override;
+    void on_sample(const GroupInfo& group, const StackSample& sample) override;
     void on_open_stall(const GroupInfo& group, const Stall& stall,
                        const std::optional<Freeze>& freeze) override;
 
@@ -93,6 +98,7 @@ private:
     Summary current_;
     std::vector<std::string>
         caveats_; // These apply now. A summary has all that applied in its time.
+    std::shared_ptr<ProfileRoom> profile_room_ = std::make_shared<ProfileRoom>();
     std::unordered_map<GroupId, Entry> entries_;
     Entry* last_entry_ = nullptr; // Consecutive events often belong to the same group.
 };

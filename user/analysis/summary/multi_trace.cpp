@@ -62,6 +62,7 @@ Summary MultiTrace::overall() const {
         all.wall_start = std::min(all.wall_start, summary.wall_start);
         end = std::max(end, summary.wall_start + summary.duration);
         all.lost += summary.lost;
+        all.lost_samples += summary.lost_samples;
         add_caveats(all.host.caveats, summary.host.caveats);
         all.truncated = all.truncated || summary.truncated;
     }

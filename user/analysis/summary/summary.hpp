@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/detect/results.hpp"
+#include "analysis/profile/profile.hpp"
 #include "analysis/requests/request_stats.hpp"
 #include "analysis/summary/attribution.hpp"
 #include "analysis/summary/histogram.hpp"
@@ -137,6 +138,8 @@ struct GroupSummary {
     std::vector<MergedLimit> merged_limits = {};
     std::optional<LatencyStats> latency_stats = {};
     bool has_other_limits = false; // It combines groups whose limits differ.
+    // Only a total of one group has a profile, and only if it has samples.
+    std::shared_ptr<Profile> profile = {};
 
     [[nodiscard]] bool had_other_limits() const {
         return has_other_limits || stats.limit_changed();
@@ -152,6 +155,7 @@ struct Summary {
     bool truncated = false;
     std::vector<GroupSummary> groups; // The worst comes first.
     std::optional<CommandResult> command;
+    std::uint64_t lost_samples = 0;
 
     [[nodiscard]] bool complete() const {
         return lost == Losses{} && !truncated && !hides_stalls(host.caveats);

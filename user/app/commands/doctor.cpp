@@ -1,11 +1,13 @@
 #include "app/commands/doctor.hpp"
 
+#include "app/stack_feed.hpp"
 #include "base/file.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "capture/capture.hpp"
 #include "capture/loader/kernel_btf.hpp"
+#include "capture/stacks/sample_interval.hpp"
 #include "domain/caveats.hpp"
 #include "domain/enum_names.hpp"
 #include "node/cgroup/cgroups.hpp"
@@ -34,10 +36,12 @@ DoctorReport run_checks(const ProbeOptions& options, const std::string& host_roo
     DoctorReport report;
     report.host = describe_host(host_root);
     int version = 0;
+    std::string root_of_proc;
     std::vector<DoctorCheck> warnings;
     check(report, "cpu controller", [&] {
         const CpuMount mount = find_host_mount(host_root);
         version = mount.version;
+        root_of_proc = mount.root;
         if (const auto warning = own_limit_warning(mount))
             warnings.push_back({"own limit", CheckResult::warning, *warning, {}});
         return format("cgroup v{}, at {}", version, printable(mount.point));
@@ -81,12 +85,27 @@ DoctorReport run_checks(const ProbeOptions& options, const std::string& host_roo
         }
         return text;
     };
-    // A node on which requests cannot be timed can still be traced.
+    const auto accepts_sampling = [&] {
+        ProbeOptions with_stacks = options;
+        with_stacks.stack_rate = default_stack_rate;
+        const Probes probes(with_stacks);
+        std::string text = "the timers of --stacks started";
+        if (const auto obstacle = obstacle_to_program_names(root_of_proc))
+            return text + ", but " + *obstacle;
+        if (const auto obstacle =
+                obstacle_to_kernel_names(symbols::KernelSymbols("/proc/kallsyms")))
+            return text + ", but " + *obstacle;
+        return text;
+    };
     if (check(report, "BTF", has_types) &&
         check(report, "bandwidth control", has_bandwidth_control) &&
-        check(report, "probes", accepts_probes) &&
-        !check(report, "requests", accepts_request_probes))
-        report.checks.back().result = CheckResult::warning;
+        check(report, "probes", accepts_probes)) {
+        // A node can be traced without these two.
+        if (!check(report, "requests", accepts_request_probes))
+            report.checks.back().result = CheckResult::warning;
+        if (!check(report, "stacks", accepts_sampling))
+            report.checks.back().result = CheckResult::warning;
+    }
     for (const std::string& caveat : report.host.caveats)
         report.checks.push_back(
             {hides_stalls(caveat) ? "scheduler" : "less exact", CheckResult::warning, caveat, {}});

@@ -40,6 +40,9 @@ void report_problems(const EventWriter::Totals& totals, const EventTypes& types)
 
 ExitStatus run_events(const EventsOptions& options) {
     check_source(options.source, options.output);
+    refuse_if(options.source.probes.stack_rate != 0 && options.source.save.empty(),
+              "events does not list samples, so --stacks needs --save FILE",
+              "To see which code ran, use throttlescope profile.");
     const EventTypes types = options.types.value_or(default_types(options));
     Output output(options.output.path);
     const std::unique_ptr<EventWriter> writer = options.output.format->events(output, types);

@@ -22,6 +22,7 @@ public:
         return now + 100ms;
     }
     void on_loss(Time /*time*/, const Losses& lost) override { lost_ += lost; }
+    void on_lost_samples(std::uint64_t samples) override { lost_samples_ += samples; }
     void on_end(Time time, const event::End& end) override {
         now_ = time;
         command_ = end.command;
@@ -41,6 +42,8 @@ public:
     void report_problems() const {
         if (!saw_a_group_)
             warn("no selected cgroup had a CPU limit");
+        if (lost_samples_ > 0)
+            warn(lost_samples_sentence(lost_samples_));
         if (command_ && command_->failed())
             warn(format_command(*command_));
     }
@@ -50,6 +53,7 @@ private:
     Time now_;
     std::uint64_t stalls_ = 0;
     Losses lost_;
+    std::uint64_t lost_samples_ = 0;
     bool saw_a_group_ = false;
     std::optional<CommandResult> command_;
 };

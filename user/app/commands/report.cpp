@@ -77,6 +77,8 @@ std::pair<Summary, RunResult> write_report(const ReportOptions& options, ReportW
         options.against.empty() ? std::nullopt : std::optional(summarise_earlier_trace(options));
 
     Aggregator aggregator;
+    if (options.output.format->needs_timeline)
+        aggregator.keep_sample_times();
     ListenerFanOut listeners{&aggregator, writer.listener()};
     DemandExtractor extractor;
     const bool recommends = !options.stall && writer.has_recommendations(before.has_value());

@@ -28,7 +28,7 @@ constexpr Duration live_history = 30s;
 constexpr Duration min_window = 1s;
 
 // Handles the keys that have been pressed, and draws the result. Returns false if top should end.
-bool interact(const Terminal& terminal, Top& top, const Frame& frame, bool changed,
+bool interact(const Terminal& terminal, Top& top, const TopFrame& frame, bool changed,
               const std::function<void(Action)>& act) {
     while (const std::optional<char32_t> key = Terminal::next_key()) {
         const Action action = top.press(*key, frame, Terminal::size());
@@ -53,7 +53,7 @@ ExitStatus run_on_kernel(const SourceOptions& options) {
         changed = true;
     });
     Top top;
-    Frame frame;
+    TopFrame frame;
     LiveAssessor assessor;
     frame.assess = [&](const GroupSummary& group, const Summary& /*recent*/) {
         return assessor.latest(group.info.id, [&] { return aggregator.total_so_far(); });
@@ -117,19 +117,19 @@ public:
             show_worst(top);
     }
 
-    Frame frame;
+    TopFrame frame;
 
 private:
-    [[nodiscard]] Frame read() const {
+    [[nodiscard]] TopFrame read() const {
         Aggregator aggregator;
         TimelineBuilder builder;
         ListenerFanOut listeners{&aggregator, &builder};
         const auto extractor = std::make_shared<DemandExtractor>();
         analyse_file(options_.files.front(), options_, listeners, {}, extractor.get());
-        Frame read{aggregator.take_total(),
-                   std::make_shared<Timeline>(std::move(builder.timeline())),
-                   {},
-                   "all"};
+        TopFrame read{aggregator.take_total(),
+                      std::make_shared<Timeline>(std::move(builder.timeline())),
+                      {},
+                      "all"};
         read.history = read.summary.start;
         read.assess = [extractor, known = std::make_shared<Assessments>()](
                           const GroupSummary& group, const Summary& summary) {
@@ -174,7 +174,7 @@ private:
     }
 
     SourceOptions options_;
-    Frame whole_;
+    TopFrame whole_;
 };
 
 ExitStatus run_on_trace(const SourceOptions& options) {

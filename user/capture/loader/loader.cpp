@@ -7,11 +7,11 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "capture/loader/kernel_btf.hpp"
+#include "capture/loader/load_failure.hpp"
 #include "capture/loader/rcu_wait.hpp"
 #include "capture/loader/state_dump.hpp"
 #include "direct_probes.skel.h"
 #include "domain/caveats.hpp"
-#include "node/denial.hpp"
 #include "node/host_info.hpp"
 #include "probes.skel.h"
 
@@ -24,55 +24,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstdarg>
-#include <cstdio>
 #include <mutex>
 
 namespace ts {
 namespace {
-
-// libbpf logs through one global callback. Its messages are kept here to explain a failure.
-std::string& libbpf_log() {
-    static std::string log;
-    return log;
-}
-
-int log_libbpf_message(libbpf_print_level level, const char* pattern, va_list arguments) {
-    static const bool verbose = std::getenv("THROTTLESCOPE_DEBUG") != nullptr;
-    if (level == LIBBPF_DEBUG && !verbose)
-        return 0;
-    char* message = nullptr;
-    if (vasprintf(&message, pattern, arguments) < 0)
-        return 0;
-    const std::unique_ptr<char, decltype(&std::free)> owner(message, std::free);
-    if (verbose)
-        write_all(STDERR_FILENO, message);
-    if (level != LIBBPF_DEBUG)
-        libbpf_log() += message;
-    return 0;
-}
-
-// The kernel does not support this way of attaching. Only after this error is another way tried.
-class Unsupported : public Denied {
-public:
-    using Denied::Denied;
-};
-
-// A kprobe could not be attached. The probes may still work without any.
-class KprobeRefused : public Denied {
-public:
-    KprobeRefused(const Denied& denied, std::string cause)
-        : Denied(denied), cause_(std::move(cause)) {}
-
-    [[nodiscard]] const std::string& cause() const { return cause_; }
-
-private:
-    std::string cause_;
-};
-
-bool counts_maps_as_locked_memory(const KernelTypes& types) {
-    return types.has_struct("bpf_map_memory");
-}
 
 // libbpf only tries to remove the limit altogether, which needs CAP_SYS_RESOURCE.
 void raise_locked_memory_limit() {
@@ -80,38 +35,6 @@ void raise_locked_memory_limit() {
         limit.rlim_cur = limit.rlim_max;
         setrlimit(RLIMIT_MEMLOCK, &limit);
     }
-}
-
-[[noreturn]] void fail(const KernelTypes& types, const std::string& what, int reason,
-                       bool opens_kprobe = false) {
-    const FailedCall call{.error = reason,
-                          .opens_kprobe = opens_kprobe,
-                          .verifier_objected =
-                              libbpf_log().find("BEGIN PROG LOAD LOG") != std::string::npos,
-                          .kernel_locks_maps = counts_maps_as_locked_memory(types)};
-    if (const auto denial = explain_denial(call, gather_denial_evidence(call))) {
-        const std::string message =
-            format("the kernel denied permission to {}: {}", what, denial->cause);
-        const std::string hint = denial->remedy + " The command throttlescope limits needs no "
-                                                  "tracing, and shows each limit and its counters.";
-        if (opens_kprobe)
-            throw KprobeRefused(Denied(message, hint, denial->missing), denial->cause);
-        throw Denied(message, hint, denial->missing);
-    }
-    if (call.verifier_objected && reason == EACCES)
-        throw Unsupported("the kernel's verifier rejected the probes",
-                          "This is a bug in throttlescope. Please report it, with the output of "
-                          "THROTTLESCOPE_DEBUG=1 throttlescope doctor.");
-    constexpr int kernel_enotsupp = 524;
-    const std::string message =
-        with_reason("cannot " + what, reason == kernel_enotsupp ? ENOTSUP : reason);
-    const std::string hint =
-        "Tracing needs Linux 5.10 or later with CONFIG_BPF_EVENTS, and either fentry "
-        "(CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS) or CONFIG_KPROBE_EVENTS. Set "
-        "THROTTLESCOPE_DEBUG=1 to see the messages of libbpf and the kernel.";
-    if (opens_kprobe)
-        throw KprobeRefused(Denied(message, hint), "the kernel " + message);
-    throw Unsupported(message, hint);
 }
 
 std::uint32_t choose_ring_bytes(std::uint64_t requested_bytes) {
@@ -122,6 +45,29 @@ std::uint32_t choose_ring_bytes(std::uint64_t requested_bytes) {
                                     : std::max(min_bytes, per_cpu * list_cpus("online").size());
     return static_cast<std::uint32_t>(
         std::bit_ceil(std::max(bytes, static_cast<std::uint64_t>(getpagesize()))));
+}
+
+// By default, it holds the deepest stacks that all CPUs can send in a fifth of a second.
+std::uint32_t choose_sample_ring_bytes(const ProbeOptions& options) {
+    constexpr std::uint64_t max_bytes = 64U << 20U;
+    const std::uint64_t samples = list_cpus("online").size() * options.stack_rate / 5;
+    return choose_ring_bytes(
+        options.ring_bytes != 0
+            ? std::min(options.ring_bytes, max_bytes)
+            : std::clamp<std::uint64_t>(samples * sizeof(ts_sample_record), 1U << 20U, max_bytes));
+}
+
+void set_up_samples(probes_bpf& skeleton, const ProbeOptions& options) {
+    const bool samples = options.stack_rate != 0;
+    bpf_program__set_autoload(skeleton.progs.sample_stack, samples);
+    for (bpf_map* each :
+         {skeleton.maps.sample_ring, skeleton.maps.sample_buffers, skeleton.maps.sampled_processes})
+        bpf_map__set_autocreate(each, samples);
+    if (!samples)
+        return;
+    const std::uint32_t bytes = choose_sample_ring_bytes(options);
+    bpf_map__set_max_entries(skeleton.maps.sample_ring, bytes);
+    skeleton.rodata->sample_threshold_bytes = bytes / 4;
 }
 
 bpf_program* program_for(const probes_bpf& skeleton, const Hook& hook, bool exit) {
@@ -267,6 +213,7 @@ std::shared_ptr<probes_bpf> load(const KernelTypes& types, KernelModel model, co
     bpf_program__set_autoload(skeleton->progs.log_switch, options.logs_runs);
     bpf_map__set_max_entries(skeleton->maps.run_logs, options.logs_runs ? possible : 1);
     skeleton->rodata->logs_runs = options.logs_runs;
+    set_up_samples(*skeleton, options);
     for (const Hook& hook : plan.hooks) {
         bpf_program__set_autoload(program_for(*skeleton, hook, false), true);
         if (hook.with_exit)
@@ -365,7 +312,7 @@ LoadedObject load_with(const KernelTypes& types, const HookFinder& find,
     // Direct reads also need the JIT compiler, which can be turned off.
     for (object.reads_directly = types.any_memory_type().has_value(); !object.skeleton;) {
         try {
-            libbpf_log().clear();
+            start_libbpf_log();
             object.skeleton = load(types, model, object.plan, options, object.reads_directly);
         } catch (const Unsupported&) {
             if (!std::exchange(object.reads_directly, false))
@@ -444,7 +391,7 @@ HookFinder without_kprobes(HookFinder find, const std::string& cause) {
 } // namespace
 
 LoadedObject load_and_attach(const ProbeOptions& options) {
-    libbpf_set_print(log_libbpf_message);
+    start_libbpf_log();
     const KernelTypes types = KernelTypes::load();
     require_bandwidth_control(types);
     if (counts_maps_as_locked_memory(types))

@@ -6,6 +6,7 @@
 #include "capture/loader/loader.hpp"
 #include "capture/loader/rcu_wait.hpp"
 #include "capture/loader/ring.hpp"
+#include "capture/loader/stack_sampler.hpp"
 #include "capture/loader/state_dump.hpp"
 #include "node/host_info.hpp"
 #include "probes.skel.h"
@@ -47,10 +48,13 @@ struct Probes::State {
           ring(bpf_map__fd(skeleton().maps.ring), bpf_map__max_entries(skeleton().maps.ring)) {
         if (options.logs_runs)
             start_run_logs();
+        if (options.stack_rate != 0)
+            stack_sampler = std::make_unique<StackSampler>(skeleton(), options.stack_rate);
     }
 
     LoadedObject object;
     Ring ring;
+    std::unique_ptr<StackSampler> stack_sampler;
     std::span<ts_run_log> run_logs;
     std::shared_ptr<void> run_log_mapping;
 
@@ -81,6 +85,7 @@ Probes::~Probes() {
     static std::future<void> detaching;
     const SignalBlocker block_signals;
     detaching = std::async([state = std::move(state_)]() mutable {
+        state->stack_sampler.reset();
         {
             const WaitNotice notice("remove", state->object.longest_turn);
             state->object.other_links.clear();
@@ -108,6 +113,10 @@ int Probes::wake_fd() const {
 
 std::span<ts_run_log> Probes::run_logs() const {
     return state_->run_logs;
+}
+
+StackSampler* Probes::stack_sampler() const {
+    return state_->stack_sampler.get();
 }
 
 void Probes::clear_wake_up() {
@@ -177,11 +186,13 @@ std::uint32_t Probes::drops() {
 
 std::uint64_t Probes::skipped_runs() {
     // The kernel counts these misses for every cgroup's connections. The reader finds the missed
-    // arrivals that matter, does not need every close, and has spares for reads and writes.
+    // arrivals that matter, does not need every close, and has spares for reads and writes. A
+    // missed sample hides no stall.
     const auto& programs = state_->skeleton().progs;
     std::vector<const bpf_program*> left_out{
-        programs.fentry_tcp_data_ready, programs.kprobe_tcp_data_ready,
-        programs.fentry_tcp_add_backlog, programs.kprobe_tcp_add_backlog, programs.socket_close};
+        programs.sample_stack,           programs.fentry_tcp_data_ready,
+        programs.kprobe_tcp_data_ready,  programs.fentry_tcp_add_backlog,
+        programs.kprobe_tcp_add_backlog, programs.socket_close};
     if (bpf_program__autoload(programs.spare_read))
         left_out.insert(left_out.end(), {programs.socket_read, programs.spare_read,
                                          programs.fentry_tcp_push, programs.spare_write});

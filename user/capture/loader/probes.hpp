@@ -7,6 +7,8 @@
 
 namespace ts {
 
+class StackSampler;
+
 struct ProbeOptions {
     // The default is fentry. It is kprobes if the kernel does not support fentry, or would take
     // long to remove such hooks.
@@ -15,6 +17,8 @@ struct ProbeOptions {
     std::uint64_t ring_bytes = 0;   // If this is 0, the size depends on the number of CPUs.
     bool switches = false;
     bool requests = false;
+    // Each CPU samples a stack about this many times a second. With 0, no timer is started.
+    unsigned stack_rate = 0;
     bool logs_runs = false;
     // If this is true, the stream has no Usage and NeighbourWait events. Without `requests`, its
     // slices and returns also have no amount and no CPU, and come at the end of their period.
@@ -42,6 +46,8 @@ public:
 
     // Returns the log of each CPU, or none without the option `logs_runs`.
     [[nodiscard]] std::span<ts_run_log> run_logs() const;
+    // Returns null without the option `stack_rate`.
+    [[nodiscard]] StackSampler* stack_sampler() const;
 
     [[nodiscard]] KernelModel model() const override;
     [[nodiscard]] bool sees_every_slice() const override { return plan().sees_every_slice; }

@@ -13,6 +13,7 @@ Command live_command();
 Command top_command();
 Command events_command();
 Command report_command();
+Command profile_command();
 Command record_command();
 Command serve_command();
 Command whatif_command();
@@ -33,10 +34,10 @@ std::vector<Command> plugin_commands();
 
 // Returns every command. The first one is the default.
 inline std::vector<Command> all_commands() {
-    return {live_command(),       top_command(),    events_command(), report_command(),
-            record_command(),     serve_command(),  whatif_command(), rightsize_command(),
-            simulate_command(),   limits_command(), doctor_command(), glossary_command(),
-            completion_command(), manual_command()};
+    return {live_command(),      top_command(),        events_command(), report_command(),
+            profile_command(),   record_command(),     serve_command(),  whatif_command(),
+            rightsize_command(), simulate_command(),   limits_command(), doctor_command(),
+            glossary_command(),  completion_command(), manual_command()};
 }
 
 } // namespace ts

@@ -73,6 +73,7 @@ Command serve_command() {
     command.add("Flight recorder", flight_options(options->flight, *flight_option));
     add_selectors(command, options->source.select, options->source.host_root);
     add_requests_option(command, options->source.probes);
+    add_stacks_options(command, options->source.probes);
     command.add("Ending (by default on Ctrl-C or SIGTERM)", {duration_option(options->source)});
     add_probe_options(command, options->source.probes);
     command.examples = {
@@ -88,6 +89,8 @@ Command serve_command() {
                       std::ranges::count(options->flight.triggers, Trigger::On::request,
                                          &Trigger::on) > 0,
                   "a trigger on requests needs --requests");
+        refuse_if(options->source.probes.stack_rate != 0 && options->flight.folder.empty(),
+                  "--stacks needs --flight-dir DIR, because samples go only into traces");
         return run_serve(*options);
     };
     return command;

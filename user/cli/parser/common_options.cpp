@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "capture/stacks/sample_interval.hpp"
 #include "output/common/histogram_labels.hpp"
 
 #include <algorithm>
@@ -15,6 +16,16 @@ std::uint64_t parse_ring_size(const std::string& text) {
     if (bytes < 4096 || bytes > (1U << 30U))
         throw Error(ExitStatus::usage, format("{} is not between 4K and 1G", quote(text)));
     return bytes;
+}
+
+unsigned parse_stack_rate(const std::string& text) {
+    const std::string typed = lower_case(trim(text));
+    const double rate =
+        parse_rate(trim(typed.ends_with("hz") ? typed.substr(0, typed.size() - 2) : typed));
+    if (rate < 1 || rate > max_stack_rate)
+        throw Error(ExitStatus::usage, format("{} is not between 1 and {} samples a second",
+                                              quote(text), max_stack_rate));
+    return static_cast<unsigned>(std::lround(rate));
 }
 
 Duration parse_signed_duration(std::string_view text) {
@@ -117,10 +128,28 @@ void add_requests_option(Command& command, ProbeOptions& options) {
                               [&](const std::string& /*none*/) { options.requests = true; }}});
 }
 
+void add_stacks_options(Command& command, ProbeOptions& options) {
+    command.add(
+        "Stacks",
+        {{"--stacks", "",
+          "Also sample the stacks of the selected groups, to name the code that used the quota.",
+          [&](const std::string& /*none*/) {
+              options.stack_rate =
+                  options.stack_rate != 0 ? options.stack_rate : default_stack_rate;
+          }},
+         {"--stack-rate", "HZ",
+          format(
+              "Take about this many samples in each second of CPU time (default {}, at most {}). "
+              "It turns on --stacks.",
+              default_stack_rate, max_stack_rate),
+          [&](const std::string& text) { options.stack_rate = parse_stack_rate(text); }}});
+}
+
 void add_trace_options(Command& command, SourceOptions& options) {
     using Text = const std::string&;
     add_selectors(command, options.select, options.host_root);
     add_requests_option(command, options.probes);
+    add_stacks_options(command, options.probes);
     command.add("Ending (by default on Ctrl-C, or when COMMAND exits)", {duration_option(options)});
     command.add(
         "Running COMMAND under a limit, in a temporary cgroup",

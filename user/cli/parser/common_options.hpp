@@ -16,6 +16,7 @@ constexpr const char* burst_help = "How much unused quota the group may save up,
 
 void add_selectors(Command& command, SelectorOptions& select, std::string& host_root);
 void add_requests_option(Command& command, ProbeOptions& options);
+void add_stacks_options(Command& command, ProbeOptions& options);
 void add_trace_options(Command& command, SourceOptions& options);
 void add_file_options(Command& command, SourceOptions& options);
 std::vector<Option> request_log_options(RequestLogOptions& logs, const std::string& files_help,

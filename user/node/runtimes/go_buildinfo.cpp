@@ -1,9 +1,7 @@
 #include "node/runtimes/go_buildinfo.hpp"
 
 #include "base/text.hpp"
-
-#include <gelf.h>
-#include <unistd.h>
+#include "node/process/elf_file.hpp"
 
 namespace ts {
 namespace {
@@ -19,88 +17,13 @@ constexpr unsigned inline_strings_flag = 2;
 
 constexpr std::size_t search_step_bytes = 64U << 10U;
 constexpr std::size_t max_search_steps = 2048;
-constexpr std::size_t max_read_bytes = 1U << 20U;
-constexpr std::size_t max_table_entries = 256;
-
-// Reads parts of an untrusted ELF file, and has libelf validate and decode them.
-//
-// libelf never gets the descriptor. elf_begin() allocates memory for every section that the header
-// claims, and a sparse file can claim billions. Checking the header first would not be enough,
-// because the file can change before libelf reads it again. The file is not mapped either, because
-// reading a mapping raises SIGBUS if the file has shrunk.
-class ElfFile {
-public:
-    explicit ElfFile(const Fd& file) : file_(file), header_bytes_(read(0, sizeof(Elf64_Ehdr))) {
-        [[maybe_unused]] static const unsigned initialised = elf_version(EV_CURRENT);
-        elf_.reset(elf_memory(header_bytes_.data(), header_bytes_.size()));
-        if (gelf_getclass(elf_.get()) == ELFCLASS64 &&
-            gelf_getehdr(elf_.get(), &header_) != nullptr &&
-            header_.e_ident[EI_DATA] == ELFDATA2LSB)
-            segments_ = read_table<GElf_Phdr>(ELF_T_PHDR, header_.e_phoff, header_.e_phnum);
-    }
-    ElfFile(const ElfFile&) = delete;
-    ElfFile& operator=(const ElfFile&) = delete;
-
-    // Returns fewer bytes if the file ends first, or if `size` is over the limit.
-    [[nodiscard]] std::string read(std::uint64_t offset, std::uint64_t size) const {
-        std::string bytes(std::min<std::uint64_t>(size, max_read_bytes), '\0');
-        const ssize_t length =
-            pread(file_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
-        bytes.resize(length < 0 ? 0 : static_cast<std::size_t>(length));
-        return bytes;
-    }
-
-    // Returns fewer entries if the file ends first, or if `count` is over the limit.
-    template <typename Entry>
-    [[nodiscard]] std::vector<Entry> read_table(Elf_Type type, std::uint64_t offset,
-                                                std::size_t count) const {
-        std::string bytes = read(offset, std::min(count, max_table_entries) * sizeof(Entry));
-        std::vector<Entry> entries(bytes.size() / sizeof(Entry));
-        const std::size_t size = entries.size() * sizeof(Entry);
-        const Elf_Data source{bytes.data(), type, EV_CURRENT, size, 0, 0};
-        Elf_Data target{entries.data(), type, EV_CURRENT, size, 0, 0};
-        if (size == 0 || gelf_xlatetom(elf_.get(), &target, &source, ELFDATA2LSB) == nullptr)
-            return {};
-        return entries;
-    }
-
-    // Returns where in the file the byte at a virtual address is stored.
-    [[nodiscard]] std::optional<std::uint64_t> offset_of(std::uint64_t address) const {
-        for (const GElf_Phdr& segment : segments_) {
-            if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
-                return segment.p_offset + (address - segment.p_vaddr);
-        }
-        return std::nullopt;
-    }
-
-    // A file that is not a supported ELF file has no segments.
-    [[nodiscard]] const std::vector<GElf_Phdr>& segments() const { return segments_; }
-    [[nodiscard]] const GElf_Ehdr& header() const { return header_; }
-
-private:
-    const Fd& file_;
-    std::string header_bytes_; // elf_ points into these bytes.
-    std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
-    GElf_Ehdr header_{};
-    std::vector<GElf_Phdr> segments_;
-};
 
 // Returns the offset of the build information in the file.
 std::optional<std::uint64_t> find_build_info(const ElfFile& elf) {
-    if (elf.segments().empty())
+    if (const GElf_Shdr* section = elf.section(".go.buildinfo"))
+        return section->sh_offset;
+    if (!elf.sections().empty())
         return std::nullopt;
-    const GElf_Ehdr& header = elf.header();
-    const auto sections = elf.read_table<GElf_Shdr>(ELF_T_SHDR, header.e_shoff, header.e_shnum);
-    if (header.e_shstrndx < sections.size()) {
-        const GElf_Shdr& name_table = sections[header.e_shstrndx];
-        const std::string names = elf.read(name_table.sh_offset, name_table.sh_size);
-        for (const GElf_Shdr& section : sections) {
-            if (section.sh_name < names.size() &&
-                std::string_view(&names[section.sh_name]) == ".go.buildinfo")
-                return section.sh_offset;
-        }
-        return std::nullopt;
-    }
     // The section table was stripped. Go's linker puts the build information at the start of the
     // writable data. The system's linker, which cgo uses, can put megabytes of other data first.
     std::size_t steps = 0;

@@ -9,7 +9,6 @@
 #include <climits>
 
 namespace ts {
-namespace {
 
 // The kernel prints the paths of a process in a chroot with the chroot's own path in front.
 ProcessFile process_file(std::string_view path, const std::string& root) {
@@ -20,8 +19,6 @@ ProcessFile process_file(std::string_view path, const std::string& root) {
         path.remove_prefix(root.size());
     return {std::string(path), is_deleted};
 }
-
-} // namespace
 
 std::optional<std::vector<std::string>> read_nul_separated(const std::string& path) {
     const auto text = read_file(path, max_process_file_bytes);

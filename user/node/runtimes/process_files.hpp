@@ -30,6 +30,9 @@ struct ProcessFile {
     bool is_deleted = false;
 };
 
+// Takes a path as /proc shows it. `root` is the target of the process's link `root`.
+ProcessFile process_file(std::string_view path, const std::string& root);
+
 // `directory` is the process's folder in /proc.
 ProcessFile binary_of(const std::string& directory);
 

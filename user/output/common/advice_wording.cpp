@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "output/common/labels.hpp"
+#include "output/profile/wording.hpp"
 
 namespace ts {
 namespace {
@@ -187,6 +188,8 @@ AdviceText explain(const GroupSummary& group, const Summary& summary,
     AdviceText text{verdict_info(advice.verdict), std::move(cause.meaning),
                     std::move(cause.evidence),
                     std::move(recommendation).value_or(RecommendationText())};
+    if (group.profile)
+        std::ranges::copy(difference_sentences(*group.profile), std::back_inserter(text.evidence));
     for (const Step& step : advice.steps)
         text.recommendation.steps.push_back({std::visit(StepWording{advice.is_in_pod}, step)});
     return text;

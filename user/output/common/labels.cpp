@@ -74,6 +74,13 @@ std::string format_losses(const Losses& lost) {
     return join(parts, " and ");
 }
 
+std::string lost_samples_sentence(std::uint64_t samples) {
+    return format(
+        "the profiles lack {} that got lost; if that is many, lower --stack-rate or raise "
+        "--ring-size",
+        format_count(samples, "sample"));
+}
+
 std::string format_missing_data(const Summary& summary) {
     std::vector<std::string> parts;
     if (summary.lost != Losses{})
@@ -98,6 +105,8 @@ std::vector<std::string> caveats_of(const Summary& summary) {
     std::vector<std::string> caveats;
     for (const std::string& caveat : summary.host.caveats)
         caveats.push_back("Caveat: " + printable(caveat));
+    if (summary.lost_samples > 0)
+        caveats.push_back("Caveat: " + lost_samples_sentence(summary.lost_samples));
     for (const Sandbox sandbox : {Sandbox::gvisor, Sandbox::kata}) {
         const auto is_in_it = [&](const GroupSummary& one) { return one.info.sandbox == sandbox; };
         const auto first = std::ranges::find_if(summary.groups, is_in_it);

@@ -26,6 +26,8 @@ void add_request_cells(Row& row, const RequestStats& requests);
 
 // Returns text such as `12 events and 1 probe run`.
 std::string format_losses(const Losses& lost);
+// The sentence has no capital letter and no full stop.
+std::string lost_samples_sentence(std::uint64_t samples);
 
 // Returns text such as `lost 12 events, and the trace is truncated`.
 std::string format_missing_data(const Summary& summary);

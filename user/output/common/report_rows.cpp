@@ -7,6 +7,7 @@
 #include "base/wall_time.hpp"
 #include "output/common/attribution_rows.hpp"
 #include "output/common/kubectl_plugin.hpp"
+#include "output/profile/wording.hpp"
 
 #include <utility>
 
@@ -209,6 +210,8 @@ std::vector<ReportRow> report_rows(const GroupSummary& group) {
     add(ReportTopic::latency, "request latency", latency_parts(group));
     add(ReportTopic::unread, "unread in socket", percentiles(stats.requests.unread));
     add(ReportTopic::cpu_consumers, "CPU consumers", cpu_consumers(stats.attribution));
+    add(ReportTopic::busiest_functions, "busiest functions", busiest_function_parts(group));
+    add(ReportTopic::stacks, "stacks", stack_parts(group));
     add(ReportTopic::throttled_threads, "throttled threads", throttled_threads(stats));
     add(ReportTopic::child_cgroups, "child cgroups", child_cgroups(group));
     if (stats.attribution.total.run_queue_wait * 100 > stats.usage) {

@@ -14,6 +14,8 @@ enum class ReportTopic : std::uint8_t {
     latency,
     unread,
     cpu_consumers,
+    busiest_functions,
+    stacks,
     throttled_threads,
     child_cgroups,
     run_queue_latency,

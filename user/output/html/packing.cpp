@@ -7,6 +7,11 @@
 
 namespace ts {
 
+std::string pack_json(std::string_view json) {
+    constexpr int level = 6;
+    return base64_of(compressed(json, level));
+}
+
 void Columns::Column::add(std::int64_t number) {
     if (!text_.empty())
         text_ += ',';
@@ -18,11 +23,10 @@ void Columns::Column::add_difference(std::int64_t number) {
 }
 
 std::string Columns::packed() const {
-    constexpr int level = 6;
     std::string json;
     for (const auto& [name, column] : columns_)
         json += format(R"({}"{}":[{}])", json.empty() ? "" : ",", name, column.text_);
-    return base64_of(compressed("{" + json + "}", level));
+    return pack_json("{" + json + "}");
 }
 
 } // namespace ts

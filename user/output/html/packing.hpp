@@ -8,6 +8,9 @@
 
 namespace ts {
 
+// Returns the JSON compressed with zlib, and then written in base64.
+std::string pack_json(std::string_view json);
+
 // A Columns holds named lists of whole numbers. Similar numbers compress best when they are next to
 // each other, so each field of a record gets its own list.
 class Columns {
@@ -26,7 +29,7 @@ public:
 
     Column& operator[](const std::string& name) { return columns_[name]; }
 
-    // Returns a JSON object of arrays, compressed with zlib and then written in base64.
+    // Returns a JSON object of arrays, packed by pack_json().
     [[nodiscard]] std::string packed() const;
 
 private:

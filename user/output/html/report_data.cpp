@@ -15,6 +15,7 @@
 #include "output/common/request_wording.hpp"
 #include "output/html/advice_data.hpp"
 #include "output/html/comparison_data.hpp"
+#include "output/html/profile_data.hpp"
 #include "output/html/timeline_data.hpp"
 #include "output/text/multi_trace.hpp"
 #include "output/text/report.hpp"
@@ -155,6 +156,7 @@ std::string page_data(const Report& report, const Summary* before, const ViewOpt
                       format_count(summary.host.cpus, "CPU"), name_of(summary.host.model))},
               {"file", file_label(report.source.file)},
               {"isSimulated", summary.host.name == simulator::host_name},
+              {"hasStacks", summary.host.sample_interval > Duration()},
               {"warnings", warnings},
               {"whyNoGroups", no_groups_sentence(report.source.unmatched)},
               {"glossary", glossary_json()},
@@ -165,9 +167,12 @@ std::string page_data(const Report& report, const Summary* before, const ViewOpt
               {"binWidth", us(report.timeline.bin_width())},
               {"groups", Json::array()}};
     StallPacker packer(summary, report.stalls);
+    const std::size_t max_boxes = boxes_per_group(groups);
     for (const GroupSummary* group : groups) {
         json["groups"].push_back(group_json(*group, report));
         packer.add_stalls(json["groups"].back(), *group);
+        if (group->profile)
+            json["groups"].back()["profile"] = flame_graph_json(*group, summary, max_boxes);
     }
     if (report.all_traces != nullptr && !groups.empty()) {
         const MultiTraceTable table = multi_trace_table(*report.all_traces);

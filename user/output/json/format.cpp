@@ -107,6 +107,7 @@ Format json_format() {
     json.conversion = [](const ContainerResources& resources, View) {
         return conversion_json(resources);
     };
+    json.profile = profile_json;
     json.doctor = doctor_json;
     json.sizing = rightsize::plan_json;
     json.live = [](Output& output, View view) -> std::unique_ptr<LiveWriter> {

@@ -104,6 +104,8 @@ Json group_object(const GroupResult& result, const Assessment* assessment) {
     add_advice(json["verdict"], explain(group, result.summary, assessment));
     json["episodes"] = episode_list(group.stats);
     add_requests(json, result);
+    if (constexpr std::size_t max_functions = 10; group.profile)
+        json["profile"] = profile_object(group, result.summary, During::all, max_functions);
     if (assessment == nullptr)
         return json;
     add_recommendation(json, group, *assessment);

@@ -67,11 +67,13 @@ Json labels_object(const std::vector<Label>& labels);
 Json runtime_list(const std::vector<LanguageRuntime>& runtimes);
 void add_host(Json& json, const Host& host);
 
-// These are defined in group.cpp, attribution.cpp, forecast.cpp, recommendation.cpp and
-// summary.cpp.
+// These are defined in group.cpp, attribution.cpp, forecast.cpp, profile.cpp,
+// recommendation.cpp and summary.cpp.
 Json group_object(const GroupResult& result, const Assessment* assessment = nullptr);
 void add_attribution(Json& json, const GroupSummary& group, bool measures_waits);
 void add_forecast(Json& group, const Forecast& forecast);
+Json profile_object(const GroupSummary& group, const Summary& summary, During during,
+                    std::size_t max_functions);
 Json setting_json(const Setting& setting);
 Json range_json(const Ranges& range);
 Json paste_json(const std::vector<ConfigSnippet>& snippets);

@@ -55,6 +55,7 @@ Format text_format() {
     };
     text.multi_trace = multi_trace_text;
     text.forecast = whatif_text;
+    text.profile = profile_text;
     text.sizing = rightsize::plan_text;
     text.limits = [](const LimitTree& tree, View) { return limits_text(tree); };
     text.conversion = [](const ContainerResources& resources, View) {

@@ -13,7 +13,8 @@ namespace ts::top {
 namespace {
 
 // Draws one cell for each period's length of time, so that an idle timer shows as a gap.
-std::vector<Line> period_strip(const GroupSummary& group, const Frame& frame, std::size_t width) {
+std::vector<Line> period_strip(const GroupSummary& group, const TopFrame& frame,
+                               std::size_t width) {
     const Limit& limit = group.info.limit;
     if (!limit.quota || limit.period <= Duration())
         return {};
@@ -42,7 +43,7 @@ std::vector<Line> period_strip(const GroupSummary& group, const Frame& frame, st
 }
 
 // Draws the time around the longest stall. If there is no stall, it draws the last two periods.
-std::vector<Line> lanes(const GroupSummary& group, const Frame& frame, std::size_t width) {
+std::vector<Line> lanes(const GroupSummary& group, const TopFrame& frame, std::size_t width) {
     const Limit& limit = group.info.limit;
     if (!limit.quota)
         return {};
@@ -74,7 +75,7 @@ std::vector<Line> lines_of(std::string_view text) {
     return lines;
 }
 
-std::vector<Line> group_page(const GroupSummary& group, const Frame& frame, std::size_t width) {
+std::vector<Line> group_page(const GroupSummary& group, const TopFrame& frame, std::size_t width) {
     std::vector<Line> page{verdict_line(group, frame)};
     const auto add = [&](const std::vector<Line>& lines) {
         page.insert(page.end(), lines.begin(), lines.end());
@@ -90,9 +91,9 @@ std::vector<Line> group_page(const GroupSummary& group, const Frame& frame, std:
         add(lines_of(wrap(caveat + ".", width, "  ")));
     for (const ReportRow& row : report_rows(group)) {
         using enum ReportTopic;
-        if (std::ranges::count(
-                std::array{limit, stalls, freezes, latency, cpu_consumers, throttled_threads},
-                row.topic) > 0)
+        if (std::ranges::count(std::array{limit, stalls, freezes, latency, cpu_consumers,
+                                          busiest_functions, throttled_threads},
+                               row.topic) > 0)
             add(lines_of(report_row_text(row, width)));
     }
     for (const std::vector<Line>& part :

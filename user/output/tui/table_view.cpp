@@ -60,11 +60,11 @@ struct Layout {
     std::string gap;
 };
 
-std::span<const Column> figures_in(const Frame& frame) {
+std::span<const Column> figures_in(const TopFrame& frame) {
     return std::span(figures).first(std::size(figures) - (is_shown(latency_column, frame) ? 0 : 1));
 }
 
-Layout layout_for(const Frame& frame, std::size_t width) {
+Layout layout_for(const TopFrame& frame, std::size_t width) {
     const std::size_t gap = width >= 110 ? 2 : 1;
     // A narrow terminal shows only the first word of a verdict.
     const std::size_t verdict = width >= 100 ? 16 : 9;
@@ -94,7 +94,7 @@ std::size_t sortable_columns() {
     return stalls_column + 1;
 }
 
-bool is_shown(std::size_t column, const Frame& frame) {
+bool is_shown(std::size_t column, const TopFrame& frame) {
     return column != latency_column || frame.summary.host.requests != RequestSource::none;
 }
 
@@ -102,7 +102,8 @@ std::size_t default_sort() {
     return stalls_column;
 }
 
-void sort_rows(std::vector<const GroupSummary*>& groups, std::size_t column, const Frame& frame) {
+void sort_rows(std::vector<const GroupSummary*>& groups, std::size_t column,
+               const TopFrame& frame) {
     if (column == 0)
         std::ranges::stable_sort(groups, {}, [](const GroupSummary* one) -> const std::string& {
             return one->info.identity.name;
@@ -118,7 +119,7 @@ void sort_rows(std::vector<const GroupSummary*>& groups, std::size_t column, con
         });
 }
 
-Line table_heading(const Frame& frame, std::size_t sort, bool reversed, std::size_t width) {
+Line table_heading(const TopFrame& frame, std::size_t sort, bool reversed, std::size_t width) {
     const Layout layout = layout_for(frame, width);
     Line line;
     // The arrow of the sorted column is drawn in the gap after it.
@@ -139,7 +140,7 @@ Line table_heading(const Frame& frame, std::size_t sort, bool reversed, std::siz
     return line;
 }
 
-Line table_row(const GroupSummary& group, const Frame& frame, std::size_t width) {
+Line table_row(const GroupSummary& group, const TopFrame& frame, std::size_t width) {
     const Layout layout = layout_for(frame, width);
     std::string text = fit(printable(group.info.identity.name), layout.name) + layout.gap;
     for (const Column& column : figures_in(frame))
@@ -161,7 +162,7 @@ Line table_row(const GroupSummary& group, const Frame& frame, std::size_t width)
              {sparkline, TextStyle::stalls}}};
 }
 
-Line verdict_line(const GroupSummary& group, const Frame& frame) {
+Line verdict_line(const GroupSummary& group, const TopFrame& frame) {
     const AdviceText advice = explain(group, frame.summary);
     return {{{printable(group.info.identity.name), TextStyle::strong},
              {" is "},

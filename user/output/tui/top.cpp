@@ -44,7 +44,7 @@ std::size_t minus_or_zero(std::size_t value, std::size_t amount) {
     return value - std::min(value, amount);
 }
 
-const GroupSummary* find(const Frame& frame, GroupId id) {
+const GroupSummary* find(const TopFrame& frame, GroupId id) {
     const auto found = std::ranges::find(frame.summary.groups, id,
                                          [](const GroupSummary& one) { return one.info.id; });
     return found != frame.summary.groups.end() ? &*found : nullptr;
@@ -76,7 +76,7 @@ Action time_action(char32_t key) {
 
 Top::Top() : sort_(top::default_sort()) {}
 
-std::vector<const GroupSummary*> Top::rows_of(const Frame& frame) const {
+std::vector<const GroupSummary*> Top::rows_of(const TopFrame& frame) const {
     std::vector<const GroupSummary*> rows;
     const std::string wanted = lower_case(filter_);
     for (const GroupSummary& group : frame.summary.groups) {
@@ -99,7 +99,7 @@ void Top::open(GroupId id) {
     scroll_ = 0;
 }
 
-std::vector<const GroupSummary*> Top::in_view(const Frame& frame) const {
+std::vector<const GroupSummary*> Top::in_view(const TopFrame& frame) const {
     if (page_ != Page::group)
         return rows_of(frame);
     const GroupSummary* group = find(frame, chosen_);
@@ -117,7 +117,7 @@ void Top::type(char32_t key) {
         filter_ += static_cast<char>(key);
 }
 
-bool Top::move(char32_t key, const Frame& frame, ScreenSize size) {
+bool Top::move(char32_t key, const TopFrame& frame, ScreenSize size) {
     constexpr std::ptrdiff_t all = INT32_MAX;
     const auto page = static_cast<std::ptrdiff_t>(
         std::max<std::size_t>(minus_or_zero(size.rows, table_margin_rows), 1));
@@ -142,7 +142,7 @@ bool Top::move(char32_t key, const Frame& frame, ScreenSize size) {
     return by != 0;
 }
 
-Action Top::press(char32_t key, const Frame& frame, ScreenSize size) {
+Action Top::press(char32_t key, const TopFrame& frame, ScreenSize size) {
     if (key == key_resize)
         return Action::none;
     message.clear();
@@ -181,7 +181,7 @@ Action Top::press(char32_t key, const Frame& frame, ScreenSize size) {
     return Action::none;
 }
 
-std::vector<Line> Top::table(const Frame& frame, ScreenSize size) {
+std::vector<Line> Top::table(const TopFrame& frame, ScreenSize size) {
     const std::vector<const GroupSummary*> rows = rows_of(frame);
     std::vector<Line> lines{top::table_heading(frame, sort_, reversed_, size.columns)};
     if (rows.empty()) {
@@ -217,7 +217,7 @@ std::vector<Line> Top::scrolled(std::vector<Line> lines, ScreenSize size) {
     return lines;
 }
 
-Line Top::header(const Frame& frame, ScreenSize size) const {
+Line Top::header(const TopFrame& frame, ScreenSize size) const {
     const Summary& summary = frame.summary;
     std::vector<std::string> parts;
     if (paused)
@@ -244,7 +244,7 @@ Line Top::header(const Frame& frame, ScreenSize size) const {
               TextStyle::bar}}};
 }
 
-Line Top::footer(const Frame& frame) const {
+Line Top::footer(const TopFrame& frame) const {
     if (typing_)
         return {{{"Filter: ", TextStyle::strong}, {printable(filter_) + "_"}}};
     if (!message.empty())
@@ -270,7 +270,7 @@ Line Top::footer(const Frame& frame) const {
     return line;
 }
 
-std::vector<Line> Top::draw(const Frame& frame, ScreenSize size) {
+std::vector<Line> Top::draw(const TopFrame& frame, ScreenSize size) {
     std::vector<Line> lines;
     more_below_ = false;
     if (page_ == Page::table)

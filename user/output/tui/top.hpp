@@ -9,8 +9,8 @@
 
 namespace ts {
 
-// A Frame holds the data for the time range that is on the screen.
-struct Frame {
+// A TopFrame holds the data for the time range that is on the screen.
+struct TopFrame {
     Summary summary;
     std::shared_ptr<const Timeline> timeline = std::make_shared<Timeline>();
     Time history;         // The sparklines start at this time.
@@ -54,11 +54,11 @@ class Top {
 public:
     Top();
 
-    Action press(char32_t key, const Frame& frame, ScreenSize size);
-    [[nodiscard]] std::vector<Line> draw(const Frame& frame, ScreenSize size);
+    Action press(char32_t key, const TopFrame& frame, ScreenSize size);
+    [[nodiscard]] std::vector<Line> draw(const TopFrame& frame, ScreenSize size);
 
     // Returns the group that is open. If none is open, it returns the groups in the table.
-    [[nodiscard]] std::vector<const GroupSummary*> in_view(const Frame& frame) const;
+    [[nodiscard]] std::vector<const GroupSummary*> in_view(const TopFrame& frame) const;
     void open(GroupId id);
 
     bool paused = false;
@@ -67,13 +67,13 @@ public:
 private:
     enum class Page : std::uint8_t { table, group, keys };
 
-    [[nodiscard]] std::vector<const GroupSummary*> rows_of(const Frame& frame) const;
+    [[nodiscard]] std::vector<const GroupSummary*> rows_of(const TopFrame& frame) const;
     void type(char32_t key);
-    bool move(char32_t key, const Frame& frame, ScreenSize size);
-    std::vector<Line> table(const Frame& frame, ScreenSize size);
+    bool move(char32_t key, const TopFrame& frame, ScreenSize size);
+    std::vector<Line> table(const TopFrame& frame, ScreenSize size);
     std::vector<Line> scrolled(std::vector<Line> lines, ScreenSize size);
-    [[nodiscard]] Line header(const Frame& frame, ScreenSize size) const;
-    [[nodiscard]] Line footer(const Frame& frame) const;
+    [[nodiscard]] Line header(const TopFrame& frame, ScreenSize size) const;
+    [[nodiscard]] Line footer(const TopFrame& frame) const;
 
     GroupId chosen_ = 0;
     std::size_t first_row_ = 0;

@@ -114,8 +114,9 @@ std::vector<std::string> extract_traces(const History& history, std::span<const 
     Extractor extractor;
     for (std::size_t i = 0; i < scopes.size(); ++i)
         extractor.add(scopes[i], files[i]);
+    trace::FrameTable frames;
     for (const auto& chunk : history)
-        trace::decode(chunk->header, chunk->bytes, extractor);
+        trace::decode(chunk->header, chunk->bytes, frames, extractor);
     if (!history.empty())
         extractor.end(history.back()->header.last);
     return files;

@@ -1,5 +1,6 @@
 #include "serve/http/server.hpp"
 
+#include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/owned.hpp"
 #include "base/signals.hpp"

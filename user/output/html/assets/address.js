@@ -35,7 +35,7 @@ export function fitToTrace([from, to]) {
 }
 
 /** @param {View} view */
-export function addressOf({ group, span, stall, sort, filter }) {
+export function addressOf({ group, span, stall, sort, filter, during, box, search }) {
     const seconds = (/** @type {number} */ time) => `${Math.round(time) / SECOND}`;
     const fields = new URLSearchParams();
     for (const [key, one] of groupsByKey) if (one === group) fields.set("group", key);
@@ -46,6 +46,9 @@ export function addressOf({ group, span, stall, sort, filter }) {
     if (stall !== undefined) fields.set("stall", seconds(stall));
     if (sort) fields.set("sort", sort);
     if (filter) fields.set("filter", filter);
+    if (during !== "all") fields.set("during", during);
+    if (box > 0) fields.set("box", `${box}`);
+    if (search) fields.set("search", search);
     return new URL(`#${fields}`, location.href).href;
 }
 
@@ -65,6 +68,8 @@ export function readAddress() {
     const stall = time("stall");
     const hasStall = stall === undefined || (stall >= 0 && stall <= data.duration);
     if (!hasStall) problems.push("The address names a stall that is not in this trace.");
+    const during = fields.get("during");
+    const box = Number(fields.get("box"));
     /** @type {View} */
     const view = {
         group: group ?? data.groups[0],
@@ -74,6 +79,9 @@ export function readAddress() {
         stall: hasStall ? stall : undefined,
         sort: fields.get("sort") ?? "",
         filter: fields.get("filter") ?? "",
+        during: during === "stalled" || during === "calm" ? during : "all",
+        box: Number.isInteger(box) && box > 0 ? box : 0,
+        search: fields.get("search") ?? "",
     };
     return { view, problems };
 }

@@ -42,6 +42,7 @@ export class Bar {
             ["verdict", "Answer"],
             ["tradeoff", "Other limits"],
             ["timeline", "Timeline"],
+            ...(data.hasStacks ? [["code", "Code"]] : []),
             ...(data.groups.length > 1 ? [["groups", "All groups"]] : []),
         ];
         this.element = html(

@@ -3,7 +3,7 @@
 
 type Rows = string[][];
 
-/** JSON with a list of whole numbers for each name, compressed with zlib and written in base64. */
+/** JSON that is compressed with zlib and written in base64. Most have a list for each name. */
 type Packed = string;
 
 interface Step {
@@ -68,6 +68,18 @@ interface Stall extends Interval {
     slowestRequest: number;
 }
 
+interface Profile {
+    /** These say what was different in the stalled periods, or why that is unknown. */
+    findings: string[];
+    /** These say what is missing from the stacks. */
+    notes: string[];
+    /** Only one sample in this many has a time. The counts for the whole trace are exact. */
+    thinning: number;
+    /** This is a list of rows. Each has the name of a function, and its file. */
+    names: Packed;
+    columns: Packed;
+}
+
 interface Group {
     name: string;
     path: string;
@@ -89,6 +101,7 @@ interface Group {
     tradeOff?: TradeOff;
     whyNoTradeOff?: string;
     forecast?: Forecast;
+    profile?: Profile;
 
     /** The group was in the trace for this long. */
     observed: number;
@@ -148,6 +161,7 @@ interface PageData {
     /** It is empty if the events did not come from a file. */
     file: string;
     isSimulated: boolean;
+    hasStacks: boolean;
     warnings: string[];
     whyNoGroups: string;
     glossary: { introduction: string; drawing: string; terms: Rows };
@@ -171,7 +185,13 @@ interface View {
     /** This is the column that the groups are sorted by. A minus in front reverses the order. */
     sort: string;
     filter: string;
+    /** These three belong to the flame graph. `box` is the one that fills its width. */
+    during: During;
+    box: number;
+    search: string;
 }
+
+type During = "all" | "stalled" | "calm";
 
 /** Changes the view. Steps of the same kind in a row make one entry in the browser's history. */
 type Go = (changes: Partial<View>, kind?: string) => Promise<void>;

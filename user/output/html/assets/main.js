@@ -1,5 +1,5 @@
 // Puts the page together, and keeps all its parts on the view that the reader has chosen.
-import { data, html, jumpTo } from "./dom.js";
+import { data, html, jumpTo, note, section } from "./dom.js";
 import { seriesOf } from "./series.js";
 import { drawCharts, fitChartsToScreenAndPaper, hatching } from "./frame.js";
 import { hideTip, tip } from "./pointer.js";
@@ -9,6 +9,7 @@ import { heatSection, histogramSection, usageSection } from "./charts.js";
 import { tradeOffSection } from "./trade_off.js";
 import { troubleLine, verdictSection } from "./answer.js";
 import { Timeline } from "./timeline.js";
+import { FlameGraph } from "./flame.js";
 import { GroupTable } from "./groups.js";
 import { comparisonSection } from "./comparison.js";
 import { allTracesSection, choicesSection, forecastSection, threadSection } from "./sections.js";
@@ -28,7 +29,10 @@ class Report {
     history = new ViewHistory();
     problems = html("div", { id: "problems", role: "alert" });
     above = html("div");
+    code = html("div");
     below = html("div");
+    /** @type {FlameGraph | undefined} */
+    flame;
 
     /**
      * @param {View} view
@@ -49,6 +53,7 @@ class Report {
             hasMany ? troubleLine((group) => this.go({ group })) : "",
             this.above,
             this.timeline.element,
+            this.code,
             this.groups?.element ?? "",
             this.below,
             glossarySection(),
@@ -66,6 +71,8 @@ class Report {
         await this.show(view);
         if (isPlaceRestored) return;
         if (problems.length > 0) scrollTo(0, 0);
+        else if (this.flame && (view.box > 0 || view.search || view.during !== "all"))
+            jumpTo("code");
         else if (!isWholeTrace(view.span) || view.stall !== undefined) jumpTo("timeline");
     }
 
@@ -73,6 +80,7 @@ class Report {
     go(changes, kind) {
         const view = { ...this.view, ...changes };
         view.span = fitToTrace(view.span);
+        if (view.group !== this.view.group) view.box = 0;
         this.problems.replaceChildren();
         this.history.add(view, kind);
         return this.show(view);
@@ -111,11 +119,12 @@ class Report {
         this.bar.show(this.view);
         this.groups?.show(this.view);
         this.timeline.show(this.view, this.series);
+        this.flame?.show(this.view);
         main.ariaBusy = "false";
     }
 
     showGroup() {
-        const { group } = this.series;
+        const { group, calls } = this.series;
         const pick = (/** @type {Span} */ span) => {
             this.go({ span });
             jumpTo("timeline");
@@ -131,6 +140,10 @@ class Report {
                 heatSection(this.series, pick),
             ),
         );
+        this.flame = calls && new FlameGraph(this.view, calls, this.go.bind(this));
+        const noSamples = () =>
+            section("code", "The code that used the quota", note("This group has no samples."));
+        this.code.replaceChildren(this.flame?.element ?? (data.hasStacks ? noSamples() : ""));
         this.below.replaceChildren(
             ...explained(
                 group.histograms.length > 0 ? histogramSection(group) : "",

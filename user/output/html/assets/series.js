@@ -1,11 +1,11 @@
-// Unpacks a group's numbers into lists that can be drawn. timeline_data.cpp packs them.
+// Unpacks a group's numbers into lists that can be drawn. The C++ code packs them.
 import { data } from "./dom.js";
 
 /** @typedef {Record<string, number[] | undefined>} Columns */
 
 /**
  * @param {Packed} packed
- * @returns {Promise<Columns>}
+ * @returns {Promise<any>}
  */
 function unpack(packed) {
     const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
@@ -137,8 +137,34 @@ function binsOf(columns, firstBin) {
     });
 }
 
+/**
+ * Box 0 is the root. Each other box is a function, as it was called from one place.
+ * @param {Profile} profile
+ */
+async function callsOf(profile) {
+    /** @type {[Columns, Rows]} */
+    const [columns, names] = await Promise.all([unpack(profile.columns), unpack(profile.names)]);
+    const running = rowsOf(columns, "running.", ["stalled", "calm"]);
+    const boxes = rowsOf(columns, "boxes.", ["caller", "name"]).map((row, index) => ({
+        caller: index + 1 - row.caller,
+        name: names[row.name][0],
+        file: names[row.name][1],
+    }));
+    return {
+        profile,
+        boxes: [{ caller: 0, name: "all", file: "" }, ...boxes].map((box, index) => ({
+            ...box,
+            ...running[index],
+        })),
+        samples: eventsOf(columns, "samples", ["box", "stalled"]),
+    };
+}
+
+/** @typedef {Awaited<ReturnType<typeof callsOf>>} Calls */
+
 /** @param {Group} group */
 export async function seriesOf(group) {
+    /** @type {[Columns, Columns]} */
     const [columns, stallColumns] = await Promise.all([unpack(group.series), unpack(group.stalls)]);
     const dropped = eventsOf(columns, "dropped", []);
     const limits = lastingUntilNext(eventsOf(columns, "limits", ["quota", "period"]));
@@ -171,6 +197,7 @@ export async function seriesOf(group) {
         throttles: eventsOf(columns, "throttles", ["cpu"]),
         freezes: eventsOf(columns, "freezes", []),
         requests: eventsOf(columns, "requests", ["met"]),
+        calls: group.profile && (await callsOf(group.profile)),
     };
 }
 
