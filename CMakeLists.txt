@@ -189,6 +189,9 @@ target_link_libraries(trace_fuzzer output trace -fsanitize=fuzzer)
 add_executable(request_log_fuzzer EXCLUDE_FROM_ALL tests/fuzz/request_log_fuzzer.cpp)
 target_link_libraries(request_log_fuzzer request_logs -fsanitize=fuzzer)
 
+add_executable(symbols_fuzzer EXCLUDE_FROM_ALL tests/fuzz/symbols_fuzzer.cpp)
+target_link_libraries(symbols_fuzzer symbols -fsanitize=fuzzer)
+
 if(THROTTLESCOPE_TESTS)
   enable_testing()
   add_subdirectory(tests)

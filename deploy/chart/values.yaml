@@ -17,6 +17,11 @@ sizing: false
 # DAC_READ_SEARCH, so anyone who can exec into it is in effect root on the node.
 runtimes: false
 
+# Also sample stacks, so that the flight recorder's traces name the code that used the quota. This
+# gives the pod the rights of `runtimes`, and SYSLOG. On Debian and Ubuntu nodes it also needs
+# SYS_ADMIN in extraCapabilities, or the pod cannot start.
+stacks: false
+
 # More options for `throttlescope serve`, such as --namespace=shop.
 extraArgs: []
 

@@ -147,9 +147,10 @@ draw_report() {
         warn "cannot make the report, because no tracer is connected any more"
         return 1
     }
-    say "Making the report."
+    say "Making the $COMMAND."
+    if [ "$COMMAND" = profile ]; then set -- $PROFILE_OPTIONS; else set -- --worst $REPORT_OPTIONS; fi
     start_relay "$node" "$WORK/report" "$WORK/report.out" send_traces $options $(columns_option) \
-        -- report $names --worst $REPORT_OPTIONS $(selectors_on $RECORDED_NODES)
+        -- "$COMMAND" $names "$@" $(selectors_on $RECORDED_NODES)
     until has_finished "$WORK/report" "$WORK/report.out" 900; do pause; done
     close_session "$WORK/report"
     REPORT_STATUS=$(relayed_status "$WORK/report.out") || {
@@ -172,10 +173,21 @@ write_report() {
     fi
 }
 
+keep_first_node() {
+    set -- $NODES
+    [ $# = 1 ] || say "$COMMAND shows one node, and this is $1. To see another, add --node with one of: $(joined "$@")."
+    NODES=$1
+}
+
+# This also makes a profile.
 run_report() {
+    [ "$COMMAND" = report ] || keep_first_node
     check_trace_files
     connect_to_tracers
-    [ -n "$READY_NODES" ] || { show_counters && return; }
+    if [ -z "$READY_NODES" ]; then
+        [ "$COMMAND" = profile ] || show_counters
+        return
+    fi
     DURATION=${DURATION:-$DEFAULT_DURATION}
     record_on_all_nodes
     [ -n "$RECORDED_NODES" ] || return
@@ -195,9 +207,8 @@ run_report() {
 }
 
 run_top() {
+    keep_first_node
     set -- $NODES
-    [ $# = 1 ] || say "top shows one node, and this is $1. To see another, add --node with one of: $(joined "$@")."
-    NODES=$1
     connect_to_tracers
     [ -n "$READY_NODES" ] || return
     use_tracer "$1"

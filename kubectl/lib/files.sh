@@ -12,6 +12,7 @@ check_writable() {
 
 may_hold_trace() {
     case $1 in
+    *.pb.gz) false ;;
     *.trace | *.trace.* | *.gz | *.tar | *.zst | *.xz | *.zip) [ -s "$1" ] ;;
     *) [ -f "$1" ] && [ "$(head -c 8 <"$1" | LC_ALL=C tr -cd '[:upper:]')" = TSCOPE ] ;;
     esac
@@ -28,8 +29,8 @@ check_output_files() {
         case $OUTPUT in
         *.trace) refuse "-o: a report is not a trace" "To write a trace, use record -o, or add --save." ;;
         esac
-    elif [ "$FORMAT" = html ] && [ -t 1 ]; then
-        refuse "the html format is not written to a terminal" "Add -o report.html."
+    elif { [ "$FORMAT" = html ] || [ "$FORMAT" = pprof ]; } && [ -t 1 ]; then
+        refuse "the $FORMAT format is not written to a terminal" "Add -o $COMMAND.$FORMAT."
     fi
     if [ "$SAVE" = - ]; then
         [ "$COMMAND" = record ] || refuse "--save needs the name of a file"

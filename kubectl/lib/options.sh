@@ -6,6 +6,7 @@ Shows each stall that a CPU limit causes in a pod, and says what to change.
 
 Usage:
   kubectl throttlescope [report] TARGET [OPTIONS]   Trace for 30 s, and print a report.
+  kubectl throttlescope profile TARGET [OPTIONS]    Sample stacks for 30 s, and name the code.
   kubectl throttlescope record TARGET -o FILE       Write a trace, until Ctrl-C.
   kubectl throttlescope top TARGET                  Show the stalls live, on one screen.
   kubectl throttlescope rightsize [NAME...]         Recommend limits and CPU requests.
@@ -24,7 +25,10 @@ Selecting:
 Tracing:
   --duration TIME          End after this long, such as 10s or 5m. Ctrl-C ends it sooner.
   --requests               Also time the requests that the pods serve over TCP.
-  --switches, --attach HOW, --ring-size SIZE, --avoid FUNCTION   As for throttlescope record.
+  --stacks                 Also sample stacks, to name the code that used the quota. The tracer's
+                           pod must then see the node's processes.
+  --stack-rate HZ, --switches, --attach HOW, --ring-size SIZE, --avoid FUNCTION
+                           As for throttlescope record.
 
 The report:
   -o, --output FILE        Write it to FILE. If the name ends in .html, it is a page with charts.
@@ -33,6 +37,10 @@ The report:
   --fail-if TEST           Exit with status 4 if a test such as 'stalls.p99>20ms' is true.
   --goal TEST              The goal that the recommendation should meet.
   --predict, --per-thread, --top N, --hist LIST   As for throttlescope report.
+
+profile takes -o, --save, --top and these:
+  --format FORMAT          The format is text, json, folded or pprof.
+  --during PERIODS, --functions N   As for throttlescope profile.
 
 rightsize covers every namespace, unless you give -n. It needs the chart, with the value sizing:
   --prometheus URL         A URL that a pod can reach. The default is the cluster's own Prometheus.
@@ -53,6 +61,7 @@ The tracer's pod is the pod of the throttlescope DaemonSet, or else a temporary 
 Examples:
   kubectl throttlescope checkout-7d9f-x2k4p -n shop
   kubectl throttlescope deploy/checkout --requests -o report.html
+  kubectl throttlescope profile deploy/checkout -o cpu.pprof
   kubectl throttlescope -l app=checkout --duration 2m --fail-if 'stalled_share>1%'
   kubectl throttlescope rightsize -n shop --window 7d
 
@@ -62,13 +71,13 @@ END
 
 COMMAND='' TARGETS='' NAMESPACE='' ALL_NAMESPACES='' SELECTOR='' CONTAINER='' NODE='' MAX_NODES=10
 DURATION='' OUTPUT='' FORMAT='' SAVE='' FORCE=''
-TRACER_NAMESPACE='' ONLY_TEMPORARY='' RUNTIMES='' IMAGE=busybox:1.37 PULL_SECRET=''
+TRACER_NAMESPACE='' ONLY_TEMPORARY='' RUNTIMES='' STACKS='' IMAGE=busybox:1.37 PULL_SECRET=''
 START_TIMEOUT_S=60
 PROMETHEUS='' TOKEN_FILE='' CA_FILE='' HEADERS=''
 # These hold the name of an option that is only for rightsize, and of one that is only for tracing.
 FOR_SIZING='' FOR_TRACING=''
 # These are lists of options that are passed on.
-KUBECTL_OPTIONS='' TRACE_OPTIONS='' REPORT_OPTIONS='' SIZING_OPTIONS=''
+KUBECTL_OPTIONS='' TRACE_OPTIONS='' REPORT_OPTIONS='' PROFILE_OPTIONS='' SIZING_OPTIONS=''
 
 refuse() {
     fail 2 "$@"
@@ -85,6 +94,7 @@ set_flag() {
     -h | --help) print_help && exit 0 ;;
     -A | --all-namespaces) ALL_NAMESPACES=yes ;;
     --requests | --switches) TRACE_OPTIONS=$TRACE_OPTIONS$NL$1 ;;
+    --stacks) STACKS=yes ;;
     --predict | --per-thread) REPORT_OPTIONS=$REPORT_OPTIONS$NL$1 ;;
     --add-limits | --allow-burstable) SIZING_OPTIONS=$SIZING_OPTIONS$NL$1 ;;
     --json) FORMAT=json ;;
@@ -115,6 +125,8 @@ set_option() {
     --image-pull-secret) PULL_SECRET=$2 ;;
     --pod-running-timeout) START_TIMEOUT_S=$2 ;;
     --attach | --ring-size | --avoid) TRACE_OPTIONS=$TRACE_OPTIONS$NL$1=$2 ;;
+    --stack-rate) STACKS=yes TRACE_OPTIONS=$TRACE_OPTIONS$NL$1=$2 ;;
+    --during | --functions) PROFILE_OPTIONS=$PROFILE_OPTIONS$NL$1=$2 ;;
     --fail-if | --goal | --top | --hist) REPORT_OPTIONS=$REPORT_OPTIONS$NL$1=$2 ;;
     --prometheus) PROMETHEUS=$2 ;;
     --token-file) TOKEN_FILE=$2 ;;
@@ -143,19 +155,51 @@ note_purpose() {
         --match | --timeout | --add-limits | --allow-burstable) FOR_SIZING=$1 ;;
     -l* | --selector | --max-nodes | --duration | --requests | --switches | --attach | --ring-size | \
         --avoid | --save | --force | --fail-if | --predict | --per-thread | --hist | --temporary | \
-        --runtimes | --image | --image-pull-secret) FOR_TRACING=$1 ;;
+        --runtimes | --stacks | --stack-rate | --image | --image-pull-secret) FOR_TRACING=$1 ;;
     esac
 }
 
 add_operand() {
     case $COMMAND$TARGETS:$1 in
-    :report | :record | :top | :rightsize) COMMAND=$1 ;;
+    :report | :profile | :record | :top | :rightsize) COMMAND=$1 ;;
     :help) print_help && exit 0 ;;
     *) TARGETS=$TARGETS$NL$1 ;;
     esac
 }
 
+# The tracer's pod checks only the options of a report before it records, so these are checked here.
+choose_profile_options() {
+    local option
+    case $OUTPUT in
+    text | json | folded | pprof) FORMAT=$OUTPUT OUTPUT='' ;;
+    -) OUTPUT='' ;;
+    *.folded) FORMAT=${FORMAT:-folded} ;;
+    *.pprof | *.pb.gz) FORMAT=${FORMAT:-pprof} ;;
+    *.[Hh][Tt][Mm][Ll]) FORMAT=${FORMAT:-html} ;;
+    esac
+    FORMAT=$(printf %s "${FORMAT:-text}" | tr '[:upper:]' '[:lower:]')
+    [ "$FORMAT" != html ] ||
+        refuse "a profile cannot be written as html" "For a flame graph, use report --stacks -o report.html."
+    require_match --format "$FORMAT" 'text|json|folded|pprof' "text, json, folded or pprof"
+    for option in $PROFILE_OPTIONS $REPORT_OPTIONS; do
+        case $option:$FORMAT in
+        --during=*) require_match --during "${option#*=}" 'stalled|calm|all' "stalled, calm or all" ;;
+        --functions=*:folded | --functions=*:pprof) refuse "--functions cannot be used with the $FORMAT format" ;;
+        --functions=* | --top=*) require_match "${option%%=*}" "${option#*=}" '[1-9][0-9]{0,8}' "a number above 0" ;;
+        *) refuse "${option%%=*} is for a report, and cannot be used with profile" ;;
+        esac
+    done
+    PROFILE_OPTIONS=$PROFILE_OPTIONS$REPORT_OPTIONS$NL--format=$FORMAT REPORT_OPTIONS='' STACKS=yes
+}
+
 choose_format() {
+    if [ "$COMMAND" = profile ]; then
+        choose_profile_options
+        return
+    elif [ -n "$PROFILE_OPTIONS" ]; then
+        set -- $PROFILE_OPTIONS
+        refuse "${1%%=*} is for profile, and cannot be used with $COMMAND"
+    fi
     if [ "$COMMAND" = rightsize ]; then
         case $OUTPUT in
         csv | kubectl | kustomize) FORMAT=$OUTPUT OUTPUT='' ;;
@@ -248,5 +292,6 @@ parse_options() {
     done
     COMMAND=${COMMAND:-report}
     choose_format
+    [ -z "$STACKS" ] || TRACE_OPTIONS=$TRACE_OPTIONS$NL--stacks
     check_options
 }

@@ -14,7 +14,7 @@ POD_SCRIPT='trap exit TERM; waited=0; until [ -e /work/done ]; do'\
 
 # The deadline ends a pod that never started, if the plugin is no longer there to remove it.
 deadline_s() {
-    if [ "$COMMAND" = report ] && [ -z "$DURATION" ]; then
+    if [ "$COMMAND" != record ] && [ "$COMMAND" != top ] && [ -z "$DURATION" ]; then
         echo $((START_TIMEOUT_S + 600))
     else
         echo 86400
@@ -31,7 +31,8 @@ pod_labels() {
 pod_fields() {
     local name="$1" node="$2" capabilities='"BPF", "PERFMON"' selinux='' host_pid=false one
     shift 2
-    [ -z "$RUNTIMES" ] || { host_pid=true && set -- "$@" SYS_PTRACE DAC_READ_SEARCH; }
+    [ -z "$RUNTIMES$STACKS" ] || { host_pid=true && set -- "$@" SYS_PTRACE DAC_READ_SEARCH; }
+    [ -z "$STACKS" ] || set -- "$@" SYSLOG
     for one; do
         case $one in
         spc_t) selinux='"seLinuxOptions": {"type": "spc_t"},' ;;

@@ -115,6 +115,13 @@ def test_the_binary_knows_every_option_that_the_chart_gives_it(helm: Path) -> No
     assert [option for option in options if option.split("=")[0] not in known] == []
 
 
+def test_stacks_adds_the_option_and_the_rights_that_names_need(helm: Path) -> None:
+    pod, container = pod_and_container(helm, stacks=True)
+    assert pod["hostPID"] and "--stacks" in container["args"]
+    added = container["securityContext"]["capabilities"]["add"]
+    assert added == ["BPF", "PERFMON", "SYS_PTRACE", "DAC_READ_SEARCH", "SYSLOG"]
+
+
 def test_runtimes_adds_the_hosts_processes_and_each_capability_once(helm: Path) -> None:
     more = ["SYS_PTRACE", "SYS_RESOURCE"]
     pod, container = pod_and_container(helm, runtimes=True, extraCapabilities=more)

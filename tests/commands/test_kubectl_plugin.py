@@ -56,6 +56,14 @@ def plugin(request, tmp_path):
     ("record web -o a --goal 'x<1'", "--goal is for a report"),
     ("record web -o a --json", "--format is for a report"),
     ("top web", "needs a terminal"),
+    ("web --during stalled", "--during is for profile"),
+    ("profile web --during never", "stalled, calm or all"),
+    ("profile web --functions 0", "a number above 0"),
+    ("profile web --functions 5 -o a.folded", "cannot be used with the folded format"),
+    ("profile web --fail-if 'x>1'", "--fail-if is for a report"),
+    ("profile web -o page.html", "report --stacks -o report.html"),
+    ("profile web --format csv", "text, json, folded or pprof"),
+    ("rightsize --stacks", "--stacks is for tracing"),
     ("web --window 7d", "--window is for rightsize"),
     ("rightsize --duration=5s", "--duration is for tracing"),
     ("rightsize --prometheus http://me:secret@prometheus", "a password in the URL"),
@@ -69,6 +77,7 @@ def test_wrong_usage_is_refused_with_its_cause(plugin, arguments, words):
 @pytest.mark.parametrize("arguments", [
     "web -nshop -c=app", "-n shop deploy web", "-lapp=web -A -ojson", "top-pod --context='a b'",
     "report record --duration=5s --fail-if 'stalls.p99>20ms'", "web -o 'my report.HTML'",
+    "web --stacks --stack-rate 499", "profile web --during=stalled --top 1 -o cpu.pb.gz",
     "rightsize", "rightsize -n shop deploy/web -o yaml --goal-for 'batch:stalled_share<50%'",
 ])
 def test_the_forms_that_kubectl_takes_are_accepted(plugin, arguments):

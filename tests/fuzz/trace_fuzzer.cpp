@@ -5,6 +5,7 @@
 #include "analysis/summary/aggregator.hpp"
 #include "base/error.hpp"
 #include "event_fan_out.hpp"
+#include "output/html/profile_data.hpp"
 #include "output/json/objects.hpp"
 #include "output/text/live.hpp"
 #include "output/text/report.hpp"
@@ -48,10 +49,23 @@ void replay_file(std::string_view file, unsigned choices, Listener& listener,
            {[](const std::string& /*warning*/) {}});
 }
 
+void write_profiles(const Summary& total) {
+    ProfileView profiles{total, {}};
+    for (const GroupSummary& group : total.groups) {
+        if (group.profile) {
+            profiles.groups.push_back(&group);
+            flame_graph_json(group, total, 5).dump();
+        }
+    }
+    for (const Format* format : formats_with(&Format::profile))
+        format->profile(profiles, {});
+}
+
 void exercise(std::string_view bytes, unsigned choices) {
     const std::string file = (choices & 1U) != 0 ? framed(bytes) : std::string(bytes);
     if ((choices & 8U) == 0) {
         Aggregator aggregator;
+        aggregator.keep_sample_times();
         // A small budget makes a short input reach the sampling, and keeps each replay quick.
         DemandExtractor extractor(100);
         replay_file(file, choices, aggregator, &extractor);
@@ -66,6 +80,7 @@ void exercise(std::string_view bytes, unsigned choices) {
         }
         summary_json(total, "summary", 10, assessments);
         total_text(total, {});
+        write_profiles(total);
         report_text(total, {}, assessments);
         return;
     }

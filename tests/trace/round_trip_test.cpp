@@ -38,11 +38,19 @@ public:
         return {id,     identity(), limit(),  length(),
                 flag(), narrow(),   narrow(), {{cpu(), any_length(), flag(), narrow()}}};
     }
+    // Some of the frames were in earlier stacks, and so in earlier chunks.
+    std::shared_ptr<const Stack> stack() {
+        frames_.push_back(std::make_shared<Frame>(Frame{text(), text(), static_cast<FrameKind>(below(6))}));
+        Stack made{{}, static_cast<Language>(below(6))};
+        for (std::uint64_t count = below(2 * Stack::max_depth) + 1; count > 0; --count)
+            made.frames.push_back(frames_[below(frames_.size())]);
+        return std::make_shared<Stack>(std::move(made));
+    }
     event::Snapshot snapshot() {
         const Host host{text(),   text(),   KernelModel::unified,
                         1,        cpu(),    length(),
                         length(), {text()}, {text(), text()},
-                        flag(),   flag(),   static_cast<RequestSource>(below(3))};
+                        flag(),   flag(),   static_cast<RequestSource>(below(3)), length()};
         using Contents = event::Snapshot::Contents;
         return {std::make_shared<Contents>(
             Contents{host, any_length(), {state(1), state(2)}, {{wide(), identity()}}})};
@@ -72,12 +80,15 @@ public:
             event::NeighbourWait{wide(), length()},
             event::Request{static_cast<RequestKind>(below(3)), length() / 2, unread + length() / 4,
                            flag() ? std::optional(unread) : std::nullopt, wide(), flag()},
+            event::Sample{thread_, stack()},
+            event::LostSamples{wide()},
             event::Switched{thread_, cpu(), static_cast<SwitchKind>(below(5))}};
         return choices[below(std::size(choices))];
     }
 
 private:
     std::mt19937_64 random_;
+    std::vector<std::shared_ptr<const Frame>> frames_;
     std::shared_ptr<const Thread> thread_ = std::make_shared<Thread>();
 };
 

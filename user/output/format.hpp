@@ -61,6 +61,7 @@ struct Format {
 
     std::string_view name;
     std::string_view file_ending = {}; // An -o file with this ending selects the format.
+    std::string_view other_file_ending = {};
     bool needs_timeline = false;
     bool explains_every_group = false; // If this is false, a report explains only the worst.
     bool draws_trade_offs = false;

@@ -25,7 +25,7 @@ def scripts() -> Path:
 
 
 def c_programs() -> Path:
-    """Returns block_reads, and split in four forms. Only split-static needs no C library."""
+    """Returns block_reads, and split in five forms. Only split-static needs no C library."""
     sources = [SOURCES / "split.c", SOURCES / "block_reads.c"]
 
     def make(folder: Path) -> None:
@@ -38,6 +38,11 @@ def c_programs() -> Path:
         compile_c(sources[0], "split")
         compile_c(sources[0], "split-no-fp", "-fomit-frame-pointer")
         compile_c(sources[0], "split-stripped", "-s")
+        compile_c(sources[0], "split-debug-file", "-Wl,--build-id=0xabcdef0123")
+        program, symbols = folder / "bin/split-debug-file", folder / "usr/lib/debug/.build-id/ab"
+        symbols.mkdir(parents=True)
+        subprocess.run(["objcopy", "--only-keep-debug", program, symbols / "cdef0123.debug"], check=True)
+        subprocess.run(["strip", program], check=True)
         add_libraries(Path("/"), str(folder / "bin/split"), folder)
 
     return built("stacks-c", [Path(__file__), *sources], make)

@@ -7,7 +7,7 @@ from boots import boot, near, on
 from guest import go, servers, stacks
 from profiles import folded, profile, share, share_calling
 
-GROUPS = "split short contained deleted chroot no-fp stripped kernel exec old-go"
+GROUPS = "split short contained deleted chroot no-fp stripped debug-file kernel exec old-go"
 
 SCRIPT = f"""
 {stacks.FUNCTIONS}
@@ -31,6 +31,7 @@ cp /bin/split-static /tmp/jail/jailed
 in_group chroot chroot /tmp/jail /jailed 400 >/dev/null
 in_group no-fp split-no-fp 400 >/dev/null
 in_group stripped split-stripped 400 >/dev/null
+in_group debug-file split-debug-file 400 >/dev/null
 in_group kernel dd if=/dev/urandom of=/dev/null bs=64k count=40 2>/dev/null
 in_group exec sh -c 'for i in $(seq 3000); do :; done; exec split-static 400' >/dev/null
 in_group old-go spin-1.19
@@ -57,10 +58,10 @@ make_group gc 50000
 serve gc 8001 service -entries 60000 -garbage 20000
 load gc 8001
 throttlescope profile job.trace -o job.pprof 2>/dev/null
-# These are the first 150 ms of the third job, and the half second before it, by the service's clock.
-at() {{ sed -n 3p job.log | awk -v add="$1" '{{ printf "@%.3f", $1 / 1e9 + add }}'; }}
-throttlescope profile job.trace --json --from "$(at 0)" --to "$(at 0.15)" >during.profiles 2>/dev/null
-throttlescope profile job.trace --json --from "$(at -0.5)" --to "$(at -0.01)" >before.profiles 2>/dev/null
+# These are the first 150 ms of one job, and the half second before it, by the service's clock.
+start=$(tail -n 3 job.log | sed -n '1s/ .*//p')
+throttlescope profile job.trace --json --from $start --duration 150ms >during.profiles
+throttlescope profile job.trace --json --from $((start - 500000000)) --to $start >before.profiles
 """
 
 # With one CPU, a thread's clock does not count the time in which QEMU runs another CPU.
@@ -118,7 +119,10 @@ def test_only_the_selected_groups_are_sampled(guest):
 @on(BOOTS)
 @pytest.mark.parametrize(
     "group, file",
-    [("short", "split"), ("contained", "only-here"), ("deleted", "deleted"), ("chroot", "jailed")],
+    [
+        ("short", "split"), ("contained", "only-here"), ("deleted", "deleted"),
+        ("chroot", "jailed"), ("debug-file", "split-debug-file"),
+    ],
 )
 def test_a_process_is_named_although_its_file_is_hard_to_reach(guest, group, file):
     found = profile(guest, "c", group)

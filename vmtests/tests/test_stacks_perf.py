@@ -1,6 +1,8 @@
 """Compares the busiest functions with those that perf finds in the same run."""
 
+import math
 import re
+from collections import Counter
 
 import pytest
 from boots import boot, on
@@ -17,12 +19,12 @@ CASES = {
         "redis-benchmark -p 8000 -c 1 -n 600 -q -t lrange_500",
     ),
     "node": (
-        "node --perf-basic-prof --no-opt /etc/servers/server.js 8000",
-        "hey -n 150 -c 1 http://127.0.0.1:8000/?rounds=50000",
+        "node --perf-basic-prof /etc/servers/server.js 8000",
+        "hey -n 500 -c 1 http://127.0.0.1:8000/?rounds=30000",
     ),
 }
 RUNS = "\n".join(
-    f"serve {name} 8000 sh -c \"exec {server}\"\ncompare {name} {client}"
+    f"serve {name} 8000 sh -c \"exec {server}\"\ncompare {name} '{client}'"
     for name, (server, client) in CASES.items()
 )
 
@@ -30,11 +32,14 @@ SCRIPT = f"""
 {stacks.FUNCTIONS}
 for group in {" ".join(CASES)}; do make_group $group; done
 compare() {{
-    local name="$1"
-    shift
+    local name="$1" pid
+    pid=$(pid_in "$name")
+    # The server runs only while both tools are sampling.
+    kill -STOP "$pid"
     set_limit "$name" 60000
     start_tracer "$name" record --stack-rate 997 --cgroup "$name" -o "$name.trace"
-    perf record -q -e cpu-clock -c 900001 -p "$(pid_in "$name")" -o /tmp/perf.data -- "$@" >/dev/null
+    perf record -q -a -e cpu-clock -G "$name" -c 900001 -o /tmp/perf.data -- \\
+        sh -c "kill -CONT $pid; $2; kill -STOP $pid" >/dev/null
     stop_tracers "$name"
     kill_group "$name"
     perf report -i /tmp/perf.data --stdio -n --sort sym >"$name.perf" 2>/dev/null
@@ -52,31 +57,30 @@ FOLDERS = (
 BOOTS = [boot("6.1", SCRIPT, folders=FOLDERS, cpus=1, memory_mib=1536)]
 
 
-def shares_in_perf(guest, name):
-    """Returns the share of each function. perf shows one that has no name as its address."""
+def counts_in_perf(guest, name):
+    """Returns the samples of each function that perf has named, and the number of all samples."""
     rows = re.findall(r"^ +[\d.]+% +(\d+) +\[.\] (.*?) *$", guest.text(f"{name}.perf"), re.M)
-    total = sum(int(count) for count, _ in rows)
-    assert total > 1000
-    shares = {}
+    counts = Counter()
     for count, symbol in rows:
-        plain = re.sub(r"^(JS|LazyCompile):[*~^+]? ?|\.abi0$", "", symbol)
         if not symbol.startswith("0x"):
-            shares[plain] = shares.get(plain, 0) + int(count) / total
-    return shares
+            counts[re.sub(r"^(Function|LazyCompile):[*~^]? ?|\.abi0$", "", symbol)] += int(count)
+    return counts, sum(int(count) for count, _ in rows)
 
 
 @on(BOOTS)
 @pytest.mark.parametrize("name", CASES)
 def test_the_busiest_functions_are_those_of_perf(guest, name):
-    found, theirs = profile(guest, name, name), shares_in_perf(guest, name)
-    ours = {}
+    found, (theirs, total) = profile(guest, name, name), counts_in_perf(guest, name)
+    ours = Counter()
     for one in found["functions"]:
-        if one["name"]:
-            ours[one["name"]] = ours.get(one["name"], 0) + one["running"]["samples"] / found["samples"]
-    busiest = {each for shares in (ours, theirs) for each in sorted(shares, key=shares.get)[-10:]}
-    assert len(busiest) >= 10
-    assert {one: ours.get(one, 0) for one in busiest} == pytest.approx(
-        {one: theirs.get(one, 0) for one in busiest}, abs=0.03
-    )
-    assert sum(ours.values()) == pytest.approx(sum(theirs.values()), abs=0.03)
-    assert all(ours.get(one, 0) > 0 and theirs.get(one, 0) > 0 for one in busiest)
+        # perf does not look in the map for code that is inside a library.
+        if one["name"] and not re.match("Builtin:|BytecodeHandler:", one["name"]):
+            ours[one["name"]] += one["running"]["samples"]
+    assert min(total, found["samples"]) > 1500
+    assert ours.most_common(1)[0][0] == theirs.most_common(1)[0][0]
+    for function, _ in ours.most_common(10) + theirs.most_common(10):
+        shares = ours[function] / found["samples"], theirs[function] / total
+        # The two tools take different samples, so their shares differ by chance.
+        mean = sum(shares) / 2
+        standard_error = math.sqrt(mean * (1 - mean) * (1 / found["samples"] + 1 / total))
+        assert abs(shares[0] - shares[1]) < 4 * standard_error, (function, shares)

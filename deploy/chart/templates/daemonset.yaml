@@ -1,6 +1,10 @@
 {{- $capabilities := list "BPF" "PERFMON" }}
-{{- if .Values.runtimes }}
+{{- $seesProcesses := or .Values.runtimes .Values.stacks }}
+{{- if $seesProcesses }}
 {{- $capabilities = concat $capabilities (list "SYS_PTRACE" "DAC_READ_SEARCH") }}
+{{- end }}
+{{- if .Values.stacks }}
+{{- $capabilities = append $capabilities "SYSLOG" }}
 {{- end }}
 {{- $capabilities = concat $capabilities (.Values.extraCapabilities | default list) | uniq -}}
 apiVersion: apps/v1
@@ -25,7 +29,7 @@ spec:
       {{- with include "throttlescope.serviceAccount" . }}
       serviceAccountName: {{ toJson . }}
       {{- end }}
-      {{- if .Values.runtimes }}
+      {{- if $seesProcesses }}
       hostPID: true
       {{- end }}
       {{- with .Values.image.pullSecrets }}
@@ -51,6 +55,9 @@ spec:
             - --trigger=stall>50ms
             {{- if .Values.requests }}
             - --requests
+            {{- end }}
+            {{- if .Values.stacks }}
+            - --stacks
             {{- end }}
             {{- if .Values.sizing }}
             - --sizing

@@ -22,12 +22,11 @@ std::optional<Gap> truncation_of(Frames program, Language language) {
         return std::nullopt;
     // A stripped libc has no name for the function that begins a thread. And in a stripped program
     // that is linked statically, a long stack is the only sign of frame pointers.
-    const bool is_whole =
-        starts_threads(outermost.file)
-            ? !std::ranges::all_of(program,
-                                   [](const auto& one) { return starts_threads(one->file); })
-            : outermost.function.empty() && outermost.kind == FrameKind::compiled &&
-                  program.size() > 2;
+    const auto is_in_libc = [](const auto& frame) { return starts_threads(frame->file); };
+    const auto is_stripped = [&](const auto& frame) { return *frame == Frame{{}, outermost.file}; };
+    const bool is_whole = starts_threads(outermost.file)
+                              ? !std::ranges::all_of(program, is_in_libc)
+                              : program.size() > 2 && std::ranges::all_of(program, is_stripped);
     if (is_whole)
         return std::nullopt;
     return Gap{GapKind::no_frame_pointer, language,

@@ -27,7 +27,7 @@ bool is_standard_go(std::string_view name) {
 // A perf map has a Java method's return type in front of its name.
 bool is_standard_java(std::string_view name) {
     const std::string_view head = name.substr(0, name.find('('));
-    return head.size() == name.size() ||
+    return head.size() == name.size() || head.find('.') == std::string_view::npos ||
            starts_with_any(head.substr(head.rfind(' ') + 1),
                            {"java.", "javax.", "jdk.", "sun.", "com.sun.", "scala.", "kotlin."});
 }

@@ -23,9 +23,9 @@ std::string pool_name(std::string name) {
 auto outermost_real_frame(const Stack& stack) {
     const auto found = std::find_if(stack.frames.rbegin(), stack.frames.rend(),
                                     [](const auto& frame) { return is_entry_point(*frame); });
-    const bool is_in_libc = found != stack.frames.rend() &&
-                            ((*found)->function.starts_with("__libc_start") ||
-                             (*found)->function == "start_thread");
+    const bool is_in_libc =
+        found != stack.frames.rend() &&
+        ((*found)->function.starts_with("__libc_start") || (*found)->function == "start_thread");
     return is_in_libc ? found : stack.frames.rbegin();
 }
 

@@ -1,5 +1,6 @@
 #include "app/plugin/hold.hpp"
 
+#include "app/stack_feed.hpp"
 #include "base/file.hpp"
 #include "base/format.hpp"
 #include "node/cgroup/cgroups.hpp"
@@ -18,7 +19,11 @@ namespace {
 constexpr std::chrono::milliseconds longest_silence = std::chrono::seconds(30);
 
 void check_node(const SourceOptions& options) try {
-    find_host_mount(options.host_root);
+    const CpuMount mount = find_host_mount(options.host_root);
+    // The plugin then starts a pod that has these rights.
+    if (const auto obstacle = obstacle_to_program_names(mount.root);
+        obstacle && options.probes.stack_rate != 0)
+        throw Denied(*obstacle, "The chart's value stacks gives those rights to the DaemonSet.");
     const Probes probes(options.probes);
 } catch (const Denied& denied) {
     if (!denied.missing().empty())

@@ -233,9 +233,10 @@ void add_output_options(Command& command, OutputOptions& options,
     const auto set_path = [=, &options](Text path) {
         options.path = parse_file_name(path);
         for (const Format* one : formats) {
-            if (!*format_was_given && !one->file_ending.empty() &&
-                lower_case(path).ends_with(one->file_ending))
-                options.format = one;
+            for (const std::string_view ending : {one->file_ending, one->other_file_ending}) {
+                if (!*format_was_given && !ending.empty() && lower_case(path).ends_with(ending))
+                    options.format = one;
+            }
         }
     };
     command.add(

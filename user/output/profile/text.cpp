@@ -25,7 +25,8 @@ std::string name_cell(const Function& function) {
 std::string function_table(const Profile& profile, const std::vector<FunctionCounts>& functions,
                            SampleCounts FunctionCounts::*measure, const ProfileView& profiles) {
     const SampleCounts& all = profile.samples();
-    const bool compares = profiles.during == During::all && std::min(all.stalled, all.calm) >= min_samples_to_compare;
+    const bool compares =
+        profiles.during == During::all && std::min(all.stalled, all.calm) >= min_samples_to_compare;
     std::vector<Row> rows{{"samples", "share"}};
     if (compares)
         rows.front().insert(rows.front().end(), {"when stalled", "when calm"});
@@ -60,7 +61,8 @@ std::string tables_text(const Profile& profile, const ProfileView& profiles, boo
     // The runtime's own work is listed as if it were a function.
     std::list<Function> labels;
     for (const RuntimeWork work : {RuntimeWork::garbage_collection, RuntimeWork::jit_compilation})
-        functions.push_back({&labels.emplace_back(Function{{label_of(work)}}), {}, count_work(profile, work)});
+        functions.push_back(
+            {&labels.emplace_back(Function{{label_of(work)}}), {}, count_work(profile, work)});
     if (std::ranges::all_of(functions, [](const FunctionCounts& one) {
             return one.with_calls.in() == one.running.in();
         }))

@@ -57,8 +57,8 @@ std::string frame_pointer_text(const Gap& gap) {
 const char* perf_map_remedy(Language language) {
     switch (language) {
     case Language::java:
-        return "Run jcmd PID Compiler.perfmap in the container just before you trace. That needs "
-               "Java 17 or later.";
+        return "Start Java 17 or later with -XX:+PreserveFramePointer, and run jcmd PID "
+               "Compiler.perfmap in its container just before you trace.";
     case Language::node:
         return "Start Node.js with --perf-basic-prof --interpreted-frames-native-stack.";
     case Language::python:
