@@ -183,6 +183,9 @@ target_link_libraries(simulated_workload predict serve ${static_link})
 add_executable(simulated_node EXCLUDE_FROM_ALL vmtests/bench/simulated_node.cpp)
 target_link_libraries(simulated_node app ${static_link})
 
+add_executable(name_addresses EXCLUDE_FROM_ALL vmtests/bench/name_addresses.cpp)
+target_link_libraries(name_addresses symbols ${static_link})
+
 add_executable(trace_fuzzer EXCLUDE_FROM_ALL tests/fuzz/trace_fuzzer.cpp)
 target_link_libraries(trace_fuzzer output trace -fsanitize=fuzzer)
 

@@ -74,14 +74,14 @@ int sample_stack(void *context) {
     if (!record || !fill_task_record(&record->task, task, 0, bpf_get_smp_processor_id(), IN_SAMPLE))
         return 0;
 
-    /* A thread has no stack of its own while it exits, or while exec replaces its program. */
+    /* A thread has no program while it exits, and until exec has loaded the new one. */
     __u64 mm = READ(task_struct, task, mm);
     record->start_stack = mm ? READ(mm_struct, mm, start_stack) : 0;
     record->end_code = mm ? READ(mm_struct, mm, end_code) : 0;
     __u64 kernel_frames = copy_stack(context, record->addresses, 0);
-    __u64 user_frames = record->start_stack ? copy_stack(context, record->addresses + kernel_frames,
-                                                         BPF_F_USER_STACK)
-                                            : 0;
+    __u64 user_frames =
+        record->end_code ? copy_stack(context, record->addresses + kernel_frames, BPF_F_USER_STACK)
+                         : 0;
     record->kernel_frames = kernel_frames;
     record->user_frames = user_frames;
 

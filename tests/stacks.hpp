@@ -18,9 +18,10 @@ inline event::Sample sample_of(std::string_view calls, Language language = Langu
         const FrameKind kind = file == "jit"      ? FrameKind::jit
                                : file == "kernel" ? FrameKind::kernel
                                                   : FrameKind::compiled;
-        stack.frames.insert(stack.frames.begin(),
-                            std::make_shared<Frame>(Frame{name == "?" ? "" : name,
-                                                          kind == FrameKind::compiled ? file : "", kind}));
+        stack.frames.insert(
+            stack.frames.begin(),
+            std::make_shared<Frame>(
+                Frame{name == "?" ? "" : name, kind == FrameKind::compiled ? file : "", kind}));
     }
     return {std::make_shared<Thread>(Thread{1, 1, {}, thread}), std::make_shared<Stack>(stack)};
 }

@@ -3,7 +3,7 @@
 import struct
 import zlib
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 MAGIC = b"\x89TSCOPE\n"
 SYNC = b"\xf5\x9c\x1b\xa7TSCK"
@@ -48,6 +48,15 @@ def chunks(trace: bytes) -> Iterator[Chunk]:
         offset = start + size
 
 
+def with_replaced(trace: bytes, old: bytes, new: bytes) -> bytes:
+    """Returns the trace with one text changed to another of the same length."""
+    changed = (
+        replace(chunk, stored=zlib.compress(chunk.records().replace(old, new)))
+        for chunk in chunks(trace)
+    )
+    return trace[:FILE_HEADER_BYTES] + b"".join(chunk.packed() for chunk in changed)
+
+
 class Fields:
     def __init__(self, contents: bytes) -> None:
         self._contents = contents
@@ -87,3 +96,16 @@ def records(trace: bytes) -> Iterator[tuple[int, int, int, Fields]]:
             kind, fields = rest.unsigned(), rest.struct()
             time += fields.unsigned()
             yield kind, time, fields.unsigned(), fields
+
+
+def samples(trace: bytes) -> Iterator[tuple[int, int, list[bytes]]]:
+    """Yields each sample's time and group, and the names of its functions from the innermost on."""
+    names = {}
+    for kind, time, group, fields in records(trace):
+        if kind == 22:
+            number = fields.unsigned()
+            names[number] = fields.text()
+        elif kind == 23:
+            _thread, stack = fields.unsigned(), fields.struct()
+            _language, count = stack.unsigned(), stack.unsigned()
+            yield time, group, [names[stack.unsigned()] for _ in range(count)]

@@ -39,18 +39,21 @@ TEST(Profile, CountsARecursiveFunctionOnceInEachSample) {
 TEST(Differences, NameGarbageCollectionAndNotTheHandlerThatAssistsIt) {
     const auto go = [](const char* calls) { return sample_of(calls, Language::go); };
     const auto handler = go("runtime.goexit;main.handle");
-    EXPECT_THAT(differences(30,
-                            {handler, go("runtime.goexit;main.handle;runtime.gcAssistAlloc;runtime.findObject"),
-                             go("runtime.goexit;runtime.gcBgMarkWorker"), go("runtime.goexit;runtime.bgsweep")},
-                            {handler}),
-                ElementsAre("In stalled periods, 75% of the CPU time was garbage collection, "
-                            "against 0% otherwise."));
+    EXPECT_THAT(
+        differences(
+            30,
+            {handler, go("runtime.goexit;main.handle;runtime.gcAssistAlloc;runtime.findObject"),
+             go("runtime.goexit;runtime.gcBgMarkWorker"), go("runtime.goexit;runtime.bgsweep")},
+            {handler}),
+        ElementsAre("In stalled periods, 75% of the CPU time was garbage collection, "
+                    "against 0% otherwise."));
 }
 
 TEST(Differences, KnowTheThreadsOfJavasCompiler) {
     const auto handler = sample_of("void shop.Cart.add()@jit", Language::java);
-    EXPECT_THAT(differences(30, {handler, sample_of("?", Language::java, "C2 CompilerThre")}, {handler}),
-                ElementsAre(HasSubstr("50% of the CPU time was JIT compilation")));
+    EXPECT_THAT(
+        differences(30, {handler, sample_of("?", Language::java, "C2 CompilerThre")}, {handler}),
+        ElementsAre(HasSubstr("50% of the CPU time was JIT compilation")));
 }
 
 TEST(Differences, NameTheProgramsOwnInnermostFunctionAndNotTheLibraryThatItCalls) {
@@ -67,7 +70,9 @@ TEST(Differences, NameTheProgramsOwnInnermostFunctionAndNotTheLibraryThatItCalls
 TEST(Differences, ListTwoCausesApart) {
     const auto handler = sample_of("main;handle");
     const auto compact = sample_of("start_thread;compact;copy");
-    EXPECT_THAT(differences(60, {handler, compact, sample_of("start_thread;compact;merge"), sample_of("main;reload")},
+    EXPECT_THAT(differences(60,
+                            {handler, compact, sample_of("start_thread;compact;merge"),
+                             sample_of("main;reload")},
                             {handler}),
                 ElementsAre(HasSubstr("50% of the CPU time was in compact "),
                             HasSubstr("25% of the CPU time was in reload ")));
@@ -75,8 +80,9 @@ TEST(Differences, ListTwoCausesApart) {
 
 TEST(Differences, FallBackToTheThreadsNameIfNoFunctionHasOne) {
     const auto handler = sample_of("?", Language::native, "worker-1");
-    EXPECT_THAT(differences(30, {handler, sample_of("?", Language::native, "backup-12")}, {handler}),
-                ElementsAre(HasSubstr("in the threads named 'backup-N'")));
+    EXPECT_THAT(
+        differences(30, {handler, sample_of("?", Language::native, "backup-12")}, {handler}),
+        ElementsAre(HasSubstr("in the threads named 'backup-N'")));
 }
 
 TEST(Differences, AreNotDrawnFromOnePeriodHoweverManySamplesItHas) {
@@ -95,7 +101,9 @@ TEST(Differences, AreRarelyFoundWhereThereAreNone) {
         SampledRun run;
         for (int period = 0; period < 100; ++period) {
             const bool stalls = period % 5 == 0;
-            run.add_periods(1, stalls, Samples(stalls ? 6 : 2, sample_of("main;f" + std::to_string(random() % 5))));
+            run.add_periods(
+                1, stalls,
+                Samples(stalls ? 6 : 2, sample_of("main;f" + std::to_string(random() % 5))));
         }
         wrong += find_differences(*run.finish().groups[0].profile).empty() ? 0 : 1;
     }
@@ -117,7 +125,8 @@ TEST(Gaps, AreFoundFromTheOutermostAndTheInnermostFrame) {
     EXPECT_THAT(gap_kinds("?@libc.so.6"), ElementsAre(no_frame_pointer, no_symbol));
     EXPECT_THAT(gap_kinds("main;?@kernel"), ElementsAre(kernel_hidden));
     EXPECT_THAT(gap_kinds("?@jit", Language::java), ElementsAre(no_frame_pointer, not_in_perf_map));
-    EXPECT_THAT(gap_kinds("main;_PyEval_EvalFrameDefault", Language::python), ElementsAre(interpreter_only));
+    EXPECT_THAT(gap_kinds("main;_PyEval_EvalFrameDefault", Language::python),
+                ElementsAre(interpreter_only));
     std::string deep = "walk";
     for (std::size_t depth = 1; depth < Stack::max_depth; ++depth)
         deep += ";walk";

@@ -8,7 +8,8 @@ namespace {
 TEST(SampleInterval, IsCloseToTheRateAndVisitsEveryPhaseEvenly) {
     constexpr std::size_t parts = 10;
     constexpr int samples = 1000;
-    for (const Duration tick : {Duration(1ms), Duration(3'333'333), Duration(4ms), Duration(10ms)}) {
+    for (const Duration tick :
+         {Duration(1ms), Duration(3'333'333), Duration(4ms), Duration(10ms)}) {
         for (const unsigned rate : {1U, 10U, 20U, 50U, 99U, 100U, 250U, 997U, 1000U}) {
             const Duration interval = choose_sample_interval(rate, tick);
             EXPECT_NEAR(1e9 / static_cast<double>(interval.count()), rate, 0.031 * rate);
@@ -16,7 +17,8 @@ TEST(SampleInterval, IsCloseToTheRateAndVisitsEveryPhaseEvenly) {
                 std::array<int, parts> counts{};
                 for (int n = 0; n < samples; ++n)
                     ++counts[static_cast<std::size_t>(n * interval % cycle * parts / cycle)];
-                EXPECT_THAT(counts, testing::Each(testing::AllOf(testing::Gt(65), testing::Lt(135))))
+                EXPECT_THAT(counts,
+                            testing::Each(testing::AllOf(testing::Gt(65), testing::Lt(135))))
                     << rate << " Hz, cycle of " << cycle.count();
             }
         }
@@ -53,11 +55,14 @@ protected:
     std::vector<std::shared_ptr<symbols::Job>> jobs;
     symbols::KernelSymbols kernel{"/nonexistent"};
     EventCollector sink;
-    SampleMerger merger{
-        {[this](GroupId id) { return groups.contains(id) ? std::optional(groups[id]) : std::nullopt; },
-         [this](const symbols::RawStack&) { return jobs.emplace_back(std::make_shared<symbols::Job>()); },
-         kernel},
-        sink};
+    SampleMerger merger{{[this](GroupId id) {
+                             return groups.contains(id) ? std::optional(groups[id]) : std::nullopt;
+                         },
+                         [this](const symbols::RawStack&) {
+                             return jobs.emplace_back(std::make_shared<symbols::Job>());
+                         },
+                         kernel},
+                        sink};
 };
 
 TEST_F(SampleMergerTest, PutsEachSampleAtItsTimeInEachOfItsGroups) {

@@ -23,7 +23,8 @@ void read_program(const Fd& file, std::size_t size, const Demangler& demangler) 
 // The second half is added to the file, or replaces the first half.
 void read_perf_map(const Fd& file, std::string_view bytes, bool rewrites) {
     PerfMap map(file);
-    for (const std::string_view half : {bytes.substr(0, bytes.size() / 2), bytes.substr(bytes.size() / 2)}) {
+    for (const std::string_view half :
+         {bytes.substr(0, bytes.size() / 2), bytes.substr(bytes.size() / 2)}) {
         if (rewrites && (ftruncate(file.get(), 0) != 0 || lseek(file.get(), 0, SEEK_SET) != 0))
             std::abort();
         write_all(file.get(), half);
@@ -50,7 +51,8 @@ void exercise(std::string_view bytes, unsigned choice) {
         language_of(parse_code_mappings(bytes));
         return;
     default:
-        check(std::make_shared<Frame>(Frame{demangler.demangle(std::string(bytes.substr(0, 4096)))}));
+        check(
+            std::make_shared<Frame>(Frame{demangler.demangle(std::string(bytes.substr(0, 4096)))}));
     }
 }
 

@@ -44,7 +44,8 @@ TEST(Report, SaysNothingAboutTheCodeIfTheSamplesAreTooFew) {
     const event::Sample job = sample_of("main;rebuild");
     EXPECT_THAT(report_text(summary_of(10, job), {}, {}), Not(HasSubstr("rebuild")));
     const std::string text = report_text(summary_of(40, job), {}, {});
-    EXPECT_THAT(text, HasSubstr("In stalled periods, 100% of the CPU time was in rebuild and what"));
+    EXPECT_THAT(text,
+                HasSubstr("In stalled periods, 100% of the CPU time was in rebuild and what"));
     EXPECT_THAT(text, HasSubstr("rebuild (67%) · handle (33%)"));
     EXPECT_THAT(text, HasSubstr("120 samples · 0% truncated · 0% unnamed"));
 }

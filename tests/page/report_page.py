@@ -20,6 +20,7 @@ LEVERS = ("report", KEPT / "levers.trace")
 THREE_PAIRS = ("report", CLASSIC, "--against", KEPT / "unified.trace")
 REAL = KEPT.parent / "requests"
 WITH_REQUESTS = ("report", REAL / "go-600m.trace", "--request-log", REAL / "go-600m.csv")
+STACKS = ("report", KEPT / "stacks.trace")
 
 Bar = namedtuple("Bar", "left right height")
 

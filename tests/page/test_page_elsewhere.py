@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from product import ROOT
-from report_page import CLASSIC, LEVERS, SHOP, THREE_PAIRS, WITH_REQUESTS
+from report_page import CLASSIC, LEVERS, SHOP, STACKS, THREE_PAIRS, WITH_REQUESTS
 from selenium.webdriver.common.print_page_options import PrintOptions
 
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
@@ -97,6 +97,7 @@ def test_a_phone_has_a_time_scale(page, view):
         (WITH_REQUESTS, "#from=1&to=1.8&stall=1.37", "dark"),
         (THREE_PAIRS, "#group=nosuch", "light"),
         (THREE_PAIRS, "", "dark"),
+        (STACKS, "#group=search&search=sort&from=3&to=6", "dark"),
         (LEVERS, "#filter=nosuch", "light"),
         (("report", CLASSIC, "--cgroup", "nosuch"), "", "light"),
     ],

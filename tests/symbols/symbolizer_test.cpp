@@ -40,7 +40,8 @@ ProcessId this_process() {
 TEST(Symbolizer, NamesThisProgramAndItsLibraryAndStopsAtRubbish) {
     Symbolizer symbolizer("/proc");
     const auto in_libc = reinterpret_cast<std::uint64_t>(&getppid) + 1;
-    const auto job = symbolizer.submit({this_process(), 0, 1, {known_function(), in_libc, 8, known_function()}});
+    const auto job =
+        symbolizer.submit({this_process(), 0, 1, {known_function(), in_libc, 8, known_function()}});
     EXPECT_THAT(frames_of(job), ElementsAre(Frame{"ts::symbols::known_function", "unit_tests"},
                                             Frame{"getppid", "libc.so.6"}));
 }
@@ -60,8 +61,9 @@ protected:
         // It started a moment ago.
         timespec now{};
         clock_gettime(CLOCK_BOOTTIME, &now);
-        proc.add("/70/stat", format("70 (a) b) S 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 {} 0 0 0 0 9 8",
-                                    now.tv_sec * sysconf(_SC_CLK_TCK)));
+        proc.add("/70/stat",
+                 format("70 (a) b) S 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 {} 0 0 0 0 9 8",
+                        now.tv_sec * sysconf(_SC_CLK_TCK)));
         proc.add("/70/status", format("Uid:\t0\t0\t0\t{}\nNStgid:\t70\t1\n", getuid()));
     }
 

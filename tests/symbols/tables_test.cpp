@@ -27,7 +27,8 @@ TEST(Demangler, GivesCppAndRustNamesWithoutTheirParameters) {
 std::string doubling_arguments() {
     const std::string digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
     const auto reference = [&](std::size_t number) {
-        return "S" + (number >= 36 ? digits.substr(number / 36, 1) : "") + digits[number % 36] + "_";
+        return "S" + (number >= 36 ? digits.substr(number / 36, 1) : "") + digits[number % 36] +
+               "_";
     };
     std::string arguments = "1PIiiE";
     for (std::size_t level = 1; level < 60; ++level)
@@ -109,7 +110,8 @@ TEST_F(PerfMapTest, ForgetsEverythingWhenTheFileIsWrittenAnew) {
 }
 
 TEST_F(PerfMapTest, SkipsAHugeLineAndTruncatesALongName) {
-    add("100 10 " + std::string(2000, 'a') + "\n200 10 " + std::string(200'000, '1') + " 10 b\n300 10 c\n");
+    add("100 10 " + std::string(2000, 'a') + "\n200 10 " + std::string(200'000, '1') +
+        " 10 b\n300 10 c\n");
     EXPECT_EQ(name_at(0x100), std::string(Stack::max_name_bytes, 'a'));
     EXPECT_THAT((std::array{name_at(0x200), name_at(0x300)}), ElementsAre("none", "c"));
 }
@@ -151,7 +153,9 @@ TEST(Mappings, AreThoseThatCanHoldCode) {
         "00400000-00401000 r--p 00000000 08:02 17    /opt/my app/node\n"
         "00401000-00452000 r-xp 00001000 08:02 17    /opt/my app/node (deleted)\n"
         "7f0000-800000 rwxp 00000000 00:00 0 \n");
-    EXPECT_THAT(mappings, ElementsAre(Mapping{0x401000, 0x452000, 0x1000, 17, "/opt/my app/node (deleted)"}, Mapping{0x7f0000, 0x800000}));
+    EXPECT_THAT(mappings,
+                ElementsAre(Mapping{0x401000, 0x452000, 0x1000, 17, "/opt/my app/node (deleted)"},
+                            Mapping{0x7f0000, 0x800000}));
     EXPECT_EQ(language_of(mappings), Language::node);
 }
 

@@ -19,10 +19,12 @@ MemoryTrace sampled_trace() {
 TEST(Frames, AreStoredOnceAfterEachSnapshot) {
     const MemoryTrace trace = sampled_trace();
     EXPECT_GT(trace.chunks.size(), 10U);
-    EXPECT_EQ(std::ranges::count_if(trace.chunks,
-                                    [](const Chunk& one) { return one.bytes.find("handle") != std::string::npos; }),
+    EXPECT_EQ(std::ranges::count_if(
+                  trace.chunks,
+                  [](const Chunk& one) { return one.bytes.find("handle") != std::string::npos; }),
               3);
-    const Summary part = summarise_trace(trace.bytes(), {parse_time_spec("3.5s"), parse_time_spec("4.5s"), {}});
+    const Summary part =
+        summarise_trace(trace.bytes(), {parse_time_spec("3.5s"), parse_time_spec("4.5s"), {}});
     EXPECT_EQ(part.groups.at(0).profile->samples().stalled, 10U);
     EXPECT_EQ(part.lost_samples, 0U);
 }

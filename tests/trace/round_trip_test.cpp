@@ -40,7 +40,8 @@ public:
     }
     // Some of the frames were in earlier stacks, and so in earlier chunks.
     std::shared_ptr<const Stack> stack() {
-        frames_.push_back(std::make_shared<Frame>(Frame{text(), text(), static_cast<FrameKind>(below(6))}));
+        frames_.push_back(
+            std::make_shared<Frame>(Frame{text(), text(), static_cast<FrameKind>(below(6))}));
         Stack made{{}, static_cast<Language>(below(6))};
         for (std::uint64_t count = below(2 * Stack::max_depth) + 1; count > 0; --count)
             made.frames.push_back(frames_[below(frames_.size())]);
@@ -50,7 +51,8 @@ public:
         const Host host{text(),   text(),   KernelModel::unified,
                         1,        cpu(),    length(),
                         length(), {text()}, {text(), text()},
-                        flag(),   flag(),   static_cast<RequestSource>(below(3)), length()};
+                        flag(),   flag(),   static_cast<RequestSource>(below(3)),
+                        length()};
         using Contents = event::Snapshot::Contents;
         return {std::make_shared<Contents>(
             Contents{host, any_length(), {state(1), state(2)}, {{wide(), identity()}}})};

@@ -12,7 +12,7 @@ from guest.runner import BrokenGuest
 
 from . import (
     fleet, limits, longest_run, node, page, peers, predict, reader, request_log, requests, serve,
-    shadows, sizing_cost, start, starved, switch, trace,
+    shadows, sizing_cost, stacks, start, starved, switch, symbols, trace,
 )
 from .icount import KERNELS
 
@@ -23,6 +23,9 @@ def main() -> int:
         "switch-in-stall": lambda: switch.in_stall(options.kernel or KERNELS),
         "switch-growth": switch.growth,
         "requests": lambda: requests.main(options.kernel or ["6.12"]),
+        "stacks": lambda: stacks.cost(options.kernel or KERNELS),
+        "stacks-size": stacks.trace_size,
+        "symbols": symbols.main,
         "node": lambda: node.main(options.kernel or KERNELS),
         "node-width": lambda: node.width(options.kernel or ["6.12"]),
         "node-growth": node.growth,

@@ -40,25 +40,28 @@ def go_programs() -> Path:
     return built("go-processors", [Path(__file__), *sorted(GO_SOURCES.glob("*.go"))], make)
 
 
+def compile_dotnet(runtimes: Path, source: Path, output: Path) -> None:
+    """Makes a program that each .NET in the folder `runtimes` can run."""
+    with conda_package("dotnet-sdk", SDK_VERSION) as prefix:
+        [compiler] = prefix.rglob("bincore/csc.dll")
+        [library] = prefix.glob("lib/dotnet/packs/NETStandard*/**/netstandard.dll")
+        command = [f"{runtimes}/opt/{DOTNET_VERSIONS[-1]}/dotnet", str(compiler), "-nologo"]
+        command += [f"-r:{library}", f"-out:{output}", str(source)]
+        subprocess.run(command, env=os.environ | {"DOTNET_ROLL_FORWARD": "Major"}, check=True)
+    options = {
+        "framework": {"name": "Microsoft.NETCore.App", "version": "3.1.0"},
+        "rollForward": "Major",
+        "configProperties": {"System.Globalization.Invariant": True},
+    }
+    output.with_suffix(".runtimeconfig.json").write_text(json.dumps({"runtimeOptions": options}))
+
+
 def dotnet_programs() -> Path:
     """Returns each .NET in /opt/VERSION, and the program /opt/Processors.dll that all can run."""
     def make(folder: Path) -> None:
         for version in DOTNET_VERSIONS:
             with conda_package("dotnet-runtime", version) as prefix:
                 shutil.copytree(prefix / "lib/dotnet", folder / "opt" / version)
-        with conda_package("dotnet-sdk", SDK_VERSION) as prefix:
-            [compiler] = prefix.rglob("bincore/csc.dll")
-            [library] = prefix.glob("lib/dotnet/packs/NETStandard*/**/netstandard.dll")
-            command = [f"{folder}/opt/{DOTNET_VERSIONS[-1]}/dotnet", str(compiler), "-nologo"]
-            command += [f"-r:{library}", f"-out:{folder}/opt/Processors.dll", str(DOTNET_SOURCE)]
-            subprocess.run(command, env=os.environ | {"DOTNET_ROLL_FORWARD": "Major"}, check=True)
-        options = {
-            "framework": {"name": "Microsoft.NETCore.App", "version": "3.1.0"},
-            "rollForward": "Major",
-            "configProperties": {"System.Globalization.Invariant": True},
-        }
-        (folder / "opt/Processors.runtimeconfig.json").write_text(
-            json.dumps({"runtimeOptions": options})
-        )
+        compile_dotnet(folder, DOTNET_SOURCE, folder / "opt/Processors.dll")
 
     return built("dotnet-processors", [Path(__file__), DOTNET_SOURCE], make)

@@ -25,8 +25,8 @@ def scripts() -> Path:
 
 
 def c_programs() -> Path:
-    """Returns block_reads, and split in five forms. Only split-static needs no C library."""
-    sources = [SOURCES / "split.c", SOURCES / "block_reads.c"]
+    """Returns block_reads, deep, and split in five forms."""
+    sources = [SOURCES / "split.c", SOURCES / "block_reads.c", SOURCES / "deep.c"]
 
     def make(folder: Path) -> None:
         def compile_c(source: Path, name: str, *flags: str) -> None:
@@ -34,6 +34,7 @@ def c_programs() -> Path:
             subprocess.run(command, check=True)
 
         compile_c(sources[1], "block_reads", "-static")
+        compile_c(sources[2], "deep", "-static")
         compile_c(sources[0], "split-static", "-static")
         compile_c(sources[0], "split")
         compile_c(sources[0], "split-no-fp", "-fomit-frame-pointer")

@@ -14,22 +14,24 @@ static double cpu_ms(void) {
     return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
 }
 
-void seventy(void) {
-    for (long i = 0; i < 70000; i++)
+void seventy(long size) {
+    for (long i = 0; i < 7 * size; i++)
         counter++;
 }
 
-void thirty(void) {
-    for (long i = 0; i < 30000; i++)
+void thirty(long size) {
+    for (long i = 0; i < 3 * size; i++)
         counter++;
 }
 
 int main(int count, char** arguments) {
     double wanted = count > 1 ? atof(arguments[1]) : 0, in_seventy = 0, now = cpu_ms(), start = now;
     while (now - start < wanted) {
-        seventy();
+        /* Rounds of one length could keep step with the samples. */
+        long size = 5000 + rand() % 10000;
+        seventy(size);
         in_seventy += cpu_ms() - now;
-        thirty();
+        thirty(size);
         now = cpu_ms();
     }
     printf("%f\n", in_seventy / (now - start));

@@ -38,11 +38,13 @@ compare() {{
     kill -STOP "$pid"
     set_limit "$name" 60000
     start_tracer "$name" record --stack-rate 997 --cgroup "$name" -o "$name.trace"
-    perf record -q -a -e cpu-clock -G "$name" -c 900001 -o /tmp/perf.data -- \\
+    # With a timer for each thread or cgroup, perf would count a context switch differently.
+    perf record -q -a -e cpu-clock -c 900001 -o /tmp/perf.data -- \\
         sh -c "kill -CONT $pid; $2; kill -STOP $pid" >/dev/null
     stop_tracers "$name"
     kill_group "$name"
-    perf report -i /tmp/perf.data --stdio -n --sort sym >"$name.perf" 2>/dev/null
+    perf script -i /tmp/perf.data -F pid,ip,sym 2>/dev/null |
+        sed -n "s/^ *$pid  *[0-9a-f]* *//p" | sort | uniq -c >"$name.perf"
     profiles "$name"
     rm "$name.trace" "$name.folded"
 }}
@@ -59,10 +61,10 @@ BOOTS = [boot("6.1", SCRIPT, folders=FOLDERS, cpus=1, memory_mib=1536)]
 
 def counts_in_perf(guest, name):
     """Returns the samples of each function that perf has named, and the number of all samples."""
-    rows = re.findall(r"^ +[\d.]+% +(\d+) +\[.\] (.*?) *$", guest.text(f"{name}.perf"), re.M)
+    rows = re.findall(r"^ *(\d+) (.*?) *$", guest.text(f"{name}.perf"), re.M)
     counts = Counter()
     for count, symbol in rows:
-        if not symbol.startswith("0x"):
+        if symbol != "[unknown]":
             counts[re.sub(r"^(Function|LazyCompile):[*~^]? ?|\.abi0$", "", symbol)] += int(count)
     return counts, sum(int(count) for count, _ in rows)
 

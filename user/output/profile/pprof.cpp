@@ -172,7 +172,7 @@ std::string pprof_bytes(const ProfileView& profiles, const ViewOptions& /*view*/
 Format pprof_format() {
     return {.name = "pprof",
             .file_ending = ".pprof",
-.other_file_ending = ".pb.gz",
+            .other_file_ending = ".pb.gz",
             .is_for_terminals = false,
             .adds_groups_up = true,
             .profile = pprof_bytes};

@@ -180,6 +180,8 @@ double unnamed_share(const Profile& profile, During during) {
 }
 
 std::string completeness_sentence(const Profile& profile, During during) {
+    if (truncated_share(profile, during) + unnamed_share(profile, during) == 0)
+        return "No stack is truncated, and the running function always has a name.";
     return format("{} of the stacks are truncated, and in {} the running function has no name.",
                   format_share(truncated_share(profile, during)),
                   format_share(unnamed_share(profile, during)));

@@ -94,13 +94,15 @@ void Process::read(std::uint32_t tid) {
 
 // If the process has gone, what was read earlier is kept for its last samples.
 void Process::read_mappings(const std::string& directory) {
-    const auto maps = read_file(directory + "/maps", max_maps_bytes);
+    // Newer kernels show the mappings to a process that may not follow this link.
+    std::string root_path = link_target(directory + "/root");
+    const auto maps =
+        root_path.empty() ? std::nullopt : read_file(directory + "/maps", max_maps_bytes);
     if (!maps) {
         problem_ = is_refusal(errno) ? FrameKind::forbidden : FrameKind::gone;
         return;
     }
     auto root = std::make_shared<RootedFs>(directory + "/root");
-    std::string root_path = link_target(directory + "/root");
     const std::string status = read_file(directory + "/status").value_or("");
     // This comes last, so it shows that all of the above is about the right program.
     const auto started = start_time_in(directory);

@@ -7,6 +7,7 @@ import { indexAfter } from "./series.js";
 // With fewer samples on one side, the two kinds of period cannot be compared.
 const MIN_SAMPLES_TO_COMPARE = 30;
 const MIN_STANDARD_ERRORS = 2.5;
+const MIN_BOX_WIDTH = 3;
 
 /**
  * Returns the samples of each box, with those of the functions that it called.
@@ -84,7 +85,7 @@ export function layOutCalls({ boxes }, callees, samplesOf, top, width) {
     const placed = callers.map((box, row) => ({ box, row, x: 0, width }));
     const scale = width / samplesOf(top);
     const place = (/** @type {number} */ box, /** @type {number} */ row, x = 0) => {
-        if (!(samplesOf(box) * scale >= 1)) return;
+        if (!(samplesOf(box) * scale >= MIN_BOX_WIDTH)) return;
         placed.push({ box, row, x, width: samplesOf(box) * scale });
         for (const callee of callees[box]) {
             place(callee, row + 1, x);

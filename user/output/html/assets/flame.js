@@ -23,12 +23,13 @@ const PERIOD_CHOICES = [
 ];
 
 /**
- * The end of a long name says more than its package, so a name that does not fit loses its path.
+* A name that does not fit loses its result type, its path and its package, one after the other.
  * @param {string} name
  * @param {number} letters
  */
 function shortenedName(name, letters) {
-    const short = name.length > letters ? name.replace(/^[^ (]*\//, "") : name;
+    const starts = [/^[^(<]* (?=\S+\()/, /^[^ (]*\//, /^([a-z][a-z\d_]*(\.|::))+(?!\d)/];
+    const short = starts.reduce((text, start) => (text.length > letters ? text.replace(start, "") : text), name);
     return short.length > letters ? `${short.slice(0, letters - 1)}…` : short;
 }
 
@@ -40,6 +41,7 @@ export class FlameGraph {
     /** This describes the view that was drawn last. */
     drawn = "";
     summary = html("p", { id: "samples", class: "quiet" });
+    scope = html("span", { class: "quiet" }, " This is about the whole trace.");
     found = html("span", { id: "found", role: "status" });
     current = html("p", { id: "current", class: "quiet screen keyboard", role: "status" });
 
@@ -79,7 +81,7 @@ export class FlameGraph {
         return section(
             "code",
             withSide("The code that used the quota"),
-            ...findings.map((sentence) => html("p", {}, sentence)),
+            html("p", {}, findings.join(" "), this.scope),
             html(
                 "p",
                 { class: "buttons screen" },
@@ -98,11 +100,11 @@ export class FlameGraph {
             ),
             this.summary,
             legend([
-                ["share-much-more", "▲▲ twice its share in stalled periods, or more"],
+                ["share-much-more", "▲▲ at least twice the share in stalled periods as in calm ones"],
                 ["share-more", "▲ more"],
                 ["share-same", "no clear difference"],
                 ["share-less", "▼ less"],
-                ["share-much-less", "▼▼ half, or less"],
+                ["share-much-less", "▼▼ at most half"],
             ]),
             this.chart,
             this.current,
@@ -193,6 +195,7 @@ export class FlameGraph {
         this.compared = canCompare(this.counts) ? this.counts : this.whole;
         this.periods.selectedIndex = PERIOD_CHOICES.findIndex(([one]) => one === view.during);
         if (this.search.value !== view.search) this.search.value = view.search;
+        this.scope.hidden = this.counts === this.whole;
         this.reset.disabled = view.box === 0;
         this.summary.textContent = this.summarySentences().join(" ");
         this.current.textContent = "";
