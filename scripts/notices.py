@@ -34,7 +34,9 @@ LIBRARIES = [
     Library("libbpf", "LGPL-2.1-only OR BSD-2-Clause", "bpf"),
     Library("libelf", "LGPL-3.0-or-later OR GPL-2.0-or-later", "elf"),
     Library("libcsv", "LGPL-2.1-or-later", "csv"),
-    Library("libiberty", "LGPL-2.1-or-later AND GPL-2.0-or-later WITH GCC-exception-2.0", "iberty"),
+    Library(
+        "libiberty", "LGPL-2.0-or-later AND GPL-2.0-or-later WITH GCC-exception-2.0", "iberty"
+    ),
     Library("libevent", "BSD-3-Clause", "event_core|event_extra|event_openssl"),
     Library("OpenSSL", "Apache-2.0", "ssl|crypto"),
     Library("ncurses", "X11", "ncursesw|tinfo"),

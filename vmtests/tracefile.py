@@ -106,6 +106,8 @@ def samples(trace: bytes) -> Iterator[tuple[int, int, list[bytes]]]:
             number = fields.unsigned()
             names[number] = fields.text()
         elif kind == 23:
-            _thread, stack = fields.unsigned(), fields.struct()
-            _language, count = stack.unsigned(), stack.unsigned()
+            fields.unsigned()  # This is the thread.
+            stack = fields.struct()
+            stack.unsigned()  # This is the language.
+            count = stack.unsigned()
             yield time, group, [names[stack.unsigned()] for _ in range(count)]

@@ -59,6 +59,16 @@ def main():
         driver.set_window_size(1100, height + frame + 48)
         driver.execute_script("document.getElementById('timeline').scrollIntoView()")
         driver.save_screenshot(str(ROOT / "docs" / "timeline.png"))
+        page = Path(folder) / "stacks.html"
+        throttlescope("report", KEPT / "stacks.trace", "-o", page)
+        driver.set_window_size(1100, 1240)
+        driver.get(f"{page.as_uri()}#group=cart")
+        WebDriverWait(driver, 30).until(lambda _: driver.find_element(By.CSS_SELECTOR, "#flame g"))
+        rows_shown = 17 * 19
+        height = driver.execute_script(top, "flame") - driver.execute_script(top, "code")
+        driver.set_window_size(1100, height + rows_shown + frame + 48)
+        driver.execute_script("document.getElementById('code').scrollIntoView()")
+        driver.save_screenshot(str(ROOT / "docs" / "flame.png"))
 
 
 main()

@@ -35,7 +35,8 @@ def test_a_sample_counts_as_stalled_if_events_lists_its_period_as_stalled():
     periods = json_lines("events", TRACE, "--cgroup", "search", "--type", "period")
     stalled = [(one["start_ns"], one["end_ns"]) for one in periods if one["kind"] != "ok"]
     found = profile_of("search", "--during", "stalled")
-    inside = [any(start <= time < end for start, end in stalled) for time, _, _ in samples_of(found)]
+    times = (time for time, _, _ in samples_of(found))
+    inside = [any(start <= time < end for start, end in stalled) for time in times]
     assert found["samples"] == sum(inside) > 100
     assert profile_of("search", "--during", "calm")["samples"] == inside.count(False)
 
@@ -66,7 +67,8 @@ def test_the_report_has_the_difference_and_says_nothing_about_a_group_with_few_s
     assert [one["name"] for one in groups["search"]["profile"]["differences"]] == [JOB]
     assert groups["batch"]["profile"]["differences"] is None
     assert "garbage collection" in throttlescope("report", TRACE, "--cgroup", "cart").stdout
-    assert not re.search("stacks  |seventy", throttlescope("report", TRACE, "--cgroup", "batch").stdout)
+    few = throttlescope("report", TRACE, "--cgroup", "batch").stdout
+    assert "samples" not in few and "seventy" not in few
 
 
 def test_a_trace_with_no_samples_is_refused_with_what_to_do():

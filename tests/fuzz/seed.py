@@ -14,5 +14,6 @@ for trace in (Path(__file__).parent.parent / "traces").glob("*.trace"):
     (folder / f"{trace.stem}-file").write_bytes(b"\0" + contents)
     (folder / f"{trace.stem}-gzip").write_bytes(b"\0" + gzip.compress(contents))
     for choices in (0x01, 0x07, 0x09, 0x19, 0x29, 0x39):
-        some = SYNC.join([records[0], records[1][:6000 if trace.stem == "stacks" else 1500], records[-1]])
+        length = 6000 if trace.stem == "stacks" else 1500
+        some = SYNC.join([records[0], records[1][:length], records[-1]])
         (folder / f"{trace.stem}-{choices}").write_bytes(bytes([choices]) + some)

@@ -1,5 +1,7 @@
-"""Fills a folder with first inputs for the fuzzer of symbols. A real Go program is far too large, so
-these are small programs with a table in each of Go's layouts."""
+"""Fills a folder with first inputs for the fuzzer of symbols.
+
+A real Go program is far too large, so these are small programs with a table in each of its layouts.
+"""
 
 import subprocess
 import sys
@@ -64,8 +66,8 @@ with tempfile.TemporaryDirectory() as scratch:
         for kind in ("-static", "-static-pie"):
             source = CODE.format(magic=magic, rest=rest, section=section, module=module)
             small = "-Wl,-z,max-page-size=16,-z,common-page-size=16,-z,noseparate-code,--build-id"
-            command = ["gcc", "-nostdlib", kind, small, "-o", f"{scratch}/program", "-xassembler", "-"]
-            subprocess.run(command, input=source.encode(), check=True)
+            command = ["gcc", "-nostdlib", kind, small, "-o", "program", "-xassembler", "-"]
+            subprocess.run(command, input=source.encode(), cwd=scratch, check=True)
             inputs.append(b"\0" + Path(scratch, "program").read_bytes())
 for number, contents in enumerate(inputs):
     (folder / f"seed-{number}").write_bytes(contents)

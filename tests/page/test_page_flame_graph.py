@@ -107,7 +107,7 @@ def test_a_wrong_address_or_an_empty_range_does_no_harm(page):
 
 
 def test_a_name_is_never_markup(page, tmp_path):
-    name = "<img src=x id=in>"
+    name = "main.<img src=ab>"
     assert len(name) == len(JOB)
     trace = tmp_path / "names.trace"
     trace.write_bytes(tracefile.with_replaced(TRACE.read_bytes(), JOB.encode(), name.encode()))

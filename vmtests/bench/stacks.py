@@ -6,7 +6,7 @@ from pathlib import Path
 from guest import programs, servers, stacks
 from guest.runner import Guest
 
-from .icount import parse_figures, peak_mib, row, run_icount
+from .icount import row, run_icount
 
 QUOTA_TARGET, SIZE_TARGET = 0.01, 1e6
 CASES = {"5 calls deep": "app 5", "127 calls deep": "app 127", "another cgroup": "other 5"}
@@ -22,7 +22,9 @@ measure() {{
         in_group ${{case% *}} deep ${{case#* }} >>"$1"
     done
 }}
-reader_time() {{ cat /proc/$reader/task/*/schedstat | awk '{{sum += $1}} END {{printf "%.0f\\n", sum}}'; }}
+reader_time() {{
+    cat /proc/$reader/task/*/schedstat | awk '{{sum += $1}} END {{printf "%.0f\\n", sum}}'
+}}
 trace() {{
     start_tracer "$1" record --cgroup app -o "/tmp/$1.trace" $2
     reader=$(cat "/tmp/$1.pid")
@@ -30,7 +32,6 @@ trace() {{
     reader_time >"$1.reader"
     measure "$1"
     reader_time >>"$1.reader"
-    memory_of "$reader" >"$1.memory"
     stop_tracers "$1"
 }}
 measure nothing
@@ -63,7 +64,8 @@ measure Go 1000
 serve app 8000 node --perf-basic-prof --interpreted-frames-native-stack --logfile=/tmp/log \\
     --no-logfile-per-isolate /etc/programs/service.js
 measure Node.js 1000
-serve app 8000 /{programs.JAVA_HOME}/bin/java -Xmx128m -XX:+PreserveFramePointer -cp /etc/programs Service
+serve app 8000 /{programs.JAVA_HOME}/bin/java -Xmx128m -XX:+PreserveFramePointer \\
+    -cp /etc/programs Service
 hey -z 20s -c 8 http://127.0.0.1:8000/order?items=8000 >/dev/null
 {stacks.JCMD} "$(pid_in app)" Compiler.perfmap
 measure Java 8000
@@ -72,7 +74,7 @@ measure Java 8000
 
 def cost(kernels: list[str]) -> bool:
     print("The CPU time that sampling at the default rate adds to a program.\n")
-    print(row("kernel", "tool", *CASES, "the reader", "peak memory", header=True))
+    print(row("kernel", "tool", *CASES, "the reader", header=True))
     meets_target = True
     for kernel in kernels:
         guest = Guest(kernel, cpus=1, folders=(stacks.scripts, stacks.c_programs, stacks.perf))
@@ -84,15 +86,18 @@ def cost(kernels: list[str]) -> bool:
         def added(name: str, baseline: str) -> list[float]:
             return [one / other - 1 for one, other in zip(numbers(name), numbers(baseline))]
 
-        reader = {name: numbers(f"{name}.reader") for name in ("with", "without")}
-        reader_ns = sum(sign * (reader[name][1] - reader[name][0]) for sign, name in ((1, "with"), (-1, "without")))
-        memory = [peak_mib(parse_figures(files[f"{name}.memory"])) for name in reader]
+        def reader_time(name: str) -> int:
+            before, after = numbers(f"{name}.reader")
+            return after - before
+
+        reader_ns = reader_time("with") - reader_time("without")
         ours = added("with", "without")
         print(row(
             Path(kernel).name, "`--stacks`", *(f"{share:.3%}" for share in ours),
-            f"{reader_ns / sum(numbers('with')[:2]):.2%}", f"+{memory[0] - memory[1]:.0f} MiB",
+            f"{reader_ns / sum(numbers('with')[:2]):.2%}",
         ))
-        print(row("", "`perf record -g`", *(f"{share:.3%}" for share in added("perf", "nothing")), "", ""))
+        theirs = added("perf", "nothing")
+        print(row("", "`perf record -g`", *(f"{share:.3%}" for share in theirs), ""))
         meets_target &= max(ours) < QUOTA_TARGET
     return meets_target
 
@@ -104,7 +109,8 @@ def trace_size() -> bool:
         servers.node, servers.debian_programs,
     )
     files = run_icount(Guest("6.12", memory_mib=2048, folders=folders), SIZE, shift=3)
-    print(row("service", "usage", "unnamed", "without `--stacks`", "with it", "`perf record -g`", header=True))
+    tools = ("without `--stacks`", "with it", "`perf record -g`")
+    print(row("service", "usage", "unnamed", *tools, header=True))
     meets_target = True
     for name in ("Go", "Node.js", "Java"):
         summary = json.loads(files[f"{name}.json"])

@@ -31,21 +31,23 @@ def real_program(package: str, version: str, name: str) -> Path:
 
 
 def program_of_symbols() -> Path:
-    """Returns 200 MB that are nearly all symbols, which is the worst case for a file of that size."""
+    """Returns 200 MB that are nearly all symbols, which is the worst case for that size."""
     def make(folder: Path) -> None:
         with open(folder / "all.s", "w") as source:
             source.write(".globl _start\n_start:\n")
             for number in range(FUNCTIONS):
                 name = f"_ZN4shop9inventory{'9warehouse' * 6}16function{number:08}ERKSt6vectorIiE"
-                source.write(f".globl {name}\n.type {name},@function\n{name}: .skip 6\n.size {name},6\n")
-        subprocess.run(["gcc", "-nostdlib", "-static", "all.s", "-o", "all"], cwd=folder, check=True)
+                source.write(f".globl {name}\n.type {name},@function\n")
+                source.write(f"{name}: .skip 6\n.size {name},6\n")
+        command = ["gcc", "-nostdlib", "-static", "all.s", "-o", "all"]
+        subprocess.run(command, cwd=folder, check=True)
         (folder / "all.s").unlink()
 
     return cached(f"symbols-{FUNCTIONS}", make) / "all"
 
 
 def addresses_in(path: Path) -> str:
-    sections = subprocess.check_output(["readelf", "--sections", "--wide", path], text=True)
+    sections = subprocess.run(["readelf", "-SW", path], capture_output=True, text=True).stdout
     [(start, size)] = re.findall(r" \.text +PROGBITS +(\w+) \w+ (\w+)", sections)
     chosen = random.Random(1).sample(range(int(size, 16)), ADDRESSES)
     return "".join(f"{int(start, 16) + offset:x}\n" for offset in chosen)
@@ -67,5 +69,6 @@ def main() -> bool:
         costs = (f"{one.seconds:.2f} s, {one.peak_mib:.0f} MiB" for one in (ours, theirs))
         named = sum(map(bool, names)) / ADDRESSES
         print(row(label, f"{path.stat().st_size / 1e6:.0f} MB", f"{named:.0%}", *costs), flush=True)
-        meets_targets &= ours.seconds < TARGET_SECONDS and ours.peak_mib < TARGET_MIB and named > 0.9
+        meets_targets &= ours.seconds < TARGET_SECONDS and ours.peak_mib < TARGET_MIB
+        meets_targets &= named > 0.9
     return meets_targets

@@ -13,7 +13,7 @@ from .programs import JAVA_HOME, _debian
 from .servers import built
 
 SOURCE = Path(__file__).resolve().parent.parent / "jvms/Processors.java"
-LIBRARIES = "c.so.6 m.so.6 dl.so.2 pthread.so.0 rt.so.1 util.so.1 z.so.1 gcc_s.so.1 stdc++.so.6".split()
+LIBRARIES = "c.so.6 m.so.6 dl.so.2 pthread.so.0 rt.so.1 z.so.1 gcc_s.so.1 stdc++.so.6".split()
 # The guest's files are in its memory, so the large ones that a small program never opens stay out.
 UNUSED = shutil.ignore_patterns(
     "src.zip", "ct.sym", "tools.jar", "client", "classes_*.jsa", "ext", "fonts", "lib*awt*", "jvm"

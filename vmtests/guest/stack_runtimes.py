@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 from . import go_and_dotnet
+from .debian import unpack
 from .jvms import conda_package
 from .servers import built
 from .stacks import SOURCES
@@ -13,14 +14,19 @@ from .stacks import SOURCES
 # There is a release for each layout of Go's table, and for each place where the linker puts it.
 GO_VERSIONS = ["1.12.17", "1.15.11", "1.16.10", "1.18.5", "1.21.13", "1.25.10", "1.26.3"]
 # These are the options of the build. The system's linker puts C code before the Go code.
+_EXTERNAL = "-ldflags=-s -w -linkmode=external -extld=gcc"
 GO_BUILDS = {
     "plain": ("-ldflags=-s -w",),
     "pie": ("-buildmode=pie", "-ldflags=-s -w"),
-    "cgo": ("-ldflags=-s -w -linkmode=external -extld=gcc",),
-    "cgo-pie": ("-buildmode=pie", "-ldflags=-s -w -linkmode=external -extld=gcc"),
-    "lld-pie": ("-buildmode=pie", "-ldflags=-s -w -linkmode=external -extld=gcc -extldflags=-fuse-ld=lld"),
+    "cgo": (_EXTERNAL,),
+    "cgo-pie": ("-buildmode=pie", _EXTERNAL),
+    "lld-pie": ("-buildmode=pie", f"{_EXTERNAL} -extldflags=-fuse-ld=lld"),
 }
-PYTHON = "3.12.15"
+_LIBRARIES = "/opt/python/usr/lib/x86_64-linux-gnu"
+PYTHON = (
+    f"env PYTHONHOME=/opt/python/usr {_LIBRARIES}/ld-linux-x86-64.so.2"
+    f" --library-path {_LIBRARIES} /opt/python/usr/bin/python3.13"
+)
 DOTNET = f"/opt/{go_and_dotnet.DOTNET_VERSIONS[-1]}/dotnet"
 
 
@@ -54,13 +60,14 @@ def go_programs() -> Path:
 
 
 def python() -> Path:
-    """Returns /opt/python/bin/python3.12."""
+    """Returns Debian 13's python3.13, and python3.13d, which alone has frame pointers."""
     def make(folder: Path) -> None:
-        with conda_package("python", PYTHON) as prefix:
-            home = folder / "opt/python"
-            shutil.copytree(prefix / "lib/python3.12/encodings", home / "lib/python3.12/encodings")
-            (home / "bin").mkdir()
-            shutil.copy(prefix / "bin/python3.12", home / "bin")
+        packages = ["python3.13-minimal", "libpython3.13-minimal", "python3.13-dbg"]
+        (folder / "opt").mkdir()
+        unpack(folder / "opt/python", "trixie", [*packages, "libc6", "zlib1g", "libexpat1"])
+        for unused in ("share", "lib/debug", "lib/x86_64-linux-gnu/gconv"):
+            shutil.rmtree(folder / "opt/python/usr" / unused, ignore_errors=True)
+        shutil.rmtree(folder / "opt/python/usr/lib64")
 
     return built("stacks-python", [Path(__file__)], make)
 

@@ -42,11 +42,16 @@ def c_programs() -> Path:
         compile_c(sources[0], "split-debug-file", "-Wl,--build-id=0xabcdef0123")
         program, symbols = folder / "bin/split-debug-file", folder / "usr/lib/debug/.build-id/ab"
         symbols.mkdir(parents=True)
-        subprocess.run(["objcopy", "--only-keep-debug", program, symbols / "cdef0123.debug"], check=True)
+        command = ["objcopy", "--only-keep-debug", str(program), str(symbols / "cdef0123.debug")]
+        subprocess.run(command, check=True)
         subprocess.run(["strip", program], check=True)
         add_libraries(Path("/"), str(folder / "bin/split"), folder)
 
     return built("stacks-c", [Path(__file__), *sources], make)
+
+
+def static_split() -> Path:
+    return c_programs() / "bin/split-static"
 
 
 def go_programs() -> Path:

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from api_server import api_server, free_port, kubeconfig, wait_until
-from guest import network, node, prometheus
+from guest import network, node, prometheus, stacks
 from guest.runner import Guest, run
 from real_node import SOFTWARE
 
@@ -29,7 +29,7 @@ class Node:
         drivers = functools.partial(network.drivers, kernel)
         self.guest = Guest(
             kernel, cgroup=cgroup, parallel=True, memory_mib=2560, disk=node.disk, timeout_s=7200,
-            programs=(node.kubelet, drivers, prometheus.server, *images),
+            programs=(node.kubelet, drivers, prometheus.server, stacks.static_split, *images),
             kernel_arguments="net.ifnames=0",
             qemu_arguments=(
                 *("-netdev", f"user,id=net,{forwards}"),

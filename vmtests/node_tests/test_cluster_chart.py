@@ -176,3 +176,17 @@ def test_tracing_in_the_daemonsets_pod_ends_when_the_laptop_is_lost(laptop):
     # The laptop wakes up.
     run.signal(signal.SIGCONT)
     assert "was cut short" in laptop.finish(run, 1).err
+
+
+def test_stacks_use_the_daemonsets_pod_only_with_the_value_stacks(laptop):
+    arguments = f"profile {laptop.pod_on('node-a')} -n shop -c app --duration 5s --json"
+    run = laptop.run(arguments)
+    assert "The chart's value stacks" in run.err and "Starting a temporary pod" in run.err
+    laptop.cluster.run(
+        f"{helm.program()} upgrade tracer {package('throttlescope', '.tgz')} -n monitoring"
+        " --reuse-values --set 'stacks=true,extraCapabilities={SYS_RESOURCE,SYS_ADMIN}'"
+        " && kubectl rollout status -n monitoring daemonset/throttlescope --timeout=5m"
+    )
+    run = laptop.run(f"{arguments} --context alice --tracer-namespace monitoring")
+    assert "Using the DaemonSet's pod" in run.err and "cannot be named" not in run.err
+    assert "busybox" in {one["file"] for one in run.json()["functions"]}

@@ -1,14 +1,17 @@
 """Runs the kubectl plugin on a real cluster in which nothing is installed."""
 
+import base64
 import json
 import re
 import shlex
 import signal
 import subprocess
+import zlib
 
 import pytest
 import tracefile
 from api_server import programs, wait_until
+from guest import go
 from laptop import PATIENCE, assert_shows_the_spinner, container, laptop_and_cluster, pod
 from mac_tools import SHELLS
 from product import json_lines
@@ -127,6 +130,28 @@ def test_with_runtimes_the_pod_sees_the_nodes_processes(laptop):
     [group] = laptop.run("go -n shop --runtimes --duration 5s --json").json()["groups"]
     assert [runtime["kind"] for runtime in group["runtimes"]] == ["go"]
     laptop.cluster.run("kubectl delete pod go -n shop")
+
+
+def test_a_profile_names_a_pods_code_and_the_report_has_a_flame_graph(laptop):
+    server = container("spin", "exec /programs/split-static 9000000", "100m")
+    server["volumeMounts"] = [{"name": "programs", "mountPath": "/programs"}]
+    server["securityContext"] = {"runAsUser": 1000}
+    manifest = pod("spin", "node-a", server)
+    manifest["spec"]["volumes"] = [{"name": "programs", "hostPath": {"path": "/usr/local/bin"}}]
+    laptop.cluster.apply(manifest)
+    laptop.wait_until_running("spin")
+
+    run = laptop.run("profile spin -n shop --duration 10s -o cpu.pprof --save spin.trace")
+    assert "also needs the capability SYS_ADMIN" in run.err and "cannot be named" not in run.err
+    assert " seventy\n" in go.run_go("1.19", "tool", "pprof", "-top", laptop.folder / "cpu.pprof")
+    [found] = json_lines("profile", laptop.folder / "spin.trace")
+    assert found["name"] == "shop/spin/spin" and found["unnamed_share"] < 0.1
+
+    laptop.run("spin -n shop --stacks --duration 5s -o spin.html")
+    page = (laptop.folder / "spin.html").read_text()
+    [group] = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])["groups"]
+    assert b"seventy" in zlib.decompress(base64.b64decode(group["profile"]["names"]))
+    laptop.cluster.run("kubectl delete pod spin -n shop")
 
 
 def test_top_shows_the_pod_and_a_report_has_colours_on_a_terminal(laptop, one_pod):

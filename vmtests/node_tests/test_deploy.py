@@ -1,6 +1,7 @@
 """Runs the unchanged files of deploy/ under real systemd and a real kubelet."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -30,6 +31,22 @@ systemctl stop throttlescope
 systemctl show -P Result throttlescope >result
 journalctl -u throttlescope --no-pager >journal
 attempt trace throttlescope report --json /var/lib/throttlescope/shop*.trace
+"""
+
+MANUAL = (DEPLOY.parent / "docs/deploying.md").read_text()
+[STACKS_SETTINGS] = re.findall(r"```ini\n(.*?)```", MANUAL, re.S)
+UNIT += f"""
+mkdir /etc/systemd/system/throttlescope.service.d
+echo '{STACKS_SETTINGS}' >/etc/systemd/system/throttlescope.service.d/override.conf
+echo 'OPTIONS=--stacks --flight-dir /var/lib/throttlescope --trigger stall>50ms' \\
+    >/etc/default/throttlescope
+rm /var/lib/throttlescope/*
+systemctl daemon-reload
+systemctl start throttlescope
+await sh -c 'ls /var/lib/throttlescope/shop*.trace'
+systemctl stop throttlescope
+journalctl -u throttlescope --no-pager >stacks.journal
+attempt profile throttlescope profile --json /var/lib/throttlescope/shop*.trace
 """
 
 
@@ -127,6 +144,13 @@ def test_the_unit_runs_without_root_and_names_services_and_containers(guest):
     assert guest.summary("trace")["groups"][0]["name"] == "shop.service"
     assert guest.text("result") == "success\n"
     assert "throttlescope" not in guest.text("verify.err")
+
+
+@on(UNITS)
+def test_the_unit_names_code_with_the_settings_in_the_manual(guest):
+    assert "cannot be named" not in guest.text("stacks.journal")
+    [found] = guest.records("profile.out")
+    assert any(one["file"] == "workload" and one["name"] for one in found["functions"])
 
 
 @on(PODS)

@@ -3,7 +3,7 @@
 import pytest
 from boots import boot, on
 from guest import go_and_dotnet, jvms, stack_runtimes, stacks
-from guest.stack_runtimes import DOTNET, GO_BUILDS, GO_VERSIONS
+from guest.stack_runtimes import DOTNET, GO_BUILDS, GO_VERSIONS, PYTHON
 from profiles import folded, profile, share, share_calling
 
 GO_PROGRAMS = [
@@ -33,9 +33,8 @@ sample() {{
     kill_group "$group"
     profiles "$group"
 }}
-python="env PYTHONHOME=/opt/python /opt/python/bin/python3.12 -S"
-sample python $python -X perf /etc/stacks/work.py
-sample plain-python $python /etc/stacks/work.py
+sample python {PYTHON}d -S -X perf /etc/stacks/work.py
+sample plain-python {PYTHON} -S /etc/stacks/work.py
 sample dotnet env DOTNET_PerfMapEnabled=1 {DOTNET} /opt/Work.dll
 sample plain-dotnet {DOTNET} /opt/Work.dll
 """
@@ -56,7 +55,7 @@ def test_a_stripped_go_program_is_named_from_its_own_table(guest, program):
 @on(RUNTIME_BOOTS)
 def test_python_functions_are_named_with_the_flag_that_the_note_gives(guest):
     assert "-X perf" in " ".join(profile(guest, "plain-python", "plain-python")["notes"])
-    assert share(profile(guest, "python", "python"), "py::count_primes", "with_calls") > 0
+    assert share(profile(guest, "python", "python"), "py::count_primes", "with_calls") > 0.8
 
 
 @on(RUNTIME_BOOTS)

@@ -13,7 +13,9 @@ SCRIPT = f"""
 {stacks.FUNCTIONS}
 for group in {GROUPS}; do make_group $group 60000; done
 make_group other 20000
-count_timers() {{ ls -l "/proc/$(cat "/tmp/$1.pid")/fd" | grep -c perf_event >"$1.timers" || true; }}
+count_timers() {{
+    ls -l "/proc/$(cat "/tmp/$1.pid")/fd" | grep -c perf_event >"$1.timers" || true
+}}
 start_tracer plain --json --attach $ATTACH
 count_timers plain
 stop_tracers plain
@@ -145,7 +147,7 @@ def test_without_frame_pointers_the_leaf_is_right_and_the_flag_is_named(guest):
     found = profile(guest, "c", "no-fp")
     assert share(found, "seventy") + share(found, "thirty") > 0.85
     assert found["truncated_share"] > 0.85
-    assert re.search("'split-no-fp' has no frame pointers.*-fno-omit-frame-pointer", found["notes"][0])
+    assert re.search("'split-no-fp' has no frame pointers.* -fno-omit-frame", found["notes"][0])
 
 
 @on(BOOTS)
@@ -182,7 +184,7 @@ def test_a_stripped_go_services_garbage_collection_is_what_differs(guest):
     assert int(guest.text("gc.collections")) >= 4
     [difference] = profile(guest, "gc", "gc")["differences"]
     assert difference["kind"] == "garbage_collection"
-    sentence = r"In stalled periods, \d\d% of the CPU time was garbage collection, against <?\d+% oth"
+    sentence = r"In stalled periods, \d\d% of the CPU time was garbage collection, against <?\d+%"
     assert re.search(sentence, guest.text("gc.report"))
 
 

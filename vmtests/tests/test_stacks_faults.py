@@ -50,7 +50,8 @@ in_group plugged taskset 2 split 400 >/dev/null
 stop_tracers plugged
 profiles plugged
 
-start_tracer serve serve --stacks --flight-dir /out/traces --trigger 'stall>30ms' --keep 2s --after 2s
+start_tracer serve serve --stacks --flight-dir /out/traces --trigger 'stall>30ms' \\
+    --keep 2s --after 2s
 pause 11
 in_group flight split 1500 >/dev/null
 pause 2

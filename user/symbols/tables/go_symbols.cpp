@@ -104,36 +104,54 @@ std::uint64_t text_start_in_module(const ElfFile& elf, std::uint64_t table, std:
                : 0;
 }
 
+// Returns the addresses in a list of functions, if the linker has left them to the loader.
+std::vector<std::uint64_t> relocated_starts(const ElfFile& elf, std::uint64_t offset,
+                                            std::uint64_t count) {
+    constexpr std::uint64_t pair_bytes = 2 * sizeof(GElf_Addr);
+    const auto list = elf.address_of(offset);
+    if (!list || elf.read_table<GElf_Addr>(ELF_T_ADDR, offset, 1) != std::vector<GElf_Addr>{0})
+        return {};
+    std::vector<std::uint64_t> starts(count + 1);
+    for_each_relocation(elf, [&](std::uint64_t place, std::uint64_t value) {
+        if ((place - *list) % pair_bytes == 0 && (place - *list) / pair_bytes <= count)
+            starts[(place - *list) / pair_bytes] = value;
+    });
+    return starts;
+}
+
 // The list has a pair for each function: its address, and the offset of its description. One more
-// address ends the last function.
-template <typename Word>
+// address ends the last function. `start_of` gets the index of each pair and its address.
+template <typename Word, typename StartOf>
 SymbolTable read_functions(const ElfFile& elf, Elf_Type type, std::uint64_t offset,
-                           std::uint64_t count, std::uint64_t text_start) {
+                           std::uint64_t count, StartOf start_of) {
     SymbolTable table;
     table.reserve(count);
-    std::optional<std::array<Word, 2>> previous;
+    Symbol previous;
+    std::size_t index = 0;
     bool is_sorted = true;
     elf.for_each<std::array<Word, 2>>(
-        type, offset, count + 1, [&](const std::array<Word, 2>& next) {
-            const auto [start, description] = previous.value_or(next);
-            is_sorted = is_sorted && start <= next[0];
-            if (start < next[0])
-                table.add({text_start + start, static_cast<std::uint32_t>(next[0] - start),
-                           static_cast<std::uint32_t>(description)});
-            previous = next;
+        type, offset, count + 1, [&](const std::array<Word, 2>& pair) {
+            const std::uint64_t start = start_of(index, pair[0]);
+            is_sorted = is_sorted && previous.address <= start;
+            previous.size = static_cast<std::uint32_t>(start - previous.address);
+            if (index++ > 0 && previous.size > 0)
+                table.add(previous);
+            previous = {start, 0, static_cast<std::uint32_t>(pair[1])};
         });
     return is_sorted ? std::move(table) : SymbolTable();
 }
 
 } // namespace
 
-GoSymbols::GoSymbols(const ElfFile& elf, bool is_go) : elf_(elf) {
+GoSymbols::GoSymbols(const ElfFile& elf) : elf_(elf) {
     for (const char* name : {".gopclntab", ".data.rel.ro.gopclntab"}) {
         if (const GElf_Shdr* section = elf.section(name);
             section != nullptr && read_table_at(section->sh_offset))
             return;
     }
-    if (!is_go)
+    // The search is slow, so it is only for a file that may be a Go program.
+    if (!elf.sections().empty() && elf.section(".note.go.buildid") == nullptr &&
+        elf.section(".go.buildinfo") == nullptr)
         return;
     int candidates = 0;
     std::uint64_t matches = 0;
@@ -168,10 +186,16 @@ bool GoSymbols::read_table_at(std::uint64_t offset) {
         if (text == 0)
             text = text_start_in_module(elf_, *address, *address + names);
         if (text != 0)
-            table_ = read_functions<GElf_Word>(elf_, ELF_T_WORD, functions, count, text);
+            table_ = read_functions<GElf_Word>(
+                elf_, ELF_T_WORD, functions, count,
+                [&](std::size_t /*index*/, std::uint64_t start) { return text + start; });
         name_field_offset_ = descriptions + sizeof(GElf_Word);
     } else {
-        table_ = read_functions<GElf_Xword>(elf_, ELF_T_XWORD, functions, count, 0);
+        const std::vector<std::uint64_t> starts = relocated_starts(elf_, functions, count);
+        table_ = read_functions<GElf_Xword>(elf_, ELF_T_XWORD, functions, count,
+                                            [&](std::size_t index, std::uint64_t start) {
+                                                return starts.empty() ? start : starts[index];
+                                            });
         name_field_offset_ = descriptions + sizeof(GElf_Xword);
     }
     return table_.size() > 0;

@@ -9,9 +9,8 @@ namespace ts::symbols {
 
 class GoSymbols {
 public:
-    // The table is empty unless the file was built by Go 1.2 or later. The search for a table that
-    // has no section of its own is slow, so it is done only if `is_go` is true.
-    GoSymbols(const ElfFile& elf, bool is_go);
+    // The table is empty unless the file was built by Go 1.2 or later.
+    explicit GoSymbols(const ElfFile& elf);
 
     // Returns an empty text if the address is not in Go code.
     [[nodiscard]] std::string name_at(std::uint64_t address) const;

@@ -1,7 +1,5 @@
 #include "symbols/tables/program_symbols.hpp"
 
-#include "node/runtimes/go_buildinfo.hpp"
-
 namespace ts::symbols {
 namespace {
 
@@ -14,16 +12,11 @@ Fd open_debug_file(const ElfFile& elf, const RootedFs& root) {
     return path.empty() ? Fd() : root.open_file(path);
 }
 
-// Searching a large file that has no sections is slow, but such files are rare.
-bool is_built_by_go(const ElfFile& elf, const Fd& file) {
-    return elf.section(".note.go.buildid") != nullptr || read_go_build(file);
-}
-
 } // namespace
 
 ProgramSymbols::ProgramSymbols(const Fd& file, std::string name, const RootedFs& root)
     : name_(std::move(name)), elf_(file), debug_file_(open_debug_file(elf_, root)),
-      debug_elf_(debug_file_), go_(elf_, is_built_by_go(elf_, file)),
+      debug_elf_(debug_file_), go_(elf_),
       symbols_(debug_elf_.section(".symtab") != nullptr ? debug_elf_ : elf_) {}
 
 std::shared_ptr<const Frame> ProgramSymbols::frame_at(std::uint64_t offset,

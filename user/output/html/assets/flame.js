@@ -23,13 +23,16 @@ const PERIOD_CHOICES = [
 ];
 
 /**
-* A name that does not fit loses its result type, its path and its package, one after the other.
+ * A name that does not fit loses its result type, its path and its package, one after the other.
  * @param {string} name
  * @param {number} letters
  */
 function shortenedName(name, letters) {
     const starts = [/^[^(<]* (?=\S+\()/, /^[^ (]*\//, /^([a-z][a-z\d_]*(\.|::))+(?!\d)/];
-    const short = starts.reduce((text, start) => (text.length > letters ? text.replace(start, "") : text), name);
+    const short = starts.reduce(
+        (text, start) => (text.length > letters ? text.replace(start, "") : text),
+        name,
+    );
     return short.length > letters ? `${short.slice(0, letters - 1)}…` : short;
 }
 
@@ -100,7 +103,10 @@ export class FlameGraph {
             ),
             this.summary,
             legend([
-                ["share-much-more", "▲▲ at least twice the share in stalled periods as in calm ones"],
+                [
+                    "share-much-more",
+                    "▲▲ at least twice the share in stalled periods as in calm ones",
+                ],
                 ["share-more", "▲ more"],
                 ["share-same", "no clear difference"],
                 ["share-less", "▼ less"],
