@@ -12,10 +12,10 @@ check_writable() {
 
 may_hold_trace() {
     case $1 in
-    *.pb.gz) false ;;
-    *.trace | *.trace.* | *.gz | *.tar | *.zst | *.xz | *.zip) [ -s "$1" ] ;;
-    *) [ -f "$1" ] && [ "$(head -c 8 <"$1" | LC_ALL=C tr -cd '[:upper:]')" = TSCOPE ] ;;
+    *.pb.gz) ;;
+    *.trace | *.trace.* | *.gz | *.tar | *.zst | *.xz | *.zip) [ -s "$1" ]; return ;;
     esac
+    [ -f "$1" ] && [ "$(head -c 8 <"$1" | LC_ALL=C tr -cd '[:upper:]')" = TSCOPE ]
 }
 
 check_output_files() {

@@ -57,8 +57,9 @@ void write_profiles(const Summary& total) {
             flame_graph_json(group, total, 5).dump();
         }
     }
+    Output output("/dev/null");
     for (const Format* format : formats_with(&Format::profile))
-        format->profile(profiles, {});
+        format->profile(output, profiles, {});
 }
 
 void exercise(std::string_view bytes, unsigned choices) {

@@ -1,3 +1,4 @@
+#include "base/file.hpp"
 #include "output/format.hpp"
 #include "output/text/report.hpp"
 #include "stacks.hpp"
@@ -13,7 +14,11 @@ Summary summary_of(int periods, const event::Sample& when_stalled) {
 }
 
 std::string written(const Summary& total, const char* format, During during = During::all) {
-    return find_format(format)->profile({total, {total.groups.data()}, during}, {});
+    const FakeRoot folder{};
+    Output output(folder.path() + "/out");
+    find_format(format)->profile(output, {total, {total.groups.data()}, during}, {});
+    output.flush();
+    return read_file(folder.path() + "/out").value_or("");
 }
 
 TEST(FoldedFormat, HasTheGroupTheThreadAndThenTheOutermostFunctionFirst) {

@@ -138,13 +138,16 @@ TEST(KernelSymbols, NamesCodeAndNotDataOrPadding) {
                                       "ffffffff81000100 T __pfx_vfs_read\n"
                                       "ffffffff81000110 T vfs_read\n"
                                       "ffffffff81000200 D jiffies\n"
-                                      "ffffffffc0000000 t nft_do_chain\t[nf_tables]\n"},
+                                      "ffffffffc0000000 t nft_do_chain\t[nf_tables]\n"
+                                      "ffffffffc0100000 t bpf_prog_abc_sample_stack\t[bpf]\n"},
                         {"/hidden", "0000000000000000 T vfs_read\n"}};
     KernelSymbols symbols(root.path() + "/kallsyms");
     EXPECT_EQ(symbols.frame_at(0xffffffff81000004)->function, "entry_SYSCALL_64");
     EXPECT_EQ(symbols.frame_at(0xffffffff81000210)->function, "vfs_read");
     EXPECT_EQ(symbols.frame_at(0xffffffffc0000010)->function, "nft_do_chain");
     EXPECT_EQ(*symbols.frame_at(0xffffffffa0000000), (Frame{"", "", FrameKind::kernel}));
+    EXPECT_EQ(symbols.frame_at(0xffffffffc0002000)->function, "") << "a module that came later";
+    EXPECT_EQ(symbols.frame_at(0xffffffffc0108000)->function, "[bpf]");
     EXPECT_TRUE(KernelSymbols(root.path() + "/hidden").is_empty());
 }
 

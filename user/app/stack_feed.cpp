@@ -24,7 +24,7 @@ void StackFeed::poll() {
     merger_.add_lost(sampler_.drain([this](RecordBytes record) { merger_.add(record); }));
     merger_.release();
     if (const Time time = now(); time >= next_cpu_check_) {
-        next_cpu_check_ = time + std::chrono::milliseconds(500);
+        next_cpu_check_ = time + std::chrono::seconds(1);
         sampler_.follow_online_cpus();
     }
 }

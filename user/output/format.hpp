@@ -75,12 +75,13 @@ struct Format {
     Renderer<StallDetail, Host> stall_detail = nullptr;
     Renderer<MultiTrace> multi_trace = nullptr;
     Renderer<Assessment, Summary> forecast = nullptr; // The summary is of the trace.
-    Renderer<ProfileView> profile = nullptr;
     Renderer<LimitTree> limits = nullptr;
     Renderer<ContainerResources> conversion = nullptr;
     Renderer<DoctorReport> doctor = nullptr;
     Renderer<rightsize::Plan> sizing = nullptr;
 
+    // Folded stacks can be far larger than the profile, so these do not return one text.
+    void (*profile)(Output&, const ProfileView&, const ViewOptions&) = nullptr;
     std::unique_ptr<LiveWriter> (*live)(Output&, const ViewOptions&) = nullptr;
     std::unique_ptr<EventWriter> (*events)(Output&, const EventTypes&) = nullptr;
     std::unique_ptr<SampleWriter> (*samples)(Output&, const ViewOptions&,

@@ -13,6 +13,8 @@ using namespace std::chrono_literals;
 // The thread may use this much CPU time at once, and one part in this many of a CPU on average.
 constexpr Duration max_budget = 10s;
 constexpr int share_of_cpu = 5;
+// A job that reads no table takes far less than this, and does not count.
+constexpr Duration max_ordinary_cost = 2ms;
 
 } // namespace
 
@@ -20,7 +22,8 @@ void Namer::update_budget() {
     const Clock::time_point now = Clock::now();
     const Duration cpu_time = thread_cpu_time();
     budget_ += (now - std::exchange(budget_updated_, now)) / share_of_cpu;
-    budget_ = std::min(budget_, max_budget) - (cpu_time - std::exchange(cpu_time_, cpu_time));
+    const Duration used = cpu_time - std::exchange(cpu_time_, cpu_time);
+    budget_ = std::min(budget_, max_budget) - (used > max_ordinary_cost ? used : Duration());
 }
 
 ProgramSymbols* Namer::program_of(const std::shared_ptr<const OpenFile>& file) {

@@ -8,13 +8,14 @@
 #include <condition_variable>
 #include <deque>
 #include <thread>
+#include <utility>
 
 namespace ts::symbols {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t max_stuck_threads = 8;
+constexpr std::size_t max_stuck_threads = 4;
 constexpr Clock::duration clean_up_interval = 2s;
 
 // A Queue feeds one thread, and knows what that thread is busy with.
@@ -26,10 +27,12 @@ public:
         changed_.notify_one();
     }
 
-    void close() {
+    // Returns the jobs that were waiting.
+    std::deque<std::shared_ptr<Job>> close() {
         const std::lock_guard lock(mutex_);
         is_closed_ = true;
         changed_.notify_one();
+        return std::exchange(jobs_, {});
     }
 
     // Runs the jobs until the queue is closed, and passes each one on.
@@ -108,8 +111,8 @@ bool shows_node_processes(const std::string& proc) {
     return read_file(proc + "/2/comm") == "kthreadd\n";
 }
 
-Symbolizer::Symbolizer(std::string proc, Duration patience)
-    : proc_(std::move(proc)), patience_(patience), threads_(Threads::start(proc_)) {}
+Symbolizer::Symbolizer(std::string proc)
+    : proc_(std::move(proc)), threads_(Threads::start(proc_)) {}
 
 Symbolizer::~Symbolizer() {
     if (threads_)
@@ -119,17 +122,24 @@ Symbolizer::~Symbolizer() {
 void Symbolizer::replace_stuck_threads() {
     std::erase_if(stuck_, [](const auto& one) { return one.first.expired(); });
     if (threads_) {
-        const Clock::time_point long_ago = Clock::now() - patience_;
+        const Clock::time_point long_ago = Clock::now() - patience;
         std::optional<GroupId> cgroup = threads_->to_locate.busy_since_before(long_ago);
         if (!cgroup)
             cgroup = threads_->to_name.busy_since_before(long_ago);
         if (!cgroup)
             return;
-        threads_->close();
-        stuck_.emplace_back(std::exchange(threads_, nullptr), *cgroup);
+        stuck_.emplace_back(threads_, *cgroup);
     }
-    if (stuck_.size() < max_stuck_threads)
-        threads_ = Threads::start(proc_);
+    const std::shared_ptr<Threads> old = std::exchange(
+        threads_, stuck_.size() < max_stuck_threads ? Threads::start(proc_) : nullptr);
+    if (!old)
+        return;
+    for (const auto queue : {&Threads::to_name, &Threads::to_locate}) {
+        for (std::shared_ptr<Job>& job : (*old.*queue).close()) {
+            if (threads_ && job->raw.cgroup != stuck_.back().second)
+                (*threads_.*queue).push(std::move(job));
+        }
+    }
 }
 
 std::shared_ptr<Job> Symbolizer::submit(RawStack raw) {

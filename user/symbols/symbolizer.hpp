@@ -11,10 +11,10 @@ class Symbolizer {
 public:
     // If a thread is stuck for this long, new threads take over. The cgroup that caused it is not
     // read until the old thread has returned.
-    static constexpr Duration default_patience = std::chrono::seconds(5);
+    static constexpr Duration patience = std::chrono::seconds(5);
 
     // `proc` is where the node's /proc is mounted.
-    explicit Symbolizer(std::string proc, Duration patience = default_patience);
+    explicit Symbolizer(std::string proc);
     Symbolizer(const Symbolizer&) = delete;
     Symbolizer& operator=(const Symbolizer&) = delete;
     // The destructor does not wait for the threads.
@@ -29,7 +29,6 @@ private:
     void replace_stuck_threads();
 
     std::string proc_;
-    Duration patience_;
     std::shared_ptr<Threads> threads_; // This is null while too many threads are stuck.
     std::vector<std::pair<std::weak_ptr<Threads>, GroupId>> stuck_;
 };

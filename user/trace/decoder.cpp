@@ -230,6 +230,7 @@ std::optional<std::uint32_t> decode(const ChunkHeader& header, std::string_view 
     FieldReader records(raw.data(), raw.data() + raw.size(), context);
     Event event{header.first, 0, event::Removed{}};
     std::uint32_t events = 0;
+    std::optional<Time> last_lost_sample;
     try {
         while (!records.empty()) {
             const std::uint64_t type = records.read_varint();
@@ -249,9 +250,11 @@ std::optional<std::uint32_t> decode(const ChunkHeader& header, std::string_view 
             if (type == frame_record_type) {
                 read_frame(body, frames);
             } else if (read_payload(type, body, event.what)) {
-                if (std::exchange(context.lacks_frame, false))
-                    event = {event.time, 0, event::LostSamples{1}};
-                sink.accept(event);
+                // A sample has a record for each of its groups, and these have the same time.
+                if (!std::exchange(context.lacks_frame, false))
+                    sink.accept(event);
+                else if (std::exchange(last_lost_sample, event.time) != event.time)
+                    sink.accept({event.time, 0, event::LostSamples{1}});
             }
             ++events;
         }

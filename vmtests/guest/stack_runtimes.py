@@ -50,8 +50,8 @@ def go_programs() -> Path:
                     "CC": "gcc", "CGO_ENABLED": "1", "CGO_CFLAGS": "-O2", "CGO_LDFLAGS": "-O2",
                 }
                 for name, options in GO_BUILDS.items():
-                    output = folder / f"bin/go-{version}-{name}"
-                    command = [prefix / "go/bin/go", "build", *options, "-o", output, source]
+                    output = f"{folder}/bin/go-{version}-{name}"
+                    command = [f"{prefix}/go/bin/go", "build", *options, "-o", output, str(source)]
                     subprocess.run(command, env=os.environ | settings, check=True)
             plain = folder / f"bin/go-{version}-plain"
             _without_sections(plain, plain.with_name(f"go-{version}-no-sections"))
@@ -67,7 +67,8 @@ def python() -> Path:
         unpack(folder / "opt/python", "trixie", [*packages, "libc6", "zlib1g", "libexpat1"])
         for unused in ("share", "lib/debug", "lib/x86_64-linux-gnu/gconv"):
             shutil.rmtree(folder / "opt/python/usr" / unused, ignore_errors=True)
-        shutil.rmtree(folder / "opt/python/usr/lib64")
+        for dangling in [path for path in folder.rglob("*") if not path.exists()]:
+            dangling.unlink()
 
     return built("stacks-python", [Path(__file__)], make)
 

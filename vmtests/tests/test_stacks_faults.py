@@ -45,8 +45,12 @@ attempt lossy_text throttlescope profile lossy.trace
 echo 0 >/sys/devices/system/cpu/cpu1/online
 start_tracer plugged record --stacks --cgroup plugged -o plugged.trace
 echo 1 >/sys/devices/system/cpu/cpu1/online
-pause 1
+pause 2
 in_group plugged taskset 2 split 400 >/dev/null
+echo 0 >/sys/devices/system/cpu/cpu1/online
+echo 1 >/sys/devices/system/cpu/cpu1/online
+pause 2.3
+in_group plugged taskset 2 split-static 400 >/dev/null
 stop_tracers plugged
 profiles plugged
 
@@ -105,7 +109,8 @@ def test_lost_samples_are_counted_and_do_not_make_the_stalls_incomplete(guest):
 
 @on(BOOTS)
 def test_a_cpu_that_comes_online_is_sampled(guest):
-    assert share(profile(guest, "plugged", "plugged"), "main", "with_calls") > 0.9
+    functions = profile(guest, "plugged", "plugged")["functions"]
+    assert {one["file"] for one in functions if one["name"] == "main"} == {"split", "split-static"}
 
 
 @on(BOOTS)

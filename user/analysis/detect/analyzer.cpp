@@ -98,6 +98,23 @@ void Analyzer::apply(const Event& /*event*/, const event::LostSamples& lost) {
     current_listener_->on_lost_samples(lost.count);
 }
 
+// Samples are held until their period ends, and in a damaged trace that may never happen.
+void Analyzer::apply(const Event& event, const event::Sample& sample) {
+    constexpr std::size_t max_held_frames = 1U << 20U;
+    if (GroupAnalysis* group = find(event.group))
+        group->apply(event.time, sample);
+    if ((frames_since_check_ += sample.stack->frames.size()) < max_held_frames / 4)
+        return;
+    frames_since_check_ = 0;
+    std::size_t held = 0;
+    for (const auto& [id, group] : groups_)
+        held += group.held_frames();
+    if (held < max_held_frames)
+        return;
+    for (auto& [id, group] : groups_)
+        group.flush_samples();
+}
+
 void Analyzer::apply(const Event& event, const event::End& end) {
     for (auto& [id, group] : groups_)
         group.interrupt(event.time);

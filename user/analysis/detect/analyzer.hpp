@@ -30,6 +30,7 @@ private:
     void apply(const Event& event, const event::Loss& loss);
     void apply(const Event& event, const event::End& end);
     void apply(const Event& event, const event::LostSamples& lost);
+    void apply(const Event& event, const event::Sample& sample);
     void apply(const Event& event, const event::Appeared& appeared);
     void apply(const Event& event, const event::Removed& removed);
     void apply(const Event& event, const event::Renamed& renamed);
@@ -81,6 +82,7 @@ private:
     // These losses have interrupted the analysis since the last snapshot. They are reported when a
     // lead-in ends.
     Losses pending_losses_;
+    std::size_t frames_since_check_ = 0;
 };
 
 } // namespace ts

@@ -66,7 +66,7 @@ void GroupAnalysis::apply(Time time, const event::LimitSet& set) {
 }
 
 void GroupAnalysis::apply(Time time, const event::TimerFired& timer) {
-    report_samples();
+    end_period_of_samples();
     periods_.end_period(time, timer, stalls_.is_stalled_by(0));
     episodes_.end_period(time);
     listener_->on_pool(info_, time, timer.budget);
@@ -80,7 +80,7 @@ void GroupAnalysis::apply(Time time, const event::CpuTime& cpu_time) {
     listener_->on_cpu_time(info_, time, cpu_time.used);
     // A group with no limit has no periods, so these events are what divides its time.
     if (!info_.limit.quota)
-        report_samples();
+        end_period_of_samples();
 }
 
 void GroupAnalysis::apply(Time time, const event::Granted& granted) {
@@ -139,8 +139,10 @@ void GroupAnalysis::merge_into(GroupAnalysis* row, LimitIndex limit_index, Time 
                                bool row_is_removed) {
     if (row == row_ && (row == nullptr || limit_index == limit_index_))
         return;
-    if (row_ != nullptr)
+    if (row_ != nullptr) {
         row_->stalls_.copy_limit_state(time, limit_index_, nullptr);
+        stop_sorting_for_row();
+    }
     stalls_.split_stall(time);
     row_ = row;
     limit_index_ = limit_index;
@@ -148,8 +150,10 @@ void GroupAnalysis::merge_into(GroupAnalysis* row, LimitIndex limit_index, Time 
     // A pod is removed a moment after its container. Listeners keep it in the container's row.
     if (row_ != nullptr || !row_is_removed)
         listener_->on_group(info_, time);
-    if (row_ != nullptr)
+    if (row_ != nullptr) {
         row_->stalls_.copy_limit_state(time, limit_index_, &stalls_);
+        row_->samples_.set_merged(limit_index_, true);
+    }
 }
 
 void GroupAnalysis::take_back_stall(Time time) {
@@ -158,6 +162,7 @@ void GroupAnalysis::take_back_stall(Time time) {
     // A stall of length 0 is not reported.
     row_->stalls_.restart_stall(time);
     row_->episodes_.restart(time);
+    stop_sorting_for_row();
     std::exchange(row_, nullptr)->stalls_.copy_limit_state(time, limit_index_, nullptr);
     info_.merged_into = 0;
     listener_->on_group(info_, time);
@@ -172,23 +177,20 @@ void GroupAnalysis::apply(Time time, const event::Switched& switched) {
     listener_->on_switch(info_, time, switched);
 }
 
-void GroupAnalysis::apply(Time time, const event::Sample& sample) {
-    // A real period has far fewer.
-    constexpr std::size_t max_samples_in_period = 1U << 16U;
-    samples_.emplace_back(time, sample);
-    if (samples_.size() == max_samples_in_period)
-        report_samples();
+void GroupAnalysis::end_period_of_samples() {
+    samples_.end_period(0, own_period_has_stalled());
+    if (row_ != nullptr)
+        row_->samples_.end_period(limit_index_, own_period_has_stalled());
 }
 
-void GroupAnalysis::report_samples() {
-    for (const auto& [time, sample] : samples_)
-        listener_->on_sample(
-            info_, {time, *sample.thread, *sample.stack, period_has_stalled(), samples_.size()});
-    samples_.clear();
+void GroupAnalysis::stop_sorting_for_row() {
+    row_->samples_.end_period(limit_index_, own_period_has_stalled());
+    row_->samples_.set_merged(limit_index_, false);
 }
 
 void GroupAnalysis::interrupt(Time time) {
-    report_samples();
+    end_period_of_samples();
+    flush_samples();
     interrupted_ = true;
     for (std::optional<Throttle>& open : throttles_) {
         if (!open)

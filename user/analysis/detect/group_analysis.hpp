@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/detect/periods.hpp"
+#include "analysis/detect/sample_sorter.hpp"
 #include "analysis/detect/stalls.hpp"
 
 namespace ts {
@@ -24,7 +25,7 @@ public:
     void apply(Time time, const event::Waiting& waiting);
     void apply(Time time, const event::Switched& switched);
     void apply(Time time, const event::Request& request) { episodes_.add_request(time, request); }
-    void apply(Time time, const event::Sample& sample);
+    void apply(Time time, const event::Sample& sample) { samples_.add(time, sample); }
 
     // Ends everything that is open, and marks it as truncated.
     void interrupt(Time time);
@@ -47,6 +48,9 @@ public:
     }
     void report_open(Time now) const { stalls_.report_open(now); }
 
+    void flush_samples() { samples_.flush(own_period_has_stalled()); }
+    [[nodiscard]] std::size_t held_frames() const { return samples_.held_frames(); }
+
     [[nodiscard]] bool period_has_stalled() const {
         return periods_.has_stalled() || stalls_.is_stalled_by(0);
     }
@@ -59,15 +63,19 @@ public:
 private:
     std::optional<Throttle>& throttle_on(Cpu cpu);
     void restore_queues(Time time, const GroupState& state);
-    void report_samples();
+    [[nodiscard]] bool own_period_has_stalled() const {
+        return periods_.has_stalled_by_own_limit() || is_stalled_by_own_limit();
+    }
+    void end_period_of_samples();
+    void stop_sorting_for_row();
 
     GroupInfo info_;
     ListenerRef listener_;
     EpisodeFinder episodes_;
     StallFinder stalls_;
     PeriodFinder periods_;
-    std::vector<std::optional<Throttle>> throttles_;      // These are the open throttles, by CPU.
-    std::vector<std::pair<Time, event::Sample>> samples_; // Their period has not ended yet.
+    SampleSorter samples_{info_, listener_};
+    std::vector<std::optional<Throttle>> throttles_; // These are the open throttles, by CPU.
     GroupAnalysis* row_ = nullptr;
     LimitIndex limit_index_ = 0; // This is the index of this group's limit in `row_`.
     bool interrupted_ = false;

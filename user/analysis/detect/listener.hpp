@@ -46,7 +46,7 @@ public:
     virtual void on_episode(const GroupInfo& /*group*/, const Episode& /*episode*/) {}
     // A request can be reported a few seconds after it ended, and after its episode.
     virtual void on_request(const GroupInfo& /*group*/, const Request& /*request*/) {}
-    // A sample is reported when its period ends.
+    // A sample is reported when its period has ended.
     virtual void on_sample(const GroupInfo& /*group*/, const StackSample& /*sample*/) {}
 
     // This is called just before on_time(), for each stall that has not ended. Its `end` is the

@@ -27,6 +27,7 @@ public:
     void interrupt();
 
     [[nodiscard]] bool has_stalled() const { return stalled_ || period_.kind != PeriodKind::ok; }
+    [[nodiscard]] bool has_stalled_by_own_limit() const { return stalled_; }
     [[nodiscard]] Duration pool() const {
         return std::max(Duration(), period_.budget - period_.granted + period_.returned);
     }

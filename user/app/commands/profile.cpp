@@ -94,7 +94,8 @@ ExitStatus run_profile(ProfileOptions options) {
         profiles.groups.resize(
             std::min(profiles.groups.size(), options.view.top.value_or(SIZE_MAX)));
     }
-    output.write_and_flush(chosen.profile(profiles, output.adapt(options.view)));
+    chosen.profile(output, profiles, output.adapt(options.view));
+    output.flush();
     if (&chosen != &all_formats().front())
         report_problems(profiles);
     return status;

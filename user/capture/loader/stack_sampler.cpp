@@ -50,15 +50,19 @@ int StackSampler::start_timer(Cpu cpu) {
     if (!timer || ioctl(timer.get(), PERF_EVENT_IOC_SET_BPF,
                         bpf_program__fd(skeleton_.progs.sample_stack)) != 0)
         return errno;
-    timers_[cpu] = std::move(timer);
+    timers_[cpu] = {std::move(timer)};
     return 0;
 }
 
 void StackSampler::follow_online_cpus() {
-    const std::vector<Cpu> online = list_cpus("online");
-    std::erase_if(timers_,
-                  [&](const auto& one) { return !std::ranges::binary_search(online, one.first); });
-    for (const Cpu cpu : online) {
+    for (auto next = timers_.begin(); next != timers_.end();) {
+        Timer& timer = next->second;
+        const std::uint64_t before = timer.count;
+        const bool runs =
+            read(timer.event.get(), &timer.count, sizeof(timer.count)) > 0 && timer.count != before;
+        next = runs ? std::next(next) : timers_.erase(next);
+    }
+    for (const Cpu cpu : list_cpus("online")) {
         if (!timers_.contains(cpu))
             start_timer(cpu);
     }

@@ -21,7 +21,7 @@ public:
     [[nodiscard]] int wake_fd() const { return ring_.wake_fd(); }
     // Passes on each ts_sample_record, and returns how many samples were lost since the last call.
     std::uint32_t drain(const RecordSource::RecordHandler& handler);
-    // The kernel ends the timer of a CPU that goes offline, so call this from time to time.
+    // The kernel ends the timer of a CPU that goes offline, and does not start it again. This does.
     void follow_online_cpus();
 
 private:
@@ -31,7 +31,11 @@ private:
     probes_bpf& skeleton_;
     Duration interval_;
     Ring ring_;
-    std::map<Cpu, Fd> timers_;
+    struct Timer {
+        Fd event;
+        std::uint64_t count = 0; // This is the time for which it had run at the last check.
+    };
+    std::map<Cpu, Timer> timers_;
     std::uint32_t lost_ = 0;
 };
 

@@ -92,8 +92,14 @@ Json flame_graph_json(const GroupSummary& group, const Summary& summary, std::si
     if (running.size() < boxes.size())
         notes.emplace_back("To keep this page small, the rarest calls count for their callers. The "
                            "command profile has them all.");
+    const auto per_period = [&](During during) {
+        return static_cast<double>(profile.samples().in(during)) /
+               std::max(profile.effective_periods(during), 1.0);
+    };
     return {{"findings", findings},
             {"notes", notes},
+            {"samplesPerPeriod",
+             {{"stalled", per_period(During::stalled)}, {"calm", per_period(During::calm)}}},
             {"thinning", profile.thinning()},
             {"names", pack_json(names.dump())},
             {"columns", columns.packed()}};

@@ -107,7 +107,9 @@ Format json_format() {
     json.conversion = [](const ContainerResources& resources, View) {
         return conversion_json(resources);
     };
-    json.profile = profile_json;
+    json.profile = [](Output& output, const ProfileView& profiles, View view) {
+        output.write(profile_json(profiles, view));
+    };
     json.doctor = doctor_json;
     json.sizing = rightsize::plan_json;
     json.live = [](Output& output, View view) -> std::unique_ptr<LiveWriter> {

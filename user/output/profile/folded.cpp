@@ -14,8 +14,7 @@ std::string folded_name(std::string_view name) {
     return text;
 }
 
-void add_lines(std::map<std::string, std::uint64_t>& lines, const std::string& prefix,
-               const Profile& profile, During during) {
+void write_lines(Output& output, const std::string& prefix, const Profile& profile, During during) {
     std::vector<std::string> names;
     for (const Function& function : profile.functions()) {
         // The tools know this mark for the kernel's functions.
@@ -30,26 +29,23 @@ void add_lines(std::map<std::string, std::uint64_t>& lines, const std::string& p
         for (const CallNode* node = &leaf; node->depth > 0; node = &profile.nodes()[node->parent])
             path.push_back(names[node->function]);
         std::ranges::reverse(path);
-        lines[prefix + join(path, ";")] += leaf.running.in(during);
+        output.write(format("{}{} {}\n", prefix, join(path, ";"), leaf.running.in(during)));
     }
 }
 
-std::string folded_text(const ProfileView& profiles, const ViewOptions& /*view*/) {
-    std::map<std::string, std::uint64_t> lines;
+void write_folded(Output& output, const ProfileView& profiles, const ViewOptions& /*view*/) {
     for (const GroupSummary* group : profiles.groups)
-        add_lines(lines, folded_name(group->info.identity.name) + ";", *group->profile,
-                  profiles.during);
-    std::string text;
-    for (auto next = lines.begin(); next != lines.end(); next = lines.erase(next))
-        text += format("{} {}\n", next->first, next->second);
-    return text;
+        write_lines(output, folded_name(group->info.identity.name) + ";", *group->profile,
+                    profiles.during);
 }
 
 } // namespace
 
 Format folded_format() {
-    return {
-        .name = "folded", .file_ending = ".folded", .adds_groups_up = true, .profile = folded_text};
+    return {.name = "folded",
+            .file_ending = ".folded",
+            .adds_groups_up = true,
+            .profile = write_folded};
 }
 
 } // namespace ts

@@ -157,14 +157,14 @@ private:
     std::map<std::pair<std::int64_t, std::uint64_t>, std::uint64_t> functions_;
 };
 
-std::string pprof_bytes(const ProfileView& profiles, const ViewOptions& /*view*/) {
+void write_pprof(Output& output, const ProfileView& profiles, const ViewOptions& /*view*/) {
     PprofWriter writer(profiles.summary);
     for (const GroupSummary* group : profiles.groups) {
         writer.add_group(*group, profiles.during);
         for (const std::string& note : profile_notes(*group, profiles.summary, profiles.during))
             writer.add_comment(group->info.identity.name + ": " + note);
     }
-    return writer.finish();
+    output.write(writer.finish());
 }
 
 } // namespace
@@ -175,7 +175,7 @@ Format pprof_format() {
             .other_file_ending = ".pb.gz",
             .is_for_terminals = false,
             .adds_groups_up = true,
-            .profile = pprof_bytes};
+            .profile = write_pprof};
 }
 
 } // namespace ts

@@ -88,15 +88,16 @@ std::string gap_sentence(const Gap& gap, double share) {
     case GapKind::not_in_perf_map:
         return unnamed + "no perf map lists it. " + perf_map_remedy(gap.language);
     case GapKind::kernel_hidden:
-        return unnamed + "the kernel hid its symbols. The tracer needs CAP_SYSLOG, and "
-                         "kernel.kptr_restrict below 2.";
+        return unnamed + "the kernel hid its symbols, or loaded a module during the trace. To see "
+                         "them, the tracer needs CAP_SYSLOG, and kernel.kptr_restrict below 2.";
     case GapKind::gone:
         return unnamed + "its process or its file was gone before it could be read.";
     case GapKind::forbidden:
         return unnamed + "the tracer was not allowed to read its process. The tracer needs "
                          "CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH, and in a pod also hostPID.";
     case GapKind::too_slow:
-        return unnamed + "reading the files took too long. Select fewer groups.";
+        return unnamed +
+               "reading the files took too long, or they were too many. Select fewer groups.";
     case GapKind::interpreter_only:
         break;
     }

@@ -55,7 +55,9 @@ Format text_format() {
     };
     text.multi_trace = multi_trace_text;
     text.forecast = whatif_text;
-    text.profile = profile_text;
+    text.profile = [](Output& output, const ProfileView& profiles, View view) {
+        output.write(profile_text(profiles, view));
+    };
     text.sizing = rightsize::plan_text;
     text.limits = [](const LimitTree& tree, View) { return limits_text(tree); };
     text.conversion = [](const ContainerResources& resources, View) {

@@ -1,5 +1,7 @@
 #include "symbols/process/locator.hpp"
 
+#include "symbols/process/open_files.hpp"
+
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -32,7 +34,7 @@ std::shared_ptr<const OpenFile> Locator::share(OpenFile file) {
                                                    status.st_ctim.tv_sec, status.st_ctim.tv_nsec}];
     std::shared_ptr<const OpenFile> shared = known.lock();
     if (!shared)
-        known = shared = std::make_shared<OpenFile>(std::move(file));
+        known = shared = keep_open(std::move(file));
     return shared;
 }
 

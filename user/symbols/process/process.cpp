@@ -4,6 +4,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "node/runtimes/process_files.hpp"
+#include "symbols/process/open_files.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -54,7 +55,8 @@ std::optional<Duration> Process::start_time_in(const std::string& directory) con
     };
     if (field(27) != id_.end_code || field(28) != id_.start_stack)
         return std::nullopt;
-    return std::chrono::milliseconds(field(22).value_or(0) * 1000 / sysconf(_SC_CLK_TCK));
+    return std::chrono::milliseconds(field(22).value_or(0) * 1000 /
+                                     static_cast<std::uint64_t>(sysconf(_SC_CLK_TCK)));
 }
 
 std::optional<std::size_t> Process::find(std::uint64_t address) const {
@@ -84,30 +86,31 @@ void Process::read(std::uint32_t tid) {
     read_at_ = Clock::now();
     // A wait for the process, which may be throttled, is not a reason to read it less often.
     const Duration cpu_before = thread_cpu_time();
-    read_mappings(format("{}/{}", proc_, id_.pid));
     // If the first thread has exited, only the folders of the others show the memory.
-    if (directory_.empty() && tid != id_.pid)
+    if (!has_room_for_file())
+        problem_ = FrameKind::too_slow;
+    else if (!read_mappings(format("{}/{}", proc_, id_.pid)) && tid != id_.pid)
         read_mappings(format("{}/{}", proc_, tid));
     open_perf_map();
     read_cost_ = thread_cpu_time() - cpu_before;
 }
 
 // If the process has gone, what was read earlier is kept for its last samples.
-void Process::read_mappings(const std::string& directory) {
+bool Process::read_mappings(const std::string& directory) {
     // Newer kernels show the mappings to a process that may not follow this link.
     std::string root_path = link_target(directory + "/root");
     const auto maps =
         root_path.empty() ? std::nullopt : read_file(directory + "/maps", max_maps_bytes);
     if (!maps) {
         problem_ = is_refusal(errno) ? FrameKind::forbidden : FrameKind::gone;
-        return;
+        return false;
     }
-    auto root = std::make_shared<RootedFs>(directory + "/root");
+    auto root = keep_open(RootedFs(directory + "/root"));
     const std::string status = read_file(directory + "/status").value_or("");
     // This comes last, so it shows that all of the above is about the right program.
     const auto started = start_time_in(directory);
     if (!started)
-        return;
+        return false;
 
     std::vector<Mapping> mappings = parse_code_mappings(*maps);
     std::vector<Code> code(mappings.size());
@@ -127,6 +130,7 @@ void Process::read_mappings(const std::string& directory) {
     perf_map_path_ = format("/tmp/perf-{}.map", ids.empty() ? std::to_string(id_.pid) : ids.back());
     const auto users = split(value_of(status, "Uid"), '\t');
     user_ = users.empty() ? 0 : to_integer<std::uint32_t>(users.back()).value_or(0);
+    return true;
 }
 
 Process::Code Process::open_code(const Mapping& mapping, const ShareFile& share) const {
@@ -136,6 +140,9 @@ Process::Code Process::open_code(const Mapping& mapping, const ShareFile& share)
     if (!mapping.path.starts_with('/') || mapping.path.starts_with("/memfd:doublemapper") ||
         mapping.path.starts_with("/dev/zero"))
         return {{}, unnamed_frame(FrameKind::jit)};
+
+    if (!has_room_for_file())
+        return {{}, unnamed_frame(FrameKind::too_slow)};
 
     // The first link also leads to a file that was deleted, but it needs CAP_SYS_ADMIN.
     const ProcessFile file = process_file(mapping.path, root_path_);
@@ -151,7 +158,8 @@ Process::Code Process::open_code(const Mapping& mapping, const ShareFile& share)
     std::string name(base_name(file.path).substr(0, Stack::max_name_bytes));
     if (fd)
         return {share({std::move(fd), std::move(name), root_}), {}};
-    const FrameKind kind = is_refusal(error) ? FrameKind::forbidden : FrameKind::gone;
+    const FrameKind kind =
+        !file.is_deleted && is_refusal(error) ? FrameKind::forbidden : FrameKind::gone;
     return {{}, std::make_shared<Frame>(Frame{{}, std::move(name), kind})};
 }
 
@@ -159,7 +167,7 @@ Process::Code Process::open_code(const Mapping& mapping, const ShareFile& share)
 // finds the map of its earlier process, which had the same id.
 void Process::open_perf_map() {
     perf_map_sought_at_ = Clock::now();
-    Fd fd = root_ ? root_->open_file(perf_map_path_) : Fd();
+    Fd fd = root_ && has_room_for_file() ? root_->open_file(perf_map_path_) : Fd();
     struct stat found {};
     if (!fd || fstat(fd.get(), &found) != 0 || (found.st_uid != user_ && found.st_uid != 0))
         return;
@@ -168,7 +176,7 @@ void Process::open_perf_map() {
         return;
     struct stat known {};
     if (!perf_map_ || fstat(perf_map_->fd.get(), &known) != 0 || known.st_ino != found.st_ino)
-        perf_map_ = std::make_shared<OpenFile>(OpenFile{std::move(fd)});
+        perf_map_ = keep_open(OpenFile{std::move(fd)});
 }
 
 void Process::locate(Job& job, const ShareFile& share) {
@@ -191,7 +199,7 @@ void Process::locate(Job& job, const ShareFile& share) {
         }
         const Mapping& mapping = mappings_[*index];
         Code& code = code_[*index];
-        if (!code.file && !code.fallback)
+        if (!code.file && (!code.fallback || code.fallback->kind == FrameKind::too_slow))
             code = open_code(mapping, share);
         location = {address, code.file, address - mapping.start + mapping.offset, code.fallback};
         has_jit_code = has_jit_code || code.fallback == unnamed_frame(FrameKind::jit);

@@ -33,7 +33,7 @@ private:
     [[nodiscard]] std::optional<std::size_t> find(std::uint64_t address) const;
     [[nodiscard]] bool needs_reading(const Job& job) const;
     void read(std::uint32_t tid);
-    void read_mappings(const std::string& directory);
+    bool read_mappings(const std::string& directory);
     [[nodiscard]] Code open_code(const Mapping& mapping, const ShareFile& share) const;
     void open_perf_map();
 

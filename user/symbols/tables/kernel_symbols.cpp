@@ -1,10 +1,12 @@
 #include "symbols/tables/kernel_symbols.hpp"
 
 #include "base/owned.hpp"
+#include "base/text.hpp"
 
 #include <array>
 #include <charconv>
 #include <cstdio>
+#include <map>
 
 namespace ts::symbols {
 
@@ -12,6 +14,8 @@ KernelSymbols::KernelSymbols(const std::string& path) : names_(1, '\0') {
     // The text is several times as large as what is kept of it, so it is read a line at a time.
     const Owned<std::FILE, std::fclose> file(std::fopen(path.c_str(), "re"));
     std::array<char, 1024> buffer{};
+    std::map<std::string, std::uint64_t> module_ends;
+    constexpr std::uint64_t page_bytes = 4096;
     while (file && std::fgets(buffer.data(), buffer.size(), file.get()) != nullptr) {
         std::string_view line = buffer.data();
         std::uint64_t address = 0;
@@ -23,9 +27,18 @@ KernelSymbols::KernelSymbols(const std::string& path) : names_(1, '\0') {
         // These mark the padding before each function.
         if (name.starts_with("__pfx_") || name.starts_with("__cfi_"))
             continue;
+        const std::string_view owner = trim(line.substr(3 + name.size()));
+        if (!owner.empty())
+            module_ends[std::string(owner)] = std::max(module_ends[std::string(owner)], address);
+        // A BPF program that is loaded later would get the name of the one before it.
         table_.add({address, 0, static_cast<std::uint32_t>(names_.size())});
-        names_.append(name.substr(0, Stack::max_name_bytes)).push_back('\0');
+        names_.append(owner == "[bpf]" ? owner : name.substr(0, Stack::max_name_bytes))
+            .push_back('\0');
     }
+    // So would a module. It begins on a page of its own, and there the name is empty again.
+    module_ends.erase("[bpf]");
+    for (const auto& [module, last] : module_ends)
+        table_.add({(last | (page_bytes - 1)) + 1, 0, 0});
     table_.sort();
 }
 

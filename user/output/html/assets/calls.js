@@ -2,10 +2,11 @@
 import { indexAfter } from "./series.js";
 
 /** @typedef {import("./series.js").Calls} Calls */
-/** @typedef {{stalled: Float64Array, calm: Float64Array}} CallCounts */
+/** @typedef {{stalled: Float64Array, calm: Float64Array, periods: number[]}} CallCounts */
 
 // With fewer samples on one side, the two kinds of period cannot be compared.
 const MIN_SAMPLES_TO_COMPARE = 30;
+const MIN_PERIODS_TO_COMPARE = 4;
 const MIN_STANDARD_ERRORS = 2.5;
 const MIN_BOX_WIDTH = 3;
 
@@ -15,7 +16,7 @@ const MIN_BOX_WIDTH = 3;
  * @param {Span} [span] Without it, this counts the whole trace.
  * @returns {CallCounts}
  */
-export function countCalls({ boxes, samples }, span) {
+export function countCalls({ boxes, samples, profile }, span) {
     const stalled = Float64Array.from(boxes, (box) => (span ? 0 : box.stalled));
     const calm = Float64Array.from(boxes, (box) => (span ? 0 : box.calm));
     if (span)
@@ -25,7 +26,14 @@ export function countCalls({ boxes, samples }, span) {
         stalled[boxes[box].caller] += stalled[box];
         calm[boxes[box].caller] += calm[box];
     }
-    return { stalled, calm };
+    const periodsOf = (/** @type {number} */ count, /** @type {number} */ perPeriod) =>
+        count / Math.max(perPeriod / (span ? profile.thinning : 1), 1);
+    const perPeriod = profile.samplesPerPeriod;
+    return {
+        stalled,
+        calm,
+        periods: [periodsOf(stalled[0], perPeriod.stalled), periodsOf(calm[0], perPeriod.calm)],
+    };
 }
 
 /**
@@ -38,8 +46,11 @@ export function samplesIn({ stalled, calm }, during, box) {
 }
 
 /** @param {CallCounts} counts */
-export function canCompare({ stalled, calm }) {
-    return Math.min(stalled[0], calm[0]) >= MIN_SAMPLES_TO_COMPARE;
+export function canCompare({ stalled, calm, periods }) {
+    return (
+        Math.min(stalled[0], calm[0]) >= MIN_SAMPLES_TO_COMPARE &&
+        Math.min(...periods) >= MIN_PERIODS_TO_COMPARE
+    );
 }
 
 /**
@@ -49,11 +60,11 @@ export function canCompare({ stalled, calm }) {
  */
 export function differenceOf(counts, box) {
     if (!canCompare(counts)) return "same";
-    const { stalled, calm } = counts;
+    const { stalled, calm, periods } = counts;
     const [share, calmShare] = [stalled[box] / stalled[0], calm[box] / calm[0]];
-    // After this transformation, the error of a share depends only on the number of samples.
+    // After this transformation, the error of a share depends only on the number of periods.
     const angle = 2 * (Math.asin(Math.sqrt(share)) - Math.asin(Math.sqrt(calmShare)));
-    if (Math.abs(angle) < MIN_STANDARD_ERRORS * Math.sqrt(1 / stalled[0] + 1 / calm[0]))
+    if (Math.abs(angle) < MIN_STANDARD_ERRORS * Math.sqrt(1 / periods[0] + 1 / periods[1]))
         return "same";
     if (share > calmShare) return share >= 2 * calmShare ? "much-more" : "more";
     return calmShare >= 2 * share ? "much-less" : "less";

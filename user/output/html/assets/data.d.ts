@@ -73,6 +73,8 @@ interface Profile {
     findings: string[];
     /** These say what is missing from the stacks. */
     notes: string[];
+    /** The samples of one period are alike, so this many count as one observation. */
+    samplesPerPeriod: { stalled: number; calm: number };
     /** Only one sample in this many has a time. The counts for the whole trace are exact. */
     thinning: number;
     /** This is a list of rows. Each has the name of a function, and its file. */
