@@ -1,7 +1,7 @@
 #include "output/common/advice_wording.hpp"
 #include "output/common/labels.hpp"
 #include "query/gate.hpp"
-#include "stream.hpp"
+#include "stacks.hpp"
 
 namespace ts {
 namespace {
@@ -43,6 +43,40 @@ TEST(APodOfOneContainer, IsOneRowWithTheUnionOfBothLimitsStalls) {
     EXPECT_EQ(row.stats.freezes.total, 110ms);
     EXPECT_EQ(row.stats.grant_counters().kernel_time, 40ms);
     EXPECT_EQ(row.merged_limits.at(0).kernel_time, 90ms);
+}
+
+// The pod's periods end at whole tenths of a second, and the container's 50 ms later.
+TEST(APodOfOneContainer, CountsASampleAsStalledIfThePodStallsAfterTheContainersPeriodHasEnded) {
+    Summaries summaries;
+    Stream stream(summaries.aggregator, single_container_pod(), {}, host_with_stacks());
+    const auto end_period = [&](Duration time, GroupId group) {
+        stream.send(time, event::TimerFired{1, 0, 0ms, 50ms, true}, group);
+    };
+    const auto sample = [&](Duration time, const char* calls) {
+        for (const GroupId group : {app, pod}) {
+            stream.send(time, event::Granted{0, GrantKind::slice, 5ms, 5ms}, group);
+            stream.send(time, event::CpuTime{5ms}, group);
+            stream.send(time, sample_of(calls), group);
+        }
+    };
+    end_period(50ms, app);
+    end_period(100ms, pod);
+    sample(120ms, "main;heavy");
+    end_period(150ms, app);
+    stream.throttle(170ms, 0, 0, pod);
+    end_period(200ms, pod);
+    stream.unthrottle(200ms, 0, 30ms, pod);
+    end_period(250ms, app);
+    end_period(300ms, pod);
+    sample(320ms, "main;light");
+    end_period(350ms, app);
+    end_period(400ms, pod);
+    stream.end(1s);
+
+    const Summary total = summaries.aggregator.take_total();
+    ASSERT_EQ(total.groups.size(), 1U);
+    EXPECT_EQ(total.groups[0].profile->samples().stalled, 1U);
+    EXPECT_EQ(total.groups[0].profile->samples().calm, 1U);
 }
 
 TEST(APod, ThatStallsBeforeItsContainerStartsIsStillOneRow) {

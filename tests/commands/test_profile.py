@@ -66,9 +66,14 @@ def test_the_report_has_the_difference_and_says_nothing_about_a_group_with_few_s
     groups = {one["name"]: one for one in json_lines("report", TRACE)[0]["groups"]}
     assert [one["name"] for one in groups["search"]["profile"]["differences"]] == [JOB]
     assert groups["batch"]["profile"]["differences"] is None
-    assert "garbage collection" in throttlescope("report", TRACE, "--cgroup", "cart").stdout
+    cart = throttlescope("report", TRACE, "--cgroup", "cart").stdout
+    assert "was garbage collection" in cart and "less CPU time on garbage collection" in cart
     few = throttlescope("report", TRACE, "--cgroup", "batch").stdout
     assert "samples" not in few and "seventy" not in few
+
+
+def test_the_totals_of_live_name_the_code():
+    assert f"was in {JOB} and" in throttlescope("live", TRACE, "--cgroup", "search").stdout
 
 
 def test_a_trace_with_no_samples_is_refused_with_what_to_do():

@@ -1,4 +1,5 @@
 #include "base/file.hpp"
+#include "domain/functions/type_arguments.hpp"
 #include "output/format.hpp"
 #include "output/text/report.hpp"
 #include "stacks.hpp"
@@ -43,6 +44,29 @@ TEST(ProfileFormats, KeepANameThatAContainerChoseAsText) {
     }
     const std::string folded = written(total, "folded", During::stalled);
     EXPECT_EQ(std::ranges::count(folded, ';'), 3) << folded;
+}
+
+TEST(Report, KeepsTheFunctionsOwnNameIfItsTypeArgumentsAreLong) {
+    const std::string arguments = "std::string, std::map<std::string, std::vector<shop::Item> >";
+    EXPECT_THAT(
+        report_text(summary_of(40, sample_of("main;Cache<" + arguments + " >::rebuild")), {}, {}),
+        HasSubstr("was in Cache<…>::rebuild and"));
+}
+
+TEST(TypeArguments, AreToldFromOtherBrackets) {
+    EXPECT_EQ(without_type_arguments("<Vec<Box<dyn Fn() -> u8>> as Drop>::drop"),
+              "<Vec<…> as Drop>::drop");
+    EXPECT_EQ(without_type_arguments("Key<int>::operator<"), "Key<…>::operator<");
+    EXPECT_EQ(without_type_arguments("slices.Sort[go.shape.[]int,go.shape.int].func1"),
+              "slices.Sort[…].func1");
+    for (const char* name :
+         {"void shop.Cart.<init>(int[])", "py::<module>:/app.py", "a::operator<<"})
+        EXPECT_EQ(without_type_arguments(name), name);
+}
+
+TEST(Report, NamesTheProgramIfSeveralHaveAFunctionOfThatName) {
+    EXPECT_THAT(report_text(summary_of(40, sample_of("main@cron;handle@cron")), {}, {}),
+                HasSubstr("was in handle of 'cron' and"));
 }
 
 TEST(Report, SaysNothingAboutTheCodeIfTheSamplesAreTooFew) {

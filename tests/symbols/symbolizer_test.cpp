@@ -65,6 +65,7 @@ protected:
                  format("70 (a) b) S 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 {} 0 0 0 0 9 8",
                         now.tv_sec * sysconf(_SC_CLK_TCK)));
         proc.add("/70/status", format("Uid:\t0\t0\t0\t{}\nNStgid:\t70\t1\n", getuid()));
+        std::filesystem::create_symlink("../container", proc.path() + "/70/root");
     }
 
     std::string name() {
@@ -73,20 +74,20 @@ protected:
     }
 
     const FakeRoot proc{{"/70/maps", "1000-2000 rwxp 00000000 00:00 0\n"},
-                        {"/70/root/tmp/perf-70.map", "1000 10 of another process\n"},
-                        {"/70/root/inside", "1000 10 inside\n"},
+                        {"/container/tmp/perf-70.map", "1000 10 of another process\n"},
+                        {"/container/inside", "1000 10 inside\n"},
                         {"/outside", "1000 10 a secret of the node\n"}};
-    const std::string map = proc.path() + "/70/root/tmp/perf-1.map";
+    const std::string map = proc.path() + "/container/tmp/perf-1.map";
 };
 
 TEST_F(ContainerTest, ItsPerfMapHasTheIdOfItsOwnNamespace) {
     EXPECT_EQ(name(), "");
-    proc.add("/70/root/tmp/perf-1.map", "1000 10 handler\n");
+    proc.add("/container/tmp/perf-1.map", "1000 10 handler\n");
     EXPECT_EQ(name(), "handler");
 }
 
 TEST_F(ContainerTest, ALinkCannotLeaveItsRoot) {
-    for (const std::string& target : {proc.path() + "/outside", std::string("../../../outside")}) {
+    for (const std::string& target : {proc.path() + "/outside", std::string("../../outside")}) {
         std::filesystem::create_symlink(target, map);
         EXPECT_EQ(name(), "");
         std::filesystem::remove(map);
@@ -101,7 +102,7 @@ TEST_F(ContainerTest, APipeIsNotOpened) {
 }
 
 TEST_F(ContainerTest, TheMapOfAnEarlierProcessIsIgnored) {
-    proc.add("/70/root/tmp/perf-1.map", "1000 10 handler\n");
+    proc.add("/container/tmp/perf-1.map", "1000 10 handler\n");
     std::filesystem::last_write_time(map, std::filesystem::file_time_type::clock::now() - 1min);
     EXPECT_EQ(name(), "");
 }

@@ -37,9 +37,12 @@ std::string doubling_arguments() {
 }
 
 TEST(Demangler, TruncatesANameThatWouldFillAllMemory) {
-    const std::string name = Demangler().demangle("_Z1fI" + doubling_arguments() + "Evv");
-    EXPECT_THAT(name, StartsWith("f<P<int, int>, P<P<int, int>, P<int, int> >"));
-    EXPECT_EQ(name.size(), Stack::max_name_bytes);
+    EXPECT_EQ(Demangler().demangle("_Z1fI" + doubling_arguments() + "Evv"), "f<…>");
+}
+
+TEST(Demangler, KeepsTheFunctionsOwnNameAfterLongTypeArguments) {
+    EXPECT_EQ(Demangler().demangle("_ZN5CacheI600" + std::string(600, 'K') + "E7rebuildEv"),
+              "Cache<…>::rebuild");
 }
 
 // Neither symbol prints anything while it takes its time. Without the limit, this test never ends.

@@ -189,7 +189,8 @@ RunResult trace_kernel(const SourceOptions& options, const Consumer& consumer) {
     capture.mute_unless({is_selected, [&] { return filter.late_selections(); }});
     selected_groups_of = [&](GroupId member) -> std::optional<std::vector<GroupId>> {
         std::vector<GroupId> groups = capture.groups_containing(member);
-        if (groups.empty())
+        if (groups.empty() ||
+            !std::ranges::all_of(groups, [&](GroupId id) { return filter.has_decided_on(id); }))
             return std::nullopt;
         std::erase_if(groups, std::not_fn(is_selected));
         return groups;

@@ -33,12 +33,16 @@ void check_file_options(const SourceOptions& options) {
         {options.millicores || options.period || options.burst, "--limit, --period or --burst"},
         {!options.select.pids.empty(), "--pid"},
         {probes.requests, "--requests"},
-        {probes.stack_rate != 0, "--stacks or --stack-rate"},
         {!options.host_root.empty(), "--host-root"},
         {!options.save.empty() || options.force || probes.switches,
          "--save, --force or --switches"},
         {probes.attach || probes.ring_bytes != 0 || !probes.avoid.empty(),
          "--attach, --ring-size or --avoid"}};
+    refuse_if(probes.stack_rate != 0,
+              format("--stacks or --stack-rate is for tracing the kernel, and cannot be used with "
+                     "the trace {}",
+                     quote(options.files.front())),
+              "Leave it out. If the trace has samples, they are shown.");
     for (const auto& [given, what] : kernel_options)
         refuse_if(given,
                   format("{} is for tracing the kernel, and cannot be used with the trace {}", what,

@@ -25,8 +25,8 @@ def scripts() -> Path:
 
 
 def c_programs() -> Path:
-    """Returns block_reads, deep, and split in five forms."""
-    sources = [SOURCES / "split.c", SOURCES / "block_reads.c", SOURCES / "deep.c"]
+    """Returns block_reads, deep, plugins with two libraries, and split in five forms."""
+    sources = [SOURCES / f"{name}.c" for name in ("split", "block_reads", "deep", "plugins")]
 
     def make(folder: Path) -> None:
         def compile_c(source: Path, name: str, *flags: str) -> None:
@@ -35,6 +35,9 @@ def c_programs() -> Path:
 
         compile_c(sources[1], "block_reads", "-static")
         compile_c(sources[2], "deep", "-static")
+        compile_c(sources[3], "plugins")
+        for name in ("alpha", "omega"):
+            compile_c(sources[3], f"{name}.so", "-shared", "-fPIC", f"-DWORK={name}")
         compile_c(sources[0], "split-static", "-static")
         compile_c(sources[0], "split")
         compile_c(sources[0], "split-no-fp", "-fomit-frame-pointer")

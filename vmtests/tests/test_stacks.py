@@ -7,7 +7,7 @@ from boots import boot, near, on
 from guest import go, servers, stacks
 from profiles import folded, profile, share, share_calling
 
-GROUPS = "split short contained deleted chroot no-fp stripped debug-file kernel exec old-go"
+GROUPS = "split short contained deleted chroot no-fp stripped debug-file kernel exec plugins old-go"
 
 SCRIPT = f"""
 {stacks.FUNCTIONS}
@@ -39,12 +39,14 @@ in_group stripped split-stripped 400 >/dev/null
 in_group debug-file split-debug-file 400 >/dev/null
 in_group kernel dd if=/dev/zero of=/dev/null bs=1M count=300 2>/dev/null
 in_group exec sh -c 'for i in $(seq 3000); do :; done; exec split-static 400' >/dev/null
+in_group plugins plugins /bin/alpha.so /bin/omega.so >plugins.addresses
 in_group old-go spin-1.19
 in_group other split 200 >/dev/null
 wait_until_idle split
 save_counters after split
 stop_tracers live
 profiles c
+throttlescope report --json --stack-rate 1000 --attach $ATTACH --limit 1 -- split 100 >command.json
 
 load() {{
     start_tracer "$1" record --stacks --cgroup "$1" --attach $ATTACH -o "$1.trace"
@@ -140,6 +142,20 @@ def test_a_process_gets_the_names_of_the_program_that_it_runs_at_that_moment(gue
     in_shell = [stack for stack in stacks_of if stack[0] == "sh"]
     assert in_shell and not any("seventy" in stack or "thirty" in stack for stack in in_shell)
     assert share_calling(stacks_of, "split-static", "main", "seventy") > 0
+
+
+@on(BOOTS)
+def test_a_library_that_takes_the_place_of_another_gets_its_own_names(guest):
+    assert len(set(guest.text("plugins.addresses").split())) == 1
+    found = profile(guest, "c", "plugins")
+    # The samples that were waiting for their names at the change can get the wrong ones.
+    assert share(found, "alpha") > 0.35 and share(found, "omega") > 0.35
+
+
+@on(BOOTS)
+def test_a_command_is_sampled_from_its_start(guest):
+    (group,) = guest.records("command.json")[-1]["groups"]
+    assert group["profile"]["samples"] > 90
 
 
 @on(BOOTS)

@@ -17,6 +17,10 @@ public:
     void accept(const Event& event) override;
 
     [[nodiscard]] bool is_selected(GroupId id) const;
+    // Returns false until the group's first event has arrived.
+    [[nodiscard]] bool has_decided_on(GroupId id) const {
+        return selection_.selectors.empty() || groups_.contains(id);
+    }
     // Returns how many groups were selected after they had been ignored.
     [[nodiscard]] std::uint64_t late_selections() const { return late_selections_; }
 

@@ -65,7 +65,7 @@ bool is_clear(const Profile& profile, const SampleCounts& part) {
 auto usefulness_of(const FunctionCounts& counts) {
     const Function& function = *counts.function;
     return std::tuple(!function.is_thread, function.frame.kind != FrameKind::kernel,
-                      !function.is_standard_library, counts.depth);
+                      !function.is_standard_library, !is_entry_point(function.frame), counts.depth);
 }
 
 std::optional<std::uint32_t> most_different_function(const Profile& profile,

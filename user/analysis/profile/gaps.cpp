@@ -29,6 +29,9 @@ std::optional<Gap> truncation_of(Frames program, Language language) {
                               : program.size() > 2 && std::ranges::all_of(program, is_stripped);
     if (is_whole)
         return std::nullopt;
+    // The vDSO has no file. The C library calls it, and has lost the frame pointer before that.
+    if (outermost.function == "[vdso]")
+        return Gap{GapKind::no_frame_pointer, language, outermost.function};
     return Gap{GapKind::no_frame_pointer, language,
                outermost.kind == FrameKind::compiled ? outermost.file : ""};
 }

@@ -74,8 +74,10 @@ ExitStatus run_profile(ProfileOptions options) {
     refuse_if(options.functions && chosen.adds_groups_up,
               format("--functions cannot be used with the {} format, which has whole stacks",
                      chosen.name));
-    refuse_if(lower_case(options.output.path).ends_with(".html"),
-              "a profile cannot be written as html", "For a flame graph, use report -o FILE.html.");
+    for (const std::string_view kind : {"html", "svg"})
+        refuse_if(lower_case(options.output.path).ends_with(format(".{}", kind)),
+                  format("a profile cannot be written as {}", kind),
+                  "For a flame graph, use report -o FILE.html.");
     Output output(options.output.path);
     refuse_if(!chosen.is_for_terminals && output.is_terminal(),
               format("the {} format is not written to a terminal", chosen.name),

@@ -110,10 +110,10 @@ ExitStatus print(const std::string& text) {
 }
 
 void Command::add(const std::string& section, std::vector<Option> more) {
-    for (Option& option : more) {
+    // `section` can belong to an earlier option, so it is used before any of them moves.
+    for (Option& option : more)
         option.section = section;
-        options.push_back(std::move(option));
-    }
+    std::ranges::move(more, std::back_inserter(options));
 }
 
 void Command::remove(const std::vector<std::string_view>& names) {

@@ -19,6 +19,7 @@ const Glossary& glossary() {
          {"stall", "The limit keeps at least one runnable thread off the CPU."},
          {"freeze", "The part of a stall in which no thread of the group runs."},
          {"episode", "Stalls in a row, until the backlog of work has cleared."},
+         {"calm period", "A period in which the group did not stall."},
          {"burst setting", "It lets a group save unused quota for a later period."},
          {"summed", "If 6 threads wait together for 1 s, the sum is 6 s."},
          {"run-queue latency", "Waiting for a free CPU. A limit is not the cause."},

@@ -65,9 +65,11 @@ Json flame_graph_json(const GroupSummary& group, const Summary& summary, std::si
             const Function& function = profile.functions()[node.function];
             const auto [found, is_new] = name_of_function.try_emplace(node.function, names.size());
             if (is_new)
-                names.push_back(
-                    Json::array({printable(label_of(function)),
-                                 function.is_thread ? "thread" : printable(place_of(function))}));
+                names.push_back(Json::array(
+                    {printable(label_of(function)),
+                     function.is_thread ? "thread" : printable(place_of(function)),
+                     printable(short_label_of(function)),
+                     function.work == RuntimeWork::none ? "" : label_of(function.work)}));
             columns["boxes.caller"].add(boxes[i] - boxes[node.parent]);
             columns["boxes.name"].add(whole(found->second));
             running.emplace_back();

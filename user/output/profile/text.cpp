@@ -18,7 +18,7 @@ constexpr std::size_t default_functions = 10;
 
 std::string name_cell(const Function& function) {
     const std::string place = function.frame.function.empty() ? "" : place_of(function);
-    return printable(label_of(function) + (place.empty() ? "" : " (" + place + ")"));
+    return printable(short_label_of(function) + (place.empty() ? "" : " (" + place + ")"));
 }
 
 // The name comes last, because it can be very long.
@@ -71,7 +71,9 @@ std::string tables_text(const Profile& profile, const ProfileView& profiles, boo
         return std::pair(one.with_calls.in(differs ? During::stalled : profiles.during),
                          one.with_calls.in(profiles.during));
     });
-    return text + "\n  The program's functions, each with all that it calls:\n" +
+    return text +
+           format("\n  The program's functions, each with all that it calls{}:\n",
+                  differs ? ", by their share when stalled" : "") +
            function_table(profile, functions, &FunctionCounts::with_calls, profiles);
 }
 
@@ -113,13 +115,17 @@ std::string group_text(const GroupSummary& group, const ProfileView& profiles,
 std::string profile_text(const ProfileView& profiles, const ViewOptions& view) {
     const Summary& summary = profiles.summary;
     const std::size_t shown = std::min(view.top.value_or(default_groups), profiles.groups.size());
-    std::string text = profiles.groups.empty() ? "No selected group has a sample.\n" : "";
+    std::string text;
+    if (profiles.groups.empty())
+        text = summary.groups.empty() && summary.command
+                   ? "The command ran in no group that has a limit. To give it one, add --limit.\n"
+                   : "No selected group has a sample.\n";
     for (std::size_t i = 0; i < shown; ++i)
         text += group_text(*profiles.groups[i], profiles, view);
     if (shown < profiles.groups.size())
-        text += format("These are the {} most stalled of {} groups. To see more, use --top.\n",
-                       shown, profiles.groups.size());
-    text += wrap(format("Traced on host {} for {}, from {}. A sample stands for {} of CPU time.",
+        text += format("This leaves out {} that stalled less. To see more, use --top.\n",
+                       format_count(profiles.groups.size() - shown, "group"));
+    text += wrap(format("Traced on host {} for {}, from {}. A sample is {} of CPU time.",
                         quote(summary.host.name), format_duration(summary.duration),
                         format_date_and_time(summary.wall_start),
                         format_duration(summary.host.sample_interval)),

@@ -3,15 +3,17 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "domain/functions/type_arguments.hpp"
 
 namespace ts {
 namespace {
 
 constexpr std::size_t max_name_in_sentence = 100;
+constexpr std::size_t max_name_with_type_arguments = 60;
 constexpr std::size_t max_gap_sentences = 4;
 
 std::string short_name(const Function& function) {
-    const std::string label = label_of(function);
+    const std::string label = short_label_of(function);
     std::size_t length = 0;
     for (const Character& character : characters_of(label)) {
         if (length + character.length > max_name_in_sentence)
@@ -21,7 +23,18 @@ std::string short_name(const Function& function) {
     return printable(label);
 }
 
-std::string subject_of(const Difference& difference) {
+// A group can run several programs, and each has a function called main.
+std::string unique_name(const Function& function, const Profile& profile) {
+    const bool is_ambiguous = std::ranges::any_of(profile.functions(), [&](const Function& other) {
+        return !other.is_thread && other.frame.function == function.frame.function &&
+               other.frame.file != function.frame.file;
+    });
+    return is_ambiguous && !function.frame.function.empty() && !function.frame.file.empty()
+               ? format("{} of {}", short_name(function), quote(function.frame.file))
+               : short_name(function);
+}
+
+std::string subject_of(const Difference& difference, const Profile& profile) {
     if (difference.function == nullptr)
         return label_of(difference.work);
     const Function& function = *difference.function;
@@ -29,7 +42,7 @@ std::string subject_of(const Difference& difference) {
         return format("in the threads named {}", quote(function.frame.function));
     return format("in {}{} and what it calls",
                   function.frame.kind == FrameKind::kernel ? "the kernel's " : "",
-                  short_name(function));
+                  unique_name(function, profile));
 }
 
 std::string frame_pointer_text(const Gap& gap) {
@@ -37,6 +50,8 @@ std::string frame_pointer_text(const Gap& gap) {
         return "Java does not keep frame pointers. Start it with -XX:+PreserveFramePointer.";
     if (gap.file.empty())
         return "code that was compiled at run time has no frame pointers.";
+    if (gap.file == "[vdso]")
+        return "the code that reads the clock has no frame pointers.";
     const std::string file = quote(gap.file);
     if (gap.language == Language::go)
         return format("C or assembly code in {} has no frame pointers. For C code, build with "
@@ -83,8 +98,9 @@ std::string gap_sentence(const Gap& gap, double share) {
         return truncated + format("the kernel follows only {} calls.", Stack::max_depth);
     case GapKind::no_symbol:
         return unnamed + format("{} has no symbol for it. Use a build that is not stripped, or "
-                                "install its debug symbols beside it.",
-                                quote(gap.file));
+                                "install its debug symbols{} where the program runs.",
+                                quote(gap.file),
+                                gap.file == "libc.so.6" ? " (libc6-dbg in Debian)" : "");
     case GapKind::not_in_perf_map:
         return unnamed + "no perf map lists it. " + perf_map_remedy(gap.language);
     case GapKind::kernel_hidden:
@@ -130,6 +146,11 @@ std::string label_of(const Function& function) {
                                            : "[unknown]";
 }
 
+std::string short_label_of(const Function& function) {
+    const std::string label = label_of(function);
+    return label.size() > max_name_with_type_arguments ? without_type_arguments(label) : label;
+}
+
 std::string label_of(RuntimeWork work) {
     return work == RuntimeWork::garbage_collection ? "garbage collection" : "JIT compilation";
 }
@@ -152,24 +173,31 @@ std::vector<std::string> difference_sentences(const Profile& profile) {
         };
         sentences.push_back(
             format("In stalled periods, {} of the CPU time was {}, against {} otherwise.",
-                   share(During::stalled), subject_of(difference), share(During::calm)));
+                   share(During::stalled), subject_of(difference, profile), share(During::calm)));
     }
     return sentences;
+}
+
+std::optional<std::string> less_work_sentence(const Profile& profile) {
+    const std::vector<Difference> differences = find_differences(profile);
+    if (differences.empty())
+        return std::nullopt;
+    return format("Or change the program, so that it spends less CPU time {}{}.",
+                  differences.front().function == nullptr ? "on " : "",
+                  subject_of(differences.front(), profile));
 }
 
 std::string no_difference_sentence(const GroupSummary& group) {
     const SampleCounts& samples = group.profile->samples();
     if (group.stats.stalls.lengths.count() == 0)
-        return "The group never stalled, so there are no stalled periods to compare.";
-    if (samples.calm * 20 < samples.stalled && !can_compare(*group.profile) &&
-        samples.stalled >= min_samples_in_report)
-        return "Nearly all the CPU time was in stalled periods, so there is nothing to compare "
-               "them "
-               "with.";
-    return can_compare(*group.profile)
-               ? "No code took clearly more of the CPU time in stalled periods than otherwise."
-               : "There are too few samples to compare the stalled periods with the calm ones. "
-                 "Trace for longer.";
+        return "The group did not stall in this time, so there are no stalled periods to compare.";
+    if (can_compare(*group.profile))
+        return "No code took clearly more of the CPU time in stalled periods than otherwise.";
+    if (samples.calm * 20 < samples.stalled)
+        return "Nearly all the CPU time was in stalled periods, so there are too few calm ones to "
+               "compare them with.";
+    return "There are too few samples to compare the stalled periods with the calm ones. That "
+           "needs a longer time.";
 }
 
 double truncated_share(const Profile& profile, During during) {
@@ -181,11 +209,13 @@ double unnamed_share(const Profile& profile, During during) {
 }
 
 std::string completeness_sentence(const Profile& profile, During during) {
-    if (truncated_share(profile, during) + unnamed_share(profile, during) == 0)
-        return "No stack is truncated, and the running function always has a name.";
-    return format("{} of the stacks are truncated, and in {} the running function has no name.",
-                  format_share(truncated_share(profile, during)),
-                  format_share(unnamed_share(profile, during)));
+    const double truncated = truncated_share(profile, during);
+    const double unnamed = unnamed_share(profile, during);
+    return (truncated > 0 ? format_share(truncated) + " of the stacks are truncated"
+                          : "No stack is truncated") +
+           (unnamed > 0 ? format(", and in {} of the samples the running function has no name.",
+                                 format_share(unnamed))
+                        : ", and the running function always has a name.");
 }
 
 std::vector<std::string> gap_sentences(const Profile& profile, double min_share, During during) {
@@ -209,9 +239,15 @@ std::vector<std::string> profile_notes(const GroupSummary& group, const Summary&
     // The kernel can leave samples out without saying so, as when a CPU has just come online.
     const double expected = ratio(group.stats.usage, summary.host.sample_interval);
     const double coverage = static_cast<double>(profile.samples().in()) / std::max(expected, 1.0);
-    if (expected >= 2 * min_samples_in_report && coverage < min_coverage)
+    if (expected >= min_samples_in_report && coverage < min_coverage)
         notes.push_back(
             format("The samples cover only {} of the group's CPU time.", format_share(coverage)));
+    if (std::ranges::any_of(group.stats.attribution.members.entries(), [&](const auto& child) {
+            const double share = ratio(child.second.times.cpu, group.stats.usage);
+            return share > 0.05 && share < 0.9;
+        }))
+        notes.emplace_back(
+            "These are the samples of all the cgroups that share this group's quota.");
     const SampleCounts other = count_by_function(profile).front().running;
     if (other.in(during) > 0)
         notes.push_back(format("{} of the stacks end in [other], because the trace has too many "
@@ -229,7 +265,7 @@ std::vector<std::string> busiest_function_parts(const GroupSummary& group) {
         if (parts.size() == max_listed || one.running.in() == 0)
             break;
         parts.push_back(
-            format("{} ({})", short_name(*one.function),
+            format("{} ({})", unique_name(*one.function, *group.profile),
                    format_share(share_of(one.running, group.profile->samples(), During::all))));
     }
     return parts;

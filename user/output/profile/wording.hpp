@@ -11,6 +11,8 @@ constexpr std::uint64_t min_samples_in_report = 100;
 
 // Returns the function's name, or text such as `[nginx]` if it has none. It is not yet printable.
 std::string label_of(const Function& function);
+// Returns the same, but a long name loses its type arguments.
+std::string short_label_of(const Function& function);
 // Returns the file, or `kernel`. It is empty if the code is in neither.
 std::string place_of(const Function& function);
 
@@ -23,6 +25,8 @@ std::string format_share(double share);
 // Returns sentences such as "In stalled periods, 41% of the CPU time was garbage collection,
 // against 6% otherwise."
 std::vector<std::string> difference_sentences(const Profile& profile);
+// Suggests making the first of those things cheaper.
+std::optional<std::string> less_work_sentence(const Profile& profile);
 // Says why difference_sentences() has nothing to say.
 std::string no_difference_sentence(const GroupSummary& group);
 

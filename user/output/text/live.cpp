@@ -5,6 +5,7 @@
 #include "base/units.hpp"
 #include "base/wall_time.hpp"
 #include "output/common/labels.hpp"
+#include "output/profile/wording.hpp"
 #include "output/text/histogram.hpp"
 #include "output/text/sections.hpp"
 
@@ -129,6 +130,18 @@ std::string per_cpu_text(const GroupStats& stats) {
            rows;
 }
 
+std::string code_text(const GroupSummary& group, std::size_t width) {
+    std::vector<std::string> parts = busiest_function_parts(group);
+    if (parts.empty())
+        return format("  {}, which is too few to say which code ran\n",
+                      format_count(group.profile->samples().in(), "sample"));
+    parts.front().insert(0, "busiest functions: ");
+    std::string text = wrap_parts(parts, width);
+    for (const std::string& sentence : difference_sentences(*group.profile))
+        text += wrap(sentence, width, "  ");
+    return text;
+}
+
 // `time` is empty for the total.
 std::string group_text(const GroupSummary& group, const Summary& summary, const std::string& time,
                        const ViewOptions& view) {
@@ -140,6 +153,8 @@ std::string group_text(const GroupSummary& group, const Summary& summary, const 
     if (time.empty() && has_stalled(group))
         text += totals_text(group.stats, view.width) + merged_limits_text(group, view.width);
     text += requests_text(group, view.width);
+    if (time.empty() && group.profile)
+        text += code_text(group, view.width);
     text += histograms_text(
         group,
         view.histograms.value_or(

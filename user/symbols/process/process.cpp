@@ -23,6 +23,7 @@ constexpr Clock::duration max_age_of_mappings = 2s;
 // Reading one process takes at most one part in this many of the time.
 constexpr int read_cost_factor = 20;
 constexpr Clock::duration perf_map_interval = 100ms;
+constexpr Clock::duration link_interval = 20ms;
 
 bool is_refusal(int error) {
     return error == EACCES || error == EPERM;
@@ -66,16 +67,34 @@ std::optional<std::size_t> Process::find(std::uint64_t address) const {
     return next - 1 - mappings_.begin();
 }
 
+std::string Process::link_of(const Mapping& mapping) const {
+    return format("{}/map_files/{:x}-{:x}", directory_, mapping.start, mapping.end);
+}
+
+// A library that is loaded after another was unloaded often gets the same address. Reading a link
+// is much cheaper than reading all mappings.
+bool Process::has_replaced_a_library(const Job& job) {
+    return std::ranges::any_of(job.raw.addresses, [&](std::uint64_t address) {
+        const auto index = find(address);
+        if (!index || code_[*index].link.empty() ||
+            job.received - code_[*index].checked_at < link_interval)
+            return false;
+        code_[*index].checked_at = job.received;
+        return link_target(link_of(mappings_[*index])) != code_[*index].link;
+    });
+}
+
 // The innermost address is always code, so if it is unknown, the mappings have changed. Any other
 // may be rubbish from a function with no frame pointer. Those count only while the process is young
 // enough to be loading its libraries.
-bool Process::needs_reading(const Job& job) const {
+bool Process::needs_reading(const Job& job) {
     if (!read_at_)
         return true;
     const Clock::duration age = job.received - *read_at_;
     if (age <= read_cost_ * read_cost_factor)
         return false;
-    if (age > max_age_of_mappings || !find(job.raw.addresses.front()))
+    if (age > max_age_of_mappings || !find(job.raw.addresses.front()) ||
+        has_replaced_a_library(job))
         return true;
     return age > (*read_at_ - first_used_) / 4 &&
            !std::ranges::all_of(job.raw.addresses,
@@ -146,8 +165,7 @@ Process::Code Process::open_code(const Mapping& mapping, const ShareFile& share)
 
     // The first link also leads to a file that was deleted, but it needs CAP_SYS_ADMIN.
     const ProcessFile file = process_file(mapping.path, root_path_);
-    Fd fd =
-        open_linked_file(format("{}/map_files/{:x}-{:x}", directory_, mapping.start, mapping.end));
+    Fd fd = open_linked_file(link_of(mapping));
     int error = errno;
     if (!fd && !file.is_deleted) {
         fd = root_->open_file(file.path);
@@ -157,7 +175,7 @@ Process::Code Process::open_code(const Mapping& mapping, const ShareFile& share)
         fd = open_linked_file(directory_ + "/exe");
     std::string name(base_name(file.path).substr(0, Stack::max_name_bytes));
     if (fd)
-        return {share({std::move(fd), std::move(name), root_}), {}};
+        return {share({std::move(fd), std::move(name), root_}), {}, link_target(link_of(mapping))};
     const FrameKind kind =
         !file.is_deleted && is_refusal(error) ? FrameKind::forbidden : FrameKind::gone;
     return {{}, std::make_shared<Frame>(Frame{{}, std::move(name), kind})};

@@ -27,11 +27,15 @@ private:
     struct Code {
         std::shared_ptr<const OpenFile> file;
         std::shared_ptr<const Frame> fallback;
+        std::string link = {}; // The mapping's entry in map_files led here when it was opened.
+        Clock::time_point checked_at = {};
     };
 
     [[nodiscard]] std::optional<Duration> start_time_in(const std::string& directory) const;
     [[nodiscard]] std::optional<std::size_t> find(std::uint64_t address) const;
-    [[nodiscard]] bool needs_reading(const Job& job) const;
+    bool needs_reading(const Job& job);
+    [[nodiscard]] std::string link_of(const Mapping& mapping) const;
+    bool has_replaced_a_library(const Job& job);
     void read(std::uint32_t tid);
     bool read_mappings(const std::string& directory);
     [[nodiscard]] Code open_code(const Mapping& mapping, const ShareFile& share) const;

@@ -1,5 +1,6 @@
 #include "symbols/tables/demangle.hpp"
 
+#include "domain/functions/type_arguments.hpp"
 #include "event.hpp"
 
 // Without this, libiberty declares a function that conflicts with the C library's.
@@ -16,13 +17,14 @@ namespace ts::symbols {
 namespace {
 
 constexpr long max_cpu_ns = 20'000'000;
+constexpr std::size_t max_demangled_bytes = 16U << 10U;
 
 // libiberty's functions with a callback take no lock and hold no memory, so it is safe to jump out
 // of them. The one exception is while they pass on a Rust identifier that is not ASCII.
 struct Attempt {
     sigjmp_buf exit;
     volatile std::sig_atomic_t is_running;
-    std::array<char, Stack::max_name_bytes> text;
+    std::array<char, max_demangled_bytes> text;
     std::size_t length;
 };
 thread_local Attempt attempt;
@@ -88,8 +90,13 @@ std::string Demangler::demangle(const std::string& symbol) const {
         attempt.is_running = 0;
         timer_settime(*timer_, 0, &off, nullptr);
     }
-    return has_name && attempt.length > 0 ? std::string(attempt.text.data(), attempt.length)
-                                          : symbol.substr(0, Stack::max_name_bytes);
+    if (!has_name || attempt.length == 0)
+        return symbol.substr(0, Stack::max_name_bytes);
+    // The function's own name comes after the arguments of its class, and must not be cut off.
+    const std::string_view name(attempt.text.data(), attempt.length);
+    return name.size() <= Stack::max_name_bytes
+               ? std::string(name)
+               : without_type_arguments(name).substr(0, Stack::max_name_bytes);
 }
 
 } // namespace ts::symbols

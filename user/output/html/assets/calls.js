@@ -110,7 +110,7 @@ export function layOutCalls({ boxes }, callees, samplesOf, top, width) {
 /** @typedef {ReturnType<typeof layOutCalls>[number]} PlacedBox */
 
 /**
- * Finds the boxes whose name or file has the text, and counts each of their samples once.
+ * Finds the boxes whose name, file or kind of work has the text, and counts each of their samples once.
  * @param {Calls} calls
  * @param {(box: number) => number} samplesOf
  * @param {string} text
@@ -118,8 +118,8 @@ export function layOutCalls({ boxes }, callees, samplesOf, top, width) {
 export function searchCalls({ boxes }, samplesOf, text) {
     const wanted = text.trim().toLowerCase();
     const matches = boxes.map(
-        ({ name, file }, box) =>
-            box > 0 && wanted !== "" && `${name} ${file}`.toLowerCase().includes(wanted),
+        ({ name, file, work }, box) =>
+            box > 0 && wanted !== "" && `${name} ${file} ${work}`.toLowerCase().includes(wanted),
     );
     const isCounted = [false];
     let samples = 0;

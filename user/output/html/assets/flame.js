@@ -96,8 +96,8 @@ export class FlameGraph {
             html(
                 "p",
                 { id: "flame-keys", class: "quiet" },
-                "Each box is a function, and those below it are the functions that it called. " +
-                    "Its width is its share of the CPU time.",
+                "Below each thread's name are its functions, and below each function are those " +
+                    "that it called. A box's width is its share of the CPU time.",
                 html("span", { class: "screen" }, " Choose a box to zoom in."),
                 html("span", { class: "screen keyboard" }, keys),
             ),
@@ -176,13 +176,14 @@ export class FlameGraph {
 
     /** @param {number} box */
     factsOf(box) {
-        const { name, file } = this.calls.boxes[box];
+        const { name, file, work } = this.calls.boxes[box];
         const { stalled, calm } = this.compared;
         const share = formatShare(this.samplesOf(box) / this.samplesOf(0));
         const scope = this.compared === this.counts ? "" : " in the whole trace";
         return [
             [box === 0 || file === "thread" ? "threads" : "function", name],
             ...(file && file !== "thread" ? [["in", file]] : []),
+            ...(work ? [["part of", work]] : []),
             ["samples", `${this.samplesOf(box).toLocaleString("en")} (${share})`],
             ...(stalled[0] > 0
                 ? [["stalled periods", formatShare(stalled[box] / stalled[0]) + scope]]
@@ -252,7 +253,7 @@ export class FlameGraph {
      * @param {boolean} matches
      */
     drawBox({ box, row, x, width }, matches) {
-        const { name } = this.calls.boxes[box];
+        const { name, label, work } = this.calls.boxes[box];
         const difference = differenceOf(this.compared, box);
         const y = row * BOX_HEIGHT;
         const size = { width: Math.max(width - 1, 0.5).toFixed(1), height: BOX_HEIGHT - 1 };
@@ -265,12 +266,15 @@ export class FlameGraph {
         shape.classList.toggle("cursor", box === this.cursor);
         const sign = DIFFERENCE_SIGNS[difference] ?? "";
         const letters = Math.floor((width - 8) / LETTER_WIDTH) - sign.length;
+        const withWork = `${label} (${work})`;
+        const beginsWork = work && !this.calls.boxes[this.calls.boxes[box].caller].work;
+        const text = beginsWork && withWork.length <= letters ? withWork : label;
         if (letters >= 3)
             shape.append(
                 svg(
                     "text",
                     { x: (x + 4).toFixed(1), y: y + 13 },
-                    sign + shortenedName(name, letters),
+                    sign + shortenedName(text, letters),
                 ),
             );
         return shape;

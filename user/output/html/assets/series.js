@@ -149,13 +149,13 @@ async function callsOf(profile) {
         caller: index + 1 - row.caller,
         name: names[row.name][0],
         file: names[row.name][1],
+        label: names[row.name][2],
+        work: names[row.name][3],
     }));
+    const root = { caller: 0, name: "all", file: "", label: "all", work: "" };
     return {
         profile,
-        boxes: [{ caller: 0, name: "all", file: "" }, ...boxes].map((box, index) => ({
-            ...box,
-            ...running[index],
-        })),
+        boxes: [root, ...boxes].map((box, index) => ({ ...box, ...running[index] })),
         samples: eventsOf(columns, "samples", ["box", "stalled"]),
     };
 }
