@@ -64,10 +64,13 @@ make_group gc 50000
 serve gc 8001 service -entries 60000 -garbage 30000
 load gc 8001
 throttlescope profile job.trace -o job.pprof 2>/dev/null
-# These are the first 150 ms of one job, and the half second before it, by the service's clock.
-start=$(tail -n 3 job.log | sed -n '1s/ .*//p')
-throttlescope profile job.trace --json --from $start --duration 150ms >during.profiles
-throttlescope profile job.trace --json --from $((start - 500000000)) --to $start >before.profiles
+# These are the first 150 ms of each job, and the half second before it, by the service's clock.
+# One such range has only about eight samples.
+for start in $(tail -n 7 job.log | sed '$d; s/ .*//'); do
+    throttlescope profile job.trace --json --from $start --duration 150ms >>during.profiles
+    throttlescope profile job.trace --json --from $((start - 500000000)) --to $start \\
+        >>before.profiles
+done
 """
 
 # With one CPU, a thread's clock does not count the time in which QEMU runs another CPU.
@@ -206,8 +209,13 @@ def test_a_stripped_go_services_garbage_collection_is_what_differs(guest):
 
 @on(BOOTS)
 def test_a_time_range_has_the_code_that_ran_in_it(guest):
-    assert share(profile(guest, "during", "job"), "main.rebuildIndex", "with_calls") > 0.5
-    assert share(profile(guest, "before", "job"), "main.rebuildIndex", "with_calls") == 0
+    def mean_share(name):
+        ranges = guest.records(f"{name}.profiles")
+        assert len(ranges) == 6
+        return sum(share(one, "main.rebuildIndex", "with_calls") for one in ranges) / len(ranges)
+
+    assert mean_share("during") > 0.5
+    assert mean_share("before") == 0
 
 
 @on(BOOTS)

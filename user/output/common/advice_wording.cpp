@@ -192,11 +192,12 @@ AdviceText explain(const GroupSummary& group, const Summary& summary,
         std::ranges::copy(difference_sentences(*group.profile), std::back_inserter(text.evidence));
     for (const Step& step : advice.steps)
         text.recommendation.steps.push_back({std::visit(StepWording{advice.is_in_pod}, step)});
-    const bool needs_more =
-        advice.verdict == Verdict::bursty || advice.verdict == Verdict::saturated;
-    if (const auto sentence =
-            group.profile && needs_more ? less_work_sentence(*group.profile) : std::nullopt)
-        text.recommendation.steps.push_back({*sentence});
+    auto& steps = text.recommendation.steps;
+    if (group.profile && !steps.empty() &&
+        (advice.verdict == Verdict::bursty || advice.verdict == Verdict::saturated)) {
+        if (const auto sentence = less_work_sentence(*group.profile))
+            steps.insert(steps.begin() + 1, {*sentence});
+    }
     return text;
 }
 
