@@ -91,6 +91,13 @@ def test_a_search_marks_its_matches_and_counts_each_sample_once(page):
     assert page.text("#found") == "No sample matches."
 
 
+def test_a_search_for_garbage_collection_finds_the_collectors_functions(page):
+    page.open(*STACKS, view="#group=cart")
+    page.find("#code input").send_keys("garbage collection")
+    names = page.attributes("#flame .match", "data-name")
+    assert "runtime.gcBgMarkWorker" in names and "main.checksum" not in names
+
+
 def test_another_group_has_its_own_graph_and_notes(page):
     page.open(*STACKS, view="#group=search&box=9")
     page.choose_group("batch")

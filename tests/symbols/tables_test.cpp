@@ -10,7 +10,6 @@
 namespace ts::symbols {
 namespace {
 
-using testing::StartsWith;
 
 TEST(Demangler, GivesCppAndRustNamesWithoutTheirParameters) {
     const Demangler demangler;

@@ -179,7 +179,7 @@ def test_tracing_in_the_daemonsets_pod_ends_when_the_laptop_is_lost(laptop):
 
 
 def test_stacks_use_the_daemonsets_pod_only_with_the_value_stacks(laptop):
-    arguments = f"profile {laptop.pod_on('node-a')} -n shop -c app --duration 5s --json"
+    arguments = f"profile {laptop.pod_on('node-a')} -n shop -c app --duration 5s --top 1 --json"
     run = laptop.run(arguments)
     assert "The chart's value stacks" in run.err and "Starting a temporary pod" in run.err
     laptop.cluster.run(

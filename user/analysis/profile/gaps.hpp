@@ -24,6 +24,7 @@ struct Gap {
     GapKind kind = GapKind::no_frame_pointer;
     Language language = Language::native;
     std::string file = {}; // It is empty if the code is not in a file, or the file does not matter.
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated code.
     auto operator<=>(const Gap&) const = default;
 
     [[nodiscard]] bool is_truncation() const { return kind <= GapKind::too_deep; }

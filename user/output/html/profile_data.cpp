@@ -40,6 +40,7 @@ std::int64_t whole(std::uint64_t number) {
 
 std::size_t boxes_per_group(const std::vector<const GroupSummary*>& groups) {
     std::vector<std::size_t> sizes;
+    sizes.reserve(groups.size());
     for (const GroupSummary* group : groups)
         sizes.push_back(group->profile ? group->profile->nodes().size() : 0);
     std::ranges::sort(sizes);
