@@ -10,7 +10,6 @@
 namespace ts::symbols {
 namespace {
 
-
 TEST(Demangler, GivesCppAndRustNamesWithoutTheirParameters) {
     const Demangler demangler;
     EXPECT_EQ(demangler.demangle("_ZN4shop4Cart3addERKSs"), "shop::Cart::add");

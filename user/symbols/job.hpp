@@ -16,6 +16,7 @@ struct ProcessId {
     std::uint32_t pid = 0;
     std::uint64_t start_stack = 0;
     std::uint64_t end_code = 0;
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated code.
     auto operator<=>(const ProcessId&) const = default;
 };
 

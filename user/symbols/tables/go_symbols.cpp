@@ -13,18 +13,18 @@ constexpr std::string_view header_marker("\xff\xff\xff\0\0", 5);
 
 struct Layout {
     unsigned char magic;
+    bool has_relative_addresses;
     // These are the indexes of the header's words that say where the names and the list of
     // functions begin. The oldest layout has neither word.
     std::size_t names_word;
     std::size_t functions_word;
-    bool has_relative_addresses;
 };
 
 constexpr Layout layouts[] = {
-    {0xfb, 0, 0, false}, // Go 1.2
-    {0xfa, 3, 7, false}, // Go 1.16
-    {0xf0, 4, 8, true},  // Go 1.18
-    {0xf1, 4, 8, true},  // Go 1.20
+    {0xfb, false, 0, 0}, // Go 1.2
+    {0xfa, false, 3, 7}, // Go 1.16
+    {0xf0, true, 4, 8},  // Go 1.18
+    {0xf1, true, 4, 8},  // Go 1.20
 };
 constexpr std::size_t header_words = 9;
 constexpr std::size_t text_start_word = 3;
