@@ -3,7 +3,7 @@
 import pytest
 from boots import boot, on
 from guest import stacks
-from profiles import profile, share
+from profiles import folded, profile, share_calling
 
 SCRIPT = f"""
 {stacks.FUNCTIONS}
@@ -27,5 +27,5 @@ def test_the_stacks_are_whole_and_named_and_add_up_to_cpu_stat(guest):
     found = profile(guest, "arm", "app")
     sampled = found["samples"] * found["sample_interval_ns"]
     assert sampled == pytest.approx(guest.cpu_stat("app")["usage_ns"], rel=0.03)
-    assert share(found, "start_thread", "with_calls") > 0.9
+    assert share_calling(folded(guest, "arm", "app"), "main", "run_threads", "::compute") > 0.9
     assert found["truncated_share"] < 0.03 and found["unnamed_share"] < 0.03
